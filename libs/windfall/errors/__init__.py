@@ -1,0 +1,128 @@
+"""One exception for each reason in windfall.api.errors.v1. Services raise them, and so does the client."""
+
+import re
+from typing import ClassVar, TypeAlias, TypeVar
+
+
+class WindfallError(Exception):
+    """A failure that knows its status code, its reason and the facts behind it."""
+
+    by_reason: ClassVar[dict[str, type["WindfallError"]]] = {}
+    reason = "UNKNOWN"
+    code = "UNKNOWN"
+    template = ""
+
+    def __init_subclass__(cls) -> None:
+        if "template" in vars(cls):
+            cls.reason = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", cls.__name__).upper()
+            cls.by_reason[cls.reason] = cls
+
+    def __init__(self, message: str = "", /, **metadata: object) -> None:
+        self.metadata = {name: str(value) for name, value in metadata.items()}
+        self.message = message or self.template.format(**self.metadata)
+        super().__init__(self.message)
+
+
+class Transient(WindfallError):
+    """Not an answer: the same request may succeed later."""
+
+
+class Refusal(WindfallError):
+    """An answer: the request was understood and turned down."""
+
+    code = "FAILED_PRECONDITION"
+
+
+T = TypeVar("T")
+Outcome: TypeAlias = T | WindfallError
+"""What one request of a batch came to."""
+
+
+def unwrap(outcome: Outcome[T]) -> T:
+    if isinstance(outcome, WindfallError):
+        raise outcome
+    return outcome
+
+
+class Internal(WindfallError):
+    code = "INTERNAL"
+    template = "internal error; the server's log has the cause"
+
+
+class Overloaded(Transient):
+    code = "RESOURCE_EXHAUSTED"
+    template = "too much work is waiting; nothing was written"
+
+
+class Unavailable(Transient):
+    code = "UNAVAILABLE"
+    template = "a dependency is unavailable; send the same request again"
+
+
+class DeadlineExceeded(Transient):
+    code = "DEADLINE_EXCEEDED"
+    template = "the deadline passed; send the same request again"
+
+
+class InvalidArgument(Refusal):
+    code = "INVALID_ARGUMENT"
+    template = "{field}: {problem}"
+
+
+class NotFound(Refusal):
+    code = "NOT_FOUND"
+    template = "there is no {kind} {id!r}"
+
+
+class RequestIdReused(Refusal):
+    code = "ALREADY_EXISTS"
+    template = "request id {request_id!r} was first used with other parameters"
+
+
+class EtagMismatch(Refusal):
+    code = "ABORTED"
+    template = "{kind} {id!r} has changed since its etag was read"
+
+
+class OwnedByAnotherCampaign(Refusal):
+    template = "{kind} {id!r} belongs to campaign {campaign!r}"
+
+
+class InsufficientCredit(Refusal):
+    template = "the balance is {balance}, and {needed} is needed"
+
+
+class LimitExceeded(Refusal):
+    template = "{what} would pass the limit of {limit}"
+
+
+class RequestCancelled(Refusal):
+    template = "request {request_id!r} was cancelled; use a new request id"
+
+
+class AlreadyRefunded(Refusal):
+    template = "spend {spend_request_id!r} has already been refunded"
+
+
+class ActivityNotOpen(Refusal):
+    template = "activity {activity_id!r} is not open: {why}"
+
+
+class QuotaExhausted(Refusal):
+    template = "the {limit} quota has {left} draws left, and {needed} are needed"
+
+
+class SkuSoldOut(Refusal):
+    template = "SKU {sku_id!r} is sold out"
+
+
+class SkuNotForSale(Refusal):
+    template = "SKU {sku_id!r} has no price: it is granted, never sold"
+
+
+class StockBelowTaken(Refusal):
+    template = "the stock of {id!r} can't be {stock}: {taken} have been taken"
+
+
+class WrongDay(Refusal):
+    template = "today is {today}, not {expected}"
