@@ -30,24 +30,24 @@ class _RebateStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RebateSta
     DESCRIPTOR: _descriptor.EnumDescriptor
     REBATE_STATE_UNSPECIFIED: _RebateState.ValueType  # 0
     """In PutRebate, the same as open. Never sent."""
-    REBATE_STATE_OPEN: _RebateState.ValueType  # 1
+    REBATE_STATE_DRAFT: _RebateState.ValueType  # 1
+    """It is being prepared, and pays nothing."""
+    REBATE_STATE_OPEN: _RebateState.ValueType  # 2
     """It pays for behaviours inside its window."""
-    REBATE_STATE_PAUSED: _RebateState.ValueType  # 2
-    """An operator has stopped it for now. Behaviours reported meanwhile earn nothing from it."""
     REBATE_STATE_CLOSED: _RebateState.ValueType  # 3
-    """It pays nothing: it has not been launched, or is over."""
+    """It pays no more. Rewards already recorded are still delivered."""
 
 class RebateState(_RebateState, metaclass=_RebateStateEnumTypeWrapper):
     """Whether a rebate pays."""
 
 REBATE_STATE_UNSPECIFIED: RebateState.ValueType  # 0
 """In PutRebate, the same as open. Never sent."""
-REBATE_STATE_OPEN: RebateState.ValueType  # 1
+REBATE_STATE_DRAFT: RebateState.ValueType  # 1
+"""It is being prepared, and pays nothing."""
+REBATE_STATE_OPEN: RebateState.ValueType  # 2
 """It pays for behaviours inside its window."""
-REBATE_STATE_PAUSED: RebateState.ValueType  # 2
-"""An operator has stopped it for now. Behaviours reported meanwhile earn nothing from it."""
 REBATE_STATE_CLOSED: RebateState.ValueType  # 3
-"""It pays nothing: it has not been launched, or is over."""
+"""It pays no more. Rewards already recorded are still delivered."""
 Global___RebateState: _TypeAlias = RebateState  # noqa: Y015
 
 class _RewardState:
