@@ -1,0 +1,1 @@
+"""Red packets: a sender's credit, cut into shares that a crowd races for."""

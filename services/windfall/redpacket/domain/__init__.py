@@ -1,0 +1,1 @@
+"""The rules of red packets. No I/O and no protobuf."""
