@@ -1,0 +1,68 @@
+"""The six services, a process for each replica."""
+
+import itertools
+import sysconfig
+from collections.abc import Container, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from localstack import probes
+from localstack.commands import run
+from localstack.ports import HOST
+from localstack.processes import Processes, Program, in_parallel
+
+SERVICES = ("credit", "redpacket", "strategy", "activity", "rebate", "award")
+WINDFALL = Path(sysconfig.get_path("scripts"), "windfall")
+
+
+class Deployment:
+    """Services that know each other. Leaving a `with` block stops them, and keeps their data."""
+
+    def __init__(
+        self, processes: Processes, ports: Mapping[str, Sequence[int]], env: Mapping[str, str]
+    ) -> None:
+        self._processes = processes
+        self._ports = ports
+        #: The value for `--target`, with a service's name repeated for each of its replicas.
+        self.target = ",".join(f"{service}={HOST}:{port}" for service in ports for port in ports[service])
+        #: The settings that the services share, which are all that `windfall audit` needs.
+        self.env = {"WINDFALL_PEERS": self.target, **env}
+        #: Each service's process names, such as "credit" and "credit-2", for `Stack.stop` and the like.
+        self.names = {service: _unused(service, len(ports[service]), processes.programs) for service in ports}
+
+    def start(self) -> None:
+        run(WINDFALL, "migrate", env=self.env)
+        programs = [
+            Program(
+                name,
+                [WINDFALL, "serve", service],
+                [port],
+                partial(probes.service, port),
+                env={**self.env, "WINDFALL_LISTEN": f"{HOST}:{port}"},
+                priority=2,  # they drain while their servers are still up
+            )
+            for service, names in self.names.items()
+            for name, port in zip(names, self._ports[service], strict=True)
+        ]
+        in_parallel(self._processes.run, programs)
+
+    def close(self) -> None:
+        started = [
+            name for names in self.names.values() for name in names if name in self._processes.programs
+        ]
+        in_parallel(self._processes.stop, started)
+        for name in started:
+            del self._processes.programs[name]
+        self.names = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _unused(service: str, count: int, taken: Container[str]) -> list[str]:
+    names = itertools.chain([service], (f"{service}-{number}" for number in itertools.count(2)))
+    return list(itertools.islice((name for name in names if name not in taken), count))

@@ -1,0 +1,106 @@
+"""Programs and jars, installed on first use into the checkout's .local folder."""
+
+import asyncio
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+from filelock import FileLock
+
+from localstack.commands import StackError, run
+
+SOURCE = Path(__file__).resolve().parents[1]
+LOCAL = SOURCE.parents[1] / ".local"
+OLDEST_JAVA = 17  # Kafka 4 needs it
+
+# Program → the conda-forge packages that provide it. Each gets a folder of its own, so a new line
+# here costs nothing until `tool` is asked for it.
+PACKAGES = {
+    "mysqld": ["mysql-server 8.4.2.*"],
+    "redis-server": ["redis-server 8.8.0.*"],
+    "grpcurl": ["grpcurl 1.9.3.*"],
+    "java": ["openjdk 21.0.10.*"],
+    "mvn": ["maven 3.9.16.*", "openjdk 21.0.10.*"],
+}
+
+
+def tool(program: str) -> Path:
+    """The path of a program in PACKAGES. Java and Maven are the machine's own, if it has them."""
+    if own := _on_this_machine(program):
+        return own
+    specs = PACKAGES[program]
+    return (
+        install_once(program, "\n".join(specs), lambda folder: _from_conda(specs, folder)) / "bin" / program
+    )
+
+
+def jars() -> Path:
+    """The folder that holds Kafka, ZooKeeper and all that they need."""
+    pom = (SOURCE / "pom.xml").read_text()
+    return install_once("jars", pom, lambda folder: _from_maven(pom, folder)) / "lib"
+
+
+def install_once(name: str, recipe: str, install: Callable[[Path], None]) -> Path:
+    """Fill a folder, unless the same recipe has already filled it to the end."""
+    folder = LOCAL / "tools" / name
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    receipt = folder / ".installed"
+    wanted = f"{folder}\n{recipe}"  # conda writes the folder's path into programs, so they cannot be moved
+    with FileLock(folder.parent / f"{name}.lock"):
+        if not receipt.exists() or receipt.read_text() != wanted:
+            sys.stderr.write(f"Installing {name} into {folder}\n")
+            receipt.unlink(missing_ok=True)
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            install(folder)
+            receipt.write_text(wanted)
+    return folder
+
+
+def _from_conda(specs: list[str], folder: Path) -> None:
+    import rattler  # slow to load, and needed only the first time
+
+    async def install() -> None:
+        records = await rattler.solve(
+            ["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect()
+        )
+        await rattler.install(records, folder, show_progress=False)
+
+    # On a thread, because the caller may be inside an event loop already.
+    with FileLock(folder.parent / "conda.lock"), ThreadPoolExecutor(1) as thread:
+        try:
+            thread.submit(asyncio.run, install()).result()
+        except Exception as error:  # rattler's errors share no narrower base
+            raise StackError(f"could not install {', '.join(specs)} from conda-forge: {error}") from error
+
+
+def _from_maven(pom: str, folder: Path) -> None:
+    (folder / "pom.xml").write_text(pom)
+    java_home = tool("java").resolve().parents[1]
+    run(
+        *(tool("mvn"), "--batch-mode", "--quiet", "--strict-checksums"),
+        *("dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory=lib"),
+        cwd=folder,
+        env={"JAVA_HOME": str(java_home)},
+    )
+
+
+@cache
+def _on_this_machine(program: str) -> Path | None:
+    found = shutil.which(program) if program in ("java", "mvn") else None
+    if found is None:
+        return None
+    return _recent_java(found) if program == "java" else Path(found)
+
+
+def _recent_java(launcher: str) -> Path | None:
+    """Ask Java where it lives: what is on PATH may be a shim, or a stub with no Java behind it."""
+    said = subprocess.run([launcher, "-XshowSettings:properties", "-version"], capture_output=True, text=True)
+    version = re.search(r"java\.specification\.version = (\d+)", said.stderr)
+    home = re.search(r"java\.home = (.+)", said.stderr)
+    return Path(home[1], "bin", "java") if version and home and int(version[1]) >= OLDEST_JAVA else None
