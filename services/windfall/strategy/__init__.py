@@ -1,0 +1,1 @@
+"""Odds and rules for raffles: immutable versions, verifiable rolls, stock and blacklists."""

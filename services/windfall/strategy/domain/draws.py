@@ -1,0 +1,43 @@
+"""What goes into a draw, and what comes out."""
+
+from collections.abc import Callable, Mapping
+from enum import StrEnum
+from types import MappingProxyType
+from typing import NamedTuple
+
+RuleState = Mapping[str, int]
+"""Named counters that follow a user from draw to draw in one activity, across versions."""
+
+InStock = Callable[[str], bool]
+"""Whether one of this award can be won now. Whoever answers also takes it, if the result says so."""
+
+
+class Draw(NamedTuple):
+    """All that the rules may know, apart from stock."""
+
+    activity_id: str
+    user_id: str
+    number: int
+    earlier_today: int = 0
+    state: RuleState = MappingProxyType({})
+    blacklisted: bool = False
+
+
+class Picker(StrEnum):
+    """The link of the chain that picked a candidate."""
+
+    BLACKLIST = "blacklist"
+    MILESTONE = "milestone"
+    ODDS = "odds"
+
+
+class Result(NamedTuple):
+    """What a draw won, and the facts that decided it."""
+
+    prize_id: str
+    award_id: str
+    amount: int
+    picker: Picker
+    candidate_id: str
+    failed_rules: tuple[str, ...]
+    stock_taken: bool

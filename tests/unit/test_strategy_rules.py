@@ -1,0 +1,118 @@
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from windfall.strategy.domain.decide import decide
+from windfall.strategy.domain.design import Design, Offer, draw_up
+from windfall.strategy.domain.draws import Draw, Picker
+from windfall.strategy.domain.milestones import Milestone
+from windfall.strategy.domain.prizes import Payout
+from windfall.strategy.domain.runs import Run, decide_with_stock, decide_without_stock
+from windfall.strategy.domain.versions import Version
+
+
+def prize(award_id, chance, **conditions):
+    return Offer(award_id, award_id, chance, **conditions)
+
+
+def version(*offers, milestones=()):
+    plan = draw_up(Design(offers, milestones, fallback_award_id="points", blacklist_award_id="point"))
+    return Version(plan, {"points": Payout(1, 5), "point": Payout(1, 1)}, seed=bytes(32))
+
+
+def run(version, count=1, user="ann", number=1, **facts):
+    return Run(version, Draw("spring", user, number, **facts), [f"{user}/{number + n}" for n in range(count)])
+
+
+def awards(decided):
+    return [result.award_id for result in decided.results]
+
+
+def test_a_prize_is_locked_until_enough_draws_were_finished_that_day():
+    locked = version(prize("lamp", "100%", unlock_after=1))
+    decided = decide_without_stock(run(locked, count=3, number=40))
+    assert awards(decided) == ["points", "lamp", "lamp"]
+    assert (decided.results[0].candidate_id, decided.results[0].failed_rules) == ("lamp", ("unlock",))
+
+
+def test_a_locked_prize_never_meets_stock():
+    locked = version(prize("lamp", "100%", stock=1, unlock_after=1))
+    assert awards(decide_without_stock(run(locked))) == ["points"]
+    assert decide_without_stock(run(locked, earlier_today=1)) is None
+
+
+def test_a_run_counts_its_own_wins_against_the_stock():
+    decided = decide_with_stock(run(version(prize("lamp", 1, stock=2)), count=4), {}, {"lamp": 2})
+    assert [(r.award_id, r.stock_taken, r.failed_rules) for r in decided.to_record.values()] == [
+        *[("lamp", True, ())] * 2,
+        *[("points", False, ("stock",))] * 2,
+    ]
+
+
+def test_a_milestone_skips_the_unlock_count_but_not_the_stock():
+    rules = version(
+        prize("lamp", "0", stock=1, unlock_after=99),
+        prize("thanks", "rest"),
+        milestones=[Milestone(10, ("lamp",))],
+    )
+    left, won = 1, Counter()
+    for user in range(50):
+        decided = decide_with_stock(run(rules, count=11, user=str(user)), {}, {"lamp": left})
+        left -= sum(result.stock_taken for result in decided.to_record.values())
+        assert list(decided.to_record) == [f"{user}/10"]
+        won.update(awards(decided))
+    assert won == {"lamp": 1, "points": 49, "thanks": 500}
+
+
+@pytest.mark.parametrize(
+    ("weights", "shares"), [((1, 3, 0), (0.25, 0.75, 0)), ((0, 0, 0), (1 / 3, 1 / 3, 1 / 3))]
+)
+def test_a_milestone_picks_by_its_prizes_chances_or_evenly_if_they_have_none(weights, shares):
+    rules = version(*map(prize, "abc", weights), prize("d", 999), milestones=[Milestone(2, tuple("abc"))])
+    results = [decide(rules, Draw("spring", str(user), 2), bool) for user in range(3000)]
+    won = Counter(result.award_id for result in results)
+    assert {result.picker for result in results} == {Picker.MILESTONE}
+    assert [won[award] / 3000 for award in "abc"] == pytest.approx(shares, rel=0.1)
+
+
+def test_the_blacklist_comes_before_a_milestone():
+    rules = version(prize("lamp", 1), milestones=[Milestone(1, ("lamp",))])
+    [result] = decide_without_stock(run(rules, blacklisted=True)).results
+    assert (result.picker, result.award_id, result.amount) == (Picker.BLACKLIST, "point", 1)
+
+
+def test_draws_fit_the_odds_and_amounts_span_their_range_whatever_the_prize_roll():
+    rules = version(prize("points", "20%"), prize("lamp", "0"), prize("mug", "3%"), prize("thanks", "rest"))
+    results = decide_without_stock(run(rules, count=20_000)).results
+    seen = Counter((result.award_id, result.amount) for result in results)
+    expected = {("mug", 0): 600, ("thanks", 0): 15_400} | {("points", n): 800 for n in range(1, 6)}
+    assert seen.keys() == expected.keys()
+    assert sum((seen[key] - n) ** 2 / n for key, n in expected.items()) < 22.5  # chi-square, 6 df, p = 0.001
+
+
+def test_a_limit_lifted_since_the_version_was_made_holds_nothing_back():
+    decided = decide_with_stock(run(version(prize("lamp", 1, stock=0)), count=2), {}, {"lamp": None})
+    assert awards(decided) == ["lamp", "lamp"]
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    user=st.text(min_size=1, max_size=4),
+    count=st.integers(1, 12),
+    left=st.tuples(st.integers(0, 3), st.integers(0, 3)),
+    blacklisted=st.tuples(st.booleans(), st.booleans()),
+)
+def test_two_attempts_agree_whatever_becomes_of_the_stock_and_the_blacklist(user, count, left, blacklisted):
+    rules = version(prize("lamp", "30%", stock=3, unlock_after=1), prize("points", "rest"))
+    first, second = (run(rules, count, user, blacklisted=listed) for listed in blacklisted)
+    decided = decide_with_stock(first, {}, {"lamp": left[0]})
+    assert awards(decided).count("lamp") == sum(r.stock_taken for r in decided.to_record.values()) <= left[0]
+    if decided.to_record:
+        assert decide_without_stock(second) is None
+        again = decide_with_stock(second, decided.to_record, {"lamp": left[1]})
+        assert (again.results, again.to_record) == (decided.results, {})
+    else:
+        assert decide_without_stock(first) == decided
+        assert "lamp" not in awards(decide_without_stock(second))
