@@ -17,6 +17,7 @@ from localstack.commands import StackError, run
 SOURCE = Path(__file__).resolve().parents[1]
 LOCAL = SOURCE.parents[1] / ".local"
 OLDEST_JAVA = 17  # Kafka 4 needs it
+COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 
 # Program → the conda-forge packages that provide it. Each gets a folder of its own, so a new line
 # here costs nothing until `tool` is asked for it.
@@ -84,7 +85,7 @@ def _from_maven(pom: str, folder: Path) -> None:
     java_home = tool("java").resolve().parents[1]
     run(
         *(tool("mvn"), "--batch-mode", "--quiet", "--strict-checksums"),
-        *("dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory=lib"),
+        *(COPY_JARS, "-DincludeScope=runtime", "-DoutputDirectory=lib"),
         cwd=folder,
         env={"JAVA_HOME": str(java_home)},
     )
