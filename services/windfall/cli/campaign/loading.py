@@ -1,0 +1,86 @@
+"""From a path to a checked Campaign, with pydantic's findings put in the file's terms."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import get_args
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from windfall.cli.campaign import checks
+from windfall.cli.campaign.model import Campaign, Part
+from windfall.cli.campaign.problems import Fault, Place, closest, did_you_mean
+from windfall.cli.campaign.source import read, typing_hint
+
+CAUSES = {
+    "missing": "is required",
+    "value_error": "{error}",
+    "literal_error": "must be {expected}",
+    "string_type": "must be text; put text that starts with {{ or [ in quotes",
+    "string_too_long": "has more than {max_length:,} characters",
+    "list_type": "must be a list: [a, b], or lines that start with a dash and a space",
+    "dict_type": "must be a mapping of key: value",
+    "too_short": "needs at least {min_length} item",
+    "too_long": "has more than {max_length:,} items",
+    "greater_than_equal": "must be at least {ge:,}",
+    "less_than_equal": "must be at most {le:,}",
+}
+
+
+def load(path: Path | str) -> Campaign:
+    """Read a campaign file, and check all that needs no suite. Raises CampaignError."""
+    source = read(Path(path))
+    try:
+        campaign = Campaign.model_validate(source.root)
+    except ValidationError as error:
+        raise source.error(_faults(error.errors())) from None
+    campaign._source = source
+    source.refuse(checks.faults(campaign))
+    return campaign
+
+
+def _faults(errors: list[ErrorDetails]) -> Iterator[Fault]:
+    unknown = [error["loc"] for error in errors if error["type"] == "extra_forbidden"]
+    misspelt = {(*place[:-1], closest(str(place[-1]), _keys(place[:-1]))) for place in unknown}
+    for error in errors:
+        if not (error["type"] == "missing" and error["loc"] in misspelt):  # one slip, one message
+            yield error["loc"], _cause(error)
+
+
+def _cause(error: ErrorDetails) -> str:
+    place, kind = error["loc"], error["type"]
+    if kind == "extra_forbidden":
+        return _unknown_key(str(place[-1]), error["input"], _keys(place[:-1]))
+    if kind == "model_type":
+        keys = _keys(place)
+        hint = typing_hint(error["input"]) if isinstance(error["input"], str) else ""
+        return f"must be a mapping, with keys from {', '.join(keys)}{hint}" if keys else "must be {}"
+    return CAUSES[kind].format_map(error.get("ctx", {})) if kind in CAUSES else error["msg"]
+
+
+def _unknown_key(key: str, value: object, known: list[str]) -> str:
+    if value == "" and re.fullmatch(r"[\d.]+ ?[%％]?", key):
+        return "inside { } a comma ends the value; write 1000 for 1,000, and 0.03 for 0,03"
+    if value == "" and ":" in key:
+        return "a colon needs a space after it"
+    hint = typing_hint(key) or did_you_mean(key, known)
+    if value == "" and not hint:
+        hint = "; inside { }, text with a comma needs quotes"
+    return f"unknown key{hint or '; the keys here are ' + (', '.join(known) or 'none')}"
+
+
+def _keys(place: Place) -> list[str]:
+    """The keys that the mapping at this place can have."""
+    part: type[Part] = Campaign
+    for step in place:
+        if isinstance(step, str):
+            part = next(_parts(part.model_fields[step].annotation))
+    return list(part.model_fields)
+
+
+def _parts(annotation: object) -> Iterator[type[Part]]:
+    if isinstance(annotation, type) and issubclass(annotation, Part):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _parts(argument)

@@ -1,0 +1,66 @@
+"""Whatever a file refers to must be in the file or in the suite."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from windfall.cli.campaign.model import Campaign, Strategy
+from windfall.cli.campaign.problems import Fault, Place, did_you_mean
+from windfall.client import Client
+from windfall.errors import NotFound
+
+
+def faults(client: Client, campaign: Campaign) -> Iterator[Fault]:
+    in_file = {
+        "award": {award.id for award in campaign.awards},
+        "strategy": {strategy.id for strategy in campaign.strategies},
+        "SKU": {sku.id for activity in campaign.activities for sku in activity.skus},
+    }
+
+    @cache
+    def other_skus() -> set[str]:
+        # The file replaces its own activities, so a SKU that it drops from one does not count.
+        replaced = {activity.id for activity in campaign.activities}
+        return {
+            sku.id
+            for each in client.activity.list_activities()
+            if each.id not in replaced
+            for sku in each.skus
+        }
+
+    in_suite: dict[str, Callable[[str], object]] = {
+        "award": lambda id: client.award.get_award(award_id=id),
+        "strategy": lambda id: client.strategy.get_current_version(strategy_id=id),
+        "SKU": lambda id: id in other_skus(),
+    }
+
+    @cache
+    def exists(kind: str, id: str) -> bool:
+        try:
+            return id in in_file[kind] or bool(in_suite[kind](id))
+        except NotFound:
+            return False
+
+    for place, kind, id in _references(campaign):
+        if id and not exists(kind, id):
+            yield (
+                place,
+                f"there is no {kind} {id!r} in this file or outside it{did_you_mean(id, in_file[kind])}",
+            )
+
+
+def awards_of(strategy: Strategy) -> Iterator[tuple[Place, str | None]]:
+    for index, prize in enumerate(strategy.prizes):
+        yield ("prizes", index, "award"), prize.award
+    yield ("fallback",), strategy.fallback
+    yield ("blacklist", "award"), strategy.blacklist.award
+
+
+def _references(campaign: Campaign) -> Iterator[tuple[Place, str, str | None]]:
+    for index, strategy in enumerate(campaign.strategies):
+        for place, award in awards_of(strategy):
+            yield ("strategies", index, *place), "award", award
+    for index, activity in enumerate(campaign.activities):
+        yield ("activities", index, "strategy"), "strategy", activity.strategy
+    for index, rebate in enumerate(campaign.rebates):
+        for position, reward in enumerate(rebate.rewards):
+            yield ("rebates", index, "rewards", position, "sku"), "SKU", reward.sku

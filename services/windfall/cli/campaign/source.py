@@ -1,0 +1,71 @@
+"""Reading a campaign file, and finding the line of anything in it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from windfall.cli.campaign.problems import CampaignError, Fault, Place, Problem, dotted
+from windfall.cli.campaign.tree import MAX_BYTES, Refused, Value, parse
+
+WIDE_PUNCTUATION = "：，、｛｝［］【】\u3000\u00a0"
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    root: Value
+
+    def error(self, faults: Iterable[Fault]) -> CampaignError:
+        return CampaignError(self.name, [Problem(self.line(at), dotted(at), cause) for at, cause in faults])
+
+    def refuse(self, faults: Iterable[Fault]) -> None:
+        """Raise one error for all the faults, if there are any."""
+        if found := list(faults):
+            raise self.error(found)
+
+    def line(self, place: Place) -> int:
+        """The line of a value or, if it is missing, of the nearest thing that should hold it."""
+        value: Any = self.root
+        line = 0
+        for step in place:
+            if isinstance(value, str) or step not in value.lines:
+                break
+            value, line = value[step], value.lines[step]
+        return line
+
+
+def read(path: Path) -> Source:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        return Source(str(path), parse(data))
+    except OSError as error:
+        line, cause = 0, f"can't be read: {error.strerror}"
+    except yaml.reader.ReaderError as error:
+        line = data.count(b"\n", 0, error.position) + 1
+        cause = f"{error.reason}; save the file as plain text in UTF-8"
+    except yaml.MarkedYAMLError as error:
+        line, cause = _syntax(error, data.decode(errors="replace").splitlines())
+    except Refused as error:
+        line, cause = error.args
+    raise CampaignError(str(path), [Problem(line, "", cause)])
+
+
+def typing_hint(text: str) -> str:
+    """Name a character that looks like YAML's punctuation and is not."""
+    if wide := next((character for character in text if character in WIDE_PUNCTUATION), None):
+        return f"; YAML needs ASCII punctuation and spaces, and {wide!r} is not"
+    return "; indent with spaces, not tabs" if "\t" in text else ""
+
+
+def _syntax(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[int, str]:
+    """YAML notices a slip late, so the lines before it are suspects too."""
+    found = error.problem_mark.line if error.problem_mark else 0
+    began = error.context_mark.line if error.context_mark else found
+    context = f" {error.context} from line {began + 1}" if began != found else ""
+    suspects = [line for line in lines[: found + 1] if line.strip()][-2:] + lines[began : began + 1]
+    shown = "".join(f" in {line.strip()[:60]!r}" for line in lines[found : found + 1] if line.strip())
+    return found + 1, f"not YAML: {error.problem}{shown}{context}{typing_hint(''.join(suspects))}"

@@ -1,0 +1,75 @@
+"""The calls that a file comes to. Each can be rehearsed, and each is safe to repeat."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED
+from windfall.cli.campaign.changes import Change, Difference, differences
+from windfall.cli.campaign.model import Strategy
+from windfall.client import Client
+from windfall.errors import NotFound
+
+MAX_USERS_A_CALL = 10_000
+
+# A strategy holds copies of its awards, so it changes with them even if its own text does not.
+NEWER_AWARDS = (Difference("awards", "as last copied", "as they are now"),)
+
+
+@dataclass
+class PutDefinition:
+    """Every kind has a GetFoo(foo_id) and a PutFoo(foo, etag, validate_only) of the same shape."""
+
+    client: Client
+    kind: str
+    message: Any
+    before: Any = None
+    etag: str = ""
+
+    def read(self) -> None:
+        try:
+            stored = self._rpc("get")(**{f"{self.kind}_id": self.message.id})
+        except NotFound:
+            return
+        self.before, self.etag = getattr(stored, self.kind), stored.etag
+        if getattr(self.message, "state", None) == 0:  # a file that is silent reopens nothing
+            self.message.state = self.before.state
+
+    def run(self, *, validate_only: bool) -> Change | None:
+        put = self._rpc("put")(**{self.kind: self.message}, etag=self.etag, validate_only=validate_only)
+        after = getattr(put, self.kind)
+        if put.change == CHANGE_UNCHANGED and after == self.before:
+            return None
+        # A Put whose reply was lost is retried and says "unchanged", so what was read has the last word.
+        created = self.before is None
+        found = differences(self.before, after)
+        return Change(self.kind, after.id, "create" if created else "update", found or NEWER_AWARDS)
+
+    def _rpc(self, verb: str) -> Callable[..., Any]:
+        rpc: Callable[..., Any] = getattr(getattr(self.client, self.kind), f"{verb}_{self.kind}")
+        return rpc
+
+
+@dataclass
+class AddToBlacklist:
+    client: Client
+    strategy: Strategy
+    put: PutDefinition
+
+    def run(self, *, validate_only: bool) -> Change | None:
+        users = list(dict.fromkeys(self.strategy.blacklist.users))
+        stored = self.put.before
+        if validate_only and not (stored and (stored.blacklist_award_id or stored.fallback_award_id)):
+            added = len(users)  # until the strategy is put, nobody can be listed in it
+        else:
+            added = sum(
+                self.client.strategy.update_blacklist(
+                    strategy_id=self.strategy.id,
+                    add_user_ids=users[start : start + MAX_USERS_A_CALL],
+                    validate_only=validate_only,
+                ).added_count
+                for start in range(0, len(users), MAX_USERS_A_CALL)
+            )
+        if not added:
+            return None
+        return Change("blacklist", self.strategy.id, "update", (Difference("users added", None, str(added)),))

@@ -1,0 +1,275 @@
+import codecs
+from datetime import UTC, datetime
+from importlib.resources import files
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from windfall.cli.campaign import Campaign, CampaignError, load, messages
+from windfall.cli.campaign.tree import MAX_BYTES
+
+SAMPLE = (files("windfall.cli") / "spring-festival.yaml").read_text(encoding="utf-8")
+
+SMALL = """\
+campaign: c
+awards:
+  - {id: gold, credit: {min: 1, max: 9}}
+  - {id: thanks, nothing: {}}
+strategies:
+  - id: s
+    fallback: thanks
+    prizes:
+      - award: gold
+        rate: 3%
+        stock: 1000
+      - {award: thanks, rate: rest}
+    milestones: [{at: 10, awards: [gold]}]
+    blacklist: {users: [u1, u2]}
+activities:
+  - id: a
+    strategy: s
+    timezone: Asia/Shanghai
+    begins: 2026-02-01 00:00
+    ends: 2026-03-01 00:00
+    skus: [{id: one, draws: 1, price: 5}]
+rebates:
+  - {id: r, behavior: check_in, rewards: [{credit: 10}, {sku: one}]}
+"""
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("campaign") / "campaign.yaml"
+
+    def read(content):
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return load(path)
+
+    return read
+
+
+@pytest.fixture
+def refusals(read):
+    def refusals(content):
+        with pytest.raises(CampaignError) as caught:
+            read(content)
+        assert caught.value.reason == "INVALID_ARGUMENT"
+        return caught.value.problems
+
+    return refusals
+
+
+def edited(old, new):
+    assert SMALL.count(old) == 1
+    return SMALL.replace(old, new)
+
+
+def test_the_sample_becomes_the_services_messages(read):
+    campaign = read(SAMPLE)
+    awards = [messages.award(award, campaign.campaign) for award in campaign.awards]
+    strategy = messages.strategy(campaign.strategies[0], campaign.campaign)
+    activity = messages.activity(campaign.activities[0], campaign.campaign, "UTC")
+    payment = messages.rebate(campaign.rebates[1], campaign.campaign, "UTC")
+
+    terms = [award.WhichOneof("terms") for award in awards]
+    assert terms == ["credit", "credit", "code", "physical", "physical", "nothing"]
+    assert [prize.rate for prize in strategy.prizes] == ["3%", "3%", "0.03%", "15%", "rest"]
+    assert [prize.HasField("stock") for prize in strategy.prizes] == [True, True, True, False, False]
+    assert (strategy.fallback_award_id, strategy.blacklist_award_id) == ("some-points", "one-point")
+    assert (activity.campaign, activity.title) == ("spring-festival", "新春抽奖")
+    assert activity.begin_time.ToDatetime(UTC) == datetime(2025, 12, 31, 16, tzinfo=UTC)
+    assert [sku.HasField("per_day") for sku in activity.skus] == [False, False, True]
+    assert (payment.min_amount, payment.rewards[0].sku.sku_id) == (1000, "daily-draw")
+
+
+@pytest.mark.parametrize(
+    "text", ["007", "no", "1e3", "null", "~", "0x10", "1_000", "2026-01-01", "１２", "🧧"]
+)
+def test_an_id_stays_the_text_that_was_written(read, text):
+    assert read(edited("[u1, u2]", f"[{text}]")).strategies[0].blacklist.users == [text]
+    assert read(edited("id: a\n", f"id: {text}\n")).activities[0].id == text
+
+
+def test_a_stock_of_zero_is_not_the_same_as_no_limit(read):
+    strategy = messages.strategy(read(edited("stock: 1000", "stock: 0")).strategies[0], "c")
+    assert [prize.HasField("stock") for prize in strategy.prizes] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        codecs.BOM_UTF8 + SAMPLE.encode(),
+        SAMPLE.encode("utf-16"),
+        SAMPLE.replace("\n", "\r\n"),
+        SAMPLE.replace("\n", "  \n\n"),
+        SAMPLE.rstrip(),
+        f"---\n{SAMPLE}---\n",
+    ],
+    ids=["bom", "utf-16", "crlf", "spaces and blank lines", "no last newline", "document marks"],
+)
+def test_how_a_file_was_saved_makes_no_difference(read, saved):
+    assert read(saved).model_dump() == read(SAMPLE).model_dump()
+
+
+@pytest.mark.parametrize(
+    ("usual", "typed"),
+    [
+        *(
+            ("1000", typed)
+            for typed in ["1,000", "1 000", "1_000", "１０００", "１，０００", "'1000'", "01000"]
+        ),
+        *(("3%", typed) for typed in ["3 %", "３％", "3\u00a0%"]),
+        *(("2026-02-01 00:00", typed) for typed in ["2026-02-01", "2026/2/1 0:00", "2026年2月1日 00：00"]),
+        *(("2026-03-01 00:00", typed) for typed in ["2026-03-01T00:00:00", "2026-02-28 24:00"]),
+        ("rate: rest", "rate: Rest"),
+        ("Asia/Shanghai", "asia/shanghai"),
+        ("nothing: {}", "nothing: "),
+        ("{id: thanks, nothing: {}}", "{<<: {id: other, nothing: {}}, id: thanks}"),
+    ],
+)
+def test_ordinary_spellings_mean_the_same(read, usual, typed):
+    assert read(edited(usual, typed)).model_dump() == read(SMALL).model_dump()
+
+
+@pytest.mark.parametrize(
+    ("zone", "begins", "utc_hour"),
+    [
+        ("timezone: Asia/Tokyo", "2026-02-01 12:00", 3),
+        ("", "2026-02-01 12:00", 4),
+        ("timezone: Asia/Tokyo", "2026-02-01T12:00:00Z", 12),
+        ("timezone: Asia/Tokyo", "2026-02-01 12:00 +02:00", 10),
+    ],
+)
+def test_a_time_follows_its_offset_then_its_zone_then_the_suites(read, zone, begins, utc_hour):
+    campaign = read(edited("timezone: Asia/Shanghai", zone).replace("2026-02-01 00:00", begins))
+    activity = messages.activity(campaign.activities[0], "c", "Asia/Shanghai")
+    assert activity.begin_time.ToDatetime(UTC) == datetime(2026, 2, 1, utc_hour, tzinfo=UTC)
+
+
+def test_an_alias_shares_a_value(read):
+    campaign = read(
+        edited("fallback: thanks", "fallback: &t thanks").replace("{users:", "{award: *t, users:")
+    )
+    assert campaign.strategies[0].blacklist.award == "thanks"
+
+
+PRIZES = "strategies[0].prizes"
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "line", "field"),
+    [
+        ("campaign: c\n", "", 0, "campaign"),
+        ("    strategy: s\n", "", 16, "activities[0].strategy"),
+        ("stock: 1000", "stok: 1000", 11, f"{PRIZES}[0].stok"),
+        ("behavior", "behaviour", 23, "rebates[0].behaviour"),
+        ("nothing: {}", "nothing: {id: 1}", 4, "awards[1].nothing.id"),
+        ("nothing: {}", "nothing: yes", 4, "awards[1].nothing"),
+        ("nothing: {}", "nothing: {}, code: {}", 4, "awards[1]"),
+        (", nothing: {}", "", 4, "awards[1]"),
+        ("max: 9", "max: 0", 3, "awards[0].credit.max"),
+        ("min: 1,", "min: 10,", 3, "awards[0].credit.max"),
+        ("id: thanks", "id: gold", 4, "awards[1].id"),
+        ("id: thanks", f"id: {'x' * 129}", 4, "awards[1].id"),
+        ("id: thanks", "id: ' thanks'", 4, "awards[1].id"),
+        ("id: thanks", "id: “thanks”", 4, "awards[1].id"),
+        ("id: thanks", "id: ''", 4, "awards[1].id"),
+        *(
+            ("1000", bad, 11, f"{PRIZES}[0].stock")
+            for bad in ["", "-1", "1.000", "1,00", "1e3", "10²", "null", "[1]", "1" + "0" * 16, "9" * 5000]
+        ),
+        *(("3%", bad, 10, f"{PRIZES}[0].rate") for bad in ["3", "1", "0,03", "-3%", "101%", "3/0", "three"]),
+        ("rate: 3%", "rate: rest", 12, f"{PRIZES}[1].rate"),
+        ("rate: rest", "rate: 96.99%", 8, PRIZES),
+        ("rate: rest", "rate: 98%", 8, PRIZES),
+        ("rate: rest", "weight: 97", 8, PRIZES),
+        ("award: thanks, rate", "award: thanks, id: gold, rate", 12, f"{PRIZES}[1].id"),
+        ("awards: [gold]", "awards: [glod]", 13, "strategies[0].milestones[0].awards[0]"),
+        ("[u1, u2]", "u1", 14, "strategies[0].blacklist.users"),
+        ("Asia/Shanghai", "Asia/Beijing", 18, "activities[0].timezone"),
+        *(
+            ("2026-02-01 00:00", bad, 19, "activities[0].begins")
+            for bad in ["01/02/2026", "2026-02-30", "2026-02-01 24:01", "2026-02-01 8:00 PM", "0001-01-01"]
+        ),
+        ("2026-03-01 00:00", "2026-03-01", 20, "activities[0].ends"),
+        ("2026-03-01 00:00", "2026-02-01 00:00", 20, "activities[0].ends"),
+        (
+            "Asia/Shanghai\n    begins: 2026-02-01 00:00",
+            "CET\n    begins: 2025-10-26 02:30",
+            19,
+            "activities[0].begins",
+        ),
+        ("price: 5}", "price: 1,000}", 21, "activities[0].skus[0].000"),
+        ("price: 5}", "price: 5}, {id: one, draws: 2}", 21, "activities[0].skus[1].id"),
+        ("{sku: one}", "{sku: one, unit: CNY}", 23, "rebates[0].rewards[1].unit"),
+        ("[{credit: 10}, {sku: one}]", "[]", 23, "rebates[0].rewards"),
+        ("rate: 3%", "rate: 3%\n        rate: 4%", 11, ""),
+        ("[u1, u2]", "[u1，u2]", 14, ""),
+        ("        stock", "\tstock", 11, ""),
+        ("stock: 1000", "stock: !!python/name:os.getcwd ''", 11, ""),
+        ("stock: 1000", "stock: *nowhere", 11, ""),
+        ("rebates:", "---\nrebates:", 22, ""),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_mistake_is_refused_with_its_line_and_field(refusals, good, bad, line, field):
+    assert [(problem.line, problem.field) for problem in refusals(edited(good, bad))] == [(line, field)]
+
+
+def test_every_mistake_is_reported_at_once_in_the_files_order(refusals):
+    problems = refusals(edited("price: 5", "price: five").replace("3%", "three").replace("min: 1", "min: x"))
+    assert [problem.line for problem in problems] == [3, 10, 21]
+
+
+def test_stock_and_a_blacklist_need_something_to_give_instead(refusals):
+    fields = {problem.field for problem in refusals(edited("    fallback: thanks\n", ""))}
+    assert fields == {"strategies[0].fallback", "strategies[0].blacklist.award"}
+
+
+def test_an_unknown_key_gets_a_suggestion(refusals):
+    [problem] = refusals(edited("stock: 1000", "unlock-after: 1"))
+    assert "unlock_after" in problem.cause
+
+
+BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "",
+        "# a comment\n",
+        "[a]",
+        SMALL + "#" * MAX_BYTES,
+        BOMB,
+        "a: &a [*a]",
+        "[" * 100_000,
+        SAMPLE.encode("gbk"),
+    ],
+    ids=["empty", "comment", "list", "oversized", "alias bomb", "alias loop", "deep", "gbk"],
+)
+def test_what_is_no_campaign_file_is_refused_as_a_whole(refusals, content):
+    assert [problem.field for problem in refusals(content)] == [""]
+
+
+def test_a_missing_file_is_refused(tmp_path):
+    with pytest.raises(CampaignError):
+        load(tmp_path / "absent.yaml")
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.integers(0, len(SMALL)), st.integers(0, 12), st.text(" \n\t:,-[]{}&*!?<'\"#%./0１a", max_size=4))
+def test_any_slip_of_the_hand_is_read_or_refused_and_never_crashes(read, start, removed, typed):
+    try:
+        outcome = read(SMALL[:start] + typed + SMALL[start + removed :])
+    except CampaignError as error:
+        assert error.problems
+    else:
+        assert isinstance(outcome, Campaign)
+
+
+def test_the_json_schema_names_the_files_keys_and_no_others():
+    schema = Campaign.model_json_schema()
+    assert list(schema["properties"]) == ["campaign", "awards", "strategies", "activities", "rebates"]
+    assert all(part["additionalProperties"] is False for part in schema["$defs"].values())
