@@ -1,0 +1,19 @@
+"""Checks between services. The service that holds the cause expects; the one that holds the effect finds."""
+
+from windfall.audit.facts import Check
+
+# Key: user, source kind, source id, unit, and the amount as the ledger signs it.
+LEDGER = Check(
+    "ledger",
+    "every funding, grab, return, rebate, exchange and credit prize has one ledger entry, and the reverse",
+    spans_databases=True,
+)
+
+# Key: user, draw id, award id, amount.
+WINS = Check("wins", "every finished draw has one win, and every win has its draw", spans_databases=True)
+
+# Key: user, reward id, SKU id.
+REBATED_SKUS = Check("rebated-skus", "every SKU that a rebate gave was issued once", spans_databases=True)
+
+# Key: draw id. Strategy expects each draw that took stock, or allows it while the activity holds it open.
+PRIZE_STOCK = Check("prize-stock", "limited prizes won are the stock taken", spans_databases=True)

@@ -1,0 +1,75 @@
+"""Definitions that a campaign puts in a service's catalog: awards, strategies, activities and rebates."""
+
+import hashlib
+from functools import lru_cache
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from google.protobuf.message import Message
+
+from windfall.api.catalog.v1 import catalog_pb2 as pb
+from windfall.errors import EtagMismatch, NotFound, OwnedByAnotherCampaign
+from windfall.store import Schema, Store, Tx
+
+M = TypeVar("M", bound=Message)
+
+
+class Definition(NamedTuple):
+    id: str
+    campaign: str
+    etag: str
+    body: bytes
+
+
+class Put(NamedTuple, Generic[M]):
+    message: M
+    etag: str
+    validate_only: bool
+
+
+class Stored(NamedTuple, Generic[M]):
+    """`message` is shared between readers: copy it before you change it."""
+
+    message: M
+    etag: str
+    change: pb.Change.ValueType = pb.CHANGE_UNCHANGED
+
+
+class Catalog(Generic[M]):
+    """One kind of definition: a message with an `id` and a `campaign`."""
+
+    def __init__(self, schema: Schema, name: str, message: type[M]) -> None:
+        self.kind = message.DESCRIPTOR.name.lower()
+        self.table = schema.catalog(name, Definition, key=("id",))
+        self._parse = lru_cache(maxsize=1024)(message.FromString)
+
+    def read(self, row: Definition) -> Stored[M]:
+        return Stored(self._parse(row.body), row.etag)
+
+    async def get(self, store: Store, id: str) -> Stored[M]:
+        """As committed now, so a change holds on every replica at once. Concurrent callers share a read."""
+        row = await store.catalog.get(self.table, (id,))
+        if row is None:
+            raise NotFound(kind=self.kind, id=id)
+        return self.read(row)
+
+    def put_all(self, tx: Tx, puts: list[Put[M]]) -> list[Any]:
+        """The whole use case, for a definition that has no rows beside its own."""
+        return tx.each(puts, self.put)
+
+    def put(self, tx: Tx, put: Put[M]) -> Stored[M]:
+        message: Any = put.message
+        message.DiscardUnknownFields()
+        key = (message.id,)
+        tx.lock(self.table, [key])
+        before = tx.get(self.table, key)
+        if before and before.campaign != message.campaign:
+            raise OwnedByAnotherCampaign(kind=self.kind, id=message.id, campaign=before.campaign)
+        if before and self._parse(before.body) == message:  # before the etag, so that a retry succeeds
+            return self.read(before)
+        if put.etag and put.etag != (before and before.etag):
+            raise EtagMismatch(kind=self.kind, id=message.id)
+        body = message.SerializeToString(deterministic=True)
+        row = Definition(message.id, message.campaign, hashlib.sha256(body).hexdigest()[:16], body)
+        if not put.validate_only:
+            (tx.put if before else tx.add)(self.table, row)
+        return Stored(message, row.etag, pb.CHANGE_UPDATED if before else pb.CHANGE_CREATED)

@@ -1,0 +1,18 @@
+from windfall.api.activity.v1 import activity_pb2 as pb
+from windfall.client.stub import Listing, Rpc, Stub
+from windfall.client.transport import Mode
+
+
+class Activity(Stub[Mode]):
+    draw = Rpc(pb.DrawRequest, pb.DrawResponse)
+    batch_draw = Rpc(pb.BatchDrawRequest, pb.BatchDrawResponse)
+    grant_draws = Rpc(pb.GrantDrawsRequest, pb.GrantDrawsResponse)
+    exchange = Rpc(pb.ExchangeRequest, pb.ExchangeResponse)
+    get_quota = Rpc(pb.GetQuotaRequest, pb.GetQuotaResponse)
+    list_prizes = Rpc(pb.ListPrizesRequest, pb.ListPrizesResponse)
+    get_draw = Rpc(pb.GetDrawRequest, pb.GetDrawResponse)
+    list_draws = Listing(pb.ListDrawsRequest, pb.DrawRecord)
+    list_skus = Rpc(pb.ListSkusRequest, pb.ListSkusResponse)
+    put_activity = Rpc(pb.PutActivityRequest, pb.PutActivityResponse)
+    get_activity = Rpc(pb.GetActivityRequest, pb.GetActivityResponse)
+    list_activities = Listing(pb.ListActivitiesRequest, pb.Activity)

@@ -1,0 +1,12 @@
+from windfall.api.credit.v1 import credit_pb2 as pb
+from windfall.client.stub import Listing, Rpc, Stub
+from windfall.client.transport import Mode
+
+
+class Credit(Stub[Mode]):
+    grant = Rpc(pb.GrantRequest, pb.GrantResponse)
+    spend = Rpc(pb.SpendRequest, pb.SpendResponse)
+    refund = Rpc(pb.RefundRequest, pb.RefundResponse)
+    get_balance = Rpc(pb.GetBalanceRequest, pb.GetBalanceResponse)
+    list_balances = Listing(pb.ListBalancesRequest, pb.Balance)
+    list_entries = Listing(pb.ListEntriesRequest, pb.Entry)

@@ -1,0 +1,12 @@
+from windfall.api.rebate.v1 import rebate_pb2 as pb
+from windfall.client.stub import Listing, Rpc, Stub
+from windfall.client.transport import Mode
+
+
+class Rebate(Stub[Mode]):
+    check_in = Rpc(pb.CheckInRequest, pb.CheckInResponse)
+    get_check_in = Rpc(pb.GetCheckInRequest, pb.GetCheckInResponse)
+    report_behavior = Rpc(pb.ReportBehaviorRequest, pb.ReportBehaviorResponse)
+    list_rebate_orders = Listing(pb.ListRebateOrdersRequest, pb.RebateOrder)
+    put_rebate = Rpc(pb.PutRebateRequest, pb.PutRebateResponse)
+    get_rebate = Rpc(pb.GetRebateRequest, pb.GetRebateResponse)

@@ -1,0 +1,11 @@
+from windfall.api.redpacket.v1 import redpacket_pb2 as pb
+from windfall.client.stub import Listing, Rpc, Stub
+from windfall.client.transport import Mode
+
+
+class RedPacket(Stub[Mode]):
+    send = Rpc(pb.SendRequest, pb.SendResponse)
+    grab = Rpc(pb.GrabRequest, pb.GrabResponse)
+    batch_grab = Rpc(pb.BatchGrabRequest, pb.BatchGrabResponse)
+    get_packet = Rpc(pb.GetPacketRequest, pb.GetPacketResponse)
+    list_grabs = Listing(pb.ListGrabsRequest, pb.Grab)

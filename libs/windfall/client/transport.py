@@ -1,0 +1,111 @@
+"""Channels, deadlines and retries."""
+
+import json
+from collections.abc import AsyncIterator, Iterator
+from typing import Any, TypeVar
+
+import grpc
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message_factory import GetMessageClass
+
+from windfall.client.target import Target
+from windfall.errors import InvalidArgument
+from windfall.values import id_problem
+from windfall.wire import ORIGIN_HEADER, from_status
+
+# Every call is safe to repeat, as each write is keyed. Other failures are answers, or ask for less load.
+_RETRIES = {
+    "maxAttempts": 5,
+    "initialBackoff": "0.1s",
+    "maxBackoff": "1s",
+    "backoffMultiplier": 2,
+    "retryableStatusCodes": ["UNAVAILABLE"],
+}
+_CONFIG = {
+    "loadBalancingConfig": [{"round_robin": {}}],
+    "methodConfig": [{"name": [{}], "retryPolicy": _RETRIES}],
+}
+_OPTIONS = [
+    ("grpc.service_config", json.dumps(_CONFIG)),
+    ("grpc.per_rpc_retry_buffer_size", 4 * 2**20),
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    ("grpc.dns_min_time_between_resolutions_ms", 1000),
+    ("grpc.max_receive_message_length", 64 * 2**20),
+]
+
+
+class _Transport:
+    _grpc: Any
+
+    def __init__(self, target: str, origin: str, timeout: float) -> None:
+        if origin and (id_problem(origin) or not origin.isascii()):
+            raise InvalidArgument(field="origin", problem="must be 1 to 128 printable ASCII characters")
+        self._target = Target(target)
+        self._options = {"timeout": timeout, "metadata": ((ORIGIN_HEADER, origin),) if origin else ()}
+        self._channels: dict[str, Any] = {}
+        self._methods: dict[MethodDescriptor, tuple[Any, str]] = {}
+
+    def _method(self, method: MethodDescriptor) -> tuple[Any, str]:
+        if method not in self._methods:
+            service = method.containing_service.full_name
+            address = self._target.address(service.split(".")[2])
+            if address not in self._channels:
+                self._channels[address] = self._grpc.insecure_channel(address, _OPTIONS)
+            call = self._channels[address].unary_unary(
+                f"/{service}/{method.name}",
+                GetMessageClass(method.input_type).SerializeToString,
+                GetMessageClass(method.output_type).FromString,
+            )
+            self._methods[method] = call, address
+        return self._methods[method]
+
+
+class SyncTransport(_Transport):
+    _grpc = grpc
+
+    def send(self, method: MethodDescriptor, request: Any) -> Any:
+        call, address = self._method(method)
+        try:
+            return call(request, **self._options)
+        except grpc.RpcError as failure:
+            raise from_status(failure, address) from None
+
+    def pages(self, method: MethodDescriptor, request: Any, field: str) -> Iterator[Any]:
+        while True:
+            page = self.send(method, request)
+            yield from getattr(page, field)
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+    def close(self) -> None:
+        for channel in self._channels.values():
+            channel.close()
+
+
+class AsyncTransport(_Transport):
+    _grpc = grpc.aio
+
+    async def send(self, method: MethodDescriptor, request: Any) -> Any:
+        call, address = self._method(method)
+        try:
+            return await call(request, **self._options)
+        except grpc.RpcError as failure:
+            raise from_status(failure, address) from None
+
+    async def pages(self, method: MethodDescriptor, request: Any, field: str) -> AsyncIterator[Any]:
+        while True:
+            page = await self.send(method, request)
+            for item in getattr(page, field):
+                yield item
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+    async def close(self) -> None:
+        for channel in self._channels.values():
+            await channel.close()
+
+
+Mode = TypeVar("Mode", SyncTransport, AsyncTransport)

@@ -1,0 +1,77 @@
+"""Waiting for the events that exist now to be applied. Blocking, for tools and tests."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+import confluent_kafka as kafka
+from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
+
+from windfall.errors import Unavailable
+from windfall.events.kafka import TIMEOUT_SECONDS, connection, name_of
+from windfall.settings import Settings
+from windfall.store import Database
+from windfall.store.schema import outbox
+from windfall.values import Micros, system_clock
+
+POLL_SECONDS = 0.02
+
+
+class Backlog:
+    def __init__(
+        self, settings: Settings, databases: Sequence[Database], sources: Mapping[str, Sequence[str]]
+    ) -> None:
+        """`sources` names, for each consuming service, the services that it consumes."""
+        self._databases = databases
+        self._topics = {
+            name_of(settings, consumer): {name_of(settings, source) for source in own}
+            for consumer, own in sources.items()
+            if own
+        }
+        self._admin = None if settings.data else AdminClient(connection(settings))
+
+    def wait(self, seconds: float) -> bool:
+        """Whether every event written before this call was applied in time."""
+        deadline, now = time.monotonic() + seconds, system_clock()
+        if not all(_until(deadline, partial(_sent, database, now)) for database in self._databases):
+            return False
+        if self._admin is None:  # embedded: a parcel leaves the outbox only once it has been applied
+            return True
+        try:
+            ends = self._ends(self._admin)
+            return _until(deadline, lambda: all(self._passed(group, ends) for group in self._topics))
+        except kafka.KafkaException as error:
+            raise Unavailable(f"Kafka: {error.args[0].str()}") from error
+
+    def _ends(self, admin: AdminClient) -> dict[tuple[str, int], int]:
+        topics = admin.list_topics(timeout=TIMEOUT_SECONDS).topics
+        wanted = {
+            kafka.TopicPartition(topic, partition): OffsetSpec.latest()  # type: ignore[no-untyped-call]
+            for topic in set().union(*self._topics.values()) & set(topics)
+            for partition in topics[topic].partitions
+        }
+        found = admin.list_offsets(wanted, request_timeout=TIMEOUT_SECONDS) if wanted else {}
+        return {(place.topic, place.partition): end.result().offset for place, end in found.items()}
+
+    def _passed(self, group: str, ends: dict[tuple[str, int], int]) -> bool:
+        assert self._admin is not None
+        request = [kafka.ConsumerGroupTopicPartitions(group)]
+        answer = self._admin.list_consumer_group_offsets(request, request_timeout=TIMEOUT_SECONDS)[group]
+        done = {(place.topic, place.partition): place.offset for place in answer.result().topic_partitions}
+        return all(
+            done.get(place, 0) >= end for place, end in ends.items() if place[0] in self._topics[group]
+        )
+
+
+def _sent(database: Database, before: Micros) -> bool:
+    return not database.read_blocking(
+        lambda view: view.select(outbox, outbox.c.created_at <= before, limit=1)
+    )
+
+
+def _until(deadline: float, condition: Callable[[], bool]) -> bool:
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(POLL_SECONDS)
+    return True

@@ -1,0 +1,79 @@
+"""Applying events to a service, whichever way they arrived."""
+
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from google.protobuf.message import Message
+
+from windfall.api.events.v1.events_pb2 import Envelope
+from windfall.errors import Transient, WindfallError
+from windfall.events.patience import wait_out
+from windfall.store import Database, Tx
+from windfall.store.schema import DeadLetter, dead_letters
+
+log = logging.getLogger(__name__)
+
+A = TypeVar("A")
+M = TypeVar("M", bound=Message)
+
+ATTEMPTS_ALONE = 3
+
+
+@dataclass(frozen=True)
+class Subscription(Generic[A, M]):
+    """`handle` gets a batch, and fails by raising or by returning an error among its outcomes.
+    It must be safe to repeat."""
+
+    event: type[M]
+    handle: Callable[[A, list[M]], Awaitable[Sequence[object]]]
+
+    @property
+    def source(self) -> str:
+        """The producing service, which the event's package names: windfall.api.<service>.v1."""
+        return str(self.event.DESCRIPTOR.full_name.split(".")[2])
+
+
+class Consumer(Generic[A]):
+    def __init__(self, name: str, app: A, subscriptions: Sequence[Subscription[A, Any]], catalog: Database):
+        self.name = name
+        self.sources = sorted({subscription.source for subscription in subscriptions})
+        self._app = app
+        self._subscriptions = {each.event.DESCRIPTOR.full_name: each for each in subscriptions}
+        self._catalog = catalog
+
+    async def deliver(self, envelopes: Sequence[Envelope]) -> None:
+        """Return when every event has been applied, or kept as a dead letter."""
+        for kind in self._subscriptions:
+            if own := [envelope for envelope in envelopes if envelope.type == kind]:
+                await self._isolate_faults(own)
+
+    async def _isolate_faults(self, envelopes: list[Envelope], attempts: int = ATTEMPTS_ALONE) -> None:
+        try:
+            await wait_out(f"{self.name}'s consumer", partial(self._apply, envelopes))
+        except Exception as fault:
+            if middle := len(envelopes) // 2:
+                await self._isolate_faults(envelopes[:middle])
+                await self._isolate_faults(envelopes[middle:])
+            elif attempts > 1:
+                await self._isolate_faults(envelopes, attempts - 1)
+            else:
+                log.exception("%s keeps event %s as a dead letter", self.name, envelopes[0].id)
+                keep = partial(self._catalog.write, _keep, (envelopes[0], repr(fault)), assured=True)
+                await wait_out("keeping a dead letter", keep)
+
+    async def _apply(self, envelopes: list[Envelope]) -> None:
+        subscription = self._subscriptions[envelopes[0].type]
+        events = [subscription.event.FromString(envelope.data) for envelope in envelopes]
+        outcomes = await subscription.handle(self._app, events)
+        if errors := [outcome for outcome in outcomes if isinstance(outcome, WindfallError)]:
+            raise next((error for error in errors if isinstance(error, Transient)), errors[0])
+
+
+def _keep(tx: Tx, failures: list[tuple[Envelope, str]]) -> list[DeadLetter]:
+    return [
+        tx.put(dead_letters, DeadLetter(envelope.id, envelope.SerializeToString(), error, tx.now))
+        for envelope, error in failures
+    ]

@@ -1,0 +1,132 @@
+"""Kafka: one topic per producing service, and one consumer group per consuming service."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import confluent_kafka as kafka
+from confluent_kafka.admin import AdminClient
+from confluent_kafka.cimpl import NewTopic
+
+from windfall.api.events.v1.events_pb2 import Envelope
+from windfall.errors import Unavailable
+from windfall.events import cloudevents
+from windfall.events.consumer import Consumer
+from windfall.settings import CannotStart, Settings
+
+log = logging.getLogger(__name__)
+
+EVENTS_PER_BATCH = 1000
+TIMEOUT_SECONDS = 10
+
+
+def name_of(settings: Settings, service: str) -> str:
+    """A service's topic, and its consumer group."""
+    return f"{settings.namespace}.{service}"
+
+
+def connection(settings: Settings) -> dict[str, Any]:
+    if not settings.kafka:
+        raise CannotStart("set WINDFALL_KAFKA to Kafka's bootstrap servers, as host:port")
+    return {"bootstrap.servers": settings.kafka, "reconnect.backoff.max.ms": 1000, "logger": log}
+
+
+def create_topics(settings: Settings, services: Iterable[str]) -> None:
+    admin = AdminClient(connection(settings))
+    topics = [NewTopic(name_of(settings, service), settings.kafka_partitions) for service in services]
+    for topic, created in admin.create_topics(topics, request_timeout=3 * TIMEOUT_SECONDS).items():
+        try:
+            created.result()
+        except kafka.KafkaException as error:
+            if error.args[0].code() != kafka.KafkaError.TOPIC_ALREADY_EXISTS:
+                raise CannotStart(
+                    f"can't create {topic} at {settings.kafka}: {error.args[0].str()}"
+                ) from None
+
+
+class Publisher:
+    def __init__(self, settings: Settings, service: str) -> None:
+        self._topic = name_of(settings, service)
+        self._config = connection(settings) | {
+            "enable.idempotence": True,
+            "partitioner": "murmur2_random",  # as Java's clients place keys
+            "message.timeout.ms": TIMEOUT_SECONDS * 1000,
+        }
+        self._producer: kafka.Producer | None = None
+        self._thread = ThreadPoolExecutor(1, f"{service}-publish")
+
+    async def publish(self, envelopes: list[Envelope]) -> None:
+        await asyncio.get_running_loop().run_in_executor(self._thread, self._send, envelopes)
+
+    def _send(self, envelopes: list[Envelope]) -> None:
+        # Only a delivery report says that Kafka has a message.
+        reports: list[kafka.KafkaError | None] = []
+        if self._producer is None:
+            self._producer = kafka.Producer(self._config)
+        try:
+            for envelope in envelopes:
+                self._producer.produce(
+                    self._topic,
+                    envelope.data,
+                    envelope.key,
+                    headers=cloudevents.to_headers(envelope),
+                    on_delivery=lambda error, _: reports.append(error),
+                )
+            self._producer.flush(TIMEOUT_SECONDS + 1)
+        except (kafka.KafkaException, BufferError) as error:
+            self._producer = None  # an idempotent producer doesn't recover from a fatal error
+            raise Unavailable(f"Kafka: {error}") from error
+        if len(reports) < len(envelopes) or any(reports):
+            raise Unavailable(f"Kafka: {next(filter(None, reports), 'no delivery report')}")
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
+
+
+class Reader:
+    """Feeds a consumer, and moves its offsets only past what has been committed to SQL."""
+
+    def __init__(self, settings: Settings, consumer: Consumer[Any]) -> None:
+        self._consumer = consumer
+        self._kafka = kafka.Consumer(
+            connection(settings)
+            | {
+                "group.id": name_of(settings, consumer.name),
+                "enable.auto.offset.store": False,
+                "auto.offset.reset": "earliest",
+                "auto.commit.interval.ms": 100,
+                "session.timeout.ms": 6000,  # how long a killed replica's partitions wait
+                "heartbeat.interval.ms": 500,
+                "queued.max.messages.kbytes": 8192,
+                "fetch.queue.backoff.ms": 20,
+            }
+        )
+        self._kafka.subscribe([name_of(settings, source) for source in consumer.sources])
+        self._thread = ThreadPoolExecutor(1, f"{consumer.name}-consume")
+        self._batch: list[kafka.Message] = []
+
+    async def run_once(self) -> bool:
+        # A batch is kept until it is applied, so that no later offset can be stored past it.
+        if not self._batch:
+            self._batch = await asyncio.get_running_loop().run_in_executor(self._thread, self._fetch)
+        await self._consumer.deliver([cloudevents.from_record(record) for record in self._batch])
+        for last in {(record.topic(), record.partition()): record for record in self._batch}.values():
+            # If the partition was revoked meanwhile, its new owner applies these again.
+            with contextlib.suppress(kafka.KafkaException):
+                self._kafka.store_offsets(last)
+        self._batch = []
+        return True
+
+    def _fetch(self) -> list[kafka.Message]:
+        first = self._kafka.poll(0.2)
+        records = [] if first is None else [first, *self._kafka.consume(EVENTS_PER_BATCH - 1, 0)]
+        for error in filter(None, (record.error() for record in records)):
+            log.warning("%s's consumer: %s", self._consumer.name, error)
+        return [record for record in records if not record.error()]
+
+    async def close(self) -> None:
+        await asyncio.get_running_loop().run_in_executor(self._thread, self._kafka.close)
+        self._thread.shutdown()

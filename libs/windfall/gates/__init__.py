@@ -1,0 +1,73 @@
+"""Redis as a gate in front of SQL. It only ever proposes, so when it is away the answer is just None."""
+
+import logging
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, TypeVar
+
+from redis.asyncio import Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+from redis.commands.core import AsyncScript
+from redis.exceptions import RedisError
+
+from windfall.settings import CannotStart, Settings
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+TIMEOUT_SECONDS = 0.5
+# After a failure, requests skip Redis for this long, rather than each waiting for its timeout.
+REST_SECONDS = 1.0
+
+
+class Gates:
+    def __init__(self, settings: Settings) -> None:
+        self._namespace = settings.namespace
+        self._redis = _connect(settings.redis_url) if settings.redis_url else None
+        self._scripts: dict[str, AsyncScript] = {}
+        self._resting_until = 0.0
+
+    @property
+    def available(self) -> bool:
+        return self._redis is not None and time.monotonic() >= self._resting_until
+
+    def key(self, tag: str, name: str) -> str:
+        """Keys with one tag share a Cluster node, so one script can use them together."""
+        return f"{self._namespace}:{{{tag}}}:{name}"
+
+    async def attempt(self, action: Callable[[Redis], Awaitable[T]]) -> T | None:
+        if self._redis is None or not self.available:
+            return None
+        try:
+            return await action(self._redis)
+        except (RedisError, OSError) as error:
+            self._resting_until = time.monotonic() + REST_SECONDS
+            log.warning("going on without Redis: %r", error)
+            return None
+
+    async def run(self, lua: str, keys: Sequence[str], args: Sequence[str | int | bytes]) -> Any:
+        def call(redis: Redis) -> Awaitable[Any]:
+            if lua not in self._scripts:
+                self._scripts[lua] = redis.register_script(lua)
+            return self._scripts[lua](keys, args)
+
+        return await self.attempt(call)
+
+    async def close(self) -> None:
+        if self._redis:
+            await self._redis.aclose()
+
+
+def _connect(url: str) -> Redis:
+    try:
+        # No retries: one would run a script twice, and SQL is the better second try.
+        return Redis.from_url(
+            url,
+            retry=Retry(NoBackoff(), 0),
+            socket_timeout=TIMEOUT_SECONDS,
+            socket_connect_timeout=TIMEOUT_SECONDS,
+        )
+    except ValueError:
+        raise CannotStart("set WINDFALL_REDIS_URL to redis://host:port/0") from None

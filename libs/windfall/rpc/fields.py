@@ -1,0 +1,129 @@
+"""Reading a request's fields, and refusing a bad one by its full name."""
+
+from collections.abc import Collection, Mapping
+from typing import Any, TypeVar
+
+from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from windfall.errors import InvalidArgument
+from windfall.values import DEFAULT_UNIT, MAX_AMOUNT, SECOND, Micros, id_problem
+
+T = TypeVar("T")
+
+MAX_NOTE_LENGTH = 256
+MAX_DESCRIPTION_LENGTH = 2048
+MAX_METADATA_ENTRIES = 32
+_LAST_SECOND = 253_370_764_800  # the start of year 9999, so that any zone can show it
+
+
+def timestamp(moment: Micros | None) -> Timestamp | None:
+    return None if moment is None else Timestamp(seconds=moment // SECOND, nanos=moment % SECOND * 1000)
+
+
+class Fields:
+    __slots__ = ("_path", "message")
+
+    def __init__(self, message: Message, path: str = "") -> None:
+        self.message: Any = message
+        self._path = path
+
+    def invalid(self, name: str, problem: str) -> InvalidArgument:
+        return InvalidArgument(field=self._path + name, problem=problem)
+
+    def has(self, name: str) -> bool:
+        """For messages, oneof members and `optional` fields."""
+        return bool(self.message.HasField(name))
+
+    def id(self, name: str) -> str:
+        value: str = getattr(self.message, name)
+        if problem := id_problem(value):
+            raise self.invalid(name, problem)
+        return value
+
+    def optional_id(self, name: str, default: str = "") -> str:
+        return self.id(name) if getattr(self.message, name) else default
+
+    def ids(self, name: str, *, most: int, least: int = 0) -> list[str]:
+        values: list[str] = list(self._repeated(name, least, most))
+        for place, value in enumerate(values):
+            if problem := id_problem(value):
+                raise self.invalid(f"{name}[{place}]", problem)
+        return values
+
+    def text(self, name: str, most: int = MAX_NOTE_LENGTH) -> str:
+        value: str = getattr(self.message, name)
+        if len(value) > most:
+            raise self.invalid(name, f"is longer than {most} characters")
+        return value
+
+    def number(self, name: str, least: int, most: int, *, default: int | None = None) -> int:
+        value: int = getattr(self.message, name)
+        if value == 0 and default is not None:
+            return default
+        if not least <= value <= most:
+            raise self.invalid(name, f"must be from {least:,} to {most:,}, not {value:,}")
+        return value
+
+    def amount(self, name: str = "amount") -> int:
+        return self.number(name, 1, MAX_AMOUNT)
+
+    def unit(self, declared: Collection[str], name: str = "unit") -> str:
+        value = self.optional_id(name, DEFAULT_UNIT)
+        if value not in declared:
+            raise self.invalid(name, f"{value!r} is not one of the declared units: {', '.join(declared)}")
+        return value
+
+    def choice(self, name: str, choices: Mapping[Any, T]) -> T:
+        """What an enum field stands for. List its zero value among the choices to give it a default."""
+        value = getattr(self.message, name)
+        if value not in choices:
+            raise self.invalid(name, f"has no value {value}" if value else "is required")
+        return choices[value]
+
+    def time(self, name: str) -> Micros | None:
+        if not self.has(name):
+            return None
+        value = getattr(self.message, name)
+        if not (0 <= value.seconds < _LAST_SECOND and 0 <= value.nanos < 10**9):
+            raise self.invalid(name, "must be a time in the years 1970 to 9998")
+        return int(value.ToMicroseconds())
+
+    def duration(self, name: str, least: Micros, most: Micros) -> Micros | None:
+        if not self.has(name):
+            return None
+        value = getattr(self.message, name)
+        span: Micros = value.seconds * SECOND + value.nanos // 1000
+        if not least <= span <= most:
+            raise self.invalid(name, f"must be from {least / SECOND:,.10g} to {most / SECOND:,.10g} seconds")
+        return span
+
+    def nested(self, name: str) -> "Fields":
+        if not self.has(name):
+            raise self.invalid(name, "is required")
+        return Fields(getattr(self.message, name), f"{self._path}{name}.")
+
+    def each(self, name: str, *, most: int, least: int = 0) -> list["Fields"]:
+        items = self._repeated(name, least, most)
+        return [Fields(item, f"{self._path}{name}[{place}].") for place, item in enumerate(items)]
+
+    def display(self) -> None:
+        """Check whichever of title, description, image and metadata the message has."""
+        present = self.message.DESCRIPTOR.fields_by_name
+        limits = {"title": MAX_NOTE_LENGTH, "description": MAX_DESCRIPTION_LENGTH, "image": 2048}
+        for name in filter(present.__contains__, limits):
+            self.text(name, limits[name])
+        if "metadata" in present:
+            for key, value in self._repeated("metadata", 0, MAX_METADATA_ENTRIES).items():
+                if problem := id_problem(key):
+                    raise self.invalid("metadata", f"a key {problem}")
+                if len(value) > MAX_DESCRIPTION_LENGTH:
+                    raise self.invalid(
+                        f"metadata[{key}]", f"is longer than {MAX_DESCRIPTION_LENGTH} characters"
+                    )
+
+    def _repeated(self, name: str, least: int, most: int) -> Any:
+        items = getattr(self.message, name)
+        if not least <= len(items) <= most:
+            raise self.invalid(name, f"must have from {least:,} to {most:,} items, not {len(items):,}")
+        return items

@@ -1,0 +1,68 @@
+"""Paging by the last row's key (AIP-158), which neither skips nor repeats rows as others arrive."""
+
+import base64
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from windfall.errors import InvalidArgument
+from windfall.store import Database, Table, digest
+from windfall.store.table import R
+
+DEFAULT_PAGE_SIZE = 50
+MAX_PAGE_SIZE = 1000
+_MAX_TOKEN_LENGTH = 8192
+
+
+class Page:
+    def __init__(self, request: Any) -> None:
+        if request.page_size < 0:
+            raise InvalidArgument(field="page_size", problem="must not be negative")
+        self.size: int = min(request.page_size or DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE)
+        filters = [(f.name, str(v)) for f, v in request.ListFields() if not f.name.startswith("page_")]
+        self._query = digest(request.DESCRIPTOR.full_name, filters)
+        self.after: list[Any] = self._open(request.page_token) if request.page_token else []
+
+    def token(self, after: Sequence[Any]) -> str:
+        sealed = json.dumps([digest(self._query, *after), *after], separators=(",", ":"))
+        return base64.urlsafe_b64encode(sealed.encode()).decode()
+
+    async def fetch(
+        self,
+        database: Database,
+        table: Table[R],
+        *where: sa.ColumnElement[bool],
+        order: Sequence[str],
+        newest_first: bool = False,
+        slot: int | None = None,
+    ) -> tuple[list[R], str]:
+        """The rows and the next page's token. The `order` fields must tell all the matching rows apart."""
+        columns = [getattr(table.c, field) for field in order]
+        if self.after:
+            where = (*where, _beyond(columns, self.after, newest_first))
+        order_by = [column.desc() for column in columns] if newest_first else columns
+        rows = await database.read(
+            lambda view: view.select(table, *where, slot=slot, order_by=order_by, limit=self.size + 1)
+        )
+        if len(rows) <= self.size:
+            return rows, ""
+        return rows[:-1], self.token([getattr(rows[-2], field) for field in order])
+
+    def _open(self, token: str) -> list[Any]:
+        try:
+            seal, *after = json.loads(base64.urlsafe_b64decode(token[:_MAX_TOKEN_LENGTH]))
+            if seal == digest(self._query, *after):
+                return list(after)
+        except (ValueError, TypeError, RecursionError):
+            pass
+        raise InvalidArgument(field="page_token", problem="is not from this call with these fields")
+
+
+def _beyond(columns: list[Any], after: list[Any], descending: bool) -> sa.ColumnElement[bool]:
+    """Spelled out, as MySQL won't use an index to compare whole rows."""
+    past: sa.ColumnElement[bool] = columns[0] < after[0] if descending else columns[0] > after[0]
+    if len(columns) == 1:
+        return past
+    return sa.or_(past, sa.and_(columns[0] == after[0], _beyond(columns[1:], after[1:], descending)))

@@ -1,0 +1,151 @@
+"""One process's services: their server, relays, consumers and workers."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from random import Random, SystemRandom
+from typing import Any, Self
+
+import grpc
+from pydantic.alias_generators import to_snake
+
+from windfall.api.events.v1.events_pb2 import Envelope
+from windfall.batching import wait_for_survivors
+from windfall.client import AsyncClient
+from windfall.errors import Transient
+from windfall.events import Consumer, kafka
+from windfall.events.relay import Publish, Relay
+from windfall.gates import Gates
+from windfall.rpc.handlers import service_handler
+from windfall.rpc.server import Server
+from windfall.runtime.service import App, Service
+from windfall.settings import Settings
+from windfall.store import Database, Store, migrating
+from windfall.store.schema import layouts
+from windfall.values import Clock, origin_of, system_clock
+
+log = logging.getLogger(__name__)
+
+PROBE_SECONDS = 2
+LAST_SEND_SECONDS = 2
+
+
+class Node:
+    """Serves while it is entered. Leaving it drains calls in flight; the outbox keeps whatever is unsent."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        services: Sequence[Service],
+        *,
+        clock: Clock = system_clock,
+        random: Random | None = None,
+        interceptors: Sequence[grpc.aio.ServerInterceptor] = (),
+    ) -> None:
+        self.settings = settings
+        self.apps: dict[str, App] = {}
+        self.consumers: dict[str, Consumer[App]] = {}
+        self._services = services
+        self._clock = clock
+        self._random = random or SystemRandom()
+        self._interceptors = interceptors
+        self._relays: list[Relay] = []
+        self._rounds: list[Callable[[], Awaitable[bool]]] = [self._report_health]
+        self._cleanup = contextlib.AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        async with self._cleanup:
+            self._server = Server(self.settings.listen, self._interceptors)
+            self.address = self._server.address
+            gates = Gates(self.settings)
+            self._cleanup.push_async_callback(gates.close)
+            for service in self._services:
+                self._mount(service, gates)
+            await self._server.start()
+            await self._report_health()
+            self._cleanup.push_async_callback(
+                self._stop, [asyncio.create_task(self._repeat(r)) for r in self._rounds]
+            )
+            self._cleanup = self._cleanup.pop_all()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._cleanup.aclose()
+
+    def _mount(self, service: Service, gates: Gates) -> None:
+        store = Store(self.settings, service.schema, self._clock, self._random)
+        self._cleanup.callback(store.close)
+        migrating.verify(store)
+        peers = AsyncClient(self.settings.peers or self.address, origin=origin_of(service.name))
+        self._cleanup.push_async_callback(peers.close)
+        app = self.apps[service.name] = App(self.settings, store, peers, gates, self._clock, self._random)
+
+        handler = service_handler(
+            service.api, lambda rpc: partial(getattr(service.rpc, to_snake(rpc.name)), app)
+        )
+        self._server.mount(service.api.full_name, handler)
+        publish = self._publisher(service)
+        relays = [Relay(database, publish) for database in store.databases]
+        self._relays += relays
+        self._rounds += [relay.run_once for relay in relays]
+        self._rounds += [partial(worker, app) for worker in service.workers]
+        if service.subscriptions:
+            self._subscribe(Consumer(service.name, app, service.subscriptions, store.catalog))
+
+    def _publisher(self, service: Service) -> Publish:
+        if self.settings.data:
+            return self._deliver_directly
+        publisher = kafka.Publisher(self.settings, service.name)
+        self._cleanup.callback(publisher.close)
+        return publisher.publish
+
+    def _subscribe(self, consumer: Consumer[App]) -> None:
+        self.consumers[consumer.name] = consumer
+        if not self.settings.data:
+            reader = kafka.Reader(self.settings, consumer)
+            self._cleanup.push_async_callback(reader.close)
+            self._rounds.append(reader.run_once)
+
+    async def _deliver_directly(self, envelopes: list[Envelope]) -> None:
+        for consumer in self.consumers.values():
+            await consumer.deliver(envelopes)
+
+    async def _repeat(self, run_once: Callable[[], Awaitable[bool]]) -> None:
+        while True:
+            more = False
+            try:
+                more = await run_once()
+            except Transient as error:
+                log.warning("background work waits: %s", error)
+            except Exception:
+                log.exception("background work failed")
+            await asyncio.sleep(0 if more else self.settings.worker_interval_seconds)
+
+    async def _report_health(self) -> bool:
+        ready = {}
+        for service in self._services:
+            catalog, *shards = await asyncio.gather(*map(_answers, self.apps[service.name].store.databases))
+            # With one shard down, the others' users can still be served.
+            ready[service.api.full_name] = catalog and any(shards)
+        await self._server.report(ready)
+        return False
+
+    async def _stop(self, tasks: list[asyncio.Task[Any]]) -> None:
+        await self._server.drain(self.settings.drain_seconds)
+        await wait_for_survivors(self.settings.drain_seconds)
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(LAST_SEND_SECONDS):
+                await asyncio.gather(*(relay.send_fresh() for relay in self._relays))
+
+
+async def _answers(database: Database) -> bool:
+    try:
+        async with asyncio.timeout(PROBE_SECONDS):
+            return await database.get(layouts, (database.position,)) is not None
+    except (Transient, TimeoutError):
+        return False

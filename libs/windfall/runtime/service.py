@@ -1,0 +1,58 @@
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from types import ModuleType
+from typing import Any, TypeVar
+
+from google.protobuf.descriptor import ServiceDescriptor
+
+from windfall.audit import Fact
+from windfall.client import AsyncClient
+from windfall.events import Subscription
+from windfall.gates import Gates
+from windfall.settings import Settings
+from windfall.store import Schema, Store, View
+from windfall.values import SECOND, Clock, Micros
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class App:
+    """All that a running service can reach."""
+
+    settings: Settings
+    store: Store
+    peers: AsyncClient
+    gates: Gates
+    clock: Clock
+    random: Random
+    _parts: dict[object, Any] = field(default_factory=dict)
+
+    def own(self, make: Callable[["App"], T]) -> T:
+        """This service's one cache, batcher or gate of a kind, made on first use."""
+        if make not in self._parts:
+            self._parts[make] = make(self)
+        part: T = self._parts[make]
+        return part
+
+    def abandoned_before(self) -> Micros:
+        """Unfinished work from before this moment is the completers'."""
+        return self.clock() - int(self.settings.completer_delay_seconds * SECOND)
+
+
+@dataclass(frozen=True)
+class Service:
+    """`rpc` has `async def foo_bar(app, call, request)` for each RPC FooBar of `api`. A worker is one round
+    of background work, and returns whether more is waiting. `audit` is called on each database."""
+
+    schema: Schema
+    api: ServiceDescriptor
+    rpc: ModuleType
+    audit: Callable[[View], Iterable[Fact]]
+    subscriptions: Sequence[Subscription[App, Any]] = ()
+    workers: Sequence[Callable[[App], Awaitable[bool]]] = ()
+
+    @property
+    def name(self) -> str:
+        return self.schema.name

@@ -1,0 +1,68 @@
+"""Settings, read once from WINDFALL_* variables."""
+
+from pathlib import Path
+from typing import Annotated, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import BeforeValidator, Field, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from windfall.sharding import SLOTS, Topology
+from windfall.values import DEFAULT_UNIT, id_problem
+
+
+class CannotStart(Exception):
+    """The settings, or the data that they point at, rule out running. The message says what to do."""
+
+
+def _split_commas(value: object) -> object:
+    return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+
+Commas = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_commas)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="WINDFALL_", env_ignore_empty=True, frozen=True)
+
+    listen: str = Field("127.0.0.1:50051", description="HOST:PORT to serve gRPC on.")
+    peers: str = Field("", description="Where the other services are. Default: this process.")
+    namespace: str = Field(
+        "windfall",
+        pattern=r"^[a-z][a-z0-9_]{0,31}$",
+        description="Prefix of schemas, topics, consumer groups and Redis keys.",
+    )
+
+    data: Path | None = Field(None, description="The embedded form's folder of SQLite files.")
+    mysql_url: str = Field("", repr=False, description="mysql://user:password@host:port of the catalogs.")
+    shard_urls: Commas = Field(
+        (), repr=False, description="One MySQL server for each user database. Default: the catalogs' server."
+    )
+    databases: int = Field(2, ge=1, le=SLOTS, description="User databases per service.")
+    tables: int = Field(4, ge=1, le=64, description="Parts of each growing table, per database.")
+    redis_url: str = Field("", repr=False, description="redis://host:port/0. Without it, SQL does all.")
+    kafka: str = Field("", description="Kafka's bootstrap servers.")
+    kafka_partitions: int = Field(8, ge=1, description="Partitions of the topics that `migrate` creates.")
+
+    units: Commas = Field((DEFAULT_UNIT, "CNY"), description="The units that amounts may be in.")
+    timezone: ZoneInfo = Field(ZoneInfo("Asia/Shanghai"), description="The zone of check-in days.")
+
+    lane_batch: int = Field(1000, ge=1, description="The most requests in one transaction.")
+    lane_room: int = Field(10_000, ge=1, description="Requests that may wait before more are refused.")
+    completer_delay_seconds: float = Field(
+        5, ge=0, description="How long unfinished work is left to its caller before a completer takes it."
+    )
+    worker_interval_seconds: float = Field(0.5, gt=0, description="The pause of a worker with nothing to do.")
+    drain_seconds: float = Field(10, ge=0, description="How long calls in flight get at shutdown.")
+
+    @property
+    def topology(self) -> Topology:
+        return Topology(self.databases, self.tables)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.shard_urls and len(self.shard_urls) != self.databases:
+            raise ValueError(f"WINDFALL_SHARD_URLS needs {self.databases} servers, one for each database")
+        if DEFAULT_UNIT not in self.units or any(map(id_problem, self.units)):
+            raise ValueError(f"WINDFALL_UNITS must be a list of short names that includes {DEFAULT_UNIT}")
+        return self

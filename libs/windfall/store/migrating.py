@@ -1,0 +1,110 @@
+"""Bringing a service's databases up to date, and refusing ones that aren't."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.resources import files
+
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy.exc import DBAPIError
+
+from windfall.settings import CannotStart
+from windfall.sharding import Topology
+from windfall.store import engines
+from windfall.store.database import Database
+from windfall.store.schema import Layout, Schema, base, layouts
+from windfall.store.store import Store
+from windfall.store.table import clause
+
+
+def migrate(store: Store) -> bool:
+    """Whether anything changed. Safe to run twice, at the same time, or after an interruption."""
+    changed = False
+    for database in store.databases:
+        with _connect(database, create=True) as connection:
+            if connection.dialect.name == "mysql":  # held until the connection closes
+                connection.execute(sa.select(sa.func.get_lock(database.url.database, -1)))
+            changed |= _upgrade(connection, database, base)
+            if not connection.execute(clause(layouts, layouts.name).select()).first():
+                connection.execute(clause(layouts, layouts.name).insert(), _layout(database)._asdict())
+            _check_layout(connection, database)
+            changed |= _upgrade(connection, database, store.schema)
+            connection.commit()
+    return changed
+
+
+def verify(store: Store) -> None:
+    for database in store.databases:
+        with _connect(database, create=False) as connection:
+            if not all(_is_current(connection, database, schema) for schema in (base, store.schema)):
+                raise CannotStart(f"{database.name} is not up to date: run `windfall migrate`")
+            _check_layout(connection, database)
+
+
+@contextmanager
+def _connect(database: Database, *, create: bool) -> Iterator[sa.Connection]:
+    url = database.url
+    try:
+        if url.get_backend_name() == "mysql":
+            with engines.maintainer(url._replace(database=None)).connect() as server:
+                if create:
+                    server.execute(sa.schema.CreateSchema(str(url.database), if_not_exists=True))
+                elif not sa.inspect(server).has_schema(str(url.database)):
+                    raise CannotStart(f"{url.database} does not exist: run `windfall migrate`")
+        with engines.maintainer(url).connect() as connection:
+            yield connection
+    except DBAPIError as error:
+        raise CannotStart(f"can't use {url}: {error.orig}") from error
+
+
+def _upgrade(connection: sa.Connection, database: Database, schema: Schema) -> bool:
+    if _is_current(connection, database, schema):
+        return False
+    config = _config(schema)
+    config.attributes.update(connection=connection, database=database, version_table=_version_table(schema))
+    command.upgrade(config, "head")
+    connection.commit()
+    return True
+
+
+def _is_current(connection: sa.Connection, database: Database, schema: Schema) -> bool:
+    context = MigrationContext.configure(connection, opts={"version_table": _version_table(schema)})
+    found, known = context.get_current_revision(), _revisions(schema)
+    if found is not None and found not in known:
+        raise CannotStart(f"{database.name} is at revision {found}, which is newer than this release")
+    return found == known[0]
+
+
+def _check_layout(connection: sa.Connection, database: Database) -> None:
+    found = Layout(*connection.execute(clause(layouts, layouts.name).select()).one())
+    if found != _layout(database):
+        raise CannotStart(
+            f"{database.name} holds part {found.position} of {Topology(found.databases, found.tables)}, but "
+            f"WINDFALL_DATABASES and WINDFALL_TABLES make it part {database.position} of {database.topology}"
+        )
+
+
+def _layout(database: Database) -> Layout:
+    return Layout(database.position, database.topology.databases, database.topology.tables)
+
+
+def _version_table(schema: Schema) -> str:
+    return f"alembic_{schema.name}"
+
+
+@cache
+def _revisions(schema: Schema) -> list[str]:
+    """Newest first."""
+    return [script.revision for script in ScriptDirectory.from_config(_config(schema)).walk_revisions()]
+
+
+def _config(schema: Schema) -> Config:
+    config = Config()
+    config.set_main_option("path_separator", "newline")
+    config.set_main_option("script_location", str(files("windfall.store") / "alembic").replace("%", "%%"))
+    config.set_main_option("version_locations", schema.migrations.replace("%", "%%"))
+    return config

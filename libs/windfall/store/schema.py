@@ -1,0 +1,66 @@
+"""A service's tables, and the ones that every service has."""
+
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from windfall.store.table import Place, R, Table
+from windfall.values import Micros
+
+
+class Layout(NamedTuple):
+    """What this database was created as, so that a service given another topology refuses to start."""
+
+    position: str
+    databases: int
+    tables: int
+
+
+class Unsent(NamedTuple):
+    """A parcel of events. Until `due_at`, the process that holds it is left to send it."""
+
+    id: str
+    created_at: Micros
+    due_at: Micros
+    parcel: bytes
+
+
+class DeadLetter(NamedTuple):
+    id: str
+    envelope: bytes
+    error: str
+    created_at: Micros
+
+
+class Schema:
+    """The tables that one package owns. Its Alembic revisions are in the package's `migrations` folder."""
+
+    def __init__(self, package: str) -> None:
+        self.name = package.rpartition(".")[2]
+        self.package = package
+        self.tables: list[Table[Any]] = []
+
+    @property
+    def migrations(self) -> str:
+        return str(files(self.package) / "migrations")
+
+    def add(self, table: Table[R]) -> Table[R]:
+        self.tables.append(table)
+        return table
+
+    def catalog(self, name: str, row: type[R], **shape: Any) -> Table[R]:
+        """One table for the whole service: definitions, stock, pools."""
+        return self.add(Table(name, row, Place.CATALOG, **shape))
+
+    def shard(self, name: str, row: type[R], **shape: Any) -> Table[R]:
+        """One table in each user database: rows that grow with the number of owners."""
+        return self.add(Table(name, row, Place.SHARD, **shape))
+
+    def split(self, name: str, row: type[R], **shape: Any) -> Table[R]:
+        """Several tables in each user database: rows that grow with every operation."""
+        return self.add(Table(name, row, Place.SPLIT, **shape))
+
+
+base = Schema("windfall.store")
+layouts = base.add(Table("layout", Layout, Place.EVERYWHERE, key=("position",)))
+outbox = base.add(Table("outbox", Unsent, Place.EVERYWHERE, key=("id",), indexes=[("due_at",)]))
+dead_letters = base.catalog("dead_letters", DeadLetter, key=("id",), text=("error",))

@@ -1,0 +1,96 @@
+"""Reading one database."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from windfall.sharding import Topology, split_name
+from windfall.store.statements import key_list, statements
+from windfall.store.table import Key, Place, R, Table, clause
+
+KEYS_PER_STATEMENT = 1000
+
+
+class View:
+    """Rows fetched by key are remembered, so a batch loads them together and then reads them one by one."""
+
+    def __init__(self, connection: sa.Connection, topology: Topology, *, catalog: bool) -> None:
+        self.connection = connection
+        self.is_catalog = catalog
+        self._topology = topology
+        self._rows: dict[Table[Any], dict[Key, Any]] = defaultdict(dict)
+
+    def load(self, table: Table[R], keys: Iterable[Key]) -> None:
+        self._fetch(table, set(keys).difference(self._rows[table]))
+
+    def get(self, table: Table[R], key: Key) -> R | None:
+        known: dict[Key, R | None] = self._rows[table]
+        if key not in known:
+            self._fetch(table, [key])
+        return known[key]
+
+    def one(self, table: Table[R], key: Key) -> R:
+        """A row that must exist."""
+        row = self.get(table, key)
+        if row is None:
+            raise LookupError(f"{table} has no row {key}")
+        return row
+
+    def select(
+        self,
+        table: Table[R],
+        *where: sa.ColumnElement[bool],
+        slot: int | None = None,
+        order_by: Sequence[Any] = (),
+        limit: int | None = None,
+    ) -> list[R]:
+        """Committed rows that match. With no slot, order and limit apply to each part of a split table."""
+        return [
+            table.to_row(values)
+            for part in self.parts(table, slot)
+            for values in self.connection.execute(
+                part.select().where(*where).order_by(*order_by).limit(limit)
+            )
+        ]
+
+    def scan(self, table: Table[R], *where: sa.ColumnElement[bool]) -> Iterator[R]:
+        """Stream a table in key order, part by part. Nothing else can be read until the stream ends."""
+        for part in self.parts(table):
+            query = part.select().where(*where).order_by(*(part.c[field] for field in table.key))
+            with self.connection.execute(query, execution_options={"yield_per": 1000}) as rows:
+                yield from map(table.to_row, rows)
+
+    def parts(self, table: Table[Any], slot: int | None = None) -> list[sa.TableClause]:
+        """The table's physical tables here, for statements of your own on `connection`."""
+        names = table.place.names(table.name, catalog=self.is_catalog, tables=self._topology.tables)
+        if slot is not None and table.place is Place.SPLIT:
+            names = [names[self._topology.table(slot)]]
+        return [clause(table, name) for name in names]
+
+    def _fetch(self, table: Table[R], keys: Iterable[Key], suffix: str = "") -> None:
+        known, dialect = self._rows[table], self.connection.dialect
+        for name, some in self._by_part(table, keys):
+            sql = statements(dialect, table, name)
+            known.update(dict.fromkeys(some))
+            query = f"{sql.select} {key_list(dialect, sql, len(some))}{suffix}"
+            for values in self.connection.exec_driver_sql(query, flatten(some)).fetchall():
+                row = table.to_row(values)
+                known[table.key_of(row)] = row
+
+    def _by_part(self, table: Table[Any], keys: Iterable[Key]) -> Iterator[tuple[str, list[Key]]]:
+        """Keys by physical table, in (table, key) order: the order in which every process takes locks."""
+        parts: dict[int, list[Key]] = defaultdict(list)
+        split = table.place is Place.SPLIT
+        for key in keys:
+            parts[self._topology.table(table.route(key)) if split else 0].append(key)
+        for index, own in sorted(parts.items()):
+            own.sort()
+            name = split_name(table.name, index) if split else table.name
+            for start in range(0, len(own), KEYS_PER_STATEMENT):
+                yield name, own[start : start + KEYS_PER_STATEMENT]
+
+
+def flatten(keys: list[Key]) -> tuple[Any, ...]:
+    return tuple([value for key in keys for value in key])

@@ -1,0 +1,60 @@
+"""The values that every service agrees on: ids, amounts and time."""
+
+import re
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta, tzinfo
+from random import Random
+from typing import TypeAlias
+
+MAX_AMOUNT = 10**15
+MAX_ID_LENGTH = 128
+MAX_BATCH = 1000
+DEFAULT_UNIT = "points"
+
+Micros: TypeAlias = int
+"""A moment, in microseconds since 1970 in UTC, or a span of time. No driver can round or shift it."""
+
+Clock: TypeAlias = Callable[[], Micros]
+
+SECOND: Micros = 1_000_000
+MINUTE: Micros = 60 * SECOND
+HOUR: Micros = 60 * MINUTE
+DAY: Micros = 24 * HOUR
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def system_clock() -> Micros:
+    return time.time_ns() // 1000
+
+
+def to_datetime(moment: Micros, zone: tzinfo = UTC) -> datetime:
+    return (_EPOCH + timedelta(microseconds=moment)).astimezone(zone)
+
+
+def to_micros(moment: datetime) -> Micros:
+    return (moment - _EPOCH) // timedelta(microseconds=1)
+
+
+def new_id(random: Random) -> str:
+    return f"{random.getrandbits(128):032x}"
+
+
+def id_problem(text: str) -> str | None:
+    """Why a caller's id is refused, or None if it is sound."""
+    if not text:
+        return "is required"
+    if len(text) > MAX_ID_LENGTH:
+        return f"is longer than {MAX_ID_LENGTH} characters"
+    if _CONTROL.search(text):
+        return "has a control character"
+    if text != text.strip():
+        return "starts or ends with a space"
+    return None
+
+
+def origin_of(service: str) -> str:
+    """The name under which one of our services calls another."""
+    return f"windfall.{service}"

@@ -1,0 +1,71 @@
+"""What servers and clients agree on beyond the protos: headers, and errors (AIP-193)."""
+
+from typing import Any
+
+import grpc
+from google.rpc import error_details_pb2, status_pb2
+
+from windfall.api.errors.v1 import errors_pb2
+from windfall.errors import DeadlineExceeded, InvalidArgument, Overloaded, Unavailable, WindfallError
+
+DOMAIN = "windfall"
+ORIGIN_HEADER = "windfall-origin"
+DETAILS_HEADER = "grpc-status-details-bin"
+# Trailers past 8 KiB are dropped, and a message is sent twice there, once percent-encoded.
+_MAX_MESSAGE_LENGTH = 400
+
+_TRANSPORT_ERRORS = {
+    grpc.StatusCode.UNAVAILABLE: Unavailable,
+    grpc.StatusCode.CANCELLED: Unavailable,
+    grpc.StatusCode.DEADLINE_EXCEEDED: DeadlineExceeded,
+    grpc.StatusCode.RESOURCE_EXHAUSTED: Overloaded,
+}
+
+
+def to_status(error: WindfallError) -> tuple[grpc.StatusCode, str, tuple[tuple[str, bytes]]]:
+    code, message = grpc.StatusCode[error.code], error.message[:_MAX_MESSAGE_LENGTH]
+    metadata = {name: value[:_MAX_MESSAGE_LENGTH] for name, value in error.metadata.items()}
+    status = status_pb2.Status(code=code.value[0], message=message)
+    status.details.add().Pack(
+        error_details_pb2.ErrorInfo(reason=error.reason, domain=DOMAIN, metadata=metadata)
+    )
+    return code, message, ((DETAILS_HEADER, status.SerializeToString()),)
+
+
+def from_status(failure: Any, address: str) -> WindfallError:
+    """The error that a failed call stands for, whether the server or the transport failed it."""
+    for name, value in failure.trailing_metadata() or ():
+        if name == DETAILS_HEADER:
+            info = error_details_pb2.ErrorInfo()
+            status = status_pb2.Status.FromString(value)
+            if any(detail.Unpack(info) for detail in status.details):
+                return _rebuild(failure.code(), info.reason, status.message, info.metadata)
+    if "larger than max" in (failure.details() or ""):
+        return InvalidArgument(field="request", problem=failure.details())
+    kind = _TRANSPORT_ERRORS.get(failure.code())
+    message = f"{address}: {failure.details()}"
+    return kind(message) if kind else _rebuild(failure.code(), failure.code().name, message, {})
+
+
+def to_error_message(error: WindfallError) -> errors_pb2.Error:
+    known = error.reason in WindfallError.by_reason
+    return errors_pb2.Error(
+        code=grpc.StatusCode[error.code].value[0],
+        reason=errors_pb2.Reason.Value(f"REASON_{error.reason}") if known else errors_pb2.REASON_INTERNAL,
+        message=error.message,
+        metadata=error.metadata,
+    )
+
+
+def from_error_message(error: errors_pb2.Error) -> WindfallError:
+    """The exception for one failed request of a Batch call."""
+    code = next(code for code in grpc.StatusCode if code.value[0] == error.code)
+    known = errors_pb2.Reason.DESCRIPTOR.values_by_number.get(error.reason)
+    return _rebuild(code, known.name.removeprefix("REASON_") if known else "", error.message, error.metadata)
+
+
+def _rebuild(code: grpc.StatusCode, reason: str, message: str, metadata: Any) -> WindfallError:
+    # A newer server may have reasons that this client lacks.
+    error = WindfallError.by_reason.get(reason, WindfallError)(message or reason, **metadata)
+    error.code, error.reason = code.name, reason
+    return error
