@@ -1,0 +1,62 @@
+"""`windfall audit`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from windfall.audit.tally import Mismatch
+from windfall.cli import services
+from windfall.cli.options import AsJson, err, out, print_json
+from windfall.runtime.books import Books, Report
+from windfall.settings import CannotStart, Settings
+
+BREACHES_SHOWN = 50
+
+
+def audit(
+    data: Annotated[Path | None, typer.Option(help="An embedded suite's folder. Default: MySQL.")] = None,
+    wait: Annotated[float, typer.Option(min=0, help="Seconds to give events in flight.")] = 10,
+    as_json: AsJson = False,
+) -> None:
+    """Check the books from their records. Exits with 1 on a breach."""
+    if data and not any(data.glob("*.sqlite")):
+        raise CannotStart(f"{data} holds no Windfall data")
+    with closing(Books(Settings(data=data), services.load())) as books, err.status("Counting the records"):
+        report = books.audit(wait)
+    if as_json:
+        print_json(
+            {
+                "checked": {check.name: facts for check, facts in report.checked.items()},
+                "breaches": [_as_json(each) for each in report.breaches],
+                "in_flight": [_as_json(each) for each in report.in_flight],
+            }
+        )
+    else:
+        show(report)
+    if report.breaches:
+        raise typer.Exit(1)
+
+
+def show(report: Report) -> None:
+    broken = {breach.check for breach in report.breaches}
+    for check, facts in report.checked.items():
+        mark, style = ("✗", "red") if check in broken else ("✓", "")
+        out.print(f"  {mark} {check.name:18}{facts:>9,} facts  {check.rule}", style=style)
+    for breach in report.breaches[:BREACHES_SHOWN]:
+        expected = breach.least if breach.least == breach.most else f"{breach.least} to {breach.most}"
+        out.print(
+            f"\n{breach.check.name} ({breach.key}): expected {expected}, found {breach.found}", style="red"
+        )
+        for row in breach.rows:
+            out.print(f"    {row}")
+    if report.in_flight:
+        out.print(f"\n{len(report.in_flight):,} effects wait for events. Are all the services running?")
+    if len(report.breaches) > BREACHES_SHOWN:
+        out.print(f"\nThese are the first {BREACHES_SHOWN}; --json lists the rest.")
+    out.print(f"\nBreaches: {len(report.breaches):,}." if broken else "\nThe books balance.", style="bold")
+
+
+def _as_json(mismatch: Mismatch) -> dict[str, object]:
+    return mismatch._asdict() | {"check": mismatch.check.name}

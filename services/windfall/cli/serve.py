@@ -1,0 +1,54 @@
+"""`windfall dev`, `serve` and `migrate`."""
+
+import asyncio
+import logging
+import signal
+from pathlib import Path
+from typing import Annotated
+
+import typer
+import uvloop
+
+from windfall.cli import services
+from windfall.cli.options import AsJson, out, print_json
+from windfall.runtime import Service
+from windfall.runtime.node import Node
+from windfall.settings import Settings
+
+
+def dev(
+    data: Annotated[Path, typer.Option(help="The folder for its SQLite files.")] = Path("windfall-data"),
+    port: Annotated[int, typer.Option(min=0, max=65535, help="On 127.0.0.1. 0 picks a free one.")] = 50051,
+) -> None:
+    """Run every service in one process, on SQLite. It needs no other server, and is durable."""
+    settings, suite = services.embedded_settings(data, port), services.load()
+    with services.locked(data):
+        services.prepare(settings, suite)
+        _run(settings, suite)
+
+
+def serve(names: Annotated[list[str], typer.Argument(help=f"Any of: {', '.join(services.NAMES)}.")]) -> None:
+    """Run services on MySQL, Redis and Kafka, as the WINDFALL_* variables say."""
+    _run(Settings(data=None), services.load(names))
+
+
+def migrate(as_json: AsJson = False) -> None:
+    """Create or upgrade every MySQL schema, and create the Kafka topics. Safe to run again."""
+    changed = services.prepare(Settings(data=None), services.load())
+    if as_json:
+        print_json({"migrated": changed})
+    else:
+        out.print(f"Migrated {', '.join(changed)}." if changed else "Everything is up to date.")
+
+
+def _run(settings: Settings, suite: list[Service]) -> None:
+    async def until_signalled() -> None:
+        stop = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        async with Node(settings, suite) as node:
+            out.print(f"Serving {', '.join(node.apps)} on {node.address}")
+            await stop.wait()
+
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    uvloop.run(until_signalled())

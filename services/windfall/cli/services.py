@@ -1,0 +1,52 @@
+"""The suite's services, and getting their storage ready."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from importlib import import_module
+from pathlib import Path
+
+import filelock
+
+from windfall.events import kafka
+from windfall.runtime import Service
+from windfall.settings import CannotStart, Settings
+from windfall.store import Store, migrating
+
+NAMES = ("credit", "redpacket", "strategy", "activity", "rebate", "award")
+
+
+def load(names: Sequence[str] = NAMES) -> list[Service]:
+    """Imported by name, so that a process holds only the services that it runs."""
+    if unknown := [name for name in names if name not in NAMES]:
+        raise CannotStart(f"there is no service {unknown[0]!r}; choose from {', '.join(NAMES)}")
+    return [import_module(f"windfall.{name}.service").SERVICE for name in dict.fromkeys(names)]
+
+
+def prepare(settings: Settings, services: Sequence[Service]) -> list[str]:
+    """Migrate the services' databases and create the topics. Returns the services that changed."""
+    changed = []
+    for service in services:
+        with closing(Store(settings, service.schema)) as store:
+            if migrating.migrate(store):
+                changed.append(service.name)
+    if not settings.data:
+        kafka.create_topics(settings, NAMES)
+    return changed
+
+
+def embedded_settings(data: Path, port: int = 0) -> Settings:
+    """Whatever servers the environment names, the embedded form uses none of them."""
+    return Settings(data=data, listen=f"127.0.0.1:{port}", peers="", redis_url="")
+
+
+@contextmanager
+def locked(data: Path) -> Iterator[None]:
+    try:
+        data.mkdir(parents=True, exist_ok=True)
+        held = filelock.FileLock(data / "lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise CannotStart(f"{data} is in use by another `windfall dev`") from None
+    except OSError as error:
+        raise CannotStart(f"can't keep data in {data}: {error.strerror}") from None
+    with held:
+        yield

@@ -1,0 +1,1 @@
+"""An append-only ledger, with a balance per user and unit."""

@@ -1,0 +1,13 @@
+from windfall.credit.domain import Account, Entry, Spender, Verdict
+from windfall.store import Schema
+
+schema = Schema("windfall.credit")
+
+_REQUEST = ("user_id", "origin", "operation", "request_id")
+
+accounts = schema.shard("accounts", Account, key=("user_id", "unit"))
+spenders = schema.shard("spenders", Spender, key=("user_id",))
+entries = schema.split(
+    "entries", Entry, key=_REQUEST, text=("reason",), indexes=[("user_id", "created_at", "unit", "number")]
+)
+verdicts = schema.shard("verdicts", Verdict, key=_REQUEST)

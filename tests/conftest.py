@@ -1,0 +1,62 @@
+import os
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from localstack import Stack
+from tests.harness import Suite
+from windfall.cli import services
+from windfall.settings import Settings
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+NAMES = os.environ.get("ONLY", ",".join(services.NAMES)).split(",")
+# Completers wait for the clock to be moved, so that a test decides when they act.
+PACE = {"listen": "127.0.0.1:0", "worker_interval_seconds": 0.1, "completer_delay_seconds": 60}
+
+for name in [name for name in os.environ if name.startswith("WINDFALL_")]:
+    del os.environ[name]  # tests must never reach a deployment that the shell points at
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory):
+    with Stack(tmp_path_factory.mktemp("stack")) as stack:
+        yield stack
+
+
+@pytest.fixture(scope="session")
+def real_settings(stack):
+    """Makes settings for the real servers. Each namespace is a deployment of its own."""
+    env = stack.env
+
+    def make(namespace, **changes):
+        servers = {name: env[f"WINDFALL_{name.upper()}"] for name in ("mysql_url", "redis_url", "kafka")}
+        return Settings(**{"namespace": namespace, "kafka_partitions": 2} | servers | PACE | changes)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def embedded_suite(tmp_path_factory):
+    with Suite(Settings(data=tmp_path_factory.mktemp("data"), **PACE), names=NAMES) as suite:
+        yield suite
+
+
+@pytest.fixture(scope="session")
+def real_suite(real_settings):
+    with Suite(real_settings("scenario"), replicas=2, names=NAMES) as suite:
+        yield suite
+
+
+@pytest.fixture(scope="module", params=["embedded", "real"])
+def suite(request):
+    """Runs a scenario on both forms. Each module must leave the books balanced."""
+    suite = request.getfixturevalue(f"{request.param}_suite")
+    yield suite
+    assert suite.breaches() == []
+
+
+@pytest.fixture
+def client(suite):
+    return suite.client

@@ -1,0 +1,62 @@
+import asyncio
+import threading
+from contextlib import contextmanager
+
+import grpc
+
+from tests.harness.concurrency import eventually
+
+
+class Fault:
+    def __init__(self, kind, only_first):
+        self.kind, self.only_first = kind, only_first
+        self.hits = 0
+        self.over = threading.Event()
+
+    def wait_until_hit(self, times=1):
+        eventually(lambda: self.hits >= times)
+
+
+class Faults(grpc.aio.ServerInterceptor):
+    """Breaks the real servers' RPCs, by name, for the length of a `with` block."""
+
+    def __init__(self):
+        self._active = {}
+
+    def failing(self, rpc):
+        """Calls fail as UNAVAILABLE, and never reach the service."""
+        return self._inject(rpc, Fault("fail", only_first=False))
+
+    def losing_replies(self, rpc, only_first=False):
+        """The service does the work, and the caller sees UNAVAILABLE."""
+        return self._inject(rpc, Fault("lose", only_first))
+
+    def holding(self, rpc, only_first=True):
+        """The call stalls on its way in, and arrives when the block ends."""
+        return self._inject(rpc, Fault("hold", only_first))
+
+    @contextmanager
+    def _inject(self, rpc, fault):
+        self._active[rpc] = fault
+        try:
+            yield fault
+        finally:
+            del self._active[rpc]
+            fault.over.set()
+
+    async def intercept_service(self, continuation, details):
+        handler = await continuation(details)
+        fault = self._active.get(details.method.rpartition("/")[2])
+        if fault is None or (fault.only_first and fault.hits):
+            return handler
+
+        async def broken(request, context):
+            if fault.kind == "lose":
+                await handler.unary_unary(request, context)
+            fault.hits += 1
+            if fault.kind == "hold":
+                await asyncio.to_thread(fault.over.wait)
+                return await handler.unary_unary(request, context)
+            return await context.abort(grpc.StatusCode.UNAVAILABLE, "a fault injected by the test")
+
+        return handler._replace(unary_unary=broken)

@@ -1,0 +1,138 @@
+import itertools
+from contextlib import ExitStack, closing, contextmanager
+from random import Random
+
+import pytest
+
+from tests.harness.clock import Clock
+from tests.harness.faults import Faults
+from windfall.cli import services
+from windfall.cli.background import Background
+from windfall.client import Client
+from windfall.errors import InvalidArgument
+from windfall.runtime.books import Books
+from windfall.runtime.node import Node
+from windfall.store import Tx, engines
+from windfall.store.schema import dead_letters
+
+
+@contextmanager
+def invalid(field):
+    with pytest.raises(InvalidArgument) as refusal:
+        yield
+    assert refusal.value.metadata["field"] == field
+
+
+class Suite(ExitStack):
+    """Every service, in this process, so that a test can move the clock and break calls.
+
+    On the real stack there are two replicas, and `client` takes turns between them.
+    """
+
+    def __init__(self, settings, replicas=1, names=services.NAMES):
+        super().__init__()
+        self.settings = settings
+        self.clock, self.faults = Clock(), Faults()
+        self.services = services.load(names)
+        self._ids = itertools.count(1)
+        services.prepare(settings, self.services)
+        self._background = self.enter_context(Background())
+        self.run = self._background.run
+        self.nodes = [
+            self._background.start(
+                Node(
+                    settings, self.services, clock=self.clock, random=Random(seed), interceptors=[self.faults]
+                )
+            )
+            for seed in range(replicas)
+        ]
+        self.target = ",".join(node.address for node in self.nodes)
+        self.client = self.client_of("tests")
+        self.books = self.enter_context(closing(Books(settings, self.services)))
+
+    def client_of(self, origin, **options):
+        return self.enter_context(Client(self.target, origin=origin, **{"timeout": 30} | options))
+
+    def new(self, name="user"):
+        """An id that no other test has used."""
+        return f"{name}-{next(self._ids)}"
+
+    def user_with(self, amount, unit="points"):
+        user = self.new()
+        self.client.credit.grant(user_id=user, amount=amount, unit=unit)
+        return user
+
+    def balance(self, user, unit="points"):
+        return self.client.credit.get_balance(user_id=user, unit=unit).balance
+
+    def app(self, service, replica=0):
+        return self.nodes[replica].apps[service]
+
+    def settle(self):
+        assert self.books.settle(60), "events are still waiting"
+
+    def emit(self, service, user, *events):
+        """Send events through a service's outbox, as if it had written them."""
+
+        def write(tx, commands):
+            for event in events:
+                tx.emit(user, event)
+            return commands
+
+        self.run(self.app(service).store.of(user).write(write, None))
+        self.settle()
+
+    def breaches(self):
+        self.settle()
+        report = self.books.audit(60)
+        assert not report.in_flight
+        return report.breaches
+
+    def rows(self, table, **equal):
+        """A table's rows, from every database."""
+        return [row for _, row in self._find(table, equal)]
+
+    def dead_letters(self, service):
+        return self.books.stores[service].catalog.read_blocking(lambda view: view.select(dead_letters))
+
+    @contextmanager
+    def corrupted(self, table, row, **changes):
+        """For the length of the block, change a row behind its service's back. With no changes, delete it."""
+        self.settle()
+        key = dict(zip(table.key, table.key_of(row), strict=True))
+        [(database, row)] = self._find(table, key)
+        changed = row._replace(**changes) if changes else None
+        _replace(database, table, row, changed)
+        try:
+            yield
+        finally:
+            _replace(database, table, changed, row)
+
+    def caught(self, table, row, **changes):
+        """The names of the checks that catch this corruption. They must name rows."""
+        with self.corrupted(table, row, **changes):
+            breaches = self.breaches()
+        assert all(breach.rows for breach in breaches)
+        return {breach.check.name for breach in breaches}
+
+    def _find(self, table, equal):
+        [store] = [store for store in self.books.stores.values() if table in store.schema.tables]
+        where = [getattr(table.c, field) == value for field, value in equal.items()]
+        return [
+            (database, row)
+            for database in store.databases
+            for row in database.read_blocking(lambda view: view.select(table, *where))
+        ]
+
+
+def _replace(database, table, old, new):
+    engine = engines.writer(database.url)
+    with engine.begin() as connection:
+        for stage in (
+            lambda tx: old and tx.delete(table, table.key_of(old)),
+            lambda tx: new and tx.add(table, new),
+        ):
+            tx = Tx(connection, database.topology, catalog=database.is_catalog, now=0, random=Random(0))
+            stage(tx)
+            tx.flush()
+    engine.dispose()
