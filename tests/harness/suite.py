@@ -37,7 +37,7 @@ class Suite(ExitStack):
         self._ids = itertools.count(1)
         services.prepare(settings, self.services)
         self._background = self.enter_context(Background())
-        self.run = self._background.run
+        self.run, self.stop = self._background.run, self._background.stop
         self.nodes = [
             self._background.start(
                 Node(
