@@ -15,5 +15,6 @@ WINS = Check("wins", "every finished draw has one win, and every win has its dra
 # Key: user, reward id, SKU id.
 REBATED_SKUS = Check("rebated-skus", "every SKU that a rebate gave was issued once", spans_databases=True)
 
-# Key: draw id. Strategy expects each draw that took stock, or allows it while the activity holds it open.
+# Key: draw id. Strategy expects each draw that took stock. Activity finds each finished draw whose decision
+# says so, and allows -1 for each unfinished draw, which may or may not have taken it yet.
 PRIZE_STOCK = Check("prize-stock", "limited prizes won are the stock taken", spans_databases=True)
