@@ -44,7 +44,7 @@ def test_a_locked_prize_never_meets_stock():
 
 
 def test_a_run_counts_its_own_wins_against_the_stock():
-    decided = decide_with_stock(run(version(prize("lamp", 1, stock=2)), count=4), {}, {"lamp": 2})
+    decided = decide_with_stock(run(version(prize("lamp", 1, stock=2)), count=4), {}, {"lamp": 2}.get)
     assert [(r.award_id, r.stock_taken, r.failed_rules) for r in decided.to_record.values()] == [
         *[("lamp", True, ())] * 2,
         *[("points", False, ("stock",))] * 2,
@@ -59,7 +59,7 @@ def test_a_milestone_skips_the_unlock_count_but_not_the_stock():
     )
     left, won = 1, Counter()
     for user in range(50):
-        decided = decide_with_stock(run(rules, count=11, user=str(user)), {}, {"lamp": left})
+        decided = decide_with_stock(run(rules, count=11, user=str(user)), {}, {"lamp": left}.get)
         left -= sum(result.stock_taken for result in decided.to_record.values())
         assert list(decided.to_record) == [f"{user}/10"]
         won.update(awards(decided))
@@ -93,7 +93,7 @@ def test_draws_fit_the_odds_and_amounts_span_their_range_whatever_the_prize_roll
 
 
 def test_a_limit_lifted_since_the_version_was_made_holds_nothing_back():
-    decided = decide_with_stock(run(version(prize("lamp", 1, stock=0)), count=2), {}, {"lamp": None})
+    decided = decide_with_stock(run(version(prize("lamp", 1, stock=0)), count=2), {}, {"lamp": None}.get)
     assert awards(decided) == ["lamp", "lamp"]
 
 
@@ -107,11 +107,11 @@ def test_a_limit_lifted_since_the_version_was_made_holds_nothing_back():
 def test_two_attempts_agree_whatever_becomes_of_the_stock_and_the_blacklist(user, count, left, blacklisted):
     rules = version(prize("lamp", "30%", stock=3, unlock_after=1), prize("points", "rest"))
     first, second = (run(rules, count, user, blacklisted=listed) for listed in blacklisted)
-    decided = decide_with_stock(first, {}, {"lamp": left[0]})
+    decided = decide_with_stock(first, {}, {"lamp": left[0]}.get)
     assert awards(decided).count("lamp") == sum(r.stock_taken for r in decided.to_record.values()) <= left[0]
     if decided.to_record:
         assert decide_without_stock(second) is None
-        again = decide_with_stock(second, decided.to_record, {"lamp": left[1]})
+        again = decide_with_stock(second, decided.to_record, {"lamp": left[1]}.get)
         assert (again.results, again.to_record) == (decided.results, {})
     else:
         assert decide_without_stock(first) == decided

@@ -8,6 +8,8 @@ from typing import NamedTuple
 RuleState = Mapping[str, int]
 """Named counters that follow a user from draw to draw in one activity, across versions."""
 
+NO_STATE: RuleState = MappingProxyType({})
+
 InStock = Callable[[str], bool]
 """Whether one of this award can be won now. Whoever answers also takes it, if the result says so."""
 
@@ -19,7 +21,7 @@ class Draw(NamedTuple):
     user_id: str
     number: int
     earlier_today: int = 0
-    state: RuleState = MappingProxyType({})
+    state: RuleState = NO_STATE
     blacklisted: bool = False
 
 

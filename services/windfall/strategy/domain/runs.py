@@ -5,14 +5,14 @@ may change in between. So a draw that *would* meet stock goes on record even if 
 blacklisted, and the first record of a run settles the blacklist for all of it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from windfall.strategy.domain.decide import decide
 from windfall.strategy.domain.draws import Draw, InStock, Picker, Result, RuleState
 from windfall.strategy.domain.versions import Version
 
-StockLeft = Mapping[str, int | None]
+StockLeft = Callable[[str], int | None]
 """By award id. None if the limit has been lifted since the version was made."""
 
 
@@ -55,7 +55,7 @@ def decide_with_stock(run: Run, recorded: Mapping[str, Result], stock_left: Stoc
     to_record: dict[str, Result] = {}
 
     def in_stock(award_id: str) -> bool:
-        left = stock_left[award_id]
+        left = stock_left(award_id)
         return left is None or left > sum(r.stock_taken for r in to_record.values() if r.award_id == award_id)
 
     for draw_id, draw in run.draws():

@@ -20,6 +20,10 @@ class Plan:
     fallback: Prize | None
     blacklist_prize: Prize | None
 
+    @cached_property
+    def total_weight(self) -> int:
+        return sum(prize.weight for prize in self.prizes)
+
     @property
     def award_ids(self) -> list[str]:
         prizes = (*self.prizes, self.fallback, self.blacklist_prize)

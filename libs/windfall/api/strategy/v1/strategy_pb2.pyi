@@ -94,7 +94,7 @@ class Strategy(_message.Message):
     title: _builtins.str
     """A name for people, up to 256 characters."""
     description: _builtins.str
-    """More about it, up to 4,096 characters."""
+    """More about it, up to 2,048 characters."""
     image: _builtins.str
     """The address of a picture, up to 2,048 characters."""
     fallback_award_id: _builtins.str
@@ -107,7 +107,7 @@ class Strategy(_message.Message):
     """
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The caller's own facts, up to 64 of them."""
+        """The caller's own facts, up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
 
     @_builtins.property
     def prizes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Prize]:
@@ -195,12 +195,12 @@ class Prize(_message.Message):
     unlock_after: _builtins.int
     """It is locked until the user has finished this many draws that day, 0 to 1,000,000."""
     description: _builtins.str
-    """More about it, up to 4,096 characters."""
+    """More about it, up to 2,048 characters."""
     image: _builtins.str
     """The address of a picture, up to 2,048 characters."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The caller's own facts, up to 64 of them."""
+        """The caller's own facts, up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
 
     def __init__(
         self,

@@ -117,10 +117,11 @@ class StrategyServiceServicer:
 
     def BatchRoll(self, request, context):
         """Internal: for the activity service, which has taken the user's quota. Decides runs of draws and
-        takes the stock that they win. A run is decided whole or not at all. Sent again, it takes no more
-        stock, and if any of its draws met stock it gets the same results, whatever the blacklist says
-        by then. A run fails with NOT_FOUND for an unknown version, or with REQUEST_ID_REUSED if one of
-        its draw ids met stock as another draw.
+        takes the stock that they win. A run is decided whole or not at all. Sent again unchanged, it takes
+        no more stock, and if any of its draws met stock it gets the same results, whatever the blacklist
+        says by then. A run fails with NOT_FOUND for an unknown version, or with REQUEST_ID_REUSED if it
+        meets stock and one of its ids is on record as another draw. Stock taken by any other caller
+        belongs to no draw, and the audit reports it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -1,0 +1,22 @@
+from collections.abc import Iterator
+
+from windfall.audit import Check, Fact, row_name
+from windfall.audit.shared import PRIZE_STOCK
+from windfall.store import View
+from windfall.strategy.tables import outcomes, stock
+
+PRIZES_TAKEN = Check("prizes-taken", "a prize's stock taken is the number of draws on record as winning it")
+PRIZE_LIMITS = Check("prize-limits", "no prize is won more often than its stock allows")
+
+
+def audit(view: View) -> Iterator[Fact]:
+    for each in view.scan(stock):
+        row, key = row_name(stock, each), stock.key_of(each)
+        yield PRIZES_TAKEN.expects(key, row, each.taken)
+        yield PRIZE_LIMITS.allows(key, row, each.taken if each.total is None else each.total)
+
+    for won in view.scan(outcomes, outcomes.c.stock_taken == 1):
+        row, key = row_name(outcomes, won), (won.strategy_id, won.award_id)
+        yield PRIZES_TAKEN.finds(key, row)
+        yield PRIZE_LIMITS.finds(key, row)
+        yield PRIZE_STOCK.expects((won.draw_id,), row)

@@ -1,0 +1,77 @@
+"""Store a strategy, set its stock, and publish a version if draws would come out differently."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from windfall.api.award.v1.award_pb2 import Award
+from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED, CHANGE_UPDATED
+from windfall.api.strategy.v1.strategy_pb2 import Strategy
+from windfall.catalog import Put, Stored
+from windfall.errors import InvalidArgument, NotFound, Outcome, StockBelowTaken
+from windfall.runtime import App
+from windfall.store import Tx
+from windfall.strategy.domain.versions import Plan
+from windfall.strategy.editions import publish
+from windfall.strategy.tables import Stock, blacklist, stock, strategies
+
+AWARDS_AT_ONCE = 50
+
+
+class Proposal(NamedTuple):
+    put: Put[Strategy]
+    plan: Plan
+    stock: Mapping[str, int | None]
+    awards: Mapping[str, Award]
+
+
+class Published(NamedTuple):
+    stored: Stored[Strategy]
+    version: int
+
+
+async def copy_awards(app: App, plan: Plan, *, missing_ok: bool) -> dict[str, Award]:
+    turns = asyncio.Semaphore(AWARDS_AT_ONCE)
+
+    async def fetch(award_id: str) -> Award | None:
+        try:
+            async with turns:
+                return (await app.peers.award.get_award(award_id=award_id)).award
+        except NotFound:
+            if missing_ok:
+                return None
+            raise
+
+    return {award.id: award for award in await asyncio.gather(*map(fetch, plan.award_ids)) if award}
+
+
+def put_strategies(tx: Tx, proposals: list[Proposal]) -> list[Outcome[Published]]:
+    tx.lock(strategies.table, ((each.put.message.id,) for each in proposals))
+    tx.lock(stock, ((each.put.message.id, award_id) for each in proposals for award_id in each.stock))
+    return tx.each(proposals, _put)
+
+
+def _put(tx: Tx, proposal: Proposal) -> Published:
+    put, plan, totals, awards = proposal
+    strategy_id = put.message.id
+    with tx.trial(discard=put.validate_only):
+        stored = strategies.put(tx, put)
+        if plan.blacklist_prize is None and tx.select(
+            blacklist, blacklist.c.strategy_id == strategy_id, limit=1
+        ):
+            problem = "is required, or a fallback, while users are blacklisted"
+            raise InvalidArgument(field="strategy.blacklist_award_id", problem=problem)
+        for award_id, total in totals.items():
+            _set_stock(tx, strategy_id, award_id, total)
+        version, is_new = publish(tx, strategy_id, plan, awards)
+    if is_new and stored.change == CHANGE_UNCHANGED:  # only an award has changed
+        stored = stored._replace(change=CHANGE_UPDATED)
+    return Published(stored, version)
+
+
+def _set_stock(tx: Tx, strategy_id: str, award_id: str, total: int | None) -> None:
+    before = tx.get(stock, (strategy_id, award_id)) or Stock(strategy_id, award_id, total=None)
+    if total is not None and total < before.taken:
+        raise StockBelowTaken(id=award_id, stock=total, taken=before.taken)
+    if total != before.total:
+        tx.put(stock, before._replace(total=total))

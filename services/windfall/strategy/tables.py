@@ -1,0 +1,83 @@
+"""Everything is in the catalog, so a draw's outcome commits with the stock that it takes.
+
+Locks are taken on strategies first, then on stock.
+"""
+
+from typing import NamedTuple
+
+from windfall.api.strategy.v1 import strategy_pb2 as pb
+from windfall.catalog import Catalog
+from windfall.store import Schema
+from windfall.strategy.domain.draws import Picker
+from windfall.values import Micros
+
+
+class Head(NamedTuple):
+    """The version in force."""
+
+    strategy_id: str
+    version: int
+
+
+class VersionRow(NamedTuple):
+    strategy_id: str
+    version: int
+    plan: str
+    digest: str  # of the plan and the award copies: a put that repeats it needs no new version
+    seed: bytes
+    created_at: Micros
+
+
+class AwardCopy(NamedTuple):
+    strategy_id: str
+    version: int
+    award_id: str
+    body: bytes
+
+
+class Stock(NamedTuple):
+    strategy_id: str
+    award_id: str
+    total: int | None  # None once the limit is lifted; the row stays, for `taken` and for older versions
+    taken: int = 0
+
+    @property
+    def left(self) -> int | None:
+        return None if self.total is None else self.total - self.taken
+
+
+class Record(NamedTuple):
+    """The outcome of a draw that met stock, or would have but for the blacklist. It never changes."""
+
+    draw_id: str
+    strategy_id: str
+    version: int
+    activity_id: str
+    user_id: str
+    draw_number: int
+    earlier_today: int
+    prize_id: str
+    award_id: str
+    amount: int
+    picker: Picker
+    candidate_id: str
+    failed_rules: str  # one a line
+    stock_taken: bool
+    created_at: Micros
+
+
+class Listed(NamedTuple):
+    strategy_id: str
+    user_id: str
+    created_at: Micros
+
+
+schema = Schema("windfall.strategy")
+
+strategies = Catalog(schema, "strategies", pb.Strategy)
+heads = schema.catalog("heads", Head, key=("strategy_id",))
+versions = schema.catalog("versions", VersionRow, key=("strategy_id", "version"), text=("plan",))
+award_copies = schema.catalog("award_copies", AwardCopy, key=("strategy_id", "version", "award_id"))
+stock = schema.catalog("stock", Stock, key=("strategy_id", "award_id"))
+outcomes = schema.catalog("outcomes", Record, key=("draw_id",), text=("failed_rules",))
+blacklist = schema.catalog("blacklist", Listed, key=("strategy_id", "user_id"))
