@@ -3,7 +3,9 @@ import sys
 import typer
 from pydantic import ValidationError
 
+from windfall.cli.apply import apply
 from windfall.cli.audit import audit
+from windfall.cli.demo import demo
 from windfall.cli.options import err
 from windfall.cli.serve import dev, migrate, serve
 from windfall.errors import WindfallError
@@ -17,7 +19,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (dev, serve, migrate, audit):
+for command in (demo, dev, serve, migrate, apply, audit):
     app.command()(command)
 
 
