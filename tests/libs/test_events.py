@@ -1,0 +1,98 @@
+from contextlib import closing
+
+import confluent_kafka
+import pytest
+
+from tests.harness import Suite, eventually
+from windfall.api.credit.v1.events_pb2 import EntryPosted
+from windfall.api.events.v1.events_pb2 import Envelope
+from windfall.api.redpacket.v1.events_pb2 import PacketGrabbed
+from windfall.errors import Unavailable
+from windfall.events import Consumer, Subscription
+from windfall.events.kafka import Publisher
+from windfall.runtime.node import Node
+from windfall.store import Store
+
+
+@pytest.fixture
+def pair(settings):
+    """Only a producer and a consumer: these events have no packet behind them, so the books won't balance."""
+    with Suite(settings, names=["credit", "redpacket"]) as suite:
+        yield suite
+
+
+def grabbed(user, amount=10, packet="P"):
+    return PacketGrabbed(packet_id=packet, user_id=user, unit="points", amount=amount)
+
+
+def test_an_event_delivered_many_times_pays_once(pair):
+    pair.emit("redpacket", "ada", grabbed("ada"), grabbed("ada"), grabbed("ada"))
+    pair.emit("redpacket", "ada", grabbed("ada"))
+    assert pair.balance("ada") == 10
+
+
+def test_a_poison_event_becomes_a_dead_letter_and_blocks_nothing(pair):
+    poison = grabbed("ada", amount=-5, packet="bad")
+    pair.emit("redpacket", "ada", grabbed("ada", packet="P"), poison, grabbed("ada", packet="Q"))
+    [letter] = pair.dead_letters("credit")
+    assert PacketGrabbed.FromString(Envelope.FromString(letter.envelope).data) == poison
+    assert pair.balance("ada") == 20
+
+
+def test_an_event_whose_first_sends_fail_is_sent_later(settings, monkeypatch):
+    owner, name = (Node, "_deliver_directly") if settings.data else (Publisher, "publish")
+    send, failures = getattr(owner, name), [Unavailable() for _ in range(3)]
+
+    async def flaky(self, envelopes):
+        if failures:
+            raise failures.pop()
+        await send(self, envelopes)
+
+    monkeypatch.setattr(owner, name, flaky)
+    with Suite(settings, names=["credit", "redpacket"]) as suite:
+        suite.emit("redpacket", "ada", grabbed("ada"))
+        assert (failures, suite.balance("ada")) == ([], 10)
+
+
+def test_events_that_a_dead_process_left_are_swept_up(pair, settings):
+    def commit_and_die(tx, commands):
+        tx.emit("ada", grabbed("ada"))
+        return commands
+
+    with closing(Store(settings, pair.books.stores["redpacket"].schema)) as with_no_relay:
+        pair.run(with_no_relay.of("ada").write(commit_and_die, None))
+    eventually(lambda: pair.balance("ada") == 10)
+
+
+def test_an_outage_dead_letters_nothing(pair):
+    outcomes = [[None], *([[Unavailable()]] * 4)]
+
+    async def handle(app, events):
+        return outcomes.pop()
+
+    consumer = Consumer(
+        "credit", None, [Subscription(PacketGrabbed, handle)], pair.app("credit").store.catalog
+    )
+    pair.run(consumer.deliver([Envelope(id="1", type=PacketGrabbed.DESCRIPTOR.full_name)]))
+    assert (outcomes, pair.dead_letters("credit")) == ([], [])
+
+
+def test_kafka_records_are_cloudevents_keyed_by_user(real_settings):
+    settings = real_settings("records", databases=1, tables=1)
+    with Suite(settings, names=["credit"]) as suite:
+        suite.client.credit.grant(user_id="张三", amount=7)
+        suite.settle()
+    config = {"bootstrap.servers": settings.kafka, "group.id": "reader", "auto.offset.reset": "earliest"}
+    with closing(confluent_kafka.Consumer(config)) as reader:
+        reader.subscribe(["records.credit"])
+        record = eventually(lambda: reader.poll(0.2))
+    headers = {name: value.decode() for name, value in record.headers()}
+    assert (record.key().decode(), EntryPosted.FromString(record.value()).entry.amount) == ("张三", 7)
+    assert headers.pop("ce_id")
+    assert headers.pop("ce_time").endswith("Z")
+    assert headers == {
+        "ce_specversion": "1.0",
+        "ce_source": "/windfall/credit",
+        "ce_type": "windfall.api.credit.v1.EntryPosted",
+        "content-type": "application/protobuf",
+    }

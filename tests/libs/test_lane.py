@@ -1,0 +1,109 @@
+import asyncio
+import threading
+from contextlib import closing
+
+import pytest
+
+from windfall.credit.domain import Account, Purpose
+from windfall.credit.grant import grant
+from windfall.credit.posting import Transfer
+from windfall.credit.tables import accounts, schema
+from windfall.errors import InsufficientCredit, Internal, Overloaded
+from windfall.store import Store, migrating
+
+
+@pytest.fixture
+def database(settings):
+    with closing(Store(settings.model_copy(update={"lane_room": 50}), schema)) as store:
+        migrating.migrate(store)
+        yield store.shards[0]
+
+
+def deposit(tx, users):
+    def step(tx, user):
+        account = tx.put(accounts, tx.one(accounts, (user, "points")).grant(1, tx.now))
+        if user == "refused":
+            raise InsufficientCredit(balance=0, needed=1)
+        if user == "faulty":
+            raise RuntimeError("a bug")
+        return account.balance, len(users)
+
+    tx.claim(accounts, (Account(user, "points") for user in users))
+    return tx.each(users, step)
+
+
+async def balance(database, user):
+    account = await database.get(accounts, (user, "points"))
+    return account.balance if account else 0
+
+
+async def occupy(database):
+    """Keep the lane busy until the returned event is set."""
+    started, release = threading.Event(), threading.Event()
+
+    def stall(tx, commands):
+        started.set()
+        release.wait()
+        return commands
+
+    task = asyncio.create_task(database.write(stall, None))
+    await asyncio.to_thread(started.wait)
+    return release, task
+
+
+async def queued(database, user, **options):
+    task = asyncio.create_task(database.write(deposit, user, **options))
+    await asyncio.sleep(0)  # lets it reach the lane
+    return task
+
+
+async def test_waiting_requests_share_a_transaction_and_see_those_before_them(database):
+    outcomes = await asyncio.gather(*(database.write(deposit, "ada") for _ in range(20)))
+    assert outcomes == [(n, 20) for n in range(1, 21)]
+    assert await balance(database, "ada") == 20
+
+
+async def test_two_copies_of_a_request_in_one_batch_have_one_effect(database):
+    transfer = Transfer.of("tests", "K", "ada", "points", 10, Purpose("request", "K", ""))
+    first, second = await database.write_all(grant, [transfer, transfer])
+    assert (first.replayed, second.replayed, first.entry) == (False, True, second.entry)
+    assert await balance(database, "ada") == 10
+
+
+async def test_a_refusal_or_fault_touches_no_neighbour(database):
+    users = ["ada", "refused", "bo", "faulty", "ada"]
+    outcomes = await database.write_all(deposit, users)
+    assert [type(each) for each in outcomes] == [tuple, InsufficientCredit, tuple, Internal, tuple]
+    assert [await balance(database, user) for user in users] == [2, 0, 1, 0, 2]
+
+
+async def test_a_full_lane_refuses_first_writes_and_keeps_room_for_later_steps(database):
+    release, stalled = await occupy(database)
+    waiting = [await queued(database, "ada") for _ in range(50)]
+    refused, assured = await queued(database, "ada"), await queued(database, "ada", assured=True)
+    release.set()
+    with pytest.raises(Overloaded):
+        await refused
+    await asyncio.gather(stalled, assured, *waiting)
+    assert await balance(database, "ada") == 51
+
+
+async def test_only_a_first_write_is_dropped_when_its_caller_leaves(database):
+    release, stalled = await occupy(database)
+    for task in (await queued(database, "first"), await queued(database, "later", assured=True)):
+        task.cancel()
+    release.set()
+    await asyncio.gather(stalled, database.write(deposit, "ada"))
+    assert (await balance(database, "first"), await balance(database, "later")) == (0, 1)
+
+
+async def test_two_processes_lose_no_update(database, settings):
+    users = [f"user{n}" for n in range(30)]
+
+    async def hammer(database, order):
+        for _ in range(10):
+            assert all(isinstance(each, tuple) for each in await database.write_all(deposit, order))
+
+    with closing(Store(settings, schema)) as other:
+        await asyncio.gather(hammer(database, users), hammer(other.shards[0], users[::-1]))
+    assert [await balance(database, user) for user in users] == [20] * 30

@@ -1,0 +1,92 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from localstack import free_port
+from tests.conftest import PACE
+from tests.harness import Suite, eventually
+from windfall.client import AsyncClient, Client
+from windfall.errors import DeadlineExceeded, InsufficientCredit, Unavailable
+from windfall.runtime.node import Node
+from windfall.settings import CannotStart, Settings
+
+
+@pytest.fixture
+def credit(tmp_path):
+    with Suite(Settings(data=tmp_path, **PACE), names=["credit"]) as suite:
+        yield suite
+
+
+def serving(target):
+    with grpc.insecure_channel(target) as channel:
+        reply = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), timeout=10)
+    return reply.status == reply.SERVING
+
+
+def test_health_follows_the_database(stack, real_settings):
+    with Suite(real_settings("health", databases=1, tables=1), names=["credit"]) as suite:
+        user = suite.user_with(5)
+        assert serving(suite.target)
+        stack.stop("mysql")
+        try:
+            eventually(lambda: not serving(suite.target))
+            with pytest.raises(Unavailable):
+                suite.client.credit.grant(user_id=user, amount=1)
+        finally:
+            stack.start("mysql")
+        eventually(lambda: serving(suite.target))
+        assert suite.client.credit.grant(user_id=user, amount=1).balance == 6
+
+
+def test_a_call_in_flight_is_answered_before_the_server_stops(credit):
+    with ThreadPoolExecutor(2) as threads:
+        with credit.faults.holding("Grant") as fault:
+            call = threads.submit(credit.client.credit.grant, user_id="ada", amount=5)
+            fault.wait_until_hit()
+            stopping = threads.submit(credit.stop, credit.nodes[0])
+            eventually(lambda: refuses_calls(credit.target))
+        assert call.result().balance == 5
+        stopping.result()
+
+
+def refuses_calls(target):
+    try:
+        return not serving(target)
+    except grpc.RpcError:
+        return True
+
+
+def test_a_taken_port_is_refused(credit):
+    twin = Node(credit.settings.model_copy(update={"listen": credit.target}), credit.services)
+    with pytest.raises(CannotStart, match=credit.target):
+        credit.run(twin.__aenter__())
+
+
+def test_the_client_sets_a_deadline(credit):
+    with credit.faults.holding("Grant"), pytest.raises(DeadlineExceeded):
+        credit.client_of("tests", timeout=0.2).credit.grant(user_id="ada", amount=5)
+
+
+def test_a_server_that_is_not_there_is_unavailable():
+    with Client(f"127.0.0.1:{free_port()}") as client, pytest.raises(Unavailable):
+        client.credit.get_balance(user_id="ada")
+
+
+def test_bytes_that_are_no_request_are_invalid(credit):
+    with grpc.insecure_channel(credit.target) as channel, pytest.raises(grpc.RpcError) as failure:
+        channel.unary_unary("/windfall.api.credit.v1.CreditService/Grant")(b"\x0a\x02\xff\xfe")
+    assert failure.value.code() == grpc.StatusCode.INVALID_ARGUMENT
+
+
+def test_the_async_client_calls_pages_and_raises(credit):
+    async def use():
+        async with AsyncClient(credit.target) as client:
+            for amount in (1, 2, 3):
+                await client.credit.grant(user_id="ada", amount=amount)
+            with pytest.raises(InsufficientCredit):
+                await client.credit.spend(user_id="ada", amount=7)
+            return [entry.amount async for entry in client.credit.list_entries(user_id="ada", page_size=2)]
+
+    assert credit.run(use()) == [3, 2, 1]

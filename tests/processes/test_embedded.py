@@ -1,0 +1,55 @@
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.harness import eventually
+from tests.harness.command import dev, run_examples, windfall
+from windfall.client import Client
+
+
+def test_the_demo_walks_the_journey_and_audits_it():
+    chapters = json.loads(windfall("demo", "--json"))
+    assert "no breach" in chapters["The audit"][0]
+
+
+def test_the_readmes_examples_work_as_pasted(tmp_path):
+    with dev(tmp_path / "data") as suite:
+        output = run_examples("README.md", suite.address, tmp_path)
+    for expected in ("windfall.api.award.v1.AwardService", "OUTCOME_WON", "INSUFFICIENT_CREDIT"):
+        assert expected in output
+
+
+def test_what_was_acknowledged_survives_a_kill(tmp_path):
+    with dev(tmp_path) as suite, Client(suite.address) as client:
+        assert "in use" in windfall("dev", "--data", tmp_path, "--port", 0, exits=2)
+        client.credit.grant(user_id="sender", amount=100)
+        packet = client.redpacket.send(sender_id="sender", total=100, count=2).packet
+        won = client.redpacket.grab(packet_id=packet.id, user_id="guest").amount
+        suite.kill()
+    with dev(tmp_path) as suite, Client(suite.address) as client:
+        eventually(lambda: client.credit.get_balance(user_id="guest").balance == won)
+        assert "The books balance" in windfall("audit", "--data", tmp_path)
+    assert suite.returncode == 0
+
+    for file in tmp_path.glob("credit_?.sqlite"):
+        with closing(sqlite3.connect(file)) as database, database:
+            database.execute("UPDATE accounts SET balance = balance + 1 WHERE user_id = 'guest'")
+    assert "accounts('guest', 'points')" in windfall("audit", "--data", tmp_path, exits=1)
+
+
+@pytest.mark.parametrize(
+    ("command", "env", "cause"),
+    [
+        (["serve", "credits"], {}, "no service 'credits'"),
+        (["migrate"], {}, "WINDFALL_MYSQL_URL"),
+        (["migrate"], {"WINDFALL_TABLES": "many"}, "WINDFALL_TABLES"),
+        (["migrate"], {"WINDFALL_TIMEZONE": "Mars/Olympus"}, "WINDFALL_TIMEZONE"),
+        (["audit", "--data", "no-such-folder"], {}, "holds no Windfall data"),
+        (["demo", "--target", "nowhere"], {}, "HOST:PORT"),
+    ],
+)
+def test_a_mistake_gets_one_line_that_names_its_cause(command, env, cause):
+    [line] = windfall(*command, env=env, exits=2).strip().splitlines()
+    assert cause in line
