@@ -26,8 +26,7 @@ RECORDED = Packet(
     greeting="",
     campaign="",
     ttl_micros=100,
-    state=State.RECORDED,
-    due_at=0,
+    tried_at=0,
 )
 
 
@@ -44,7 +43,7 @@ def after(*batches):
 def test_the_last_grab_closes_the_packet():
     assert after([3, 7, 7]).state == State.OPENED
     packet = after([3, 7, 7], [3])
-    assert (packet.state, packet.remaining_amount, packet.due_at) == (State.SOLD_OUT, 0, None)
+    assert (packet.state, packet.remaining_amount, packet.closed_at) == (State.SOLD_OUT, 0, 1001)
 
 
 @pytest.mark.parametrize("batches", [[[3, 7, 7, 3]], [[3, 7], [7, 3]], [[3], [7], [7], [3]]])
@@ -62,7 +61,9 @@ def test_expiry_returns_what_nobody_grabbed():
     assert (packet.grabbed_amount, packet.returned_amount, packet.remaining_amount) == (10, 10, 0)
 
 
-@pytest.mark.parametrize("packet", [RECORDED, refused(RECORDED), after([5] * 4), expired(after(), 1100)])
+@pytest.mark.parametrize(
+    "packet", [RECORDED, refused(RECORDED, balance=0), after([5] * 4), expired(after(), 1100)]
+)
 def test_only_an_open_packet_can_be_overdue(packet):
     assert not is_overdue(packet, now=10**9)
 

@@ -12,7 +12,7 @@ from windfall.redpacket.domain.pages import SHARES_PER_PAGE, amount_of, page_of,
 def test_a_grab_gets_the_proposed_share_if_it_is_free_else_the_lowest(proposals):
     free, model = FreeShares.all_of(len(proposals)), set(range(len(proposals)))
     for proposed in proposals:
-        assert free
+        assert {share for share in range(-2, 46) if share in free} == model
         expected = proposed if proposed in model else min(model)
         assert free.take(proposed) == expected
         model.remove(expected)

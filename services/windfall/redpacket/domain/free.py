@@ -27,6 +27,9 @@ class FreeShares:
     def __bool__(self) -> bool:
         return bool(self._edges)
 
+    def __contains__(self, share: int) -> bool:
+        return bisect_right(self._edges, share) % 2 == 1
+
     def take(self, proposed: int | None) -> int:
         """Takes the proposed share if it is free, else the lowest free one. There must be one."""
         if proposed is not None and self._remove(proposed):

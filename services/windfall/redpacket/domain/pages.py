@@ -2,9 +2,16 @@
 
 import struct
 from collections.abc import Sequence
+from typing import NamedTuple
 
 SHARES_PER_PAGE = 512  # 4 KiB, which InnoDB keeps inside the row
 _AMOUNT = struct.Struct("<q")
+
+
+class SharePage(NamedTuple):
+    packet_id: str
+    number: int
+    amounts: bytes
 
 
 def paginate(amounts: Sequence[int]) -> list[bytes]:
@@ -16,6 +23,11 @@ def paginate(amounts: Sequence[int]) -> list[bytes]:
 
 def page_of(share: int) -> int:
     return share // SHARES_PER_PAGE
+
+
+def shares_on(number: int, page: bytes) -> dict[int, int]:
+    """Each share's amount."""
+    return dict(enumerate((amount for (amount,) in _AMOUNT.iter_unpack(page)), number * SHARES_PER_PAGE))
 
 
 def amount_of(share: int, page: bytes) -> int:

@@ -1,0 +1,106 @@
+from collections.abc import Iterator
+from itertools import groupby
+
+import sqlalchemy as sa
+
+from windfall.audit import Check, Fact, row_name
+from windfall.audit.shared import LEDGER
+from windfall.redpacket.domain.free import FreeShares
+from windfall.redpacket.domain.packet import FUNDED, Grab, Packet, State
+from windfall.redpacket.domain.pages import SharePage, shares_on
+from windfall.redpacket.tables import grabs, packets, receipts, share_pages
+from windfall.store import View
+
+FUNDS = Check("packet-funds", "what funded a packet = grabbed + returned + remaining")
+SHARES = Check("packet-shares", "a packet's shares are each at least 1, and sum to its total")
+ONE_SHARE = Check("one-share", "a user has at most one share of a packet, and a won share is not free")
+SUMMARIES = Check("packet-summaries", "a packet's counters and its luckiest agree with its grabs")
+RECEIPTS = Check("packet-receipts", "every packet was made by one request")
+
+_NONE_FREE = FreeShares(b"")
+
+
+def audit(view: View) -> Iterator[Fact]:
+    if view.is_catalog:
+        return
+    free: dict[str, FreeShares] = {}  # of open packets only, so it does not grow with history
+    for packet in view.scan(packets):
+        if packet.state == State.OPENED:
+            free[packet.id] = FreeShares(packet.free)
+        yield from _packet_facts(packet)
+    for receipt in view.scan(receipts):
+        yield RECEIPTS.finds((receipt.packet_id,), row_name(receipts, receipt))
+    for page in view.scan(share_pages):
+        yield from _page_facts(page, free.get(page.packet_id, _NONE_FREE))
+    for unit, own in _grabs_by_packet(view):
+        yield from _grab_facts(own, unit, free.get(own[0].packet_id, _NONE_FREE))
+    yield from _repeat_winners(view)
+
+
+def _packet_facts(packet: Packet) -> Iterator[Fact]:
+    row, key = row_name(packets, packet), (packet.id,)
+    funding = (packet.funder_id, "packet", packet.id, packet.unit, -packet.total)
+    yield RECEIPTS.expects(key, row)
+    if packet.state == State.RECORDED:
+        yield LEDGER.allows(funding, row)
+    if packet.state not in FUNDED:
+        return
+    yield LEDGER.expects(funding, row)
+    yield FUNDS.expects(key, row, packet.total)
+    yield SHARES.expects((packet.id, "sum"), row, packet.total)
+    yield SHARES.expects((packet.id, "count"), row, packet.shares)
+    yield SUMMARIES.expects((packet.id, "sum"), row, packet.grabbed_amount)
+    yield SUMMARIES.expects((packet.id, "count"), row, packet.grabbed_count)
+    if packet.grabbed_count:
+        luckiest = packet.luckiest_user_id, packet.luckiest_amount, packet.luckiest_position
+        yield SUMMARIES.expects((packet.id, "luckiest", *luckiest), row)
+    if returned := packet.returned_amount:
+        yield FUNDS.finds(key, row, returned)
+        yield LEDGER.expects((packet.funder_id, "packet_return", packet.id, packet.unit, returned), row)
+
+
+def _page_facts(page: SharePage, free: FreeShares) -> Iterator[Fact]:
+    row, amounts = row_name(share_pages, page), shares_on(page.number, page.amounts)
+    yield SHARES.finds((page.packet_id, "sum"), row, sum(amounts.values()))
+    yield SHARES.finds((page.packet_id, "count"), row, len(amounts))
+    if any(amount < 1 for amount in amounts.values()):
+        yield SHARES.broken(row, "has a share of less than 1")
+    if free:
+        yield FUNDS.finds((page.packet_id,), row, sum(amounts[share] for share in amounts if share in free))
+
+
+def _grab_facts(own: list[Grab], unit: str | None, free: FreeShares) -> Iterator[Fact]:
+    for grab in own:
+        row = row_name(grabs, grab)
+        yield LEDGER.expects((grab.user_id, "grab", grab.packet_id, unit, grab.amount), row)
+        if grab.share in free:
+            yield ONE_SHARE.broken(row, "has a share that can be won again")
+
+    best = min(own, key=lambda grab: (-grab.amount, grab.position))
+    packet_id, total = best.packet_id, sum(grab.amount for grab in own)
+    rows = f"{grabs.name}({packet_id!r}, *)"
+    yield FUNDS.finds((packet_id,), rows, total)
+    yield SUMMARIES.finds((packet_id, "sum"), rows, total)
+    yield SUMMARIES.finds((packet_id, "count"), rows, len(own))
+    yield SUMMARIES.finds((packet_id, "luckiest", best.user_id, best.amount, best.position), rows)
+
+
+def _grabs_by_packet(view: View) -> Iterator[tuple[str | None, list[Grab]]]:
+    """Each packet's grabs with its unit, which is None if the packet's row is gone."""
+    for grab_part, packet_part in zip(view.parts(grabs), view.parts(packets), strict=True):
+        query = (
+            sa.select(packet_part.c.unit, grab_part)
+            .outerjoin_from(grab_part, packet_part, grab_part.c.packet_id == packet_part.c.id)
+            .order_by(grab_part.c.packet_id)
+        )
+        with view.connection.execute(query, execution_options={"yield_per": 1000}) as rows:
+            for (unit, _), own in groupby(rows, lambda row: (row.unit, row.packet_id)):
+                yield unit, [grabs.to_row(row[1:]) for row in own]
+
+
+def _repeat_winners(view: View) -> Iterator[Fact]:
+    """A primary key rules these out within one table, but not between the parts of a split one."""
+    every = sa.union_all(*(sa.select(p.c.packet_id, p.c.user_id) for p in view.parts(grabs))).subquery()
+    repeats = sa.select(every).group_by(*every.c).having(sa.func.count() > 1)
+    for packet_id, user_id in view.connection.execute(repeats).all():
+        yield ONE_SHARE.broken(f"{grabs.name}({packet_id!r}, {user_id!r})", "is there more than once")

@@ -1,0 +1,94 @@
+"""Takes a recorded packet to opened or refused.
+
+Any number of callers and completers may do so at once: credit gives each the same verdict on the
+packet's one Spend, and the first to lock the packet writes it down.
+"""
+
+import asyncio
+import logging
+from functools import partial
+from random import Random
+from typing import NamedTuple
+
+from windfall.api.credit.v1.credit_pb2 import Source
+from windfall.errors import InsufficientCredit, Internal, Outcome, Overloaded, Refusal, Unavailable
+from windfall.redpacket.domain.ids import slot_of_packet
+from windfall.redpacket.domain.packet import Packet, State, opened, refused
+from windfall.redpacket.domain.pages import SHARES_PER_PAGE, SharePage, paginate
+from windfall.redpacket.domain.splits import cut
+from windfall.redpacket.gate import Gate
+from windfall.redpacket.messages import packet_opened
+from windfall.redpacket.tables import packets, share_pages
+from windfall.runtime import App
+from windfall.store import Tx
+
+log = logging.getLogger(__name__)
+
+
+class Paid(NamedTuple):
+    packet_id: str
+    pages: list[bytes]
+
+
+class Unpaid(NamedTuple):
+    packet_id: str
+    balance: int
+
+
+class Settled(NamedTuple):
+    packet: Packet
+    just_opened: bool = False
+
+
+async def fund(app: App, packet: Packet) -> Packet:
+    verdict = await _charge(app, packet)
+    packet, just_opened = await app.store.at(slot_of_packet(packet.id)).write(settle, verdict, assured=True)
+    if just_opened:
+        await app.own(Gate).fill(packet)
+    return packet
+
+
+async def _charge(app: App, packet: Packet) -> Paid | Unpaid:
+    try:
+        await app.peers.credit.spend(
+            request_id=f"packet:{packet.id}",
+            user_id=packet.funder_id,
+            unit=packet.unit,
+            amount=packet.total,
+            campaign=packet.campaign,
+            source=Source(kind="packet", id=packet.id),
+        )
+    except InsufficientCredit as refusal:
+        return Unpaid(packet.id, int(refusal.metadata["balance"]))
+    except Overloaded as overload:
+        # Passed on, it would tell the sender that nothing was written, and this packet will yet open.
+        raise Unavailable from overload
+    except Refusal as refusal:
+        # Credit remembers no other refusal, so a delayed copy could still be paid: the packet must wait.
+        log.error("credit would not fund packet %s: %s", packet.id, refusal)
+        raise Internal from refusal
+    # Cutting 100,000 shares takes long enough to stall the event loop, or everyone else in the lane.
+    cutting = partial(_cut_into_pages, packet, app.random)
+    return Paid(packet.id, await asyncio.to_thread(cutting) if packet.shares > SHARES_PER_PAGE else cutting())
+
+
+def _cut_into_pages(packet: Packet, random: Random) -> list[bytes]:
+    return paginate(cut(packet.split, packet.total, packet.shares, random))
+
+
+def settle(tx: Tx, verdicts: list[Paid | Unpaid]) -> list[Outcome[Settled]]:
+    tx.lock(packets, ((each.packet_id,) for each in verdicts))
+    return tx.each(verdicts, _settle)
+
+
+def _settle(tx: Tx, verdict: Paid | Unpaid) -> Settled:
+    packet = tx.one(packets, (verdict.packet_id,))
+    if packet.state != State.RECORDED:
+        return Settled(packet)
+    if isinstance(verdict, Unpaid):
+        return Settled(tx.put(packets, refused(packet, verdict.balance)))
+    for number, amounts in enumerate(verdict.pages):
+        tx.add(share_pages, SharePage(packet.id, number, amounts))
+    packet = tx.put(packets, opened(packet, tx.now))
+    tx.emit(packet.funder_id, packet_opened(packet))
+    return Settled(packet, just_opened=True)

@@ -1,0 +1,98 @@
+"""Redis deals each grab a share to ask SQL for. Its word is only a proposal, so it may be wrong, or away."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from redis.asyncio import Redis
+
+from windfall.batching import Batcher
+from windfall.redpacket.domain.packet import Packet
+from windfall.runtime import App
+
+# KEYS: the list. ARGV: the number of shares, and the packet's life in milliseconds.
+_FILL = """
+local count = tonumber(ARGV[1])
+redis.call('DEL', KEYS[1])
+for first = 0, count - 1, 1000 do
+  local shares = {}
+  for share = first, math.min(first + 1000, count) - 1 do
+    shares[#shares + 1] = string.format('%d', share)
+  end
+  redis.call('RPUSH', KEYS[1], unpack(shares))
+end
+redis.call('PEXPIRE', KEYS[1], ARGV[2])
+"""
+
+# KEYS: the list, and who was dealt what. ARGV: the users. Returns a share or nil for each.
+# Deals are remembered for ten quiet minutes, which outlasts a caller's retries.
+_DEAL = """
+local dealt, shares = {}, redis.call('HMGET', KEYS[2], unpack(ARGV))
+local empty = false
+for place, user in ipairs(ARGV) do
+  shares[place] = shares[place] or dealt[user] or false
+  if not (shares[place] or empty) then
+    shares[place] = redis.call('LPOP', KEYS[1])
+    empty = not shares[place]
+    if not empty then
+      dealt[user] = shares[place]
+      redis.call('HSET', KEYS[2], user, shares[place])
+    end
+  end
+end
+if next(dealt) then redis.call('EXPIRE', KEYS[2], 600) end
+return shares
+"""
+
+
+class Hand(NamedTuple):
+    """A user reaching for a packet."""
+
+    packet_id: str
+    user_id: str
+
+
+class Gate:
+    """Concurrent callers share one round trip, with one script for each packet."""
+
+    def __init__(self, app: App) -> None:
+        self._gates = app.gates
+        self._fills = Batcher(self._fill)
+        self._deals = Batcher(self._deal)
+
+    def keys(self, packet_id: str) -> tuple[str, str]:
+        return self._gates.key(packet_id, "shares"), self._gates.key(packet_id, "dealt")
+
+    async def fill(self, packet: Packet) -> None:
+        if self._gates.available:
+            await self._fills.submit_all([packet])
+
+    async def propose(self, hands: Sequence[Hand]) -> list[int | None]:
+        if not self._gates.available:
+            return [None] * len(hands)
+        return [share if isinstance(share, int) else None for share in await self._deals.submit_all(hands)]
+
+    async def _fill(self, packets: list[Packet]) -> list[None]:
+        await self._run(_FILL, {each.id: (each.shares, each.ttl_micros // 1000) for each in packets})
+        return [None] * len(packets)
+
+    async def _deal(self, hands: list[Hand]) -> list[int | None]:
+        users = defaultdict(list)
+        for packet_id, user_id in hands:
+            users[packet_id].append(user_id)
+        replies = await self._run(_DEAL, users)
+        if replies is None:
+            return [None] * len(hands)
+        dealt = dict(zip(users, map(iter, replies), strict=True))
+        shares = (next(dealt[hand.packet_id]) for hand in hands)
+        return [None if share is None else int(share) for share in shares]
+
+    async def _run(self, lua: str, arguments: Mapping[str, Sequence[str | int]]) -> list[Any] | None:
+        async def run(redis: Redis) -> list[Any]:
+            pipeline = redis.pipeline(transaction=False)
+            for packet_id, own in arguments.items():
+                # Not EVALSHA: a pipeline would spend a round trip on asking whether the script is loaded.
+                pipeline.eval(lua, 2, *self.keys(packet_id), *own)
+            return await pipeline.execute()
+
+        return await self._gates.attempt(run)

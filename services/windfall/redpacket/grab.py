@@ -1,0 +1,98 @@
+"""A grab is answered from memory if its packet is known to be closed. Otherwise SQL decides."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from windfall.errors import NotFound, Outcome
+from windfall.redpacket.domain.free import FreeShares
+from windfall.redpacket.domain.ids import slot_of_packet
+from windfall.redpacket.domain.packet import FUNDED, Answer, Grab, Packet, State, grabbed
+from windfall.redpacket.domain.pages import amount_of, page_of
+from windfall.redpacket.expire import expire_if_overdue
+from windfall.redpacket.gate import Gate, Hand
+from windfall.redpacket.messages import packet_closed, packet_grabbed
+from windfall.redpacket.tables import grabs, packets, share_pages
+from windfall.redpacket.winners import Winners
+from windfall.runtime import App
+from windfall.store import Tx
+
+
+class Claim(NamedTuple):
+    hand: Hand
+    proposed: int | None
+
+
+class _Allotment(NamedTuple):
+    packet: Packet
+    shares: dict[str, int]  # by user, in order of arrival
+    free: FreeShares
+
+
+async def grab_all(app: App, hands: Sequence[Hand]) -> list[Outcome[Answer]]:
+    winners = app.own(Winners)
+    known = [winners.answer(*hand) for hand in hands]
+    unknown = [hand for hand, answer in zip(hands, known, strict=True) if answer is None]
+    # Even a hand that Redis deals nothing goes on: a share may have been dealt and never committed.
+    decided = await _decide(app, unknown) if unknown else []
+    winners.watch(decided)
+    rest = iter(decided)
+    return [answer or next(rest) for answer in known]
+
+
+async def _decide(app: App, hands: list[Hand]) -> list[Outcome[Answer]]:
+    claims = list(map(Claim, hands, await app.own(Gate).propose(hands)))
+    return await app.store.write_all(grab, claims, slot=lambda claim: slot_of_packet(claim.hand.packet_id))
+
+
+def grab(tx: Tx, claims: list[Claim]) -> list[Outcome[Answer]]:
+    by_packet: dict[str, list[Claim]] = defaultdict(list)
+    for claim in claims:
+        by_packet[claim.hand.packet_id].append(claim)
+    tx.lock(packets, ((packet_id,) for packet_id in by_packet))
+    tx.load(grabs, (claim.hand for claim in claims))
+
+    allotments = []
+    for packet_id, own in by_packet.items():
+        packet = tx.get(packets, (packet_id,))
+        if packet and expire_if_overdue(tx, packet).state == State.OPENED:
+            allotments.append(_allot(tx, packet, own))
+    tx.load(share_pages, {(a.packet.id, page_of(share)) for a in allotments for share in a.shares.values()})
+    for allotment in allotments:
+        if allotment.shares:
+            _hand_out(tx, *allotment)
+
+    untold = {Hand(a.packet.id, user_id) for a in allotments for user_id in a.shares}
+    return [_answer(tx, claim.hand, untold) for claim in claims]
+
+
+def _allot(tx: Tx, packet: Packet, claims: list[Claim]) -> _Allotment:
+    free = FreeShares(packet.free)
+    shares: dict[str, int] = {}
+    for hand, proposed in claims:
+        if free and hand.user_id not in shares and not tx.get(grabs, hand):
+            shares[hand.user_id] = free.take(proposed)
+    return _Allotment(packet, shares, free)
+
+
+def _hand_out(tx: Tx, packet: Packet, shares: dict[str, int], free: FreeShares) -> None:
+    won = []
+    for position, (user_id, share) in enumerate(shares.items(), packet.grabbed_count + 1):
+        amount = amount_of(share, tx.one(share_pages, (packet.id, page_of(share))).amounts)
+        won.append(tx.add(grabs, Grab(packet.id, user_id, share, amount, position, tx.now)))
+        tx.emit(user_id, packet_grabbed(packet, won[-1]))
+    packet = tx.put(packets, grabbed(packet, won, free, tx.now))
+    if packet.state == State.SOLD_OUT:
+        tx.emit(packet.funder_id, packet_closed(packet))
+
+
+def _answer(tx: Tx, hand: Hand, untold: set[Hand]) -> Outcome[Answer]:
+    """Of a new winner's copies in one batch, only the first is told that the win is new."""
+    packet = tx.get(packets, (hand.packet_id,))
+    if packet is None or packet.state not in FUNDED:
+        return NotFound(kind="packet", id=hand.packet_id)
+    if (won := tx.get(grabs, hand)) is None:
+        return Answer(packet, 0, replayed=False)
+    replayed = hand not in untold
+    untold.discard(hand)
+    return Answer(packet, won.amount, replayed)

@@ -1,0 +1,67 @@
+from windfall.store.revisions import BYTES, ID, INT, TEXT, Place, column, create
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    create(
+        "receipts",
+        Place.SPLIT,
+        column("sender_id", ID),
+        column("request_id", ID),
+        column("origin", ID),
+        column("digest", INT),
+        column("packet_id", ID),
+        key=("sender_id", "request_id", "origin"),
+    )
+    create(
+        "packets",
+        Place.SPLIT,
+        column("id", ID),
+        column("sender_id", ID),
+        column("funder_id", ID),
+        column("unit", ID),
+        column("total", INT),
+        column("shares", INT),
+        column("split", ID),
+        column("greeting", TEXT),
+        column("campaign", ID),
+        column("ttl_micros", INT),
+        column("tried_at", INT),
+        column("state", ID),
+        column("refused_balance", INT),
+        column("opened_at", INT),
+        column("expires_at", INT),
+        column("closed_at", INT, nullable=True),
+        column("free", BYTES),
+        column("grabbed_count", INT),
+        column("grabbed_amount", INT),
+        column("returned_amount", INT),
+        column("luckiest_user_id", ID),
+        column("luckiest_amount", INT),
+        column("luckiest_position", INT),
+        column("luckiest_at", INT),
+        key=("id",),
+        indexes=[("state", "tried_at"), ("state", "expires_at")],
+    )
+    create(
+        "share_pages",
+        Place.SPLIT,
+        column("packet_id", ID),
+        column("number", INT),
+        column("amounts", BYTES),
+        key=("packet_id", "number"),
+    )
+    create(
+        "grabs",
+        Place.SPLIT,
+        column("packet_id", ID),
+        column("user_id", ID),
+        column("share", INT),
+        column("amount", INT),
+        column("position", INT),
+        column("grabbed_at", INT),
+        key=("packet_id", "user_id"),
+        unique=[("packet_id", "share"), ("packet_id", "position")],
+    )

@@ -1,0 +1,15 @@
+from windfall.api.redpacket.v1.redpacket_pb2 import DESCRIPTOR
+from windfall.redpacket import rpc
+from windfall.redpacket.audit import audit
+from windfall.redpacket.complete import complete_sends
+from windfall.redpacket.expire import expire_packets
+from windfall.redpacket.tables import schema
+from windfall.runtime import Service
+
+SERVICE = Service(
+    schema,
+    DESCRIPTOR.services_by_name["RedPacketService"],
+    rpc,
+    audit,
+    workers=(complete_sends, expire_packets),
+)

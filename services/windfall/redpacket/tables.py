@@ -1,0 +1,47 @@
+"""All of a packet's rows share its slot. The packet's row is the one lock, and guards the others."""
+
+from typing import NamedTuple
+
+from windfall.redpacket.domain.ids import slot_of_packet, slot_of_send
+from windfall.redpacket.domain.packet import Grab, Packet
+from windfall.redpacket.domain.pages import SharePage
+from windfall.store import Key, Schema
+
+
+class Receipt(NamedTuple):
+    """The packet that a Send request made."""
+
+    sender_id: str
+    request_id: str
+    origin: str
+    digest: int
+    packet_id: str
+
+
+def _by_request(key: Key) -> int:
+    return slot_of_send(key[0], key[1])
+
+
+def _by_packet(key: Key) -> int:
+    return slot_of_packet(key[0])
+
+
+schema = Schema("windfall.redpacket")
+
+receipts = schema.split("receipts", Receipt, key=("sender_id", "request_id", "origin"), route=_by_request)
+packets = schema.split(
+    "packets",
+    Packet,
+    key=("id",),
+    text=("greeting",),
+    indexes=[("state", "tried_at"), ("state", "expires_at")],
+    route=_by_packet,
+)
+share_pages = schema.split("share_pages", SharePage, key=("packet_id", "number"), route=_by_packet)
+grabs = schema.split(
+    "grabs",
+    Grab,
+    key=("packet_id", "user_id"),
+    unique=[("packet_id", "share"), ("packet_id", "position")],
+    route=_by_packet,
+)

@@ -1,0 +1,28 @@
+"""Sending and grabbing red packets, in few words."""
+
+from windfall.api.redpacket.v1 import redpacket_pb2 as pb
+
+
+def send(suite, total, count, **terms):
+    """A new user sends all that they have."""
+    sender = suite.user_with(total, terms.get("unit", "points"))
+    return suite.client.redpacket.send(sender_id=sender, total=total, count=count, **terms).packet
+
+
+def crowd(suite, size):
+    return [suite.new() for _ in range(size)]
+
+
+def grab(suite, packet, user=None):
+    return suite.client.redpacket.grab(packet_id=packet.id, user_id=user or suite.new())
+
+
+def grab_all(suite, packet, users):
+    requests = [pb.GrabRequest(packet_id=packet.id, user_id=user) for user in users]
+    results = suite.client.redpacket.batch_grab(requests=requests).results
+    assert all(result.HasField("response") for result in results)
+    return [result.response for result in results]
+
+
+def current(suite, packet):
+    return suite.client.redpacket.get_packet(packet_id=packet.id).packet
