@@ -13,6 +13,7 @@ class Activity(Stub[Mode]):
     get_draw = Rpc(pb.GetDrawRequest, pb.GetDrawResponse)
     list_draws = Listing(pb.ListDrawsRequest, pb.DrawRecord)
     list_skus = Rpc(pb.ListSkusRequest, pb.ListSkusResponse)
+    get_sku = Rpc(pb.GetSkuRequest, pb.GetSkuResponse)
     put_activity = Rpc(pb.PutActivityRequest, pb.PutActivityResponse)
     get_activity = Rpc(pb.GetActivityRequest, pb.GetActivityResponse)
     list_activities = Listing(pb.ListActivitiesRequest, pb.Activity)

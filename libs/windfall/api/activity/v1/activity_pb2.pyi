@@ -97,7 +97,7 @@ class Activity(_message.Message):
     title: _builtins.str
     """Its name for users, up to 256 characters."""
     description: _builtins.str
-    """More about it, up to 4,096 characters."""
+    """More about it, up to 2,048 characters."""
     image: _builtins.str
     """The address of a picture, up to 2,048 characters. Windfall never fetches it."""
     strategy_id: _builtins.str
@@ -108,7 +108,7 @@ class Activity(_message.Message):
     """The IANA zone that its days and months follow. Default: the server's WINDFALL_TIMEZONE."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The caller's own facts: up to 64 pairs, with keys of up to 128 characters and values of up to 1,024."""
+        """The caller's own facts: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
 
     @_builtins.property
     def begin_time(self) -> _timestamp_pb2.Timestamp:
@@ -188,7 +188,7 @@ class Sku(_message.Message):
     title: _builtins.str
     """Its name for users, up to 256 characters."""
     description: _builtins.str
-    """More about it, up to 4,096 characters."""
+    """More about it, up to 2,048 characters."""
     image: _builtins.str
     """The address of a picture, up to 2,048 characters. Windfall never fetches it."""
     draws: _builtins.int
@@ -207,7 +207,7 @@ class Sku(_message.Message):
     """
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The caller's own facts: up to 64 pairs, with keys of up to 128 characters and values of up to 1,024."""
+        """The caller's own facts: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
 
     def __init__(
         self,
@@ -1114,6 +1114,56 @@ class ListSkusResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListSkusResponse: _TypeAlias = ListSkusResponse  # noqa: Y015
+
+@_typing.final
+class GetSkuRequest(_message.Message):
+    """Which SKU to read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SKU_ID_FIELD_NUMBER: _builtins.int
+    sku_id: _builtins.str
+    """Required. The SKU."""
+    def __init__(
+        self,
+        *,
+        sku_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["sku_id", b"sku_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetSkuRequest: _TypeAlias = GetSkuRequest  # noqa: Y015
+
+@_typing.final
+class GetSkuResponse(_message.Message):
+    """One SKU."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LISTING_FIELD_NUMBER: _builtins.int
+    ACTIVITY_ID_FIELD_NUMBER: _builtins.int
+    activity_id: _builtins.str
+    """The activity that it gives draws in."""
+    @_builtins.property
+    def listing(self) -> Global___SkuListing:
+        """The SKU and its stock."""
+
+    def __init__(
+        self,
+        *,
+        listing: Global___SkuListing | None = ...,
+        activity_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["listing", b"listing"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "listing", b"listing"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetSkuResponse: _TypeAlias = GetSkuResponse  # noqa: Y015
 
 @_typing.final
 class PutActivityRequest(_message.Message):

@@ -80,6 +80,11 @@ class ActivityServiceStub:
                 request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkusRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkusResponse.FromString,
                 _registered_method=True)
+        self.GetSku = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/GetSku',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.GetSkuRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.GetSkuResponse.FromString,
+                _registered_method=True)
         self.PutActivity = channel.unary_unary(
                 '/windfall.api.activity.v1.ActivityService/PutActivity',
                 request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PutActivityRequest.SerializeToString,
@@ -119,7 +124,8 @@ class ActivityServiceServicer:
 
     def GrantDraws(self, request, context):
         """Gives a user one SKU for nothing, whatever the activity's state and window. It takes one of the
-        SKU's stock. Fails with NOT_FOUND, or with SKU_SOLD_OUT, which is final for the request id.
+        SKU's stock. Fails with NOT_FOUND or SKU_SOLD_OUT. If the SKU has ever existed, that refusal is
+        final for the request id.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -127,8 +133,8 @@ class ActivityServiceServicer:
 
     def Exchange(self, request, context):
         """Sells a user one SKU for credit. The draws are there when it returns; a failure costs nothing.
-        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, SKU_NOT_FOR_SALE, SKU_SOLD_OUT, INSUFFICIENT_CREDIT or
-        REQUEST_CANCELLED. The last three can be final for the request id: use a new one to try again.
+        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, SKU_NOT_FOR_SALE, SKU_SOLD_OUT or INSUFFICIENT_CREDIT.
+        The last two can be final for the request id: use a new one to try again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -158,7 +164,7 @@ class ActivityServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListDraws(self, request, context):
-        """Lists a user's draws in an activity, newest first.
+        """Lists a user's draws, newest first within each activity.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -171,9 +177,16 @@ class ActivityServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetSku(self, request, context):
+        """Reads one SKU, with its activity and its stock. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def PutActivity(self, request, context):
         """Creates or replaces an activity with its SKUs. A SKU that is left out can no longer be granted or
-        sold, and keeps its id and its count of stock taken. Every replica follows within a second.
+        sold, and keeps its id and its count of stock taken. It holds on every replica at once.
         Fails with NOT_FOUND (the strategy), ETAG_MISMATCH, OWNED_BY_ANOTHER_CAMPAIGN or STOCK_BELOW_TAKEN.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -241,6 +254,11 @@ def add_ActivityServiceServicer_to_server(servicer, server):
                     servicer.ListSkus,
                     request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkusRequest.FromString,
                     response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkusResponse.SerializeToString,
+            ),
+            'GetSku': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSku,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.GetSkuRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.GetSkuResponse.SerializeToString,
             ),
             'PutActivity': grpc.unary_unary_rpc_method_handler(
                     servicer.PutActivity,
@@ -502,6 +520,33 @@ class ActivityService:
             '/windfall.api.activity.v1.ActivityService/ListSkus',
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkusRequest.SerializeToString,
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkusResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSku(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/GetSku',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.GetSkuRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.GetSkuResponse.FromString,
             options,
             channel_credentials,
             insecure,
