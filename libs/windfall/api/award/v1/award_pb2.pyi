@@ -205,12 +205,12 @@ class Award(_message.Message):
     title: _builtins.str
     """Its name for users, up to 256 characters."""
     description: _builtins.str
-    """More about it, up to 4,096 characters."""
+    """More about it, up to 2,048 characters."""
     image: _builtins.str
     """The address of its picture, up to 2,048 characters. Windfall never fetches it."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The caller's own facts: up to 64 pairs, with keys of up to 128 characters and values of up to 1,024."""
+        """The caller's own facts: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
 
     @_builtins.property
     def credit(self) -> Global___CreditTerms:

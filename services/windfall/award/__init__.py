@@ -1,0 +1,1 @@
+"""What can be won, and the permanent record of each win."""
