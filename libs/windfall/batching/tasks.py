@@ -3,7 +3,7 @@ import logging
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from windfall.errors import WindfallError
+from windfall.errors import Overloaded, Unavailable, WindfallError
 
 log = logging.getLogger(__name__)
 
@@ -13,7 +13,7 @@ _survivors: set[asyncio.Task[Any]] = set()
 
 
 async def outlive(work: Coroutine[Any, Any, T]) -> T:
-    """Await work that must go on even if the caller hangs up, which cancels a handler at any await."""
+    """Await a request's later steps. They go on even if the caller hangs up, which cancels its handler."""
     task = asyncio.create_task(work)
     try:
         await asyncio.wait([task])
@@ -21,7 +21,10 @@ async def outlive(work: Coroutine[Any, Any, T]) -> T:
         _survivors.add(task)
         task.add_done_callback(_forget)
         raise
-    return task.result()
+    try:
+        return task.result()
+    except Overloaded as overload:  # it would tell the caller that nothing was written
+        raise Unavailable from overload
 
 
 async def wait_for_survivors(seconds: float) -> None:

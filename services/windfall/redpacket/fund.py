@@ -11,7 +11,7 @@ from random import Random
 from typing import NamedTuple
 
 from windfall.api.credit.v1.credit_pb2 import Source
-from windfall.errors import InsufficientCredit, Internal, Outcome, Overloaded, Refusal, Unavailable
+from windfall.errors import InsufficientCredit, Internal, Outcome, Refusal
 from windfall.redpacket.domain.ids import slot_of_packet
 from windfall.redpacket.domain.packet import Packet, State, opened, refused
 from windfall.redpacket.domain.pages import SHARES_PER_PAGE, SharePage, paginate
@@ -60,9 +60,6 @@ async def _charge(app: App, packet: Packet) -> Paid | Unpaid:
         )
     except InsufficientCredit as refusal:
         return Unpaid(packet.id, int(refusal.metadata["balance"]))
-    except Overloaded as overload:
-        # Passed on, it would tell the sender that nothing was written, and this packet will yet open.
-        raise Unavailable from overload
     except Refusal as refusal:
         # Credit remembers no other refusal, so a delayed copy could still be paid: the packet must wait.
         log.error("credit would not fund packet %s: %s", packet.id, refusal)
