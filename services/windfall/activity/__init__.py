@@ -1,0 +1,1 @@
+"""Raffles as users meet them: windows, quota, SKUs and draws."""

@@ -1,0 +1,95 @@
+from collections.abc import Iterator
+
+from windfall.activity.domain.draws import DrawOrder
+from windfall.activity.domain.orders import SkuOrder
+from windfall.activity.domain.quota import Quota
+from windfall.activity.events import REBATE_ORIGIN, REWARD_PREFIX
+from windfall.activity.messages import rolls_of
+from windfall.activity.tables import draw_orders, quotas, reservations, sku_orders, stock
+from windfall.audit import Check, Fact, row_name
+from windfall.audit.shared import LEDGER, PRIZE_STOCK, REBATED_SKUS, WINS
+from windfall.store import View
+
+QUOTA = Check("quota", "the quota left is the draws granted less the draws made, and never below zero")
+DRAW_NUMBERS = Check("draw-numbers", "a user's draws are numbered from 1, with no gap and no repeat")
+SKU_STOCK = Check("sku-stock", "a SKU's stock taken is its reservations, and is within its stock")
+SKUS_ISSUED = Check("skus-issued", "limited SKUs issued are the stock taken", spans_databases=True)
+EXCHANGES = Check("exchanges", "an exchange is completed or refunded, never both")
+
+
+def audit(view: View) -> Iterator[Fact]:
+    yield from _stock(view)
+    for quota in view.scan(quotas):
+        yield from _quota(quota, row_name(quotas, quota))
+    for draw_order in view.scan(draw_orders):
+        yield from _draws(draw_order, row_name(draw_orders, draw_order))
+    for order in view.scan(sku_orders):
+        yield from _issue(order, row_name(sku_orders, order))
+        if order.price:
+            yield from _payment(order, row_name(sku_orders, order))
+
+
+def _stock(view: View) -> Iterator[Fact]:
+    for each in view.scan(stock):
+        yield SKU_STOCK.expects((each.sku_id,), row_name(stock, each), each.taken)
+        if each.left is not None and each.left < 0:
+            yield SKU_STOCK.broken(row_name(stock, each), "more was taken than there is")
+    for held in view.scan(reservations, reservations.c.state == "held"):
+        yield SKU_STOCK.finds((held.sku_id,), row_name(reservations, held))
+        yield SKUS_ISSUED.finds((held.sku_id, held.order_id), row_name(reservations, held))
+
+
+def _quota(quota: Quota, row: str) -> Iterator[Fact]:
+    owner = quota.user_id, quota.activity_id
+    for counter in ("granted", "day_cap", "month_cap", "used", "settled_through"):
+        yield QUOTA.expects((*owner, counter), row, getattr(quota, counter))
+    if quota.day_left < 0:
+        yield QUOTA.broken(row, "more draws were made than it allows")
+    # Each order starts where another ends. The quota closes the chain, from 0 round to the last number.
+    yield DRAW_NUMBERS.finds((*owner, 0), row)
+    yield DRAW_NUMBERS.expects((*owner, quota.used), row)
+
+
+def _draws(order: DrawOrder, row: str) -> Iterator[Fact]:
+    yield QUOTA.finds((*order.owner, "used"), row, order.draws)
+    yield DRAW_NUMBERS.expects((*order.owner, order.first_number - 1), row)
+    yield DRAW_NUMBERS.finds((*order.owner, order.last_number), row)
+    if order.state != "finished":
+        yield from (PRIZE_STOCK.allows((order.draw_id(place),), row, -1) for place in range(order.draws))
+        return
+    rolls = rolls_of(order).rolls
+    yield QUOTA.finds((*order.owner, "settled_through"), row, len(rolls))
+    for place, roll in enumerate(rolls):
+        yield WINS.expects((order.user_id, order.draw_id(place), roll.award.id, roll.amount), row)
+        if roll.decision.stock_taken:
+            yield PRIZE_STOCK.finds((order.draw_id(place),), row)
+
+
+def _issue(order: SkuOrder, row: str) -> Iterator[Fact]:
+    if order.limited and order.state != "cancelled":
+        claims = SKUS_ISSUED.expects if order.state == "completed" else SKUS_ISSUED.allows
+        yield claims((order.sku_id, order.id), row)
+    if order.state != "completed":
+        return
+    yield QUOTA.finds((*order.owner, "granted"), row, order.draws)
+    yield QUOTA.finds((*order.owner, "day_cap"), row, order.per_day)
+    yield QUOTA.finds((*order.owner, "month_cap"), row, order.per_month)
+    if order.origin == REBATE_ORIGIN:
+        reward_id = order.request_id.removeprefix(REWARD_PREFIX)
+        yield REBATED_SKUS.finds((order.user_id, reward_id, order.sku_id), row)
+
+
+def _payment(order: SkuOrder, row: str) -> Iterator[Fact]:
+    purpose = order.user_id, "exchange", order.id, order.unit
+    spend, refund = (*purpose, -order.price), (*purpose, order.price)
+    yield EXCHANGES.allows((order.id,), row, order.price if order.state == "cancelled" else 0)
+    yield EXCHANGES.finds((order.id,), row, order.refunded)
+    match order.state:
+        case "recorded":
+            yield LEDGER.allows(spend, row)
+        case "completed":
+            yield LEDGER.expects(spend, row)
+        case "cancelling":
+            yield from (LEDGER.allows(spend, row), LEDGER.allows(refund, row))
+        case "cancelled" if order.refunded:
+            yield from (LEDGER.expects(spend, row), LEDGER.expects(refund, row))

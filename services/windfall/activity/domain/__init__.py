@@ -1,0 +1,1 @@
+"""The rules of activities, quota and orders. No I/O and no protobuf."""

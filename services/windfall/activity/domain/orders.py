@@ -1,0 +1,60 @@
+"""A SKU order: a grant or an exchange.
+
+recorded ──► completed
+   └───────► cancelling ──► cancelled
+
+Stock is reserved and credit is spent while it is recorded. Both steps can be repeated, so neither needs a
+state. Only one of the two ways out can win, so a user never keeps both the draws and the credit.
+"""
+
+from typing import Literal, NamedTuple, Self
+
+from windfall.values import Micros
+
+Operation = Literal["grant", "exchange"]
+
+
+class SkuOrder(NamedTuple):
+    user_id: str
+    origin: str
+    operation: Operation
+    request_id: str
+    digest: int
+    id: str
+    sku_id: str
+    activity_id: str
+    campaign: str
+    draws: int
+    per_day: int
+    per_month: int
+    price: int
+    unit: str
+    limited: bool  # it must reserve stock
+    day: str
+    created_at: Micros
+    tried_at: Micros | None  # when someone last set out to finish it; None once finished
+    state: Literal["recorded", "completed", "cancelling", "cancelled"] = "recorded"
+    answer: bytes = b""  # for replays: the Quota that it left, or the Error that cancelled it
+    refunded: int = 0
+
+    @property
+    def owner(self) -> tuple[str, str]:
+        """The key of the quota whose lock guards this order."""
+        return self.user_id, self.activity_id
+
+    @property
+    def payment_id(self) -> str:
+        """The request id of its Spend, and of its Refund."""
+        return f"exchange:{self.id}"
+
+    def complete(self, quota: bytes) -> Self:
+        assert self.state == "recorded"
+        return self._replace(state="completed", answer=quota, tried_at=None)
+
+    def start_cancelling(self, error: bytes) -> Self:
+        return self._replace(state="cancelling", answer=error) if self.state == "recorded" else self
+
+    def finish_cancelling(self, refunded: int) -> Self:
+        if self.state != "cancelling":
+            return self
+        return self._replace(state="cancelled", refunded=refunded, tried_at=None)

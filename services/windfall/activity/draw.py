@@ -1,0 +1,122 @@
+"""Draw: take quota and record an order, then finish the order."""
+
+import asyncio
+from functools import partial
+from typing import NamedTuple
+
+from windfall.activity.definitions import find_activity
+from windfall.activity.domain.activity import Activity
+from windfall.activity.domain.draws import DrawOrder, order_id
+from windfall.activity.domain.quota import Quota
+from windfall.activity.finish import Finisher, Turn
+from windfall.activity.tables import draw_orders, quotas
+from windfall.batching import Batcher, outlive
+from windfall.errors import Outcome, WindfallError
+from windfall.runtime import App
+from windfall.sharding import slot_of
+from windfall.store import Key, Request, Tx, earlier
+
+
+class Draw(NamedTuple):
+    request: Request
+    user_id: str
+    activity_id: str
+    draws: int
+
+    @property
+    def key(self) -> Key:
+        return self.user_id, self.request.origin, self.request.id
+
+
+class Terms(NamedTuple):
+    """What a new order would be made under."""
+
+    activity: Activity
+    version: int
+
+
+class Attempt(NamedTuple):
+    draw: Draw
+    terms: Outcome[Terms]  # a failure waits until the request is known not to be a replay
+
+
+class Recorded(NamedTuple):
+    turn: Turn
+    replayed: bool
+
+
+class Drawn(NamedTuple):
+    order: DrawOrder
+    replayed: bool
+
+
+async def draw_all(app: App, draws: list[Draw]) -> list[Outcome[Drawn]]:
+    terms = await app.own(_terms_reader).submit_all([each.activity_id for each in draws])
+    attempts = list(map(Attempt, draws, terms))
+    recorded = await app.store.write_all(record, attempts, slot=lambda each: slot_of(each.draw.user_id))
+    turns = [each.turn for each in recorded if not isinstance(each, WindfallError)]
+    finished = await outlive(app.own(Finisher).finish(turns))
+
+    def answer(each: Outcome[Recorded]) -> Outcome[Drawn]:
+        if isinstance(each, WindfallError):
+            return each
+        order = finished[each.turn.order.id]
+        return order if isinstance(order, WindfallError) else Drawn(order, each.replayed)
+
+    return list(map(answer, recorded))
+
+
+def record(tx: Tx, attempts: list[Attempt]) -> list[Outcome[Recorded]]:
+    tx.lock(quotas, [(draw.user_id, draw.activity_id) for draw, _ in attempts])
+    tx.load(draw_orders, [draw.key for draw, _ in attempts])
+    return tx.each(attempts, _record)
+
+
+def _record(tx: Tx, attempt: Attempt) -> Outcome[Recorded]:
+    draw, terms = attempt
+    request, user_id, activity_id, count = draw
+    quota = tx.get(quotas, (user_id, activity_id)) or Quota(user_id, activity_id)
+    if order := earlier(tx, draw_orders, draw.key, request):
+        return Recorded(Turn.of(order, quota), replayed=True)
+    if isinstance(terms, WindfallError):
+        return terms
+
+    activity, version = terms
+    activity.require_open(tx.now)
+    quota = quota.on(activity.day(tx.now))
+    tx.put(quotas, quota.take(count))
+    order = DrawOrder(
+        user_id,
+        *request,
+        id=order_id(slot_of(user_id), tx.new_id()),
+        activity_id=activity_id,
+        campaign=activity.campaign,
+        strategy_id=activity.strategy_id,
+        version=version,
+        first_number=quota.used + 1,
+        draws=count,
+        day=quota.day,
+        earlier_today=quota.day_used,
+        created_at=tx.now,
+        tried_at=tx.now,
+    )
+    return Recorded(Turn.of(tx.add(draw_orders, order), quota), replayed=False)
+
+
+def _terms_reader(app: App) -> Batcher[str, Terms]:
+    """Callers share a read that starts after they arrive, so each sees every Put made before its call."""
+    return Batcher(partial(_read_terms, app))
+
+
+async def _read_terms(app: App, activity_ids: list[str]) -> list[Outcome[Terms]]:
+    async def read(activity_id: str) -> Outcome[Terms]:
+        try:
+            activity = await find_activity(app, activity_id)
+            current = await app.peers.strategy.get_current_version(strategy_id=activity.strategy_id)
+        except WindfallError as error:
+            return error
+        return Terms(activity, current.version)
+
+    distinct = list(set(activity_ids))
+    terms = dict(zip(distinct, await asyncio.gather(*map(read, distinct)), strict=True))
+    return [terms[activity_id] for activity_id in activity_ids]

@@ -1,0 +1,56 @@
+"""Taking a SKU order from wherever it stands to its end. Every step can be repeated, by anyone, at once."""
+
+import logging
+
+from windfall.activity.domain.orders import SkuOrder
+from windfall.activity.issue import complete, finish_cancelling, start_cancelling
+from windfall.activity.reserve import release, reserve
+from windfall.api.credit.v1.credit_pb2 import Source
+from windfall.errors import Refusal, Transient
+from windfall.runtime import App
+
+log = logging.getLogger(__name__)
+
+
+async def fulfil(app: App, order: SkuOrder) -> SkuOrder:
+    if order.state == "recorded":
+        order = await _decide(app, order)
+    if order.state == "cancelling":
+        try:
+            order = await _undo(app, order)
+        except Transient as error:  # the refusal is already final, so the caller can have it now
+            log.warning("undoing order %s is left to the completer: %s", order.id, error)
+    return order
+
+
+async def _decide(app: App, order: SkuOrder) -> SkuOrder:
+    """Only a refusal cancels. After an unknown outcome the order stays recorded, to be tried again."""
+    shard = app.store.of(order.user_id)
+    try:
+        if order.limited:
+            await app.store.catalog.write(reserve, order, assured=True)
+        if order.price:
+            await app.peers.credit.spend(
+                request_id=order.payment_id,
+                user_id=order.user_id,
+                unit=order.unit,
+                amount=order.price,
+                campaign=order.campaign,
+                source=Source(kind="exchange", id=order.id),
+            )
+    except Refusal as refusal:
+        return await shard.write(start_cancelling, (order, refusal), assured=True)
+    return await shard.write(complete, order, assured=True)
+
+
+async def _undo(app: App, order: SkuOrder) -> SkuOrder:
+    """Both reversals are made even if nothing seems taken: a copy of the request may be a step behind."""
+    refunded = 0
+    if order.limited:
+        await app.store.catalog.write(release, order, assured=True)
+    if order.price:
+        refund = await app.peers.credit.refund(
+            request_id=order.payment_id, user_id=order.user_id, spend_request_id=order.payment_id
+        )
+        refunded = refund.amount
+    return await app.store.of(order.user_id).write(finish_cancelling, (order, refunded), assured=True)

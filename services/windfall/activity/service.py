@@ -1,0 +1,16 @@
+from windfall.activity import rpc
+from windfall.activity.audit import audit
+from windfall.activity.complete import complete_draws, complete_sku_orders
+from windfall.activity.events import SUBSCRIPTIONS
+from windfall.activity.tables import schema
+from windfall.api.activity.v1.activity_pb2 import DESCRIPTOR
+from windfall.runtime import Service
+
+SERVICE = Service(
+    schema,
+    DESCRIPTOR.services_by_name["ActivityService"],
+    rpc,
+    audit,
+    SUBSCRIPTIONS,
+    workers=(complete_draws, complete_sku_orders),
+)

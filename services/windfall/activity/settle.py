@@ -1,0 +1,54 @@
+"""Recording what an order won, with an event for each draw."""
+
+from typing import NamedTuple
+
+from windfall.activity.domain.draws import DrawOrder
+from windfall.activity.tables import draw_orders, quotas
+from windfall.api.activity.v1.events_pb2 import DrawFinished
+from windfall.api.strategy.v1.strategy_pb2 import RollResponse
+from windfall.errors import Outcome
+from windfall.rpc import timestamp
+from windfall.store import Tx
+
+
+class Rolled(NamedTuple):
+    order: DrawOrder
+    response: RollResponse
+
+    @property
+    def user_id(self) -> str:
+        return self.order.user_id
+
+
+def settle(tx: Tx, rolled: list[Rolled]) -> list[Outcome[DrawOrder]]:
+    tx.lock(quotas, [each.order.owner for each in rolled])
+    return tx.each(rolled, _settle)
+
+
+def _settle(tx: Tx, rolled: Rolled) -> DrawOrder:
+    order, response = rolled
+    quota = tx.one(quotas, order.owner)
+    if quota.settled_through >= order.last_number:  # someone else was first, and their results stand
+        return tx.one(draw_orders, draw_orders.key_of(order))
+    assert quota.settled_through + 1 == order.first_number
+    assert len(response.rolls) == order.draws
+
+    tx.put(quotas, quota._replace(settled_through=order.last_number, rule_state=response.rule_state))
+    draw_time = timestamp(order.created_at)
+    for place, roll in enumerate(response.rolls):
+        event = DrawFinished(
+            draw_id=order.draw_id(place),
+            user_id=order.user_id,
+            activity_id=order.activity_id,
+            campaign=order.campaign,
+            draw_number=order.first_number + place,
+            prize_id=roll.prize_id,
+            award=roll.award,
+            unit=roll.unit,
+            amount=roll.amount,
+            draw_time=draw_time,
+            strategy_id=order.strategy_id,
+            strategy_version=order.version,
+        )
+        tx.emit(order.user_id, event)
+    return tx.put(draw_orders, order.finish(response.SerializeToString()))

@@ -1,0 +1,59 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from windfall.activity.domain.quota import Quota
+from windfall.errors import QuotaExhausted
+
+EMPTY = Quota("ann", "spring").on("2026-01-30")
+
+
+def left(quota):
+    return quota.total_left, quota.month_left, quota.day_left
+
+
+def test_a_sku_adds_to_the_total_and_raises_both_caps():
+    quota = EMPTY.add(50, per_day=20, per_month=30)
+    assert left(quota) == (50, 30, 20)
+    assert left(quota.add(1, per_day=1, per_month=1)) == (51, 31, 21)
+
+
+def test_days_and_months_start_afresh_and_the_total_does_not():
+    quota = EMPTY.add(50, per_day=20, per_month=30).take(20)
+    assert left(quota) == (30, 10, 0)
+    assert left(quota.on("2026-01-31")) == (30, 10, 10)
+    assert left(quota.on("2026-02-01")) == (30, 30, 20)
+    assert left(quota.on("2027-01-30")) == (30, 30, 20)
+
+
+def test_a_slow_clock_does_not_open_yesterday_again():
+    spent = EMPTY.add(9, per_day=1, per_month=9).take(1).on("2026-01-31").take(1)
+    assert spent.on("2026-01-30") == spent
+
+
+@pytest.mark.parametrize(
+    ("count", "limit", "remaining"), [(3, "day", "2"), (6, "month", "5"), (10, "total", "9")]
+)
+def test_a_refusal_names_the_limit_that_lasts_longest(count, limit, remaining):
+    with pytest.raises(QuotaExhausted) as refusal:
+        EMPTY.add(9, per_day=2, per_month=5).take(count)
+    assert refusal.value.metadata == {"limit": limit, "left": remaining, "needed": str(count)}
+
+
+@settings(derandomize=True, max_examples=200)
+@given(
+    st.lists(
+        st.tuples(st.dates().map(lambda d: f"2026-0{d.month % 2 + 2}-0{d.day % 3 + 1}"), st.integers(1, 5))
+    )
+)
+def test_a_draw_is_allowed_exactly_when_its_history_leaves_room(attempts):
+    quota, history = EMPTY.add(20, per_day=6, per_month=13), []
+    for day, count in sorted(attempts):
+        after = history + [day] * count
+        fits = len(after) <= 20 and after.count(day) <= 6 and sum(d[:7] == day[:7] for d in after) <= 13
+        if fits:
+            quota, history = quota.on(day).take(count), after
+        else:
+            with pytest.raises(QuotaExhausted):
+                quota.on(day).take(count)
+    assert quota.total_left == 20 - len(history)
