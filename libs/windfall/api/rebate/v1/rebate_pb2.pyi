@@ -63,7 +63,7 @@ class _RewardStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RewardSta
     REWARD_STATE_DELIVERED: _RewardState.ValueType  # 2
     """The credit is in the user's account, or the draws are in their quota."""
     REWARD_STATE_FAILED: _RewardState.ValueType  # 3
-    """It was refused, as when its SKU is sold out. The reward's failure says why."""
+    """It was refused for good, as when its SKU is sold out or withdrawn. The reward's failure says why."""
 
 class RewardState(_RewardState, metaclass=_RewardStateEnumTypeWrapper):
     """How far a reward's delivery has come."""
@@ -75,7 +75,7 @@ REWARD_STATE_PENDING: RewardState.ValueType  # 1
 REWARD_STATE_DELIVERED: RewardState.ValueType  # 2
 """The credit is in the user's account, or the draws are in their quota."""
 REWARD_STATE_FAILED: RewardState.ValueType  # 3
-"""It was refused, as when its SKU is sold out. The reward's failure says why."""
+"""It was refused for good, as when its SKU is sold out or withdrawn. The reward's failure says why."""
 Global___RewardState: _TypeAlias = RewardState  # noqa: Y015
 
 @_typing.final
@@ -205,7 +205,7 @@ class Rebate(_message.Message):
     title: _builtins.str
     """Its name for users, up to 256 characters."""
     description: _builtins.str
-    """More about it, up to 4,096 characters."""
+    """More about it, up to 2,048 characters."""
     image: _builtins.str
     """The address of its picture, up to 2,048 characters. Windfall never fetches it."""
     behavior: _builtins.str
@@ -216,7 +216,7 @@ class Rebate(_message.Message):
     """The least amount that it rewards: 0 (the default) to 10^15. A check-in's amount is 0."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The caller's own facts: up to 64 pairs, with keys of up to 128 characters and values of up to 1,024."""
+        """The caller's own facts: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
 
     @_builtins.property
     def begin_time(self) -> _timestamp_pb2.Timestamp:

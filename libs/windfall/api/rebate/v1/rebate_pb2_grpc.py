@@ -27,8 +27,8 @@ if _version_not_supported:
 
 class RebateServiceStub:
     """Turns what users do, such as a check-in or a payment, into credit and draws. Each behaviour becomes
-    one order, which holds the rewards of every rebate that it met. Rewards are delivered before the reply
-    if the other services are up, so a user can check in and draw at once; otherwise they follow.
+    one order, which holds the rewards of every rebate that it met. The reply waits up to 3 seconds for
+    their delivery, so a user can check in and draw at once. Any that are still pending then will follow.
     """
 
     def __init__(self, channel):
@@ -71,8 +71,8 @@ class RebateServiceStub:
 
 class RebateServiceServicer:
     """Turns what users do, such as a check-in or a payment, into credit and draws. Each behaviour becomes
-    one order, which holds the rewards of every rebate that it met. Rewards are delivered before the reply
-    if the other services are up, so a user can check in and draw at once; otherwise they follow.
+    one order, which holds the rewards of every rebate that it met. The reply waits up to 3 seconds for
+    their delivery, so a user can check in and draw at once. Any that are still pending then will follow.
     """
 
     def CheckIn(self, request, context):
@@ -107,8 +107,9 @@ class RebateServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def PutRebate(self, request, context):
-        """Creates a rebate or replaces it. Orders already recorded keep their rewards. Fails with NOT_FOUND if
-        a reward's SKU does not exist, ETAG_MISMATCH or OWNED_BY_ANOTHER_CAMPAIGN.
+        """Creates a rebate or replaces it, on every replica at once. Orders already recorded keep their rewards.
+        Fails with NOT_FOUND (a reward's SKU, unless the rebate is closed), LIMIT_EXCEEDED (at most 50
+        rebates of one behaviour may be open), ETAG_MISMATCH or OWNED_BY_ANOTHER_CAMPAIGN.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -164,8 +165,8 @@ def add_RebateServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class RebateService:
     """Turns what users do, such as a check-in or a payment, into credit and draws. Each behaviour becomes
-    one order, which holds the rewards of every rebate that it met. Rewards are delivered before the reply
-    if the other services are up, so a user can check in and draw at once; otherwise they follow.
+    one order, which holds the rewards of every rebate that it met. The reply waits up to 3 seconds for
+    their delivery, so a user can check in and draw at once. Any that are still pending then will follow.
     """
 
     @staticmethod

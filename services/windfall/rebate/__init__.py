@@ -1,0 +1,1 @@
+"""Check-ins and reported behaviours, and the credit and draws that they earn."""

@@ -1,0 +1,92 @@
+"""Delivers rewards by call, and writes down the answer.
+
+Each reward has also left as an event, under the same key. Whichever comes first has the effect, and every
+call gets that one answer, so callers and completers may race.
+"""
+
+import asyncio
+import logging
+from typing import NamedTuple
+
+from windfall.api.credit.v1.credit_pb2 import Source
+from windfall.api.rebate.v1.events_pb2 import RewardSettled
+from windfall.batching import outlive
+from windfall.errors import LimitExceeded, NotFound, Outcome, SkuSoldOut, WindfallError
+from windfall.rebate.domain.orders import Reward, State
+from windfall.rebate.messages import reward_message
+from windfall.rebate.tables import rewards
+from windfall.runtime import App
+from windfall.store import Tx
+from windfall.wire import to_error_message
+
+log = logging.getLogger(__name__)
+
+# Well inside a client's default deadline: a stalled peer must not fail a check-in that has been recorded.
+REPLY_WAIT_SECONDS = 3
+# The event will be refused too: activity remembers its refusals, and a lifetime total never falls.
+FINAL_REFUSALS = (SkuSoldOut, NotFound, LimitExceeded)
+
+
+class Answer(NamedTuple):
+    reward: Reward
+    failure: bytes = b""
+
+
+async def deliver_for_reply(app: App, owed: list[Reward]) -> list[Reward]:
+    """The rewards as they stand once delivered, or when the reply can wait no longer."""
+
+    async def briefly(reward: Reward) -> Reward:
+        try:
+            async with asyncio.timeout(REPLY_WAIT_SECONDS):
+                return await outlive(deliver(app, reward))
+        except TimeoutError:
+            return reward
+
+    if all(reward.state != State.PENDING for reward in owed):
+        return owed
+    return await asyncio.gather(*map(briefly, owed))
+
+
+async def deliver(app: App, reward: Reward) -> Reward:
+    """An unknown outcome leaves the reward pending, for the completer."""
+    if reward.state != State.PENDING:
+        return reward
+    try:
+        return await app.store.of(reward.user_id).write(settle, await _ask(app, reward), assured=True)
+    except WindfallError as error:
+        log.warning("reward %s stays pending: %s", reward.id, error)
+        return reward
+
+
+async def _ask(app: App, reward: Reward) -> Answer:
+    request_id, user_id = f"rebate:{reward.id}", reward.user_id
+    try:
+        if reward.sku_id:
+            await app.peers.activity.grant_draws(request_id=request_id, user_id=user_id, sku_id=reward.sku_id)
+        else:
+            await app.peers.credit.grant(
+                request_id=request_id,
+                user_id=user_id,
+                unit=reward.unit,
+                amount=reward.amount,
+                campaign=reward.campaign,
+                source=Source(kind="rebate", id=reward.id),
+            )
+    except FINAL_REFUSALS as refusal:
+        return Answer(reward, to_error_message(refusal).SerializeToString())
+    return Answer(reward)
+
+
+def settle(tx: Tx, answers: list[Answer]) -> list[Outcome[Reward]]:
+    tx.lock(rewards, (rewards.key_of(each.reward) for each in answers))
+    return tx.each(answers, _settle)
+
+
+def _settle(tx: Tx, answer: Answer) -> Reward:
+    reward = tx.one(rewards, rewards.key_of(answer.reward))
+    if reward.state != State.PENDING:
+        return reward
+    reward = tx.put(rewards, reward.settled(answer.failure))
+    news = RewardSettled(order_id=reward.order_id, user_id=reward.user_id, reward=reward_message(reward))
+    tx.emit(reward.user_id, news)
+    return reward

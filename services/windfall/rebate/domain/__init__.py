@@ -1,0 +1,1 @@
+"""The rules of rebates, with no I/O."""

@@ -1,0 +1,53 @@
+from datetime import tzinfo
+from typing import NamedTuple
+
+from windfall.errors import InvalidArgument, Outcome
+from windfall.rebate.domain.days import day_of
+from windfall.rebate.domain.orders import Cause, Member
+from windfall.rebate.domain.rules import Behavior, Rule
+from windfall.rebate.recording import Recorded, load_rewards, record, replay
+from windfall.rebate.tables import members, orders
+from windfall.store import Request, Tx, earlier
+from windfall.values import HOUR, Micros
+
+# Room for a caller's clock to run fast, but not for local time sent as UTC.
+MOST_SKEW = HOUR
+
+
+class Report(NamedTuple):
+    request: Request
+    user_id: str
+    behavior: str
+    amount: int
+    occurred_at: Micros | None
+    zone: tzinfo
+    rules: list[Rule]
+
+    @property
+    def cause(self) -> Cause:
+        return Cause(self.user_id, "report", self.request.origin, self.request.id)
+
+
+def report(tx: Tx, reports: list[Report]) -> list[Outcome[Recorded]]:
+    tx.claim(members, (Member(each.user_id) for each in reports))
+    tx.load(orders, (each.cause for each in reports))
+    load_rewards(tx, (tx.get(orders, each.cause) for each in reports))
+    return tx.each(reports, _report)
+
+
+def _report(tx: Tx, command: Report) -> Recorded:
+    if order := earlier(tx, orders, command.cause, command.request):
+        return replay(tx, order)
+    occurred_at = tx.now if command.occurred_at is None else command.occurred_at
+    if occurred_at > tx.now + MOST_SKEW:
+        raise InvalidArgument(field="occurred_at", problem="is more than an hour from now")
+    return record(
+        tx,
+        tx.one(members, (command.user_id,)).next_order(tx.now),
+        command.cause,
+        Behavior(command.behavior, command.amount, occurred_at),
+        command.rules,
+        origin=command.request.origin,
+        day=day_of(occurred_at, command.zone),
+        digest=command.request.digest,
+    )

@@ -1,0 +1,105 @@
+from windfall.api.rebate.v1 import rebate_pb2 as pb
+from windfall.catalog import Put
+from windfall.rebate import check_in as checking_in
+from windfall.rebate.definitions import normalise, rules_for
+from windfall.rebate.deliver import deliver_for_reply
+from windfall.rebate.domain.days import day_of, parse_day, standing
+from windfall.rebate.domain.orders import DEFAULT_CHECK_IN
+from windfall.rebate.messages import order_message, reward_message
+from windfall.rebate.put import put_rebates, require_skus
+from windfall.rebate.recording import load_rewards, rewards_of
+from windfall.rebate.report import Report, report
+from windfall.rebate.tables import orders, rebates
+from windfall.rpc import Call, Fields, Page
+from windfall.runtime import App
+from windfall.sharding import slot_of
+from windfall.store import View
+from windfall.values import MAX_AMOUNT
+
+
+async def check_in(app: App, call: Call, request: pb.CheckInRequest) -> pb.CheckInResponse:
+    given = Fields(request)
+    user_id, behavior = given.id("user_id"), given.optional_id("behavior", DEFAULT_CHECK_IN)
+    expected_day = parse_day("expected_day", request.expected_day) if request.expected_day else None
+    rules = await rules_for(app, behavior)
+    command = checking_in.CheckIn(call.origin, user_id, behavior, expected_day, app.settings.timezone, rules)
+    order, rewards, replayed = await app.store.of(user_id).write(checking_in.check_in, command)
+    return pb.CheckInResponse(
+        day=order.day,
+        streak=order.streak_days,
+        rewards=map(reward_message, await deliver_for_reply(app, rewards)),
+        replayed=replayed,
+        order_id=order.id,
+    )
+
+
+async def get_check_in(app: App, call: Call, request: pb.GetCheckInRequest) -> pb.GetCheckInResponse:
+    given = Fields(request)
+    user_id, behavior = given.id("user_id"), given.optional_id("behavior", DEFAULT_CHECK_IN)
+    today = day_of(app.clock(), app.settings.timezone)
+
+    def read(view: View) -> pb.GetCheckInResponse:
+        latest = checking_in.latest_check_in(view, user_id, behavior)
+        if latest is None:
+            return pb.GetCheckInResponse(day=today.isoformat())
+        checked_in = latest.streak.last_day >= today  # later, if this replica's clock is behind
+        return pb.GetCheckInResponse(
+            day=latest.day if checked_in else today.isoformat(),
+            checked_in=checked_in,
+            streak=standing(latest.streak, today),
+            rewards=map(reward_message, rewards_of(view, latest) if checked_in else []),
+            last_day=latest.day,
+        )
+
+    return await app.store.of(user_id).read(read)
+
+
+async def report_behavior(
+    app: App, call: Call, request: pb.ReportBehaviorRequest
+) -> pb.ReportBehaviorResponse:
+    given = Fields(request)
+    user_id, behavior = given.id("user_id"), given.id("behavior")
+    facts = behavior, given.number("amount", 0, MAX_AMOUNT), given.time("occurred_at")
+    identity = call.request(given, *facts)
+    command = Report(identity, user_id, *facts, app.settings.timezone, await rules_for(app, behavior))
+    order, rewards, replayed = await app.store.of(user_id).write(report, command)
+    return pb.ReportBehaviorResponse(
+        order_id=order.id,
+        rewards=map(reward_message, await deliver_for_reply(app, rewards)),
+        replayed=replayed,
+    )
+
+
+async def list_rebate_orders(
+    app: App, call: Call, request: pb.ListRebateOrdersRequest
+) -> pb.ListRebateOrdersResponse:
+    given = Fields(request)
+    user_id = given.id("user_id")
+    where = [orders.c.user_id == user_id]
+    if request.behavior:
+        where.append(orders.c.behavior == given.id("behavior"))
+    shard = app.store.of(user_id)
+    rows, token = await Page(request).fetch(
+        shard, orders, *where, order=["number"], newest_first=True, slot=slot_of(user_id)
+    )
+
+    def with_rewards(view: View) -> list[pb.RebateOrder]:
+        load_rewards(view, rows)
+        return [order_message(order, rewards_of(view, order)) for order in rows]
+
+    return pb.ListRebateOrdersResponse(orders=await shard.read(with_rewards), next_page_token=token)
+
+
+async def put_rebate(app: App, call: Call, request: pb.PutRebateRequest) -> pb.PutRebateResponse:
+    given = Fields(request)
+    normalise(given.nested("rebate"), app.settings.units)
+    put = Put(request.rebate, given.optional_id("etag"), request.validate_only)
+    if not put.validate_only:
+        await require_skus(app, put.message)
+    stored = await app.store.catalog.write(put_rebates, put)
+    return pb.PutRebateResponse(rebate=stored.message, etag=stored.etag, change=stored.change)
+
+
+async def get_rebate(app: App, call: Call, request: pb.GetRebateRequest) -> pb.GetRebateResponse:
+    stored = await rebates.get(app.store, Fields(request).id("rebate_id"))
+    return pb.GetRebateResponse(rebate=stored.message, etag=stored.etag)
