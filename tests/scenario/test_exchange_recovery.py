@@ -1,0 +1,125 @@
+"""Exchanges that are cut off in each state, and a Redis counter that is wrong."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.harness import at_once, eventually
+from tests.harness.activities import Fair
+from windfall.activity.gate import counter_key
+from windfall.activity.issue import start_cancelling
+from windfall.activity.reserve import reserve
+from windfall.activity.tables import sku_orders, stock
+from windfall.errors import InsufficientCredit, SkuSoldOut, Transient
+
+
+@pytest.fixture
+def fair(suite):
+    return Fair(suite, price=5, stock=3)
+
+
+def order_of(suite, user):
+    [order] = suite.rows(sku_orders, user_id=user)
+    return order
+
+
+def standing(fair, user):
+    return fair.suite.balance(user), fair.quota(user).total_left, fair.skus_left()
+
+
+def complete(suite, user, state):
+    suite.clock.advance(minutes=2)
+    eventually(lambda: order_of(suite, user).state == state)
+
+
+def cancel(suite, order):
+    """As a copy of the request would, had it found the SKU sold out a moment before a restock."""
+    shard = suite.app("activity").store.of(order.user_id)
+    suite.run(shard.write(start_cancelling, (order, SkuSoldOut(sku_id=order.sku_id))))
+
+
+@pytest.mark.parametrize(("fault", "balance"), [("failing", 5), ("losing_replies", 0)])
+def test_the_completer_finishes_an_order_whose_spend_had_no_answer(suite, fair, fault, balance):
+    user = suite.user_with(5)
+    with getattr(suite.faults, fault)("Spend"), pytest.raises(Transient):
+        fair.exchange(user, request_id="K")
+    assert standing(fair, user) == (balance, 0, 2)
+    assert suite.breaches() == []
+    fair.offer(price=50, draws=9)
+    complete(suite, user, "completed")
+    assert fair.exchange(user, request_id="K").replayed
+    assert standing(fair, user) == (0, 1, 2)
+
+
+def test_a_retry_finishes_an_order_that_holds_the_last_unit(suite, fair):
+    user = suite.user_with(5)
+    fair.offer(stock=1)
+    with suite.faults.losing_replies("Spend"), pytest.raises(Transient):
+        fair.exchange(user, request_id="K")
+    assert fair.exchange(user, request_id="K").replayed
+    assert standing(fair, user) == (0, 1, 0)
+
+
+def test_the_completer_finishes_a_cancellation(suite, fair):
+    user = suite.user_with(4)
+    with suite.faults.failing("Refund"), pytest.raises(InsufficientCredit):
+        fair.exchange(user)
+    assert order_of(suite, user).state == "cancelling"
+    complete(suite, user, "cancelled")
+    assert standing(fair, user) == (4, 0, 3)
+
+
+@pytest.mark.parametrize(("reversed_first", "refunded"), [(True, 0), (False, 5)])
+def test_a_spend_that_arrives_after_its_order_is_cancelled_is_refused_or_refunded(
+    suite, fair, reversed_first, refunded
+):
+    user = suite.user_with(5)
+    with ThreadPoolExecutor(1) as pool:
+        with suite.faults.holding("Spend") as stall:
+            stalled = pool.submit(fair.exchange, user)
+            stall.wait_until_hit()
+            cancel(suite, order_of(suite, user))
+            if reversed_first:
+                complete(suite, user, "cancelled")
+        assert isinstance(stalled.exception(), SkuSoldOut)
+    order = order_of(suite, user)
+    assert (order.state, order.refunded) == ("cancelled", refunded)
+    with pytest.raises(SkuSoldOut):
+        suite.run(suite.app("activity").store.catalog.write(reserve, order))
+    assert standing(fair, user) == (5, 0, 3)
+
+
+def test_a_completed_order_cannot_be_cancelled(suite, fair):
+    user = suite.user_with(5)
+    fair.exchange(user, request_id="K")
+    cancel(suite, order_of(suite, user)._replace(state="recorded"))
+    assert fair.exchange(user, request_id="K").replayed
+    assert standing(fair, user) == (0, 1, 2)
+
+
+@pytest.mark.parametrize("places", [-100, 100, "junk"])
+def test_a_wrong_counter_in_redis_changes_no_answer(real_suite, places):
+    fair, app = Fair(real_suite, price=5, stock=3), real_suite.app("activity")
+    [row] = real_suite.rows(stock, sku_id=fair.sku)
+    users = [real_suite.user_with(5) for _ in range(10)]
+    eventually(lambda: real_suite.run(app.gates.attempt(lambda r: r.set(counter_key(app, row), places))))
+    assert sum(not isinstance(reply, SkuSoldOut) for reply in at_once(fair.exchange, users)) == 3
+
+
+def test_a_buyer_whom_the_counter_holds_back_writes_nothing_once_sql_agrees(real_suite, monkeypatch):
+    monkeypatch.setattr("windfall.activity.gate.PAUSES_SECONDS", [0.01] * 3000)
+    fair, app = Fair(real_suite, price=5, stock=1), real_suite.app("activity")
+    key = counter_key(app, *real_suite.rows(stock, sku_id=fair.sku))
+    late = real_suite.user_with(5)
+
+    def redis(action):
+        return real_suite.run(app.gates.attempt(action))
+
+    eventually(lambda: all(node.apps["activity"].gates.available for node in real_suite.nodes))
+    redis(lambda r: r.set(key, 0))
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(fair.exchange, late)
+        eventually(lambda: redis(lambda r: r.get(key)) == b"-1")
+        fair.player()
+        assert isinstance(waiting.exception(), SkuSoldOut)
+    assert real_suite.rows(sku_orders, user_id=late) == []
