@@ -10,6 +10,7 @@ class Clock:
     def __init__(self):
         self._ahead = 0
         self._still = None
+        self.on_jump = lambda: None
 
     def __call__(self):
         return self._still or system_clock() + self._ahead
@@ -24,6 +25,7 @@ class Clock:
         assert to_micros(moment) >= self() - SECOND, "the clock never goes back"
         self._ahead = to_micros(moment) - system_clock()
         self._still = self._still and to_micros(moment)
+        self.on_jump()
 
     def next(self, time_of_day, zone=UTC):
         """The next moment with this time of day, such as "15:59:59.6"."""

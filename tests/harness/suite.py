@@ -46,6 +46,7 @@ class Suite(ExitStack):
             )
             for seed in range(replicas)
         ]
+        self.clock.on_jump = lambda: [self.run(node.wake()) for node in self.nodes]
         self.target = ",".join(node.address for node in self.nodes)
         self.client = self.client_of("tests")
         self.books = self.enter_context(closing(Books(settings, self.services)))

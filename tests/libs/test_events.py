@@ -7,6 +7,7 @@ from tests.harness import Suite, eventually
 from windfall.api.credit.v1.events_pb2 import EntryPosted
 from windfall.api.events.v1.events_pb2 import Envelope
 from windfall.api.redpacket.v1.events_pb2 import PacketGrabbed
+from windfall.credit.tables import entries
 from windfall.errors import Unavailable
 from windfall.events import Consumer, Subscription
 from windfall.events.kafka import Publisher
@@ -96,3 +97,23 @@ def test_kafka_records_are_cloudevents_keyed_by_user(real_settings):
         "ce_type": "windfall.api.credit.v1.EntryPosted",
         "content-type": "application/protobuf",
     }
+
+
+def test_waiting_events_excuse_only_the_effects_that_events_bring(pair, settings):
+    sender = pair.user_with(10)
+    packet = pair.client.redpacket.send(sender_id=sender, total=10, count=1).packet
+    pair.client.redpacket.grab(packet_id=packet.id, user_id="ada")
+    pair.settle()
+    [funding], [payment] = (pair.rows(entries, source_kind=kind) for kind in ("packet", "grab"))
+
+    def leave_an_event(tx, commands):
+        tx.emit("bo", grabbed("bo"))
+        return commands
+
+    with pair.corrupted(entries, funding, source_id="lost"), pair.corrupted(entries, payment, origin="other"):
+        pair.stop(pair.nodes[0])
+        with closing(Store(settings, pair.books.stores["credit"].schema)) as with_no_relay:
+            pair.run(with_no_relay.catalog.write(leave_an_event, None))
+        report = pair.books.audit(0)
+    assert [sender in each.key for each in report.breaches] == [True, True]
+    assert ["ada" in each.key for each in report.in_flight] == [True]

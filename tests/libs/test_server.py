@@ -40,22 +40,20 @@ def test_health_follows_the_database(stack, real_settings):
         assert suite.client.credit.grant(user_id=user, amount=1).balance == 6
 
 
-def test_a_call_in_flight_is_answered_before_the_server_stops(credit):
-    with ThreadPoolExecutor(2) as threads:
-        with credit.faults.holding("Grant") as fault:
-            call = threads.submit(credit.client.credit.grant, user_id="ada", amount=5)
-            fault.wait_until_hit()
-            stopping = threads.submit(credit.stop, credit.nodes[0])
-            eventually(lambda: refuses_calls(credit.target))
-        assert call.result().balance == 5
-        stopping.result()
-
-
-def refuses_calls(target):
-    try:
-        return not serving(target)
-    except grpc.RpcError:
-        return True
+def test_a_call_in_flight_takes_its_later_steps_before_the_server_stops(tmp_path):
+    with Suite(Settings(data=tmp_path, **PACE), names=["credit", "redpacket"]) as suite:
+        sender = suite.user_with(10)
+        with ThreadPoolExecutor(2) as threads:
+            with suite.faults.holding("Spend") as fault:
+                call = threads.submit(suite.client.redpacket.send, sender_id=sender, total=10, count=2)
+                fault.wait_until_hit()
+                stopping = threads.submit(suite.stop, suite.nodes[0])
+                eventually(lambda: not serving(suite.target))
+                with pytest.raises(Unavailable):
+                    suite.balance(sender)
+                assert suite.client_of("windfall.redpacket").credit.get_balance(user_id=sender).balance == 10
+            assert call.result().packet.total == 10
+            stopping.result()
 
 
 def test_a_taken_port_is_refused(credit):

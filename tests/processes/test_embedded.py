@@ -4,13 +4,16 @@ from contextlib import closing
 
 import pytest
 
+from localstack import free_port
 from tests.harness import eventually
 from tests.harness.command import dev, run_examples, windfall
 from windfall.client import Client
 
 
 def test_the_demo_walks_the_journey_and_audits_it():
-    chapters = json.loads(windfall("demo", "--json"))
+    chapters = json.loads(
+        windfall("demo", "--json", env={"http_proxy": f"http://127.0.0.1:{free_port()}", "no_proxy": ""})
+    )
     assert "no breach" in chapters["The audit"][0]
 
 
@@ -43,6 +46,8 @@ def test_what_was_acknowledged_survives_a_kill(tmp_path):
     ("command", "env", "cause"),
     [
         (["serve", "credits"], {}, "no service 'credits'"),
+        (["serve", "redpacket"], {}, "redpacket calls credit"),
+        (["serve", "redpacket"], {"WINDFALL_PEERS": "award=127.0.0.1:1"}, "redpacket calls credit"),
         (["migrate"], {}, "WINDFALL_MYSQL_URL"),
         (["migrate"], {"WINDFALL_TABLES": "many"}, "WINDFALL_TABLES"),
         (["migrate"], {"WINDFALL_TIMEZONE": "Mars/Olympus"}, "WINDFALL_TIMEZONE"),

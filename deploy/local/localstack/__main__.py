@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from localstack.commands import StackError, exports
 from localstack.deployment import SERVICES, Deployment
-from localstack.ports import Ports
+from localstack.ports import Ports, reserved
 from localstack.processes import require_free
 from localstack.stack import Stack
 from localstack.tools import LOCAL, tool
@@ -29,10 +29,11 @@ def up(stack: Stack, service_ports: Mapping[str, int]) -> None:
         stack.processes, {name: [port] for name, port in service_ports.items()}, stack.env
     )
     try:
-        print("Starting MySQL, Redis, Kafka and ZooKeeper", file=sys.stderr)
-        stack.up(detached=True)
-        print("Migrating, and starting the services", file=sys.stderr)
-        deployment.start()
+        with reserved(service_ports.values()):
+            print("Starting MySQL, Redis, Kafka and ZooKeeper", file=sys.stderr)
+            stack.up(detached=True)
+            print("Migrating, and starting the services", file=sys.stderr)
+            deployment.start()
     except StackError as error:
         raise StackError(f"{error}\n`make up` tries again; `make down` stops what did start.") from None
 

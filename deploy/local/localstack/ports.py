@@ -2,6 +2,9 @@
 
 import random
 import socket
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 
 from localstack.commands import StackError
@@ -31,6 +34,21 @@ def is_free(port: int) -> bool:
         except OSError:
             return False
     return True
+
+
+@contextmanager
+def reserved(ports: Iterable[int]) -> Iterator[None]:
+    """Keep outgoing connections off fixed ports that lie in their range, until the servers have bound them.
+
+    Linux gives no connection a port that is bound, yet lets a server bind it while nothing listens there.
+    """
+    with ExitStack() as held:
+        for port in ports if sys.platform == "linux" else ():
+            holder = held.enter_context(socket.socket())
+            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            with suppress(OSError):  # its server is up already
+                holder.bind((HOST, port))
+        yield
 
 
 @dataclass(frozen=True)

@@ -84,8 +84,14 @@ def require_free(owners: Mapping[int, str]) -> None:
 
 
 def in_parallel(action: Callable[[T], None], items: Iterable[T]) -> None:
-    """Let every action end, then raise the first failure."""
+    """Let every action end, then report all that failed."""
     with ThreadPoolExecutor(32) as threads:
         outcomes = [threads.submit(action, item) for item in items]
+    failures = []
     for outcome in outcomes:
-        outcome.result()
+        try:
+            outcome.result()
+        except StackError as failure:
+            failures.append(str(failure))
+    if failures:
+        raise StackError("\n".join(dict.fromkeys(failures)))

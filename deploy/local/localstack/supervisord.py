@@ -115,14 +115,15 @@ class Supervisord:
         alive: Callable[[], bool] = lambda: True,
         goal: str = "start",
     ) -> None:
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline, pause_seconds = time.monotonic() + PATIENCE_SECONDS, 0.05
         while not done():
             exited = not alive()
             if exited or time.monotonic() > deadline:
                 problem = "exited" if exited else f"did not {goal} within {PATIENCE_SECONDS} s"
                 log = self.log(name)
                 raise StackError(f"{name} {problem}. The end of {log}:\n{tail(log.read_bytes())}")
-            time.sleep(0.1)
+            time.sleep(pause_seconds)
+            pause_seconds = min(pause_seconds * 1.2, 1)  # probes must not starve what they wait for
 
     def _save(self) -> None:
         self._config_file.touch(mode=0o600)

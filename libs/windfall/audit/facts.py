@@ -13,6 +13,7 @@ class Fact(NamedTuple):
     least: int = 0
     most: int = 0
     found: int = 0
+    awaited: int = 0  # the part of `least` that an event may still be bringing
 
 
 class Check(NamedTuple):
@@ -25,6 +26,10 @@ class Check(NamedTuple):
 
     def expects(self, key: tuple[Any, ...], row: str, amount: int = 1) -> Fact:
         return Fact(self, key, row, least=amount, most=amount)
+
+    def awaits(self, key: tuple[Any, ...], row: str) -> Fact:
+        """Expects one effect that an event brings about, and so may still be on its way."""
+        return Fact(self, key, row, least=1, most=1, awaited=1)
 
     def allows(self, key: tuple[Any, ...], row: str, amount: int = 1) -> Fact:
         """Anything from nothing up to the amount: a limit, or a step that is still under way."""

@@ -15,13 +15,18 @@ class Mismatch(NamedTuple):
     least: int
     most: int
     found: int
+    awaited: int
     rows: list[str]
+
+    @property
+    def may_be_in_flight(self) -> bool:
+        return self.least - self.awaited <= self.found <= self.most
 
 
 class Tally:
     def __init__(self) -> None:
         self._db = sqlite3.connect("")
-        self._db.execute("CREATE TABLE facts (name, key, row, least, most, found)")
+        self._db.execute("CREATE TABLE facts (name, key, row, least, most, found, awaited)")
         self._checks: dict[str, Check] = {}
 
     def add(self, database: str, facts: Iterable[Fact]) -> None:
@@ -30,7 +35,7 @@ class Tally:
                 self._checks[check.name] = check
                 yield check.name, ", ".join(map(repr, map(str, key))), f"{database}.{row}", *amounts
 
-        self._db.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", rows())
+        self._db.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?)", rows())
 
     def counts(self) -> dict[Check, int]:
         counted = self._db.execute("SELECT name, COUNT(*) FROM facts GROUP BY name")
@@ -39,15 +44,14 @@ class Tally:
     def mismatches(self) -> Iterator[Mismatch]:
         self._db.execute("CREATE INDEX IF NOT EXISTS by_key ON facts (name, key)")
         totals = self._db.execute(
-            "SELECT name, key, SUM(least) AS low, SUM(most) AS high, SUM(found) AS total FROM facts"
-            " GROUP BY name, key HAVING total < low OR total > high"
+            "SELECT name, key, SUM(least) AS low, SUM(most) AS high, SUM(found) AS total, SUM(awaited)"
+            " FROM facts GROUP BY name, key HAVING total < low OR total > high"
         )
-        for name, key, *amounts in totals:
+        for name, key, least, most, found, awaited in totals:
             rows = self._db.execute(
                 "SELECT DISTINCT row FROM facts WHERE name = ? AND key = ? LIMIT ?", (name, key, ROWS_NAMED)
             )
-            least, most, found = amounts
-            yield Mismatch(self._checks[name], key, least, most, found, [row for (row,) in rows])
+            yield Mismatch(self._checks[name], key, least, most, found, awaited, [row for (row,) in rows])
 
     def close(self) -> None:
         self._db.close()

@@ -23,6 +23,9 @@ class Target:
                 problem="list replicas as IPv4 addresses, or give one name that resolves to all",
             )
 
+    def knows(self, service: str) -> bool:
+        return service in self._addresses or None in self._addresses
+
     def address(self, service: str) -> str:
         addresses = self._addresses.get(service) or self._addresses.get(None)
         if not addresses:

@@ -27,6 +27,7 @@ _CONFIG = {
 }
 _OPTIONS = [
     ("grpc.service_config", json.dumps(_CONFIG)),
+    ("grpc.enable_http_proxy", 0),  # or http_proxy would take even loopback calls
     ("grpc.per_rpc_retry_buffer_size", 4 * 2**20),
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),

@@ -2,12 +2,18 @@ from typing import NamedTuple
 
 from windfall.rpc.fields import Fields
 from windfall.store import Request, digest
+from windfall.values import is_ours
 
 
 class Call(NamedTuple):
     """Who is calling."""
 
     origin: str
+
+    @property
+    def is_later_step(self) -> bool:
+        """One of our services calls only for a request that it has already accepted."""
+        return is_ours(self.origin)
 
     def request(self, given: Fields, *parameters: object) -> Request:
         """The request's identity. `parameters` are all that a retry must repeat, with defaults filled in."""

@@ -48,11 +48,8 @@ class Books:
             return Report(checked, breaches, [])
         settled = self.settle(wait_seconds)
         lasting = [each for each in self._count()[1] if (each.check, each.key) in suspects]
-        # An effect with no cause is wrong at once. One that is missing may yet arrive.
-        in_flight = [each for each in lasting if not settled and each.found < each.least]
-        return Report(
-            checked, breaches + [each for each in lasting if settled or each.found > each.most], in_flight
-        )
+        breaches += [each for each in lasting if settled or not each.may_be_in_flight]
+        return Report(checked, breaches, [each for each in lasting if not settled and each.may_be_in_flight])
 
     def close(self) -> None:
         for store in self.stores.values():

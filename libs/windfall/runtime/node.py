@@ -12,13 +12,11 @@ import grpc
 from pydantic.alias_generators import to_snake
 
 from windfall.api.events.v1.events_pb2 import Envelope
-from windfall.batching import wait_for_survivors
 from windfall.client import AsyncClient
 from windfall.errors import Transient
 from windfall.events import Consumer, kafka
 from windfall.events.relay import Publish, Relay
 from windfall.gates import Gates
-from windfall.rpc.handlers import service_handler
 from windfall.rpc.server import Server
 from windfall.runtime.service import App, Service
 from windfall.settings import Settings
@@ -59,6 +57,7 @@ class Node:
         async with self._cleanup:
             self._server = Server(self.settings.listen, self._interceptors)
             self.address = self._server.address
+            self._woken = asyncio.get_running_loop().create_future()
             gates = Gates(self.settings)
             self._cleanup.push_async_callback(gates.close)
             for service in self._services:
@@ -74,6 +73,11 @@ class Node:
     async def __aexit__(self, *_: object) -> None:
         await self._cleanup.aclose()
 
+    async def wake(self) -> None:
+        """Have every worker look for work now, as after a jump of the clock."""
+        self._woken.set_result(None)
+        self._woken = asyncio.get_running_loop().create_future()
+
     def _mount(self, service: Service, gates: Gates) -> None:
         store = Store(self.settings, service.schema, self._clock, self._random)
         self._cleanup.callback(store.close)
@@ -82,10 +86,7 @@ class Node:
         self._cleanup.push_async_callback(peers.close)
         app = self.apps[service.name] = App(self.settings, store, peers, gates, self._clock, self._random)
 
-        handler = service_handler(
-            service.api, lambda rpc: partial(getattr(service.rpc, to_snake(rpc.name)), app)
-        )
-        self._server.mount(service.api.full_name, handler)
+        self._server.mount(service.api, lambda rpc: partial(getattr(service.rpc, to_snake(rpc.name)), app))
         publish = self._publisher(service)
         relays = [Relay(database, publish) for database in store.databases]
         self._relays += relays
@@ -114,14 +115,17 @@ class Node:
 
     async def _repeat(self, run_once: Callable[[], Awaitable[bool]]) -> None:
         while True:
-            more = False
+            more, woken = False, self._woken
             try:
                 more = await run_once()
             except Transient as error:
                 log.warning("background work waits: %s", error)
             except Exception:
                 log.exception("background work failed")
-            await asyncio.sleep(0 if more else self.settings.worker_interval_seconds)
+            if more:
+                await asyncio.sleep(0)
+            else:
+                await asyncio.wait([woken], timeout=self.settings.worker_interval_seconds)
 
     async def _report_health(self) -> bool:
         ready = {}
@@ -134,7 +138,6 @@ class Node:
 
     async def _stop(self, tasks: list[asyncio.Task[Any]]) -> None:
         await self._server.drain(self.settings.drain_seconds)
-        await wait_for_survivors(self.settings.drain_seconds)
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)

@@ -52,6 +52,7 @@ class Service:
     audit: Callable[[View], Iterable[Fact]]
     subscriptions: Sequence[Subscription[App, Any]] = ()
     workers: Sequence[Callable[[App], Awaitable[bool]]] = ()
+    calls: Sequence[str] = ()  # the services that it needs to reach
 
     @property
     def name(self) -> str:

@@ -52,7 +52,7 @@ class Settings(BaseSettings):
     completer_delay_seconds: float = Field(
         5, ge=0, description="How long unfinished work is left to its caller before a completer takes it."
     )
-    worker_interval_seconds: float = Field(0.5, gt=0, description="The pause of a worker with nothing to do.")
+    worker_interval_seconds: float = Field(1, gt=0, description="The pause of a worker with nothing to do.")
     drain_seconds: float = Field(10, ge=0, description="How long calls in flight get at shutdown.")
 
     @property

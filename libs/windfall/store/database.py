@@ -25,6 +25,8 @@ from windfall.values import Clock
 
 log = logging.getLogger(__name__)
 
+MOST_LOOKUPS = 100_000  # far above what admitted requests need, so only a stalled database reaches it
+
 C = TypeVar("C")
 T = TypeVar("T")
 
@@ -51,7 +53,7 @@ class Database:
         self._turn = asyncio.Lock()
         self._queues: dict[UseCase[Any, Any], Batcher[Any, Any]] = {}
         self._lookups: Batcher[tuple[Table[Any], Key], Any] = Batcher(
-            lambda wanted: self.read(partial(_look_up, wanted))
+            lambda wanted: self.read(partial(_look_up, wanted)), room=MOST_LOOKUPS
         )
 
     async def write(self, use_case: UseCase[C, T], command: C, *, assured: bool = False) -> T:
@@ -72,7 +74,7 @@ class Database:
 
     async def get(self, table: Table[R], key: Key) -> R | None:
         """A row as committed now. Concurrent callers share one statement."""
-        row: R | None = await self._lookups.submit((table, key), assured=True)
+        row: R | None = await self._lookups.submit((table, key))
         return row
 
     @contextmanager

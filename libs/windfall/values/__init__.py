@@ -58,3 +58,7 @@ def id_problem(text: str) -> str | None:
 def origin_of(service: str) -> str:
     """The name under which one of our services calls another."""
     return f"windfall.{service}"
+
+
+def is_ours(origin: str) -> bool:
+    return origin.startswith("windfall.")

@@ -60,7 +60,7 @@ def _draws(order: DrawOrder, row: str) -> Iterator[Fact]:
     rolls = rolls_of(order).rolls
     yield QUOTA.finds((*order.owner, "settled_through"), row, len(rolls))
     for place, roll in enumerate(rolls):
-        yield WINS.expects((order.user_id, order.draw_id(place), roll.award.id, roll.amount), row)
+        yield WINS.awaits((order.user_id, order.draw_id(place), roll.award.id, roll.amount), row)
         if roll.decision.stock_taken:
             yield PRIZE_STOCK.finds((order.draw_id(place),), row)
 

@@ -13,4 +13,5 @@ SERVICE = Service(
     audit,
     SUBSCRIPTIONS,
     workers=(complete_draws, complete_sku_orders),
+    calls=("credit", "strategy"),
 )

@@ -12,4 +12,4 @@ def audit(view: View) -> Iterator[Fact]:
         row = row_name(wins, win)
         yield WINS.finds((win.user_id, win.draw_id, win.award_id, win.amount), row)
         if win.kind == Kind.CREDIT:
-            yield LEDGER.expects((win.user_id, "prize", win.draw_id, win.unit, win.amount), row)
+            yield LEDGER.awaits((win.user_id, "prize", win.draw_id, win.unit, win.amount), row)

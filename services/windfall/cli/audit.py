@@ -13,6 +13,7 @@ from windfall.runtime.books import Books, Report
 from windfall.settings import CannotStart, Settings
 
 BREACHES_SHOWN = 50
+EXIT_BREACH, EXIT_UNPROVEN = 1, 3
 
 
 def audit(
@@ -20,7 +21,7 @@ def audit(
     wait: Annotated[float, typer.Option(min=0, help="Seconds to give events in flight.")] = 10,
     as_json: AsJson = False,
 ) -> None:
-    """Check the books from their records. Exits with 1 on a breach."""
+    """Check the books from their records. Exits with 1 on a breach, and 3 while events are unapplied."""
     if data and not any(data.glob("*.sqlite")):
         raise CannotStart(f"{data} holds no Windfall data")
     with closing(Books(Settings(data=data), services.load())) as books, err.status("Counting the records"):
@@ -35,8 +36,8 @@ def audit(
         )
     else:
         show(report)
-    if report.breaches:
-        raise typer.Exit(1)
+    if report.breaches or report.in_flight:
+        raise typer.Exit(EXIT_BREACH if report.breaches else EXIT_UNPROVEN)
 
 
 def show(report: Report) -> None:
@@ -51,11 +52,15 @@ def show(report: Report) -> None:
         )
         for row in breach.rows:
             out.print(f"    {row}")
-    if report.in_flight:
-        out.print(f"\n{len(report.in_flight):,} effects wait for events. Are all the services running?")
     if len(report.breaches) > BREACHES_SHOWN:
         out.print(f"\nThese are the first {BREACHES_SHOWN}; --json lists the rest.")
-    out.print(f"\nBreaches: {len(report.breaches):,}." if broken else "\nThe books balance.", style="bold")
+    if report.in_flight:
+        waiting = len(report.in_flight)
+        out.print(f"\nNot proven: {waiting:,} effects wait for their events. Are all the services running?")
+    if report.breaches:
+        out.print(f"\nBreaches: {len(report.breaches):,}.", style="bold")
+    elif not report.in_flight:
+        out.print("\nThe books balance.", style="bold")
 
 
 def _as_json(mismatch: Mismatch) -> dict[str, object]:

@@ -29,7 +29,9 @@ def dev(
 
 def serve(names: Annotated[list[str], typer.Argument(help=f"Any of: {', '.join(services.NAMES)}.")]) -> None:
     """Run services on MySQL, Redis and Kafka, as the WINDFALL_* variables say."""
-    _run(Settings(data=None), services.load(names))
+    settings, suite = Settings(data=None), services.load(names)
+    services.require_peers(settings, suite)
+    _run(settings, suite)
 
 
 def migrate(as_json: AsJson = False) -> None:
@@ -50,5 +52,5 @@ def _run(settings: Settings, suite: list[Service]) -> None:
             out.print(f"Serving {', '.join(node.apps)} on {node.address}")
             await stop.wait()
 
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", force=True)
     uvloop.run(until_signalled())

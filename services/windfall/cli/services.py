@@ -7,6 +7,7 @@ from pathlib import Path
 
 import filelock
 
+from windfall.client.target import Target
 from windfall.events import kafka
 from windfall.runtime import Service
 from windfall.settings import CannotStart, Settings
@@ -32,6 +33,14 @@ def prepare(settings: Settings, services: Sequence[Service]) -> list[str]:
     if not settings.data:
         kafka.create_topics(settings, NAMES)
     return changed
+
+
+def require_peers(settings: Settings, services: Sequence[Service]) -> None:
+    here = {service.name for service in services}
+    for service in services:
+        for peer in service.calls:
+            if not (Target(settings.peers).knows(peer) if settings.peers else peer in here):
+                raise CannotStart(f"{service.name} calls {peer}: give its address in WINDFALL_PEERS")
 
 
 def embedded_settings(data: Path, port: int = 0) -> Settings:

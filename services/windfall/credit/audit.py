@@ -4,7 +4,7 @@ from windfall.audit import Check, Fact, row_name
 from windfall.audit.shared import LEDGER
 from windfall.credit.tables import accounts, entries, verdicts
 from windfall.store import View
-from windfall.values import origin_of
+from windfall.values import is_ours
 
 BALANCES = Check("balances", "a balance is the sum of its entries, and never below zero")
 LIFETIME_TOTALS = Check("lifetime-totals", "a lifetime total is the sum of its grants")
@@ -23,7 +23,7 @@ def audit(view: View) -> Iterator[Fact]:
         yield BALANCES.finds(owner, row, entry.amount)
         if entry.balance < 0:
             yield BALANCES.broken(row, "left a balance below zero")
-        if entry.origin.startswith(origin_of("")):
+        if is_ours(entry.origin):
             yield LEDGER.finds((*purpose, entry.amount), row)
         match entry.operation:
             case "grant":

@@ -13,13 +13,15 @@ from windfall.sharding import slot_of
 
 async def grant(app: App, call: Call, request: pb.GrantRequest) -> pb.GrantResponse:
     transfer = _transfer(app, call, Fields(request))
-    entry, replayed = await app.store.of(transfer.user_id).write(granting.grant, transfer)
+    shard = app.store.of(transfer.user_id)
+    entry, replayed = await shard.write(granting.grant, transfer, assured=call.is_later_step)
     return pb.GrantResponse(entry_id=entry.id, balance=entry.balance, replayed=replayed)
 
 
 async def spend(app: App, call: Call, request: pb.SpendRequest) -> pb.SpendResponse:
     transfer = _transfer(app, call, Fields(request))
-    entry, replayed = await app.store.of(transfer.user_id).write(spending.spend, transfer)
+    shard = app.store.of(transfer.user_id)
+    entry, replayed = await shard.write(spending.spend, transfer, assured=call.is_later_step)
     return pb.SpendResponse(entry_id=entry.id, balance=entry.balance, replayed=replayed)
 
 
@@ -27,7 +29,7 @@ async def refund(app: App, call: Call, request: pb.RefundRequest) -> pb.RefundRe
     given = Fields(request)
     user_id, spend_id, reason = given.id("user_id"), given.id("spend_request_id"), given.text("reason")
     command = refunding.Refund(call.request(given, spend_id, reason), user_id, spend_id, reason)
-    entry, replayed = await app.store.of(user_id).write(refunding.refund, command)
+    entry, replayed = await app.store.of(user_id).write(refunding.refund, command, assured=call.is_later_step)
     if entry is None:
         return pb.RefundResponse(replayed=replayed)
     return pb.RefundResponse(

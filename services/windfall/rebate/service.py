@@ -6,5 +6,10 @@ from windfall.rebate.tables import schema
 from windfall.runtime import Service
 
 SERVICE = Service(
-    schema, DESCRIPTOR.services_by_name["RebateService"], rpc, audit, workers=[complete_rewards]
+    schema,
+    DESCRIPTOR.services_by_name["RebateService"],
+    rpc,
+    audit,
+    workers=[complete_rewards],
+    calls=("activity", "credit"),
 )

@@ -56,7 +56,7 @@ def _packet_facts(packet: Packet) -> Iterator[Fact]:
         yield SUMMARIES.expects((packet.id, "luckiest", *luckiest), row)
     if returned := packet.returned_amount:
         yield FUNDS.finds(key, row, returned)
-        yield LEDGER.expects((packet.funder_id, "packet_return", packet.id, packet.unit, returned), row)
+        yield LEDGER.awaits((packet.funder_id, "packet_return", packet.id, packet.unit, returned), row)
 
 
 def _page_facts(page: SharePage, free: FreeShares) -> Iterator[Fact]:
@@ -72,7 +72,7 @@ def _page_facts(page: SharePage, free: FreeShares) -> Iterator[Fact]:
 def _grab_facts(own: list[Grab], unit: str | None, free: FreeShares) -> Iterator[Fact]:
     for grab in own:
         row = row_name(grabs, grab)
-        yield LEDGER.expects((grab.user_id, "grab", grab.packet_id, unit, grab.amount), row)
+        yield LEDGER.awaits((grab.user_id, "grab", grab.packet_id, unit, grab.amount), row)
         if grab.share in free:
             yield ONE_SHARE.broken(row, "has a share that can be won again")
 

@@ -12,4 +12,5 @@ SERVICE = Service(
     rpc,
     audit,
     workers=(complete_sends, expire_packets),
+    calls=("credit",),
 )
