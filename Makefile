@@ -3,6 +3,9 @@ BIN := .venv/bin
 RUNTIME := .venv/runtime.stamp
 DEV := .venv/dev.stamp
 
+# Tests start dozens of processes, and each would compile all its imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint api lock up down
 
 demo: $(RUNTIME)  ## the whole journey, on a throwaway embedded suite
@@ -36,9 +39,9 @@ $(BIN)/uv:
 	$(BIN)/pip install -q --disable-pip-version-check 'uv==0.13.15'
 
 $(RUNTIME): requirements.lock pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install -q --python $(BIN)/python -r requirements.lock -e .
+	$(BIN)/uv pip install -q --compile-bytecode --python $(BIN)/python -r requirements.lock -e .
 	@touch $@
 
 $(DEV): requirements-dev.lock $(RUNTIME)
-	$(BIN)/uv pip install -q --python $(BIN)/python -r requirements-dev.lock
+	$(BIN)/uv pip install -q --compile-bytecode --python $(BIN)/python -r requirements-dev.lock
 	@touch $@
