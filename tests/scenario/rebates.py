@@ -1,0 +1,72 @@
+"""A behaviour, an activity and a SKU that no other test uses."""
+
+import pytest
+
+from windfall.api.activity.v1.activity_pb2 import Activity, Sku
+from windfall.api.award.v1.award_pb2 import Award
+from windfall.api.rebate.v1 import rebate_pb2 as pb
+from windfall.api.strategy.v1.strategy_pb2 import Prize, Strategy
+from windfall.rebate import deliver
+
+PENDING, DELIVERED, FAILED = pb.REWARD_STATE_PENDING, pb.REWARD_STATE_DELIVERED, pb.REWARD_STATE_FAILED
+
+
+def credit(amount, unit=""):
+    return pb.RewardTerms(credit={"amount": amount, "unit": unit})
+
+
+def states(reply):
+    return [reward.state for reward in reply.rewards]
+
+
+class Promotion:
+    """Its one id names the behaviour, the campaign and each of its definitions."""
+
+    def __init__(self, suite, **prize):
+        self.suite, self.client, self.id = suite, suite.client, suite.new("promotion")
+        self.draw = pb.RewardTerms(sku={"sku_id": self.id})
+        self.offer(**prize or {"nothing": {}})
+        self.stock(None)
+
+    def offer(self, **terms):
+        self.client.award.put_award(award=Award(id=self.id, **terms))
+        self.client.strategy.put_strategy(
+            strategy=Strategy(id=self.id, prizes=[Prize(award_id=self.id, rate="100%")])
+        )
+
+    def stock(self, stock, withdrawn=False):
+        skus = [] if withdrawn else [Sku(id=self.id, draws=1, stock=stock)]
+        activity = Activity(id=self.id, campaign=self.id, strategy_id=self.id, skus=skus)
+        self.client.activity.put_activity(activity=activity)
+
+    def rebate(self, *rewards, **fields):
+        return pb.Rebate(
+            **{"id": self.id, "campaign": self.id, "behavior": self.id, "rewards": rewards} | fields
+        )
+
+    def put(self, *rewards, **fields):
+        return self.client.rebate.put_rebate(rebate=self.rebate(*rewards, **fields))
+
+    def check_in(self, user, **fields):
+        return self.client.rebate.check_in(user_id=user, behavior=self.id, **fields)
+
+    def standing(self, user):
+        return self.client.rebate.get_check_in(user_id=user, behavior=self.id)
+
+    def report(self, user, **fields):
+        return self.client.rebate.report_behavior(**{"user_id": user, "behavior": self.id} | fields)
+
+    def orders(self, user):
+        return list(self.client.rebate.list_rebate_orders(user_id=user))
+
+    def holdings(self, user):
+        """The user's points and draws."""
+        quota = self.client.activity.get_quota(user_id=user, activity_id=self.id).quota
+        return self.suite.balance(user), quota.total_left
+
+
+@pytest.fixture
+def promotion(suite, monkeypatch):
+    """Replies wait longer than they do in production, so that a busy machine leaves no reward pending."""
+    monkeypatch.setattr(deliver, "REPLY_WAIT_SECONDS", 25)
+    return Promotion(suite)
