@@ -26,6 +26,7 @@ def caught(fair, table, **changes):
     [
         (quotas, {"granted": 3}, {"quota"}),
         (quotas, {"day_used": 3}, {"quota"}),
+        (quotas, {"day_used": 0}, {"quota"}),
         (draw_orders, {"first_number": 2}, {"draw-numbers"}),
         (stock, {"taken": 0}, {"sku-stock"}),
         (stock, {"total": 0}, {"sku-stock"}),

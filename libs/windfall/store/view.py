@@ -59,8 +59,11 @@ class View:
         """Stream a table in key order, part by part. Nothing else can be read until the stream ends."""
         for part in self.parts(table):
             query = part.select().where(*where).order_by(*(part.c[field] for field in table.key))
-            with self.connection.execute(query, execution_options={"yield_per": 1000}) as rows:
-                yield from map(table.to_row, rows)
+            yield from map(table.to_row, self.stream(query))
+
+    def stream(self, query: sa.Executable) -> Iterator[sa.Row[*tuple[Any, ...]]]:
+        with self.connection.execute(query, execution_options={"yield_per": 1000}) as rows:
+            yield from rows
 
     def parts(self, table: Table[Any], slot: int | None = None) -> list[sa.TableClause]:
         """The table's physical tables here, for statements of your own on `connection`."""

@@ -1,4 +1,7 @@
 from collections.abc import Iterator
+from itertools import product
+
+import sqlalchemy as sa
 
 from windfall.activity.domain.draws import DrawOrder
 from windfall.activity.domain.orders import SkuOrder
@@ -21,6 +24,7 @@ def audit(view: View) -> Iterator[Fact]:
     yield from _stock(view)
     for quota in view.scan(quotas):
         yield from _quota(quota, row_name(quotas, quota))
+    yield from _latest_periods(view)
     for draw_order in view.scan(draw_orders):
         yield from _draws(draw_order, row_name(draw_orders, draw_order))
     for order in view.scan(sku_orders):
@@ -41,13 +45,29 @@ def _stock(view: View) -> Iterator[Fact]:
 
 def _quota(quota: Quota, row: str) -> Iterator[Fact]:
     owner = quota.user_id, quota.activity_id
-    for counter in ("granted", "day_cap", "month_cap", "used", "settled_through"):
+    for counter in ("granted", "day_cap", "month_cap", "used", "day_used", "month_used", "settled_through"):
         yield QUOTA.expects((*owner, counter), row, getattr(quota, counter))
     if quota.day_left < 0:
         yield QUOTA.broken(row, "more draws were made than it allows")
     # Each order starts where another ends. The quota closes the chain, from 0 round to the last number.
     yield DRAW_NUMBERS.finds((*owner, 0), row)
     yield DRAW_NUMBERS.expects((*owner, quota.used), row)
+
+
+def _latest_periods(view: View) -> Iterator[Fact]:
+    """The draws made in each quota's latest day and month, which are the only ones that it counts."""
+    for quota, order in product(view.parts(quotas), view.parts(draw_orders)):
+        query = sa.select(
+            order.c.user_id, order.c.activity_id, order.c.draws, order.c.day == quota.c.day
+        ).where(
+            order.c.user_id == quota.c.user_id,
+            order.c.activity_id == quota.c.activity_id,
+            sa.func.substr(order.c.day, 1, 7) == sa.func.substr(quota.c.day, 1, 7),
+        )
+        for user_id, activity_id, draws, same_day in view.stream(query):
+            rows = f"{draw_orders.name}({user_id!r}, *)"
+            yield QUOTA.finds((user_id, activity_id, "month_used"), rows, draws)
+            yield QUOTA.finds((user_id, activity_id, "day_used"), rows, draws if same_day else 0)
 
 
 def _draws(order: DrawOrder, row: str) -> Iterator[Fact]:

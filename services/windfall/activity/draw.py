@@ -11,7 +11,7 @@ from windfall.activity.domain.quota import Quota
 from windfall.activity.finish import Finisher, Turn
 from windfall.activity.tables import draw_orders, quotas
 from windfall.batching import Batcher, outlive
-from windfall.errors import Outcome, WindfallError
+from windfall.errors import Outcome, Overloaded, WindfallError
 from windfall.runtime import App
 from windfall.sharding import slot_of
 from windfall.store import Key, Request, Tx, earlier
@@ -51,6 +51,8 @@ class Drawn(NamedTuple):
 
 
 async def draw_all(app: App, draws: list[Draw]) -> list[Outcome[Drawn]]:
+    if app.own(Finisher).unfinished >= app.settings.lane_room:  # later steps are never refused, so stop here
+        return [Overloaded()] * len(draws)
     terms = await app.own(_terms_reader).submit_all([each.activity_id for each in draws])
     attempts = list(map(Attempt, draws, terms))
     recorded = await app.store.write_all(record, attempts, slot=lambda each: slot_of(each.draw.user_id))

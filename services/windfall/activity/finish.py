@@ -33,11 +33,19 @@ class Finisher:
 
     def __init__(self, app: App) -> None:
         self._app = app
+        self.unfinished = 0
         self._rolls = Batcher(partial(roll, app))
         self._queues: WeakValueDictionary[Key, asyncio.Lock] = WeakValueDictionary()
 
     async def finish(self, turns: list[Turn]) -> dict[str, Outcome[DrawOrder]]:
         """Each order with its results, by id."""
+        self.unfinished += len(turns)
+        try:
+            return await self._finish(turns)
+        finally:
+            self.unfinished -= len(turns)
+
+    async def _finish(self, turns: list[Turn]) -> dict[str, Outcome[DrawOrder]]:
         outcomes: dict[str, Outcome[DrawOrder]] = {}
         ready: dict[str, Run] = {}
         behind: dict[Key, list[DrawOrder]] = defaultdict(list)

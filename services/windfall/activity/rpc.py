@@ -139,7 +139,7 @@ def _draw(call: Call, given: Fields) -> Draw:
 
 async def _order(app: App, call: Call, operation: Operation, given: Fields) -> Ordered:
     wish = Wish.of(call.origin, given.id("request_id"), operation, given.id("user_id"), given.id("sku_id"))
-    ordered = await place(app, wish)
+    ordered = await place(app, wish, assured=call.is_later_step)
     require_completed(ordered.order)
     return ordered
 

@@ -93,9 +93,8 @@ def _grabs_by_packet(view: View) -> Iterator[tuple[str | None, list[Grab]]]:
             .outerjoin_from(grab_part, packet_part, grab_part.c.packet_id == packet_part.c.id)
             .order_by(grab_part.c.packet_id)
         )
-        with view.connection.execute(query, execution_options={"yield_per": 1000}) as rows:
-            for (unit, _), own in groupby(rows, lambda row: (row.unit, row.packet_id)):
-                yield unit, [grabs.to_row(row[1:]) for row in own]
+        for (unit, _), own in groupby(view.stream(query), lambda row: (row.unit, row.packet_id)):
+            yield unit, [grabs.to_row(row[1:]) for row in own]
 
 
 def _repeat_winners(view: View) -> Iterator[Fact]:

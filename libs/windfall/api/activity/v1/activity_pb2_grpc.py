@@ -116,7 +116,8 @@ class ActivityServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def BatchDraw(self, request, context):
-        """Runs many Draw requests, each with its own outcome. A user's requests run in the order given.
+        """Runs many Draw requests, each with its own outcome. A user's requests run in the order given,
+        a commit each, so ask for one user's draws with count.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -125,7 +126,7 @@ class ActivityServiceServicer:
     def GrantDraws(self, request, context):
         """Gives a user one SKU for nothing, whatever the activity's state and window. It takes one of the
         SKU's stock. Fails with NOT_FOUND or SKU_SOLD_OUT. If the SKU has ever existed, that refusal is
-        final for the request id.
+        final for the request id, even if an unfinished Exchange held the last unit and then gives it back.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
