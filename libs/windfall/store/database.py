@@ -48,6 +48,7 @@ class Database:
             lambda connection: Tx(connection, topology, catalog=self.is_catalog, now=clock(), random=random),
         )
         self._reader = engines.reader(self.url)
+        self._auditor = engines.maintainer(self.url)
         self._write_thread = ThreadPoolExecutor(1, f"{self.name}-lane")
         self._read_threads = ThreadPoolExecutor(engines.READERS, f"{self.name}-read")
         self._turn = asyncio.Lock()
@@ -80,7 +81,7 @@ class Database:
     @contextmanager
     def snapshot(self) -> Iterator[View]:
         """A blocking view of the whole database at one moment."""
-        with engines.maintainer(self.url).connect() as connection:
+        with self._auditor.connect() as connection:
             connection.exec_driver_sql("BEGIN")
             yield View(connection, self.topology, catalog=self.is_catalog)
 
