@@ -1,0 +1,203 @@
+import json
+import re
+import subprocess
+from datetime import UTC, datetime
+from importlib.resources import files
+
+import pytest
+
+from localstack.deployment import WINDFALL
+from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_CLOSED, ACTIVITY_STATE_OPEN
+from windfall.cli.campaign import CampaignError, Difference, apply, load
+from windfall.errors import NotFound, Unavailable
+
+SAMPLE = (files("windfall.cli") / "spring-festival.yaml").read_text(encoding="utf-8")
+IDS = "spring|some-points|one-point|member-card|desk-lamp|console|thanks|daily-draw|one-draw|fifty-draws"
+BEHAVIORS = "check_in|payment"
+
+
+class Sample:
+    """The sample campaign, with a prefix on its ids so that each test has its own."""
+
+    def __init__(self, suite, folder):
+        self.client, self.prefix, self.path = suite.client, suite.new("apply"), folder / "campaign.yaml"
+
+    def id(self, name):
+        return f"{self.prefix}.{name}"
+
+    def write(self, *edits, text=SAMPLE):
+        for old, new in edits:
+            assert old in text
+            text = text.replace(old, new)
+        self.path.write_text(
+            re.sub(rf"(?<=[ \[])({IDS}|{BEHAVIORS})", self.id(r"\1"), text), encoding="utf-8"
+        )
+        return self.path
+
+    def apply(self, *edits, text=SAMPLE, dry_run=False):
+        return apply(self.client, load(self.write(*edits, text=text)), dry_run)
+
+    def refused(self, *edits, text=SAMPLE):
+        with pytest.raises(CampaignError) as refusal:
+            self.apply(*edits, text=text)
+        return [problem.field for problem in refusal.value.problems]
+
+    def activity(self):
+        return self.client.activity.get_activity(activity_id=self.id("spring")).activity
+
+    def draw(self, user):
+        self.client.activity.grant_draws(user_id=user, sku_id=self.id("daily-draw"))
+        return self.client.activity.draw(user_id=user, activity_id=self.id("spring")).results[0]
+
+    def assert_absent(self):
+        with pytest.raises(NotFound):
+            self.client.award.get_award(award_id=self.id("some-points"))
+
+
+@pytest.fixture
+def sample(suite, tmp_path):
+    return Sample(suite, tmp_path)
+
+
+def kinds(changes):
+    return [change.kind for change in changes]
+
+
+def test_the_sample_makes_a_campaign_that_can_be_played(suite, client, sample):
+    assert kinds(sample.apply()) == [*["award"] * 6, "strategy", "blacklist", "activity", "rebate", "rebate"]
+    odds = client.strategy.get_odds(strategy_id=sample.id("spring"))
+    assert [prize.rate for prize in odds.prizes] == ["3%", "3%", "0.03%", "15%", "78.97%"]
+    assert sample.draw("user001").award_id == sample.id("one-point")
+    user = suite.new()
+    client.rebate.check_in(user_id=user, behavior=sample.id("check_in"))
+    assert suite.balance(user) == 10
+    assert client.activity.get_quota(user_id=user, activity_id=sample.id("spring")).quota.total_left == 1
+
+
+def test_a_second_apply_changes_nothing_however_the_rates_are_spelt(client, sample):
+    sample.apply()
+    assert sample.apply() == sample.apply(dry_run=True) == []
+    assert sample.apply(("rate: 3%", "rate: 3/100"), ("15%", "0.15"), ("100000", "'100,000'")) == []
+    assert client.strategy.get_strategy(strategy_id=sample.id("spring")).version == 1
+
+
+def test_a_dry_run_changes_nothing_and_foretells_the_real_one(sample):
+    foretold = sample.apply(dry_run=True)
+    sample.assert_absent()
+    assert sample.apply() == foretold
+
+
+def test_a_dry_run_shows_each_difference(sample):
+    sample.apply()
+    edits = [("stock: 2,", "stock: 5,"), ("user002", "user003, user003"), (", stock: 100000", "")]
+    foretold = sample.apply(*edits, dry_run=True)
+    assert [change.differences for change in foretold] == [
+        (Difference(f"prizes[{sample.id('console')}].stock", "2", "5"),),
+        (Difference("users added", None, "1"),),
+        (Difference(f"skus[{sample.id('one-draw')}].stock", "100000", None),),
+    ]
+    assert sample.apply(*edits) == foretold
+
+
+def test_a_changed_award_reaches_the_draws(sample):
+    sample.apply()
+    edit = ("{min: 1, max: 1}", "{min: 7, max: 7}")
+    foretold = sample.apply(edit, dry_run=True)
+    assert kinds(foretold) == ["award", "strategy"]
+    assert sample.apply(edit) == foretold
+    assert sample.draw("user001").amount == 7
+
+
+@pytest.mark.parametrize(
+    ("edit", "field"),
+    [
+        (("{award: thanks,", "{award: thank,"), "strategies[0].prizes[3].award"),
+        (("{award: one-point,", "{award: absent,"), "strategies[0].blacklist.award"),
+        (("fallback: some-points", "fallback: console"), "strategies[0].fallback"),
+        (("strategy: spring", "strategy: absent"), "activities[0].strategy"),
+        (("price: 5,", "price: 5, unit: gold,"), "activities[0].skus[1].unit"),
+        (("{credit: 10}", "{sku: absent}"), "rebates[0].rewards[0].sku"),
+    ],
+)
+def test_a_fault_that_only_the_suite_can_see_changes_nothing(sample, edit, field):
+    assert sample.refused(edit) == [field]
+    sample.assert_absent()
+
+
+GUEST = """
+campaign: spring-guest
+strategies: [{id: spring-guest, prizes: [{award: thanks, weight: 1}]}]
+activities: [{id: spring-guest, strategy: spring}]
+rebates: [{id: spring-guest, behavior: payment, begins: 2026-02-01 08:00, rewards: [{sku: one-draw}]}]
+"""
+
+
+def test_another_campaign_can_use_what_it_cannot_change(sample):
+    sample.apply()
+    assert sample.refused(text=GUEST + "awards: [{id: thanks, code: {}}]") == ["awards[0].id"]
+    assert kinds(sample.apply(text=GUEST)) == ["strategy", "activity", "rebate"]
+    assert sample.apply() == []
+
+
+def test_a_time_with_no_zone_follows_the_suites(client, sample):
+    sample.apply()
+    sample.apply(text=GUEST)
+    rebate = client.rebate.get_rebate(rebate_id=sample.id("spring-guest")).rebate
+    assert rebate.begin_time.ToDatetime(UTC) == datetime(2026, 2, 1, tzinfo=UTC)
+
+
+def test_a_rebate_cannot_give_a_sku_that_the_same_file_drops(sample):
+    sample.apply()
+    dropped = ("- {id: daily-draw, draws: 1}", "")
+    assert sample.refused(dropped) == ["rebates[0].rewards[1].sku", "rebates[1].rewards[0].sku"]
+
+
+def test_stock_is_never_refilled_nor_set_below_what_was_taken(suite, client, sample):
+    sample.apply()
+    client.activity.grant_draws(user_id=suite.new(), sku_id=sample.id("one-draw"))
+    assert sample.refused(("stock: 100000", "stock: 0"), ("台灯", "lamp")) == ["activities[0]"]
+    assert sample.apply() == []
+    assert client.activity.list_skus(activity_id=sample.id("spring")).skus[1].stock_left == 99_999
+
+
+def test_a_blacklist_only_grows_and_may_be_longer_than_one_call(sample):
+    sample.apply()
+    crowd = ("user001, user002", ", ".join(f"bot{number}" for number in range(10_001)))
+    [change] = sample.apply(crowd)
+    assert change.differences == (Difference("users added", None, "10001"),)
+    assert {sample.draw(user).award_id for user in ("user001", "bot10000")} == {sample.id("one-point")}
+
+
+def test_a_file_that_names_no_state_reopens_nothing(client, sample):
+    sample.apply()
+    closed = sample.activity()
+    closed.state = ACTIVITY_STATE_CLOSED
+    client.activity.put_activity(activity=closed)
+    assert sample.apply(("    state: open\n", "")) == []
+    sample.apply()
+    assert sample.activity().state == ACTIVITY_STATE_OPEN
+
+
+def test_an_interrupted_apply_is_finished_by_the_next(suite, sample):
+    with suite.faults.failing("UpdateBlacklist"), pytest.raises(Unavailable):
+        sample.apply()
+    assert kinds(sample.apply()) == ["blacklist", "activity", "rebate", "rebate"]
+
+
+def test_the_command(suite, sample):
+    def windfall_apply(*options):
+        command = [WINDFALL, "apply", sample.path, "--target", suite.target, *options]
+        return subprocess.run(command, capture_output=True, encoding="utf-8")
+
+    sample.write(("stock: 2,", "stok: 2,"))
+    refused = windfall_apply("--json")
+    [problem] = json.loads(refused.stdout)["problems"]
+    assert refused.returncode == 2
+    assert "stok" in sample.path.read_text(encoding="utf-8").splitlines()[problem["line"] - 1]
+    assert f"{sample.path}:{problem['line']}" in refused.stderr
+
+    sample.write()
+    assert "新春抽奖" in windfall_apply("--dry-run").stdout
+    sample.assert_absent()
+    assert len(json.loads(windfall_apply("--json").stdout)["changes"]) == 11
+    assert sample.apply() == []
