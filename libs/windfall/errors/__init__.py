@@ -126,3 +126,11 @@ class StockBelowTaken(Refusal):
 
 class WrongDay(Refusal):
     template = "today is {today}, not {expected}"
+
+
+class WrongWinState(Refusal):
+    template = "can't {action} win {draw_id!r}: it is {state}"
+
+
+class VersionInUse(Refusal):
+    template = "version {version} of strategy {strategy_id!r} is in use: {why}"

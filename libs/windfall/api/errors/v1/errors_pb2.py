@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#windfall/api/errors/v1/errors.proto\x12\x16windfall.api.errors.v1\"\xc6\x01\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12.\n\x06reason\x18\x02 \x01(\x0e\x32\x1e.windfall.api.errors.v1.Reason\x12\x0f\n\x07message\x18\x03 \x01(\t\x12=\n\x08metadata\x18\x04 \x03(\x0b\x32+.windfall.api.errors.v1.Error.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01*\xad\x04\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x1b\n\x17REASON_INVALID_ARGUMENT\x10\x01\x12\x14\n\x10REASON_NOT_FOUND\x10\x02\x12\x1c\n\x18REASON_REQUEST_ID_REUSED\x10\x03\x12\x15\n\x11REASON_OVERLOADED\x10\x04\x12\x16\n\x12REASON_UNAVAILABLE\x10\x05\x12\x1c\n\x18REASON_DEADLINE_EXCEEDED\x10\x06\x12\x13\n\x0fREASON_INTERNAL\x10\x07\x12\x18\n\x14REASON_ETAG_MISMATCH\x10\x08\x12$\n REASON_OWNED_BY_ANOTHER_CAMPAIGN\x10\t\x12\x1e\n\x1aREASON_INSUFFICIENT_CREDIT\x10\n\x12\x19\n\x15REASON_LIMIT_EXCEEDED\x10\x0b\x12\x1c\n\x18REASON_REQUEST_CANCELLED\x10\x0c\x12\x1b\n\x17REASON_ALREADY_REFUNDED\x10\r\x12\x1c\n\x18REASON_ACTIVITY_NOT_OPEN\x10\x0e\x12\x1a\n\x16REASON_QUOTA_EXHAUSTED\x10\x0f\x12\x17\n\x13REASON_SKU_SOLD_OUT\x10\x10\x12\x1b\n\x17REASON_SKU_NOT_FOR_SALE\x10\x11\x12\x1c\n\x18REASON_STOCK_BELOW_TAKEN\x10\x12\x12\x14\n\x10REASON_WRONG_DAY\x10\x13\x42;\n\x16windfall.api.errors.v1P\x01Z\x1fwindfall/api/errors/v1;errorsv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#windfall/api/errors/v1/errors.proto\x12\x16windfall.api.errors.v1\"\xc6\x01\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12.\n\x06reason\x18\x02 \x01(\x0e\x32\x1e.windfall.api.errors.v1.Reason\x12\x0f\n\x07message\x18\x03 \x01(\t\x12=\n\x08metadata\x18\x04 \x03(\x0b\x32+.windfall.api.errors.v1.Error.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01*\xe4\x04\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x1b\n\x17REASON_INVALID_ARGUMENT\x10\x01\x12\x14\n\x10REASON_NOT_FOUND\x10\x02\x12\x1c\n\x18REASON_REQUEST_ID_REUSED\x10\x03\x12\x15\n\x11REASON_OVERLOADED\x10\x04\x12\x16\n\x12REASON_UNAVAILABLE\x10\x05\x12\x1c\n\x18REASON_DEADLINE_EXCEEDED\x10\x06\x12\x13\n\x0fREASON_INTERNAL\x10\x07\x12\x18\n\x14REASON_ETAG_MISMATCH\x10\x08\x12$\n REASON_OWNED_BY_ANOTHER_CAMPAIGN\x10\t\x12\x1e\n\x1aREASON_INSUFFICIENT_CREDIT\x10\n\x12\x19\n\x15REASON_LIMIT_EXCEEDED\x10\x0b\x12\x1c\n\x18REASON_REQUEST_CANCELLED\x10\x0c\x12\x1b\n\x17REASON_ALREADY_REFUNDED\x10\r\x12\x1c\n\x18REASON_ACTIVITY_NOT_OPEN\x10\x0e\x12\x1a\n\x16REASON_QUOTA_EXHAUSTED\x10\x0f\x12\x17\n\x13REASON_SKU_SOLD_OUT\x10\x10\x12\x1b\n\x17REASON_SKU_NOT_FOR_SALE\x10\x11\x12\x1c\n\x18REASON_STOCK_BELOW_TAKEN\x10\x12\x12\x14\n\x10REASON_WRONG_DAY\x10\x13\x12\x1a\n\x16REASON_WRONG_WIN_STATE\x10\x14\x12\x19\n\x15REASON_VERSION_IN_USE\x10\x15\x42;\n\x16windfall.api.errors.v1P\x01Z\x1fwindfall/api/errors/v1;errorsv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,7 +35,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ERROR_METADATAENTRY']._loaded_options = None
   _globals['_ERROR_METADATAENTRY']._serialized_options = b'8\001'
   _globals['_REASON']._serialized_start=265
-  _globals['_REASON']._serialized_end=822
+  _globals['_REASON']._serialized_end=877
   _globals['_ERROR']._serialized_start=64
   _globals['_ERROR']._serialized_end=262
   _globals['_ERROR_METADATAENTRY']._serialized_start=215

@@ -73,6 +73,12 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """FAILED_PRECONDITION. A stock can't be set below what has been taken. Metadata: id, stock, taken."""
     REASON_WRONG_DAY: _Reason.ValueType  # 19
     """FAILED_PRECONDITION. The day that the caller expected is not today. Metadata: expected, today."""
+    REASON_WRONG_WIN_STATE: _Reason.ValueType  # 20
+    """FAILED_PRECONDITION. The win's state doesn't allow this. Metadata: draw_id, state, action."""
+    REASON_VERSION_IN_USE: _Reason.ValueType  # 21
+    """FAILED_PRECONDITION. The version is in force, or an unfinished draw holds it, so its seed must
+    stay secret. Metadata: strategy_id, version, why.
+    """
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why a call failed. Every failure carries a google.rpc.ErrorInfo whose domain is "windfall" and whose
@@ -128,6 +134,12 @@ REASON_STOCK_BELOW_TAKEN: Reason.ValueType  # 18
 """FAILED_PRECONDITION. A stock can't be set below what has been taken. Metadata: id, stock, taken."""
 REASON_WRONG_DAY: Reason.ValueType  # 19
 """FAILED_PRECONDITION. The day that the caller expected is not today. Metadata: expected, today."""
+REASON_WRONG_WIN_STATE: Reason.ValueType  # 20
+"""FAILED_PRECONDITION. The win's state doesn't allow this. Metadata: draw_id, state, action."""
+REASON_VERSION_IN_USE: Reason.ValueType  # 21
+"""FAILED_PRECONDITION. The version is in force, or an unfinished draw holds it, so its seed must
+stay secret. Metadata: strategy_id, version, why.
+"""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 
 @_typing.final
