@@ -39,9 +39,9 @@ $(BIN)/uv:
 	$(BIN)/pip install -q --disable-pip-version-check 'uv==0.13.15'
 
 $(RUNTIME): requirements.lock pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install -q --compile-bytecode --compile-bytecode --python $(BIN)/python -r requirements.lock -e .
+	$(BIN)/uv pip install -q --compile-bytecode --python $(BIN)/python -r requirements.lock -e .
 	@touch $@
 
 $(DEV): requirements-dev.lock $(RUNTIME)
-	$(BIN)/uv pip install -q --compile-bytecode --compile-bytecode --python $(BIN)/python -r requirements-dev.lock
+	$(BIN)/uv pip install -q --compile-bytecode --python $(BIN)/python -r requirements-dev.lock
 	@touch $@
