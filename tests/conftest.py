@@ -13,7 +13,7 @@ hypothesis_settings.load_profile("seeded")
 
 NAMES = os.environ.get("ONLY", ",".join(services.NAMES)).split(",")
 # Completers wait for the clock to be moved, so that a test decides when they act.
-PACE = {"listen": "127.0.0.1:0", "completer_delay_seconds": 60}
+PACE = {"listen": "127.0.0.1:0", "completer_delay_seconds": 60, "worker_interval_seconds": 3}
 
 for name in [name for name in os.environ if name.startswith("WINDFALL_")]:
     del os.environ[name]  # tests must never reach a deployment that the shell points at

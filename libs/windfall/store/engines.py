@@ -46,7 +46,9 @@ def maintainer(url: sa.URL) -> sa.Engine:
     """For migrations and audits, whose statements may run for long."""
     if url.get_backend_name() == "sqlite":
         return _sqlite(url, poolclass=sa.NullPool)
-    return sa.create_engine(url, poolclass=sa.NullPool, isolation_level="REPEATABLE READ")
+    return sa.create_engine(
+        url, poolclass=sa.NullPool, isolation_level="REPEATABLE READ", connect_args=_tls(url)
+    )
 
 
 def is_contention(error: DBAPIError) -> bool:
@@ -62,11 +64,17 @@ def _number(error: DBAPIError) -> object:
     return error.orig.args[0] if error.orig and error.orig.args else None
 
 
+def _tls(url: sa.URL) -> dict[str, bool]:
+    """Only when the URL asks. Unasked, PyMySQL loads every CA for each connection, and then checks none."""
+    return {} if any(option.startswith("ssl") for option in url.query) else {"ssl_disabled": True}
+
+
 def _mysql(url: sa.URL, session: str, **options: Any) -> sa.Engine:
     return sa.create_engine(
         url,
         hide_parameters=True,
         connect_args={
+            **_tls(url),
             "connect_timeout": 2,
             "read_timeout": 10,
             "write_timeout": 10,
