@@ -8,10 +8,19 @@ from windfall.settings import Settings
 _numbers = itertools.count()
 
 
-@pytest.fixture(params=["sqlite", "mysql"])
-def settings(request, tmp_path):
-    """An empty deployment of its own, on each kind of database."""
+@pytest.fixture(scope="module", params=["sqlite", "mysql"])
+def fresh(request, tmp_path_factory):
+    """Makes the settings of an empty deployment, on each kind of database."""
     small = {"databases": 1, "tables": 2}
-    if request.param == "sqlite":
-        return Settings(data=tmp_path, **PACE, **small)
-    return request.getfixturevalue("real_settings")(f"libs{next(_numbers)}", **small)
+
+    def make():
+        if request.param == "sqlite":
+            return Settings(data=tmp_path_factory.mktemp("data"), **PACE, **small)
+        return request.getfixturevalue("real_settings")(f"libs{next(_numbers)}", **small)
+
+    return make
+
+
+@pytest.fixture
+def settings(fresh):
+    return fresh()

@@ -15,10 +15,10 @@ from windfall.runtime.node import Node
 from windfall.store import Store
 
 
-@pytest.fixture
-def pair(settings):
+@pytest.fixture(scope="module")
+def pair(fresh):
     """Only a producer and a consumer: these events have no packet behind them, so the books won't balance."""
-    with Suite(settings, names=["credit", "redpacket"]) as suite:
+    with Suite(fresh(), names=["credit", "redpacket"]) as suite:
         yield suite
 
 
@@ -27,17 +27,19 @@ def grabbed(user, amount=10, packet="P"):
 
 
 def test_an_event_delivered_many_times_pays_once(pair):
-    pair.emit("redpacket", "ada", grabbed("ada"), grabbed("ada"), grabbed("ada"))
-    pair.emit("redpacket", "ada", grabbed("ada"))
-    assert pair.balance("ada") == 10
+    user = pair.new()
+    pair.emit("redpacket", user, grabbed(user), grabbed(user), grabbed(user))
+    pair.emit("redpacket", user, grabbed(user))
+    assert pair.balance(user) == 10
 
 
 def test_a_poison_event_becomes_a_dead_letter_and_blocks_nothing(pair):
-    poison = grabbed("ada", amount=-5, packet="bad")
-    pair.emit("redpacket", "ada", grabbed("ada", packet="P"), poison, grabbed("ada", packet="Q"))
+    user = pair.new()
+    poison = grabbed(user, amount=-5, packet="bad")
+    pair.emit("redpacket", user, grabbed(user, packet="P"), poison, grabbed(user, packet="Q"))
     [letter] = pair.dead_letters("credit")
     assert PacketGrabbed.FromString(Envelope.FromString(letter.envelope).data) == poison
-    assert pair.balance("ada") == 20
+    assert pair.balance(user) == 20
 
 
 def test_an_event_whose_first_sends_fail_is_sent_later(settings, monkeypatch):
@@ -55,17 +57,20 @@ def test_an_event_whose_first_sends_fail_is_sent_later(settings, monkeypatch):
         assert (failures, suite.balance("ada")) == ([], 10)
 
 
-def test_events_that_a_dead_process_left_are_swept_up(pair, settings):
+def test_events_that_a_dead_process_left_are_swept_up(pair):
+    user = pair.new()
+
     def commit_and_die(tx, commands):
-        tx.emit("ada", grabbed("ada"))
+        tx.emit(user, grabbed(user))
         return commands
 
-    with closing(Store(settings, pair.books.stores["redpacket"].schema)) as with_no_relay:
-        pair.run(with_no_relay.of("ada").write(commit_and_die, None))
-    eventually(lambda: pair.balance("ada") == 10)
+    with closing(Store(pair.settings, pair.books.stores["redpacket"].schema)) as with_no_relay:
+        pair.run(with_no_relay.of(user).write(commit_and_die, None))
+    eventually(lambda: pair.balance(user) == 10)
 
 
 def test_an_outage_dead_letters_nothing(pair):
+    before = pair.dead_letters("credit")
     outcomes = [[None], *([[Unavailable()]] * 4)]
 
     async def handle(app, events):
@@ -75,7 +80,7 @@ def test_an_outage_dead_letters_nothing(pair):
         "credit", None, [Subscription(PacketGrabbed, handle)], pair.app("credit").store.catalog
     )
     pair.run(consumer.deliver([Envelope(id="1", type=PacketGrabbed.DESCRIPTOR.full_name)]))
-    assert (outcomes, pair.dead_letters("credit")) == ([], [])
+    assert (outcomes, pair.dead_letters("credit")) == ([], before)
 
 
 def test_kafka_records_are_cloudevents_keyed_by_user(real_settings):
@@ -99,7 +104,9 @@ def test_kafka_records_are_cloudevents_keyed_by_user(real_settings):
     }
 
 
-def test_waiting_events_excuse_only_the_effects_that_events_bring(pair, settings):
+def test_waiting_events_excuse_only_the_effects_that_events_bring(settings, request):
+    pair = Suite(settings, names=["credit", "redpacket"])
+    request.addfinalizer(pair.close)
     sender = pair.user_with(10)
     packet = pair.client.redpacket.send(sender_id=sender, total=10, count=1).packet
     pair.client.redpacket.grab(packet_id=packet.id, user_id="ada")

@@ -99,7 +99,7 @@ class Reader:
                 "auto.offset.reset": "earliest",
                 "auto.commit.interval.ms": 100,
                 "session.timeout.ms": 6000,  # how long a killed replica's partitions wait
-                "heartbeat.interval.ms": 500,
+                "heartbeat.interval.ms": 1000,
                 "queued.max.messages.kbytes": 8192,
                 "fetch.queue.backoff.ms": 20,
             }
@@ -121,7 +121,7 @@ class Reader:
         return True
 
     def _fetch(self) -> list[kafka.Message]:
-        first = self._kafka.poll(0.2)
+        first = self._kafka.poll(0.5)
         records = [] if first is None else [first, *self._kafka.consume(EVENTS_PER_BATCH - 1, 0)]
         for error in filter(None, (record.error() for record in records)):
             log.warning("%s's consumer: %s", self._consumer.name, error)

@@ -19,16 +19,16 @@ Publish: TypeAlias = Callable[[list[Envelope]], Awaitable[None]]
 
 PARCELS_PER_SEND = 20
 PARCELS_IN_MEMORY = 200
-SWEEP_SECONDS = 1.0
 
 
 class Relay:
     """This process's own parcels come straight from their commit, so the usual path reads nothing. A sweep
     finds the rest: those that a crash left, or that didn't fit in memory."""
 
-    def __init__(self, database: Database, publish: Publish) -> None:
+    def __init__(self, database: Database, publish: Publish, sweep_seconds: float) -> None:
         self._database = database
         self._publish = publish
+        self._sweep_seconds = sweep_seconds
         self._fresh: deque[Unsent] = deque(maxlen=PARCELS_IN_MEMORY)
         self._woken = asyncio.Event()
         self._next_sweep = 0.0
@@ -41,7 +41,7 @@ class Relay:
                 await asyncio.wait_for(self._woken.wait(), self._next_sweep - time.monotonic())
         if self._next_sweep <= time.monotonic():
             overdue = await self._sweep()
-            self._next_sweep = 0 if overdue else time.monotonic() + SWEEP_SECONDS
+            self._next_sweep = 0 if overdue else time.monotonic() + self._sweep_seconds
             await self._send(overdue)
         await self.send_fresh()
         return True

@@ -88,7 +88,7 @@ class Node:
 
         self._server.mount(service.api, lambda rpc: partial(getattr(service.rpc, to_snake(rpc.name)), app))
         publish = self._publisher(service)
-        relays = [Relay(database, publish) for database in store.databases]
+        relays = [Relay(each, publish, self.settings.worker_interval_seconds) for each in store.databases]
         self._relays += relays
         self._rounds += [relay.run_once for relay in relays]
         self._rounds += [partial(worker, app) for worker in service.workers]

@@ -6,18 +6,19 @@ from functools import partial
 from windfall.errors import Outcome, unwrap
 from windfall.redpacket.domain.packet import Packet, State
 from windfall.redpacket.fund import fund
-from windfall.redpacket.sweep import sweep
 from windfall.redpacket.tables import packets
 from windfall.runtime import App
+from windfall.runtime.sweep import sweep
 from windfall.store import Database, Tx
 
 
 async def complete_sends(app: App) -> bool:
-    return await sweep(app, State.RECORDED, packets.c.tried_at, app.abandoned_before(), partial(_resume, app))
+    recorded, resume = packets.c.state == State.RECORDED.value, partial(_resume, app)
+    return await sweep(app.store, packets, packets.c.tried_at, app.abandoned_before(), resume, recorded)
 
 
-async def _resume(app: App, shard: Database, packet_ids: list[str]) -> None:
-    adopted = map(unwrap, await shard.write_all(adopt, packet_ids, assured=True))
+async def _resume(app: App, shard: Database, due: list[Packet]) -> None:
+    adopted = map(unwrap, await shard.write_all(adopt, [packet.id for packet in due], assured=True))
     fundings = [fund(app, packet) for packet in adopted if packet.state == State.RECORDED]
     for result in await asyncio.gather(*fundings, return_exceptions=True):
         if isinstance(result, BaseException):

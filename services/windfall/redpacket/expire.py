@@ -3,18 +3,19 @@
 from windfall.errors import Outcome, unwrap
 from windfall.redpacket.domain.packet import Packet, State, expired, is_overdue
 from windfall.redpacket.messages import packet_closed
-from windfall.redpacket.sweep import sweep
 from windfall.redpacket.tables import packets
 from windfall.runtime import App
+from windfall.runtime.sweep import sweep
 from windfall.store import Database, Tx
 
 
 async def expire_packets(app: App) -> bool:
-    return await sweep(app, State.OPENED, packets.c.expires_at, app.clock(), _expire_on)
+    opened = packets.c.state == State.OPENED.value
+    return await sweep(app.store, packets, packets.c.expires_at, app.clock(), _expire_on, opened)
 
 
-async def _expire_on(shard: Database, packet_ids: list[str]) -> None:
-    for outcome in await shard.write_all(expire, packet_ids, assured=True):
+async def _expire_on(shard: Database, due: list[Packet]) -> None:
+    for outcome in await shard.write_all(expire, [packet.id for packet in due], assured=True):
         unwrap(outcome)
 
 
