@@ -26,3 +26,8 @@ def grab_all(suite, packet, users):
 
 def current(suite, packet):
     return suite.client.redpacket.get_packet(packet_id=packet.id).packet
+
+
+def amounts(suite, packet):
+    """Empty the packet, and give its shares in the order won."""
+    return [reply.amount for reply in grab_all(suite, packet, crowd(suite, packet.count))]
