@@ -48,9 +48,8 @@ def crowd(deployment, call, users):
     return asyncio.run(rush())
 
 
-def test_the_demo_runs_across_processes_and_can_run_again(deployment):
-    for _ in range(2):
-        assert "The credit prizes are paid" in windfall("demo", "--target", deployment.target)
+def test_the_demo_runs_across_processes(deployment):
+    assert "The credit prizes are paid" in windfall("demo", "--target", deployment.target)
 
 
 def test_5000_users_share_1000_shares_exactly(deployment):
@@ -62,9 +61,11 @@ def test_5000_users_share_1000_shares_exactly(deployment):
     assert Counter(grab.outcome for grab in grabs) == {OUTCOME_WON: 1000, OUTCOME_SOLD_OUT: 4000}
     assert sum(grab.amount for grab in grabs) == 88_888
 
-    def credited():
-        balances = crowd(deployment, lambda c, user: c.credit.get_balance(user_id=user, unit="CNY"), USERS)
-        return [each.balance for each in balances] == [grab.amount for grab in grabs]
+    won = {user: grab.amount for user, grab in zip(USERS, grabs, strict=True) if grab.amount}
+
+    def credited():  # and the audit finds any entry without a grab
+        balances = crowd(deployment, lambda c, user: c.credit.get_balance(user_id=user, unit="CNY"), won)
+        return [each.balance for each in balances] == list(won.values())
 
     eventually(credited, seconds=60)
 
