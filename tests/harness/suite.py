@@ -52,7 +52,9 @@ class Suite(ExitStack):
         self.books = self.enter_context(closing(Books(settings, self.services)))
 
     def client_of(self, origin, **options):
-        return self.enter_context(Client(self.target, origin=origin, **{"timeout": 30} | options))
+        return self.enter_context(
+            Client(self.target, origin=origin, **{"timeout": 30, "attempts": 2} | options)
+        )
 
     def new(self, name="user"):
         """An id that no other test has used."""

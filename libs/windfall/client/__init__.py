@@ -20,6 +20,7 @@ __all__ = ["AsyncClient", "Client"]
 
 DEFAULT_TARGET = "127.0.0.1:50051"
 DEFAULT_TIMEOUT_SECONDS = 10.0
+MOST_ATTEMPTS = 5  # gRPC's own limit
 
 
 class _Services(Generic[Mode]):
@@ -40,9 +41,14 @@ class Client(_Services[SyncTransport]):
     """
 
     def __init__(
-        self, target: str = DEFAULT_TARGET, *, origin: str = "", timeout: float = DEFAULT_TIMEOUT_SECONDS
+        self,
+        target: str = DEFAULT_TARGET,
+        *,
+        origin: str = "",
+        timeout: float = DEFAULT_TIMEOUT_SECONDS,
+        attempts: int = MOST_ATTEMPTS,
     ) -> None:
-        super().__init__(SyncTransport(target, origin, timeout))
+        super().__init__(SyncTransport(target, origin, timeout, attempts))
 
     def close(self) -> None:
         self._transport.close()
@@ -58,9 +64,14 @@ class AsyncClient(_Services[AsyncTransport]):
     """The same as Client, for asyncio."""
 
     def __init__(
-        self, target: str = DEFAULT_TARGET, *, origin: str = "", timeout: float = DEFAULT_TIMEOUT_SECONDS
+        self,
+        target: str = DEFAULT_TARGET,
+        *,
+        origin: str = "",
+        timeout: float = DEFAULT_TIMEOUT_SECONDS,
+        attempts: int = MOST_ATTEMPTS,
     ) -> None:
-        super().__init__(AsyncTransport(target, origin, timeout))
+        super().__init__(AsyncTransport(target, origin, timeout, attempts))
 
     async def close(self) -> None:
         await self._transport.close()

@@ -13,20 +13,7 @@ from windfall.errors import InvalidArgument
 from windfall.values import id_problem
 from windfall.wire import ORIGIN_HEADER, from_status
 
-# Every call is safe to repeat, as each write is keyed. Other failures are answers, or ask for less load.
-_RETRIES = {
-    "maxAttempts": 5,
-    "initialBackoff": "0.1s",
-    "maxBackoff": "1s",
-    "backoffMultiplier": 2,
-    "retryableStatusCodes": ["UNAVAILABLE"],
-}
-_CONFIG = {
-    "loadBalancingConfig": [{"round_robin": {}}],
-    "methodConfig": [{"name": [{}], "retryPolicy": _RETRIES}],
-}
 _OPTIONS = [
-    ("grpc.service_config", json.dumps(_CONFIG)),
     ("grpc.enable_http_proxy", 0),  # or http_proxy would take even loopback calls
     ("grpc.per_rpc_retry_buffer_size", 4 * 2**20),
     ("grpc.initial_reconnect_backoff_ms", 100),
@@ -36,14 +23,28 @@ _OPTIONS = [
 ]
 
 
+def _service_config(attempts: int) -> str:
+    # Every call is safe to repeat, as each write is keyed. Other failures are answers, or ask for less load.
+    retries = {
+        "maxAttempts": attempts,
+        "initialBackoff": "0.1s",
+        "maxBackoff": "1s",
+        "backoffMultiplier": 2,
+        "retryableStatusCodes": ["UNAVAILABLE"],
+    }
+    methods = [{"name": [{}], "retryPolicy": retries}] if attempts > 1 else []
+    return json.dumps({"loadBalancingConfig": [{"round_robin": {}}], "methodConfig": methods})
+
+
 class _Transport:
     _grpc: Any
 
-    def __init__(self, target: str, origin: str, timeout: float) -> None:
+    def __init__(self, target: str, origin: str, timeout: float, attempts: int) -> None:
         if origin and (id_problem(origin) or not origin.isascii()):
             raise InvalidArgument(field="origin", problem="must be 1 to 128 printable ASCII characters")
         self._target = Target(target)
         self._options = {"timeout": timeout, "metadata": ((ORIGIN_HEADER, origin),) if origin else ()}
+        self._channel_options = [*_OPTIONS, ("grpc.service_config", _service_config(attempts))]
         self._channels: dict[str, Any] = {}
         self._methods: dict[MethodDescriptor, tuple[Any, str]] = {}
 
@@ -52,7 +53,7 @@ class _Transport:
             service = method.containing_service.full_name
             address = self._target.address(service.split(".")[2])
             if address not in self._channels:
-                self._channels[address] = self._grpc.insecure_channel(address, _OPTIONS)
+                self._channels[address] = self._grpc.insecure_channel(address, self._channel_options)
             call = self._channels[address].unary_unary(
                 f"/{service}/{method.name}",
                 GetMessageClass(method.input_type).SerializeToString,

@@ -26,6 +26,7 @@ from windfall.values import Clock, origin_of, system_clock
 
 log = logging.getLogger(__name__)
 
+PEER_ATTEMPTS = 2  # enough to reach another replica; more would multiply the caller's own retries
 PROBE_SECONDS = 2
 LAST_SEND_SECONDS = 2
 
@@ -82,7 +83,9 @@ class Node:
         store = Store(self.settings, service.schema, self._clock, self._random)
         self._cleanup.callback(store.close)
         migrating.verify(store)
-        peers = AsyncClient(self.settings.peers or self.address, origin=origin_of(service.name))
+        peers = AsyncClient(
+            self.settings.peers or self.address, origin=origin_of(service.name), attempts=PEER_ATTEMPTS
+        )
         self._cleanup.push_async_callback(peers.close)
         app = self.apps[service.name] = App(self.settings, store, peers, gates, self._clock, self._random)
 
