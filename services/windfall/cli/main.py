@@ -1,37 +1,46 @@
 import sys
+from importlib import import_module
 
 import typer
 from pydantic import ValidationError
 
-from windfall.cli.apply import apply
-from windfall.cli.audit import audit
-from windfall.cli.demo import demo
 from windfall.cli.options import err
-from windfall.cli.serve import dev, migrate, serve
 from windfall.errors import WindfallError
 from windfall.settings import CannotStart
 
 EXIT_ERROR = 2  # 1 is for a check that ran and found a fault
 
-app = typer.Typer(
-    help="Red packets, raffles, points and check-in rebates.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-for command in (demo, dev, serve, migrate, apply, audit):
-    app.command()(command)
+# By heading in the help: each command, and the module that has a function or a Typer of its name.
+COMMANDS = {
+    "Run the suite": {"demo": "demo", "dev": "serve", "serve": "serve", "migrate": "serve"},
+    "Design a campaign": {"apply": "apply", "schema": "schema"},
+    "Prove it": {"audit": "audit"},
+}
 
 
 def main() -> None:
     try:
-        app()
+        _app(sys.argv[1] if sys.argv[1:] else "")()
     except WindfallError as error:
         _fail(f"{error.reason}: {error}")
     except CannotStart as error:
         _fail(str(error))
     except ValidationError as error:  # of the settings; its own text would show their secrets
         _fail("; ".join(_setting_problem(each["loc"], each["msg"]) for each in error.errors()))
+
+
+def _app(asked_for: str) -> typer.Typer:
+    """Importing every command would take longer than running most, so only help and a typo do that."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback(help="Red packets, raffles, points and check-in rebates.")(lambda: None)
+    listed = [(name, module, heading) for heading in COMMANDS for name, module in COMMANDS[heading].items()]
+    for name, module, heading in [each for each in listed if each[0] == asked_for] or listed:
+        command = getattr(import_module(f"windfall.cli.{module}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, rich_help_panel=heading)
+        else:
+            app.command(name, rich_help_panel=heading)(command)
+    return app
 
 
 def _setting_problem(place: tuple[int | str, ...], problem: str) -> str:

@@ -1,5 +1,6 @@
 """A campaign file's definitions as the services take them."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -13,6 +14,27 @@ from windfall.cli.campaign import model
 from windfall.cli.campaign.checks import instant
 from windfall.rpc.fields import timestamp
 from windfall.values import to_micros
+
+
+@dataclass(frozen=True)
+class Definitions:
+    """Each kind by id, in the file's order. They are as written: no service has filled in its defaults."""
+
+    awards: dict[str, award_pb2.Award]
+    strategies: dict[str, strategy_pb2.Strategy]
+    activities: dict[str, activity_pb2.Activity]
+    rebates: dict[str, rebate_pb2.Rebate]
+
+
+def definitions(campaign: model.Campaign, suite_zone: str) -> Definitions:
+    """Needs no server. A time with no zone of its own is read in `suite_zone`."""
+    name = campaign.campaign
+    return Definitions(
+        {each.id: award(each, name) for each in campaign.awards},
+        {each.id: strategy(each, name) for each in campaign.strategies},
+        {each.id: activity(each, name, suite_zone) for each in campaign.activities},
+        {each.id: rebate(each, name, suite_zone) for each in campaign.rebates},
+    )
 
 
 def award(award: model.Award, campaign: str) -> award_pb2.Award:
