@@ -7,13 +7,19 @@ from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from windfall.errors import InvalidArgument
-from windfall.values import DEFAULT_UNIT, MAX_AMOUNT, SECOND, Micros, id_problem
+from windfall.values import (
+    DEFAULT_UNIT,
+    MAX_AMOUNT,
+    MAX_DESCRIPTION_LENGTH,
+    MAX_METADATA_ENTRIES,
+    MAX_NOTE_LENGTH,
+    SECOND,
+    Micros,
+    id_problem,
+)
 
 T = TypeVar("T")
 
-MAX_NOTE_LENGTH = 256
-MAX_DESCRIPTION_LENGTH = 2048
-MAX_METADATA_ENTRIES = 32
 _LAST_SECOND = 253_370_764_800  # the start of year 9999, so that any zone can show it
 
 

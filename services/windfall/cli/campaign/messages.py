@@ -1,10 +1,7 @@
 """A campaign file's definitions as the services take them."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
-
-from google.protobuf.timestamp_pb2 import Timestamp
 
 from windfall.api.activity.v1 import activity_pb2
 from windfall.api.award.v1 import award_pb2
@@ -12,8 +9,6 @@ from windfall.api.rebate.v1 import rebate_pb2
 from windfall.api.strategy.v1 import strategy_pb2
 from windfall.cli.campaign import model
 from windfall.cli.campaign.checks import instant
-from windfall.rpc.fields import timestamp
-from windfall.values import to_micros
 
 
 @dataclass(frozen=True)
@@ -92,10 +87,6 @@ def _schedule(scheduled: model.Scheduled, enum: str, suite_zone: str) -> dict[st
     zone = scheduled.timezone or suite_zone
     return {
         "state": f"{enum}_STATE_{(scheduled.state or 'unspecified').upper()}",
-        "begin_time": _timestamp(scheduled.begins, zone),
-        "end_time": _timestamp(scheduled.ends, zone),
+        "begin_time": instant(scheduled.begins, zone) if scheduled.begins else None,
+        "end_time": instant(scheduled.ends, zone) if scheduled.ends else None,
     }
-
-
-def _timestamp(moment: datetime | None, zone: str) -> Timestamp | None:
-    return timestamp(to_micros(instant(moment, zone))) if moment else None

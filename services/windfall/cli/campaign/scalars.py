@@ -6,8 +6,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
 from windfall.cli.campaign import spelling
-from windfall.rpc.fields import MAX_DESCRIPTION_LENGTH, MAX_METADATA_ENTRIES, MAX_NOTE_LENGTH
-from windfall.values import MAX_AMOUNT
+from windfall.values import MAX_AMOUNT, MAX_DESCRIPTION_LENGTH, MAX_METADATA_ENTRIES, MAX_NOTE_LENGTH
 
 T = TypeVar("T")
 
