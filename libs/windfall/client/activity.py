@@ -17,3 +17,7 @@ class Activity(Stub[Mode]):
     put_activity = Rpc(pb.PutActivityRequest, pb.PutActivityResponse)
     get_activity = Rpc(pb.GetActivityRequest, pb.GetActivityResponse)
     list_activities = Listing(pb.ListActivitiesRequest, pb.Activity)
+    pause_activity = Rpc(pb.PauseActivityRequest, pb.PauseActivityResponse)
+    resume_activity = Rpc(pb.ResumeActivityRequest, pb.ResumeActivityResponse)
+    count_draws = Rpc(pb.CountDrawsRequest, pb.CountDrawsResponse)
+    drain_version = Rpc(pb.DrainVersionRequest, pb.DrainVersionResponse)

@@ -90,6 +90,10 @@ class Activity(_message.Message):
     BEGIN_TIME_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
     SKUS_FIELD_NUMBER: _builtins.int
+    DAILY_LIMIT_FIELD_NUMBER: _builtins.int
+    DRAW_CAP_FIELD_NUMBER: _builtins.int
+    FREE_PER_DAY_FIELD_NUMBER: _builtins.int
+    CHANNELS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Required. Unique among activities. 1 to 128 characters."""
     campaign: _builtins.str
@@ -106,6 +110,15 @@ class Activity(_message.Message):
     """Default: open."""
     timezone: _builtins.str
     """The IANA zone that its days and months follow. Default: the server's WINDFALL_TIMEZONE."""
+    daily_limit: _builtins.int
+    """The most draws that one user may make in a day, of every kind. 1 to 1,000,000. Default: no limit."""
+    draw_cap: _builtins.int
+    """The most draws that all users together may ever make, 0 to 10^15. Raising it allows more, and
+    lowering it to what has been drawn, or below, stops draws. Default: no cap. Only draws made while
+    there is a cap count against it.
+    """
+    free_per_day: _builtins.int
+    """Draws that every user has each day for nothing. They lapse when the day ends. 0 to 1,000,000."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The caller's own facts: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
@@ -122,6 +135,12 @@ class Activity(_message.Message):
     def skus(self) -> _containers.RepeatedCompositeFieldContainer[Global___Sku]:
         """The bundles of draws that can be granted or bought. At most 100."""
 
+    @_builtins.property
+    def channels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Where it is shown, such as "app" or "wechat", for ListActivities. At most 20 different names of
+        1 to 128 characters. Returned sorted.
+        """
+
     def __init__(
         self,
         *,
@@ -137,12 +156,23 @@ class Activity(_message.Message):
         begin_time: _timestamp_pb2.Timestamp | None = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
         skus: _abc.Iterable[Global___Sku] | None = ...,
+        daily_limit: _builtins.int | None = ...,
+        draw_cap: _builtins.int | None = ...,
+        free_per_day: _builtins.int = ...,
+        channels: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "end_time", b"end_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit", "_draw_cap", b"_draw_cap", "begin_time", b"begin_time", "daily_limit", b"daily_limit", "draw_cap", b"draw_cap", "end_time", b"end_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "campaign", b"campaign", "description", b"description", "end_time", b"end_time", "id", b"id", "image", b"image", "metadata", b"metadata", "skus", b"skus", "state", b"state", "strategy_id", b"strategy_id", "timezone", b"timezone", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit", "_draw_cap", b"_draw_cap", "begin_time", b"begin_time", "campaign", b"campaign", "channels", b"channels", "daily_limit", b"daily_limit", "description", b"description", "draw_cap", b"draw_cap", "end_time", b"end_time", "free_per_day", b"free_per_day", "id", b"id", "image", b"image", "metadata", b"metadata", "skus", b"skus", "state", b"state", "strategy_id", b"strategy_id", "timezone", b"timezone", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__daily_limit: _TypeAlias = _typing.Literal["daily_limit"]  # noqa: Y015
+    _WhichOneofArgType__daily_limit: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit"]  # noqa: Y015
+    _WhichOneofReturnType__draw_cap: _TypeAlias = _typing.Literal["draw_cap"]  # noqa: Y015
+    _WhichOneofArgType__draw_cap: _TypeAlias = _typing.Literal["_draw_cap", b"_draw_cap"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__daily_limit) -> _WhichOneofReturnType__daily_limit | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__draw_cap) -> _WhichOneofReturnType__draw_cap | None: ...
 
 Global___Activity: _TypeAlias = Activity  # noqa: Y015
 
@@ -183,6 +213,8 @@ class Sku(_message.Message):
     PRICE_FIELD_NUMBER: _builtins.int
     UNIT_FIELD_NUMBER: _builtins.int
     STOCK_FIELD_NUMBER: _builtins.int
+    TODAY_ONLY_FIELD_NUMBER: _builtins.int
+    PURCHASE_LIMIT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Required. Unique across all activities, and never moves to another. 1 to 128 characters."""
     title: _builtins.str
@@ -205,6 +237,14 @@ class Sku(_message.Message):
     """How many can ever be granted or sold, 0 to 10^15. Raising it restocks; it can't go below what has
     been taken. Default: no limit. Only what is issued while there is a limit counts as taken.
     """
+    today_only: _builtins.bool
+    """If true, its draws lapse at the end of the day on which they are added. They stand outside the
+    day's and the month's caps, so per_day and per_month must not be set.
+    """
+    purchase_limit: _builtins.int
+    """How many one user may ever buy by Exchange, 1 to 1,000,000. Purchases from before the limit was set
+    count, and so does one in progress; grants and failed exchanges don't. Default: no limit.
+    """
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The caller's own facts: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
@@ -223,15 +263,19 @@ class Sku(_message.Message):
         price: _builtins.int = ...,
         unit: _builtins.str = ...,
         stock: _builtins.int | None = ...,
+        today_only: _builtins.bool = ...,
+        purchase_limit: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_per_day", b"_per_day", "_per_month", b"_per_month", "_stock", b"_stock", "per_day", b"per_day", "per_month", b"per_month", "stock", b"stock"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_per_day", b"_per_day", "_per_month", b"_per_month", "_purchase_limit", b"_purchase_limit", "_stock", b"_stock", "per_day", b"per_day", "per_month", b"per_month", "purchase_limit", b"purchase_limit", "stock", b"stock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_per_day", b"_per_day", "_per_month", b"_per_month", "_stock", b"_stock", "description", b"description", "draws", b"draws", "id", b"id", "image", b"image", "metadata", b"metadata", "per_day", b"per_day", "per_month", b"per_month", "price", b"price", "stock", b"stock", "title", b"title", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_per_day", b"_per_day", "_per_month", b"_per_month", "_purchase_limit", b"_purchase_limit", "_stock", b"_stock", "description", b"description", "draws", b"draws", "id", b"id", "image", b"image", "metadata", b"metadata", "per_day", b"per_day", "per_month", b"per_month", "price", b"price", "purchase_limit", b"purchase_limit", "stock", b"stock", "title", b"title", "today_only", b"today_only", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__per_day: _TypeAlias = _typing.Literal["per_day"]  # noqa: Y015
     _WhichOneofArgType__per_day: _TypeAlias = _typing.Literal["_per_day", b"_per_day"]  # noqa: Y015
     _WhichOneofReturnType__per_month: _TypeAlias = _typing.Literal["per_month"]  # noqa: Y015
     _WhichOneofArgType__per_month: _TypeAlias = _typing.Literal["_per_month", b"_per_month"]  # noqa: Y015
+    _WhichOneofReturnType__purchase_limit: _TypeAlias = _typing.Literal["purchase_limit"]  # noqa: Y015
+    _WhichOneofArgType__purchase_limit: _TypeAlias = _typing.Literal["_purchase_limit", b"_purchase_limit"]  # noqa: Y015
     _WhichOneofReturnType__stock: _TypeAlias = _typing.Literal["stock"]  # noqa: Y015
     _WhichOneofArgType__stock: _TypeAlias = _typing.Literal["_stock", b"_stock"]  # noqa: Y015
     @_typing.overload
@@ -239,13 +283,17 @@ class Sku(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__per_month) -> _WhichOneofReturnType__per_month | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__purchase_limit) -> _WhichOneofReturnType__purchase_limit | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__stock) -> _WhichOneofReturnType__stock | None: ...
 
 Global___Sku: _TypeAlias = Sku  # noqa: Y015
 
 @_typing.final
 class Quota(_message.Message):
-    """A user's draws in one activity."""
+    """A user's draws in one activity. They are of three kinds, used in this order so that those which
+    lapse go first: the day's free draws, draws from today_only SKUs, and lasting draws from other SKUs.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -259,26 +307,38 @@ class Quota(_message.Message):
     MONTH_CAP_FIELD_NUMBER: _builtins.int
     MONTH_USED_FIELD_NUMBER: _builtins.int
     DAY_FIELD_NUMBER: _builtins.int
+    FREE_LEFT_FIELD_NUMBER: _builtins.int
+    TODAY_ONLY_LEFT_FIELD_NUMBER: _builtins.int
+    LASTING_LEFT_FIELD_NUMBER: _builtins.int
+    DAILY_LIMIT_FIELD_NUMBER: _builtins.int
     total_left: _builtins.int
-    """Draws granted or bought, and not yet used."""
+    """Draws not yet used or lapsed: free_left + today_only_left + lasting_left."""
     day_left: _builtins.int
-    """Draws that can be used today: the least that the total, the month's cap and the day's cap allow."""
+    """How many of them can be used today, within the caps and the activity's daily limit."""
     month_left: _builtins.int
-    """Draws that can be used this month: the less of what the total and the month's cap allow."""
+    """How many of them can be used this month, within the month's cap."""
     total_granted: _builtins.int
-    """All draws ever granted or bought."""
+    """All lasting draws ever granted or bought."""
     total_used: _builtins.int
-    """All draws ever used."""
+    """All draws ever used, of every kind."""
     day_cap: _builtins.int
-    """The most that may be used in a day."""
+    """The most lasting draws that may be used in a day."""
     day_used: _builtins.int
-    """Draws used today."""
+    """Draws used today, of every kind."""
     month_cap: _builtins.int
-    """The most that may be used in a month."""
+    """The most lasting draws that may be used in a month."""
     month_used: _builtins.int
-    """Draws used this month."""
+    """Lasting draws used this month."""
     day: _builtins.str
     """Today in the activity's zone, as YYYY-MM-DD."""
+    free_left: _builtins.int
+    """Today's free draws not yet used."""
+    today_only_left: _builtins.int
+    """Draws from today_only SKUs that were added today and are not yet used."""
+    lasting_left: _builtins.int
+    """Lasting draws not yet used."""
+    daily_limit: _builtins.int
+    """The activity's limit on day_used. Not set if there is none."""
     def __init__(
         self,
         *,
@@ -292,14 +352,52 @@ class Quota(_message.Message):
         month_cap: _builtins.int = ...,
         month_used: _builtins.int = ...,
         day: _builtins.str = ...,
+        free_left: _builtins.int = ...,
+        today_only_left: _builtins.int = ...,
+        lasting_left: _builtins.int = ...,
+        daily_limit: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit", "daily_limit", b"daily_limit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["day", b"day", "day_cap", b"day_cap", "day_left", b"day_left", "day_used", b"day_used", "month_cap", b"month_cap", "month_left", b"month_left", "month_used", b"month_used", "total_granted", b"total_granted", "total_left", b"total_left", "total_used", b"total_used"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit", "daily_limit", b"daily_limit", "day", b"day", "day_cap", b"day_cap", "day_left", b"day_left", "day_used", b"day_used", "free_left", b"free_left", "lasting_left", b"lasting_left", "month_cap", b"month_cap", "month_left", b"month_left", "month_used", b"month_used", "today_only_left", b"today_only_left", "total_granted", b"total_granted", "total_left", b"total_left", "total_used", b"total_used"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__daily_limit: _TypeAlias = _typing.Literal["daily_limit"]  # noqa: Y015
+    _WhichOneofArgType__daily_limit: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__daily_limit) -> _WhichOneofReturnType__daily_limit | None: ...
+
+Global___Quota: _TypeAlias = Quota  # noqa: Y015
+
+@_typing.final
+class Pause(_message.Message):
+    """An operator's stop on an activity."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REASON_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    PAUSE_TIME_FIELD_NUMBER: _builtins.int
+    reason: _builtins.str
+    """Why, in the operator's words."""
+    origin: _builtins.str
+    """The system that paused it."""
+    @_builtins.property
+    def pause_time(self) -> _timestamp_pb2.Timestamp:
+        """When."""
+
+    def __init__(
+        self,
+        *,
+        reason: _builtins.str = ...,
+        origin: _builtins.str = ...,
+        pause_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["pause_time", b"pause_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["origin", b"origin", "pause_time", b"pause_time", "reason", b"reason"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Quota: _TypeAlias = Quota  # noqa: Y015
+Global___Pause: _TypeAlias = Pause  # noqa: Y015
 
 @_typing.final
 class DrawResult(_message.Message):
@@ -732,20 +830,38 @@ class GetQuotaResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     QUOTA_FIELD_NUMBER: _builtins.int
+    DAY_END_TIME_FIELD_NUMBER: _builtins.int
+    WHY_SHUT_FIELD_NUMBER: _builtins.int
+    DRAW_CAP_LEFT_FIELD_NUMBER: _builtins.int
+    why_shut: _builtins.str
+    """Why the activity takes no draws now: "draft", "closed", "not_begun", "ended" or "paused".
+    Empty if it is open.
+    """
+    draw_cap_left: _builtins.int
+    """How many draws the activity's draw_cap leaves for all users together. Not set if there is no cap."""
     @_builtins.property
     def quota(self) -> Global___Quota:
         """The quota now."""
+
+    @_builtins.property
+    def day_end_time(self) -> _timestamp_pb2.Timestamp:
+        """When the day ends: free and today-only draws lapse, and the day's counts start again."""
 
     def __init__(
         self,
         *,
         quota: Global___Quota | None = ...,
+        day_end_time: _timestamp_pb2.Timestamp | None = ...,
+        why_shut: _builtins.str = ...,
+        draw_cap_left: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["quota", b"quota"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_draw_cap_left", b"_draw_cap_left", "day_end_time", b"day_end_time", "draw_cap_left", b"draw_cap_left", "quota", b"quota"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["quota", b"quota"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_draw_cap_left", b"_draw_cap_left", "day_end_time", b"day_end_time", "draw_cap_left", b"draw_cap_left", "quota", b"quota", "why_shut", b"why_shut"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__draw_cap_left: _TypeAlias = _typing.Literal["draw_cap_left"]  # noqa: Y015
+    _WhichOneofArgType__draw_cap_left: _TypeAlias = _typing.Literal["_draw_cap_left", b"_draw_cap_left"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__draw_cap_left) -> _WhichOneofReturnType__draw_cap_left | None: ...
 
 Global___GetQuotaResponse: _TypeAlias = GetQuotaResponse  # noqa: Y015
 
@@ -1042,16 +1158,20 @@ class ListSkusRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ACTIVITY_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
     activity_id: _builtins.str
     """Required. The activity."""
+    user_id: _builtins.str
+    """Whose purchases_left to show. Default: that of a user who has bought nothing."""
     def __init__(
         self,
         *,
         activity_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1066,10 +1186,13 @@ class SkuListing(_message.Message):
     SKU_FIELD_NUMBER: _builtins.int
     STOCK_TAKEN_FIELD_NUMBER: _builtins.int
     STOCK_LEFT_FIELD_NUMBER: _builtins.int
+    PURCHASES_LEFT_FIELD_NUMBER: _builtins.int
     stock_taken: _builtins.int
     """How much of its stock is issued, or held for an order in progress."""
     stock_left: _builtins.int
     """How much is left. Not set if there is no limit."""
+    purchases_left: _builtins.int
+    """How many more the user may buy. Not set if there is no purchase limit."""
     @_builtins.property
     def sku(self) -> Global___Sku:
         """The definition."""
@@ -1080,13 +1203,19 @@ class SkuListing(_message.Message):
         sku: Global___Sku | None = ...,
         stock_taken: _builtins.int = ...,
         stock_left: _builtins.int | None = ...,
+        purchases_left: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_stock_left", b"_stock_left", "sku", b"sku", "stock_left", b"stock_left"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_purchases_left", b"_purchases_left", "_stock_left", b"_stock_left", "purchases_left", b"purchases_left", "sku", b"sku", "stock_left", b"stock_left"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stock_left", b"_stock_left", "sku", b"sku", "stock_left", b"stock_left", "stock_taken", b"stock_taken"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_purchases_left", b"_purchases_left", "_stock_left", b"_stock_left", "purchases_left", b"purchases_left", "sku", b"sku", "stock_left", b"stock_left", "stock_taken", b"stock_taken"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__purchases_left: _TypeAlias = _typing.Literal["purchases_left"]  # noqa: Y015
+    _WhichOneofArgType__purchases_left: _TypeAlias = _typing.Literal["_purchases_left", b"_purchases_left"]  # noqa: Y015
     _WhichOneofReturnType__stock_left: _TypeAlias = _typing.Literal["stock_left"]  # noqa: Y015
     _WhichOneofArgType__stock_left: _TypeAlias = _typing.Literal["_stock_left", b"_stock_left"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__purchases_left) -> _WhichOneofReturnType__purchases_left | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__stock_left) -> _WhichOneofReturnType__stock_left | None: ...
 
 Global___SkuListing: _TypeAlias = SkuListing  # noqa: Y015
@@ -1122,16 +1251,20 @@ class GetSkuRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SKU_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
     sku_id: _builtins.str
     """Required. The SKU."""
+    user_id: _builtins.str
+    """Whose purchases_left to show. Default: that of a user who has bought nothing."""
     def __init__(
         self,
         *,
         sku_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["sku_id", b"sku_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["sku_id", b"sku_id", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1260,13 +1393,21 @@ class GetActivityResponse(_message.Message):
     ACTIVITY_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
     OPEN_NOW_FIELD_NUMBER: _builtins.int
+    PAUSE_FIELD_NUMBER: _builtins.int
+    DRAW_CAP_LEFT_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
     """Changes whenever the definition does."""
     open_now: _builtins.bool
-    """True if it takes draws now: its state is open, and now is inside its window."""
+    """True if its state is open, now is inside its window, and it is not paused."""
+    draw_cap_left: _builtins.int
+    """How many draws its draw_cap leaves. Not set if there is no cap."""
     @_builtins.property
     def activity(self) -> Global___Activity:
         """The definition, with defaults filled in."""
+
+    @_builtins.property
+    def pause(self) -> Global___Pause:
+        """Set while it is paused."""
 
     def __init__(
         self,
@@ -1274,12 +1415,16 @@ class GetActivityResponse(_message.Message):
         activity: Global___Activity | None = ...,
         etag: _builtins.str = ...,
         open_now: _builtins.bool = ...,
+        pause: Global___Pause | None = ...,
+        draw_cap_left: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_draw_cap_left", b"_draw_cap_left", "activity", b"activity", "draw_cap_left", b"draw_cap_left", "pause", b"pause"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity", "etag", b"etag", "open_now", b"open_now"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_draw_cap_left", b"_draw_cap_left", "activity", b"activity", "draw_cap_left", b"draw_cap_left", "etag", b"etag", "open_now", b"open_now", "pause", b"pause"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__draw_cap_left: _TypeAlias = _typing.Literal["draw_cap_left"]  # noqa: Y015
+    _WhichOneofArgType__draw_cap_left: _TypeAlias = _typing.Literal["_draw_cap_left", b"_draw_cap_left"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__draw_cap_left) -> _WhichOneofReturnType__draw_cap_left | None: ...
 
 Global___GetActivityResponse: _TypeAlias = GetActivityResponse  # noqa: Y015
 
@@ -1292,22 +1437,30 @@ class ListActivitiesRequest(_message.Message):
     CAMPAIGN_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    CHANNEL_FIELD_NUMBER: _builtins.int
+    OPEN_ONLY_FIELD_NUMBER: _builtins.int
     campaign: _builtins.str
     """Only this campaign's. Default: every campaign's."""
     page_size: _builtins.int
     """At most this many. Default: 50. More than 1,000 counts as 1,000."""
     page_token: _builtins.str
     """The next_page_token of the page before, with the other fields unchanged."""
+    channel: _builtins.str
+    """Only those that list this channel. Default: all, with or without channels."""
+    open_only: _builtins.bool
+    """Only those that are open now and not paused. A page can then be short, or empty, and not the last."""
     def __init__(
         self,
         *,
         campaign: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        channel: _builtins.str = ...,
+        open_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "channel", b"channel", "open_only", b"open_only", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1340,3 +1493,237 @@ class ListActivitiesResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListActivitiesResponse: _TypeAlias = ListActivitiesResponse  # noqa: Y015
+
+@_typing.final
+class PauseActivityRequest(_message.Message):
+    """Which activity to pause, and why."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ACTIVITY_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    activity_id: _builtins.str
+    """Required. The activity."""
+    reason: _builtins.str
+    """Why, up to 256 characters. GetActivity shows it; users' refusals don't."""
+    def __init__(
+        self,
+        *,
+        activity_id: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PauseActivityRequest: _TypeAlias = PauseActivityRequest  # noqa: Y015
+
+@_typing.final
+class PauseActivityResponse(_message.Message):
+    """The pause in force."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAUSE_FIELD_NUMBER: _builtins.int
+    CHANGED_FIELD_NUMBER: _builtins.int
+    changed: _builtins.bool
+    """False if it was paused already."""
+    @_builtins.property
+    def pause(self) -> Global___Pause:
+        """This pause, or the earlier one if the activity was paused already."""
+
+    def __init__(
+        self,
+        *,
+        pause: Global___Pause | None = ...,
+        changed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["pause", b"pause"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed", b"changed", "pause", b"pause"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PauseActivityResponse: _TypeAlias = PauseActivityResponse  # noqa: Y015
+
+@_typing.final
+class ResumeActivityRequest(_message.Message):
+    """Which activity to resume."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ACTIVITY_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    activity_id: _builtins.str
+    """Required. The activity."""
+    reason: _builtins.str
+    """Why, up to 256 characters, for the server's log."""
+    def __init__(
+        self,
+        *,
+        activity_id: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResumeActivityRequest: _TypeAlias = ResumeActivityRequest  # noqa: Y015
+
+@_typing.final
+class ResumeActivityResponse(_message.Message):
+    """What a ResumeActivity did."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANGED_FIELD_NUMBER: _builtins.int
+    changed: _builtins.bool
+    """False if it was not paused."""
+    def __init__(
+        self,
+        *,
+        changed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed", b"changed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResumeActivityResponse: _TypeAlias = ResumeActivityResponse  # noqa: Y015
+
+@_typing.final
+class CountDrawsRequest(_message.Message):
+    """Whose draws to count."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STRATEGY_ID_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    strategy_id: _builtins.str
+    """Required. The strategy."""
+    version: _builtins.int
+    """Required. Its version, from 1."""
+    def __init__(
+        self,
+        *,
+        strategy_id: _builtins.str = ...,
+        version: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["strategy_id", b"strategy_id", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CountDrawsRequest: _TypeAlias = CountDrawsRequest  # noqa: Y015
+
+@_typing.final
+class DrawCount(_message.Message):
+    """How many draws came out one way."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PICKER_FIELD_NUMBER: _builtins.int
+    CANDIDATE_PRIZE_ID_FIELD_NUMBER: _builtins.int
+    PRIZE_ID_FIELD_NUMBER: _builtins.int
+    DRAWS_FIELD_NUMBER: _builtins.int
+    picker: _strategy_pb2.Picker.ValueType
+    """What picked the candidate."""
+    candidate_prize_id: _builtins.str
+    """The prize that was picked, before the rules judged it."""
+    prize_id: _builtins.str
+    """The prize that was won."""
+    draws: _builtins.int
+    """How many draws, at least 1."""
+    def __init__(
+        self,
+        *,
+        picker: _strategy_pb2.Picker.ValueType = ...,
+        candidate_prize_id: _builtins.str = ...,
+        prize_id: _builtins.str = ...,
+        draws: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidate_prize_id", b"candidate_prize_id", "draws", b"draws", "picker", b"picker", "prize_id", b"prize_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DrawCount: _TypeAlias = DrawCount  # noqa: Y015
+
+@_typing.final
+class CountDrawsResponse(_message.Message):
+    """A version's draws. A strategy's size is bounded, so there are no pages."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def counts(self) -> _containers.RepeatedCompositeFieldContainer[Global___DrawCount]:
+        """One for each way that a draw has come out, by picker, candidate and prize."""
+
+    def __init__(
+        self,
+        *,
+        counts: _abc.Iterable[Global___DrawCount] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CountDrawsResponse: _TypeAlias = CountDrawsResponse  # noqa: Y015
+
+@_typing.final
+class DrainVersionRequest(_message.Message):
+    """Which version to drain."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STRATEGY_ID_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    strategy_id: _builtins.str
+    """Required. The strategy."""
+    version: _builtins.int
+    """Required. Its version, from 1."""
+    def __init__(
+        self,
+        *,
+        strategy_id: _builtins.str = ...,
+        version: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["strategy_id", b"strategy_id", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DrainVersionRequest: _TypeAlias = DrainVersionRequest  # noqa: Y015
+
+@_typing.final
+class DrainVersionResponse(_message.Message):
+    """What still holds a version."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UNFINISHED_ORDERS_FIELD_NUMBER: _builtins.int
+    unfinished_orders: _builtins.int
+    """Draw orders under exactly this version that have no results yet. It can only fall from now on."""
+    def __init__(
+        self,
+        *,
+        unfinished_orders: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["unfinished_orders", b"unfinished_orders"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DrainVersionResponse: _TypeAlias = DrainVersionResponse  # noqa: Y015

@@ -100,6 +100,26 @@ class ActivityServiceStub:
                 request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListActivitiesRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListActivitiesResponse.FromString,
                 _registered_method=True)
+        self.PauseActivity = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/PauseActivity',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PauseActivityRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PauseActivityResponse.FromString,
+                _registered_method=True)
+        self.ResumeActivity = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/ResumeActivity',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ResumeActivityRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ResumeActivityResponse.FromString,
+                _registered_method=True)
+        self.CountDraws = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/CountDraws',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.CountDrawsRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.CountDrawsResponse.FromString,
+                _registered_method=True)
+        self.DrainVersion = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/DrainVersion',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionResponse.FromString,
+                _registered_method=True)
 
 
 class ActivityServiceServicer:
@@ -110,6 +130,8 @@ class ActivityServiceServicer:
         """Uses some of a user's draws, all or none, and returns what each won. A retry never rolls again,
         and a draw that a crash interrupted is finished even if nobody retries.
         Fails with NOT_FOUND, ACTIVITY_NOT_OPEN or QUOTA_EXHAUSTED; none of these uses up the request id.
+        ACTIVITY_NOT_OPEN's why is one of GetQuotaResponse.why_shut. QUOTA_EXHAUSTED's limit is "total",
+        "month" or "day" for the user's draws, "daily_limit", or "draw_cap".
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -134,15 +156,16 @@ class ActivityServiceServicer:
 
     def Exchange(self, request, context):
         """Sells a user one SKU for credit. The draws are there when it returns; a failure costs nothing.
-        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, SKU_NOT_FOR_SALE, SKU_SOLD_OUT or INSUFFICIENT_CREDIT.
-        The last two can be final for the request id: use a new one to try again.
+        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, SKU_NOT_FOR_SALE, LIMIT_EXCEEDED (the purchase limit),
+        SKU_SOLD_OUT or INSUFFICIENT_CREDIT. The last two can be final for the request id: use a new
+        one to try again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetQuota(self, request, context):
-        """Reads how many draws a user has left. A user who never had any has a quota of zeros.
+        """Reads how many draws a user has left, and whether the activity would take them now.
         Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -150,7 +173,7 @@ class ActivityServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListPrizes(self, request, context):
-        """Lists the prizes on the wheel, with a user's progress towards locked prizes and milestones.
+        """Lists the prizes on the wheel, with a user's progress towards locked prizes, milestones and pity.
         Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -203,6 +226,39 @@ class ActivityServiceServicer:
 
     def ListActivities(self, request, context):
         """Lists activities by id.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PauseActivity(self, request, context):
+        """Stops new draws and exchanges on every replica, until ResumeActivity: no PutActivity undoes it.
+        Those already begun are finished, and grants go on. Pausing again keeps the first pause.
+        Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResumeActivity(self, request, context):
+        """Lifts a pause, if there is one. The activity's state and window still apply. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CountDraws(self, request, context):
+        """Counts the finished draws of a strategy version by how they came out, exactly, over all activities.
+        A version that nobody has drawn under has no counts.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DrainVersion(self, request, context):
+        """Internal: the strategy service calls it before it reveals a seed. Once it returns, no replica can
+        record another draw under this version or an older one, however long ago it read the version.
+        Fails with NOT_FOUND (the strategy), or VERSION_IN_USE unless a later version is in force.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -275,6 +331,26 @@ def add_ActivityServiceServicer_to_server(servicer, server):
                     servicer.ListActivities,
                     request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListActivitiesRequest.FromString,
                     response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListActivitiesResponse.SerializeToString,
+            ),
+            'PauseActivity': grpc.unary_unary_rpc_method_handler(
+                    servicer.PauseActivity,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PauseActivityRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PauseActivityResponse.SerializeToString,
+            ),
+            'ResumeActivity': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResumeActivity,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ResumeActivityRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ResumeActivityResponse.SerializeToString,
+            ),
+            'CountDraws': grpc.unary_unary_rpc_method_handler(
+                    servicer.CountDraws,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.CountDrawsRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.CountDrawsResponse.SerializeToString,
+            ),
+            'DrainVersion': grpc.unary_unary_rpc_method_handler(
+                    servicer.DrainVersion,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -629,6 +705,114 @@ class ActivityService:
             '/windfall.api.activity.v1.ActivityService/ListActivities',
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListActivitiesRequest.SerializeToString,
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListActivitiesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PauseActivity(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/PauseActivity',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PauseActivityRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PauseActivityResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResumeActivity(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/ResumeActivity',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ResumeActivityRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ResumeActivityResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CountDraws(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/CountDraws',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.CountDrawsRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.CountDrawsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DrainVersion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/DrainVersion',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -105,6 +105,7 @@ class SkuIssued(_message.Message):
     ORIGIN_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     ISSUE_TIME_FIELD_NUMBER: _builtins.int
+    ONLY_ON_DAY_FIELD_NUMBER: _builtins.int
     order_id: _builtins.str
     """Unique among all SKU orders."""
     user_id: _builtins.str
@@ -125,6 +126,8 @@ class SkuIssued(_message.Message):
     """The calling system."""
     request_id: _builtins.str
     """The id that the origin gave the request."""
+    only_on_day: _builtins.str
+    """For a today_only SKU, the one day on which its draws can be used, as YYYY-MM-DD. Otherwise empty."""
     @_builtins.property
     def issue_time(self) -> _timestamp_pb2.Timestamp:
         """When the draws were added."""
@@ -143,10 +146,11 @@ class SkuIssued(_message.Message):
         origin: _builtins.str = ...,
         request_id: _builtins.str = ...,
         issue_time: _timestamp_pb2.Timestamp | None = ...,
+        only_on_day: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["issue_time", b"issue_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "campaign", b"campaign", "draws", b"draws", "issue_time", b"issue_time", "order_id", b"order_id", "origin", b"origin", "price", b"price", "request_id", b"request_id", "sku_id", b"sku_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "campaign", b"campaign", "draws", b"draws", "issue_time", b"issue_time", "only_on_day", b"only_on_day", "order_id", b"order_id", "origin", b"origin", "price", b"price", "request_id", b"request_id", "sku_id", b"sku_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
