@@ -19,6 +19,8 @@ Publish: TypeAlias = Callable[[list[Envelope]], Awaitable[None]]
 
 PARCELS_PER_SEND = 20
 PARCELS_IN_MEMORY = 200
+# After a send, more parcels gather. No caller waits on this, and every consumer gets larger batches.
+GATHER_SECONDS = 0.05
 
 
 class Relay:
@@ -44,6 +46,8 @@ class Relay:
             self._next_sweep = 0 if overdue else time.monotonic() + self._sweep_seconds
             await self._send(overdue)
         await self.send_fresh()
+        if len(self._fresh) < PARCELS_PER_SEND and self._next_sweep:
+            await asyncio.sleep(GATHER_SECONDS)
         return True
 
     async def send_fresh(self) -> None:
