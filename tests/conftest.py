@@ -5,13 +5,11 @@ from hypothesis import settings as hypothesis_settings
 
 from localstack import Stack
 from tests.harness import Suite
-from windfall.cli import services
 from windfall.settings import Settings
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
-NAMES = os.environ.get("ONLY", ",".join(services.NAMES)).split(",")
 # Completers wait for the clock to be moved, so that a test decides when they act.
 PACE = {"listen": "127.0.0.1:0", "completer_delay_seconds": 60, "worker_interval_seconds": 3}
 
@@ -39,13 +37,13 @@ def real_settings(stack):
 
 @pytest.fixture(scope="session")
 def embedded_suite(tmp_path_factory):
-    with Suite(Settings(data=tmp_path_factory.mktemp("data"), **PACE), names=NAMES) as suite:
+    with Suite(Settings(data=tmp_path_factory.mktemp("data"), **PACE)) as suite:
         yield suite
 
 
 @pytest.fixture(scope="session")
 def real_suite(real_settings):
-    with Suite(real_settings("scenario"), replicas=2, names=NAMES) as suite:
+    with Suite(real_settings("scenario"), replicas=2) as suite:
         yield suite
 
 

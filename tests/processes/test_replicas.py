@@ -75,5 +75,8 @@ def test_5000_draws_never_exceed_a_stock(deployment, tmp_path):
     windfall("apply", tmp_path / "rush.yaml", "--target", deployment.target)
     players = USERS[:1000]
     crowd(deployment, lambda c, user: c.activity.grant_draws(user_id=user, sku_id="rush-draws"), players)
-    draws = crowd(deployment, lambda c, user: c.activity.draw(user_id=user, activity_id="rush"), players * 5)
-    assert Counter(draw.results[0].award_id for draw in draws) == {"rush-lamp": 100, "rush-point": 4900}
+    draws = crowd(
+        deployment, lambda c, user: c.activity.draw(user_id=user, activity_id="rush", count=5), players
+    )
+    won = Counter(result.award_id for draw in draws for result in draw.results)
+    assert won == {"rush-lamp": 100, "rush-point": 4900}
