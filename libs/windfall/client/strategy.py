@@ -1,5 +1,5 @@
 from windfall.api.strategy.v1 import strategy_pb2 as pb
-from windfall.client.stub import Rpc, Stub
+from windfall.client.stub import Listing, Rpc, Stub
 from windfall.client.transport import Mode
 
 
@@ -8,5 +8,9 @@ class Strategy(Stub[Mode]):
     get_strategy = Rpc(pb.GetStrategyRequest, pb.GetStrategyResponse)
     get_current_version = Rpc(pb.GetCurrentVersionRequest, pb.GetCurrentVersionResponse)
     get_odds = Rpc(pb.GetOddsRequest, pb.GetOddsResponse)
+    list_versions = Listing(pb.ListVersionsRequest, pb.Version)
+    get_version = Rpc(pb.GetVersionRequest, pb.GetVersionResponse)
+    retire_version = Rpc(pb.RetireVersionRequest, pb.RetireVersionResponse)
+    reveal_seed = Rpc(pb.RevealSeedRequest, pb.RevealSeedResponse)
     update_blacklist = Rpc(pb.UpdateBlacklistRequest, pb.UpdateBlacklistResponse)
     batch_roll = Rpc(pb.BatchRollRequest, pb.BatchRollResponse)

@@ -134,3 +134,13 @@ class WrongWinState(Refusal):
 
 class VersionInUse(Refusal):
     template = "version {version} of strategy {strategy_id!r} is in use: {why}"
+
+
+class SeedRevealed(Refusal):
+    template = "the seed of version {version} of strategy {strategy_id!r} is public"
+
+
+class DeliveryUncertain(Refusal):
+    template = (
+        "a call for win {draw_id!r} got no answer; ask its receiver, then confirm that it was not delivered"
+    )

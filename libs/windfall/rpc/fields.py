@@ -16,6 +16,7 @@ from windfall.values import (
     SECOND,
     Micros,
     id_problem,
+    zone_names,
 )
 
 T = TypeVar("T")
@@ -71,6 +72,13 @@ class Fields:
             raise self.invalid(name, f"must be from {least:,} to {most:,}, not {value:,}")
         return value
 
+    def numbers(self, name: str, least: int, most: int, *, items: int) -> list[int]:
+        values: list[int] = list(self._repeated(name, 0, items))
+        for place, value in enumerate(values):
+            if not least <= value <= most:
+                raise self.invalid(f"{name}[{place}]", f"must be from {least:,} to {most:,}, not {value:,}")
+        return values
+
     def amount(self, name: str = "amount") -> int:
         return self.number(name, 1, MAX_AMOUNT)
 
@@ -94,6 +102,12 @@ class Fields:
         if not (0 <= value.seconds < _LAST_SECOND and 0 <= value.nanos < 10**9):
             raise self.invalid(name, "must be a time in the years 1970 to 9998")
         return int(value.ToMicroseconds())
+
+    def zone(self, name: str, default: str) -> str:
+        value = self.optional_id(name, default)
+        if value not in zone_names():
+            raise self.invalid(name, f"{value!r} is not an IANA zone such as Asia/Shanghai")
+        return value
 
     def duration(self, name: str, least: Micros, most: Micros) -> Micros | None:
         if not self.has(name):

@@ -1,14 +1,17 @@
 """Paging by the last row's key (AIP-158), which neither skips nor repeats rows as others arrive."""
 
+import asyncio
 import base64
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import sqlalchemy as sa
 
 from windfall.errors import InvalidArgument
-from windfall.store import Database, Table, digest
+from windfall.store import Database, Table, View, digest
 from windfall.store.table import R
 
 DEFAULT_PAGE_SIZE = 50
@@ -31,24 +34,37 @@ class Page:
 
     async def fetch(
         self,
-        database: Database,
+        source: Database | Sequence[Database],
         table: Table[R],
         *where: sa.ColumnElement[bool],
         order: Sequence[str],
         newest_first: bool = False,
         slot: int | None = None,
+        keep: Callable[[R], bool] = lambda row: True,
     ) -> tuple[list[R], str]:
-        """The rows and the next page's token. The `order` fields must tell all the matching rows apart."""
+        """The rows and the next page's token. The `order` fields must tell all the matching rows apart.
+        `keep` is for a condition that SQL can't test."""
         columns = [getattr(table.c, field) for field in order]
-        if self.after:
-            where = (*where, _beyond(columns, self.after, newest_first))
         order_by = [column.desc() for column in columns] if newest_first else columns
-        rows = await database.read(
-            lambda view: view.select(table, *where, slot=slot, order_by=order_by, limit=self.size + 1)
-        )
-        if len(rows) <= self.size:
-            return rows, ""
-        return rows[:-1], self.token([getattr(rows[-2], field) for field in order])
+
+        def position(row: R) -> list[Any]:
+            return [getattr(row, field) for field in order]
+
+        def select(after: list[Any], view: View) -> list[R]:
+            beyond = [_beyond(columns, after, newest_first)] if after else []
+            return view.select(table, *where, *beyond, slot=slot, order_by=order_by, limit=self.size + 1)
+
+        databases = [source] if isinstance(source, Database) else source
+        kept: list[R] = []
+        after = self.after
+        while len(kept) <= self.size:
+            found = await asyncio.gather(*(each.read(partial(select, after)) for each in databases))
+            rows = sorted(chain(*found), key=position, reverse=newest_first)[: self.size + 1]
+            kept += filter(keep, rows)
+            if len(rows) <= self.size:
+                break
+            after = position(rows[-1])
+        return kept[: self.size], self.token(position(kept[self.size - 1])) if kept[self.size :] else ""
 
     def _open(self, token: str) -> list[Any]:
         try:

@@ -1,5 +1,6 @@
 """Settings, read once from WINDFALL_* variables."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
@@ -9,6 +10,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from windfall.sharding import SLOTS, Topology
 from windfall.values import DEFAULT_UNIT, id_problem
+
+_WEBHOOK = re.compile(r"[^=/\s]+=whsec_([\w+/]{4}){8,}([\w+/]{2}==|[\w+/]{3}=)?", re.ASCII)
 
 
 class CannotStart(Exception):
@@ -47,6 +50,9 @@ class Settings(BaseSettings):
     units: Commas = Field((DEFAULT_UNIT, "CNY"), description="The units that amounts may be in.")
     timezone: ZoneInfo = Field(ZoneInfo("Asia/Shanghai"), description="The zone of check-in days.")
 
+    webhooks: Commas = Field((), repr=False, description="HOST=SECRET for each host that awards may call.")
+    webhook_timeout_seconds: float = Field(10, gt=0, description="How long a webhook has to answer.")
+
     lane_batch: int = Field(1000, ge=1, description="The most requests in one transaction.")
     lane_room: int = Field(10_000, ge=1, description="Requests that may wait before more are refused.")
     completer_delay_seconds: float = Field(
@@ -59,10 +65,16 @@ class Settings(BaseSettings):
     def topology(self) -> Topology:
         return Topology(self.databases, self.tables)
 
+    @property
+    def webhook_secrets(self) -> list[tuple[str, str]]:
+        return [(host.lower(), secret) for host, _, secret in (each.partition("=") for each in self.webhooks)]
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.shard_urls and len(self.shard_urls) != self.databases:
             raise ValueError(f"WINDFALL_SHARD_URLS needs {self.databases} servers, one for each database")
         if DEFAULT_UNIT not in self.units or any(map(id_problem, self.units)):
             raise ValueError(f"WINDFALL_UNITS must be a list of short names that includes {DEFAULT_UNIT}")
+        if not all(map(_WEBHOOK.fullmatch, self.webhooks)):
+            raise ValueError("WINDFALL_WEBHOOKS must list HOST[:PORT]=whsec_ and 24 or more bytes in base64")
         return self

@@ -51,6 +51,10 @@ class Schema:
         """One table for the whole service: definitions, stock, pools."""
         return self.add(Table(name, row, Place.CATALOG, **shape))
 
+    def everywhere(self, name: str, row: type[R], **shape: Any) -> Table[R]:
+        """One table in each database, for rows that are about the database and not about a user."""
+        return self.add(Table(name, row, Place.EVERYWHERE, **shape))
+
     def shard(self, name: str, row: type[R], **shape: Any) -> Table[R]:
         """One table in each user database: rows that grow with the number of owners."""
         return self.add(Table(name, row, Place.SHARD, **shape))
@@ -61,6 +65,6 @@ class Schema:
 
 
 base = Schema("windfall.store")
-layouts = base.add(Table("layout", Layout, Place.EVERYWHERE, key=("position",)))
-outbox = base.add(Table("outbox", Unsent, Place.EVERYWHERE, key=("id",), indexes=[("due_at",)]))
+layouts = base.everywhere("layout", Layout, key=("position",))
+outbox = base.everywhere("outbox", Unsent, key=("id",), indexes=[("due_at",)])
 dead_letters = base.catalog("dead_letters", DeadLetter, key=("id",), text=("error",))

@@ -39,9 +39,10 @@ class Tx(View):
     def new_id(self) -> str:
         return new_id(self.random)
 
-    def lock(self, table: Table[R], keys: Iterable[Key]) -> None:
+    def lock(self, table: Table[R], keys: Iterable[Key], *, shared: bool = False) -> None:
         """Lock and load the rows that exist. SQLite has locked the whole file already."""
-        suffix = " FOR UPDATE" if self.connection.dialect.name == "mysql" else ""
+        mode = " FOR SHARE" if shared else " FOR UPDATE"
+        suffix = mode if self.connection.dialect.name == "mysql" else ""
         self._fetch(table, set(keys).difference(self._writes[table]), suffix)
 
     def claim(self, table: Table[R], blanks: Iterable[R]) -> None:
@@ -61,6 +62,11 @@ class Tx(View):
         key = table.key_of(row)
         self._stage(table, key, row, "insert" if self._writes[table].get(key) == "insert" else "upsert")
         return row
+
+    def increase(self, table: Table[R], amounts: Iterable[R]) -> None:
+        """Add each row's last field to the stored row's, unread. It is written at once: call it last."""
+        rows = {table.key_of(row): row for row in amounts}
+        self._store("increase", table, rows, rows)
 
     def delete(self, table: Table[R], key: Key) -> None:
         self._stage(table, key, None, "delete")

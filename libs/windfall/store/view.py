@@ -55,6 +55,12 @@ class View:
             )
         ]
 
+    def count(self, table: Table[R], *where: sa.ColumnElement[bool]) -> int:
+        counting = sa.select(sa.func.count()).where(*where)
+        return sum(
+            self.connection.execute(counting.select_from(part)).scalar_one() for part in self.parts(table)
+        )
+
     def scan(self, table: Table[R], *where: sa.ColumnElement[bool]) -> Iterator[R]:
         """Stream a table in key order, part by part. Nothing else can be read until the stream ends."""
         for part in self.parts(table):

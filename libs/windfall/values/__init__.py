@@ -4,10 +4,13 @@ import re
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cache
 from random import Random
 from typing import TypeAlias
+from zoneinfo import available_timezones
 
 MAX_AMOUNT = 10**15
+MAX_INT64 = 2**63 - 1
 MAX_ID_LENGTH = 128
 MAX_NOTE_LENGTH = 256
 MAX_DESCRIPTION_LENGTH = 2048
@@ -39,6 +42,11 @@ def to_datetime(moment: Micros, zone: tzinfo = UTC) -> datetime:
 
 def to_micros(moment: datetime) -> Micros:
     return (moment - _EPOCH) // timedelta(microseconds=1)
+
+
+@cache
+def zone_names() -> set[str]:
+    return available_timezones() - {"localtime"}  # which would differ between replicas
 
 
 def new_id(random: Random) -> str:

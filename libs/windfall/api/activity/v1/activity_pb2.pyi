@@ -926,6 +926,8 @@ class WheelPrize(_message.Message):
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     IMAGE_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
+    NEXT_RELEASE_TIME_FIELD_NUMBER: _builtins.int
+    CAPPED_FIELD_NUMBER: _builtins.int
     prize_id: _builtins.str
     """The id that a DrawResult names."""
     unlock_after: _builtins.int
@@ -935,18 +937,24 @@ class WheelPrize(_message.Message):
     draws_to_unlock: _builtins.int
     """How many more draws the user must make today to unlock it."""
     sold_out: _builtins.bool
-    """True if its stock has run out."""
+    """True if its stock has run out, for good or until next_release_time."""
     description: _builtins.str
     """The prize's own description, or else its award's."""
     image: _builtins.str
     """The prize's own picture, or else its award's."""
+    capped: _builtins.bool
+    """True if the user has won it as often as they may."""
     @_builtins.property
     def award(self) -> _award_pb2.Award:
-        """What it gives."""
+        """What it gives, without the award's cost or webhook address."""
 
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The prize's own metadata."""
+
+    @_builtins.property
+    def next_release_time(self) -> _timestamp_pb2.Timestamp:
+        """When more of its stock is released. Absent if none is to come."""
 
     def __init__(
         self,
@@ -960,10 +968,12 @@ class WheelPrize(_message.Message):
         description: _builtins.str = ...,
         image: _builtins.str = ...,
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        next_release_time: _timestamp_pb2.Timestamp | None = ...,
+        capped: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["award", b"award"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["award", b"award", "next_release_time", b"next_release_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["award", b"award", "description", b"description", "draws_to_unlock", b"draws_to_unlock", "image", b"image", "locked", b"locked", "metadata", b"metadata", "prize_id", b"prize_id", "sold_out", b"sold_out", "unlock_after", b"unlock_after"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award", b"award", "capped", b"capped", "description", b"description", "draws_to_unlock", b"draws_to_unlock", "image", b"image", "locked", b"locked", "metadata", b"metadata", "next_release_time", b"next_release_time", "prize_id", b"prize_id", "sold_out", b"sold_out", "unlock_after", b"unlock_after"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -979,7 +989,7 @@ class MilestoneProgress(_message.Message):
     AWARD_IDS_FIELD_NUMBER: _builtins.int
     DRAWS_TO_GO_FIELD_NUMBER: _builtins.int
     at: _builtins.int
-    """The draw number."""
+    """The next draw number that it falls on, or its only one if that has been made."""
     draws_to_go: _builtins.int
     """How many more draws the user must make, counting that one. 0 once it has been made."""
     @_builtins.property
@@ -1012,12 +1022,16 @@ class ListPrizesResponse(_message.Message):
     DRAWS_MADE_FIELD_NUMBER: _builtins.int
     DRAWS_TODAY_FIELD_NUMBER: _builtins.int
     STRATEGY_VERSION_FIELD_NUMBER: _builtins.int
+    PITY_FIELD_NUMBER: _builtins.int
+    COMMITMENT_FIELD_NUMBER: _builtins.int
     draws_made: _builtins.int
     """How many draws the user has made in this activity."""
     draws_today: _builtins.int
     """How many of them today."""
     strategy_version: _builtins.int
     """The strategy version that is shown."""
+    commitment: _builtins.str
+    """The SHA-256 of the version's seed, in hex. Show it to users, so that they can check it later."""
     @_builtins.property
     def prizes(self) -> _containers.RepeatedCompositeFieldContainer[Global___WheelPrize]:
         """The prizes, in the strategy's order."""
@@ -1025,6 +1039,10 @@ class ListPrizesResponse(_message.Message):
     @_builtins.property
     def milestones(self) -> _containers.RepeatedCompositeFieldContainer[Global___MilestoneProgress]:
         """The milestones, by draw number."""
+
+    @_builtins.property
+    def pity(self) -> _containers.RepeatedCompositeFieldContainer[_strategy_pb2.PityProgress]:
+        """The guarantees, in the strategy's order."""
 
     def __init__(
         self,
@@ -1034,10 +1052,12 @@ class ListPrizesResponse(_message.Message):
         draws_made: _builtins.int = ...,
         draws_today: _builtins.int = ...,
         strategy_version: _builtins.int = ...,
+        pity: _abc.Iterable[_strategy_pb2.PityProgress] | None = ...,
+        commitment: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["draws_made", b"draws_made", "draws_today", b"draws_today", "milestones", b"milestones", "prizes", b"prizes", "strategy_version", b"strategy_version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "draws_made", b"draws_made", "draws_today", b"draws_today", "milestones", b"milestones", "pity", b"pity", "prizes", b"prizes", "strategy_version", b"strategy_version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1448,7 +1468,7 @@ class ListActivitiesRequest(_message.Message):
     channel: _builtins.str
     """Only those that list this channel. Default: all, with or without channels."""
     open_only: _builtins.bool
-    """Only those that are open now and not paused. A page can then be short, or empty, and not the last."""
+    """Only those that are open now and not paused."""
     def __init__(
         self,
         *,
@@ -1555,20 +1575,16 @@ class ResumeActivityRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ACTIVITY_ID_FIELD_NUMBER: _builtins.int
-    REASON_FIELD_NUMBER: _builtins.int
     activity_id: _builtins.str
     """Required. The activity."""
-    reason: _builtins.str
-    """Why, up to 256 characters, for the server's log."""
     def __init__(
         self,
         *,
         activity_id: _builtins.str = ...,
-        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "reason", b"reason"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

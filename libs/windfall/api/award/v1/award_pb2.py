@@ -22,11 +22,12 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from windfall.api.catalog.v1 import catalog_pb2 as windfall_dot_api_dot_catalog_dot_v1_dot_catalog__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!windfall/api/award/v1/award.proto\x12\x15windfall.api.award.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a%windfall/api/catalog/v1/catalog.proto\"5\n\x0b\x43reditTerms\x12\x0c\n\x04unit\x18\x01 \x01(\t\x12\x0b\n\x03min\x18\x02 \x01(\x03\x12\x0b\n\x03max\x18\x03 \x01(\x03\"\x0b\n\tCodeTerms\"\x0f\n\rPhysicalTerms\"\x0e\n\x0cNothingTerms\"\xaa\x03\n\x05\x41ward\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x04 \x01(\t\x12\r\n\x05image\x18\x05 \x01(\t\x12<\n\x08metadata\x18\x06 \x03(\x0b\x32*.windfall.api.award.v1.Award.MetadataEntry\x12\x34\n\x06\x63redit\x18\x07 \x01(\x0b\x32\".windfall.api.award.v1.CreditTermsH\x00\x12\x30\n\x04\x63ode\x18\x08 \x01(\x0b\x32 .windfall.api.award.v1.CodeTermsH\x00\x12\x38\n\x08physical\x18\t \x01(\x0b\x32$.windfall.api.award.v1.PhysicalTermsH\x00\x12\x36\n\x07nothing\x18\n \x01(\x0b\x32#.windfall.api.award.v1.NothingTermsH\x00\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05terms\"\xa5\x03\n\x03Win\x12\x0f\n\x07\x64raw_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x13\n\x0b\x61\x63tivity_id\x18\x03 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x04 \x01(\t\x12\x13\n\x0b\x64raw_number\x18\x05 \x01(\x03\x12\x10\n\x08prize_id\x18\x06 \x01(\t\x12\x10\n\x08\x61ward_id\x18\x07 \x01(\t\x12.\n\x04kind\x18\x08 \x01(\x0e\x32 .windfall.api.award.v1.AwardKind\x12\r\n\x05title\x18\t \x01(\t\x12\x0c\n\x04unit\x18\n \x01(\t\x12\x0e\n\x06\x61mount\x18\x0b \x01(\x03\x12.\n\x05state\x18\x0c \x01(\x0e\x32\x1f.windfall.api.award.v1.WinState\x12-\n\tdraw_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x63reate_time\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0bupdate_time\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"c\n\x0fPutAwardRequest\x12+\n\x05\x61ward\x18\x01 \x01(\x0b\x32\x1c.windfall.api.award.v1.Award\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\x12\x15\n\rvalidate_only\x18\x03 \x01(\x08\"~\n\x10PutAwardResponse\x12+\n\x05\x61ward\x18\x01 \x01(\x0b\x32\x1c.windfall.api.award.v1.Award\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\x12/\n\x06\x63hange\x18\x03 \x01(\x0e\x32\x1f.windfall.api.catalog.v1.Change\"#\n\x0fGetAwardRequest\x12\x10\n\x08\x61ward_id\x18\x01 \x01(\t\"M\n\x10GetAwardResponse\x12+\n\x05\x61ward\x18\x01 \x01(\x0b\x32\x1c.windfall.api.award.v1.Award\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\"\xbe\x01\n\x0fListWinsRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x13\n\x0b\x61\x63tivity_id\x18\x02 \x01(\t\x12.\n\x04kind\x18\x03 \x01(\x0e\x32 .windfall.api.award.v1.AwardKind\x12.\n\x05state\x18\x04 \x01(\x0e\x32\x1f.windfall.api.award.v1.WinState\x12\x11\n\tpage_size\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\t\"U\n\x10ListWinsResponse\x12(\n\x04wins\x18\x01 \x03(\x0b\x32\x1a.windfall.api.award.v1.Win\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"1\n\rGetWinRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x0f\n\x07\x64raw_id\x18\x02 \x01(\t\"9\n\x0eGetWinResponse\x12\'\n\x03win\x18\x01 \x01(\x0b\x32\x1a.windfall.api.award.v1.Win*\x84\x01\n\tAwardKind\x12\x1a\n\x16\x41WARD_KIND_UNSPECIFIED\x10\x00\x12\x15\n\x11\x41WARD_KIND_CREDIT\x10\x01\x12\x13\n\x0f\x41WARD_KIND_CODE\x10\x02\x12\x17\n\x13\x41WARD_KIND_PHYSICAL\x10\x03\x12\x16\n\x12\x41WARD_KIND_NOTHING\x10\x04*U\n\x08WinState\x12\x19\n\x15WIN_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11WIN_STATE_PENDING\x10\x01\x12\x17\n\x13WIN_STATE_DELIVERED\x10\x02\x32\x90\x03\n\x0c\x41wardService\x12`\n\x08PutAward\x12&.windfall.api.award.v1.PutAwardRequest\x1a\'.windfall.api.award.v1.PutAwardResponse\"\x03\x90\x02\x02\x12`\n\x08GetAward\x12&.windfall.api.award.v1.GetAwardRequest\x1a\'.windfall.api.award.v1.GetAwardResponse\"\x03\x90\x02\x01\x12`\n\x08ListWins\x12&.windfall.api.award.v1.ListWinsRequest\x1a\'.windfall.api.award.v1.ListWinsResponse\"\x03\x90\x02\x01\x12Z\n\x06GetWin\x12$.windfall.api.award.v1.GetWinRequest\x1a%.windfall.api.award.v1.GetWinResponse\"\x03\x90\x02\x01\x42\x38\n\x15windfall.api.award.v1P\x01Z\x1dwindfall/api/award/v1;awardv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!windfall/api/award/v1/award.proto\x12\x15windfall.api.award.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a%windfall/api/catalog/v1/catalog.proto\"5\n\x0b\x43reditTerms\x12\x0c\n\x04unit\x18\x01 \x01(\t\x12\x0b\n\x03min\x18\x02 \x01(\x03\x12\x0b\n\x03max\x18\x03 \x01(\x03\"\x0b\n\tCodeTerms\"@\n\rPhysicalTerms\x12/\n\x0c\x63laim_within\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\"\x91\x01\n\x0cWebhookTerms\x12\x0b\n\x03url\x18\x01 \x01(\t\x12\x43\n\x08metadata\x18\x02 \x03(\x0b\x32\x31.windfall.api.award.v1.WebhookTerms.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x7f\n\x07\x41\x64\x64ress\x12\x11\n\trecipient\x18\x01 \x01(\t\x12\x0e\n\x06street\x18\x02 \x01(\t\x12\r\n\x05phone\x18\x03 \x01(\t\x12\x0c\n\x04\x63ity\x18\x04 \x01(\t\x12\x0e\n\x06region\x18\x05 \x01(\t\x12\x13\n\x0bpostal_code\x18\x06 \x01(\t\x12\x0f\n\x07\x63ountry\x18\x07 \x01(\t\"\x0e\n\x0cNothingTerms\"\x83\x04\n\x05\x41ward\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x04 \x01(\t\x12\r\n\x05image\x18\x05 \x01(\t\x12<\n\x08metadata\x18\x06 \x03(\x0b\x32*.windfall.api.award.v1.Award.MetadataEntry\x12\x34\n\x06\x63redit\x18\x07 \x01(\x0b\x32\".windfall.api.award.v1.CreditTermsH\x00\x12\x30\n\x04\x63ode\x18\x08 \x01(\x0b\x32 .windfall.api.award.v1.CodeTermsH\x00\x12\x38\n\x08physical\x18\t \x01(\x0b\x32$.windfall.api.award.v1.PhysicalTermsH\x00\x12\x36\n\x07nothing\x18\n \x01(\x0b\x32#.windfall.api.award.v1.NothingTermsH\x00\x12\x36\n\x07webhook\x18\x0b \x01(\x0b\x32#.windfall.api.award.v1.WebhookTermsH\x00\x12\x0c\n\x04\x63ost\x18\x0c \x01(\x03\x12\x11\n\tcost_unit\x18\r \x01(\t\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05terms\"\xf6\x04\n\x03Win\x12\x0f\n\x07\x64raw_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x13\n\x0b\x61\x63tivity_id\x18\x03 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x04 \x01(\t\x12\x13\n\x0b\x64raw_number\x18\x05 \x01(\x03\x12\x10\n\x08prize_id\x18\x06 \x01(\t\x12\x10\n\x08\x61ward_id\x18\x07 \x01(\t\x12.\n\x04kind\x18\x08 \x01(\x0e\x32 .windfall.api.award.v1.AwardKind\x12\r\n\x05title\x18\t \x01(\t\x12\x0c\n\x04unit\x18\n \x01(\t\x12\x0e\n\x06\x61mount\x18\x0b \x01(\x03\x12.\n\x05state\x18\x0c \x01(\x0e\x32\x1f.windfall.api.award.v1.WinState\x12-\n\tdraw_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x63reate_time\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0bupdate_time\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04\x63ode\x18\x10 \x01(\t\x12/\n\x07\x61\x64\x64ress\x18\x11 \x01(\x0b\x32\x1e.windfall.api.award.v1.Address\x12\x37\n\x13\x63laim_deadline_time\x18\x12 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08tracking\x18\x13 \x01(\t\x12\x10\n\x08\x61ttempts\x18\x14 \x01(\x03\x12\x12\n\nlast_error\x18\x15 \x01(\t\x12\x0c\n\x04\x63ost\x18\x16 \x01(\x03\x12\x11\n\tcost_unit\x18\x17 \x01(\t\"c\n\x0fPutAwardRequest\x12+\n\x05\x61ward\x18\x01 \x01(\x0b\x32\x1c.windfall.api.award.v1.Award\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\x12\x15\n\rvalidate_only\x18\x03 \x01(\x08\"~\n\x10PutAwardResponse\x12+\n\x05\x61ward\x18\x01 \x01(\x0b\x32\x1c.windfall.api.award.v1.Award\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\x12/\n\x06\x63hange\x18\x03 \x01(\x0e\x32\x1f.windfall.api.catalog.v1.Change\"#\n\x0fGetAwardRequest\x12\x10\n\x08\x61ward_id\x18\x01 \x01(\t\"M\n\x10GetAwardResponse\x12+\n\x05\x61ward\x18\x01 \x01(\x0b\x32\x1c.windfall.api.award.v1.Award\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\"\xbe\x01\n\x0fListWinsRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x13\n\x0b\x61\x63tivity_id\x18\x02 \x01(\t\x12.\n\x04kind\x18\x03 \x01(\x0e\x32 .windfall.api.award.v1.AwardKind\x12.\n\x05state\x18\x04 \x01(\x0e\x32\x1f.windfall.api.award.v1.WinState\x12\x11\n\tpage_size\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\t\"U\n\x10ListWinsResponse\x12(\n\x04wins\x18\x01 \x03(\x0b\x32\x1a.windfall.api.award.v1.Win\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"1\n\rGetWinRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x0f\n\x07\x64raw_id\x18\x02 \x01(\t\"9\n\x0eGetWinResponse\x12\'\n\x03win\x18\x01 \x01(\x0b\x32\x1a.windfall.api.award.v1.Win\"\x92\x01\n\x15ListDeliveriesRequest\x12.\n\x05state\x18\x01 \x01(\x0e\x32\x1f.windfall.api.award.v1.WinState\x12\x10\n\x08\x63\x61mpaign\x18\x02 \x01(\t\x12\x10\n\x08\x61ward_id\x18\x03 \x01(\t\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\"[\n\x16ListDeliveriesResponse\x12(\n\x04wins\x18\x01 \x03(\x0b\x32\x1a.windfall.api.award.v1.Win\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"2\n\x0f\x41\x64\x64\x43odesRequest\x12\x10\n\x08\x61ward_id\x18\x01 \x01(\t\x12\r\n\x05\x63odes\x18\x02 \x03(\t\"\'\n\x10\x41\x64\x64\x43odesResponse\x12\x13\n\x0b\x61\x64\x64\x65\x64_count\x18\x01 \x01(\x05\"&\n\x12GetCodePoolRequest\x12\x10\n\x08\x61ward_id\x18\x01 \x01(\t\"C\n\x13GetCodePoolResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x03\x12\x0c\n\x04left\x18\x02 \x01(\x03\x12\x0f\n\x07waiting\x18\x03 \x01(\x03\"x\n\x0f\x43laimWinRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0f\n\x07\x64raw_id\x18\x03 \x01(\t\x12/\n\x07\x61\x64\x64ress\x18\x04 \x01(\x0b\x32\x1e.windfall.api.award.v1.Address\"M\n\x10\x43laimWinResponse\x12\'\n\x03win\x18\x01 \x01(\x0b\x32\x1a.windfall.api.award.v1.Win\x12\x10\n\x08replayed\x18\x02 \x01(\x08\"X\n\x0eShipWinRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0f\n\x07\x64raw_id\x18\x03 \x01(\t\x12\x10\n\x08tracking\x18\x04 \x01(\t\"L\n\x0fShipWinResponse\x12\'\n\x03win\x18\x01 \x01(\x0b\x32\x1a.windfall.api.award.v1.Win\x12\x10\n\x08replayed\x18\x02 \x01(\x08\"L\n\x14RetryDeliveryRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0f\n\x07\x64raw_id\x18\x03 \x01(\t\"R\n\x15RetryDeliveryResponse\x12\'\n\x03win\x18\x01 \x01(\x0b\x32\x1a.windfall.api.award.v1.Win\x12\x10\n\x08replayed\x18\x02 \x01(\x08\"\x89\x01\n\x14\x43ompensateWinRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0f\n\x07\x64raw_id\x18\x03 \x01(\t\x12\x0e\n\x06\x61mount\x18\x04 \x01(\x03\x12\x0c\n\x04unit\x18\x05 \x01(\t\x12\x1d\n\x15\x63onfirm_not_delivered\x18\x06 \x01(\x08\"R\n\x15\x43ompensateWinResponse\x12\'\n\x03win\x18\x01 \x01(\x0b\x32\x1a.windfall.api.award.v1.Win\x12\x10\n\x08replayed\x18\x02 \x01(\x08*\x9c\x01\n\tAwardKind\x12\x1a\n\x16\x41WARD_KIND_UNSPECIFIED\x10\x00\x12\x15\n\x11\x41WARD_KIND_CREDIT\x10\x01\x12\x13\n\x0f\x41WARD_KIND_CODE\x10\x02\x12\x17\n\x13\x41WARD_KIND_PHYSICAL\x10\x03\x12\x16\n\x12\x41WARD_KIND_NOTHING\x10\x04\x12\x16\n\x12\x41WARD_KIND_WEBHOOK\x10\x05*\xcd\x01\n\x08WinState\x12\x19\n\x15WIN_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11WIN_STATE_PENDING\x10\x01\x12\x17\n\x13WIN_STATE_DELIVERED\x10\x02\x12\x17\n\x13WIN_STATE_UNCLAIMED\x10\x03\x12\x15\n\x11WIN_STATE_CLAIMED\x10\x04\x12\x15\n\x11WIN_STATE_EXPIRED\x10\x05\x12\x14\n\x10WIN_STATE_FAILED\x10\x06\x12\x19\n\x15WIN_STATE_COMPENSATED\x10\x07\x32\xf4\x08\n\x0c\x41wardService\x12`\n\x08PutAward\x12&.windfall.api.award.v1.PutAwardRequest\x1a\'.windfall.api.award.v1.PutAwardResponse\"\x03\x90\x02\x02\x12`\n\x08GetAward\x12&.windfall.api.award.v1.GetAwardRequest\x1a\'.windfall.api.award.v1.GetAwardResponse\"\x03\x90\x02\x01\x12`\n\x08ListWins\x12&.windfall.api.award.v1.ListWinsRequest\x1a\'.windfall.api.award.v1.ListWinsResponse\"\x03\x90\x02\x01\x12Z\n\x06GetWin\x12$.windfall.api.award.v1.GetWinRequest\x1a%.windfall.api.award.v1.GetWinResponse\"\x03\x90\x02\x01\x12r\n\x0eListDeliveries\x12,.windfall.api.award.v1.ListDeliveriesRequest\x1a-.windfall.api.award.v1.ListDeliveriesResponse\"\x03\x90\x02\x01\x12`\n\x08\x41\x64\x64\x43odes\x12&.windfall.api.award.v1.AddCodesRequest\x1a\'.windfall.api.award.v1.AddCodesResponse\"\x03\x90\x02\x02\x12i\n\x0bGetCodePool\x12).windfall.api.award.v1.GetCodePoolRequest\x1a*.windfall.api.award.v1.GetCodePoolResponse\"\x03\x90\x02\x01\x12`\n\x08\x43laimWin\x12&.windfall.api.award.v1.ClaimWinRequest\x1a\'.windfall.api.award.v1.ClaimWinResponse\"\x03\x90\x02\x02\x12]\n\x07ShipWin\x12%.windfall.api.award.v1.ShipWinRequest\x1a&.windfall.api.award.v1.ShipWinResponse\"\x03\x90\x02\x02\x12o\n\rRetryDelivery\x12+.windfall.api.award.v1.RetryDeliveryRequest\x1a,.windfall.api.award.v1.RetryDeliveryResponse\"\x03\x90\x02\x02\x12o\n\rCompensateWin\x12+.windfall.api.award.v1.CompensateWinRequest\x1a,.windfall.api.award.v1.CompensateWinResponse\"\x03\x90\x02\x02\x42\x38\n\x15windfall.api.award.v1P\x01Z\x1dwindfall/api/award/v1;awardv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,6 +35,8 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'windfall.api.award.v1.award
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\025windfall.api.award.v1P\001Z\035windfall/api/award/v1;awardv1'
+  _globals['_WEBHOOKTERMS_METADATAENTRY']._loaded_options = None
+  _globals['_WEBHOOKTERMS_METADATAENTRY']._serialized_options = b'8\001'
   _globals['_AWARD_METADATAENTRY']._loaded_options = None
   _globals['_AWARD_METADATAENTRY']._serialized_options = b'8\001'
   _globals['_AWARDSERVICE'].methods_by_name['PutAward']._loaded_options = None
@@ -44,40 +47,88 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_AWARDSERVICE'].methods_by_name['ListWins']._serialized_options = b'\220\002\001'
   _globals['_AWARDSERVICE'].methods_by_name['GetWin']._loaded_options = None
   _globals['_AWARDSERVICE'].methods_by_name['GetWin']._serialized_options = b'\220\002\001'
-  _globals['_AWARDKIND']._serialized_start=1822
-  _globals['_AWARDKIND']._serialized_end=1954
-  _globals['_WINSTATE']._serialized_start=1956
-  _globals['_WINSTATE']._serialized_end=2041
-  _globals['_CREDITTERMS']._serialized_start=132
-  _globals['_CREDITTERMS']._serialized_end=185
-  _globals['_CODETERMS']._serialized_start=187
-  _globals['_CODETERMS']._serialized_end=198
-  _globals['_PHYSICALTERMS']._serialized_start=200
-  _globals['_PHYSICALTERMS']._serialized_end=215
-  _globals['_NOTHINGTERMS']._serialized_start=217
-  _globals['_NOTHINGTERMS']._serialized_end=231
-  _globals['_AWARD']._serialized_start=234
-  _globals['_AWARD']._serialized_end=660
-  _globals['_AWARD_METADATAENTRY']._serialized_start=604
-  _globals['_AWARD_METADATAENTRY']._serialized_end=651
-  _globals['_WIN']._serialized_start=663
-  _globals['_WIN']._serialized_end=1084
-  _globals['_PUTAWARDREQUEST']._serialized_start=1086
-  _globals['_PUTAWARDREQUEST']._serialized_end=1185
-  _globals['_PUTAWARDRESPONSE']._serialized_start=1187
-  _globals['_PUTAWARDRESPONSE']._serialized_end=1313
-  _globals['_GETAWARDREQUEST']._serialized_start=1315
-  _globals['_GETAWARDREQUEST']._serialized_end=1350
-  _globals['_GETAWARDRESPONSE']._serialized_start=1352
-  _globals['_GETAWARDRESPONSE']._serialized_end=1429
-  _globals['_LISTWINSREQUEST']._serialized_start=1432
-  _globals['_LISTWINSREQUEST']._serialized_end=1622
-  _globals['_LISTWINSRESPONSE']._serialized_start=1624
-  _globals['_LISTWINSRESPONSE']._serialized_end=1709
-  _globals['_GETWINREQUEST']._serialized_start=1711
-  _globals['_GETWINREQUEST']._serialized_end=1760
-  _globals['_GETWINRESPONSE']._serialized_start=1762
-  _globals['_GETWINRESPONSE']._serialized_end=1819
-  _globals['_AWARDSERVICE']._serialized_start=2044
-  _globals['_AWARDSERVICE']._serialized_end=2444
+  _globals['_AWARDSERVICE'].methods_by_name['ListDeliveries']._loaded_options = None
+  _globals['_AWARDSERVICE'].methods_by_name['ListDeliveries']._serialized_options = b'\220\002\001'
+  _globals['_AWARDSERVICE'].methods_by_name['AddCodes']._loaded_options = None
+  _globals['_AWARDSERVICE'].methods_by_name['AddCodes']._serialized_options = b'\220\002\002'
+  _globals['_AWARDSERVICE'].methods_by_name['GetCodePool']._loaded_options = None
+  _globals['_AWARDSERVICE'].methods_by_name['GetCodePool']._serialized_options = b'\220\002\001'
+  _globals['_AWARDSERVICE'].methods_by_name['ClaimWin']._loaded_options = None
+  _globals['_AWARDSERVICE'].methods_by_name['ClaimWin']._serialized_options = b'\220\002\002'
+  _globals['_AWARDSERVICE'].methods_by_name['ShipWin']._loaded_options = None
+  _globals['_AWARDSERVICE'].methods_by_name['ShipWin']._serialized_options = b'\220\002\002'
+  _globals['_AWARDSERVICE'].methods_by_name['RetryDelivery']._loaded_options = None
+  _globals['_AWARDSERVICE'].methods_by_name['RetryDelivery']._serialized_options = b'\220\002\002'
+  _globals['_AWARDSERVICE'].methods_by_name['CompensateWin']._loaded_options = None
+  _globals['_AWARDSERVICE'].methods_by_name['CompensateWin']._serialized_options = b'\220\002\002'
+  _globals['_AWARDKIND']._serialized_start=3677
+  _globals['_AWARDKIND']._serialized_end=3833
+  _globals['_WINSTATE']._serialized_start=3836
+  _globals['_WINSTATE']._serialized_end=4041
+  _globals['_CREDITTERMS']._serialized_start=164
+  _globals['_CREDITTERMS']._serialized_end=217
+  _globals['_CODETERMS']._serialized_start=219
+  _globals['_CODETERMS']._serialized_end=230
+  _globals['_PHYSICALTERMS']._serialized_start=232
+  _globals['_PHYSICALTERMS']._serialized_end=296
+  _globals['_WEBHOOKTERMS']._serialized_start=299
+  _globals['_WEBHOOKTERMS']._serialized_end=444
+  _globals['_WEBHOOKTERMS_METADATAENTRY']._serialized_start=397
+  _globals['_WEBHOOKTERMS_METADATAENTRY']._serialized_end=444
+  _globals['_ADDRESS']._serialized_start=446
+  _globals['_ADDRESS']._serialized_end=573
+  _globals['_NOTHINGTERMS']._serialized_start=575
+  _globals['_NOTHINGTERMS']._serialized_end=589
+  _globals['_AWARD']._serialized_start=592
+  _globals['_AWARD']._serialized_end=1107
+  _globals['_AWARD_METADATAENTRY']._serialized_start=397
+  _globals['_AWARD_METADATAENTRY']._serialized_end=444
+  _globals['_WIN']._serialized_start=1110
+  _globals['_WIN']._serialized_end=1740
+  _globals['_PUTAWARDREQUEST']._serialized_start=1742
+  _globals['_PUTAWARDREQUEST']._serialized_end=1841
+  _globals['_PUTAWARDRESPONSE']._serialized_start=1843
+  _globals['_PUTAWARDRESPONSE']._serialized_end=1969
+  _globals['_GETAWARDREQUEST']._serialized_start=1971
+  _globals['_GETAWARDREQUEST']._serialized_end=2006
+  _globals['_GETAWARDRESPONSE']._serialized_start=2008
+  _globals['_GETAWARDRESPONSE']._serialized_end=2085
+  _globals['_LISTWINSREQUEST']._serialized_start=2088
+  _globals['_LISTWINSREQUEST']._serialized_end=2278
+  _globals['_LISTWINSRESPONSE']._serialized_start=2280
+  _globals['_LISTWINSRESPONSE']._serialized_end=2365
+  _globals['_GETWINREQUEST']._serialized_start=2367
+  _globals['_GETWINREQUEST']._serialized_end=2416
+  _globals['_GETWINRESPONSE']._serialized_start=2418
+  _globals['_GETWINRESPONSE']._serialized_end=2475
+  _globals['_LISTDELIVERIESREQUEST']._serialized_start=2478
+  _globals['_LISTDELIVERIESREQUEST']._serialized_end=2624
+  _globals['_LISTDELIVERIESRESPONSE']._serialized_start=2626
+  _globals['_LISTDELIVERIESRESPONSE']._serialized_end=2717
+  _globals['_ADDCODESREQUEST']._serialized_start=2719
+  _globals['_ADDCODESREQUEST']._serialized_end=2769
+  _globals['_ADDCODESRESPONSE']._serialized_start=2771
+  _globals['_ADDCODESRESPONSE']._serialized_end=2810
+  _globals['_GETCODEPOOLREQUEST']._serialized_start=2812
+  _globals['_GETCODEPOOLREQUEST']._serialized_end=2850
+  _globals['_GETCODEPOOLRESPONSE']._serialized_start=2852
+  _globals['_GETCODEPOOLRESPONSE']._serialized_end=2919
+  _globals['_CLAIMWINREQUEST']._serialized_start=2921
+  _globals['_CLAIMWINREQUEST']._serialized_end=3041
+  _globals['_CLAIMWINRESPONSE']._serialized_start=3043
+  _globals['_CLAIMWINRESPONSE']._serialized_end=3120
+  _globals['_SHIPWINREQUEST']._serialized_start=3122
+  _globals['_SHIPWINREQUEST']._serialized_end=3210
+  _globals['_SHIPWINRESPONSE']._serialized_start=3212
+  _globals['_SHIPWINRESPONSE']._serialized_end=3288
+  _globals['_RETRYDELIVERYREQUEST']._serialized_start=3290
+  _globals['_RETRYDELIVERYREQUEST']._serialized_end=3366
+  _globals['_RETRYDELIVERYRESPONSE']._serialized_start=3368
+  _globals['_RETRYDELIVERYRESPONSE']._serialized_end=3450
+  _globals['_COMPENSATEWINREQUEST']._serialized_start=3453
+  _globals['_COMPENSATEWINREQUEST']._serialized_end=3590
+  _globals['_COMPENSATEWINRESPONSE']._serialized_start=3592
+  _globals['_COMPENSATEWINRESPONSE']._serialized_end=3674
+  _globals['_AWARDSERVICE']._serialized_start=4044
+  _globals['_AWARDSERVICE']._serialized_end=5184
 # @@protoc_insertion_point(module_scope)

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
@@ -37,6 +38,8 @@ class _AwardKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_AwardKind.V
     """A thing to be shipped."""
     AWARD_KIND_NOTHING: _AwardKind.ValueType  # 4
     """Nothing: "thanks for playing"."""
+    AWARD_KIND_WEBHOOK: _AwardKind.ValueType  # 5
+    """Something that another system delivers, when it is called."""
 
 class AwardKind(_AwardKind, metaclass=_AwardKindEnumTypeWrapper):
     """Which of an award's terms is set."""
@@ -51,6 +54,8 @@ AWARD_KIND_PHYSICAL: AwardKind.ValueType  # 3
 """A thing to be shipped."""
 AWARD_KIND_NOTHING: AwardKind.ValueType  # 4
 """Nothing: "thanks for playing"."""
+AWARD_KIND_WEBHOOK: AwardKind.ValueType  # 5
+"""Something that another system delivers, when it is called."""
 Global___AwardKind: _TypeAlias = AwardKind  # noqa: Y015
 
 class _WinState:
@@ -62,11 +67,21 @@ class _WinStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_WinState.Val
     WIN_STATE_UNSPECIFIED: _WinState.ValueType  # 0
     """Never sent. In a filter, every state."""
     WIN_STATE_PENDING: _WinState.ValueType  # 1
-    """Recorded, and still owed to the winner. Code and physical wins start here."""
+    """It waits for a code, or for its webhook to be accepted."""
     WIN_STATE_DELIVERED: _WinState.ValueType  # 2
     """Nothing more is owed. For credit, the payment was committed with the win, and reaches the ledger by
     event, as the entry whose source is ("prize", draw_id).
     """
+    WIN_STATE_UNCLAIMED: _WinState.ValueType  # 3
+    """A physical win that waits for ClaimWin."""
+    WIN_STATE_CLAIMED: _WinState.ValueType  # 4
+    """A physical win that has its address, and waits for ShipWin."""
+    WIN_STATE_EXPIRED: _WinState.ValueType  # 5
+    """A physical win that was not claimed in time. Its unit of stock is not drawn again."""
+    WIN_STATE_FAILED: _WinState.ValueType  # 6
+    """Its webhook has had all its attempts. It waits for RetryDelivery or CompensateWin."""
+    WIN_STATE_COMPENSATED: _WinState.ValueType  # 7
+    """Credit was paid in its place, as the entry whose source is ("prize", draw_id)."""
 
 class WinState(_WinState, metaclass=_WinStateEnumTypeWrapper):
     """How far a win's delivery has come."""
@@ -74,11 +89,21 @@ class WinState(_WinState, metaclass=_WinStateEnumTypeWrapper):
 WIN_STATE_UNSPECIFIED: WinState.ValueType  # 0
 """Never sent. In a filter, every state."""
 WIN_STATE_PENDING: WinState.ValueType  # 1
-"""Recorded, and still owed to the winner. Code and physical wins start here."""
+"""It waits for a code, or for its webhook to be accepted."""
 WIN_STATE_DELIVERED: WinState.ValueType  # 2
 """Nothing more is owed. For credit, the payment was committed with the win, and reaches the ledger by
 event, as the entry whose source is ("prize", draw_id).
 """
+WIN_STATE_UNCLAIMED: WinState.ValueType  # 3
+"""A physical win that waits for ClaimWin."""
+WIN_STATE_CLAIMED: WinState.ValueType  # 4
+"""A physical win that has its address, and waits for ShipWin."""
+WIN_STATE_EXPIRED: WinState.ValueType  # 5
+"""A physical win that was not claimed in time. Its unit of stock is not drawn again."""
+WIN_STATE_FAILED: WinState.ValueType  # 6
+"""Its webhook has had all its attempts. It waits for RetryDelivery or CompensateWin."""
+WIN_STATE_COMPENSATED: WinState.ValueType  # 7
+"""Credit was paid in its place, as the entry whose source is ("prize", draw_id)."""
 Global___WinState: _TypeAlias = WinState  # noqa: Y015
 
 @_typing.final
@@ -113,7 +138,7 @@ Global___CreditTerms: _TypeAlias = CreditTerms  # noqa: Y015
 
 @_typing.final
 class CodeTerms(_message.Message):
-    """A code, such as a voucher. Its wins are recorded as pending."""
+    """The next code of the award's pool, such as a voucher. While the pool is empty, wins wait."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -130,20 +155,125 @@ Global___CodeTerms: _TypeAlias = CodeTerms  # noqa: Y015
 
 @_typing.final
 class PhysicalTerms(_message.Message):
-    """A thing to be shipped. Its wins are recorded as pending."""
+    """A thing that is claimed with an address, and then shipped."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    CLAIM_WITHIN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def claim_within(self) -> _duration_pb2.Duration:
+        """How long the winner has to claim it, from when the win is recorded: 1 second to 3,650 days.
+        Default: 30 days.
+        """
+
     def __init__(
         self,
+        *,
+        claim_within: _duration_pb2.Duration | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["claim_within", b"claim_within"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["claim_within", b"claim_within"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PhysicalTerms: _TypeAlias = PhysicalTerms  # noqa: Y015
+
+@_typing.final
+class WebhookTerms(_message.Message):
+    """A signed POST to another system, as docs/delivery.md describes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class MetadataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    URL_FIELD_NUMBER: _builtins.int
+    METADATA_FIELD_NUMBER: _builtins.int
+    url: _builtins.str
+    """Required. An http or https address of up to 2,048 characters, with no user name or password, whose
+    host is in the server's WINDFALL_WEBHOOKS.
+    """
+    @_builtins.property
+    def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Sent with each call, to say what is to be delivered. Up to 32 pairs, like an award's metadata."""
+
+    def __init__(
+        self,
+        *,
+        url: _builtins.str = ...,
+        metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["metadata", b"metadata", "url", b"url"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WebhookTerms: _TypeAlias = WebhookTerms  # noqa: Y015
+
+@_typing.final
+class Address(_message.Message):
+    """Where to send a physical win. Each field has at most 256 characters."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECIPIENT_FIELD_NUMBER: _builtins.int
+    STREET_FIELD_NUMBER: _builtins.int
+    PHONE_FIELD_NUMBER: _builtins.int
+    CITY_FIELD_NUMBER: _builtins.int
+    REGION_FIELD_NUMBER: _builtins.int
+    POSTAL_CODE_FIELD_NUMBER: _builtins.int
+    COUNTRY_FIELD_NUMBER: _builtins.int
+    recipient: _builtins.str
+    """Required. Who receives it."""
+    street: _builtins.str
+    """Required. The street address."""
+    phone: _builtins.str
+    """Their phone number."""
+    city: _builtins.str
+    """The city."""
+    region: _builtins.str
+    """The province or state."""
+    postal_code: _builtins.str
+    """The postal code."""
+    country: _builtins.str
+    """The country."""
+    def __init__(
+        self,
+        *,
+        recipient: _builtins.str = ...,
+        street: _builtins.str = ...,
+        phone: _builtins.str = ...,
+        city: _builtins.str = ...,
+        region: _builtins.str = ...,
+        postal_code: _builtins.str = ...,
+        country: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["city", b"city", "country", b"country", "phone", b"phone", "postal_code", b"postal_code", "recipient", b"recipient", "region", b"region", "street", b"street"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Address: _TypeAlias = Address  # noqa: Y015
 
 @_typing.final
 class NothingTerms(_message.Message):
@@ -198,6 +328,9 @@ class Award(_message.Message):
     CODE_FIELD_NUMBER: _builtins.int
     PHYSICAL_FIELD_NUMBER: _builtins.int
     NOTHING_FIELD_NUMBER: _builtins.int
+    WEBHOOK_FIELD_NUMBER: _builtins.int
+    COST_FIELD_NUMBER: _builtins.int
+    COST_UNIT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Required. Unique among awards. 1 to 128 characters."""
     campaign: _builtins.str
@@ -208,6 +341,12 @@ class Award(_message.Message):
     """More about it, up to 2,048 characters."""
     image: _builtins.str
     """The address of its picture, up to 2,048 characters. Windfall never fetches it."""
+    cost: _builtins.int
+    """What one costs the campaign, 0 to 10^15, for simulations and statements. A credit award takes none:
+    it costs what it pays.
+    """
+    cost_unit: _builtins.str
+    """The declared unit of cost. Default: "points", or empty if there is no cost."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The caller's own facts: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
@@ -228,6 +367,10 @@ class Award(_message.Message):
     def nothing(self) -> Global___NothingTerms:
         """Nothing."""
 
+    @_builtins.property
+    def webhook(self) -> Global___WebhookTerms:
+        """A call to another system."""
+
     def __init__(
         self,
         *,
@@ -241,12 +384,15 @@ class Award(_message.Message):
         code: Global___CodeTerms | None = ...,
         physical: Global___PhysicalTerms | None = ...,
         nothing: Global___NothingTerms | None = ...,
+        webhook: Global___WebhookTerms | None = ...,
+        cost: _builtins.int = ...,
+        cost_unit: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "credit", b"credit", "nothing", b"nothing", "physical", b"physical", "terms", b"terms"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "credit", b"credit", "nothing", b"nothing", "physical", b"physical", "terms", b"terms", "webhook", b"webhook"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "code", b"code", "credit", b"credit", "description", b"description", "id", b"id", "image", b"image", "metadata", b"metadata", "nothing", b"nothing", "physical", b"physical", "terms", b"terms", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "code", b"code", "cost", b"cost", "cost_unit", b"cost_unit", "credit", b"credit", "description", b"description", "id", b"id", "image", b"image", "metadata", b"metadata", "nothing", b"nothing", "physical", b"physical", "terms", b"terms", "title", b"title", "webhook", b"webhook"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_terms: _TypeAlias = _typing.Literal["credit", "code", "physical", "nothing"]  # noqa: Y015
+    _WhichOneofReturnType_terms: _TypeAlias = _typing.Literal["credit", "code", "physical", "nothing", "webhook"]  # noqa: Y015
     _WhichOneofArgType_terms: _TypeAlias = _typing.Literal["terms", b"terms"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_terms) -> _WhichOneofReturnType_terms | None: ...
 
@@ -273,6 +419,14 @@ class Win(_message.Message):
     DRAW_TIME_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     UPDATE_TIME_FIELD_NUMBER: _builtins.int
+    CODE_FIELD_NUMBER: _builtins.int
+    ADDRESS_FIELD_NUMBER: _builtins.int
+    CLAIM_DEADLINE_TIME_FIELD_NUMBER: _builtins.int
+    TRACKING_FIELD_NUMBER: _builtins.int
+    ATTEMPTS_FIELD_NUMBER: _builtins.int
+    LAST_ERROR_FIELD_NUMBER: _builtins.int
+    COST_FIELD_NUMBER: _builtins.int
+    COST_UNIT_FIELD_NUMBER: _builtins.int
     draw_id: _builtins.str
     """The draw. It is also the win's id."""
     user_id: _builtins.str
@@ -292,11 +446,23 @@ class Win(_message.Message):
     title: _builtins.str
     """The award's title."""
     unit: _builtins.str
-    """The unit of amount. Empty unless the kind is credit."""
+    """The unit of amount. Empty unless the kind is credit, or it was compensated."""
     amount: _builtins.int
-    """The credit won. 0 unless the kind is credit."""
+    """The credit won, or paid in its place."""
     state: Global___WinState.ValueType
     """How far its delivery has come."""
+    code: _builtins.str
+    """The code, once it is delivered. Never in an event."""
+    tracking: _builtins.str
+    """What ShipWin was told, such as a carrier and a number. Never in an event."""
+    attempts: _builtins.int
+    """The calls made to its webhook since it was recorded or last retried."""
+    last_error: _builtins.str
+    """Why it was not delivered at the last attempt, or empty."""
+    cost: _builtins.int
+    """What the award cost when it was drawn."""
+    cost_unit: _builtins.str
+    """The unit of cost."""
     @_builtins.property
     def draw_time(self) -> _timestamp_pb2.Timestamp:
         """When it was drawn."""
@@ -308,6 +474,14 @@ class Win(_message.Message):
     @_builtins.property
     def update_time(self) -> _timestamp_pb2.Timestamp:
         """When its state last changed."""
+
+    @_builtins.property
+    def address(self) -> Global___Address:
+        """The address, once it is claimed. Never in an event."""
+
+    @_builtins.property
+    def claim_deadline_time(self) -> _timestamp_pb2.Timestamp:
+        """The first instant at which it can no longer be claimed. Set while it is unclaimed."""
 
     def __init__(
         self,
@@ -327,10 +501,18 @@ class Win(_message.Message):
         draw_time: _timestamp_pb2.Timestamp | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         update_time: _timestamp_pb2.Timestamp | None = ...,
+        code: _builtins.str = ...,
+        address: Global___Address | None = ...,
+        claim_deadline_time: _timestamp_pb2.Timestamp | None = ...,
+        tracking: _builtins.str = ...,
+        attempts: _builtins.int = ...,
+        last_error: _builtins.str = ...,
+        cost: _builtins.int = ...,
+        cost_unit: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "draw_time", b"draw_time", "update_time", b"update_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "claim_deadline_time", b"claim_deadline_time", "create_time", b"create_time", "draw_time", b"draw_time", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "amount", b"amount", "award_id", b"award_id", "campaign", b"campaign", "create_time", b"create_time", "draw_id", b"draw_id", "draw_number", b"draw_number", "draw_time", b"draw_time", "kind", b"kind", "prize_id", b"prize_id", "state", b"state", "title", b"title", "unit", b"unit", "update_time", b"update_time", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "address", b"address", "amount", b"amount", "attempts", b"attempts", "award_id", b"award_id", "campaign", b"campaign", "claim_deadline_time", b"claim_deadline_time", "code", b"code", "cost", b"cost", "cost_unit", b"cost_unit", "create_time", b"create_time", "draw_id", b"draw_id", "draw_number", b"draw_number", "draw_time", b"draw_time", "kind", b"kind", "last_error", b"last_error", "prize_id", b"prize_id", "state", b"state", "title", b"title", "tracking", b"tracking", "unit", b"unit", "update_time", b"update_time", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -569,3 +751,425 @@ class GetWinResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetWinResponse: _TypeAlias = GetWinResponse  # noqa: Y015
+
+@_typing.final
+class ListDeliveriesRequest(_message.Message):
+    """Which wins to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATE_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    AWARD_ID_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    state: Global___WinState.ValueType
+    """Required. Any state but delivered."""
+    campaign: _builtins.str
+    """Only this campaign's. Default: every campaign's."""
+    award_id: _builtins.str
+    """Only wins of this award. Default: every award."""
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
+    def __init__(
+        self,
+        *,
+        state: Global___WinState.ValueType = ...,
+        campaign: _builtins.str = ...,
+        award_id: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "campaign", b"campaign", "page_size", b"page_size", "page_token", b"page_token", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListDeliveriesRequest: _TypeAlias = ListDeliveriesRequest  # noqa: Y015
+
+@_typing.final
+class ListDeliveriesResponse(_message.Message):
+    """A page of wins."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WINS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def wins(self) -> _containers.RepeatedCompositeFieldContainer[Global___Win]:
+        """The wins."""
+
+    def __init__(
+        self,
+        *,
+        wins: _abc.Iterable[Global___Win] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "wins", b"wins"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListDeliveriesResponse: _TypeAlias = ListDeliveriesResponse  # noqa: Y015
+
+@_typing.final
+class AddCodesRequest(_message.Message):
+    """The codes to add."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AWARD_ID_FIELD_NUMBER: _builtins.int
+    CODES_FIELD_NUMBER: _builtins.int
+    award_id: _builtins.str
+    """Required. An award whose kind is code, or was when codes were first added to it."""
+    @_builtins.property
+    def codes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Required. 1 to 10,000 codes of 1 to 128 characters. They are given out in the order added."""
+
+    def __init__(
+        self,
+        *,
+        award_id: _builtins.str = ...,
+        codes: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "codes", b"codes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddCodesRequest: _TypeAlias = AddCodesRequest  # noqa: Y015
+
+@_typing.final
+class AddCodesResponse(_message.Message):
+    """What was added."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ADDED_COUNT_FIELD_NUMBER: _builtins.int
+    added_count: _builtins.int
+    """How many codes were new to the pool."""
+    def __init__(
+        self,
+        *,
+        added_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_count", b"added_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddCodesResponse: _TypeAlias = AddCodesResponse  # noqa: Y015
+
+@_typing.final
+class GetCodePoolRequest(_message.Message):
+    """Whose pool to count."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AWARD_ID_FIELD_NUMBER: _builtins.int
+    award_id: _builtins.str
+    """Required. The award's id."""
+    def __init__(
+        self,
+        *,
+        award_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCodePoolRequest: _TypeAlias = GetCodePoolRequest  # noqa: Y015
+
+@_typing.final
+class GetCodePoolResponse(_message.Message):
+    """A pool's counts."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ADDED_FIELD_NUMBER: _builtins.int
+    LEFT_FIELD_NUMBER: _builtins.int
+    WAITING_FIELD_NUMBER: _builtins.int
+    added: _builtins.int
+    """All the codes ever added."""
+    left: _builtins.int
+    """Those that no win has."""
+    waiting: _builtins.int
+    """Wins that wait for a code."""
+    def __init__(
+        self,
+        *,
+        added: _builtins.int = ...,
+        left: _builtins.int = ...,
+        waiting: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "left", b"left", "waiting", b"waiting"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCodePoolResponse: _TypeAlias = GetCodePoolResponse  # noqa: Y015
+
+@_typing.final
+class ClaimWinRequest(_message.Message):
+    """Where a win is to go."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    DRAW_ID_FIELD_NUMBER: _builtins.int
+    ADDRESS_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Required. Send the same id to retry: it happens once. 1 to 128 characters."""
+    user_id: _builtins.str
+    """Required. The winner."""
+    draw_id: _builtins.str
+    """Required. The win."""
+    @_builtins.property
+    def address(self) -> Global___Address:
+        """Required. The address."""
+
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        draw_id: _builtins.str = ...,
+        address: Global___Address | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["address", b"address"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "draw_id", b"draw_id", "request_id", b"request_id", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ClaimWinRequest: _TypeAlias = ClaimWinRequest  # noqa: Y015
+
+@_typing.final
+class ClaimWinResponse(_message.Message):
+    """The claimed win."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WIN_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    replayed: _builtins.bool
+    """True if an earlier copy of the request did it."""
+    @_builtins.property
+    def win(self) -> Global___Win:
+        """The win as it is now."""
+
+    def __init__(
+        self,
+        *,
+        win: Global___Win | None = ...,
+        replayed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["win", b"win"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["replayed", b"replayed", "win", b"win"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ClaimWinResponse: _TypeAlias = ClaimWinResponse  # noqa: Y015
+
+@_typing.final
+class ShipWinRequest(_message.Message):
+    """Which win has been sent."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    DRAW_ID_FIELD_NUMBER: _builtins.int
+    TRACKING_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Required. Send the same id to retry: it happens once. 1 to 128 characters."""
+    user_id: _builtins.str
+    """Required. The winner."""
+    draw_id: _builtins.str
+    """Required. The win."""
+    tracking: _builtins.str
+    """For the winner, such as a carrier and a number. Up to 256 characters."""
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        draw_id: _builtins.str = ...,
+        tracking: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draw_id", b"draw_id", "request_id", b"request_id", "tracking", b"tracking", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ShipWinRequest: _TypeAlias = ShipWinRequest  # noqa: Y015
+
+@_typing.final
+class ShipWinResponse(_message.Message):
+    """The shipped win."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WIN_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    replayed: _builtins.bool
+    """True if an earlier copy of the request did it."""
+    @_builtins.property
+    def win(self) -> Global___Win:
+        """The win as it is now."""
+
+    def __init__(
+        self,
+        *,
+        win: Global___Win | None = ...,
+        replayed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["win", b"win"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["replayed", b"replayed", "win", b"win"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ShipWinResponse: _TypeAlias = ShipWinResponse  # noqa: Y015
+
+@_typing.final
+class RetryDeliveryRequest(_message.Message):
+    """Which win to try again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    DRAW_ID_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Required. Send the same id to retry: it happens once. 1 to 128 characters."""
+    user_id: _builtins.str
+    """Required. The winner."""
+    draw_id: _builtins.str
+    """Required. The win."""
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        draw_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draw_id", b"draw_id", "request_id", b"request_id", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RetryDeliveryRequest: _TypeAlias = RetryDeliveryRequest  # noqa: Y015
+
+@_typing.final
+class RetryDeliveryResponse(_message.Message):
+    """The win, on its way again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WIN_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    replayed: _builtins.bool
+    """True if an earlier copy of the request did it."""
+    @_builtins.property
+    def win(self) -> Global___Win:
+        """The win as it is now."""
+
+    def __init__(
+        self,
+        *,
+        win: Global___Win | None = ...,
+        replayed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["win", b"win"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["replayed", b"replayed", "win", b"win"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RetryDeliveryResponse: _TypeAlias = RetryDeliveryResponse  # noqa: Y015
+
+@_typing.final
+class CompensateWinRequest(_message.Message):
+    """What to pay in a prize's place."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    DRAW_ID_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    CONFIRM_NOT_DELIVERED_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Required. Send the same id to retry: it happens once. 1 to 128 characters."""
+    user_id: _builtins.str
+    """Required. The winner."""
+    draw_id: _builtins.str
+    """Required. The win."""
+    amount: _builtins.int
+    """Required. The credit, 1 to 10^15."""
+    unit: _builtins.str
+    """A declared unit. Default: "points"."""
+    confirm_not_delivered: _builtins.bool
+    """Needed if a call to its webhook got no answer: the receiver has said that it delivered nothing."""
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        draw_id: _builtins.str = ...,
+        amount: _builtins.int = ...,
+        unit: _builtins.str = ...,
+        confirm_not_delivered: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "confirm_not_delivered", b"confirm_not_delivered", "draw_id", b"draw_id", "request_id", b"request_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompensateWinRequest: _TypeAlias = CompensateWinRequest  # noqa: Y015
+
+@_typing.final
+class CompensateWinResponse(_message.Message):
+    """The compensated win."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WIN_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    replayed: _builtins.bool
+    """True if an earlier copy of the request did it."""
+    @_builtins.property
+    def win(self) -> Global___Win:
+        """The win as it is now."""
+
+    def __init__(
+        self,
+        *,
+        win: Global___Win | None = ...,
+        replayed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["win", b"win"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["replayed", b"replayed", "win", b"win"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompensateWinResponse: _TypeAlias = CompensateWinResponse  # noqa: Y015

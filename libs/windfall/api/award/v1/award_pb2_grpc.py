@@ -56,6 +56,41 @@ class AwardServiceStub:
                 request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetWinRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetWinResponse.FromString,
                 _registered_method=True)
+        self.ListDeliveries = channel.unary_unary(
+                '/windfall.api.award.v1.AwardService/ListDeliveries',
+                request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ListDeliveriesRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ListDeliveriesResponse.FromString,
+                _registered_method=True)
+        self.AddCodes = channel.unary_unary(
+                '/windfall.api.award.v1.AwardService/AddCodes',
+                request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.AddCodesRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.AddCodesResponse.FromString,
+                _registered_method=True)
+        self.GetCodePool = channel.unary_unary(
+                '/windfall.api.award.v1.AwardService/GetCodePool',
+                request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetCodePoolRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetCodePoolResponse.FromString,
+                _registered_method=True)
+        self.ClaimWin = channel.unary_unary(
+                '/windfall.api.award.v1.AwardService/ClaimWin',
+                request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ClaimWinRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ClaimWinResponse.FromString,
+                _registered_method=True)
+        self.ShipWin = channel.unary_unary(
+                '/windfall.api.award.v1.AwardService/ShipWin',
+                request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ShipWinRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ShipWinResponse.FromString,
+                _registered_method=True)
+        self.RetryDelivery = channel.unary_unary(
+                '/windfall.api.award.v1.AwardService/RetryDelivery',
+                request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.RetryDeliveryRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.RetryDeliveryResponse.FromString,
+                _registered_method=True)
+        self.CompensateWin = channel.unary_unary(
+                '/windfall.api.award.v1.AwardService/CompensateWin',
+                request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CompensateWinRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CompensateWinResponse.FromString,
+                _registered_method=True)
 
 
 class AwardServiceServicer:
@@ -92,6 +127,60 @@ class AwardServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListDeliveries(self, request, context):
+        """Lists all users' wins in one state, the oldest first: what waits, has failed, or is to be shipped.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddCodes(self, request, context):
+        """Adds codes to an award's pool. Wins that wait for one get it within seconds. A code that the pool
+        has ever held is not added again, so the call can be repeated. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetCodePool(self, request, context):
+        """Counts an award's codes, and the wins that wait for one. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ClaimWin(self, request, context):
+        """Gives the address for a physical win, before its deadline. Until it is shipped, another call can
+        correct the address. Fails with NOT_FOUND or WRONG_WIN_STATE.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ShipWin(self, request, context):
+        """Records that a claimed win has been sent. Fails with NOT_FOUND or WRONG_WIN_STATE.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RetryDelivery(self, request, context):
+        """Starts a failed webhook's attempts again, or gives an expired win a new deadline.
+        Fails with NOT_FOUND or WRONG_WIN_STATE.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CompensateWin(self, request, context):
+        """Pays credit in place of a prize, which is then never delivered. It takes a failed webhook, a win that
+        waits for a code, or a physical one that has not been shipped.
+        Fails with NOT_FOUND, WRONG_WIN_STATE or DELIVERY_UNCERTAIN.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AwardServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -114,6 +203,41 @@ def add_AwardServiceServicer_to_server(servicer, server):
                     servicer.GetWin,
                     request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetWinRequest.FromString,
                     response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetWinResponse.SerializeToString,
+            ),
+            'ListDeliveries': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListDeliveries,
+                    request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ListDeliveriesRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ListDeliveriesResponse.SerializeToString,
+            ),
+            'AddCodes': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddCodes,
+                    request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.AddCodesRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.AddCodesResponse.SerializeToString,
+            ),
+            'GetCodePool': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCodePool,
+                    request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetCodePoolRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetCodePoolResponse.SerializeToString,
+            ),
+            'ClaimWin': grpc.unary_unary_rpc_method_handler(
+                    servicer.ClaimWin,
+                    request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ClaimWinRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ClaimWinResponse.SerializeToString,
+            ),
+            'ShipWin': grpc.unary_unary_rpc_method_handler(
+                    servicer.ShipWin,
+                    request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ShipWinRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ShipWinResponse.SerializeToString,
+            ),
+            'RetryDelivery': grpc.unary_unary_rpc_method_handler(
+                    servicer.RetryDelivery,
+                    request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.RetryDeliveryRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.RetryDeliveryResponse.SerializeToString,
+            ),
+            'CompensateWin': grpc.unary_unary_rpc_method_handler(
+                    servicer.CompensateWin,
+                    request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CompensateWinRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CompensateWinResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -226,6 +350,195 @@ class AwardService:
             '/windfall.api.award.v1.AwardService/GetWin',
             windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetWinRequest.SerializeToString,
             windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetWinResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListDeliveries(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.award.v1.AwardService/ListDeliveries',
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ListDeliveriesRequest.SerializeToString,
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ListDeliveriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddCodes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.award.v1.AwardService/AddCodes',
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.AddCodesRequest.SerializeToString,
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.AddCodesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCodePool(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.award.v1.AwardService/GetCodePool',
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetCodePoolRequest.SerializeToString,
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetCodePoolResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ClaimWin(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.award.v1.AwardService/ClaimWin',
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ClaimWinRequest.SerializeToString,
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ClaimWinResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ShipWin(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.award.v1.AwardService/ShipWin',
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ShipWinRequest.SerializeToString,
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ShipWinResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RetryDelivery(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.award.v1.AwardService/RetryDelivery',
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.RetryDeliveryRequest.SerializeToString,
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.RetryDeliveryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CompensateWin(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.award.v1.AwardService/CompensateWin',
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CompensateWinRequest.SerializeToString,
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CompensateWinResponse.FromString,
             options,
             channel_credentials,
             insecure,

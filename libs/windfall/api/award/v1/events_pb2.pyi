@@ -42,8 +42,34 @@ class WinRecorded(_message.Message):
 Global___WinRecorded: _TypeAlias = WinRecorded  # noqa: Y015
 
 @_typing.final
+class WinChanged(_message.Message):
+    """A win's state changed. Order these by update_time. Topic: windfall.award."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WIN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def win(self) -> _award_pb2.Win:
+        """The win."""
+
+    def __init__(
+        self,
+        *,
+        win: _award_pb2.Win | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["win", b"win"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["win", b"win"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WinChanged: _TypeAlias = WinChanged  # noqa: Y015
+
+@_typing.final
 class CreditAwarded(_message.Message):
-    """A draw won credit, which the credit service pays once per draw. Topic: windfall.award."""
+    """A draw won credit, or was compensated, which the credit service pays once per draw.
+    Topic: windfall.award.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -79,6 +79,12 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """FAILED_PRECONDITION. The version is in force, or an unfinished draw holds it, so its seed must
     stay secret. Metadata: strategy_id, version, why.
     """
+    REASON_SEED_REVEALED: _Reason.ValueType  # 22
+    """FAILED_PRECONDITION. The version's seed is public, so it rolls no more draws.
+    Metadata: strategy_id, version.
+    """
+    REASON_DELIVERY_UNCERTAIN: _Reason.ValueType  # 23
+    """FAILED_PRECONDITION. A webhook call got no answer, so the prize may have arrived. Metadata: draw_id."""
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why a call failed. Every failure carries a google.rpc.ErrorInfo whose domain is "windfall" and whose
@@ -140,6 +146,12 @@ REASON_VERSION_IN_USE: Reason.ValueType  # 21
 """FAILED_PRECONDITION. The version is in force, or an unfinished draw holds it, so its seed must
 stay secret. Metadata: strategy_id, version, why.
 """
+REASON_SEED_REVEALED: Reason.ValueType  # 22
+"""FAILED_PRECONDITION. The version's seed is public, so it rolls no more draws.
+Metadata: strategy_id, version.
+"""
+REASON_DELIVERY_UNCERTAIN: Reason.ValueType  # 23
+"""FAILED_PRECONDITION. A webhook call got no answer, so the prize may have arrived. Metadata: draw_id."""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 
 @_typing.final

@@ -23,6 +23,34 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Availability:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _AvailabilityEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Availability.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    AVAILABILITY_UNSPECIFIED: _Availability.ValueType  # 0
+    """Never sent."""
+    AVAILABILITY_AVAILABLE: _Availability.ValueType  # 1
+    """It can."""
+    AVAILABILITY_SOLD_OUT: _Availability.ValueType  # 2
+    """All its stock has been won."""
+    AVAILABILITY_UNRELEASED: _Availability.ValueType  # 3
+    """What has been released has been won, and more is to come."""
+
+class Availability(_Availability, metaclass=_AvailabilityEnumTypeWrapper):
+    """Whether a prize can be won now."""
+
+AVAILABILITY_UNSPECIFIED: Availability.ValueType  # 0
+"""Never sent."""
+AVAILABILITY_AVAILABLE: Availability.ValueType  # 1
+"""It can."""
+AVAILABILITY_SOLD_OUT: Availability.ValueType  # 2
+"""All its stock has been won."""
+AVAILABILITY_UNRELEASED: Availability.ValueType  # 3
+"""What has been released has been won, and more is to come."""
+Global___Availability: _TypeAlias = Availability  # noqa: Y015
+
 class _Picker:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -37,6 +65,8 @@ class _PickerEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Picker.ValueTy
     """A milestone at this draw number."""
     PICKER_BLACKLIST: _Picker.ValueType  # 3
     """The user was blacklisted."""
+    PICKER_PITY: _Picker.ValueType  # 4
+    """A guarantee, hard or soft."""
 
 class Picker(_Picker, metaclass=_PickerEnumTypeWrapper):
     """The link of the chain that picked a draw's candidate."""
@@ -49,6 +79,8 @@ PICKER_MILESTONE: Picker.ValueType  # 2
 """A milestone at this draw number."""
 PICKER_BLACKLIST: Picker.ValueType  # 3
 """The user was blacklisted."""
+PICKER_PITY: Picker.ValueType  # 4
+"""A guarantee, hard or soft."""
 Global___Picker: _TypeAlias = Picker  # noqa: Y015
 
 @_typing.final
@@ -87,6 +119,8 @@ class Strategy(_message.Message):
     FALLBACK_AWARD_ID_FIELD_NUMBER: _builtins.int
     MILESTONES_FIELD_NUMBER: _builtins.int
     BLACKLIST_AWARD_ID_FIELD_NUMBER: _builtins.int
+    PITY_FIELD_NUMBER: _builtins.int
+    TREES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Required. 1 to 128 characters."""
     campaign: _builtins.str
@@ -98,8 +132,8 @@ class Strategy(_message.Message):
     image: _builtins.str
     """The address of a picture, up to 2,048 characters."""
     fallback_award_id: _builtins.str
-    """The award given in place of a prize that is locked or out of stock. Required if any prize has
-    stock or unlock_after. It need not be a prize, and it can't have stock.
+    """The award given in place of a prize that is locked or out of stock. Required if a prize with
+    no tree has stock or unlock_after. It need not be a prize, and it can't have stock.
     """
     blacklist_award_id: _builtins.str
     """The award that a blacklisted user gets from every draw. It need not be a prize, and it can't
@@ -117,7 +151,17 @@ class Strategy(_message.Message):
 
     @_builtins.property
     def milestones(self) -> _containers.RepeatedCompositeFieldContainer[Global___Milestone]:
-        """Up to 100 milestones, each at a different draw. They are returned in the order of their draws."""
+        """Up to 100 different milestones. Of several that fall on one draw, `at` comes before `every` and
+        `every` before `from_draw`, and then the greater number first.
+        """
+
+    @_builtins.property
+    def pity(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pity]:
+        """Up to 10 guarantees. Of several that are due on one draw, the first is paid and the others wait."""
+
+    @_builtins.property
+    def trees(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tree]:
+        """Up to 20 rule trees, for prizes to name."""
 
     def __init__(
         self,
@@ -132,10 +176,12 @@ class Strategy(_message.Message):
         fallback_award_id: _builtins.str = ...,
         milestones: _abc.Iterable[Global___Milestone] | None = ...,
         blacklist_award_id: _builtins.str = ...,
+        pity: _abc.Iterable[Global___Pity] | None = ...,
+        trees: _abc.Iterable[Global___Tree] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["blacklist_award_id", b"blacklist_award_id", "campaign", b"campaign", "description", b"description", "fallback_award_id", b"fallback_award_id", "id", b"id", "image", b"image", "metadata", b"metadata", "milestones", b"milestones", "prizes", b"prizes", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blacklist_award_id", b"blacklist_award_id", "campaign", b"campaign", "description", b"description", "fallback_award_id", b"fallback_award_id", "id", b"id", "image", b"image", "metadata", b"metadata", "milestones", b"milestones", "pity", b"pity", "prizes", b"prizes", "title", b"title", "trees", b"trees"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -176,6 +222,8 @@ class Prize(_message.Message):
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     IMAGE_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
+    TREE_ID_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique in the strategy, 1 to 128 characters. Default: award_id."""
     award_id: _builtins.str
@@ -193,14 +241,24 @@ class Prize(_message.Message):
     Default: no limit, and wins are not counted against a later one.
     """
     unlock_after: _builtins.int
-    """It is locked until the user has finished this many draws that day, 0 to 1,000,000."""
+    """It is locked until the user has finished this many draws that day, 0 to 1,000,000. A prize
+    with a tree leaves this to the tree.
+    """
     description: _builtins.str
     """More about it, up to 2,048 characters."""
     image: _builtins.str
     """The address of a picture, up to 2,048 characters."""
+    tree_id: _builtins.str
+    """The tree that judges it when it is picked. Default: unlock_after, then stock, else the fallback."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The caller's own facts, up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
+
+    @_builtins.property
+    def release(self) -> Global___Release:
+        """The pace at which its stock can be won. Like stock, it is outside the versions, and prizes of one
+        award must state the same. Default: all at once.
+        """
 
     def __init__(
         self,
@@ -214,10 +272,12 @@ class Prize(_message.Message):
         description: _builtins.str = ...,
         image: _builtins.str = ...,
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        tree_id: _builtins.str = ...,
+        release: Global___Release | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_stock", b"_stock", "chance", b"chance", "rate", b"rate", "stock", b"stock", "weight", b"weight"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_stock", b"_stock", "chance", b"chance", "rate", b"rate", "release", b"release", "stock", b"stock", "weight", b"weight"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stock", b"_stock", "award_id", b"award_id", "chance", b"chance", "description", b"description", "id", b"id", "image", b"image", "metadata", b"metadata", "rate", b"rate", "stock", b"stock", "unlock_after", b"unlock_after", "weight", b"weight"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stock", b"_stock", "award_id", b"award_id", "chance", b"chance", "description", b"description", "id", b"id", "image", b"image", "metadata", b"metadata", "rate", b"rate", "release", b"release", "stock", b"stock", "tree_id", b"tree_id", "unlock_after", b"unlock_after", "weight", b"weight"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__stock: _TypeAlias = _typing.Literal["stock"]  # noqa: Y015
     _WhichOneofArgType__stock: _TypeAlias = _typing.Literal["_stock", b"_stock"]  # noqa: Y015
@@ -231,15 +291,210 @@ class Prize(_message.Message):
 Global___Prize: _TypeAlias = Prize  # noqa: Y015
 
 @_typing.final
+class Release(_message.Message):
+    """A pace for stock. What is released and not won carries forward."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BEGIN_TIME_FIELD_NUMBER: _builtins.int
+    END_TIME_FIELD_NUMBER: _builtins.int
+    DAILY_FIELD_NUMBER: _builtins.int
+    TIMEZONE_FIELD_NUMBER: _builtins.int
+    timezone: _builtins.str
+    """The IANA zone of those days. Default: the server's WINDFALL_TIMEZONE."""
+    @_builtins.property
+    def begin_time(self) -> _timestamp_pb2.Timestamp:
+        """Required. When the first is released."""
+
+    @_builtins.property
+    def end_time(self) -> _timestamp_pb2.Timestamp:
+        """Release evenly, one at a time, so that all is out before this. Set it or daily."""
+
+    @_builtins.property
+    def daily(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Release these many at begin_time and at the same time of each day after it: up to 1,000 numbers,
+        each 0 to 10^15. The last repeats until all the stock is out.
+        """
+
+    def __init__(
+        self,
+        *,
+        begin_time: _timestamp_pb2.Timestamp | None = ...,
+        end_time: _timestamp_pb2.Timestamp | None = ...,
+        daily: _abc.Iterable[_builtins.int] | None = ...,
+        timezone: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "end_time", b"end_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "daily", b"daily", "end_time", b"end_time", "timezone", b"timezone"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Release: _TypeAlias = Release  # noqa: Y015
+
+@_typing.final
+class Tree(_message.Message):
+    """Named rules, joined by pass and fail edges, that judge a picked prize. The draw wins whichever prize
+    it holds when it comes to an end. There must be no cycle, and no way to end with a limited prize
+    that has not passed a stock node.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    NODES_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Required. Unique in the strategy, 1 to 128 characters."""
+    @_builtins.property
+    def nodes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Node]:
+        """Required. 1 to 50 nodes, all reachable from the first, which is the root."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        nodes: _abc.Iterable[Global___Node] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "nodes", b"nodes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Tree: _TypeAlias = Tree  # noqa: Y015
+
+@_typing.final
+class Node(_message.Message):
+    """A rule, and where each of its answers leads."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    ON_PASS_FIELD_NUMBER: _builtins.int
+    ON_FAIL_FIELD_NUMBER: _builtins.int
+    UNLOCK_AFTER_FIELD_NUMBER: _builtins.int
+    STOCK_FIELD_NUMBER: _builtins.int
+    MAX_WINS_FIELD_NUMBER: _builtins.int
+    AWARD_ID_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Required. Unique in the tree, 1 to 128 characters. A draw's Decision names the nodes that failed."""
+    on_pass: _builtins.str
+    """The next node if the rule passes. Default: the end."""
+    on_fail: _builtins.str
+    """The next node if the rule fails. Required, except that award_id can't fail and takes none."""
+    unlock_after: _builtins.int
+    """Passes once the user has finished this many draws that day, 1 to 1,000,000. Milestones and pity
+    always pass.
+    """
+    max_wins: _builtins.int
+    """Passes while the user has won the prize's award fewer times than this in the activity,
+    1 to 1,000,000. Wins count from the first version that caps the award.
+    """
+    award_id: _builtins.str
+    """Puts this award in the prize's place, and passes. It need not be a prize."""
+    @_builtins.property
+    def stock(self) -> Global___StockRule:
+        """Passes while the prize has released stock left, or no limit."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        on_pass: _builtins.str = ...,
+        on_fail: _builtins.str = ...,
+        unlock_after: _builtins.int = ...,
+        stock: Global___StockRule | None = ...,
+        max_wins: _builtins.int = ...,
+        award_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "max_wins", b"max_wins", "rule", b"rule", "stock", b"stock", "unlock_after", b"unlock_after"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "max_wins", b"max_wins", "name", b"name", "on_fail", b"on_fail", "on_pass", b"on_pass", "rule", b"rule", "stock", b"stock", "unlock_after", b"unlock_after"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_rule: _TypeAlias = _typing.Literal["unlock_after", "stock", "max_wins", "award_id"]  # noqa: Y015
+    _WhichOneofArgType_rule: _TypeAlias = _typing.Literal["rule", b"rule"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_rule) -> _WhichOneofReturnType_rule | None: ...
+
+Global___Node: _TypeAlias = Node  # noqa: Y015
+
+@_typing.final
+class StockRule(_message.Message):
+    """The stock rule has no settings."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StockRule: _TypeAlias = StockRule  # noqa: Y015
+
+@_typing.final
+class Pity(_message.Message):
+    """A guarantee against a dry spell: a user's draws in an activity since they last won one of its awards.
+    It skips unlock counts. If none of its prizes can be won, as when they are out of stock, the draw is an
+    ordinary one and the guarantee stands.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    AWARD_IDS_FIELD_NUMBER: _builtins.int
+    WITHIN_FIELD_NUMBER: _builtins.int
+    SOFT_FROM_FIELD_NUMBER: _builtins.int
+    SOFT_STEP_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Unique in the strategy. A dry spell carries over to a new version with the same id.
+    Default: the first of award_ids.
+    """
+    within: _builtins.int
+    """Hard pity: this draw of a dry spell is certain to end it, 1 to 1,000,000. Set it, soft_from or both."""
+    soft_from: _builtins.int
+    """Soft pity: the awards' joint rate climbs from this draw of a dry spell, 1 to 1,000,000."""
+    soft_step: _builtins.str
+    """What each draw from soft_from on adds to that rate, such as "6%". Required with soft_from."""
+    @_builtins.property
+    def award_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Required. Awards of the strategy's prizes, picked as a milestone's are."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        award_ids: _abc.Iterable[_builtins.str] | None = ...,
+        within: _builtins.int = ...,
+        soft_from: _builtins.int = ...,
+        soft_step: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_ids", b"award_ids", "id", b"id", "soft_from", b"soft_from", "soft_step", b"soft_step", "within", b"within"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Pity: _TypeAlias = Pity  # noqa: Y015
+
+@_typing.final
 class Milestone(_message.Message):
     """A draw that picks among a few prizes only. It skips their unlock counts, but not their stock."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     AT_FIELD_NUMBER: _builtins.int
+    EVERY_FIELD_NUMBER: _builtins.int
+    FROM_DRAW_FIELD_NUMBER: _builtins.int
     AWARD_IDS_FIELD_NUMBER: _builtins.int
     at: _builtins.int
-    """Required. Which of a user's draws in an activity, from 1 to 10^15."""
+    """This one."""
+    every: _builtins.int
+    """Each multiple of this."""
+    from_draw: _builtins.int
+    """This one and all that follow."""
     @_builtins.property
     def award_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Required. Awards of the strategy's prizes. Those prizes are picked in proportion to their
@@ -250,13 +505,17 @@ class Milestone(_message.Message):
         self,
         *,
         at: _builtins.int = ...,
+        every: _builtins.int = ...,
+        from_draw: _builtins.int = ...,
         award_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "every", b"every", "from_draw", b"from_draw", "when", b"when"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "award_ids", b"award_ids"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "award_ids", b"award_ids", "every", b"every", "from_draw", b"from_draw", "when", b"when"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType_when: _TypeAlias = _typing.Literal["at", "every", "from_draw"]  # noqa: Y015
+    _WhichOneofArgType_when: _TypeAlias = _typing.Literal["when", b"when"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_when) -> _WhichOneofReturnType_when | None: ...
 
 Global___Milestone: _TypeAlias = Milestone  # noqa: Y015
 
@@ -433,16 +692,28 @@ class GetOddsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     STRATEGY_ID_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    OBSERVE_FIELD_NUMBER: _builtins.int
+    RULE_STATE_FIELD_NUMBER: _builtins.int
     strategy_id: _builtins.str
     """Required. The strategy's id."""
+    version: _builtins.int
+    """Default: the version in force."""
+    observe: _builtins.bool
+    """Also count the version's draws, and fill in each prize's `observed`."""
+    rule_state: _builtins.bytes
+    """A user's rule state, from BatchRoll. The activity service sends it to learn their progress."""
     def __init__(
         self,
         *,
         strategy_id: _builtins.str = ...,
+        version: _builtins.int = ...,
+        observe: _builtins.bool = ...,
+        rule_state: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["strategy_id", b"strategy_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["observe", b"observe", "rule_state", b"rule_state", "strategy_id", b"strategy_id", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -450,7 +721,7 @@ Global___GetOddsRequest: _TypeAlias = GetOddsRequest  # noqa: Y015
 
 @_typing.final
 class GetOddsResponse(_message.Message):
-    """The odds in force."""
+    """A version's odds."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -460,10 +731,21 @@ class GetOddsResponse(_message.Message):
     TOTAL_WEIGHT_FIELD_NUMBER: _builtins.int
     MILESTONES_FIELD_NUMBER: _builtins.int
     FALLBACK_FIELD_NUMBER: _builtins.int
+    CONSOLATIONS_FIELD_NUMBER: _builtins.int
+    PITY_FIELD_NUMBER: _builtins.int
+    COMMITMENT_FIELD_NUMBER: _builtins.int
+    DRAWS_FIELD_NUMBER: _builtins.int
+    ORDINARY_DRAWS_FIELD_NUMBER: _builtins.int
     version: _builtins.int
-    """The version in force, from 1."""
+    """The version, from 1."""
     total_weight: _builtins.int
     """The sum of the prizes' weights."""
+    commitment: _builtins.str
+    """The SHA-256 of its seed, in hex."""
+    draws: _builtins.int
+    """With observe: its finished draws."""
+    ordinary_draws: _builtins.int
+    """With observe: those of them that the ordinary odds picked."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it took over."""
@@ -474,11 +756,19 @@ class GetOddsResponse(_message.Message):
 
     @_builtins.property
     def milestones(self) -> _containers.RepeatedCompositeFieldContainer[Global___Milestone]:
-        """Its milestones, in the order of their draws."""
+        """Its milestones, those that take precedence first."""
 
     @_builtins.property
     def fallback(self) -> _award_pb2.Award:
         """The award given in place of a prize that is locked or out of stock, if there is one."""
+
+    @_builtins.property
+    def consolations(self) -> _containers.RepeatedCompositeFieldContainer[Global___PrizeOdds]:
+        """The awards that only a rule gives, as prizes of weight 0."""
+
+    @_builtins.property
+    def pity(self) -> _containers.RepeatedCompositeFieldContainer[Global___PityProgress]:
+        """Its guarantees."""
 
     def __init__(
         self,
@@ -489,18 +779,85 @@ class GetOddsResponse(_message.Message):
         total_weight: _builtins.int = ...,
         milestones: _abc.Iterable[Global___Milestone] | None = ...,
         fallback: _award_pb2.Award | None = ...,
+        consolations: _abc.Iterable[Global___PrizeOdds] | None = ...,
+        pity: _abc.Iterable[Global___PityProgress] | None = ...,
+        commitment: _builtins.str = ...,
+        draws: _builtins.int = ...,
+        ordinary_draws: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "fallback", b"fallback"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "fallback", b"fallback", "milestones", b"milestones", "prizes", b"prizes", "total_weight", b"total_weight", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "consolations", b"consolations", "create_time", b"create_time", "draws", b"draws", "fallback", b"fallback", "milestones", b"milestones", "ordinary_draws", b"ordinary_draws", "pity", b"pity", "prizes", b"prizes", "total_weight", b"total_weight", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetOddsResponse: _TypeAlias = GetOddsResponse  # noqa: Y015
 
 @_typing.final
+class PityProgress(_message.Message):
+    """A guarantee, and how far a user has come."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PITY_FIELD_NUMBER: _builtins.int
+    DRY_DRAWS_FIELD_NUMBER: _builtins.int
+    DRAWS_TO_GO_FIELD_NUMBER: _builtins.int
+    dry_draws: _builtins.int
+    """The user's draws since they last won one of its awards."""
+    draws_to_go: _builtins.int
+    """The most draws that it can still take, stock allowing."""
+    @_builtins.property
+    def pity(self) -> Global___Pity:
+        """The guarantee."""
+
+    def __init__(
+        self,
+        *,
+        pity: Global___Pity | None = ...,
+        dry_draws: _builtins.int = ...,
+        draws_to_go: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["pity", b"pity"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draws_to_go", b"draws_to_go", "dry_draws", b"dry_draws", "pity", b"pity"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PityProgress: _TypeAlias = PityProgress  # noqa: Y015
+
+@_typing.final
+class Observed(_message.Message):
+    """What a version's draws came to, for one prize."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PICKED_FIELD_NUMBER: _builtins.int
+    EXPECTED_FIELD_NUMBER: _builtins.int
+    WON_FIELD_NUMBER: _builtins.int
+    picked: _builtins.int
+    """How often the ordinary odds picked it."""
+    expected: _builtins.float
+    """How often they would on average: ordinary_draws * weight / total_weight."""
+    won: _builtins.int
+    """How often it was won, by any way."""
+    def __init__(
+        self,
+        *,
+        picked: _builtins.int = ...,
+        expected: _builtins.float = ...,
+        won: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expected", b"expected", "picked", b"picked", "won", b"won"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Observed: _TypeAlias = Observed  # noqa: Y015
+
+@_typing.final
 class PrizeOdds(_message.Message):
-    """One prize of the version in force."""
+    """One prize of a version."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -534,6 +891,12 @@ class PrizeOdds(_message.Message):
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     IMAGE_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
+    AVAILABILITY_FIELD_NUMBER: _builtins.int
+    STOCK_AVAILABLE_FIELD_NUMBER: _builtins.int
+    NEXT_RELEASE_TIME_FIELD_NUMBER: _builtins.int
+    RATE_NOW_FIELD_NUMBER: _builtins.int
+    CAPPED_FIELD_NUMBER: _builtins.int
+    OBSERVED_FIELD_NUMBER: _builtins.int
     prize_id: _builtins.str
     """The prize's id."""
     weight: _builtins.int
@@ -543,13 +906,23 @@ class PrizeOdds(_message.Message):
     stock: _builtins.int
     """The lifetime total. Absent if there is no limit."""
     stock_left: _builtins.int
-    """How many can still be won. Absent if there is no limit."""
+    """How many have not been won, released or not. Absent if there is no limit."""
     unlock_after: _builtins.int
     """It is locked while the user has finished fewer draws than this that day."""
     description: _builtins.str
     """The prize's own description, or empty."""
     image: _builtins.str
     """The prize's own picture, or empty."""
+    availability: Global___Availability.ValueType
+    """Whether it can be won now."""
+    stock_available: _builtins.int
+    """How many can be won now. Absent if there is no limit."""
+    rate_now: _builtins.str
+    """The exact share of ordinary draws that win it with stock as it is now, for a user whom no unlock
+    count or cap holds back.
+    """
+    capped: _builtins.bool
+    """True if the user of rule_state has won it as often as they may."""
     @_builtins.property
     def award(self) -> _award_pb2.Award:
         """The version's copy of the award."""
@@ -557,6 +930,14 @@ class PrizeOdds(_message.Message):
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The prize's own metadata."""
+
+    @_builtins.property
+    def next_release_time(self) -> _timestamp_pb2.Timestamp:
+        """When more is released. Absent if none is to come."""
+
+    @_builtins.property
+    def observed(self) -> Global___Observed:
+        """Set with observe."""
 
     def __init__(
         self,
@@ -571,21 +952,303 @@ class PrizeOdds(_message.Message):
         description: _builtins.str = ...,
         image: _builtins.str = ...,
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        availability: Global___Availability.ValueType = ...,
+        stock_available: _builtins.int | None = ...,
+        next_release_time: _timestamp_pb2.Timestamp | None = ...,
+        rate_now: _builtins.str = ...,
+        capped: _builtins.bool = ...,
+        observed: Global___Observed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_stock", b"_stock", "_stock_left", b"_stock_left", "award", b"award", "stock", b"stock", "stock_left", b"stock_left"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_stock", b"_stock", "_stock_available", b"_stock_available", "_stock_left", b"_stock_left", "award", b"award", "next_release_time", b"next_release_time", "observed", b"observed", "stock", b"stock", "stock_available", b"stock_available", "stock_left", b"stock_left"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stock", b"_stock", "_stock_left", b"_stock_left", "award", b"award", "description", b"description", "image", b"image", "metadata", b"metadata", "prize_id", b"prize_id", "rate", b"rate", "stock", b"stock", "stock_left", b"stock_left", "unlock_after", b"unlock_after", "weight", b"weight"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stock", b"_stock", "_stock_available", b"_stock_available", "_stock_left", b"_stock_left", "availability", b"availability", "award", b"award", "capped", b"capped", "description", b"description", "image", b"image", "metadata", b"metadata", "next_release_time", b"next_release_time", "observed", b"observed", "prize_id", b"prize_id", "rate", b"rate", "rate_now", b"rate_now", "stock", b"stock", "stock_available", b"stock_available", "stock_left", b"stock_left", "unlock_after", b"unlock_after", "weight", b"weight"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__stock: _TypeAlias = _typing.Literal["stock"]  # noqa: Y015
     _WhichOneofArgType__stock: _TypeAlias = _typing.Literal["_stock", b"_stock"]  # noqa: Y015
+    _WhichOneofReturnType__stock_available: _TypeAlias = _typing.Literal["stock_available"]  # noqa: Y015
+    _WhichOneofArgType__stock_available: _TypeAlias = _typing.Literal["_stock_available", b"_stock_available"]  # noqa: Y015
     _WhichOneofReturnType__stock_left: _TypeAlias = _typing.Literal["stock_left"]  # noqa: Y015
     _WhichOneofArgType__stock_left: _TypeAlias = _typing.Literal["_stock_left", b"_stock_left"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__stock) -> _WhichOneofReturnType__stock | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__stock_available) -> _WhichOneofReturnType__stock_available | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__stock_left) -> _WhichOneofReturnType__stock_left | None: ...
 
 Global___PrizeOdds: _TypeAlias = PrizeOdds  # noqa: Y015
+
+@_typing.final
+class Version(_message.Message):
+    """Odds and rules that never change, and the seed that rolls them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STRATEGY_ID_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    COMMITMENT_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    CREATE_TIME_FIELD_NUMBER: _builtins.int
+    RETIRE_TIME_FIELD_NUMBER: _builtins.int
+    REVEAL_TIME_FIELD_NUMBER: _builtins.int
+    PLAN_FIELD_NUMBER: _builtins.int
+    AWARDS_FIELD_NUMBER: _builtins.int
+    strategy_id: _builtins.str
+    """The strategy."""
+    version: _builtins.int
+    """Its number, from 1."""
+    commitment: _builtins.str
+    """The SHA-256 of the seed's 32 bytes, in hex. It is fixed before the first draw."""
+    seed: _builtins.str
+    """The seed, in hex. Empty until it is revealed."""
+    plan: _builtins.str
+    """Its odds and rules, as the JSON that docs/fairness.md describes."""
+    @_builtins.property
+    def create_time(self) -> _timestamp_pb2.Timestamp:
+        """When it took over."""
+
+    @_builtins.property
+    def retire_time(self) -> _timestamp_pb2.Timestamp:
+        """When the next took over. Absent while it is in force."""
+
+    @_builtins.property
+    def reveal_time(self) -> _timestamp_pb2.Timestamp:
+        """When its seed was revealed. Absent until then."""
+
+    @_builtins.property
+    def awards(self) -> _containers.RepeatedCompositeFieldContainer[_award_pb2.Award]:
+        """Its copies of the awards, by id."""
+
+    def __init__(
+        self,
+        *,
+        strategy_id: _builtins.str = ...,
+        version: _builtins.int = ...,
+        commitment: _builtins.str = ...,
+        seed: _builtins.str = ...,
+        create_time: _timestamp_pb2.Timestamp | None = ...,
+        retire_time: _timestamp_pb2.Timestamp | None = ...,
+        reveal_time: _timestamp_pb2.Timestamp | None = ...,
+        plan: _builtins.str = ...,
+        awards: _abc.Iterable[_award_pb2.Award] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "retire_time", b"retire_time", "reveal_time", b"reveal_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awards", b"awards", "commitment", b"commitment", "create_time", b"create_time", "plan", b"plan", "retire_time", b"retire_time", "reveal_time", b"reveal_time", "seed", b"seed", "strategy_id", b"strategy_id", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Version: _TypeAlias = Version  # noqa: Y015
+
+@_typing.final
+class ListVersionsRequest(_message.Message):
+    """Whose versions to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STRATEGY_ID_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    strategy_id: _builtins.str
+    """Required. The strategy's id."""
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
+    def __init__(
+        self,
+        *,
+        strategy_id: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "strategy_id", b"strategy_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListVersionsRequest: _TypeAlias = ListVersionsRequest  # noqa: Y015
+
+@_typing.final
+class ListVersionsResponse(_message.Message):
+    """A page of versions."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSIONS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def versions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Version]:
+        """The versions."""
+
+    def __init__(
+        self,
+        *,
+        versions: _abc.Iterable[Global___Version] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "versions", b"versions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListVersionsResponse: _TypeAlias = ListVersionsResponse  # noqa: Y015
+
+@_typing.final
+class GetVersionRequest(_message.Message):
+    """Which version to read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STRATEGY_ID_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    strategy_id: _builtins.str
+    """Required. The strategy's id."""
+    version: _builtins.int
+    """Required. The version, from 1."""
+    def __init__(
+        self,
+        *,
+        strategy_id: _builtins.str = ...,
+        version: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["strategy_id", b"strategy_id", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetVersionRequest: _TypeAlias = GetVersionRequest  # noqa: Y015
+
+@_typing.final
+class GetVersionResponse(_message.Message):
+    """One version."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSION_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def version(self) -> Global___Version:
+        """The version."""
+
+    def __init__(
+        self,
+        *,
+        version: Global___Version | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["version", b"version"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetVersionResponse: _TypeAlias = GetVersionResponse  # noqa: Y015
+
+@_typing.final
+class RetireVersionRequest(_message.Message):
+    """Which version to retire."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STRATEGY_ID_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    strategy_id: _builtins.str
+    """Required. The strategy's id."""
+    version: _builtins.int
+    """Required. The version, from 1. Naming it makes a retry harmless."""
+    def __init__(
+        self,
+        *,
+        strategy_id: _builtins.str = ...,
+        version: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["strategy_id", b"strategy_id", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RetireVersionRequest: _TypeAlias = RetireVersionRequest  # noqa: Y015
+
+@_typing.final
+class RetireVersionResponse(_message.Message):
+    """What took over."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CURRENT_VERSION_FIELD_NUMBER: _builtins.int
+    CHANGED_FIELD_NUMBER: _builtins.int
+    current_version: _builtins.int
+    """The version now in force."""
+    changed: _builtins.bool
+    """False if it was retired already."""
+    def __init__(
+        self,
+        *,
+        current_version: _builtins.int = ...,
+        changed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed", b"changed", "current_version", b"current_version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RetireVersionResponse: _TypeAlias = RetireVersionResponse  # noqa: Y015
+
+@_typing.final
+class RevealSeedRequest(_message.Message):
+    """Whose seed to reveal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STRATEGY_ID_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    strategy_id: _builtins.str
+    """Required. The strategy's id."""
+    version: _builtins.int
+    """Required. The version, from 1."""
+    def __init__(
+        self,
+        *,
+        strategy_id: _builtins.str = ...,
+        version: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["strategy_id", b"strategy_id", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RevealSeedRequest: _TypeAlias = RevealSeedRequest  # noqa: Y015
+
+@_typing.final
+class RevealSeedResponse(_message.Message):
+    """The version with its seed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSION_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def version(self) -> Global___Version:
+        """The version, without its plan and awards."""
+
+    def __init__(
+        self,
+        *,
+        version: Global___Version | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["version", b"version"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RevealSeedResponse: _TypeAlias = RevealSeedResponse  # noqa: Y015
 
 @_typing.final
 class UpdateBlacklistRequest(_message.Message):
@@ -712,7 +1375,7 @@ class RollResponse(_message.Message):
     ROLLS_FIELD_NUMBER: _builtins.int
     RULE_STATE_FIELD_NUMBER: _builtins.int
     rule_state: _builtins.bytes
-    """What the rules remember of this user, up to 65,535 bytes. Store it with the results, and send
+    """What the rules remember of this user, up to 1 MiB. Store it with the results, and send
     it with the next run. It may be empty.
     """
     @_builtins.property
@@ -786,6 +1449,7 @@ class Decision(_message.Message):
     FAILED_RULES_FIELD_NUMBER: _builtins.int
     STOCK_TAKEN_FIELD_NUMBER: _builtins.int
     EARLIER_DRAWS_TODAY_FIELD_NUMBER: _builtins.int
+    SOLD_OUT_AWARD_IDS_FIELD_NUMBER: _builtins.int
     picker: Global___Picker.ValueType
     """What picked the candidate."""
     candidate_prize_id: _builtins.str
@@ -796,7 +1460,11 @@ class Decision(_message.Message):
     """How many of the user's draws came before this one on the same day."""
     @_builtins.property
     def failed_rules(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The rules that turned the candidate down, in order: "unlock" or "stock". Empty if it was won."""
+        """The names of the nodes that failed, in order. The default tree has "unlock" and "stock"."""
+
+    @_builtins.property
+    def sold_out_award_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The awards that the rules asked for and that had no released stock left, in the order asked."""
 
     def __init__(
         self,
@@ -806,10 +1474,11 @@ class Decision(_message.Message):
         failed_rules: _abc.Iterable[_builtins.str] | None = ...,
         stock_taken: _builtins.bool = ...,
         earlier_draws_today: _builtins.int = ...,
+        sold_out_award_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidate_prize_id", b"candidate_prize_id", "earlier_draws_today", b"earlier_draws_today", "failed_rules", b"failed_rules", "picker", b"picker", "stock_taken", b"stock_taken"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidate_prize_id", b"candidate_prize_id", "earlier_draws_today", b"earlier_draws_today", "failed_rules", b"failed_rules", "picker", b"picker", "sold_out_award_ids", b"sold_out_award_ids", "stock_taken", b"stock_taken"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -56,6 +56,26 @@ class StrategyServiceStub:
                 request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetOddsRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetOddsResponse.FromString,
                 _registered_method=True)
+        self.ListVersions = channel.unary_unary(
+                '/windfall.api.strategy.v1.StrategyService/ListVersions',
+                request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListVersionsRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListVersionsResponse.FromString,
+                _registered_method=True)
+        self.GetVersion = channel.unary_unary(
+                '/windfall.api.strategy.v1.StrategyService/GetVersion',
+                request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetVersionRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetVersionResponse.FromString,
+                _registered_method=True)
+        self.RetireVersion = channel.unary_unary(
+                '/windfall.api.strategy.v1.StrategyService/RetireVersion',
+                request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.RetireVersionRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.RetireVersionResponse.FromString,
+                _registered_method=True)
+        self.RevealSeed = channel.unary_unary(
+                '/windfall.api.strategy.v1.StrategyService/RevealSeed',
+                request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.RevealSeedRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.RevealSeedResponse.FromString,
+                _registered_method=True)
         self.UpdateBlacklist = channel.unary_unary(
                 '/windfall.api.strategy.v1.StrategyService/UpdateBlacklist',
                 request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.UpdateBlacklistRequest.SerializeToString,
@@ -100,7 +120,39 @@ class StrategyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetOdds(self, request, context):
-        """Reads the version in force: its prizes, their exact odds, and the stock left. Fails with NOT_FOUND.
+        """Reads a version's prizes with their exact odds, as declared and as stock leaves them now, and on
+        request what its draws came to. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListVersions(self, request, context):
+        """Lists a strategy's versions, newest first, without their plans and awards. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetVersion(self, request, context):
+        """Reads one version, with all that is needed to work its draws out again. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RetireVersion(self, request, context):
+        """If the version is in force, puts a copy with a new seed in its place. Draws go on without a pause.
+        Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RevealSeed(self, request, context):
+        """Publishes a retired version's seed, for good. It first bars every replica from starting a draw under
+        it. Fails with NOT_FOUND, or with VERSION_IN_USE while the version is in force or an unfinished draw
+        holds it; such a draw is finished within seconds, so call again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -119,9 +171,9 @@ class StrategyServiceServicer:
         """Internal: for the activity service, which has taken the user's quota. Decides runs of draws and
         takes the stock that they win. A run is decided whole or not at all. Sent again unchanged, it takes
         no more stock, and if any of its draws met stock it gets the same results, whatever the blacklist
-        says by then. A run fails with NOT_FOUND for an unknown version, or with REQUEST_ID_REUSED if it
-        meets stock and one of its ids is on record as another draw. Stock taken by any other caller
-        belongs to no draw, and the audit reports it.
+        says by then. A run fails with NOT_FOUND for an unknown version, with SEED_REVEALED, or with
+        REQUEST_ID_REUSED if it meets stock and one of its ids is on record as another draw. Stock taken by
+        any other caller belongs to no draw, and the audit reports it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -149,6 +201,26 @@ def add_StrategyServiceServicer_to_server(servicer, server):
                     servicer.GetOdds,
                     request_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetOddsRequest.FromString,
                     response_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetOddsResponse.SerializeToString,
+            ),
+            'ListVersions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListVersions,
+                    request_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListVersionsRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListVersionsResponse.SerializeToString,
+            ),
+            'GetVersion': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetVersion,
+                    request_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetVersionRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetVersionResponse.SerializeToString,
+            ),
+            'RetireVersion': grpc.unary_unary_rpc_method_handler(
+                    servicer.RetireVersion,
+                    request_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.RetireVersionRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.RetireVersionResponse.SerializeToString,
+            ),
+            'RevealSeed': grpc.unary_unary_rpc_method_handler(
+                    servicer.RevealSeed,
+                    request_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.RevealSeedRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.RevealSeedResponse.SerializeToString,
             ),
             'UpdateBlacklist': grpc.unary_unary_rpc_method_handler(
                     servicer.UpdateBlacklist,
@@ -271,6 +343,114 @@ class StrategyService:
             '/windfall.api.strategy.v1.StrategyService/GetOdds',
             windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetOddsRequest.SerializeToString,
             windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetOddsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListVersions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.strategy.v1.StrategyService/ListVersions',
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListVersionsRequest.SerializeToString,
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListVersionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetVersion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.strategy.v1.StrategyService/GetVersion',
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetVersionRequest.SerializeToString,
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetVersionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RetireVersion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.strategy.v1.StrategyService/RetireVersion',
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.RetireVersionRequest.SerializeToString,
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.RetireVersionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RevealSeed(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.strategy.v1.StrategyService/RevealSeed',
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.RevealSeedRequest.SerializeToString,
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.RevealSeedResponse.FromString,
             options,
             channel_credentials,
             insecure,
