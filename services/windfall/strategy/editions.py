@@ -6,21 +6,18 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from cachetools import LRUCache
-from pydantic import TypeAdapter
 
 from windfall.api.award.v1.award_pb2 import Award
 from windfall.errors import NotFound
 from windfall.runtime import App
 from windfall.store import Key, Tx, View
-from windfall.strategy.domain.prizes import Payout
+from windfall.strategy.codec import PLAN, payouts_of
 from windfall.strategy.domain.rolls import SEED_BYTES
 from windfall.strategy.domain.versions import Plan, Version
 from windfall.strategy.tables import AwardCopy, Head, VersionRow, award_copies, heads, versions
 from windfall.values import Micros
 
 CACHED_EDITIONS = 256
-
-_PLAN = TypeAdapter(Plan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,19 +47,31 @@ class Edition:
 
 def publish(tx: Tx, strategy_id: str, plan: Plan, awards: Mapping[str, Award]) -> tuple[int, bool]:
     """The version in force from now on, and whether it is new. The caller holds the strategy's lock."""
-    text = _PLAN.dump_json(plan)
-    bodies = {id: award.SerializeToString(deterministic=True) for id, award in sorted(awards.items())}
-    digest = hashlib.sha256(b"".join([text, *bodies.values()])).hexdigest()
+    text = PLAN.dump_json(plan).decode()
+    bodies = {id: award.SerializeToString(deterministic=True) for id, award in awards.items()}
     head = tx.get(heads, (strategy_id,))
-    if head and tx.one(versions, head).digest == digest:
+    if head and tx.one(versions, head).digest == _digest(text, bodies):
         return head.version, False
+    return succeed(tx, strategy_id, text, bodies), True
+
+
+def succeed(tx: Tx, strategy_id: str, plan: str, awards: Mapping[str, bytes]) -> int:
+    """Retire the version in force, if there is one, for a new one with a seed of its own."""
+    if head := tx.get(heads, (strategy_id,)):
+        tx.put(versions, tx.one(versions, head)._replace(retired_at=tx.now))
     number = head.version + 1 if head else 1
     seed = tx.random.randbytes(SEED_BYTES)
-    tx.add(versions, VersionRow(strategy_id, number, text.decode(), digest, seed, tx.now))
-    for award_id, body in bodies.items():
+    tx.add(versions, VersionRow(strategy_id, number, plan, _digest(plan, awards), seed, tx.now))
+    for award_id, body in awards.items():
         tx.add(award_copies, AwardCopy(strategy_id, number, award_id, body))
-    tx.put(heads, Head(strategy_id, number))
-    return number, True
+    return tx.put(heads, Head(strategy_id, number)).version
+
+
+async def find_version(app: App, strategy_id: str, number: int) -> VersionRow:
+    row = await app.store.catalog.get(versions, (strategy_id, number))
+    if row is None:
+        raise NotFound(kind="strategy version", id=f"{strategy_id}@{number}")
+    return row
 
 
 async def current_number(app: App, strategy_id: str) -> int:
@@ -75,8 +84,8 @@ async def current_number(app: App, strategy_id: str) -> int:
 async def edition_of(app: App, strategy_id: str, number: int) -> Edition:
     cache = app.own(_cache)
     if (edition := cache.get((strategy_id, number))) is None:
-        edition = await app.store.catalog.read(partial(_read, strategy_id, number))
-        cache[strategy_id, number] = edition
+        row = await find_version(app, strategy_id, number)
+        edition = cache[strategy_id, number] = await app.store.catalog.read(partial(_read, row))
     return edition
 
 
@@ -84,18 +93,13 @@ def _cache(app: App) -> LRUCache[tuple[str, int], Edition]:
     return LRUCache(CACHED_EDITIONS)
 
 
-def _read(strategy_id: str, number: int, view: View) -> Edition:
-    row = view.get(versions, (strategy_id, number))
-    if row is None:
-        raise NotFound(kind="strategy version", id=f"{strategy_id}@{number}")
-    copies = view.select(
-        award_copies, award_copies.c.strategy_id == strategy_id, award_copies.c.version == number
-    )
+def _digest(plan: str, awards: Mapping[str, bytes]) -> str:
+    return hashlib.sha256(b"".join([plan.encode(), *map(awards.__getitem__, sorted(awards))])).hexdigest()
+
+
+def _read(row: VersionRow, view: View) -> Edition:
+    of_version = (award_copies.c.strategy_id == row.strategy_id) & (award_copies.c.version == row.version)
+    copies = view.select(award_copies, of_version, order_by=[award_copies.c.award_id])
     awards = {copy.award_id: Award.FromString(copy.body) for copy in copies}
-    payouts = {
-        id: Payout(award.credit.min, award.credit.max)
-        for id, award in awards.items()
-        if award.HasField("credit")
-    }
-    version = Version(_PLAN.validate_json(row.plan), payouts, row.seed)
-    return Edition(strategy_id, number, row.created_at, version, awards)
+    version = Version(PLAN.validate_json(row.plan), payouts_of(awards.values()), row.seed)
+    return Edition(row.strategy_id, row.version, row.created_at, version, awards)

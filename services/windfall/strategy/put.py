@@ -11,6 +11,8 @@ from windfall.catalog import Put, Stored
 from windfall.errors import InvalidArgument, NotFound, Outcome, StockBelowTaken
 from windfall.runtime import App
 from windfall.store import Tx
+from windfall.strategy.codec import RELEASE
+from windfall.strategy.domain.release import Supply
 from windfall.strategy.domain.versions import Plan
 from windfall.strategy.editions import publish
 from windfall.strategy.tables import Stock, blacklist, stock, strategies
@@ -21,7 +23,7 @@ AWARDS_AT_ONCE = 50
 class Proposal(NamedTuple):
     put: Put[Strategy]
     plan: Plan
-    stock: Mapping[str, int | None]
+    supplies: Mapping[str, Supply | None]
     awards: Mapping[str, Award]
 
 
@@ -47,12 +49,12 @@ async def copy_awards(app: App, plan: Plan, *, missing_ok: bool) -> dict[str, Aw
 
 def put_strategies(tx: Tx, proposals: list[Proposal]) -> list[Outcome[Published]]:
     tx.lock(strategies.table, ((each.put.message.id,) for each in proposals))
-    tx.lock(stock, ((each.put.message.id, award_id) for each in proposals for award_id in each.stock))
+    tx.lock(stock, ((each.put.message.id, award_id) for each in proposals for award_id in each.supplies))
     return tx.each(proposals, _put)
 
 
 def _put(tx: Tx, proposal: Proposal) -> Published:
-    put, plan, totals, awards = proposal
+    put, plan, supplies, awards = proposal
     strategy_id = put.message.id
     with tx.trial(discard=put.validate_only):
         stored = strategies.put(tx, put)
@@ -61,17 +63,18 @@ def _put(tx: Tx, proposal: Proposal) -> Published:
         ):
             problem = "is required, or a fallback, while users are blacklisted"
             raise InvalidArgument(field="strategy.blacklist_award_id", problem=problem)
-        for award_id, total in totals.items():
-            _set_stock(tx, strategy_id, award_id, total)
+        for award_id, supply in supplies.items():
+            _set_stock(tx, strategy_id, award_id, supply)
         version, is_new = publish(tx, strategy_id, plan, awards)
     if is_new and stored.change == CHANGE_UNCHANGED:  # only an award has changed
         stored = stored._replace(change=CHANGE_UPDATED)
     return Published(stored, version)
 
 
-def _set_stock(tx: Tx, strategy_id: str, award_id: str, total: int | None) -> None:
+def _set_stock(tx: Tx, strategy_id: str, award_id: str, supply: Supply | None) -> None:
     before = tx.get(stock, (strategy_id, award_id)) or Stock(strategy_id, award_id, total=None)
-    if total is not None and total < before.taken:
-        raise StockBelowTaken(id=award_id, stock=total, taken=before.taken)
-    if total != before.total:
-        tx.put(stock, before._replace(total=total))
+    if supply and supply.total < before.taken:
+        raise StockBelowTaken(id=award_id, stock=supply.total, taken=before.taken)
+    if supply != before.supply:
+        total, release = (supply.total, supply.release) if supply else (None, None)
+        tx.put(stock, before._replace(total=total, release=RELEASE.dump_json(release).decode()))

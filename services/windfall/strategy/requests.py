@@ -1,37 +1,20 @@
 """Requests, checked and turned into the use cases' commands."""
 
-from pydantic import StrictInt, TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.rpc import Fields
 from windfall.strategy.blacklist import Update
-from windfall.strategy.domain.design import MAX_DRAW_NUMBER, MAX_MILESTONES, MAX_PRIZES, Design, Offer
-from windfall.strategy.domain.draws import NO_STATE, Draw, RuleState
-from windfall.strategy.domain.milestones import Milestone
-from windfall.strategy.domain.rates import Chance
+from windfall.strategy.codec import read_state
+from windfall.strategy.domain.design.written import MAX_DRAW_NUMBER
+from windfall.strategy.domain.draws import Draw, RuleState
 from windfall.strategy.roll import Roll
+from windfall.values import MAX_INT64
 
 MAX_BLACKLIST_CHANGES = 10_000
 MAX_DRAWS_IN_RUN = 100
 MAX_DRAWS_IN_BATCH = 10_000
-MAX_STATE_BYTES = 65_535
-
-_STATE = TypeAdapter(dict[str, StrictInt])
-
-
-def design_of(given: Fields) -> Design:
-    given.id("id")
-    given.optional_id("campaign")
-    given.display()
-    return Design(
-        offers=[_offer(prize) for prize in given.each("prizes", least=1, most=MAX_PRIZES)],
-        milestones=[
-            Milestone(each.message.at, tuple(each.ids("award_ids", least=1, most=MAX_PRIZES)))
-            for each in given.each("milestones", most=MAX_MILESTONES)
-        ],
-        fallback_award_id=given.optional_id("fallback_award_id"),
-        blacklist_award_id=given.optional_id("blacklist_award_id"),
-    )
+MAX_STATE_BYTES = 2**20
 
 
 def update_of(given: Fields) -> Update:
@@ -54,26 +37,19 @@ def roll_of(given: Fields) -> Roll:
         raise given.invalid("draw_ids", "has the same id twice")
     number = given.number("first_draw_number", 1, MAX_DRAW_NUMBER)
     earlier_today = given.number("earlier_draws_today", 0, MAX_DRAW_NUMBER)
-    first = Draw(given.id("activity_id"), given.id("user_id"), number, earlier_today, _state(given))
-    return Roll(given.id("strategy_id"), given.number("version", 1, 2**63 - 1), first, draw_ids)
+    first = Draw(given.id("activity_id"), given.id("user_id"), number, earlier_today, state_of(given))
+    return Roll(*version_of(given), first, draw_ids)
 
 
-def _offer(given: Fields) -> Offer:
-    given.display()
-    prize: pb.Prize = given.message
-    award_id = given.id("award_id")
-    if prize.WhichOneof("chance") is None:
-        raise given.invalid("rate", "is required, unless every prize has a weight")
-    chance: Chance = prize.rate if given.has("rate") else prize.weight
-    stock = prize.stock if given.has("stock") else None
-    return Offer(given.optional_id("id", award_id), award_id, chance, stock, prize.unlock_after)
+def version_of(given: Fields) -> tuple[str, int]:
+    return given.id("strategy_id"), given.number("version", 1, MAX_INT64)
 
 
-def _state(given: Fields) -> RuleState:
+def state_of(given: Fields) -> RuleState:
     state: bytes = given.message.rule_state
     if len(state) > MAX_STATE_BYTES:
         raise given.invalid("rule_state", f"is longer than {MAX_STATE_BYTES:,} bytes")
     try:
-        return _STATE.validate_json(state) if state else NO_STATE
+        return read_state(state)
     except ValidationError:
         raise given.invalid("rule_state", "is not one that BatchRoll returned") from None

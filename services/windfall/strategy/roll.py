@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from windfall.errors import NotFound, Outcome, WindfallError
+from windfall.errors import NotFound, Outcome, SeedRevealed, WindfallError
 from windfall.runtime import App
+from windfall.store import Key, View
 from windfall.strategy.blacklist import listed
 from windfall.strategy.domain.draws import Draw
 from windfall.strategy.domain.runs import Decided, Run, decide_without_stock
 from windfall.strategy.editions import Edition, edition_of
+from windfall.strategy.tables import reveals
 from windfall.strategy.take import Claim, take_stock
 
 
@@ -34,7 +36,7 @@ async def roll_all(app: App, rolls: list[Roll]) -> list[Outcome[Rolled]]:
     editions = {
         key: await _edition(app, *key) for key in {(each.strategy_id, each.version) for each in rolls}
     }
-    blacklisted = await app.store.catalog.read(partial(listed, {each.player for each in rolls}))
+    blacklisted, revealed = await app.store.catalog.read(partial(_bars, rolls))
 
     outcomes: dict[int, Outcome[Rolled]] = {}
     claims: dict[int, Claim] = {}
@@ -42,6 +44,9 @@ async def roll_all(app: App, rolls: list[Roll]) -> list[Outcome[Rolled]]:
         edition = editions[roll.strategy_id, roll.version]
         if isinstance(edition, NotFound):
             outcomes[place] = edition
+            continue
+        if (roll.strategy_id, roll.version) in revealed:
+            outcomes[place] = SeedRevealed(strategy_id=roll.strategy_id, version=roll.version)
             continue
         first = roll.first._replace(blacklisted=True) if roll.player in blacklisted else roll.first
         run = Run(edition.version, first, roll.draw_ids)
@@ -57,6 +62,12 @@ async def roll_all(app: App, rolls: list[Roll]) -> list[Outcome[Rolled]]:
             each if isinstance(each, WindfallError) else Rolled(claim.edition, claim.run.first, each)
         )
     return [outcomes[place] for place in range(len(rolls))]
+
+
+def _bars(rolls: list[Roll], view: View) -> tuple[set[Key], set[Key]]:
+    """The players who are blacklisted, and the versions whose seeds are public."""
+    pinned = {(each.strategy_id, each.version) for each in rolls}
+    return listed({each.player for each in rolls}, view), {key for key in pinned if view.get(reveals, key)}
 
 
 async def _edition(app: App, strategy_id: str, number: int) -> Edition | NotFound:

@@ -1,28 +1,32 @@
+import asyncio
 from functools import partial
 
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.catalog import Put
-from windfall.rpc import Call, Fields, run_batch
+from windfall.rpc import Call, Fields, Page, run_batch
 from windfall.runtime import App
-from windfall.store import View
+from windfall.strategy import odds, reveal
 from windfall.strategy.blacklist import update_blacklists
+from windfall.strategy.designs import design_of
 from windfall.strategy.domain.design import draw_up
-from windfall.strategy.editions import Edition, current_number, edition_of
-from windfall.strategy.messages import normalise, odds_message, result_message
+from windfall.strategy.editions import current_number, edition_of, find_version
+from windfall.strategy.messages import normalise, result_message, version_message
 from windfall.strategy.put import Proposal, copy_awards, put_strategies
-from windfall.strategy.requests import check_size, design_of, roll_of, update_of
+from windfall.strategy.requests import check_size, roll_of, state_of, update_of, version_of
 from windfall.strategy.roll import roll_all
-from windfall.strategy.tables import Stock, stock, strategies
+from windfall.strategy.tables import VersionRow, reveals, strategies, versions
+from windfall.values import MAX_INT64
 
 
 async def put_strategy(app: App, call: Call, request: pb.PutStrategyRequest) -> pb.PutStrategyResponse:
     given = Fields(request)
-    design = design_of(given.nested("strategy"))
+    design = design_of(given.nested("strategy"), app.settings.timezone.key)
     plan = draw_up(design)
-    normalise(request.strategy, plan)
+    normalise(request.strategy, plan, app.settings.timezone.key)
     put = Put(request.strategy, given.optional_id("etag"), request.validate_only)
     awards = await copy_awards(app, plan, missing_ok=request.validate_only)
-    stored, version = await app.store.catalog.write(put_strategies, Proposal(put, plan, design.stock, awards))
+    proposal = Proposal(put, plan, design.supplies, awards)
+    stored, version = await app.store.catalog.write(put_strategies, proposal)
     return pb.PutStrategyResponse(
         strategy=stored.message, etag=stored.etag, change=stored.change, version=version
     )
@@ -42,10 +46,50 @@ async def get_current_version(
 
 
 async def get_odds(app: App, call: Call, request: pb.GetOddsRequest) -> pb.GetOddsResponse:
-    strategy_id = Fields(request).id("strategy_id")
-    edition = await edition_of(app, strategy_id, await current_number(app, strategy_id))
+    given = Fields(request)
+    strategy_id, state = given.id("strategy_id"), state_of(given)
+    number = given.number("version", 0, MAX_INT64) or await current_number(app, strategy_id)
+    edition = await edition_of(app, strategy_id, number)
     stored = await strategies.get(app.store, strategy_id)
-    return odds_message(edition, stored.message, await app.store.catalog.read(partial(_stock_of, edition)))
+    stocks = await app.store.catalog.read(partial(odds.stock_of, edition))
+    response = odds.odds_message(edition, stored.message, stocks, state, app.clock())
+    if request.observe:
+        counted = await app.peers.activity.count_draws(strategy_id=strategy_id, version=number)
+        odds.observe(response, list(counted.counts))
+    return response
+
+
+async def list_versions(app: App, call: Call, request: pb.ListVersionsRequest) -> pb.ListVersionsResponse:
+    strategy_id, page = Fields(request).id("strategy_id"), Page(request)
+    await current_number(app, strategy_id)
+    rows, token = await page.fetch(
+        app.store.catalog,
+        versions,
+        versions.c.strategy_id == strategy_id,
+        order=["version"],
+        newest_first=True,
+    )
+    shown = await asyncio.gather(*(_show(app, row) for row in rows))
+    return pb.ListVersionsResponse(versions=shown, next_page_token=token)
+
+
+async def get_version(app: App, call: Call, request: pb.GetVersionRequest) -> pb.GetVersionResponse:
+    key = version_of(Fields(request))
+    row, edition = await find_version(app, *key), await edition_of(app, *key)
+    version = await _show(app, row)
+    version.MergeFrom(pb.Version(plan=row.plan, awards=edition.awards.values()))
+    return pb.GetVersionResponse(version=version)
+
+
+async def retire_version(app: App, call: Call, request: pb.RetireVersionRequest) -> pb.RetireVersionResponse:
+    current, changed = await app.store.catalog.write(reveal.retire, version_of(Fields(request)))
+    return pb.RetireVersionResponse(current_version=current, changed=changed)
+
+
+async def reveal_seed(app: App, call: Call, request: pb.RevealSeedRequest) -> pb.RevealSeedResponse:
+    key = version_of(Fields(request))
+    revealed = await reveal.reveal_seed(app, *key)
+    return pb.RevealSeedResponse(version=version_message(await find_version(app, *key), revealed))
 
 
 async def update_blacklist(
@@ -61,8 +105,5 @@ async def batch_roll(app: App, call: Call, request: pb.BatchRollRequest) -> pb.B
     return pb.BatchRollResponse(results=map(result_message, outcomes))
 
 
-def _stock_of(edition: Edition, view: View) -> dict[str, Stock]:
-    view.load(stock, edition.stock_keys)
-    return {
-        award_id: view.one(stock, (strategy_id, award_id)) for strategy_id, award_id in edition.stock_keys
-    }
+async def _show(app: App, row: VersionRow) -> pb.Version:
+    return version_message(row, await app.store.catalog.get(reveals, versions.key_of(row)))

@@ -4,4 +4,6 @@ from windfall.strategy import rpc
 from windfall.strategy.audit import audit
 from windfall.strategy.tables import schema
 
-SERVICE = Service(schema, DESCRIPTOR.services_by_name["StrategyService"], rpc, audit, calls=("award",))
+SERVICE = Service(
+    schema, DESCRIPTOR.services_by_name["StrategyService"], rpc, audit, calls=("activity", "award")
+)

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.catalog import Catalog
 from windfall.store import Schema
+from windfall.strategy.codec import RELEASE
 from windfall.strategy.domain.draws import Picker
+from windfall.strategy.domain.release import Supply
 from windfall.values import Micros
 
 
@@ -26,6 +28,15 @@ class VersionRow(NamedTuple):
     digest: str  # of the plan and the award copies: a put that repeats it needs no new version
     seed: bytes
     created_at: Micros
+    retired_at: Micros | None = None
+
+
+class Reveal(NamedTuple):
+    """This version's seed is public."""
+
+    strategy_id: str
+    version: int
+    created_at: Micros
 
 
 class AwardCopy(NamedTuple):
@@ -40,10 +51,18 @@ class Stock(NamedTuple):
     award_id: str
     total: int | None  # None once the limit is lifted; the row stays, for `taken` and for older versions
     taken: int = 0
+    release: str = "null"  # as JSON
 
     @property
     def left(self) -> int | None:
         return None if self.total is None else self.total - self.taken
+
+    @property
+    def supply(self) -> Supply | None:
+        return None if self.total is None else Supply(self.total, RELEASE.validate_json(self.release))
+
+    def available(self, now: Micros) -> int | None:
+        return supply.available(self.taken, now) if (supply := self.supply) else None
 
 
 class Record(NamedTuple):
@@ -63,6 +82,7 @@ class Record(NamedTuple):
     candidate_id: str
     failed_rules: str  # one a line
     stock_taken: bool
+    sold_out: str  # likewise
     created_at: Micros
 
 
@@ -77,7 +97,8 @@ schema = Schema("windfall.strategy")
 strategies = Catalog(schema, "strategies", pb.Strategy)
 heads = schema.catalog("heads", Head, key=("strategy_id",))
 versions = schema.catalog("versions", VersionRow, key=("strategy_id", "version"), text=("plan",))
+reveals = schema.catalog("reveals", Reveal, key=("strategy_id", "version"))
 award_copies = schema.catalog("award_copies", AwardCopy, key=("strategy_id", "version", "award_id"))
-stock = schema.catalog("stock", Stock, key=("strategy_id", "award_id"))
-outcomes = schema.catalog("outcomes", Record, key=("draw_id",), text=("failed_rules",))
+stock = schema.catalog("stock", Stock, key=("strategy_id", "award_id"), text=("release",))
+outcomes = schema.catalog("outcomes", Record, key=("draw_id",), text=("failed_rules", "sold_out"))
 blacklist = schema.catalog("blacklist", Listed, key=("strategy_id", "user_id"))

@@ -4,15 +4,26 @@ from typing import NamedTuple
 
 from windfall.errors import Outcome, RequestIdReused
 from windfall.store import Tx
-from windfall.strategy.domain.draws import Draw, Result
+from windfall.strategy.domain.draws import Result
 from windfall.strategy.domain.runs import Decided, Run, decide_with_stock
 from windfall.strategy.editions import Edition
 from windfall.strategy.tables import Record, outcomes, stock
+
+Identity = tuple[str, int, str, str, int, int]
+"""What a draw id stands for: the fields that follow it in a Record."""
 
 
 class Claim(NamedTuple):
     edition: Edition
     run: Run
+
+    def identities(self) -> dict[str, Identity]:
+        version = self.edition.strategy_id, self.edition.number
+        activity_id, user_id, number, earlier_today, *_ = self.run.first
+        return {
+            draw_id: (*version, activity_id, user_id, number + step, earlier_today + step)
+            for step, draw_id in enumerate(self.run.draw_ids)
+        }
 
 
 def take_stock(tx: Tx, claims: list[Claim]) -> list[Outcome[Decided]]:
@@ -23,26 +34,27 @@ def take_stock(tx: Tx, claims: list[Claim]) -> list[Outcome[Decided]]:
 
 
 def _take(tx: Tx, claim: Claim) -> Decided:
-    edition, run = claim
-    draws = dict(run.draws())
+    strategy_id, identities = claim.edition.strategy_id, claim.identities()
     recorded = {
-        draw_id: _recall(record, edition, draw)
-        for draw_id, draw in draws.items()
+        draw_id: _recall(record, identity)
+        for draw_id, identity in identities.items()
         if (record := tx.get(outcomes, (draw_id,)))
     }
-    decided = decide_with_stock(run, recorded, lambda award: tx.one(stock, (edition.strategy_id, award)).left)
+    decided = decide_with_stock(
+        claim.run, recorded, lambda award_id: tx.one(stock, (strategy_id, award_id)).available(tx.now)
+    )
     for draw_id, result in decided.to_record.items():
-        _record(tx, draw_id, edition, draws[draw_id], result)
+        _record(tx, draw_id, identities[draw_id], result)
         if result.stock_taken:
-            row = tx.one(stock, (edition.strategy_id, result.award_id))
+            row = tx.one(stock, (strategy_id, result.award_id))
             tx.put(stock, row._replace(taken=row.taken + 1))
     return decided
 
 
-def _record(tx: Tx, draw_id: str, edition: Edition, draw: Draw, result: Result) -> None:
+def _record(tx: Tx, draw_id: str, identity: Identity, result: Result) -> None:
     record = Record(
         draw_id,
-        *_identity(edition, draw),
+        *identity,
         prize_id=result.prize_id,
         award_id=result.award_id,
         amount=result.amount,
@@ -50,13 +62,13 @@ def _record(tx: Tx, draw_id: str, edition: Edition, draw: Draw, result: Result) 
         candidate_id=result.candidate_id,
         failed_rules="\n".join(result.failed_rules),
         stock_taken=result.stock_taken,
+        sold_out="\n".join(result.sold_out),
         created_at=tx.now,
     )
     tx.add(outcomes, record)
 
 
-def _recall(record: Record, edition: Edition, draw: Draw) -> Result:
-    identity = _identity(edition, draw)
+def _recall(record: Record, identity: Identity) -> Result:
     if record[1 : 1 + len(identity)] != identity:
         raise RequestIdReused(request_id=record.draw_id)
     return Result(
@@ -65,18 +77,11 @@ def _recall(record: Record, edition: Edition, draw: Draw) -> Result:
         amount=record.amount,
         picker=record.picker,
         candidate_id=record.candidate_id,
-        failed_rules=tuple(filter(None, record.failed_rules.split("\n"))),
+        failed_rules=_lines(record.failed_rules),
         stock_taken=record.stock_taken,
+        sold_out=_lines(record.sold_out),
     )
 
 
-def _identity(edition: Edition, draw: Draw) -> tuple[str, int, str, str, int, int]:
-    """What a draw id stands for: the fields that follow it in a Record."""
-    return (
-        edition.strategy_id,
-        edition.number,
-        draw.activity_id,
-        draw.user_id,
-        draw.number,
-        draw.earlier_today,
-    )
+def _lines(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, text.split("\n")))

@@ -1,4 +1,7 @@
-"""The chain that picks a draw's candidate. The first link with an answer decides."""
+"""The chain that offers a draw its candidates: blacklist, pity, milestone, and last the ordinary odds."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from windfall.strategy.domain.draws import Draw, Picker
 from windfall.strategy.domain.odds import Odds
@@ -7,26 +10,26 @@ from windfall.strategy.domain.rolls import roll
 from windfall.strategy.domain.versions import Version
 
 
-def pick(version: Version, draw: Draw) -> tuple[Picker, Prize]:
-    for picker, link in _LINKS:
-        if prize := link(version, draw):
-            return picker, prize
-    return Picker.ODDS, _roll_among(version.odds, version, draw)
+class Candidate(NamedTuple):
+    picker: Picker
+    prize: Prize
+    only_if: tuple[str, ...] = ()  # it stands only if its tree gives one of these awards
 
 
-def _blacklist(version: Version, draw: Draw) -> Prize | None:
-    return version.plan.blacklist_prize if draw.blacklisted else None
-
-
-def _milestone(version: Version, draw: Draw) -> Prize | None:
+def candidates(version: Version, draw: Draw) -> Iterator[Candidate]:
+    """The first that stands decides. The last always stands."""
+    if draw.blacklisted and version.plan.blacklist_prize:
+        yield Candidate(Picker.BLACKLIST, version.plan.blacklist_prize)
+    for pity, odds in version.pity_odds:
+        if pity.is_due(version.seed, draw):
+            first = _pick(odds, version, draw, f"pity-prize:{pity.id}")
+            for prize in dict.fromkeys((first, *odds.choices)):
+                yield Candidate(Picker.PITY, prize, pity.award_ids)
     for milestone, odds in version.milestone_odds:
         if milestone.falls_on(draw.number):
-            return _roll_among(odds, version, draw)
-    return None
+            yield Candidate(Picker.MILESTONE, _pick(odds, version, draw, "prize"))
+    yield Candidate(Picker.ODDS, _pick(version.odds, version, draw, "prize"))
 
 
-def _roll_among(odds: Odds[Prize], version: Version, draw: Draw) -> Prize:
-    return odds.pick(roll(version.seed, "prize", draw, odds.total))
-
-
-_LINKS = ((Picker.BLACKLIST, _blacklist), (Picker.MILESTONE, _milestone))
+def _pick(odds: Odds[Prize], version: Version, draw: Draw, label: str) -> Prize:
+    return odds.pick(roll(version.seed, label, draw, odds.total))

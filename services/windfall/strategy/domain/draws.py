@@ -29,6 +29,7 @@ class Picker(StrEnum):
     """The link of the chain that picked a candidate."""
 
     BLACKLIST = "blacklist"
+    PITY = "pity"
     MILESTONE = "milestone"
     ODDS = "odds"
 
@@ -43,3 +44,4 @@ class Result(NamedTuple):
     candidate_id: str
     failed_rules: tuple[str, ...]
     stock_taken: bool
+    sold_out: tuple[str, ...] = ()  # the awards that stock said no to

@@ -30,8 +30,8 @@ class Odds(Generic[T]):
     def __init__(self, choices: Sequence[T], weights: Sequence[int]) -> None:
         weights = lowest_terms(weights)
         self.total = sum(weights)
-        self._choices = choices
+        self.choices = choices
         self._lookup = table(weights) if self.total <= MAX_TABLE_SLOTS else binary_search(weights)
 
     def pick(self, roll: int) -> T:
-        return self._choices[self._lookup(roll)]
+        return self.choices[self._lookup(roll)]

@@ -11,7 +11,7 @@ class Prize:
     award_id: str
     weight: int = 0
     limited: bool = False
-    unlock_after: int = 0
+    tree: int | None = None  # its place among the plan's trees; with none, it is won whenever it is picked
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,3 +20,4 @@ class Payout:
 
     least: int
     most: int
+    unit: str

@@ -8,18 +8,17 @@ The roll is `word % bound` for the first word below the greatest multiple of `bo
 """
 
 import hmac
-from typing import Literal
 
 from windfall.strategy.domain.draws import Draw
 
 SEED_BYTES = 32
 _WORDS = 2**64
 
-Label = Literal["prize", "amount"]
 
-
-def roll(seed: bytes, label: Label, draw: Draw, bound: int) -> int:
+def roll(seed: bytes, label: str, draw: Draw, bound: int) -> int:
     """An integer from 0 to `bound - 1`, each exactly as likely as the others."""
+    if bound == 1:
+        return 0
     message = _text(label) + _text(draw.activity_id) + _text(draw.user_id) + draw.number.to_bytes(8)
     unbiased = _WORDS - _WORDS % bound
     attempt = 0

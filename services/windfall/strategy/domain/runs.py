@@ -1,19 +1,19 @@
 """A run of draws against shared stock, decided so that every attempt at it agrees on what was taken.
 
 A run may be attempted twice at once, by a caller that stalled and by the completer, and the blacklist
-may change in between. So a draw that *would* meet stock goes on record even if its user is
+may change in between. So a run that *would* meet stock goes on record even if its user is
 blacklisted, and the first record of a run settles the blacklist for all of it.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from windfall.strategy.domain.decide import decide
-from windfall.strategy.domain.draws import Draw, InStock, Picker, Result, RuleState
+from windfall.strategy.domain.decide import decide, remember
+from windfall.strategy.domain.draws import Draw, Picker, Result, RuleState
 from windfall.strategy.domain.versions import Version
 
 StockLeft = Callable[[str], int | None]
-"""By award id. None if the limit has been lifted since the version was made."""
+"""How many of an award can be won now. None if the limit has been lifted since the version was made."""
 
 
 class Run(NamedTuple):
@@ -23,34 +23,37 @@ class Run(NamedTuple):
     first: Draw
     draw_ids: Sequence[str]
 
-    def draws(self) -> Iterator[tuple[str, Draw]]:
-        activity_id, user_id, number, earlier_today, state, blacklisted = self.first
-        for step, draw_id in enumerate(self.draw_ids):
-            yield draw_id, Draw(activity_id, user_id, number + step, earlier_today + step, state, blacklisted)
+    def listed(self, blacklisted: bool) -> "Run":
+        return self._replace(first=self.first._replace(blacklisted=blacklisted))
 
 
 class Decided(NamedTuple):
     results: list[Result]
     state: RuleState
     to_record: dict[str, Result]
-    """By draw id: the results that met stock, and are not yet on record."""
+    """By draw id: the results that must go on record, and are not there yet."""
 
 
 def decide_without_stock(run: Run) -> Decided | None:
-    """The run's results, or None if stock has a say in any of them."""
-    results = []
-    for _, draw in run.draws():
-        result, meets_stock = _attempt(run.version, draw, lambda _: True)
-        if meets_stock:
-            return None
-        results.append(result)
-    return Decided(results, run.first.state, {})
+    """The run's results, or None if stock has a say in any of them, or would but for the blacklist."""
+    decided = _play(run.listed(False) if run.first.blacklisted else run, {}, _plenty)
+    if decided.to_record:
+        return None
+    return _play(run, {}, _plenty) if run.first.blacklisted else decided
 
 
 def decide_with_stock(run: Run, recorded: Mapping[str, Result], stock_left: StockLeft) -> Decided:
     """The run's results, keeping to those on record. The caller takes the stock that `to_record` wins."""
     if earlier := next((recorded[draw_id] for draw_id in run.draw_ids if draw_id in recorded), None):
-        run = run._replace(first=run.first._replace(blacklisted=earlier.picker is Picker.BLACKLIST))
+        return _play(run.listed(earlier.picker is Picker.BLACKLIST), recorded, stock_left)
+    decided = _play(run, recorded, stock_left)
+    if run.first.blacklisted and decide_without_stock(run) is None:
+        return decided._replace(to_record=dict(zip(run.draw_ids, decided.results, strict=True)))
+    return decided
+
+
+def _play(run: Run, recorded: Mapping[str, Result], stock_left: StockLeft) -> Decided:
+    activity_id, user_id, number, earlier_today, state, blacklisted = run.first
     results: list[Result] = []
     to_record: dict[str, Result] = {}
 
@@ -58,24 +61,26 @@ def decide_with_stock(run: Run, recorded: Mapping[str, Result], stock_left: Stoc
         left = stock_left(award_id)
         return left is None or left > sum(r.stock_taken for r in to_record.values() if r.award_id == award_id)
 
-    for draw_id, draw in run.draws():
-        result = recorded.get(draw_id)
-        if result is None:
-            result, meets_stock = _attempt(run.version, draw, in_stock)
-            if meets_stock:
+    for step, draw_id in enumerate(run.draw_ids):
+        if (result := recorded.get(draw_id)) is None:
+            draw = Draw(activity_id, user_id, number + step, earlier_today + step, state, blacklisted)
+            result, met_stock = _attempt(run.version, draw, in_stock)
+            if met_stock:
                 to_record[draw_id] = result
         results.append(result)
-    return Decided(results, run.first.state, to_record)
+        state = remember(run.version.plan, state, result.picker, result.award_id)
+    return Decided(results, state, to_record)
 
 
-def _attempt(version: Version, draw: Draw, in_stock: InStock) -> tuple[Result, bool]:
-    """The draw's result, and whether it would meet stock if its user were not blacklisted."""
+def _attempt(version: Version, draw: Draw, in_stock: Callable[[str], bool]) -> tuple[Result, bool]:
     asked = []
 
     def watched(award_id: str) -> bool:
         asked.append(award_id)
         return in_stock(award_id)
 
-    if draw.blacklisted:
-        decide(version, draw._replace(blacklisted=False), watched)
     return decide(version, draw, watched), bool(asked)
+
+
+def _plenty(award_id: str) -> None:
+    return None

@@ -30,6 +30,15 @@ def upgrade() -> None:
         column("digest", ID),
         column("seed", BYTES),
         column("created_at", INT),
+        column("retired_at", INT, nullable=True),
+        key=("strategy_id", "version"),
+    )
+    create(
+        "reveals",
+        Place.CATALOG,
+        column("strategy_id", ID),
+        column("version", INT),
+        column("created_at", INT),
         key=("strategy_id", "version"),
     )
     create(
@@ -48,6 +57,7 @@ def upgrade() -> None:
         column("award_id", ID),
         column("total", INT, nullable=True),
         column("taken", INT),
+        column("release", TEXT),
         key=("strategy_id", "award_id"),
     )
     create(
@@ -67,6 +77,7 @@ def upgrade() -> None:
         column("candidate_id", ID),
         column("failed_rules", TEXT),
         column("stock_taken", BOOL),
+        column("sold_out", TEXT),
         column("created_at", INT),
         key=("draw_id",),
     )

@@ -4,9 +4,11 @@ Its fields are stored with each version that uses it, and its `kind` tells it fr
 """
 
 from windfall.strategy.domain.rules.fixed import FixedAward
+from windfall.strategy.domain.rules.max_wins import MaxWins
 from windfall.strategy.domain.rules.stock import Stock
+from windfall.strategy.domain.rules.trial import Trial
 from windfall.strategy.domain.rules.unlock import Unlock
 
-Rule = Unlock | Stock | FixedAward
+Rule = Unlock | Stock | MaxWins | FixedAward
 
-__all__ = ["FixedAward", "Rule", "Stock", "Unlock"]
+__all__ = ["FixedAward", "MaxWins", "Rule", "Stock", "Trial", "Unlock"]

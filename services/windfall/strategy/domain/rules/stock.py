@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from windfall.strategy.domain.trial import Trial
+from windfall.strategy.domain.rules.trial import Trial
 
 
 @dataclass(frozen=True, slots=True)

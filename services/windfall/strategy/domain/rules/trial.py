@@ -1,4 +1,4 @@
-"""A candidate on its way through the rule tree."""
+"""A candidate on its way through a rule tree."""
 
 from dataclasses import dataclass
 

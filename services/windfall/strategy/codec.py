@@ -1,0 +1,42 @@
+"""A version and its results as they are stored and sent. Tools that work offline read them the same way."""
+
+import json
+from collections.abc import Iterable
+
+from pydantic import StrictInt, TypeAdapter
+
+from windfall.api.award.v1.award_pb2 import Award
+from windfall.api.strategy.v1 import strategy_pb2 as pb
+from windfall.strategy.domain.draws import NO_STATE, Picker, Result, RuleState
+from windfall.strategy.domain.prizes import Payout
+from windfall.strategy.domain.release import Release
+from windfall.strategy.domain.versions import Plan
+
+PLAN = TypeAdapter(Plan)
+RELEASE: TypeAdapter[Release | None] = TypeAdapter(Release | None)
+PICKERS = {picker: pb.Picker.Value(f"PICKER_{picker.name}") for picker in Picker}
+
+_STATE = TypeAdapter(dict[str, StrictInt])
+
+
+def payouts_of(awards: Iterable[Award]) -> dict[str, Payout]:
+    return {a.id: Payout(a.credit.min, a.credit.max, a.credit.unit) for a in awards if a.HasField("credit")}
+
+
+def read_state(data: bytes) -> RuleState:
+    return _STATE.validate_json(data) if data else NO_STATE
+
+
+def write_state(state: RuleState) -> bytes:
+    return json.dumps(dict(state), ensure_ascii=False, separators=(",", ":")).encode() if state else b""
+
+
+def decision_message(result: Result, earlier_today: int) -> pb.Decision:
+    return pb.Decision(
+        picker=PICKERS[result.picker],
+        candidate_prize_id=result.candidate_id,
+        failed_rules=result.failed_rules,
+        stock_taken=result.stock_taken,
+        earlier_draws_today=earlier_today,
+        sold_out_award_ids=result.sold_out,
+    )

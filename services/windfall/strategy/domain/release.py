@@ -1,0 +1,69 @@
+"""Paced stock: how much of a total has been released by a moment."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from zoneinfo import ZoneInfo
+
+from windfall.values import DAY, Micros, to_datetime, to_micros
+
+
+@dataclass(frozen=True, slots=True)
+class Even:
+    """Each unit has an equal span of the time, and is released as its span begins."""
+
+    begins: Micros
+    ends: Micros
+
+    def released(self, total: int, now: Micros) -> int:
+        if now < self.begins:
+            return 0
+        return min(total * (now - self.begins) // (self.ends - self.begins) + 1, total)
+
+    def next_after(self, total: int, now: Micros) -> Micros | None:
+        out = self.released(total, now)
+        return self.begins - out * (self.ends - self.begins) // -total if out < total else None
+
+
+@dataclass(frozen=True, slots=True)
+class Daily:
+    """A number for each day, at the time of day that it begins. The last repeats."""
+
+    begins: Micros
+    daily: tuple[int, ...]
+    zone: str
+
+    def released(self, total: int, now: Micros) -> int:
+        days = self._days_begun(now)
+        return min(sum(self.daily[:days]) + self.daily[-1] * max(days - len(self.daily), 0), total)
+
+    def next_after(self, total: int, now: Micros) -> Micros | None:
+        if self.released(total, now) == total:
+            return None
+        begun = self._days_begun(now)
+        return self._start(next((day for day, n in enumerate(self.daily) if day >= begun and n), begun))
+
+    def _days_begun(self, now: Micros) -> int:
+        day = max((now - self.begins) // DAY - 1, 0)  # a day short, as clocks may have been put back
+        while self._start(day) <= now:
+            day += 1
+        return day
+
+    def _start(self, day: int) -> Micros:
+        return to_micros(to_datetime(self.begins, ZoneInfo(self.zone)) + timedelta(days=day))
+
+
+Release = Even | Daily
+
+
+@dataclass(frozen=True, slots=True)
+class Supply:
+    """An award's lifetime total, and its pace. What is released and not won carries forward."""
+
+    total: int
+    release: Release | None = None
+
+    def available(self, taken: int, now: Micros) -> int:
+        return max((self.release.released(self.total, now) if self.release else self.total) - taken, 0)
+
+    def next_release(self, now: Micros) -> Micros | None:
+        return self.release.next_after(self.total, now) if self.release else None
