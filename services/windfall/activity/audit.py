@@ -5,10 +5,21 @@ import sqlalchemy as sa
 
 from windfall.activity.domain.draws import DrawOrder
 from windfall.activity.domain.orders import SkuOrder
-from windfall.activity.domain.quota import Quota
+from windfall.activity.domain.quota import Daily, Quota
 from windfall.activity.events import REBATE_ORIGIN, REWARD_PREFIX
 from windfall.activity.messages import rolls_of
-from windfall.activity.tables import draw_orders, quotas, reservations, sku_orders, stock
+from windfall.activity.tables import (
+    draw_caps,
+    draw_orders,
+    purchases,
+    quotas,
+    reservations,
+    sku_orders,
+    slices,
+    stock,
+    tallies,
+)
+from windfall.activity.tally import way_of
 from windfall.audit import Check, Fact, row_name
 from windfall.audit.shared import LEDGER, PRIZE_STOCK, REBATED_SKUS, WINS
 from windfall.store import View
@@ -18,19 +29,40 @@ DRAW_NUMBERS = Check("draw-numbers", "a user's draws are numbered from 1, with n
 SKU_STOCK = Check("sku-stock", "a SKU's stock taken is its reservations, and is within its stock")
 SKUS_ISSUED = Check("skus-issued", "limited SKUs issued are the stock taken", spans_databases=True)
 EXCHANGES = Check("exchanges", "an exchange is completed or refunded, never both")
+DRAW_CAPS = Check(
+    "draw-caps", "draws under a cap were taken from its slices, and are within it", spans_databases=True
+)
+PURCHASES = Check("purchases", "a user's count of purchases is their exchanges that stand")
+TALLIES = Check("tallies", "the observed odds are counted from the finished draws")
+
+_LIFETIME = ("used", "granted", "lasting_used", "day_cap", "month_cap", "settled_through")
+_TODAY = ("day_lasting_used", "free_used", "today_used")
 
 
 def audit(view: View) -> Iterator[Fact]:
     yield from _stock(view)
+    yield from _counters(view)
     for quota in view.scan(quotas):
         yield from _quota(quota, row_name(quotas, quota))
-    yield from _latest_periods(view)
+    yield from _latest_draws(view)
+    yield from _latest_grants(view)
     for draw_order in view.scan(draw_orders):
         yield from _draws(draw_order, row_name(draw_orders, draw_order))
     for order in view.scan(sku_orders):
         yield from _issue(order, row_name(sku_orders, order))
         if order.price:
             yield from _payment(order, row_name(sku_orders, order))
+
+
+def _counters(view: View) -> Iterator[Fact]:
+    for cap in view.scan(draw_caps.table):
+        yield DRAW_CAPS.allows((cap.owner, "cap"), row_name(draw_caps.table, cap), cap.peak)
+    for held in view.scan(slices):
+        yield DRAW_CAPS.expects((held.owner, "slices"), row_name(slices, held), held.spent)
+    for made in view.scan(purchases):
+        yield PURCHASES.expects(purchases.key_of(made), row_name(purchases, made), made.bought)
+    for tally in view.scan(tallies):
+        yield TALLIES.expects(tally[:5], row_name(tallies, tally), tally.draws)
 
 
 def _stock(view: View) -> Iterator[Fact]:
@@ -45,33 +77,50 @@ def _stock(view: View) -> Iterator[Fact]:
 
 def _quota(quota: Quota, row: str) -> Iterator[Fact]:
     owner = quota.user_id, quota.activity_id
-    for counter in ("granted", "day_cap", "month_cap", "used", "day_used", "month_used", "settled_through"):
+    for counter in (*_LIFETIME, *_TODAY, "month_used", "today_granted"):
         yield QUOTA.expects((*owner, counter), row, getattr(quota, counter))
-    if quota.day_left < 0:
+    left = quota.left(Daily())
+    if min(left.today_only, left.day - left.today_only) < 0:
         yield QUOTA.broken(row, "more draws were made than it allows")
     # Each order starts where another ends. The quota closes the chain, from 0 round to the last number.
     yield DRAW_NUMBERS.finds((*owner, 0), row)
     yield DRAW_NUMBERS.expects((*owner, quota.used), row)
 
 
-def _latest_periods(view: View) -> Iterator[Fact]:
+def _latest_draws(view: View) -> Iterator[Fact]:
     """The draws made in each quota's latest day and month, which are the only ones that it counts."""
     for quota, order in product(view.parts(quotas), view.parts(draw_orders)):
-        query = sa.select(
-            order.c.user_id, order.c.activity_id, order.c.draws, order.c.day == quota.c.day
-        ).where(
+        kinds = order.c.draws - order.c.free - order.c.today_only, order.c.free, order.c.today_only
+        query = sa.select(order.c.user_id, order.c.activity_id, order.c.day == quota.c.day, *kinds).where(
             order.c.user_id == quota.c.user_id,
             order.c.activity_id == quota.c.activity_id,
             sa.func.substr(order.c.day, 1, 7) == sa.func.substr(quota.c.day, 1, 7),
         )
-        for user_id, activity_id, draws, same_day in view.stream(query):
+        for user_id, activity_id, same_day, *counts in view.stream(query):
             rows = f"{draw_orders.name}({user_id!r}, *)"
-            yield QUOTA.finds((user_id, activity_id, "month_used"), rows, draws)
-            yield QUOTA.finds((user_id, activity_id, "day_used"), rows, draws if same_day else 0)
+            yield QUOTA.finds((user_id, activity_id, "month_used"), rows, counts[0])
+            for counter, draws in zip(_TODAY, counts, strict=True):
+                if same_day and draws:
+                    yield QUOTA.finds((user_id, activity_id, counter), rows, draws)
+
+
+def _latest_grants(view: View) -> Iterator[Fact]:
+    for quota, order in product(view.parts(quotas), view.parts(sku_orders)):
+        query = sa.select(order.c.user_id, order.c.activity_id, order.c.draws).where(
+            *(order.c[field] == quota.c[field] for field in ("user_id", "activity_id", "day")),
+            order.c.today_only == 1,
+            order.c.state == "completed",
+        )
+        for user_id, activity_id, draws in view.stream(query):
+            rows = f"{sku_orders.name}({user_id!r}, *)"
+            yield QUOTA.finds((user_id, activity_id, "today_granted"), rows, draws)
 
 
 def _draws(order: DrawOrder, row: str) -> Iterator[Fact]:
     yield QUOTA.finds((*order.owner, "used"), row, order.draws)
+    yield QUOTA.finds((*order.owner, "lasting_used"), row, order.draws - order.free - order.today_only)
+    if order.capped:
+        yield from (DRAW_CAPS.finds((order.activity_id, of), row, order.draws) for of in ("cap", "slices"))
     yield DRAW_NUMBERS.expects((*order.owner, order.first_number - 1), row)
     yield DRAW_NUMBERS.finds((*order.owner, order.last_number), row)
     if order.state != "finished":
@@ -81,6 +130,7 @@ def _draws(order: DrawOrder, row: str) -> Iterator[Fact]:
     yield QUOTA.finds((*order.owner, "settled_through"), row, len(rolls))
     for place, roll in enumerate(rolls):
         yield WINS.awaits((order.user_id, order.draw_id(place), roll.award.id, roll.amount), row)
+        yield TALLIES.finds(way_of(order, roll), row)
         if roll.decision.stock_taken:
             yield PRIZE_STOCK.finds((order.draw_id(place),), row)
 
@@ -89,9 +139,11 @@ def _issue(order: SkuOrder, row: str) -> Iterator[Fact]:
     if order.limited and order.state != "cancelled":
         claims = SKUS_ISSUED.expects if order.state == "completed" else SKUS_ISSUED.allows
         yield claims((order.sku_id, order.id), row)
+    if order.operation == "exchange" and order.state in ("recorded", "completed"):
+        yield PURCHASES.finds((order.user_id, order.sku_id), row)
     if order.state != "completed":
         return
-    yield QUOTA.finds((*order.owner, "granted"), row, order.draws)
+    yield QUOTA.finds((*order.owner, "granted"), row, 0 if order.today_only else order.draws)
     yield QUOTA.finds((*order.owner, "day_cap"), row, order.per_day)
     yield QUOTA.finds((*order.owner, "month_cap"), row, order.per_month)
     if order.origin == REBATE_ORIGIN:

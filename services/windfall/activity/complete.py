@@ -1,8 +1,7 @@
 """The completers: they finish the orders that a crash or an outage left behind."""
 
 import asyncio
-import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Iterable
 
 from windfall.activity.domain.draws import DrawOrder
 from windfall.activity.domain.orders import SkuOrder
@@ -10,54 +9,33 @@ from windfall.activity.finish import Finisher, Turn
 from windfall.activity.fulfil import fulfil
 from windfall.activity.issue import Order, lock_orders
 from windfall.activity.tables import draw_orders, sku_orders
-from windfall.errors import Transient, unwrap
+from windfall.errors import unwrap
 from windfall.runtime import App
-from windfall.store import Database, Table, Tx, UseCase
-
-log = logging.getLogger(__name__)
-
-ORDERS_PER_PART = 100
+from windfall.runtime.sweep import sweep
+from windfall.store import Database, Table, Tx
 
 
 async def complete_draws(app: App) -> bool:
-    async def finish(orders: list[DrawOrder]) -> Sequence[object]:
+    async def finish(shard: Database, due: list[DrawOrder]) -> None:
+        adopted = await shard.write_all(_adopt_draws, due, assured=True)
         # A finisher of its own, as the callers' one may be what is stuck.
-        return list((await Finisher(app).finish(list(map(Turn, orders)))).values())
+        _raise_any((await Finisher(app).finish([Turn(unwrap(order)) for order in adopted])).values())
 
-    return await _sweep(app, draw_orders, _adopt_draws, finish)
+    return await sweep(app.store, draw_orders, draw_orders.c.tried_at, app.abandoned_before(), finish)
 
 
 async def complete_sku_orders(app: App) -> bool:
-    async def finish(orders: list[SkuOrder]) -> Sequence[object]:
-        return await asyncio.gather(*(fulfil(app, order) for order in orders), return_exceptions=True)
+    async def finish(shard: Database, due: list[SkuOrder]) -> None:
+        adopted = [unwrap(order) for order in await shard.write_all(_adopt_sku_orders, due, assured=True)]
+        _raise_any(await asyncio.gather(*(fulfil(app, order) for order in adopted), return_exceptions=True))
 
-    return await _sweep(app, sku_orders, _adopt_sku_orders, finish)
+    return await sweep(app.store, sku_orders, sku_orders.c.tried_at, app.abandoned_before(), finish)
 
 
-async def _sweep(
-    app: App,
-    table: Table[Order],
-    adopt: UseCase[Order, Order],
-    finish: Callable[[list[Order]], Awaitable[Sequence[object]]],
-) -> bool:
-    """Finish the orders that have waited longest. Returns whether more may wait."""
-    abandoned = table.c.tried_at <= app.abandoned_before()
-
-    async def sweep_one(shard: Database) -> bool:
-        try:
-            due = await shard.read(
-                lambda view: view.select(table, abandoned, order_by=[table.c.tried_at], limit=ORDERS_PER_PART)
-            )
-            adopted = [unwrap(each) for each in await shard.write_all(adopt, due, assured=True)]
-            for outcome in await finish(adopted):
-                if isinstance(outcome, BaseException):
-                    raise outcome
-        except Transient as error:  # one shard's outage must not slow the others
-            log.warning("%s on %s wait: %s", table, shard.name, error)
-            return False
-        return len(due) >= ORDERS_PER_PART
-
-    return any(await asyncio.gather(*map(sweep_one, app.store.shards)))
+def _raise_any(outcomes: Iterable[object]) -> None:
+    for outcome in outcomes:
+        if isinstance(outcome, BaseException):
+            raise outcome
 
 
 def _adopt_draws(tx: Tx, orders: list[DrawOrder]) -> list[DrawOrder]:

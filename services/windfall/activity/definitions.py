@@ -1,12 +1,14 @@
 """Reading activities and their SKUs, always as committed now."""
 
+import asyncio
 from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from windfall.activity.domain.activity import Activity, Sku, State
+from windfall.activity.domain.quota import Daily
 from windfall.activity.domain.stock import Stock
-from windfall.activity.tables import activities, stock
+from windfall.activity.tables import activities, pauses, stock
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.catalog import Definition
 from windfall.errors import NotFound
@@ -30,10 +32,11 @@ class Offer(NamedTuple):
 
 
 async def find_activity(app: App, activity_id: str) -> Activity:
-    row = await app.store.catalog.get(activities.table, (activity_id,))
+    catalog, key = app.store.catalog, (activity_id,)
+    row, pause = await asyncio.gather(catalog.get(activities.table, key), catalog.get(pauses, key))
     if row is None:
         raise NotFound(kind="activity", id=activity_id)
-    return _parse(row)
+    return terms_of(row)._replace(pause=pause)
 
 
 async def find_stock(app: App, sku_id: str) -> Stock:
@@ -48,7 +51,9 @@ async def find_offer(app: App, sku_id: str) -> Offer:
     return Offer(await find_activity(app, row.activity_id), row)
 
 
-def terms_of(message: pb.Activity) -> Activity:
+@lru_cache(maxsize=1024)
+def terms_of(row: Definition) -> Activity:
+    message = activities.read(row).message
     return Activity(
         message.id,
         message.campaign,
@@ -57,10 +62,12 @@ def terms_of(message: pb.Activity) -> Activity:
         ZoneInfo(message.timezone),
         message.begin_time.ToMicroseconds() if message.HasField("begin_time") else None,
         message.end_time.ToMicroseconds() if message.HasField("end_time") else None,
-        {s.id: Sku(s.id, s.draws, s.per_day, s.per_month, s.price, s.unit) for s in message.skus},
+        {sku.id: _sku(sku) for sku in message.skus},
+        Daily(message.free_per_day, message.daily_limit or None),
+        message.draw_cap if message.HasField("draw_cap") else None,
     )
 
 
-@lru_cache(maxsize=1024)
-def _parse(row: Definition) -> Activity:
-    return terms_of(activities.read(row).message)
+def _sku(sku: pb.Sku) -> Sku:
+    limit = sku.purchase_limit or None
+    return Sku(sku.id, sku.draws, sku.per_day, sku.per_month, sku.price, sku.unit, sku.today_only, limit)

@@ -4,16 +4,19 @@ import asyncio
 from functools import partial
 from typing import NamedTuple
 
+from windfall.activity.cap import cap_key, refills, take_from_cap
 from windfall.activity.definitions import find_activity
 from windfall.activity.domain.activity import Activity
 from windfall.activity.domain.draws import DrawOrder, order_id
 from windfall.activity.domain.quota import Quota
+from windfall.activity.drain import hold_fences
 from windfall.activity.finish import Finisher, Turn
-from windfall.activity.tables import draw_orders, quotas
+from windfall.activity.tables import draw_orders, fences, quotas, slices
 from windfall.batching import Batcher, outlive
-from windfall.errors import Outcome, Overloaded, WindfallError
+from windfall.errors import Outcome, Overloaded, Unavailable, WindfallError
 from windfall.runtime import App
 from windfall.sharding import slot_of
+from windfall.slices import Purse
 from windfall.store import Key, Request, Tx, earlier
 
 
@@ -39,6 +42,10 @@ class Attempt(NamedTuple):
     draw: Draw
     terms: Outcome[Terms]  # a failure waits until the request is known not to be a replay
 
+    @property
+    def user_id(self) -> str:
+        return self.draw.user_id
+
 
 class Recorded(NamedTuple):
     turn: Turn
@@ -54,8 +61,11 @@ async def draw_all(app: App, draws: list[Draw]) -> list[Outcome[Drawn]]:
     if app.own(Finisher).unfinished >= app.settings.lane_room:  # later steps are never refused, so stop here
         return [Overloaded()] * len(draws)
     terms = await app.own(_terms_reader).submit_all([each.activity_id for each in draws])
-    attempts = list(map(Attempt, draws, terms))
-    recorded = await app.store.write_all(record, attempts, slot=lambda each: slot_of(each.draw.user_id))
+    recorded = await app.own(refills).run(
+        list(map(Attempt, draws, terms)),
+        partial(app.store.write_all, record),
+        holder=lambda each: app.store.of(each.user_id).position,
+    )
     turns = [each.turn for each in recorded if not isinstance(each, WindfallError)]
     finished = await outlive(app.own(Finisher).finish(turns))
 
@@ -69,15 +79,19 @@ async def draw_all(app: App, draws: list[Draw]) -> list[Outcome[Drawn]]:
 
 
 def record(tx: Tx, attempts: list[Attempt]) -> list[Outcome[Recorded]]:
+    activities = [terms.activity for _, terms in attempts if isinstance(terms, Terms)]
+    hold_fences(tx, [activity.strategy_id for activity in activities])
     tx.lock(quotas, [(draw.user_id, draw.activity_id) for draw, _ in attempts])
+    purse = Purse(tx, slices, [cap_key(each.id) for each in activities if each.draw_cap is not None])
     tx.load(draw_orders, [draw.key for draw, _ in attempts])
-    return tx.each(attempts, _record)
+    return tx.each(attempts, partial(_record, purse))
 
 
-def _record(tx: Tx, attempt: Attempt) -> Outcome[Recorded]:
+def _record(purse: Purse, tx: Tx, attempt: Attempt) -> Outcome[Recorded]:
     draw, terms = attempt
     request, user_id, activity_id, count = draw
-    quota = tx.get(quotas, (user_id, activity_id)) or Quota(user_id, activity_id)
+    known = tx.get(quotas, (user_id, activity_id))
+    quota = known or Quota(user_id, activity_id)
     if order := earlier(tx, draw_orders, draw.key, request):
         return Recorded(Turn.of(order, quota), replayed=True)
     if isinstance(terms, WindfallError):
@@ -85,8 +99,13 @@ def _record(tx: Tx, attempt: Attempt) -> Outcome[Recorded]:
 
     activity, version = terms
     activity.require_open(tx.now)
+    if version <= tx.one(fences, (activity.strategy_id,)).version:
+        return Unavailable("the odds have just changed; send the same request again")
     quota = quota.on(activity.day(tx.now))
-    tx.put(quotas, quota.take(count))
+    after, taken = quota.take(count, activity.daily)
+    (tx.put if known else tx.add)(quotas, after)  # a first free draw has no row to lock
+    if capped := activity.draw_cap is not None:
+        take_from_cap(purse, activity_id, count)
     order = DrawOrder(
         user_id,
         *request,
@@ -97,6 +116,9 @@ def _record(tx: Tx, attempt: Attempt) -> Outcome[Recorded]:
         version=version,
         first_number=quota.used + 1,
         draws=count,
+        free=taken.free,
+        today_only=taken.today_only,
+        capped=capped,
         day=quota.day,
         earlier_today=quota.day_used,
         created_at=tx.now,

@@ -2,6 +2,7 @@
 
 import logging
 
+from windfall.activity.definitions import find_activity
 from windfall.activity.domain.orders import SkuOrder
 from windfall.activity.issue import complete, finish_cancelling, start_cancelling
 from windfall.activity.reserve import release, reserve
@@ -40,7 +41,8 @@ async def _decide(app: App, order: SkuOrder) -> SkuOrder:
             )
     except Refusal as refusal:
         return await shard.write(start_cancelling, (order, refusal), assured=True)
-    return await shard.write(complete, order, assured=True)
+    activity = await find_activity(app, order.activity_id)
+    return await shard.write(complete, (order, activity.daily), assured=True)
 
 
 async def _undo(app: App, order: SkuOrder) -> SkuOrder:

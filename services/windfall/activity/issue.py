@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from typing import TypeVar
+from zoneinfo import ZoneInfo
 
+from windfall.activity.domain.activity import day_in
 from windfall.activity.domain.draws import DrawOrder
 from windfall.activity.domain.orders import SkuOrder
+from windfall.activity.domain.quota import Daily
 from windfall.activity.messages import quota_message
-from windfall.activity.tables import quotas, sku_orders
+from windfall.activity.tables import purchases, quotas, sku_orders
 from windfall.api.activity.v1.events_pb2 import SkuIssued
 from windfall.errors import Refusal
 from windfall.rpc import timestamp
@@ -16,19 +19,22 @@ from windfall.wire import to_error_message
 Order = TypeVar("Order", SkuOrder, DrawOrder)
 
 
-def complete(tx: Tx, orders: list[SkuOrder]) -> list[SkuOrder]:
-    keys = lock_orders(tx, sku_orders, orders)
-    current = (tx.one(sku_orders, key) for key in keys)
-    return [issue(tx, order) if order.state == "recorded" else order for order in current]
+def complete(tx: Tx, paid: list[tuple[SkuOrder, Daily]]) -> list[SkuOrder]:
+    keys = lock_orders(tx, sku_orders, [order for order, _ in paid])
+    current = ((tx.one(sku_orders, key), daily) for key, (_, daily) in zip(keys, paid, strict=True))
+    return [issue(tx, order, daily) if order.state == "recorded" else order for order, daily in current]
 
 
 def start_cancelling(tx: Tx, refused: list[tuple[SkuOrder, Refusal]]) -> list[SkuOrder]:
     keys = lock_orders(tx, sku_orders, [order for order, _ in refused])
-    errors = [to_error_message(refusal).SerializeToString() for _, refusal in refused]
-    return [
-        tx.put(sku_orders, tx.one(sku_orders, key).start_cancelling(error))
-        for key, error in zip(keys, errors, strict=True)
-    ]
+    return [_cancel(tx, tx.one(sku_orders, key), why) for key, (_, why) in zip(keys, refused, strict=True)]
+
+
+def _cancel(tx: Tx, order: SkuOrder, refusal: Refusal) -> SkuOrder:
+    if order.state == "recorded" and order.operation == "exchange":
+        before = tx.one(purchases, (order.user_id, order.sku_id))
+        tx.put(purchases, before._replace(bought=before.bought - 1))
+    return tx.put(sku_orders, order.start_cancelling(to_error_message(refusal).SerializeToString()))
 
 
 def finish_cancelling(tx: Tx, undone: list[tuple[SkuOrder, int]]) -> list[SkuOrder]:
@@ -39,9 +45,13 @@ def finish_cancelling(tx: Tx, undone: list[tuple[SkuOrder, int]]) -> list[SkuOrd
     ]
 
 
-def issue(tx: Tx, order: SkuOrder) -> SkuOrder:
+def issue(tx: Tx, order: SkuOrder, daily: Daily) -> SkuOrder:
     """Add the order's draws to its quota, which must be locked."""
-    quota = tx.one(quotas, order.owner).on(order.day).add(order.draws, order.per_day, order.per_month)
+    quota = tx.one(quotas, order.owner).on(day_in(ZoneInfo(order.zone), tx.now))
+    if order.today_only:
+        quota = quota.add_for_today(order.draws)
+    else:
+        quota = quota.add(order.draws, order.per_day, order.per_month)
     tx.put(quotas, quota)
     event = SkuIssued(
         order_id=order.id,
@@ -55,9 +65,10 @@ def issue(tx: Tx, order: SkuOrder) -> SkuOrder:
         origin=order.origin,
         request_id=order.request_id,
         issue_time=timestamp(tx.now),
+        only_on_day=quota.day if order.today_only else "",
     )
     tx.emit(order.user_id, event)
-    return tx.put(sku_orders, order.complete(quota_message(quota).SerializeToString()))
+    return tx.put(sku_orders, order.complete(quota.day, quota_message(quota, daily).SerializeToString()))
 
 
 def lock_orders(tx: Tx, table: Table[Order], orders: Sequence[Order]) -> list[Key]:

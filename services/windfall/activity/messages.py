@@ -1,7 +1,8 @@
 """Rows as the API shows them."""
 
+from windfall.activity.domain.activity import Pause
 from windfall.activity.domain.draws import DrawOrder
-from windfall.activity.domain.quota import Quota
+from windfall.activity.domain.quota import Daily, Quota
 from windfall.activity.domain.stock import Stock
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.award.v1 import award_pb2
@@ -14,11 +15,15 @@ _KINDS: dict[str | None, award_pb2.AwardKind.ValueType] = {
 }
 
 
-def quota_message(quota: Quota) -> pb.Quota:
+def quota_message(quota: Quota, daily: Daily) -> pb.Quota:
+    left = quota.left(daily)
     return pb.Quota(
-        total_left=quota.total_left,
-        day_left=quota.day_left,
-        month_left=quota.month_left,
+        total_left=left.total,
+        day_left=left.now,
+        month_left=left.month,
+        free_left=left.free,
+        today_only_left=left.today_only,
+        lasting_left=left.lasting,
         total_granted=quota.granted,
         total_used=quota.used,
         day_cap=quota.day_cap,
@@ -26,11 +31,17 @@ def quota_message(quota: Quota) -> pb.Quota:
         month_cap=quota.month_cap,
         month_used=quota.month_used,
         day=quota.day,
+        daily_limit=daily.limit,
     )
 
 
-def sku_listing(sku: pb.Sku, stock: Stock) -> pb.SkuListing:
-    return pb.SkuListing(sku=sku, stock_taken=stock.taken, stock_left=stock.left)
+def sku_listing(sku: pb.Sku, stock: Stock, bought: int) -> pb.SkuListing:
+    may_buy = max(sku.purchase_limit - bought, 0) if sku.purchase_limit else None
+    return pb.SkuListing(sku=sku, stock_taken=stock.taken, stock_left=stock.left, purchases_left=may_buy)
+
+
+def pause_message(pause: Pause) -> pb.Pause:
+    return pb.Pause(reason=pause.reason, origin=pause.origin, pause_time=timestamp(pause.created_at))
 
 
 def rolls_of(order: DrawOrder) -> RollResponse:

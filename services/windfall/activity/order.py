@@ -4,15 +4,23 @@ from typing import NamedTuple
 
 from windfall.activity.definitions import Offer, find_offer
 from windfall.activity.domain.activity import Sku
-from windfall.activity.domain.orders import Operation, SkuOrder
+from windfall.activity.domain.orders import Operation, Purchases, SkuOrder
 from windfall.activity.domain.quota import Quota
 from windfall.activity.fulfil import fulfil
 from windfall.activity.gate import sold_out
 from windfall.activity.issue import issue
-from windfall.activity.tables import quotas, sku_orders
+from windfall.activity.tables import purchases, quotas, sku_orders
 from windfall.api.errors.v1.errors_pb2 import Error
 from windfall.batching import outlive
-from windfall.errors import NotFound, Outcome, Refusal, SkuNotForSale, SkuSoldOut, WindfallError
+from windfall.errors import (
+    LimitExceeded,
+    NotFound,
+    Outcome,
+    Refusal,
+    SkuNotForSale,
+    SkuSoldOut,
+    WindfallError,
+)
 from windfall.runtime import App
 from windfall.store import Key, Request, Tx, digest, earlier
 from windfall.wire import from_error_message, to_error_message
@@ -74,6 +82,7 @@ def record(tx: Tx, attempts: list[Attempt]) -> list[Outcome[Ordered]]:
     ]
     tx.claim(quotas, owners)
     tx.load(sku_orders, [each.wish.key for each in attempts])
+    tx.load(purchases, [(wish.user_id, wish.sku_id) for wish, *_ in attempts if wish.operation == "exchange"])
     return tx.each(attempts, _record)
 
 
@@ -95,6 +104,10 @@ def _exchange(tx: Tx, wish: Wish, offer: Offer, gone: bool) -> SkuOrder:
         raise SkuNotForSale(sku_id=wish.sku_id)
     if gone:
         raise SkuSoldOut(sku_id=wish.sku_id)
+    before = tx.get(purchases, (wish.user_id, wish.sku_id)) or Purchases(wish.user_id, wish.sku_id)
+    if offer.sku.purchase_limit and before.bought >= offer.sku.purchase_limit:
+        raise LimitExceeded(what=f"purchases of {wish.sku_id!r}", limit=offer.sku.purchase_limit)
+    tx.put(purchases, before._replace(bought=before.bought + 1))
     return _add(tx, wish, offer, offer.sku)
 
 
@@ -105,7 +118,7 @@ def _grant(tx: Tx, wish: Wish, offer: Offer, gone: bool) -> SkuOrder:
         return _turn_down(tx, order, NotFound(kind="sku", id=wish.sku_id))
     if gone:
         return _turn_down(tx, order, SkuSoldOut(sku_id=wish.sku_id))
-    return order if order.limited else issue(tx, order)
+    return order if order.limited else issue(tx, order, offer.activity.daily)
 
 
 def _turn_down(tx: Tx, order: SkuOrder, refusal: Refusal) -> SkuOrder:
@@ -131,6 +144,8 @@ def _add(tx: Tx, wish: Wish, offer: Offer, sku: Sku) -> SkuOrder:
         price=sku.price,
         unit=sku.unit,
         limited=offer.stock.total is not None,
+        today_only=sku.today_only,
+        zone=offer.activity.zone.key,
         day=offer.activity.day(tx.now),
         created_at=tx.now,
         tried_at=tx.now,

@@ -1,10 +1,8 @@
 """PutActivity: check a definition, fill in its defaults, and store it with its SKUs' stock."""
 
-from functools import cache
-from zoneinfo import available_timezones
-
+from windfall.activity.cap import cap_key
 from windfall.activity.domain.stock import Stock
-from windfall.activity.tables import activities, stock
+from windfall.activity.tables import activities, draw_caps, stock
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.catalog import Put, Stored
 from windfall.errors import InvalidArgument, Outcome, OwnedByAnotherCampaign
@@ -14,6 +12,7 @@ from windfall.store import Tx
 from windfall.values import MAX_AMOUNT
 
 MAX_SKUS = 100
+MAX_CHANNELS = 20
 MAX_DRAWS_PER_SKU = 1_000_000
 
 _STATES = {state: state or pb.ACTIVITY_STATE_OPEN for state in pb.ActivityState.values()}
@@ -26,12 +25,14 @@ def normalise(given: Fields, settings: Settings) -> pb.Activity:
     given.id("strategy_id")
     given.display()
     activity.state = given.choice("state", _STATES)
-    activity.timezone = given.optional_id("timezone", settings.timezone.key)
-    if activity.timezone not in _zones():
-        raise given.invalid("timezone", f"{activity.timezone!r} is not an IANA zone such as Asia/Shanghai")
+    activity.timezone = given.zone("timezone", settings.timezone.key)
     begins, ends = given.time("begin_time"), given.time("end_time")
     if begins is not None and ends is not None and ends <= begins:
         raise given.invalid("end_time", "must be later than begin_time")
+    given.number("daily_limit", int(given.has("daily_limit")), MAX_DRAWS_PER_SKU)
+    given.number("free_per_day", 0, MAX_DRAWS_PER_SKU)
+    given.number("draw_cap", 0, MAX_AMOUNT)
+    activity.channels[:] = sorted(set(given.ids("channels", most=MAX_CHANNELS)))
 
     seen = set()
     for sku in given.each("skus", most=MAX_SKUS):
@@ -47,15 +48,14 @@ def _normalise_sku(given: Fields, settings: Settings) -> None:
     given.display()
     draws = given.number("draws", 1, MAX_DRAWS_PER_SKU)
     for cap in ("per_day", "per_month"):
-        setattr(sku, cap, given.number(cap, 0, MAX_DRAWS_PER_SKU) if given.has(cap) else draws)
+        if not sku.today_only:
+            setattr(sku, cap, given.number(cap, 0, MAX_DRAWS_PER_SKU) if given.has(cap) else draws)
+        elif given.has(cap):
+            raise given.invalid(cap, "means nothing for draws that last for today only")
+    given.number("purchase_limit", int(given.has("purchase_limit")), MAX_DRAWS_PER_SKU)
     given.number("stock", 0, MAX_AMOUNT)
     unit = given.unit(settings.units)
     sku.unit = unit if given.number("price", 0, MAX_AMOUNT) else ""
-
-
-@cache
-def _zones() -> set[str]:
-    return available_timezones() - {"localtime"}  # which would differ between replicas
 
 
 def put(tx: Tx, puts: list[Put[pb.Activity]]) -> list[Outcome[Stored[pb.Activity]]]:
@@ -73,6 +73,8 @@ def _put(tx: Tx, command: Put[pb.Activity]) -> Stored[pb.Activity]:
                 raise _taken(tx, known, command.message, place)
             row = known or Stock(sku.id, command.message.id)
             (tx.put if known else tx.add)(stock, row.limit(sku.stock if sku.HasField("stock") else None))
+        if command.message.HasField("draw_cap"):
+            draw_caps.set_total(tx, cap_key(command.message.id), command.message.draw_cap)
     return stored
 
 

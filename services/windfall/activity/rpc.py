@@ -1,24 +1,28 @@
 import asyncio
 from functools import partial
 
-from windfall.activity import put
+import sqlalchemy as sa
+
+from windfall.activity import cap, pause, put, tally
 from windfall.activity.definitions import find_activity, find_stock, terms_of
-from windfall.activity.domain.activity import Activity
+from windfall.activity.domain.activity import Activity, Pause
 from windfall.activity.domain.draws import MAX_DRAWS_PER_ORDER
 from windfall.activity.domain.orders import Operation
 from windfall.activity.domain.quota import Quota
+from windfall.activity.drain import drain
 from windfall.activity.draw import Draw, Drawn, draw_all
 from windfall.activity.history import find_draw, page_of_draws
-from windfall.activity.messages import draw_response, quota_message, sku_listing
+from windfall.activity.messages import draw_response, pause_message, quota_message, sku_listing
 from windfall.activity.order import Ordered, Wish, place, require_completed
-from windfall.activity.tables import activities, quotas
+from windfall.activity.tables import activities, pauses, purchases, quotas
 from windfall.activity.wheel import wheel
 from windfall.api.activity.v1 import activity_pb2 as pb
-from windfall.catalog import Put
+from windfall.batching import outlive
+from windfall.catalog import Definition, Put
 from windfall.errors import InvalidArgument, NotFound, Outcome, WindfallError, unwrap
-from windfall.rpc import Call, Fields, Page, run_batch
+from windfall.rpc import Call, Fields, Page, run_batch, timestamp
 from windfall.runtime import App
-from windfall.values import MAX_BATCH
+from windfall.values import MAX_BATCH, MAX_INT64
 from windfall.wire import to_error_message
 
 
@@ -68,15 +72,22 @@ async def get_quota(app: App, call: Call, request: pb.GetQuotaRequest) -> pb.Get
     given = Fields(request)
     user_id = given.id("user_id")
     activity = await find_activity(app, given.id("activity_id"))
-    return pb.GetQuotaResponse(quota=quota_message(await _quota(app, user_id, activity)))
+    quota = await _quota(app, user_id, activity)
+    return pb.GetQuotaResponse(
+        quota=quota_message(quota, activity.daily),
+        day_end_time=timestamp(activity.end_of(quota.day)),
+        why_shut=activity.why_shut(app.clock()) or "",
+        draw_cap_left=await cap.cap_left(app, activity),
+    )
 
 
 async def list_prizes(app: App, call: Call, request: pb.ListPrizesRequest) -> pb.ListPrizesResponse:
     given = Fields(request)
     user_id = given.optional_id("user_id")
     activity = await find_activity(app, given.id("activity_id"))
-    odds = await app.peers.strategy.get_odds(strategy_id=activity.strategy_id)
-    return wheel(odds, await _quota(app, user_id, activity))
+    quota = await _quota(app, user_id, activity)
+    odds = await app.peers.strategy.get_odds(strategy_id=activity.strategy_id, rule_state=quota.rule_state)
+    return wheel(odds, quota)
 
 
 async def get_draw(app: App, call: Call, request: pb.GetDrawRequest) -> pb.GetDrawResponse:
@@ -92,16 +103,18 @@ async def list_draws(app: App, call: Call, request: pb.ListDrawsRequest) -> pb.L
 
 
 async def list_skus(app: App, call: Call, request: pb.ListSkusRequest) -> pb.ListSkusResponse:
-    skus = (await activities.get(app.store, Fields(request).id("activity_id"))).message.skus
-    stocks = await asyncio.gather(*(find_stock(app, sku.id) for sku in skus))
-    return pb.ListSkusResponse(skus=map(sku_listing, skus, stocks))
+    given = Fields(request)
+    user_id = given.optional_id("user_id")
+    skus = (await activities.get(app.store, given.id("activity_id"))).message.skus
+    return pb.ListSkusResponse(skus=await asyncio.gather(*(_listing(app, sku, user_id) for sku in skus)))
 
 
 async def get_sku(app: App, call: Call, request: pb.GetSkuRequest) -> pb.GetSkuResponse:
-    stock = await find_stock(app, Fields(request).id("sku_id"))
+    given = Fields(request)
+    user_id, stock = given.optional_id("user_id"), await find_stock(app, given.id("sku_id"))
     for sku in (await activities.get(app.store, stock.activity_id)).message.skus:
         if sku.id == stock.sku_id:
-            return pb.GetSkuResponse(listing=sku_listing(sku, stock), activity_id=stock.activity_id)
+            return pb.GetSkuResponse(listing=await _listing(app, sku, user_id), activity_id=stock.activity_id)
     raise NotFound(kind="sku", id=stock.sku_id)
 
 
@@ -112,24 +125,76 @@ async def put_activity(app: App, call: Call, request: pb.PutActivityRequest) -> 
     if not request.validate_only:
         await app.peers.strategy.get_current_version(strategy_id=activity.strategy_id)
     activity, etag, change = await app.store.catalog.write(put.put, command)
+    if activity.HasField("draw_cap") and not request.validate_only:
+        await outlive(app.own(cap.treasury).publish(cap.cap_key(activity.id)))
     return pb.PutActivityResponse(activity=activity, etag=etag, change=change)
 
 
 async def get_activity(app: App, call: Call, request: pb.GetActivityRequest) -> pb.GetActivityResponse:
-    activity, etag, _ = await activities.get(app.store, Fields(request).id("activity_id"))
-    open_now = terms_of(activity).why_shut(app.clock()) is None
-    return pb.GetActivityResponse(activity=activity, etag=etag, open_now=open_now)
+    message, etag, _ = await activities.get(app.store, Fields(request).id("activity_id"))
+    activity = await find_activity(app, message.id)
+    return pb.GetActivityResponse(
+        activity=message,
+        etag=etag,
+        open_now=activity.why_shut(app.clock()) is None,
+        pause=pause_message(activity.pause) if activity.pause else None,
+        draw_cap_left=await cap.cap_left(app, activity),
+    )
 
 
 async def list_activities(
     app: App, call: Call, request: pb.ListActivitiesRequest
 ) -> pb.ListActivitiesResponse:
-    campaign = Fields(request).optional_id("campaign")
+    given, now = Fields(request), app.clock()
+    campaign, channel = given.optional_id("campaign"), given.optional_id("channel")
     where = [activities.table.c.campaign == campaign] if campaign else []
-    rows, token = await Page(request).fetch(app.store.catalog, activities.table, *where, order=["id"])
+    if request.open_only:
+        where.append(
+            activities.table.c.id.not_in(sa.select(pauses.c.activity_id).select_from(sa.table(pauses.name)))
+        )
+
+    def wanted(row: Definition) -> bool:
+        if channel and channel not in activities.read(row).message.channels:
+            return False
+        return not (request.open_only and terms_of(row).why_shut(now))
+
+    rows, token = await Page(request).fetch(
+        app.store.catalog, activities.table, *where, order=["id"], keep=wanted
+    )
     return pb.ListActivitiesResponse(
         activities=[activities.read(row).message for row in rows], next_page_token=token
     )
+
+
+async def pause_activity(app: App, call: Call, request: pb.PauseActivityRequest) -> pb.PauseActivityResponse:
+    given = Fields(request)
+    wanted = Pause(given.id("activity_id"), given.text("reason"), call.origin)
+    in_force, changed = await app.store.catalog.write(pause.pause, wanted)
+    return pb.PauseActivityResponse(pause=pause_message(in_force), changed=changed)
+
+
+async def resume_activity(
+    app: App, call: Call, request: pb.ResumeActivityRequest
+) -> pb.ResumeActivityResponse:
+    changed = await app.store.catalog.write(pause.resume, Fields(request).id("activity_id"))
+    return pb.ResumeActivityResponse(changed=changed)
+
+
+async def count_draws(app: App, call: Call, request: pb.CountDrawsRequest) -> pb.CountDrawsResponse:
+    return pb.CountDrawsResponse(counts=await tally.count_draws(app, *_version(Fields(request))))
+
+
+async def drain_version(app: App, call: Call, request: pb.DrainVersionRequest) -> pb.DrainVersionResponse:
+    return pb.DrainVersionResponse(unfinished_orders=await drain(app, *_version(Fields(request))))
+
+
+def _version(given: Fields) -> tuple[str, int]:
+    return given.id("strategy_id"), given.number("version", 1, MAX_INT64)
+
+
+async def _listing(app: App, sku: pb.Sku, user_id: str) -> pb.SkuListing:
+    made = await app.store.of(user_id).get(purchases, (user_id, sku.id)) if sku.purchase_limit else None
+    return sku_listing(sku, await find_stock(app, sku.id), made.bought if made else 0)
 
 
 def _draw(call: Call, given: Fields) -> Draw:

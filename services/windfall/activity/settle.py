@@ -1,14 +1,17 @@
 """Recording what an order won, with an event for each draw."""
 
+from collections import Counter
+from functools import partial
 from typing import NamedTuple
 
 from windfall.activity.domain.draws import DrawOrder
 from windfall.activity.tables import draw_orders, quotas
+from windfall.activity.tally import add_up, way_of
 from windfall.api.activity.v1.events_pb2 import DrawFinished
 from windfall.api.strategy.v1.strategy_pb2 import RollResponse
 from windfall.errors import Outcome
 from windfall.rpc import timestamp
-from windfall.store import Tx
+from windfall.store import Key, Tx
 
 
 class Rolled(NamedTuple):
@@ -22,10 +25,13 @@ class Rolled(NamedTuple):
 
 def settle(tx: Tx, rolled: list[Rolled]) -> list[Outcome[DrawOrder]]:
     tx.lock(quotas, [each.order.owner for each in rolled])
-    return tx.each(rolled, _settle)
+    ways: Counter[Key] = Counter()
+    settled = tx.each(rolled, partial(_settle, ways))
+    add_up(tx, ways)
+    return settled
 
 
-def _settle(tx: Tx, rolled: Rolled) -> DrawOrder:
+def _settle(ways: Counter[Key], tx: Tx, rolled: Rolled) -> DrawOrder:
     order, response = rolled
     quota = tx.one(quotas, order.owner)
     if quota.settled_through >= order.last_number:  # someone else was first, and their results stand
@@ -51,4 +57,5 @@ def _settle(tx: Tx, rolled: Rolled) -> DrawOrder:
             strategy_version=order.version,
         )
         tx.emit(order.user_id, event)
+        ways[way_of(order, roll)] += 1
     return tx.put(draw_orders, order.finish(response.SerializeToString()))

@@ -1,20 +1,30 @@
-"""Locks are taken on activities before stock, and on a quota before its orders are read."""
+"""Locks are taken on activities, stock and pools in the catalog, and on fences, quotas and slices in a user
+database, each in that order. A quota's lock guards its user's orders and purchases."""
 
-from windfall.activity.domain.draws import DrawOrder
-from windfall.activity.domain.orders import SkuOrder
+from windfall.activity.domain.activity import Pause
+from windfall.activity.domain.draws import DrawOrder, Fence, Tally
+from windfall.activity.domain.orders import Purchases, SkuOrder
 from windfall.activity.domain.quota import Quota
 from windfall.activity.domain.stock import Reservation, Stock
 from windfall.api.activity.v1.activity_pb2 import Activity
 from windfall.catalog import Catalog
+from windfall.slices import Pools, slices_in
 from windfall.store import Schema
 
 schema = Schema("windfall.activity")
 
 activities = Catalog(schema, "activities", Activity)
+pauses = schema.catalog("pauses", Pause, key=("activity_id",), text=("reason",))
+draw_caps = Pools(schema)
 stock = schema.catalog("stock", Stock, key=("sku_id",))
 reservations = schema.catalog("reservations", Reservation, key=("order_id",))
 
+fences = schema.everywhere("fences", Fence, key=("strategy_id",))
+slices = slices_in(schema)
+tallies = schema.everywhere("tallies", Tally, key=Tally._fields[:-1])
+
 quotas = schema.shard("quotas", Quota, key=("user_id", "activity_id"))
+purchases = schema.shard("purchases", Purchases, key=("user_id", "sku_id"))
 draw_orders = schema.split(
     "draw_orders",
     DrawOrder,

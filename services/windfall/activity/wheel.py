@@ -1,33 +1,52 @@
 """The prizes as one user sees them."""
 
+from operator import attrgetter
+
 from windfall.activity.domain.quota import Quota
 from windfall.api.activity.v1 import activity_pb2 as pb
-from windfall.api.strategy.v1.strategy_pb2 import GetOddsResponse, PrizeOdds
+from windfall.api.strategy.v1.strategy_pb2 import (
+    AVAILABILITY_AVAILABLE,
+    GetOddsResponse,
+    Milestone,
+    PrizeOdds,
+)
 
 
 def wheel(odds: GetOddsResponse, quota: Quota) -> pb.ListPrizesResponse:
-    milestones = [
-        pb.MilestoneProgress(at=each.at, award_ids=each.award_ids, draws_to_go=max(each.at - quota.used, 0))
-        for each in odds.milestones
-    ]
     return pb.ListPrizesResponse(
         prizes=[_prize(prize, quota.day_used) for prize in odds.prizes],
-        milestones=milestones,
+        milestones=sorted((_milestone(each, quota.used) for each in odds.milestones), key=attrgetter("at")),
+        pity=odds.pity,
         draws_made=quota.used,
         draws_today=quota.day_used,
         strategy_version=odds.version,
+        commitment=odds.commitment,
     )
 
 
+def _milestone(milestone: Milestone, made: int) -> pb.MilestoneProgress:
+    if milestone.every:
+        at = made + milestone.every - made % milestone.every
+    else:
+        at = milestone.at or max(milestone.from_draw, made + 1)
+    return pb.MilestoneProgress(at=at, award_ids=milestone.award_ids, draws_to_go=max(at - made, 0))
+
+
 def _prize(prize: PrizeOdds, draws_today: int) -> pb.WheelPrize:
-    return pb.WheelPrize(
+    shown = pb.WheelPrize(
         prize_id=prize.prize_id,
         award=prize.award,
         unlock_after=prize.unlock_after,
         locked=draws_today < prize.unlock_after,
         draws_to_unlock=max(prize.unlock_after - draws_today, 0),
-        sold_out=prize.HasField("stock_left") and prize.stock_left == 0,
+        sold_out=prize.availability != AVAILABILITY_AVAILABLE,
+        next_release_time=prize.next_release_time if prize.HasField("next_release_time") else None,
+        capped=prize.capped,
         description=prize.description or prize.award.description,
         image=prize.image or prize.award.image,
         metadata=prize.metadata,
     )
+    shown.award.cost, shown.award.cost_unit = 0, ""
+    if shown.award.HasField("webhook"):
+        shown.award.webhook.Clear()
+    return shown

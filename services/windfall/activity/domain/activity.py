@@ -1,11 +1,13 @@
 """An activity's terms: when it is open, what day it is there, and what it offers."""
 
+from datetime import date, datetime, time, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from windfall.activity.domain.quota import Daily
 from windfall.errors import ActivityNotOpen
-from windfall.values import Micros, to_datetime
+from windfall.values import Micros, to_datetime, to_micros
 
 
 class State(StrEnum):
@@ -21,6 +23,15 @@ class Sku(NamedTuple):
     per_month: int
     price: int = 0
     unit: str = ""
+    today_only: bool = False
+    purchase_limit: int | None = None
+
+
+class Pause(NamedTuple):
+    activity_id: str
+    reason: str
+    origin: str
+    created_at: Micros = 0
 
 
 class Activity(NamedTuple):
@@ -32,6 +43,9 @@ class Activity(NamedTuple):
     begins: Micros | None
     ends: Micros | None
     skus: dict[str, Sku]
+    daily: Daily
+    draw_cap: int | None = None
+    pause: Pause | None = None
 
     def why_shut(self, now: Micros) -> str | None:
         if self.state != State.OPEN:
@@ -40,12 +54,19 @@ class Activity(NamedTuple):
             return "not_begun"
         if self.ends is not None and now >= self.ends:
             return "ended"
-        return None
+        return "paused" if self.pause else None
 
     def require_open(self, now: Micros) -> None:
         if why := self.why_shut(now):
             raise ActivityNotOpen(activity_id=self.id, why=why)
 
     def day(self, now: Micros) -> str:
-        """The date here, as YYYY-MM-DD."""
-        return to_datetime(now, self.zone).date().isoformat()
+        return day_in(self.zone, now)
+
+    def end_of(self, day: str) -> Micros:
+        return to_micros(datetime.combine(date.fromisoformat(day) + timedelta(days=1), time(), self.zone))
+
+
+def day_in(zone: ZoneInfo, now: Micros) -> str:
+    """The date, as YYYY-MM-DD."""
+    return to_datetime(now, zone).date().isoformat()

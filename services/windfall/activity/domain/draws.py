@@ -25,6 +25,9 @@ class DrawOrder(NamedTuple):
     version: int
     first_number: int
     draws: int
+    free: int  # how many of them were the day's free draws
+    today_only: int  # and how many were from today-only SKUs
+    capped: bool  # they count against the activity's draw cap
     day: str
     earlier_today: int
     created_at: Micros
@@ -46,6 +49,23 @@ class DrawOrder(NamedTuple):
 
     def finish(self, results: bytes) -> Self:
         return self._replace(state="finished", results=results, tried_at=None)
+
+
+class Fence(NamedTuple):
+    """No order may be recorded under this version of the strategy, or an older one."""
+
+    strategy_id: str
+    version: int = 0
+
+
+class Tally(NamedTuple):
+    strategy_id: str
+    version: int
+    picker: int
+    candidate_id: str
+    prize_id: str
+    stripe: int
+    draws: int
 
 
 class Address(NamedTuple):

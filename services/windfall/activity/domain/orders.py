@@ -14,6 +14,14 @@ from windfall.values import Micros
 Operation = Literal["grant", "exchange"]
 
 
+class Purchases(NamedTuple):
+    """A user's exchanges of one SKU that have not been cancelled."""
+
+    user_id: str
+    sku_id: str
+    bought: int = 0
+
+
 class SkuOrder(NamedTuple):
     user_id: str
     origin: str
@@ -30,7 +38,9 @@ class SkuOrder(NamedTuple):
     price: int
     unit: str
     limited: bool  # it must reserve stock
-    day: str
+    today_only: bool
+    zone: str
+    day: str  # on which it was recorded or, once it is completed, its draws were added
     created_at: Micros
     tried_at: Micros | None  # when someone last set out to finish it; None once finished
     state: Literal["recorded", "completed", "cancelling", "cancelled"] = "recorded"
@@ -47,9 +57,9 @@ class SkuOrder(NamedTuple):
         """The request id of its Spend, and of its Refund."""
         return f"exchange:{self.id}"
 
-    def complete(self, quota: bytes) -> Self:
+    def complete(self, day: str, quota: bytes) -> Self:
         assert self.state == "recorded"
-        return self._replace(state="completed", answer=quota, tried_at=None)
+        return self._replace(state="completed", day=day, answer=quota, tried_at=None)
 
     def start_cancelling(self, error: bytes) -> Self:
         return self._replace(state="cancelling", answer=error) if self.state == "recorded" else self

@@ -1,4 +1,4 @@
-from windfall.store.revisions import BOOL, BYTES, ID, INT, Place, column, create
+from windfall.store.revisions import BOOL, BYTES, ID, INT, TEXT, Place, column, create
 
 revision = "0001"
 down_revision = None
@@ -13,6 +13,36 @@ def upgrade() -> None:
         column("etag", ID),
         column("body", BYTES),
         key=("id",),
+    )
+    create(
+        "pauses",
+        Place.CATALOG,
+        column("activity_id", ID),
+        column("reason", TEXT),
+        column("origin", ID),
+        column("created_at", INT),
+        key=("activity_id",),
+    )
+    create(
+        "pools",
+        Place.CATALOG,
+        column("owner", ID),
+        column("unit", ID),
+        column("total", INT),
+        column("revision", INT),
+        column("peak", INT),
+        key=("owner", "unit"),
+    )
+    create(
+        "pool_accounts",
+        Place.CATALOG,
+        column("owner", ID),
+        column("unit", ID),
+        column("holder", ID),
+        column("handed", INT),
+        column("returned", INT),
+        column("spent", INT),
+        key=("owner", "unit", "holder"),
     )
     create(
         "stock",
@@ -32,20 +62,63 @@ def upgrade() -> None:
         key=("order_id",),
     )
     create(
+        "fences",
+        Place.EVERYWHERE,
+        column("strategy_id", ID),
+        column("version", INT),
+        key=("strategy_id",),
+    )
+    create(
+        "slices",
+        Place.EVERYWHERE,
+        column("owner", ID),
+        column("unit", ID),
+        column("revision", INT),
+        column("received", INT),
+        column("returned", INT),
+        column("spent", INT),
+        column("most", INT),
+        key=("owner", "unit"),
+    )
+    create(
+        "tallies",
+        Place.EVERYWHERE,
+        column("strategy_id", ID),
+        column("version", INT),
+        column("picker", INT),
+        column("candidate_id", ID),
+        column("prize_id", ID),
+        column("stripe", INT),
+        column("draws", INT),
+        key=("strategy_id", "version", "picker", "candidate_id", "prize_id", "stripe"),
+    )
+    create(
         "quotas",
         Place.SHARD,
         column("user_id", ID),
         column("activity_id", ID),
-        column("granted", INT),
         column("used", INT),
+        column("granted", INT),
+        column("lasting_used", INT),
         column("day_cap", INT),
         column("month_cap", INT),
-        column("day", ID),
-        column("day_used", INT),
+        column("day_lasting_used", INT),
         column("month_used", INT),
+        column("day", ID),
+        column("free_used", INT),
+        column("today_granted", INT),
+        column("today_used", INT),
         column("settled_through", INT),
         column("rule_state", BYTES),
         key=("user_id", "activity_id"),
+    )
+    create(
+        "purchases",
+        Place.SHARD,
+        column("user_id", ID),
+        column("sku_id", ID),
+        column("bought", INT),
+        key=("user_id", "sku_id"),
     )
     create(
         "draw_orders",
@@ -61,6 +134,9 @@ def upgrade() -> None:
         column("version", INT),
         column("first_number", INT),
         column("draws", INT),
+        column("free", INT),
+        column("today_only", INT),
+        column("capped", BOOL),
         column("day", ID),
         column("earlier_today", INT),
         column("created_at", INT),
@@ -88,6 +164,8 @@ def upgrade() -> None:
         column("price", INT),
         column("unit", ID),
         column("limited", BOOL),
+        column("today_only", BOOL),
+        column("zone", ID),
         column("day", ID),
         column("created_at", INT),
         column("tried_at", INT, nullable=True),
