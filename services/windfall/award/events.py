@@ -1,7 +1,8 @@
 from collections.abc import Sequence
 
 from windfall.api.activity.v1.events_pb2 import DrawFinished
-from windfall.award.domain import Kind, Win
+from windfall.award.domain.wins import Kind, State, Win
+from windfall.award.give_codes import give_codes
 from windfall.award.record import record
 from windfall.errors import InvalidArgument
 from windfall.events import Subscription
@@ -9,7 +10,12 @@ from windfall.runtime import App
 
 
 async def record_wins(app: App, events: list[DrawFinished]) -> Sequence[object]:
-    return await app.store.write_all(record, [_win(event) for event in events], assured=True)
+    recorded = await app.store.write_all(record, [_win(event) for event in events], assured=True)
+    if owed := [
+        w for w in recorded if isinstance(w, Win) and (w.kind, w.state) == (Kind.CODE, State.PENDING)
+    ]:
+        await give_codes(app, owed)
+    return recorded
 
 
 def _win(event: DrawFinished) -> Win:
@@ -30,6 +36,9 @@ def _win(event: DrawFinished) -> Win:
         unit=event.unit,
         amount=event.amount,
         drawn_at=event.draw_time.ToMicroseconds(),
+        cost=event.award.cost,
+        cost_unit=event.award.cost_unit,
+        claim_within=event.award.physical.claim_within.ToMicroseconds(),
     )
 
 

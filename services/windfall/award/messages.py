@@ -1,17 +1,13 @@
 from windfall.api.award.v1 import award_pb2 as pb
-from windfall.award.domain import Kind, State, Win
+from windfall.award.domain.wins import Kind, State, Win
 from windfall.rpc import timestamp
 
-KINDS = {
-    Kind.CREDIT: pb.AWARD_KIND_CREDIT,
-    Kind.CODE: pb.AWARD_KIND_CODE,
-    Kind.PHYSICAL: pb.AWARD_KIND_PHYSICAL,
-    Kind.NOTHING: pb.AWARD_KIND_NOTHING,
-}
-STATES = {State.PENDING: pb.WIN_STATE_PENDING, State.DELIVERED: pb.WIN_STATE_DELIVERED}
+KINDS = {kind: pb.AwardKind.Value(f"AWARD_KIND_{kind.name}") for kind in Kind}
+STATES = {state: pb.WinState.Value(f"WIN_STATE_{state.name}") for state in State}
 
 
-def win_message(win: Win) -> pb.Win:
+def public_message(win: Win) -> pb.Win:
+    """For events: without what only the winner and operators may see."""
     return pb.Win(
         draw_id=win.draw_id,
         user_id=win.user_id,
@@ -28,4 +24,17 @@ def win_message(win: Win) -> pb.Win:
         draw_time=timestamp(win.drawn_at),
         create_time=timestamp(win.created_at),
         update_time=timestamp(win.updated_at),
+        claim_deadline_time=timestamp(win.due_at if win.state == State.UNCLAIMED else None),
+        attempts=win.attempts,
+        last_error=win.last_error,
+        cost=win.cost,
+        cost_unit=win.cost_unit,
     )
+
+
+def win_message(win: Win) -> pb.Win:
+    message = public_message(win)
+    message.code, message.tracking = win.code, win.tracking
+    if win.address:
+        message.address.ParseFromString(win.address)
+    return message

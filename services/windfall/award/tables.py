@@ -1,7 +1,42 @@
+"""An award's lock guards its pool of codes, and a win's lock guards its actions."""
+
+from typing import Literal, NamedTuple
+
 from windfall.api.award.v1.award_pb2 import Award
-from windfall.award.domain import Win
+from windfall.award.domain.wins import Win
 from windfall.catalog import Catalog
 from windfall.store import Schema
+from windfall.values import Micros
+
+Verb = Literal["claim", "ship", "retry", "compensate"]
+
+
+class Code(NamedTuple):
+    award_id: str
+    code: str
+    position: int
+    draw_id: str = ""  # empty while it is free
+
+
+class Allotment(NamedTuple):
+    """The code that a win has had. It is empty once the win is compensated, so that it never gets one."""
+
+    draw_id: str
+    award_id: str
+    code: str
+
+
+class Action(NamedTuple):
+    """Something that a caller did to a win."""
+
+    user_id: str
+    origin: str
+    verb: Verb
+    request_id: str
+    digest: int
+    draw_id: str
+    created_at: Micros
+
 
 schema = Schema("windfall.award")
 
@@ -9,6 +44,20 @@ schema = Schema("windfall.award")
 DRAW_ORDER = ("drawn_at", "draw_number", "draw_id")
 
 awards = Catalog(schema, "awards", Award)
-wins = schema.split(
-    "wins", Win, key=("user_id", "draw_id"), text=("title",), indexes=[("user_id", *DRAW_ORDER)]
+codes = schema.catalog(
+    "codes",
+    Code,
+    key=("award_id", "code"),
+    unique=[("award_id", "position")],
+    indexes=[("award_id", "draw_id", "position")],
 )
+allotments = schema.catalog("allotments", Allotment, key=("draw_id",))
+
+wins = schema.split(
+    "wins",
+    Win,
+    key=("user_id", "draw_id"),
+    text=("title", "last_error", "tracking"),
+    indexes=[("user_id", *DRAW_ORDER), ("due_at",), ("state", "award_id", "updated_at")],
+)
+actions = schema.shard("actions", Action, key=("user_id", "origin", "verb", "request_id"))

@@ -15,6 +15,25 @@ def upgrade() -> None:
         key=("id",),
     )
     create(
+        "codes",
+        Place.CATALOG,
+        column("award_id", ID),
+        column("code", ID),
+        column("position", INT),
+        column("draw_id", ID),
+        key=("award_id", "code"),
+        unique=[("award_id", "position")],
+        indexes=[("award_id", "draw_id", "position")],
+    )
+    create(
+        "allotments",
+        Place.CATALOG,
+        column("draw_id", ID),
+        column("award_id", ID),
+        column("code", ID),
+        key=("draw_id",),
+    )
+    create(
         "wins",
         Place.SPLIT,
         column("user_id", ID),
@@ -30,9 +49,35 @@ def upgrade() -> None:
         column("unit", ID),
         column("amount", INT),
         column("drawn_at", INT),
+        column("cost", INT),
+        column("cost_unit", ID),
+        column("claim_within", INT),
         column("state", ID),
+        column("due_at", INT, nullable=True),
+        column("attempts", INT),
+        column("unanswered", INT),
+        column("last_error", TEXT),
+        column("code", ID),
+        column("address", BYTES),
+        column("tracking", TEXT),
         column("created_at", INT),
         column("updated_at", INT),
         key=("user_id", "draw_id"),
-        indexes=[("user_id", "drawn_at", "draw_number", "draw_id")],
+        indexes=[
+            ("user_id", "drawn_at", "draw_number", "draw_id"),
+            ("due_at",),
+            ("state", "award_id", "updated_at"),
+        ],
+    )
+    create(
+        "actions",
+        Place.SHARD,
+        column("user_id", ID),
+        column("origin", ID),
+        column("verb", ID),
+        column("request_id", ID),
+        column("digest", INT),
+        column("draw_id", ID),
+        column("created_at", INT),
+        key=("user_id", "origin", "verb", "request_id"),
     )

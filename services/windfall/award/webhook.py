@@ -1,0 +1,71 @@
+"""One signed call to a win's webhook, by the Standard Webhooks scheme."""
+
+import json
+from datetime import UTC, datetime
+from http import HTTPStatus
+
+import aiohttp
+from standardwebhooks import Webhook
+from yarl import URL
+
+from windfall.api.award.v1.award_pb2 import Award
+from windfall.award.domain.attempts import Answer
+from windfall.award.domain.wins import Win
+from windfall.settings import Settings
+from windfall.values import to_datetime
+
+# A proxy's way of saying that it doesn't know what the receiver did.
+_UNCERTAIN = (HTTPStatus.BAD_GATEWAY, HTTPStatus.GATEWAY_TIMEOUT)
+
+
+def signers_for(settings: Settings, address: str) -> list[Webhook]:
+    """Raises ValueError, with the cause, unless the address may be called."""
+    url = URL(address)  # the parser that makes the call, so the two can't disagree
+    if url.scheme not in ("http", "https") or not url.raw_host or url.user or url.password:
+        raise ValueError("must be an http or https address with no user name or password")
+    host = url.host_subcomponent
+    names = {f"{host}:{url.port}", host if url.is_default_port() else None}
+    if signers := [Webhook(secret) for name, secret in settings.webhook_secrets if name in names]:
+        return signers
+    raise ValueError(f"{url.host_port_subcomponent} is not in WINDFALL_WEBHOOKS")
+
+
+def session(settings: Settings) -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        timeout=aiohttp.ClientTimeout(total=settings.webhook_timeout_seconds),
+        connector=aiohttp.TCPConnector(limit=0),  # a wait for a connection would count as no answer
+        cookie_jar=aiohttp.DummyCookieJar(),
+    )
+
+
+async def call(http: aiohttp.ClientSession, settings: Settings, win: Win) -> Answer:
+    terms = Award.FromString(win.terms).webhook
+    try:
+        signers = signers_for(settings, terms.url)
+    except ValueError as error:
+        return Answer(str(error), final=True)
+    body, now = _body(win, dict(terms.metadata)), datetime.now(UTC)
+    headers = {
+        "content-type": "application/json",
+        "idempotency-key": win.draw_id,
+        "webhook-id": win.draw_id,
+        "webhook-timestamp": str(int(now.timestamp())),
+        "webhook-signature": " ".join(signer.sign(win.draw_id, now, body) for signer in signers),
+    }
+    try:
+        async with http.post(terms.url, data=body.encode(), headers=headers, allow_redirects=False) as reply:
+            status = reply.status
+    except aiohttp.ClientConnectorError as error:
+        return Answer(f"can't connect: {error.os_error.strerror or error.os_error}")
+    except (aiohttp.ClientError, TimeoutError) as error:
+        return Answer(f"no answer: {type(error).__name__}", uncertain=True)
+    if HTTPStatus.OK <= status < HTTPStatus.MULTIPLE_CHOICES:
+        return Answer()
+    return Answer(f"HTTP {status}", uncertain=status in _UNCERTAIN, final=status == HTTPStatus.GONE)
+
+
+def _body(win: Win, metadata: dict[str, str]) -> str:
+    named = ("draw_id", "user_id", "activity_id", "campaign", "prize_id", "award_id", "title")
+    data = {field: getattr(win, field) for field in named} | {"metadata": metadata}
+    event = {"type": "win.deliver", "timestamp": to_datetime(win.drawn_at).isoformat(), "data": data}
+    return json.dumps(event, ensure_ascii=False, sort_keys=True)
