@@ -1,13 +1,11 @@
 """`windfall apply`."""
 
-from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from windfall.cli import campaign
-from windfall.cli.options import AsJson, Target, err, out, print_json
+from windfall.cli.options import AsJson, CampaignFile, Target, err, out, print_json
 from windfall.client import Client
 
 EXIT_REFUSED = 2
@@ -15,7 +13,7 @@ TIMEOUT_SECONDS = 60  # a strategy reads each of its awards, and may have a thou
 
 
 def apply(
-    file: Annotated[Path, typer.Argument(help="A campaign file, in YAML.")],
+    file: CampaignFile,
     target: Target,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the difference, and change nothing.")
@@ -29,11 +27,11 @@ def apply(
             changes = campaign.apply(client, wanted, dry_run)
     except campaign.CampaignError as refusal:
         if as_json:
-            print_json({"problems": [asdict(problem) for problem in refusal.problems]})
+            print_json({"problems": refusal.problems})
         err.print(f"{refusal}\nNothing was changed.", style="red")
         raise typer.Exit(EXIT_REFUSED) from None
     if as_json:
-        print_json({"campaign": wanted.campaign, "dry_run": dry_run, "changes": list(map(asdict, changes))})
+        print_json({"campaign": wanted.campaign, "dry_run": dry_run, "changes": changes})
     else:
         _show(wanted.campaign, changes, dry_run)
 

@@ -13,8 +13,15 @@ EXIT_ERROR = 2  # 1 is for a check that ran and found a fault
 # By heading in the help: each command, and the module that has a function or a Typer of its name.
 COMMANDS = {
     "Run the suite": {"demo": "demo", "dev": "serve", "serve": "serve", "migrate": "serve"},
-    "Design a campaign": {"apply": "apply", "schema": "schema"},
-    "Prove it": {"audit": "audit"},
+    "Design a campaign": {"apply": "apply", "simulate": "simulate", "schema": "schema"},
+    "Run a campaign": {
+        "draw": "raffle",
+        "pause": "raffle",
+        "resume": "raffle",
+        "codes": "codes",
+        "wins": "wins",
+    },
+    "Prove it": {"odds": "odds", "reveal": "odds", "verify": "verify", "audit": "audit"},
 }
 
 
@@ -25,6 +32,8 @@ def main() -> None:
         _fail(f"{error.reason}: {error}")
     except CannotStart as error:
         _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except ValidationError as error:  # of the settings; its own text would show their secrets
         _fail("; ".join(_setting_problem(each["loc"], each["msg"]) for each in error.errors()))
 

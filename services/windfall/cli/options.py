@@ -1,21 +1,91 @@
 """The options and output that commands share."""
 
+import dataclasses
 import json
-from typing import Annotated
+import re
+from collections.abc import Iterable, Sequence
+from datetime import UTC
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
+from rich import box
 from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
 Target = Annotated[
     str,
     typer.Option("--target", envvar="WINDFALL_TARGET", help="HOST:PORT, or credit=HOST:PORT,award=…"),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+CampaignFile = Annotated[Path, typer.Argument(help="A campaign file, in YAML.")]
+RequestId = Annotated[str, typer.Option(help="Give one to make running this again harmless.")]
 
 # Without markup, users' text stays text. Style with rich.text.Text or `style=`.
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_FIGURE = re.compile(r"-?[\d,.]+(%|/\d+| \w+)?|")
+
+
+def to_json(result: object) -> str:
+    """Messages take the JSON form that grpcurl prints, with the protos' own field names."""
+    return json.dumps(result, ensure_ascii=False, indent=2, default=_plain)
+
 
 def print_json(result: object) -> None:
-    print(json.dumps(result, ensure_ascii=False, indent=2))
+    print(to_json(result))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Columns of figures are set to the right. Nothing is cut to fit: an id must be whole to be of use."""
+    cells = [[_cell(value) for value in row] for row in rows]
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for place, heading in enumerate(headings):
+        figures = all(_FIGURE.fullmatch(row[place]) for row in cells)
+        table.add_column(heading, justify="right" if figures else "left", no_wrap=True)
+    for row in cells:
+        table.add_row(*map(Text, row))
+    Console(width=10_000).print(table)
+
+
+def moment(time: Timestamp) -> str:
+    """In this machine's zone."""
+    return f"{time.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M:%S %Z}"
+
+
+def money(amount: int, unit: str) -> str:
+    """CNY is counted in fen, and read in yuan."""
+    return f"{Decimal(amount).scaleb(-2):,} CNY" if unit == "CNY" else f"{amount:,} {unit}"
+
+
+def average(amount: float, unit: str) -> str:
+    return f"{amount / 100:,.4f} CNY" if unit == "CNY" else f"{amount:,.2f} {unit}"
+
+
+def percent(share: float) -> str:
+    return f"{share * 100:.4f}".rstrip("0").rstrip(".") + "%"
+
+
+def enum_word(enum: Any, number: int) -> str:
+    """WIN_STATE_DELIVERED as "delivered"."""
+    prefix = enum.Name(0).removesuffix("UNSPECIFIED")
+    return str(enum.Name(number).removeprefix(prefix).lower().replace("_", " "))
+
+
+def _cell(value: object) -> str:
+    return f"{value:,}" if isinstance(value, int) else _CONTROL.sub(" ", str(value or ""))
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, Message):
+        return MessageToDict(
+            value, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
+        )
+    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}

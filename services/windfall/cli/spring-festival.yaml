@@ -2,13 +2,13 @@
 # `windfall apply spring-festival.yaml --dry-run` shows what it would change.
 campaign: spring-festival
 
-# What can be won.
+# What can be won, and what one costs us, in fen.
 awards:
   - {id: some-points, title: 随机积分, credit: {min: 1, max: 100}}
   - {id: one-point, title: 1 积分, credit: {min: 1, max: 1}}
-  - {id: member-card, title: 会员卡, code: {}}
-  - {id: desk-lamp, title: 台灯, physical: {}}
-  - {id: console, title: 游戏机, physical: {}}
+  - {id: member-card, title: 会员卡, code: {}, cost: 1500, unit: CNY}
+  - {id: desk-lamp, title: 台灯, physical: {}, cost: 6900, unit: CNY}
+  - {id: console, title: 游戏机, physical: {}, cost: 249900, unit: CNY}
   - {id: thanks, title: 谢谢参与, nothing: {}}
 
 # How often each is won. The rates total exactly 100%; `rest` takes what the others leave.

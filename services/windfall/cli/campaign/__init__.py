@@ -3,8 +3,7 @@
 from windfall.cli.campaign.applying import apply
 from windfall.cli.campaign.changes import Change, Difference
 from windfall.cli.campaign.loading import load
-from windfall.cli.campaign.messages import Definitions, definitions
 from windfall.cli.campaign.model import Campaign
 from windfall.cli.campaign.problems import CampaignError
 
-__all__ = ["Campaign", "CampaignError", "Change", "Definitions", "Difference", "apply", "definitions", "load"]
+__all__ = ["Campaign", "CampaignError", "Change", "Difference", "apply", "load"]

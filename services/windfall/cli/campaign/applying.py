@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from windfall.api.activity.v1.activity_pb2 import Activity
 from windfall.cli.campaign import checks, messages, references
-from windfall.cli.campaign.changes import Change, in_file
+from windfall.cli.campaign.changes import Change
 from windfall.cli.campaign.model import Campaign
-from windfall.cli.campaign.problems import Fault, Place, undotted
+from windfall.cli.campaign.problems import Fault, Place
 from windfall.cli.campaign.steps import NEWER_AWARDS, AddToBlacklist, PutDefinition
 from windfall.client import Client
 from windfall.errors import InvalidArgument, OwnedByAnotherCampaign, Refusal
@@ -46,7 +46,7 @@ def _steps(client: Client, campaign: Campaign, zone: str) -> Iterator[tuple[Plac
     for index, award in enumerate(campaign.awards):
         yield ("awards", index), PutDefinition(client, "award", messages.award(award, name))
     for index, strategy in enumerate(campaign.strategies):
-        put = PutDefinition(client, "strategy", messages.strategy(strategy, name))
+        put = PutDefinition(client, "strategy", messages.strategy(strategy, campaign, zone))
         yield ("strategies", index), put
         yield ("strategies", index, "blacklist"), AddToBlacklist(client, strategy, put)
     for index, activity in enumerate(campaign.activities):
@@ -70,8 +70,7 @@ def _fault(place: Place, refusal: Refusal) -> Fault:
     if isinstance(refusal, InvalidArgument):
         if refusal.metadata["field"] == "target":
             raise refusal  # the command's fault, not the file's
-        within = in_file(undotted(refusal.metadata["field"])[1:])
-        return (*place, *within), refusal.metadata.get("problem", refusal.message)
+        return checks.fault_of(place, refusal)
     return (*place, "id") if isinstance(refusal, OwnedByAnotherCampaign) else place, refusal.message
 
 

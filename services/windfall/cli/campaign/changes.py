@@ -18,6 +18,11 @@ _FILE_KEYS: dict[str | int, Place] = {
     "strategy_id": ("strategy",),
     "begin_time": ("begins",),
     "end_time": ("ends",),
+    "tree_id": ("tree",),
+    "on_pass": ("pass",),
+    "on_fail": ("fail",),
+    "from_draw": ("from",),
+    "cost_unit": ("unit",),
     "sku_id": (),
     "amount": (),
 }
@@ -70,7 +75,7 @@ def _leaves(parent: Place, key: str, value: Any) -> Iterator[tuple[str, str]]:
     elif isinstance(value, list) and isinstance(value[0], dict):
         # By id where there is one, so that inserting a prize does not seem to change those after it.
         for index, item in enumerate(value):
-            named = (*parent, f"{key}[{item.pop('id', index)}]")
+            named = (*parent, f"{key}[{item.pop('id', None) or item.pop('name', index)}]")
             for name in item:
                 yield from _leaves(named, name, item[name])
     else:
@@ -78,6 +83,6 @@ def _leaves(parent: Place, key: str, value: Any) -> Iterator[tuple[str, str]]:
 
 
 def _ids(fields: dict[str, str]) -> str:
-    """The prizes or SKUs among the fields, in their order."""
-    named = (field for field in fields if field.startswith(("prizes[", "skus[")))
+    """The things with ids among the fields, in their order."""
+    named = (field for field in fields if field.startswith(("prizes[", "skus[", "pity[", "trees[")))
     return ", ".join(dict.fromkeys(field.partition("[")[2].rpartition("]")[0] for field in named))

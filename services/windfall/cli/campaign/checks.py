@@ -1,12 +1,18 @@
 """Rules that span several values of a file, and need no suite."""
 
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
-from zoneinfo import ZoneInfo
 
-from windfall.cli.campaign.model import Campaign, Scheduled, Strategy
+from windfall.cli.campaign import messages
+from windfall.cli.campaign.changes import in_file
+from windfall.cli.campaign.model import Campaign
+from windfall.cli.campaign.parts import Scheduled
 from windfall.cli.campaign.problems import Fault, Place, did_you_mean, undotted
+from windfall.cli.campaign.raffle import Release, Strategy
+from windfall.cli.campaign.spelling import instant
 from windfall.errors import InvalidArgument
+from windfall.rpc import Fields
+from windfall.strategy.designs import design_of
+from windfall.strategy.domain.design import draw_up
 from windfall.strategy.domain.rates import weigh
 
 
@@ -20,8 +26,12 @@ def faults(campaign: Campaign) -> Iterator[Fault]:
     for index, award in enumerate(campaign.awards):
         if award.credit and award.credit.max and award.credit.max < award.credit.min:
             yield ("awards", index, "credit", "max"), "is less than min"
+        if award.credit and award.cost:
+            yield ("awards", index, "cost"), "is not for a credit award, which costs what it pays"
+        elif award.unit and not award.cost:
+            yield ("awards", index, "unit"), "is the unit of cost; a credit award's goes inside `credit`"
     for index, strategy in enumerate(campaign.strategies):
-        for place, cause in (*_odds(strategy), *_rules(strategy)):
+        for place, cause in (*_odds(strategy), *_rules(strategy, campaign)):
             yield ("strategies", index, *place), cause
     for index, rebate in enumerate(campaign.rebates):
         for position, reward in enumerate(rebate.rewards):
@@ -30,14 +40,25 @@ def faults(campaign: Campaign) -> Iterator[Fault]:
     yield from windows(campaign, suite_zone=None)
 
 
+def rules(campaign: Campaign) -> Iterator[Fault]:
+    """What the strategy service would refuse, found by its own code."""
+    for index, strategy in enumerate(campaign.strategies):
+        try:
+            draw_up(design_of(Fields(messages.strategy(strategy, campaign, "UTC"), "strategy."), "UTC"))
+        except InvalidArgument as refusal:
+            yield fault_of(("strategies", index), refusal)
+
+
+def fault_of(place: Place, refusal: InvalidArgument) -> Fault:
+    """A service's refusal of the definition at this place, in the file's terms."""
+    within = in_file(undotted(refusal.metadata["field"])[1:])
+    return (*place, *within), refusal.metadata.get("problem", refusal.message)
+
+
 def windows(campaign: Campaign, suite_zone: str | None) -> Iterator[Fault]:
     """Check each window whose zone is known."""
-    scheduled: list[tuple[Place, Scheduled]] = [
-        *((("activities", index), each) for index, each in enumerate(campaign.activities)),
-        *((("rebates", index), each) for index, each in enumerate(campaign.rebates)),
-    ]
-    for place, each in scheduled:
-        if not (zone := each.timezone or suite_zone):
+    for place, each, own_zone in _windows(campaign):
+        if not (zone := own_zone or suite_zone):
             continue
         for key, moment in (("begins", each.begins), ("ends", each.ends)):
             if moment and instant(moment, zone) != instant(moment.replace(fold=1), zone):
@@ -46,8 +67,15 @@ def windows(campaign: Campaign, suite_zone: str | None) -> Iterator[Fault]:
             yield (*place, "ends"), "must be after begins"
 
 
-def instant(moment: datetime, zone: str) -> datetime:
-    return (moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(zone))).astimezone(UTC)
+def _windows(campaign: Campaign) -> Iterator[tuple[Place, Scheduled | Release, str | None]]:
+    for section in ("activities", "rebates"):
+        for index, each in enumerate(getattr(campaign, section)):
+            yield (section, index), each, each.timezone
+    for index, strategy in enumerate(campaign.strategies):
+        for position, prize in enumerate(strategy.prizes):
+            if release := prize.release:
+                place = "strategies", index, "prizes", position, "release"
+                yield place, release, release.timezone or campaign.zone_of(strategy)
 
 
 def _things_that_must_differ(campaign: Campaign) -> Iterator[Iterable[tuple[Place, object]]]:
@@ -61,7 +89,9 @@ def _things_that_must_differ(campaign: Campaign) -> Iterator[Iterable[tuple[Plac
     for index, strategy in enumerate(campaign.strategies):
         at = ("strategies", index)
         yield [((*at, "prizes", n, "id"), each.id or each.award) for n, each in enumerate(strategy.prizes)]
-        yield [((*at, "milestones", n, "at"), each.at) for n, each in enumerate(strategy.milestones)]
+        yield [
+            ((*at, "milestones", n, "at"), each.at) for n, each in enumerate(strategy.milestones) if each.at
+        ]
 
 
 def _odds(strategy: Strategy) -> Iterator[Fault]:
@@ -71,15 +101,21 @@ def _odds(strategy: Strategy) -> Iterator[Fault]:
         yield undotted(error.metadata["field"]), error.metadata["problem"]
 
 
-def _rules(strategy: Strategy) -> Iterator[Fault]:
+def _rules(strategy: Strategy, campaign: Campaign) -> Iterator[Fault]:
     if not strategy.fallback:
-        if any(prize.stock is not None or prize.unlock_after for prize in strategy.prizes):
+        if any(
+            (prize.stock is not None or prize.unlock_after) and not prize.tree for prize in strategy.prizes
+        ):
             yield ("fallback",), "is required when a prize has stock or unlock_after"
         if strategy.blacklist.users and not strategy.blacklist.award:
             yield ("blacklist", "award"), "is required when the strategy has no fallback"
+    for index, prize in enumerate(strategy.prizes):
+        if prize.release and not prize.release.timezone and len(campaign.zones_of(strategy)) > 1:
+            yield ("prizes", index, "release", "timezone"), "is required, as the activities' zones differ"
     awards = {prize.award for prize in strategy.prizes}
-    for index, milestone in enumerate(strategy.milestones):
-        for position, award in enumerate(milestone.awards):
-            if award not in awards:
-                cause = f"no prize of this strategy gives {award!r}{did_you_mean(award, awards)}"
-                yield ("milestones", index, "awards", position), cause
+    for section in ("milestones", "pity"):
+        for index, each in enumerate(getattr(strategy, section)):
+            for position, award in enumerate(each.awards):
+                if award not in awards:
+                    cause = f"no prize of this strategy gives {award!r}{did_you_mean(award, awards)}"
+                    yield (section, index, "awards", position), cause

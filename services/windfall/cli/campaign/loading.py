@@ -9,7 +9,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from windfall.cli.campaign import checks
-from windfall.cli.campaign.model import Campaign, Part
+from windfall.cli.campaign.model import Campaign
+from windfall.cli.campaign.parts import Part
 from windfall.cli.campaign.problems import Fault, Place, closest, did_you_mean
 from windfall.cli.campaign.source import read, typing_hint
 
@@ -37,6 +38,7 @@ def load(path: Path | str) -> Campaign:
         raise source.error(_faults(error.errors())) from None
     campaign._source = source
     source.refuse(checks.faults(campaign))
+    source.refuse(checks.rules(campaign))
     return campaign
 
 
@@ -75,8 +77,8 @@ def _keys(place: Place) -> list[str]:
     part: type[Part] = Campaign
     for step in place:
         if isinstance(step, str):
-            part = next(_parts(part.model_fields[step].annotation))
-    return list(part.model_fields)
+            part = next(_parts(part.model_fields[part.names()[step]].annotation))
+    return list(part.names())
 
 
 def _parts(annotation: object) -> Iterator[type[Part]]:

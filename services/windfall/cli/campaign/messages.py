@@ -1,63 +1,45 @@
 """A campaign file's definitions as the services take them."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from windfall.api.activity.v1 import activity_pb2
 from windfall.api.award.v1 import award_pb2
 from windfall.api.rebate.v1 import rebate_pb2
 from windfall.api.strategy.v1 import strategy_pb2
-from windfall.cli.campaign import model
-from windfall.cli.campaign.checks import instant
+from windfall.cli.campaign import model, raffle
+from windfall.cli.campaign.parts import Named, Scheduled
+from windfall.cli.campaign.spelling import instant
 
-
-@dataclass(frozen=True)
-class Definitions:
-    """Each kind by id, in the file's order. They are as written: no service has filled in its defaults."""
-
-    awards: dict[str, award_pb2.Award]
-    strategies: dict[str, strategy_pb2.Strategy]
-    activities: dict[str, activity_pb2.Activity]
-    rebates: dict[str, rebate_pb2.Rebate]
-
-
-def definitions(campaign: model.Campaign, suite_zone: str) -> Definitions:
-    """Needs no server. A time with no zone of its own is read in `suite_zone`."""
-    name = campaign.campaign
-    return Definitions(
-        {each.id: award(each, name) for each in campaign.awards},
-        {each.id: strategy(each, name) for each in campaign.strategies},
-        {each.id: activity(each, name, suite_zone) for each in campaign.activities},
-        {each.id: rebate(each, name, suite_zone) for each in campaign.rebates},
-    )
+M = TypeVar("M")
 
 
 def award(award: model.Award, campaign: str) -> award_pb2.Award:
-    return award_pb2.Award(campaign=campaign, **award.model_dump(exclude_none=True))
+    fields = award.model_dump(exclude={"unit"}, exclude_none=True)
+    return award_pb2.Award(campaign=campaign, cost_unit=award.unit or "", **fields)
 
 
-def strategy(strategy: model.Strategy, campaign: str) -> strategy_pb2.Strategy:
+def strategy(strategy: raffle.Strategy, campaign: model.Campaign, suite_zone: str) -> strategy_pb2.Strategy:
+    zone = campaign.zone_of(strategy) or suite_zone
     return strategy_pb2.Strategy(
-        **_named(strategy, campaign),
-        prizes=[
-            strategy_pb2.Prize(award_id=prize.award, **prize.model_dump(exclude={"award"}, exclude_none=True))
-            for prize in strategy.prizes
-        ],
+        **_named(strategy, campaign.campaign),
+        prizes=[_prize(prize, zone) for prize in strategy.prizes],
         fallback_award_id=strategy.fallback or "",
-        milestones=[
-            strategy_pb2.Milestone(at=each.at, award_ids=each.awards) for each in strategy.milestones
-        ],
+        milestones=[_among_awards(strategy_pb2.Milestone, each) for each in strategy.milestones],
+        pity=[_among_awards(strategy_pb2.Pity, each) for each in strategy.pity],
+        trees=[strategy_pb2.Tree(id=tree.id, nodes=map(_node, tree.nodes)) for tree in strategy.trees],
         blacklist_award_id=strategy.blacklist.award or "",
     )
 
 
 def activity(activity: model.Activity, campaign: str, suite_zone: str) -> activity_pb2.Activity:
+    limits = {"free_per_day", "daily_limit", "draw_cap", "channels", "skus"}
     return activity_pb2.Activity(
         **_named(activity, campaign),
         **_schedule(activity, "ACTIVITY", suite_zone),
+        **activity.model_dump(include=limits, exclude_none=True),
         strategy_id=activity.strategy,
         timezone=activity.timezone or "",
-        skus=[activity_pb2.Sku(**sku.model_dump(exclude_none=True)) for sku in activity.skus],
     )
 
 
@@ -71,6 +53,28 @@ def rebate(rebate: model.Rebate, campaign: str, suite_zone: str) -> rebate_pb2.R
     )
 
 
+def _prize(prize: raffle.Prize, zone: str) -> strategy_pb2.Prize:
+    return strategy_pb2.Prize(
+        award_id=prize.award,
+        tree_id=prize.tree or "",
+        release=_release(prize.release, prize.release.timezone or zone) if prize.release else None,
+        **prize.model_dump(exclude={"award", "tree", "release"}, exclude_none=True),
+    )
+
+
+def _release(release: raffle.Release, zone: str) -> strategy_pb2.Release:
+    return strategy_pb2.Release(**_window(release, zone), daily=release.daily, timezone=zone)
+
+
+def _node(node: raffle.Node) -> strategy_pb2.Node:
+    fields = node.model_dump(exclude_none=True)
+    return strategy_pb2.Node(award_id=fields.pop("award", None), **fields)
+
+
+def _among_awards(message: Callable[..., M], written: raffle.Milestone | raffle.Pity) -> M:
+    return message(award_ids=written.awards, **written.model_dump(exclude={"awards"}, exclude_none=True))
+
+
 def _reward(reward: model.Reward) -> rebate_pb2.RewardTerms:
     if reward.credit:
         return rebate_pb2.RewardTerms(
@@ -79,14 +83,17 @@ def _reward(reward: model.Reward) -> rebate_pb2.RewardTerms:
     return rebate_pb2.RewardTerms(sku=rebate_pb2.SkuReward(sku_id=reward.sku or ""))
 
 
-def _named(named: model.Named, campaign: str) -> dict[str, Any]:
-    return {"campaign": campaign, **named.model_dump(include=set(model.Named.model_fields))}
+def _named(named: Named, campaign: str) -> dict[str, Any]:
+    return {"campaign": campaign, **named.model_dump(include=set(Named.model_fields))}
 
 
-def _schedule(scheduled: model.Scheduled, enum: str, suite_zone: str) -> dict[str, Any]:
-    zone = scheduled.timezone or suite_zone
+def _schedule(scheduled: Scheduled, enum: str, suite_zone: str) -> dict[str, Any]:
+    state = f"{enum}_STATE_{(scheduled.state or 'unspecified').upper()}"
+    return {"state": state, **_window(scheduled, scheduled.timezone or suite_zone)}
+
+
+def _window(written: Scheduled | raffle.Release, zone: str) -> dict[str, Any]:
     return {
-        "state": f"{enum}_STATE_{(scheduled.state or 'unspecified').upper()}",
-        "begin_time": instant(scheduled.begins, zone) if scheduled.begins else None,
-        "end_time": instant(scheduled.ends, zone) if scheduled.ends else None,
+        "begin_time": instant(written.begins, zone) if written.begins else None,
+        "end_time": instant(written.ends, zone) if written.ends else None,
     }

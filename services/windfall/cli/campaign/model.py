@@ -1,70 +1,21 @@
-"""The campaign file's shape. The docstrings become the descriptions in its JSON Schema."""
+"""The campaign file's shape."""
 
-from typing import ClassVar, Self
+from pydantic import Field, PrivateAttr
 
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, model_validator
-
+from windfall.cli.campaign.parts import Named, NoTerms, Part, Scheduled
+from windfall.cli.campaign.raffle import Strategy
 from windfall.cli.campaign.scalars import (
     Amount,
-    Beginning,
-    Description,
     Draws,
-    Ending,
     Id,
     Many,
     Metadata,
     PositiveAmount,
     PositiveDraws,
-    Rate,
-    State,
-    Title,
-    Zone,
+    Span,
+    Switch,
 )
 from windfall.cli.campaign.source import Source
-
-
-class Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
-    one_of: ClassVar[tuple[str, ...]] = ()
-
-    @model_validator(mode="before")
-    @classmethod
-    def _nothing_is_an_empty_mapping(cls, value: object) -> object:
-        return value or {}
-
-    @model_validator(mode="after")
-    def _has_one_alternative(self) -> Self:
-        given = [key for key in self.one_of if key in self.model_fields_set]
-        if self.one_of and len(given) != 1:
-            has = " and ".join(given) or "none"
-            raise ValueError(f"needs exactly one of {', '.join(self.one_of)}, and has {has}")
-        return self
-
-
-class Described(Part):
-    description: Description = ""
-    image: str = ""
-    """The address of a picture. Windfall never fetches it."""
-    metadata: Metadata = Field(default_factory=dict)
-    """Your own facts, kept as text."""
-
-
-class Named(Described):
-    id: Id
-    """Unique among things of its kind, in every campaign."""
-    title: Title = ""
-    """Its name for users."""
-
-
-class Scheduled(Named):
-    state: State | None = None
-    """Default: open for a new one; an existing one keeps its state."""
-    timezone: Zone | None = None
-    """The IANA zone of `begins` and `ends`, and of an activity's days and months. Default: the suite's."""
-    begins: Beginning | None = None
-    """The first instant of its window, such as 2026-02-17 00:00. Default: no limit."""
-    ends: Ending | None = None
-    """The first instant after its window. Default: no limit."""
 
 
 class Credit(Part):
@@ -77,60 +28,36 @@ class Credit(Part):
     """Default: points."""
 
 
-class NoTerms(Part):
-    """Written as {}."""
+class Physical(Part):
+    """It is claimed with an address, and then shipped."""
+
+    claim_within: Span | None = None
+    """Such as 7 days or 48h. Default: 30 days."""
+
+
+class Webhook(Part):
+    """A signed POST to another system, which delivers it."""
+
+    url: str
+    """Its host must be in the award service's WINDFALL_WEBHOOKS."""
+    metadata: Metadata = Field(default_factory=dict)
+    """Sent with each call."""
 
 
 class Award(Named):
     """A thing that can be won."""
 
-    one_of = ("credit", "code", "physical", "nothing")
+    one_of = ("credit", "code", "physical", "webhook", "nothing")
     credit: Credit | None = None
     code: NoTerms | None = None
-    physical: NoTerms | None = None
+    """The next code of its pool, which `windfall codes` fills."""
+    physical: Physical | None = None
+    webhook: Webhook | None = None
     nothing: NoTerms | None = None
-
-
-class Prize(Described):
-    """An award's place in a strategy."""
-
-    one_of = ("rate", "weight")
-    award: Id
-    id: Id | None = None
-    """Unique in the strategy. Default: the award's id."""
-    rate: Rate | None = None
-    """3%, 0.03 or 3/100; or rest, for one prize. A strategy's rates total exactly 100%."""
-    weight: Amount | None = None
-    """A share of the sum of the weights, if no prize of the strategy has a rate."""
-    stock: Amount | None = None
-    """How many can ever be won. Applying again refills nothing; raising it restocks. Default: no limit."""
-    unlock_after: Draws = 0
-    """It is locked until the user has finished this many draws that day."""
-
-
-class Milestone(Part):
-    """A draw that picks among a few prizes only, by their rates."""
-
-    at: PositiveAmount
-    """Which of a user's draws in an activity."""
-    awards: Many[Id] = Field(min_length=1)
-
-
-class Blacklist(Part):
-    award: Id | None = None
-    """What a listed user wins from every draw. Default: the fallback."""
-    users: Many[Id] = Field(default_factory=list)
-    """Users to add. A file never removes one."""
-
-
-class Strategy(Named):
-    """The odds and rules of a raffle."""
-
-    prizes: Many[Prize] = Field(min_length=1, max_length=1000)
-    fallback: Id | None = None
-    """The award given in place of a prize that is locked or out of stock."""
-    milestones: Many[Milestone] = Field(default_factory=list, max_length=100)
-    blacklist: Blacklist = Field(default_factory=Blacklist)
+    cost: Amount = 0
+    """What one costs you, in the unit's smallest part. A credit award costs what it pays."""
+    unit: Id | None = None
+    """The unit of cost. Default: points."""
 
 
 class Sku(Named):
@@ -147,6 +74,10 @@ class Sku(Named):
     """Default: points."""
     stock: Amount | None = None
     """How many can ever be granted or sold. Default: no limit."""
+    today_only: Switch = False
+    """Its draws lapse at the end of the day on which they are added."""
+    purchase_limit: PositiveDraws | None = None
+    """How many one user may ever buy. Default: no limit."""
 
 
 class Activity(Scheduled):
@@ -155,6 +86,14 @@ class Activity(Scheduled):
     strategy: Id
     skus: Many[Sku] = Field(default_factory=list, max_length=100)
     """All of its SKUs: one that is left out can no longer be granted or sold."""
+    free_per_day: Draws = 0
+    """Draws that every user has each day for nothing."""
+    daily_limit: PositiveDraws | None = None
+    """The most draws that one user may make in a day. Default: no limit."""
+    draw_cap: Amount | None = None
+    """The most draws that all users together may ever make. Default: no cap."""
+    channels: Many[Id] = Field(default_factory=list, max_length=20)
+    """Where it is shown, such as app or wechat."""
 
 
 class Reward(Part):
@@ -191,3 +130,11 @@ class Campaign(Part):
     def source(self) -> Source:
         """Where it was read from, to give a fault its line."""
         return self._source
+
+    def zones_of(self, strategy: Strategy) -> set[str | None]:
+        """Of the activities on a strategy. None is the suite's."""
+        return {each.timezone for each in self.activities if each.strategy == strategy.id}
+
+    def zone_of(self, strategy: Strategy) -> str | None:
+        zones = self.zones_of(strategy)
+        return zones.pop() if len(zones) == 1 else None

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from windfall.cli.campaign.model import Campaign, Strategy
+from windfall.cli.campaign.model import Campaign
 from windfall.cli.campaign.problems import Fault, Place, did_you_mean
+from windfall.cli.campaign.raffle import Strategy
 from windfall.client import Client
 from windfall.errors import NotFound
 
@@ -51,6 +52,9 @@ def faults(client: Client, campaign: Campaign) -> Iterator[Fault]:
 def awards_of(strategy: Strategy) -> Iterator[tuple[Place, str | None]]:
     for index, prize in enumerate(strategy.prizes):
         yield ("prizes", index, "award"), prize.award
+    for index, tree in enumerate(strategy.trees):
+        for position, node in enumerate(tree.nodes):
+            yield ("trees", index, "nodes", position, "award"), node.award
     yield ("fallback",), strategy.fallback
     yield ("blacklist", "award"), strategy.blacklist.award
 

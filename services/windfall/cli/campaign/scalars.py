@@ -1,6 +1,6 @@
 """The types of a campaign file's values: how each is read, its limits, and what an editor should accept."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
@@ -31,6 +31,8 @@ Rate = Annotated[str, BeforeValidator(spelling.rate, json_schema_input_type=str 
 
 Beginning = Annotated[datetime, BeforeValidator(spelling.beginning, json_schema_input_type=str)]
 Ending = Annotated[datetime, BeforeValidator(spelling.ending, json_schema_input_type=str)]
+Span = Annotated[timedelta, BeforeValidator(spelling.span), WithJsonSchema({"type": "string"})]
+Switch = Annotated[bool, BeforeValidator(spelling.switch, json_schema_input_type=bool | str)]
 Zone = Annotated[str, BeforeValidator(spelling.zone)]
 State = Annotated[
     Literal["draft", "open", "closed"], BeforeValidator(lambda value: spelling.narrow(value).lower())
@@ -38,3 +40,8 @@ State = Annotated[
 
 # A key with nothing after it, as when all its items are commented out, is an empty list.
 Many = Annotated[list[T], BeforeValidator(lambda value: value or [])]
+OneOrMany = Annotated[
+    list[T],
+    BeforeValidator(lambda value: [value] if isinstance(value, str | int) else value),
+    WithJsonSchema({"type": ["integer", "string", "array"]}),
+]

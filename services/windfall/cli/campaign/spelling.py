@@ -1,13 +1,13 @@
 """Numbers, rates and times as people type them. What could mean two things is refused, with the fix."""
 
 import re
-from datetime import datetime, timedelta
-from zoneinfo import available_timezones
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from windfall.cli.campaign.problems import did_you_mean
 from windfall.errors import InvalidArgument
 from windfall.strategy.domain.rates import REST, parse_rate
-from windfall.values import id_problem
+from windfall.values import id_problem, zone_names
 
 # Only the full-width block: NFKC would also turn 10² into 102.
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("。"): ord("."), ord("−"): ord("-")}
@@ -17,6 +17,15 @@ _MOMENT = re.compile(
     r"(?:(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:\.\d{1,6})?)?) ?(?P<offset>Z|UTC|[+-]\d\d(?::?\d\d)?)?)?",
     re.ASCII,
 )
+_SPAN = re.compile(r"(\d{1,9}) ?(\D+)", re.ASCII)
+_SPAN_UNITS = {
+    "weeks": ("w", "week", "周"),
+    "days": ("d", "day", "天"),
+    "hours": ("h", "hour", "小时"),
+    "minutes": ("min", "minute", "分钟"),
+    "seconds": ("s", "second", "秒"),
+}
+_SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def narrow(value: object) -> str:
@@ -83,8 +92,26 @@ def ending(value: object) -> datetime:
     return moment
 
 
+def instant(moment: datetime, zone: str) -> datetime:
+    return (moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(zone))).astimezone(UTC)
+
+
+def span(value: object) -> timedelta:
+    if parts := _SPAN.fullmatch(narrow(value).lower()):
+        for unit, spellings in _SPAN_UNITS.items():
+            if parts[2] in (unit, *spellings):
+                return timedelta(seconds=min(int(parts[1]) * timedelta(**{unit: 1}).total_seconds(), 10**10))
+    raise ValueError(f"{value!r} is not a span of time; write a whole number and a unit, as in 7 days or 48h")
+
+
+def switch(value: object) -> bool:
+    if (text := narrow(value).lower()) not in _SWITCH:
+        raise ValueError(f"{value!r} must be true or false")
+    return _SWITCH[text]
+
+
 def zone(value: object) -> str:
-    text, zones = narrow(value), available_timezones() - {"localtime"}
+    text, zones = narrow(value), zone_names()
     for name in zones:
         if name.casefold() == text.casefold():
             return name

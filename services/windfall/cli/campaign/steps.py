@@ -6,7 +6,7 @@ from typing import Any
 
 from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED
 from windfall.cli.campaign.changes import Change, Difference, differences
-from windfall.cli.campaign.model import Strategy
+from windfall.cli.campaign.raffle import Strategy
 from windfall.client import Client
 from windfall.errors import NotFound
 

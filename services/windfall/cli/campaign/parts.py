@@ -1,0 +1,70 @@
+"""What the parts of a campaign file share. Their docstrings become the descriptions in its JSON Schema."""
+
+from typing import ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from windfall.cli.campaign.scalars import (
+    Beginning,
+    Description,
+    Ending,
+    Id,
+    Metadata,
+    State,
+    Title,
+    Zone,
+)
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+    one_of: ClassVar[tuple[str, ...]] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _nothing_is_an_empty_mapping(cls, value: object) -> object:
+        return value or {}
+
+    @model_validator(mode="after")
+    def _has_one_alternative(self) -> Self:
+        given = [key for key in self.one_of if key in self.model_fields_set]
+        if self.one_of and len(given) != 1:
+            keys = {name: key for key, name in self.names().items()}
+            has = " and ".join(keys[name] for name in given) or "none"
+            raise ValueError(f"needs exactly one of {', '.join(keys[n] for n in self.one_of)}, and has {has}")
+        return self
+
+    @classmethod
+    def names(cls) -> dict[str, str]:
+        """Each field's name, by its key in the file. They differ where a key is a word of Python's."""
+        return {field.alias or name: name for name, field in cls.model_fields.items()}
+
+
+class NoTerms(Part):
+    """Written as {}."""
+
+
+class Described(Part):
+    description: Description = ""
+    image: str = ""
+    """The address of a picture. Windfall never fetches it."""
+    metadata: Metadata = Field(default_factory=dict)
+    """Your own facts, kept as text."""
+
+
+class Named(Described):
+    id: Id
+    """Unique among things of its kind, in every campaign."""
+    title: Title = ""
+    """Its name for users."""
+
+
+class Scheduled(Named):
+    state: State | None = None
+    """Default: open for a new one; an existing one keeps its state."""
+    timezone: Zone | None = None
+    """The IANA zone of `begins` and `ends`, and of an activity's days and months. Default: the suite's."""
+    begins: Beginning | None = None
+    """The first instant of its window, such as 2026-02-17 00:00. Default: no limit."""
+    ends: Ending | None = None
+    """The first instant after its window. Default: no limit."""

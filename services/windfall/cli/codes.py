@@ -1,0 +1,64 @@
+"""`windfall codes`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import track
+
+from windfall.award.pool import MAX_CODES_PER_CALL
+from windfall.cli.options import AsJson, Target, err, out, print_json
+from windfall.client import Client
+from windfall.errors import InvalidArgument
+from windfall.values import id_problem
+
+_HEADING = re.compile(r"(\w+[ _])?codes?|\w*码", re.IGNORECASE)
+_ROUNDED = re.compile(r"\d\.\d+E\+\d+")
+
+
+def codes(
+    award_id: Annotated[str, typer.Argument(metavar="AWARD", help="A code award's id.")],
+    target: Target,
+    add: Annotated[Path | None, typer.Option(help="A UTF-8 file of codes, one a line.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Count an award's pool of codes, or add to it. Adding a file twice adds nothing."""
+    new, added = read_codes(add) if add else [], 0
+    with Client(target, timeout=60) as client:
+        starts = range(0, len(new), MAX_CODES_PER_CALL)
+        for start in track(starts, "Adding", console=err, transient=True, disable=not err.is_terminal):
+            some = new[start : start + MAX_CODES_PER_CALL]
+            added += client.award.add_codes(award_id=award_id, codes=some).added_count
+        pool = client.award.get_code_pool(award_id=award_id)
+    if as_json:
+        print_json({"added_now": added, "added": pool.added, "left": pool.left, "waiting": pool.waiting})
+        return
+    if add:
+        out.print(f"Added {added:,} of the file's {len(new):,} codes.")
+    out.print(f"{award_id} has {pool.left:,} of {pool.added:,} codes left, and {pool.waiting:,} wins wait.")
+
+
+def read_codes(path: Path) -> list[str]:
+    """Whatever is read becomes somebody's prize, so a line that may not be a code is refused."""
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except UnicodeDecodeError:
+        raise InvalidArgument(field=str(path), problem="is not UTF-8; save it as that") from None
+    found = {number: code for number, line in enumerate(lines, 1) if (code := line.strip())}
+    for number, code in found.items():
+        if problem := _problem(code):
+            raise InvalidArgument(field=f"{path}:{number}", problem=problem)
+    if not found:
+        raise InvalidArgument(field=str(path), problem="has no codes")
+    return list(found.values())
+
+
+def _problem(code: str) -> str | None:
+    if set(code) & set(',;\t"'):
+        return "has columns or quotes; keep one bare code a line"
+    if _HEADING.fullmatch(code):
+        return "looks like a heading; remove it"
+    if _ROUNDED.fullmatch(code):
+        return "was rounded by a spreadsheet; export the column as text"
+    return id_problem(code)

@@ -1,0 +1,64 @@
+"""`windfall draw`, `pause` and `resume`."""
+
+from typing import Annotated
+
+import typer
+
+from windfall.cli.options import AsJson, RequestId, Target, moment, money, out, print_json, print_table
+from windfall.client import Client
+
+ActivityId = Annotated[str, typer.Argument(metavar="ACTIVITY", help="The activity's id.")]
+
+
+def draw(
+    activity_id: ActivityId,
+    user: Annotated[str, typer.Option(help="Who draws.")],
+    target: Target,
+    count: Annotated[int, typer.Option(min=1, max=100, help="How many of their draws to use.")] = 1,
+    request_id: RequestId = "",
+    as_json: AsJson = False,
+) -> None:
+    """Make real draws for a user, as their app would."""
+    with Client(target) as client:
+        drawn = client.activity.draw(
+            request_id=request_id, user_id=user, activity_id=activity_id, count=count
+        )
+    if as_json:
+        print_json(drawn)
+    else:
+        rows = [
+            (
+                each.draw_number,
+                each.prize_id,
+                each.title,
+                each.unit and money(each.amount, each.unit),
+                each.draw_id,
+            )
+            for each in drawn.results
+        ]
+        print_table(["draw", "prize", "title", "credit", "id"], rows)
+
+
+def pause(
+    activity_id: ActivityId,
+    target: Target,
+    reason: Annotated[str, typer.Option(help="Why, for other operators.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Stop an activity's draws and exchanges. No `apply` undoes it."""
+    with Client(target) as client:
+        paused = client.activity.pause_activity(activity_id=activity_id, reason=reason)
+    if as_json:
+        print_json(paused)
+    else:
+        out.print(f"{activity_id} is paused, since {moment(paused.pause.pause_time)}.")
+
+
+def resume(activity_id: ActivityId, target: Target, as_json: AsJson = False) -> None:
+    """Reopen an activity that was paused."""
+    with Client(target) as client:
+        resumed = client.activity.resume_activity(activity_id=activity_id)
+    if as_json:
+        print_json(resumed)
+    else:
+        out.print(f"{activity_id} is resumed." if resumed.changed else f"{activity_id} was not paused.")

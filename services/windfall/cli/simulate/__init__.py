@@ -1,0 +1,52 @@
+"""`windfall simulate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import Progress
+
+from windfall.cli import campaign
+from windfall.cli.options import AsJson, CampaignFile, err, out, print_json
+from windfall.cli.simulate.play import Crowd, play
+from windfall.cli.simulate.report import report_of, show
+from windfall.cli.simulate.setting import setting_of
+from windfall.errors import InvalidArgument
+
+MAX_USERS = 10_000_000
+MAX_DRAWS = 100_000_000
+
+
+def simulate(
+    file: CampaignFile,
+    users: Annotated[int, typer.Option(min=1, max=MAX_USERS, help="How many users draw.")] = 10_000,
+    draws: Annotated[int, typer.Option(min=1, help="How many draws each user makes in all.")] = 10,
+    days: Annotated[
+        int | None, typer.Option(min=1, max=36_500, help="Default: as many as paced stock takes, or 1.")
+    ] = None,
+    activity: Annotated[str, typer.Option(help="Which activity, if the file has several.")] = "",
+    seed: Annotated[int, typer.Option(help="The same seed gives the same result.")] = 0,
+    plot: Annotated[Path | None, typer.Option(help="Write a chart to this .png, .svg or .pdf file.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a campaign file's real rules offline: its overall odds, when prizes run out, and its cost."""
+    if users * draws > MAX_DRAWS:
+        raise InvalidArgument(field="--draws", problem=f"times --users must be at most {MAX_DRAWS:,}")
+    if plot and (plot.suffix.lower() not in (".png", ".svg", ".pdf") or not plot.parent.is_dir()):
+        raise InvalidArgument(field="--plot", problem="must be a .png, .svg or .pdf in a folder that exists")
+    setting = setting_of(campaign.load(file), activity, seed)
+    crowd = Crowd(users, draws, days or setting.paced_days)
+    with Progress(console=err, transient=True, disable=not err.is_terminal) as progress:
+        task = progress.add_task("Drawing", total=users * draws)
+        played = play(setting, crowd, lambda done: progress.update(task, completed=done))
+    report = report_of(setting, crowd, played)
+    if plot:
+        from windfall.cli.simulate.chart import draw_chart  # matplotlib takes a second to import
+
+        draw_chart(report, played, plot)
+    if as_json:
+        print_json(report)
+    else:
+        show(report)
+        if plot:
+            out.print(f"\nThe chart is in {plot}.")

@@ -1,0 +1,112 @@
+"""What a simulation came to."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from windfall.cli.options import average, money, out, percent, print_table
+from windfall.cli.simulate.play import Crowd, Played
+from windfall.cli.simulate.setting import Setting
+from windfall.strategy.domain.prizes import Prize
+from windfall.values import DEFAULT_UNIT, to_datetime
+
+
+@dataclass(frozen=True)
+class PrizeReport:
+    prize_id: str
+    award_id: str
+    declared: float
+    overall: float
+    won: int
+    stock: int | None
+    ran_out_at_draw: int | None
+    ran_out_time: str | None
+    cost: int
+    unit: str
+
+
+@dataclass(frozen=True)
+class Report:
+    activity_id: str
+    users: int
+    days: int
+    draws: int
+    prizes: list[PrizeReport]
+    cost: dict[str, int]  # by unit, as is credit_paid, which is part of it
+    credit_paid: dict[str, int]
+    warnings: list[str]
+
+
+def report_of(setting: Setting, crowd: Crowd, played: Played) -> Report:
+    plan = setting.version.plan
+    prizes = [_prize(setting, prize, played) for prize in (*plan.prizes, *plan.consolations)]
+    cost: Counter[str] = Counter()
+    credit: Counter[str] = Counter()
+    for prize in prizes:
+        cost[prize.unit] += prize.cost
+        credit[prize.unit] += played.paid[prize.prize_id]
+    warnings = list(_warnings(setting, crowd, played.draws, credit))
+    return Report(
+        setting.activity.id,
+        crowd.users,
+        crowd.days,
+        played.draws,
+        prizes,
+        dict(+cost),
+        dict(+credit),
+        warnings,
+    )
+
+
+def show(report: Report) -> None:
+    days = "1 day" if report.days == 1 else f"{report.days:,} days"
+    out.print(
+        f"{report.activity_id}: {report.draws:,} draws by {report.users:,} users in {days}\n", style="bold"
+    )
+    rows = [
+        (
+            each.prize_id,
+            percent(each.declared),
+            percent(each.overall),
+            each.won,
+            each.stock,
+            each.ran_out_at_draw and f"draw {each.ran_out_at_draw:,}, {each.ran_out_time}",
+            money(each.cost, each.unit) if each.cost else None,
+        )
+        for each in report.prizes
+    ]
+    print_table(["prize", "declared", "overall", "won", "stock", "runs out at", "cost"], rows)
+    out.print()
+    for unit, cost in report.cost.items():
+        out.print(f"Cost: {money(cost, unit)}, or {average(cost / report.draws, unit)} a draw.")
+    for warning in report.warnings:
+        out.print(f"Warning: {warning}", style="yellow")
+
+
+def _prize(setting: Setting, prize: Prize, played: Played) -> PrizeReport:
+    award, won = setting.awards[prize.award_id], played.won[prize.id]
+    supply, ran_out = setting.supplies.get(award.id), played.ran_out.get(award.id)
+    return PrizeReport(
+        prize.id,
+        award.id,
+        declared=prize.weight / setting.version.plan.total_weight,
+        overall=won / max(played.draws, 1),
+        won=won,
+        stock=supply.total if supply else None,
+        ran_out_at_draw=ran_out[0] if ran_out else None,
+        ran_out_time=f"{to_datetime(ran_out[1], setting.zone):%Y-%m-%d %H:%M}" if ran_out else None,
+        cost=played.paid[prize.id] + won * award.cost,
+        unit=(award.credit.unit if award.credit else award.unit) or DEFAULT_UNIT,
+    )
+
+
+def _warnings(setting: Setting, crowd: Crowd, draws: int, credit: Counter[str]) -> Iterator[str]:
+    for sku in setting.activity.skus:
+        unit = sku.unit or DEFAULT_UNIT
+        if sku.price and credit[unit] * sku.draws > sku.price * draws:
+            yield (
+                f"a draw pays back {average(credit[unit] / draws, unit)}, and {sku.id} sells one for "
+                f"{average(sku.price / sku.draws, unit)}: users gain credit by buying draws."
+            )
+    if draws < (wanted := crowd.users * crowd.draws):
+        yield f"the activity's daily_limit or draw_cap let through only {draws:,} of the {wanted:,} draws."

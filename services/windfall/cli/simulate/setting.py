@@ -1,0 +1,84 @@
+"""What a simulation takes from a campaign file."""
+
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from random import Random
+from zoneinfo import ZoneInfo
+
+from windfall.cli.campaign import Campaign, messages, model
+from windfall.cli.campaign.spelling import instant
+from windfall.errors import InvalidArgument
+from windfall.rpc import Fields
+from windfall.settings import Settings
+from windfall.strategy.designs import design_of
+from windfall.strategy.domain.design import draw_up
+from windfall.strategy.domain.prizes import Payout
+from windfall.strategy.domain.release import Supply
+from windfall.strategy.domain.rolls import SEED_BYTES
+from windfall.strategy.domain.versions import Version
+from windfall.values import DEFAULT_UNIT, Micros, system_clock, to_datetime, to_micros
+
+MAX_PACED_DAYS = 3650
+
+
+@dataclass(frozen=True)
+class Setting:
+    activity: model.Activity
+    awards: dict[str, model.Award]
+    version: Version
+    supplies: dict[str, Supply]
+    zone: ZoneInfo
+    begins: Micros
+
+    def start_of(self, day: int) -> Micros:
+        """Day 0 may begin late. The others begin at midnight."""
+        first = to_datetime(self.begins, self.zone).date()
+        return max(to_micros(datetime.combine(first + timedelta(days=day), time(), self.zone)), self.begins)
+
+    @property
+    def paced_days(self) -> int:
+        """How many days it takes to release all the stock."""
+        days = range(1, MAX_PACED_DAYS)
+        out = (
+            n for n in days if not any(s.next_release(self.start_of(n) - 1) for s in self.supplies.values())
+        )
+        return next(out, MAX_PACED_DAYS)
+
+
+def setting_of(campaign: Campaign, activity_id: str, seed: int) -> Setting:
+    activity, suite_zone = _activity(campaign, activity_id), Settings().timezone.key
+    strategy = next((each for each in campaign.strategies if each.id == activity.strategy), None)
+    if strategy is None:
+        raise _not_in_file("strategy", activity.strategy)
+    design = design_of(Fields(messages.strategy(strategy, campaign, suite_zone), "strategy."), suite_zone)
+    plan, awards = draw_up(design), {award.id: award for award in campaign.awards}
+    if missing := [award_id for award_id in plan.award_ids if award_id not in awards]:
+        raise _not_in_file("award", missing[0])
+    payouts = {
+        id: Payout(credit.min, credit.max or credit.min, credit.unit or DEFAULT_UNIT)
+        for id, award in awards.items()
+        if (credit := award.credit)
+    }
+    supplies = {award_id: supply for award_id, supply in design.supplies.items() if supply}
+    zone = activity.timezone or suite_zone
+    paced = [supply.release.begins for supply in supplies.values() if supply.release]
+    begins = (
+        to_micros(instant(activity.begins, zone)) if activity.begins else min(paced, default=system_clock())
+    )
+    version = Version(plan, payouts, Random(seed).randbytes(SEED_BYTES))
+    return Setting(activity, awards, version, supplies, ZoneInfo(zone), begins)
+
+
+def _activity(campaign: Campaign, wanted: str) -> model.Activity:
+    """A strategy that is on no activity yet can be tried by itself."""
+    bare = {each.id: model.Activity(id=each.id, strategy=each.id) for each in campaign.strategies}
+    choices = {each.id: each for each in campaign.activities} or bare
+    if not choices:
+        raise InvalidArgument(field="file", problem="has no activity or strategy to simulate")
+    if wanted in choices or (not wanted and len(choices) == 1):
+        return choices[wanted or next(iter(choices))]
+    raise InvalidArgument(field="--activity", problem=f"must be one of {', '.join(choices)}")
+
+
+def _not_in_file(kind: str, id: str) -> InvalidArgument:
+    return InvalidArgument(field="file", problem=f"must define {kind} {id!r}, as a simulation asks no server")

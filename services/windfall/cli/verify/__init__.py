@@ -1,0 +1,62 @@
+"""`windfall verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from windfall.cli.options import AsJson, Target, out, print_json
+from windfall.cli.verify.proof import Proof
+from windfall.cli.verify.recompute import Verdict, recompute
+from windfall.client import Client
+from windfall.errors import InvalidArgument
+
+EXIT_ALTERED, EXIT_UNPROVEN = 1, 3
+FAULTS_SHOWN = 20
+
+
+def verify(
+    file: Annotated[
+        Path | None, typer.Argument(help="A proof that --save wrote. It needs no server.")
+    ] = None,
+    user: Annotated[str, typer.Option(help="Fetch this user's draws.")] = "",
+    activity: Annotated[str, typer.Option(help="Only those in this activity.")] = "",
+    save: Annotated[Path | None, typer.Option(help="Also write the proof to this file.")] = None,
+    commitment: Annotated[
+        list[str] | None, typer.Option(help="A SHA-256 that you noted before drawing. Give one per version.")
+    ] = None,
+    target: Target = "",
+    as_json: AsJson = False,
+) -> None:
+    """Work a user's draws out again from the revealed seeds. Exits with 1 if a record was altered, and with
+    3 if some can't be checked yet."""
+    if bool(file) == bool(user) or (user and not target):
+        raise InvalidArgument(field="verify", problem="takes a file, or else --user and --target")
+    if file:
+        proof = Proof.read(file)
+    else:
+        with Client(target) as client:
+            proof = Proof.fetch(client, user, activity)
+    if save:
+        proof.write(save)
+    verdict = recompute(proof, [each.lower() for each in commitment or ()])
+    if as_json:
+        print_json(verdict)
+    else:
+        _show(verdict)
+    if verdict.faults or verdict.unchecked or not verdict.verified:
+        raise typer.Exit(EXIT_ALTERED if verdict.faults else EXIT_UNPROVEN)
+
+
+def _show(verdict: Verdict) -> None:
+    for fault in verdict.faults[:FAULTS_SHOWN]:
+        out.print(f"✗ {fault}", style="red")
+    if len(verdict.faults) > FAULTS_SHOWN:
+        out.print(f"These are the first {FAULTS_SHOWN}; --json lists the rest.")
+    for version, sha in verdict.commitments.items():
+        out.print(f"✓ The seed of {version} has the SHA-256 {sha}.")
+    out.print(f"Draws that come out the same: {verdict.verified:,}.", style="bold")
+    if verdict.on_trust:
+        out.print(f"Of those, {verdict.on_trust:,} rest on the record's word about stock or the blacklist.")
+    if verdict.unchecked:
+        out.print(f"Not checked: {verdict.unchecked:,}, which are unfinished or whose seed is still secret.")

@@ -1,0 +1,89 @@
+"""`windfall wins`: the deliveries that need an operator."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from windfall.api.award.v1 import award_pb2 as pb
+from windfall.cli.options import AsJson, RequestId, Target, enum_word, moment, out, print_json, print_table
+from windfall.client import Client
+
+User = Annotated[str, typer.Argument(help="The winner.")]
+DrawId = Annotated[str, typer.Argument(help="The win's draw id.")]
+
+wins = typer.Typer(no_args_is_help=True, help="List, ship, retry and compensate wins.")
+
+
+@wins.command("list")
+def list_wins(
+    state: Literal["pending", "failed", "unclaimed", "claimed", "expired", "compensated"],
+    target: Target,
+    campaign: Annotated[str, typer.Option(help="Only this campaign's.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """List every user's wins in one state, the oldest first."""
+    with Client(target) as client:
+        wanted = pb.WinState.Value(f"WIN_STATE_{state.upper()}")
+        found = list(client.award.list_deliveries(state=wanted, campaign=campaign, page_size=1000))
+    if as_json:
+        print_json(found)
+    else:
+        rows = [(w.user_id, w.draw_id, w.award_id, moment(w.draw_time), w.last_error) for w in found]
+        print_table(["user", "draw", "award", "drawn", "last error"], rows)
+
+
+@wins.command()
+def ship(
+    user: User,
+    draw_id: DrawId,
+    target: Target,
+    tracking: Annotated[str, typer.Option(help="A carrier and a number, for the winner.")] = "",
+    request_id: RequestId = "",
+    as_json: AsJson = False,
+) -> None:
+    """Record that a claimed win has been sent."""
+    with Client(target) as client:
+        done = client.award.ship_win(request_id=request_id, user_id=user, draw_id=draw_id, tracking=tracking)
+    _show(done.win, as_json)
+
+
+@wins.command()
+def retry(
+    user: User, draw_id: DrawId, target: Target, request_id: RequestId = "", as_json: AsJson = False
+) -> None:
+    """Call a failed webhook again, or give an expired win a new deadline."""
+    with Client(target) as client:
+        _show(client.award.retry_delivery(request_id=request_id, user_id=user, draw_id=draw_id).win, as_json)
+
+
+@wins.command()
+def compensate(
+    user: User,
+    draw_id: DrawId,
+    amount: Annotated[int, typer.Option(min=1, max=10**15, help="The credit to pay.")],
+    target: Target,
+    unit: Annotated[str, typer.Option(help="Its unit.")] = "points",
+    not_delivered: Annotated[
+        bool, typer.Option("--confirm-not-delivered", help="A silent webhook's receiver delivered nothing.")
+    ] = False,
+    request_id: RequestId = "",
+    as_json: AsJson = False,
+) -> None:
+    """Pay credit in place of a prize, which is then never delivered."""
+    with Client(target) as client:
+        done = client.award.compensate_win(
+            request_id=request_id,
+            user_id=user,
+            draw_id=draw_id,
+            amount=amount,
+            unit=unit,
+            confirm_not_delivered=not_delivered,
+        )
+    _show(done.win, as_json)
+
+
+def _show(win: pb.Win, as_json: bool) -> None:
+    if as_json:
+        print_json(win)
+    else:
+        out.print(f"{win.user_id}'s {win.award_id} is {enum_word(pb.WinState, win.state)}.")
