@@ -23,8 +23,9 @@ lint: $(DEV)  ## style, types, layers, protos, and that generated code is curren
 	$(BIN)/python scripts/generate_api.py
 	git add --intent-to-add libs/windfall/api && git diff --exit-code -- libs/windfall/api
 
-api: $(DEV)  ## regenerate libs/windfall/api from protos/
+api: $(DEV)  ## regenerate libs/windfall/api from protos/, and the campaign file's schema
 	$(BIN)/python scripts/generate_api.py
+	$(BIN)/windfall schema > docs/campaign.schema.json
 
 up down: $(DEV)  ## start or stop the real stack on loopback
 	PYTHONPATH=deploy/local $(BIN)/python -m localstack $@

@@ -5,6 +5,7 @@ from hypothesis import settings as hypothesis_settings
 
 from localstack import Stack
 from tests.harness import Suite
+from tests.harness.receiver import Receiver
 from windfall.settings import Settings
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -36,14 +37,20 @@ def real_settings(stack):
 
 
 @pytest.fixture(scope="session")
-def embedded_suite(tmp_path_factory):
-    with Suite(Settings(data=tmp_path_factory.mktemp("data"), **PACE)) as suite:
+def receiver():
+    with Receiver() as receiver:
+        yield receiver
+
+
+@pytest.fixture(scope="session")
+def embedded_suite(tmp_path_factory, receiver):
+    with Suite(Settings(data=tmp_path_factory.mktemp("data"), **PACE, **receiver.settings)) as suite:
         yield suite
 
 
 @pytest.fixture(scope="session")
-def real_suite(real_settings):
-    with Suite(real_settings("scenario"), replicas=2) as suite:
+def real_suite(real_settings, receiver):
+    with Suite(real_settings("scenario", **receiver.settings), replicas=2) as suite:
         yield suite
 
 

@@ -32,6 +32,19 @@ class Fair:
     def only_lamps(self, **prize):
         self.odds(Prize(award_id=self.lamp, rate="100%", **prize))
 
+    def only(self, **terms):
+        """Every draw wins a new award with these terms. Gives its id."""
+        award_id = self._award(self.suite.new("prize"), terms)
+        self.odds(Prize(award_id=award_id, rate="100%"))
+        return award_id
+
+    def win(self):
+        """A new user's win, once it is recorded, as the fields that name it in a request."""
+        user = self.player()
+        [result] = self.draw(user).results
+        self.suite.settle()
+        return {"user_id": user, "draw_id": result.draw_id}
+
     def definition(self, **fields):
         defaults = {"id": self.id, "campaign": self.id, "strategy_id": self.id, "skus": [self._sku]}
         return pb.Activity(**defaults | fields)

@@ -24,6 +24,14 @@ def test_the_readmes_examples_work_as_pasted(tmp_path):
         assert expected in output
 
 
+def test_the_campaign_guide_leads_from_an_empty_file_to_a_verified_draw(tmp_path):
+    with dev(tmp_path / "data") as suite:
+        output = run_examples("docs/campaigns.md", suite.address, tmp_path)
+    for expected in ("Cost: ", "to create", "already matches", "Added 3 of", "come out the same: 5."):
+        assert expected in output
+    assert (tmp_path / "forecast.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_what_was_acknowledged_survives_a_kill(tmp_path):
     with dev(tmp_path) as suite, Client(suite.address) as client:
         assert "in use" in windfall("dev", "--data", tmp_path, "--port", 0, exits=2)
@@ -51,6 +59,9 @@ def test_what_was_acknowledged_survives_a_kill(tmp_path):
         (["migrate"], {}, "WINDFALL_MYSQL_URL"),
         (["migrate"], {"WINDFALL_TABLES": "many"}, "WINDFALL_TABLES"),
         (["migrate"], {"WINDFALL_TIMEZONE": "Mars/Olympus"}, "WINDFALL_TIMEZONE"),
+        (["migrate"], {"WINDFALL_WEBHOOKS": "shop.test=hunter2"}, "WINDFALL_WEBHOOKS must list"),
+        (["verify", "no-such-file"], {}, "no-such-file: No such file"),
+        (["verify"], {}, "takes a file"),
         (["audit", "--data", "no-such-folder"], {}, "holds no Windfall data"),
         (["demo", "--target", "nowhere"], {}, "HOST:PORT"),
     ],

@@ -38,7 +38,7 @@ def test_a_credit_prize_is_recorded_and_paid(suite, client):
     ("terms", "kind", "state"),
     [
         ("code", pb.AWARD_KIND_CODE, pb.WIN_STATE_PENDING),
-        ("physical", pb.AWARD_KIND_PHYSICAL, pb.WIN_STATE_PENDING),
+        ("physical", pb.AWARD_KIND_PHYSICAL, pb.WIN_STATE_UNCLAIMED),
         ("nothing", pb.AWARD_KIND_NOTHING, pb.WIN_STATE_DELIVERED),
     ],
 )
@@ -79,8 +79,8 @@ def test_wins_are_listed_latest_first_and_can_be_filtered(suite, client):
 
     assert listed() == owed + paid
     assert listed(activity_id=points.id) == listed(kind=pb.AWARD_KIND_CREDIT) == paid
-    assert listed(state=pb.WIN_STATE_PENDING) == owed
-    assert listed(activity_id=points.id, state=pb.WIN_STATE_PENDING) == []
+    assert listed(state=pb.WIN_STATE_UNCLAIMED) == owed
+    assert listed(activity_id=points.id, state=pb.WIN_STATE_UNCLAIMED) == []
 
 
 def test_a_win_is_found_only_under_its_winner(suite, client):

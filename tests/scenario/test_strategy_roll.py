@@ -1,5 +1,6 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 
@@ -17,11 +18,13 @@ def test_a_roll_carries_the_awards_terms_and_the_facts_that_decided_it(raffle):
     facts = {"picker": pb.PICKER_ODDS, "candidate_prize_id": "first"}
     assert won == pb.Roll(
         prize_id="first",
-        award=Award(id=raffle.lamp, title="lamp", physical={}),
+        award=Award(id=raffle.lamp, title="lamp", physical={"claim_within": timedelta(days=30)}),
         decision=pb.Decision(**facts, stock_taken=True, earlier_draws_today=1),
     )
     assert locked.decision == pb.Decision(**facts, failed_rules=["unlock"])
-    assert sold_out.decision == pb.Decision(**facts, failed_rules=["stock"], earlier_draws_today=2)
+    assert sold_out.decision == pb.Decision(
+        **facts, failed_rules=["stock"], earlier_draws_today=2, sold_out_award_ids=[raffle.lamp]
+    )
     assert (sold_out.prize_id, sold_out.unit) == (raffle.points, "points")
     assert 1 <= sold_out.amount <= 100
     assert [each.draw_number for each in sorted(raffle.records(), key=lambda each: each.draw_number)] == [

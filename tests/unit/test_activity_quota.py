@@ -2,14 +2,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from windfall.activity.domain.quota import Quota
+from windfall.activity.domain.quota import Daily, Quota
 from windfall.errors import QuotaExhausted
 
 EMPTY = Quota("ann", "spring").on("2026-01-30")
 
 
 def left(quota):
-    return quota.total_left, quota.month_left, quota.day_left
+    left = quota.left(Daily())
+    return left.total, left.month, left.now
+
+
+def take(quota, count):
+    return quota.take(count, Daily())[0]
 
 
 def test_a_sku_adds_to_the_total_and_raises_both_caps():
@@ -19,7 +24,7 @@ def test_a_sku_adds_to_the_total_and_raises_both_caps():
 
 
 def test_days_and_months_start_afresh_and_the_total_does_not():
-    quota = EMPTY.add(50, per_day=20, per_month=30).take(20)
+    quota = take(EMPTY.add(50, per_day=20, per_month=30), 20)
     assert left(quota) == (30, 10, 0)
     assert left(quota.on("2026-01-31")) == (30, 10, 10)
     assert left(quota.on("2026-02-01")) == (30, 30, 20)
@@ -27,7 +32,7 @@ def test_days_and_months_start_afresh_and_the_total_does_not():
 
 
 def test_a_slow_clock_does_not_open_yesterday_again():
-    spent = EMPTY.add(9, per_day=1, per_month=9).take(1).on("2026-01-31").take(1)
+    spent = take(take(EMPTY.add(9, per_day=1, per_month=9), 1).on("2026-01-31"), 1)
     assert spent.on("2026-01-30") == spent
 
 
@@ -36,7 +41,7 @@ def test_a_slow_clock_does_not_open_yesterday_again():
 )
 def test_a_refusal_names_the_limit_that_lasts_longest(count, limit, remaining):
     with pytest.raises(QuotaExhausted) as refusal:
-        EMPTY.add(9, per_day=2, per_month=5).take(count)
+        take(EMPTY.add(9, per_day=2, per_month=5), count)
     assert refusal.value.metadata == {"limit": limit, "left": remaining, "needed": str(count)}
 
 
@@ -52,8 +57,19 @@ def test_a_draw_is_allowed_exactly_when_its_history_leaves_room(attempts):
         after = history + [day] * count
         fits = len(after) <= 20 and after.count(day) <= 6 and sum(d[:7] == day[:7] for d in after) <= 13
         if fits:
-            quota, history = quota.on(day).take(count), after
+            quota, history = take(quota.on(day), count), after
         else:
             with pytest.raises(QuotaExhausted):
-                quota.on(day).take(count)
-    assert quota.total_left == 20 - len(history)
+                take(quota.on(day), count)
+    assert left(quota)[0] == 20 - len(history)
+
+
+def test_draws_that_lapse_are_used_first_and_stand_outside_the_caps():
+    quota, taken = EMPTY.add(9, per_day=1, per_month=9).add_for_today(2).take(6, Daily(free=3))
+    assert taken == (3, 2, 1)
+    assert (quota.day_used, quota.left(Daily(free=3)).now, quota.left(Daily(free=3)).total) == (6, 0, 8)
+
+
+def test_lowering_the_free_draws_or_the_daily_limit_never_leaves_less_than_none():
+    quota, _ = EMPTY.add(9, per_day=9, per_month=9).take(3, Daily(free=3))
+    assert (quota.left(Daily(free=1)).now, quota.left(Daily(limit=2)).now) == (9, 0)

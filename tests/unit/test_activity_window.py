@@ -4,9 +4,10 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from windfall.activity.domain.activity import Activity, State
+from windfall.activity.domain.quota import Daily
 from windfall.errors import ActivityNotOpen
 
-SPRING = Activity("spring", "", "odds", State.OPEN, ZoneInfo("Asia/Shanghai"), 100, 200, {})
+SPRING = Activity("spring", "", "odds", State.OPEN, ZoneInfo("Asia/Shanghai"), 100, 200, {}, Daily())
 
 
 def micros(text):

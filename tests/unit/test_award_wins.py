@@ -1,6 +1,6 @@
 import pytest
 
-from windfall.award.domain import Kind, State, Win, recorded
+from windfall.award.domain.wins import Kind, State, Win
 from windfall.errors import InvalidArgument
 
 PAID = Win("ada", "d1", "spring", "", 1, "p", "points", Kind.CREDIT, "Points", b"", "points", 7, drawn_at=5)
@@ -12,11 +12,12 @@ PAID = Win("ada", "d1", "spring", "", 1, "p", "points", Kind.CREDIT, "Points", b
         (Kind.CREDIT, 7, State.DELIVERED),
         (Kind.NOTHING, 0, State.DELIVERED),
         (Kind.CODE, 0, State.PENDING),
-        (Kind.PHYSICAL, 0, State.PENDING),
+        (Kind.WEBHOOK, 0, State.PENDING),
+        (Kind.PHYSICAL, 0, State.UNCLAIMED),
     ],
 )
-def test_only_codes_and_parcels_are_left_owing(kind, amount, state):
-    win = recorded(PAID._replace(kind=kind, amount=amount), now=9)
+def test_only_credit_and_nothing_are_delivered_at_once(kind, amount, state):
+    win = PAID._replace(kind=kind, amount=amount).recorded(now=9)
     assert (win.state, win.drawn_at, win.created_at) == (state, 5, 9)
 
 
@@ -34,5 +35,5 @@ def test_only_codes_and_parcels_are_left_owing(kind, amount, state):
 )
 def test_a_win_that_could_never_be_found_or_paid_is_refused(change, field):
     with pytest.raises(InvalidArgument) as refusal:
-        recorded(PAID._replace(**change), now=9)
+        PAID._replace(**change).recorded(now=9)
     assert refusal.value.metadata["field"] == field

@@ -68,7 +68,7 @@ def edited(old, new):
 def test_the_sample_becomes_the_services_messages(read):
     campaign = read(SAMPLE)
     awards = [messages.award(award, campaign.campaign) for award in campaign.awards]
-    strategy = messages.strategy(campaign.strategies[0], campaign.campaign)
+    strategy = messages.strategy(campaign.strategies[0], campaign, "UTC")
     activity = messages.activity(campaign.activities[0], campaign.campaign, "UTC")
     payment = messages.rebate(campaign.rebates[1], campaign.campaign, "UTC")
 
@@ -92,7 +92,8 @@ def test_an_id_stays_the_text_that_was_written(read, text):
 
 
 def test_a_stock_of_zero_is_not_the_same_as_no_limit(read):
-    strategy = messages.strategy(read(edited("stock: 1000", "stock: 0")).strategies[0], "c")
+    campaign = read(edited("stock: 1000", "stock: 0"))
+    strategy = messages.strategy(campaign.strategies[0], campaign, "UTC")
     assert [prize.HasField("stock") for prize in strategy.prizes] == [True, False]
 
 

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.unit.strategies import awards, prize
 from windfall.strategy.domain.decide import decide
-from windfall.strategy.domain.design import Design, Offer, draw_up
+from windfall.strategy.domain.design import Design, Guarantee, draw_up
 from windfall.strategy.domain.draws import Draw, Picker
 from windfall.strategy.domain.milestones import Milestone
 from windfall.strategy.domain.prizes import Payout
@@ -13,21 +14,13 @@ from windfall.strategy.domain.runs import Run, decide_with_stock, decide_without
 from windfall.strategy.domain.versions import Version
 
 
-def prize(award_id, chance, **conditions):
-    return Offer(award_id, award_id, chance, **conditions)
-
-
-def version(*offers, milestones=()):
-    plan = draw_up(Design(offers, milestones, fallback_award_id="points", blacklist_award_id="point"))
-    return Version(plan, {"points": Payout(1, 5), "point": Payout(1, 1)}, seed=bytes(32))
+def version(*offers, **rules):
+    plan = draw_up(Design(offers, fallback_award_id="points", blacklist_award_id="point", **rules))
+    return Version(plan, {"points": Payout(1, 5, "points"), "point": Payout(1, 1, "points")}, seed=bytes(32))
 
 
 def run(version, count=1, user="ann", number=1, **facts):
     return Run(version, Draw("spring", user, number, **facts), [f"{user}/{number + n}" for n in range(count)])
-
-
-def awards(decided):
-    return [result.award_id for result in decided.results]
 
 
 def test_a_prize_is_locked_until_enough_draws_were_finished_that_day():
@@ -105,14 +98,15 @@ def test_a_limit_lifted_since_the_version_was_made_holds_nothing_back():
     blacklisted=st.tuples(st.booleans(), st.booleans()),
 )
 def test_two_attempts_agree_whatever_becomes_of_the_stock_and_the_blacklist(user, count, left, blacklisted):
-    rules = version(prize("lamp", "30%", stock=3, unlock_after=1), prize("points", "rest"))
+    offers = prize("lamp", "30%", stock=3, unlock_after=1), prize("points", "rest")
+    rules = version(*offers, pity=[Guarantee("lamp", ("lamp",), within=4)])
     first, second = (run(rules, count, user, blacklisted=listed) for listed in blacklisted)
     decided = decide_with_stock(first, {}, {"lamp": left[0]}.get)
     assert awards(decided).count("lamp") == sum(r.stock_taken for r in decided.to_record.values()) <= left[0]
     if decided.to_record:
         assert decide_without_stock(second) is None
         again = decide_with_stock(second, decided.to_record, {"lamp": left[1]}.get)
-        assert (again.results, again.to_record) == (decided.results, {})
+        assert again == decided._replace(to_record={})
     else:
         assert decide_without_stock(first) == decided
         assert "lamp" not in awards(decide_without_stock(second))

@@ -1,0 +1,52 @@
+"""Another system, on loopback, that takes webhooks."""
+
+import base64
+import threading
+from collections import defaultdict
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from localstack import free_port
+
+SECRETS = [f"whsec_{base64.b64encode(bytes([n]) * 32).decode()}" for n in (1, 2)]
+SILENCE = "silence"
+
+
+class Receiver(ThreadingHTTPServer):
+    """`answers[path]` lists the statuses to give, and the last repeats."""
+
+    daemon_threads = True
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.host, self.dead_host = f"127.0.0.1:{self.server_port}", f"127.0.0.1:{free_port()}"
+        self.answers, self.calls = {}, defaultdict(list)
+        allowed = [f"{host}={secret}" for host in (self.host, self.dead_host) for secret in SECRETS]
+        self.settings = {"webhooks": allowed, "webhook_timeout_seconds": 2}
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        self.server.calls[self.path].append((dict(self.headers), body))
+        answers = self.server.answers.get(self.path, [200])
+        status = answers.pop(0) if answers[1:] else answers[0]
+        if status == SILENCE:
+            self.rfile.read()  # until the caller hangs up
+            return
+        self.send_response(status)
+        self.send_header("location", f"{self.path}/moved")
+        self.send_header("content-length", "0")
+        self.end_headers()
+
+    do_GET = do_POST
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,167 @@
+"""Codes and physical prizes."""
+
+from datetime import UTC, timedelta
+
+import pytest
+
+from tests.harness import at_once, eventually, invalid
+from tests.harness.activities import Fair
+from tests.harness.command import windfall
+from windfall.api.award.v1 import award_pb2 as pb
+from windfall.award.messages import public_message
+from windfall.award.pool import allot
+from windfall.award.tables import codes, wins
+from windfall.errors import NotFound, RequestIdReused, WrongWinState
+
+HOME = pb.Address(recipient="张三", street="1 Lamp Road")
+
+
+@pytest.fixture
+def api(client):
+    return client.award
+
+
+def becomes(suite, win, state):
+    suite.clock.on_jump()
+    eventually(lambda: suite.client.award.get_win(**win).win.state == state)
+    return suite.client.award.get_win(**win).win
+
+
+def pool(api, award_id):
+    counted = api.get_code_pool(award_id=award_id)
+    return counted.added, counted.left, counted.waiting
+
+
+def test_each_code_goes_to_one_win_and_the_rest_wait_and_alert(suite, api, caplog):
+    fair = Fair(suite)
+    award_id, users = fair.only(code={}), [fair.player() for _ in range(12)]
+    assert api.add_codes(award_id=award_id, codes=[*"abcdeA", "a"]).added_count == 6
+    at_once(fair.draw, users)
+    suite.settle()
+    assert pool(api, award_id) == (6, 0, 6)
+    assert any(r.levelname == "ERROR" and award_id in r.getMessage() for r in caplog.records)
+    waiting = list(api.list_deliveries(state=pb.WIN_STATE_PENDING, award_id=award_id, page_size=4))
+    assert [each.last_error for each in waiting] == ["its pool of codes is empty"] * 6
+
+    assert api.add_codes(award_id=award_id, codes=[*"abcdefghijkl"]).added_count == 7
+    suite.clock.on_jump()
+    eventually(lambda: pool(api, award_id) == (13, 1, 0))
+    assert sorted(win.code for user in users for win in api.list_wins(user_id=user)) == [*"Aabcdefghijk"]
+
+
+def set_aside_and_crash(suite, fair):
+    """A waiting win, whose code left the pool in a step that never reached the win."""
+    award_id, win = fair.only(code={}), fair.win()
+
+    def add_and_allot(tx, owed):
+        tx.put(codes, codes.row(award_id, "secret", 1))
+        tx.flush()
+        return allot(tx, owed)
+
+    return award_id, win, lambda row: suite.run(suite.app("award").store.catalog.write(add_and_allot, row))
+
+
+def test_a_code_set_aside_before_a_crash_reaches_its_win(suite, api):
+    award_id, win, crash = set_aside_and_crash(suite, Fair(suite))
+    assert crash(*suite.rows(wins, **win)) == "secret"
+    assert becomes(suite, win, pb.WIN_STATE_DELIVERED).code == "secret"
+    [row], [code] = suite.rows(wins, **win), suite.rows(codes, award_id=award_id)
+    assert "secret" not in str(public_message(row))
+    assert suite.caught(wins, row, code="forged") == suite.caught(codes, code, draw_id="") == {"codes"}
+
+
+def test_a_compensated_win_never_takes_a_code_even_by_a_late_step(suite, api):
+    award_id, win, late_step = set_aside_and_crash(suite, Fair(suite))
+    [as_it_was] = suite.rows(wins, **win)
+    api.compensate_win(**win, amount=30)
+    suite.clock.on_jump()
+    eventually(lambda: suite.rows(wins, **win)[0].due_at is None)
+    assert late_step(as_it_was) == ""
+    suite.settle()
+    assert (suite.balance(win["user_id"]), pool(api, award_id)) == (30, (1, 1, 0))
+
+
+def test_compensation_that_races_new_codes_gives_each_win_one_or_the_other(suite, api):
+    fair = Fair(suite, draws=12)
+    award_id, user = fair.only(code={}), fair.player()
+    draw_ids = [result.draw_id for result in fair.draw(user, 12).results]
+    suite.settle()
+    api.add_codes(award_id=award_id, codes=[*"abcdefghijkl"])
+    suite.clock.on_jump()
+    at_once(lambda draw_id: api.compensate_win(user_id=user, draw_id=draw_id, amount=1), draw_ids)
+    suite.settle()
+    paid = suite.balance(user)
+    suite.clock.on_jump()
+    eventually(lambda: pool(api, award_id) == (12, paid, 0))
+    assert sum(bool(win.code) for win in api.list_wins(user_id=user)) == 12 - paid
+
+
+def test_codes_go_only_into_a_code_award(suite, api):
+    with invalid("award_id"):
+        api.add_codes(award_id=Fair(suite).lamp, codes=["a"])
+    with invalid("codes[1]"):
+        api.add_codes(award_id="any", codes=["a", ""])
+    with pytest.raises(NotFound):
+        api.add_codes(award_id="unknown", codes=["a"])
+
+
+def test_a_physical_win_is_claimed_corrected_and_shipped_once(suite, api):
+    fair = Fair(suite)
+    fair.only_lamps()
+    win = fair.win()
+    with pytest.raises(WrongWinState):
+        api.ship_win(**win)
+    with invalid("address.street"):
+        api.claim_win(**win, address=pb.Address(recipient="张三"))
+    moved = pb.Address(recipient="张三", street="2 Lamp Road")
+    api.claim_win(**win, request_id="first", address=HOME)
+    api.claim_win(**win, address=moved)
+    with pytest.raises(RequestIdReused):
+        api.claim_win(**win, request_id="first", address=moved)
+    assert api.claim_win(**win, request_id="first", address=HOME).replayed
+    [to_ship] = api.list_deliveries(state=pb.WIN_STATE_CLAIMED, campaign=fair.id)
+    assert to_ship.address == moved
+    assert "Lamp Road" not in str(public_message(*suite.rows(wins, **win)))
+
+    assert "is delivered" in windfall(
+        "wins", "ship", *win.values(), "--tracking", "SF1", "--target", suite.target
+    )
+    for too_late in (lambda: api.claim_win(**win, address=HOME), lambda: api.compensate_win(**win, amount=1)):
+        with pytest.raises(WrongWinState):
+            too_late()
+    assert api.get_win(**win).win.tracking == "SF1"
+
+
+def test_an_unclaimed_win_expires_at_its_deadline_and_an_operator_can_reopen_it(suite, api):
+    fair = Fair(suite)
+    fair.only(physical={"claim_within": timedelta(hours=1)})
+    claimed, unclaimed = fair.win(), fair.win()
+    api.claim_win(**claimed, address=HOME)
+    with suite.clock.stopped(at=api.get_win(**unclaimed).win.claim_deadline_time.ToDatetime(UTC)):
+        with pytest.raises(WrongWinState, match="expired"):
+            api.claim_win(**unclaimed, address=HOME)
+        becomes(suite, unclaimed, pb.WIN_STATE_EXPIRED)
+    assert api.get_win(**claimed).win.state == pb.WIN_STATE_CLAIMED
+    api.retry_delivery(**unclaimed)
+    assert api.claim_win(**unclaimed, address=HOME).win.state == pb.WIN_STATE_CLAIMED
+
+
+def test_of_shipping_and_compensating_at_once_one_succeeds(suite, api):
+    fair = Fair(suite)
+    fair.only_lamps()
+    win = fair.win()
+    api.claim_win(**win, address=HOME)
+    steps = [lambda: api.ship_win(**win), lambda: api.compensate_win(**win, amount=7)] * 5
+    [done] = [each for each in at_once(lambda step: step(), steps) if not isinstance(each, WrongWinState)]
+    suite.settle()
+    assert suite.balance(win["user_id"]) == (7 if done.win.state == pb.WIN_STATE_COMPENSATED else 0)
+
+
+def test_the_audit_catches_a_win_that_was_both_compensated_and_delivered(suite, api):
+    fair = Fair(suite)
+    fair.only_lamps()
+    win = fair.win()
+    api.compensate_win(**win, amount=7)
+    [row] = suite.rows(wins, **win)
+    assert suite.caught(wins, row, tracking="SF1") == {"compensations"}
+    assert suite.caught(wins, row, state="delivered") == {"compensations", "ledger"}

@@ -1,0 +1,40 @@
+"""The recipe's test vectors are read from the page, so that the two can't drift apart."""
+
+import re
+
+from tests.harness.command import ROOT
+from windfall.strategy.codec import PLAN
+from windfall.strategy.domain.draws import Draw
+from windfall.strategy.domain.prizes import Payout
+from windfall.strategy.domain.rolls import roll
+from windfall.strategy.domain.runs import Run, decide_with_stock
+from windfall.strategy.domain.versions import Version, commitment
+
+PAGE = (ROOT / "docs/fairness.md").read_text(encoding="utf-8")
+SEED = bytes(range(32))
+
+
+def table(heading):
+    lines = PAGE.partition(f"| {heading} |")[2].partition("\n\n")[0].splitlines()[2:]
+    assert len(lines) >= 5
+    return [[cell.strip(" `") for cell in line.strip("|").split("|")] for line in lines]
+
+
+def test_the_seed_and_its_commitment():
+    assert SEED.hex() in PAGE
+    assert commitment(SEED) in PAGE
+
+
+def test_the_rolls():
+    for label, user, number, bound, expected in table("label"):
+        assert roll(SEED, label, Draw("spring", user, int(number)), int(bound)) == int(expected)
+
+
+def test_the_draws():
+    plan = PLAN.validate_json(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
+    version, rows = Version(plan, {"points": Payout(1, 100, "points")}, SEED), table("draw")
+    run = Run(version, Draw("spring", "ann", 1), [row[0] for row in rows])
+    assert [row[1:] for row in rows] == [
+        [each.picker, each.candidate_id, ", ".join(each.failed_rules), each.award_id, str(each.amount)]
+        for each in decide_with_stock(run, {}, lambda award_id: None).results
+    ]

@@ -1,0 +1,91 @@
+import json
+
+import pytest
+
+from tests.harness.command import windfall
+from windfall.cli.campaign import load
+from windfall.cli.simulate.play import Crowd, play
+from windfall.cli.simulate.report import report_of
+from windfall.cli.simulate.setting import setting_of
+
+CAMPAIGN = """\
+campaign: c
+awards:
+  - {id: lamp, physical: {}, cost: 6900, unit: CNY}
+  - {id: mug, physical: {}}
+  - {id: pen, physical: {}}
+  - {id: ten, credit: {min: 10}}
+  - {id: thanks, nothing: {}}
+strategies:
+  - id: s
+    fallback: thanks
+    prizes: PRIZES
+activities:
+  - {id: a, strategy: s, timezone: UTC, begins: 2026-02-01 00:00, skus: [{id: two, draws: 2, price: 10}]}
+"""
+LAMPS = "[{award: lamp, rate: 100%, stock: 30, release: {begins: 2026-02-01, daily: 10}}]"
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(prizes, limits=""):
+        path = tmp_path / "campaign.yaml"
+        path.write_text(CAMPAIGN.replace("PRIZES", prizes).replace("{id: a,", "{id: a," + limits))
+        return path
+
+    return write
+
+
+def simulate(path, users, draws, days=None, seed=0):
+    setting = setting_of(load(path), "", seed)
+    crowd = Crowd(users, draws, days or setting.paced_days)
+    return report_of(setting, crowd, play(setting, crowd, lambda done: None))
+
+
+def test_a_million_seeded_draws_fit_the_declared_odds(file):
+    rates = {"lamp": "0.003%", "mug": "3%", "pen": "1/3", "ten": "15%", "thanks": "rest"}
+    prizes = ", ".join(f"{{award: {award}, rate: {rate}}}" for award, rate in rates.items())
+    won = [each.won for each in simulate(file(f"[{prizes}]"), users=10_000, draws=100).prizes]
+    expected = [30, 30_000, 1e6 / 3, 150_000]
+    expected.append(1e6 - sum(expected))
+    assert sum(won) == 1_000_000
+    assert sum((n - e) ** 2 / e for n, e in zip(won, expected, strict=True)) < 18.47  # 4 df, p = 0.001
+
+
+def test_paced_stock_lasts_its_days_and_costs_what_it_is_worth(file):
+    report = simulate(file(LAMPS), users=300, draws=1)
+    lamp = report.prizes[0]
+    assert (report.days, lamp.won, lamp.ran_out_at_draw, lamp.ran_out_time) == (
+        3,
+        30,
+        210,
+        "2026-02-03 02:09",
+    )
+    assert (report.cost, report.credit_paid, report.warnings) == ({"CNY": 207_000}, {}, [])
+    assert simulate(file(LAMPS), users=300, draws=1, days=1).prizes[0].won == 10
+
+
+@pytest.mark.parametrize(("rate", "warnings"), [("40%", 0), ("60%", 1)])
+def test_it_warns_when_a_draw_pays_back_more_than_it_costs(file, rate, warnings):
+    report = simulate(file(f"[{{award: ten, rate: {rate}}}, {{award: thanks, rate: rest}}]"), 100, 10)
+    assert len(report.warnings) == warnings
+
+
+@pytest.mark.parametrize(
+    ("limits", "draws"), [(" daily_limit: 2,", 60), (" draw_cap: 7,", 7), (" draw_cap: 0,", 0)]
+)
+def test_the_activitys_limits_hold(file, limits, draws):
+    report = simulate(file(LAMPS, limits), users=10, draws=30)
+    assert report.draws == draws
+    assert "let through only" in report.warnings[-1]
+
+
+def test_the_command_repeats_its_result_and_draws_a_chart(file, tmp_path):
+    path = file("[{award: ten, weight: 1}, {award: lamp, weight: 1, stock: 9}]")
+    printed = json.loads(windfall("simulate", path, "--users", 50, "--plot", tmp_path / "c.svg", "--json"))
+    assert printed["cost"] == simulate(path, 50, 10).cost != simulate(path, 50, 10, seed=1).cost
+    assert "Stock left" in (tmp_path / "c.svg").read_text()
+
+
+def test_an_award_from_outside_the_file_is_named(file):
+    assert "award 'car'" in windfall("simulate", file("[{award: car, weight: 1}]"), exits=2)
