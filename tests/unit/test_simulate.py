@@ -89,3 +89,12 @@ def test_the_command_repeats_its_result_and_draws_a_chart(file, tmp_path):
 
 def test_an_award_from_outside_the_file_is_named(file):
     assert "award 'car'" in windfall("simulate", file("[{award: car, weight: 1}]"), exits=2)
+
+
+def test_output_is_utf8_whatever_the_locale(tmp_path):
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    path = tmp_path / "c.yaml"
+    path.write_text(
+        "campaign: c\nawards: [{id: 谢谢, nothing: {}}]\nstrategies: [{id: s, prizes: [{award: 谢谢, rate: 100%}]}]"
+    )
+    assert "谢谢" in windfall("simulate", path, "--users", 10, env=ascii_only)

@@ -26,6 +26,8 @@ COMMANDS = {
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         _app(sys.argv[1] if sys.argv[1:] else "")()
     except WindfallError as error:
