@@ -14,6 +14,7 @@ class Fact(NamedTuple):
     most: int = 0
     found: int = 0
     awaited: int = 0  # the part of `least` that an event may still be bringing
+    once: int = 0  # allowed once for the key, however many facts say so
 
 
 class Check(NamedTuple):
@@ -37,6 +38,10 @@ class Check(NamedTuple):
 
     def finds(self, key: tuple[Any, ...], row: str, amount: int = 1) -> Fact:
         return Fact(self, key, row, found=amount)
+
+    def finds_only(self, key: tuple[Any, ...], row: str) -> Fact:
+        """A row that must be the only one with its key."""
+        return Fact(self, key, row, found=1, once=1)
 
     def broken(self, row: str, why: str) -> Fact:
         """A row that breaks the rule all by itself."""

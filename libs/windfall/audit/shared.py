@@ -18,3 +18,12 @@ REBATED_SKUS = Check("rebated-skus", "every SKU that a rebate gave was issued on
 # Key: draw id. Strategy expects each draw that took stock. Activity finds each finished draw whose decision
 # says so, and allows -1 for each unfinished draw, which may or may not have taken it yet.
 PRIZE_STOCK = Check("prize-stock", "limited prizes won are the stock taken", spans_databases=True)
+
+# Key: user, and the id of the takeback or, for a SKU, of its reward.
+TAKEBACKS = Check("takebacks", "what a reversal recovered left the ledger or the quota", spans_databases=True)
+
+# Key: campaign, unit. Credit allows a budget's greatest total so far, and its holders find payments.
+BUDGETS = Check("budgets", "a campaign's prizes and rebates are within its budget", spans_databases=True)
+
+# Key: service, campaign, unit.
+BUDGET_SLICES = Check("budget-slices", "what a budget has spent is the prizes and rebates charged to it")

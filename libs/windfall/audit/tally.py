@@ -26,7 +26,7 @@ class Mismatch(NamedTuple):
 class Tally:
     def __init__(self) -> None:
         self._db = sqlite3.connect("")
-        self._db.execute("CREATE TABLE facts (name, key, row, least, most, found, awaited)")
+        self._db.execute("CREATE TABLE facts (name, key, row, least, most, found, awaited, once)")
         self._checks: dict[str, Check] = {}
 
     def add(self, database: str, facts: Iterable[Fact]) -> None:
@@ -35,7 +35,7 @@ class Tally:
                 self._checks[check.name] = check
                 yield check.name, ", ".join(map(repr, map(str, key))), f"{database}.{row}", *amounts
 
-        self._db.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?)", rows())
+        self._db.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows())
 
     def counts(self) -> dict[Check, int]:
         counted = self._db.execute("SELECT name, COUNT(*) FROM facts GROUP BY name")
@@ -44,8 +44,8 @@ class Tally:
     def mismatches(self) -> Iterator[Mismatch]:
         self._db.execute("CREATE INDEX IF NOT EXISTS by_key ON facts (name, key)")
         totals = self._db.execute(
-            "SELECT name, key, SUM(least) AS low, SUM(most) AS high, SUM(found) AS total, SUM(awaited)"
-            " FROM facts GROUP BY name, key HAVING total < low OR total > high"
+            "SELECT name, key, SUM(least) AS low, SUM(most) + MAX(once) AS high, SUM(found) AS total,"
+            " SUM(awaited) FROM facts GROUP BY name, key HAVING total < low OR total > high"
         )
         for name, key, least, most, found, awaited in totals:
             rows = self._db.execute(

@@ -18,13 +18,18 @@ async def outlive(work: Coroutine[Any, Any, T]) -> T:
     try:
         await asyncio.wait([task])
     except asyncio.CancelledError:
-        _survivors.add(task)
-        task.add_done_callback(_forget)
+        leave_running(task)
         raise
     try:
         return task.result()
     except Overloaded as overload:  # it would tell the caller that nothing was written
         raise Unavailable from overload
+
+
+def leave_running(task: asyncio.Task[Any]) -> None:
+    """Nobody awaits it, but a shutdown does."""
+    _survivors.add(task)
+    task.add_done_callback(_forget)
 
 
 async def wait_for_survivors(seconds: float) -> None:

@@ -9,6 +9,7 @@ It fills in request ids, sets deadlines, retries what is safe, and raises the cl
 from typing import Generic, Self
 
 from windfall.client.activity import Activity
+from windfall.client.admin import Admin
 from windfall.client.award import Award
 from windfall.client.credit import Credit
 from windfall.client.rebate import Rebate
@@ -27,6 +28,7 @@ class _Services(Generic[Mode]):
     def __init__(self, transport: Mode) -> None:
         self._transport: Mode = transport
         self.activity: Activity[Mode] = Activity(transport)
+        self.admin: Admin[Mode] = Admin(transport)
         self.award: Award[Mode] = Award(transport)
         self.credit: Credit[Mode] = Credit(transport)
         self.rebate: Rebate[Mode] = Rebate(transport)

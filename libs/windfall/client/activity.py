@@ -21,3 +21,5 @@ class Activity(Stub[Mode]):
     resume_activity = Rpc(pb.ResumeActivityRequest, pb.ResumeActivityResponse)
     count_draws = Rpc(pb.CountDrawsRequest, pb.CountDrawsResponse)
     drain_version = Rpc(pb.DrainVersionRequest, pb.DrainVersionResponse)
+    list_quotas = Listing(pb.ListQuotasRequest, pb.ActivityQuota)
+    revoke_draws = Rpc(pb.RevokeDrawsRequest, pb.RevokeDrawsResponse)

@@ -10,3 +10,5 @@ class Rebate(Stub[Mode]):
     list_rebate_orders = Listing(pb.ListRebateOrdersRequest, pb.RebateOrder)
     put_rebate = Rpc(pb.PutRebateRequest, pb.PutRebateResponse)
     get_rebate = Rpc(pb.GetRebateRequest, pb.GetRebateResponse)
+    reverse_behavior = Rpc(pb.ReverseBehaviorRequest, pb.ReverseBehaviorResponse)
+    adjust_budget = Rpc(pb.AdjustBudgetRequest, pb.AdjustBudgetResponse)

@@ -9,3 +9,7 @@ class RedPacket(Stub[Mode]):
     batch_grab = Rpc(pb.BatchGrabRequest, pb.BatchGrabResponse)
     get_packet = Rpc(pb.GetPacketRequest, pb.GetPacketResponse)
     list_grabs = Listing(pb.ListGrabsRequest, pb.Grab)
+    batch_get_packets = Rpc(pb.BatchGetPacketsRequest, pb.BatchGetPacketsResponse)
+    close_packet = Rpc(pb.ClosePacketRequest, pb.ClosePacketResponse)
+    put_rain = Rpc(pb.PutRainRequest, pb.PutRainResponse)
+    get_rain = Rpc(pb.GetRainRequest, pb.GetRainResponse)

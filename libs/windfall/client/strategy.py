@@ -14,3 +14,4 @@ class Strategy(Stub[Mode]):
     reveal_seed = Rpc(pb.RevealSeedRequest, pb.RevealSeedResponse)
     update_blacklist = Rpc(pb.UpdateBlacklistRequest, pb.UpdateBlacklistResponse)
     batch_roll = Rpc(pb.BatchRollRequest, pb.BatchRollResponse)
+    adjust_budget = Rpc(pb.AdjustBudgetRequest, pb.AdjustBudgetResponse)

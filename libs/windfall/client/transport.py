@@ -46,12 +46,13 @@ class _Transport:
         self._options = {"timeout": timeout, "metadata": ((ORIGIN_HEADER, origin),) if origin else ()}
         self._channel_options = [*_OPTIONS, ("grpc.service_config", _service_config(attempts))]
         self._channels: dict[str, Any] = {}
-        self._methods: dict[MethodDescriptor, tuple[Any, str]] = {}
+        self._methods: dict[tuple[MethodDescriptor, str], tuple[Any, str]] = {}
 
-    def _method(self, method: MethodDescriptor) -> tuple[Any, str]:
-        if method not in self._methods:
+    def _method(self, method: MethodDescriptor, request: Any) -> tuple[Any, str]:
+        key = method, getattr(request, "service", "")  # an admin call names the service that it is for
+        if key not in self._methods:
             service = method.containing_service.full_name
-            address = self._target.address(service.split(".")[2])
+            address = self._target.address(key[1] or service.split(".")[2])
             if address not in self._channels:
                 self._channels[address] = self._grpc.insecure_channel(address, self._channel_options)
             call = self._channels[address].unary_unary(
@@ -59,15 +60,15 @@ class _Transport:
                 GetMessageClass(method.input_type).SerializeToString,
                 GetMessageClass(method.output_type).FromString,
             )
-            self._methods[method] = call, address
-        return self._methods[method]
+            self._methods[key] = call, address
+        return self._methods[key]
 
 
 class SyncTransport(_Transport):
     _grpc = grpc
 
     def send(self, method: MethodDescriptor, request: Any) -> Any:
-        call, address = self._method(method)
+        call, address = self._method(method, request)
         try:
             return call(request, **self._options)
         except grpc.RpcError as failure:
@@ -90,7 +91,7 @@ class AsyncTransport(_Transport):
     _grpc = grpc.aio
 
     async def send(self, method: MethodDescriptor, request: Any) -> Any:
-        call, address = self._method(method)
+        call, address = self._method(method, request)
         try:
             return await call(request, **self._options)
         except grpc.RpcError as failure:

@@ -11,10 +11,12 @@ from windfall.values import (
     DEFAULT_UNIT,
     MAX_AMOUNT,
     MAX_DESCRIPTION_LENGTH,
+    MAX_ID_LENGTH,
     MAX_METADATA_ENTRIES,
     MAX_NOTE_LENGTH,
     SECOND,
     Micros,
+    company_account,
     id_problem,
     zone_names,
 )
@@ -50,6 +52,15 @@ class Fields:
 
     def optional_id(self, name: str, default: str = "") -> str:
         return self.id(name) if getattr(self.message, name) else default
+
+    def account(self, user: str = "user_id", company: str = "company_id", default: str = "") -> str:
+        """A user's or a company's, by whichever of the two fields is set."""
+        if not getattr(self.message, company):
+            return self.optional_id(user, default) or self.id(user)
+        if getattr(self.message, user):
+            raise self.invalid(company, f"can't be set together with {user}")
+        self.text(company, MAX_ID_LENGTH - 1)
+        return company_account(self.id(company))
 
     def ids(self, name: str, *, most: int, least: int = 0) -> list[str]:
         values: list[str] = list(self._repeated(name, least, most))

@@ -12,12 +12,14 @@ import grpc
 from pydantic.alias_generators import to_snake
 
 from windfall.api.events.v1.events_pb2 import Envelope
+from windfall.batching import wait_for_survivors
 from windfall.client import AsyncClient
 from windfall.errors import Transient
 from windfall.events import Consumer, kafka
 from windfall.events.relay import Publish, Relay
 from windfall.gates import Gates
 from windfall.rpc.server import Server
+from windfall.runtime.admin import ADMIN_API, Admin
 from windfall.runtime.service import App, Service
 from windfall.settings import Settings
 from windfall.store import Database, Store, migrating
@@ -63,6 +65,8 @@ class Node:
             self._cleanup.push_async_callback(gates.close)
             for service in self._services:
                 self._mount(service, gates)
+            admin = Admin({service.name: (service, self.apps[service.name]) for service in self._services})
+            self._server.mount(ADMIN_API, lambda rpc: getattr(admin, to_snake(rpc.name)))
             await self._server.start()
             await self._report_health()
             self._cleanup.push_async_callback(
@@ -131,7 +135,7 @@ class Node:
                 await asyncio.wait([woken], timeout=self.settings.worker_interval_seconds)
 
     async def _report_health(self) -> bool:
-        ready = {}
+        ready = {ADMIN_API.full_name: True}
         for service in self._services:
             catalog, *shards = await asyncio.gather(*map(_answers, self.apps[service.name].store.databases))
             # With one shard down, the others' users can still be served.
@@ -144,6 +148,7 @@ class Node:
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
+        await wait_for_survivors(self.settings.drain_seconds)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(LAST_SEND_SECONDS):
                 await asyncio.gather(*(relay.send_fresh() for relay in self._relays))

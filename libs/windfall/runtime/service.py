@@ -10,6 +10,7 @@ from windfall.audit import Fact
 from windfall.client import AsyncClient
 from windfall.events import Subscription
 from windfall.gates import Gates
+from windfall.reports import Figure, Period, Trace
 from windfall.settings import Settings
 from windfall.store import Schema, Store, View
 from windfall.values import SECOND, Clock, Micros
@@ -44,7 +45,8 @@ class App:
 @dataclass(frozen=True)
 class Service:
     """`rpc` has `async def foo_bar(app, call, request)` for each RPC FooBar of `api`. A worker is one round
-    of background work, and returns whether more is waiting. `audit` is called on each database."""
+    of background work, and returns whether more is waiting. `audit`, `figures` and `traces` read one
+    database at a time."""
 
     schema: Schema
     api: ServiceDescriptor
@@ -53,6 +55,8 @@ class Service:
     subscriptions: Sequence[Subscription[App, Any]] = ()
     workers: Sequence[Callable[[App], Awaitable[bool]]] = ()
     calls: Sequence[str] = ()  # the services that it needs to reach
+    figures: Callable[[View, Period], Iterable[Figure]] = lambda view, period: ()
+    traces: Callable[[View, str, str], Iterable[Trace]] = lambda view, user_id, request_id: ()
 
     @property
     def name(self) -> str:

@@ -3,17 +3,42 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from typing import Any
 
 import sqlalchemy as sa
 
-from windfall.errors import Transient
-from windfall.store import Database, Store, Table
+from windfall.errors import Transient, unwrap
+from windfall.runtime.service import App
+from windfall.store import Database, Key, Store, Table, Tx
 from windfall.store.table import R
 from windfall.values import Micros
 
 log = logging.getLogger(__name__)
 
 ROWS_PER_PART = 50
+
+
+async def resume(app: App, table: Table[R], step: Callable[[R], Awaitable[object]]) -> bool:
+    """One round of a completer, for rows that are locked by themselves and have a `tried_at` until done."""
+
+    async def act(database: Database, due: list[R]) -> None:
+        adopted = await database.write_all(_adopt, [(table, table.key_of(row)) for row in due], assured=True)
+        steps = [step(row) for row in map(unwrap, adopted) if row.tried_at is not None]
+        for outcome in await asyncio.gather(*steps, return_exceptions=True):
+            if isinstance(outcome, BaseException):
+                raise outcome
+
+    return await sweep(app.store, table, table.c.tried_at, app.abandoned_before(), act)
+
+
+def _adopt(tx: Tx, due: list[tuple[Table[Any], Key]]) -> list[Any]:
+    """Sends each to the back of the queue, so that rows which keep failing starve no others."""
+    for table in sorted({table for table, _ in due}, key=str):
+        tx.lock(table, [key for own, key in due if own is table])
+    rows = [(table, tx.one(table, key)) for table, key in due]
+    return [
+        row if row.tried_at is None else tx.put(table, row._replace(tried_at=tx.now)) for table, row in rows
+    ]
 
 
 async def sweep(
@@ -24,7 +49,7 @@ async def sweep(
     act: Callable[[Database, list[R]], Awaitable[None]],
     *where: sa.ColumnElement[bool],
 ) -> bool:
-    """On each shard, act on the oldest rows whose moment is reached. Returns whether more may wait."""
+    """In each database, act on the oldest rows whose moment is reached. Returns whether more may wait."""
 
     async def sweep_one(shard: Database) -> bool:
         try:
@@ -40,4 +65,6 @@ async def sweep(
             return False
         return len(due) >= ROWS_PER_PART
 
-    return any(await asyncio.gather(*map(sweep_one, store.shards)))
+    return any(
+        await asyncio.gather(*map(sweep_one, store.shards if table.place.slotted else [store.catalog]))
+    )

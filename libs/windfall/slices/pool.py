@@ -69,11 +69,12 @@ class Treasury:
         await self._consult(key, [holder])
 
     def books(self, key: Key, view: View) -> tuple[Pool, dict[str, Account]]:
+        # The pool first: the accounts then hold all that was cut from any total older than its own.
+        pool = view.one(self.pools.table, key)
         view.load(self.pools.accounts, [(*key, holder) for holder in self.holders])
-        accounts = {
+        return pool, {
             h: view.get(self.pools.accounts, (*key, h)) or Account(key[0], key[1], h) for h in self.holders
         }
-        return view.one(self.pools.table, key), accounts
 
     async def _consult(self, key: Key, holders: Sequence[str], *, give_back: bool = False) -> list[Slice]:
         pool, accounts = await self.catalog.read(partial(self.books, key))

@@ -60,6 +60,10 @@ class Purse:
     def slice(self, key: Key) -> Slice:
         return self._tx.get(self._table, key) or Slice(*key)
 
+    def holds(self, key: Key) -> bool:
+        """Whether there is such a limit at all."""
+        return self._tx.get(self._table, key) is not None
+
     def affords(self, key: Key, amount: int) -> bool:
         """Raises Short if only the pool can tell. All who come after are short too, and keep their order."""
         own = self.slice(key)

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from sqlalchemy.exc import DBAPIError
 
 from windfall.batching import Batcher
-from windfall.errors import Outcome, Unavailable
+from windfall.errors import Outcome, Unavailable, unwrap
 from windfall.settings import Settings
 from windfall.store import engines
 from windfall.store.committer import Committer
@@ -77,6 +77,23 @@ class Database:
         """A row as committed now. Concurrent callers share one statement."""
         row: R | None = await self._lookups.submit((table, key))
         return row
+
+    async def get_all(self, table: Table[R], keys: Sequence[Key]) -> list[R | None]:
+        return [unwrap(row) for row in await self._lookups.submit_all([(table, key) for key in keys])]
+
+    async def survey(self, query: Callable[[View], T]) -> T:
+        """A read that may take long: in one snapshot, and on no thread or connection that requests need."""
+
+        def run() -> T:
+            with self.snapshot() as view:
+                return query(view)
+
+        try:
+            return await asyncio.to_thread(run)
+        except DBAPIError as error:
+            if engines.is_outage(error):
+                raise Unavailable from error
+            raise
 
     @contextmanager
     def snapshot(self) -> Iterator[View]:

@@ -10,6 +10,7 @@ from windfall.settings import Settings
 from windfall.sharding import slot_of
 from windfall.store.database import Database, UseCase
 from windfall.store.schema import Schema
+from windfall.store.table import Key, R, Table
 from windfall.values import Clock, system_clock
 
 C = TypeVar("C")
@@ -37,6 +38,12 @@ class Store:
 
     def of(self, user_id: str) -> Database:
         return self.at(slot_of(user_id))
+
+    async def get_all(self, table: Table[R], keys: Sequence[Key]) -> list[R | None]:
+        """Rows of a sharded table, as committed now."""
+        return await scatter(
+            keys, lambda key: self.at(table.route(key)), lambda database, own: database.get_all(table, own)
+        )
 
     async def write_all(
         self,

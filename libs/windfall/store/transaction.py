@@ -34,6 +34,7 @@ class Tx(View):
         self.random = random
         self.events: list[tuple[str, Message]] = []
         self._writes: dict[Table[Any], dict[Key, Write]] = defaultdict(dict)
+        self._locked: dict[Table[Any], set[Key]] = defaultdict(set)
         self._undo: list[tuple[dict[Key, Any], Key, Any]] = []
 
     def new_id(self) -> str:
@@ -43,7 +44,11 @@ class Tx(View):
         """Lock and load the rows that exist. SQLite has locked the whole file already."""
         mode = " FOR SHARE" if shared else " FOR UPDATE"
         suffix = mode if self.connection.dialect.name == "mysql" else ""
-        self._fetch(table, set(keys).difference(self._writes[table]), suffix)
+        # Never twice: a row that was missing must stay so, for its insert to fail and the batch to run again.
+        wanted = set(keys).difference(self._writes[table], self._locked[table])
+        self._fetch(table, wanted, suffix)
+        if not shared:
+            self._locked[table] |= wanted
 
     def claim(self, table: Table[R], blanks: Iterable[R]) -> None:
         """Lock and load owner rows, inserting the blank for each that is missing."""

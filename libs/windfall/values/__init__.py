@@ -73,3 +73,13 @@ def origin_of(service: str) -> str:
 
 def is_ours(origin: str) -> bool:
     return origin.startswith("windfall.")
+
+
+def company_account(company_id: str) -> str:
+    """What stands for a company where a user's id could. No user's starts with a space."""
+    return f" {company_id}"
+
+
+def user_and_company(account: str) -> tuple[str, str]:
+    """One of the two is empty."""
+    return ("", account[1:]) if account.startswith(" ") else (account, "")

@@ -21,7 +21,7 @@ from windfall.activity.tables import (
 )
 from windfall.activity.tally import way_of
 from windfall.audit import Check, Fact, row_name
-from windfall.audit.shared import LEDGER, PRIZE_STOCK, REBATED_SKUS, WINS
+from windfall.audit.shared import LEDGER, PRIZE_STOCK, REBATED_SKUS, TAKEBACKS, WINS
 from windfall.store import View
 
 QUOTA = Check("quota", "the quota left is the draws granted less the draws made, and never below zero")
@@ -106,7 +106,8 @@ def _latest_draws(view: View) -> Iterator[Fact]:
 
 def _latest_grants(view: View) -> Iterator[Fact]:
     for quota, order in product(view.parts(quotas), view.parts(sku_orders)):
-        query = sa.select(order.c.user_id, order.c.activity_id, order.c.draws).where(
+        kept = order.c.draws - sa.func.coalesce(order.c.revoked, 0)
+        query = sa.select(order.c.user_id, order.c.activity_id, kept).where(
             *(order.c[field] == quota.c[field] for field in ("user_id", "activity_id", "day")),
             order.c.today_only == 1,
             order.c.state == "completed",
@@ -143,12 +144,16 @@ def _issue(order: SkuOrder, row: str) -> Iterator[Fact]:
         yield PURCHASES.finds((order.user_id, order.sku_id), row)
     if order.state != "completed":
         return
-    yield QUOTA.finds((*order.owner, "granted"), row, 0 if order.today_only else order.draws)
-    yield QUOTA.finds((*order.owner, "day_cap"), row, order.per_day)
-    yield QUOTA.finds((*order.owner, "month_cap"), row, order.per_month)
+    yield QUOTA.finds(
+        (*order.owner, "granted"), row, 0 if order.today_only else order.draws - (order.revoked or 0)
+    )
+    yield QUOTA.finds((*order.owner, "day_cap"), row, order.per_day - order.revoked_per_day)
+    yield QUOTA.finds((*order.owner, "month_cap"), row, order.per_month - order.revoked_per_month)
     if order.origin == REBATE_ORIGIN:
         reward_id = order.request_id.removeprefix(REWARD_PREFIX)
         yield REBATED_SKUS.finds((order.user_id, reward_id, order.sku_id), row)
+        if order.revoked:
+            yield TAKEBACKS.finds((order.user_id, reward_id), row, order.revoked)
 
 
 def _payment(order: SkuOrder, row: str) -> Iterator[Fact]:

@@ -36,6 +36,7 @@ class Terms(NamedTuple):
 
     activity: Activity
     version: int
+    budgeted: bool
 
 
 class Attempt(NamedTuple):
@@ -97,7 +98,7 @@ def _record(purse: Purse, tx: Tx, attempt: Attempt) -> Outcome[Recorded]:
     if isinstance(terms, WindfallError):
         return terms
 
-    activity, version = terms
+    activity, version, budgeted = terms
     activity.require_open(tx.now)
     if version <= tx.one(fences, (activity.strategy_id,)).version:
         return Unavailable("the odds have just changed; send the same request again")
@@ -119,6 +120,7 @@ def _record(purse: Purse, tx: Tx, attempt: Attempt) -> Outcome[Recorded]:
         free=taken.free,
         today_only=taken.today_only,
         capped=capped,
+        budgeted=budgeted,
         day=quota.day,
         earlier_today=quota.day_used,
         created_at=tx.now,
@@ -136,10 +138,12 @@ async def _read_terms(app: App, activity_ids: list[str]) -> list[Outcome[Terms]]
     async def read(activity_id: str) -> Outcome[Terms]:
         try:
             activity = await find_activity(app, activity_id)
-            current = await app.peers.strategy.get_current_version(strategy_id=activity.strategy_id)
+            current = await app.peers.strategy.get_current_version(
+                strategy_id=activity.strategy_id, campaign=activity.campaign
+            )
         except WindfallError as error:
             return error
-        return Terms(activity, current.version)
+        return Terms(activity, current.version, current.budgeted)
 
     distinct = list(set(activity_ids))
     terms = dict(zip(distinct, await asyncio.gather(*map(read, distinct)), strict=True))

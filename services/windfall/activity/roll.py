@@ -41,6 +41,7 @@ def _request(order: DrawOrder, rule_state: bytes) -> RollRequest:
         first_draw_number=order.first_number,
         earlier_draws_today=order.earlier_today,
         rule_state=rule_state,
+        budget_campaign=order.campaign if order.budgeted else "",
     )
 
 

@@ -14,6 +14,7 @@ from windfall.activity.draw import Draw, Drawn, draw_all
 from windfall.activity.history import find_draw, page_of_draws
 from windfall.activity.messages import draw_response, pause_message, quota_message, sku_listing
 from windfall.activity.order import Ordered, Wish, place, require_completed
+from windfall.activity.revoke import revoke_grant
 from windfall.activity.tables import activities, pauses, purchases, quotas
 from windfall.activity.wheel import wheel
 from windfall.api.activity.v1 import activity_pb2 as pb
@@ -79,6 +80,29 @@ async def get_quota(app: App, call: Call, request: pb.GetQuotaRequest) -> pb.Get
         why_shut=activity.why_shut(app.clock()) or "",
         draw_cap_left=await cap.cap_left(app, activity),
     )
+
+
+async def list_quotas(app: App, call: Call, request: pb.ListQuotasRequest) -> pb.ListQuotasResponse:
+    user_id, now = Fields(request).id("user_id"), app.clock()
+    rows, token = await Page(request).fetch(
+        app.store.of(user_id), quotas, quotas.c.user_id == user_id, order=["activity_id"]
+    )
+    terms = await asyncio.gather(*(find_activity(app, row.activity_id) for row in rows))
+    listed = [
+        pb.ActivityQuota(
+            activity_id=activity.id,
+            quota=quota_message(row.on(activity.day(now)), activity.daily),
+            why_shut=activity.why_shut(now) or "",
+        )
+        for row, activity in zip(rows, terms, strict=True)
+    ]
+    return pb.ListQuotasResponse(quotas=listed, next_page_token=token)
+
+
+async def revoke_draws(app: App, call: Call, request: pb.RevokeDrawsRequest) -> pb.RevokeDrawsResponse:
+    given = Fields(request)
+    order = await revoke_grant(app, given.id("user_id"), call.origin, given.id("grant_request_id"))
+    return pb.RevokeDrawsResponse(granted=order.draws, revoked=order.revoked or 0)
 
 
 async def list_prizes(app: App, call: Call, request: pb.ListPrizesRequest) -> pb.ListPrizesResponse:

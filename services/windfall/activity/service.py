@@ -2,6 +2,7 @@ from windfall.activity import rpc
 from windfall.activity.audit import audit
 from windfall.activity.complete import complete_draws, complete_sku_orders
 from windfall.activity.events import SUBSCRIPTIONS
+from windfall.activity.reports import figures, traces
 from windfall.activity.tables import schema
 from windfall.api.activity.v1.activity_pb2 import DESCRIPTOR
 from windfall.runtime import Service
@@ -14,4 +15,6 @@ SERVICE = Service(
     SUBSCRIPTIONS,
     workers=(complete_draws, complete_sku_orders),
     calls=("credit", "strategy"),
+    figures=figures,
+    traces=traces,
 )

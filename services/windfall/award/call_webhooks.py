@@ -2,13 +2,14 @@
 
 import asyncio
 import logging
+from collections import defaultdict
 
 from windfall.award import webhook
 from windfall.award.domain.attempts import Answer, begin_attempt, end_attempt
 from windfall.award.domain.wins import Kind, State, Win
 from windfall.award.record import save
 from windfall.award.tables import wins
-from windfall.errors import unwrap
+from windfall.batching import leave_running
 from windfall.runtime import App
 from windfall.runtime.sweep import sweep
 from windfall.store import Database, Tx
@@ -17,26 +18,38 @@ from windfall.values import SECOND, Micros
 log = logging.getLogger(__name__)
 
 LEASE_MARGIN = 20 * SECOND  # beyond the call's timeout, for the commits on either side of it
+CALLS_PER_AWARD = 100  # at once, in one process
+ROUND_SECONDS = 0.2
 
 
 async def call_webhooks(app: App) -> bool:
-    lease = int(app.settings.webhook_timeout_seconds * SECOND) + LEASE_MARGIN
+    """No round waits for a slow call, and a silent receiver fills only its own award's places."""
+    calls, lease = app.own(_calls), int(app.settings.webhook_timeout_seconds * SECOND) + LEASE_MARGIN
 
-    async def deliver(shard: Database, due: list[Win]) -> None:
-        leased = await shard.write_all(_begin, [(win, lease) for win in due], assured=True)
+    async def start(shard: Database, due: list[Win]) -> None:
+        for win in due:
+            if len(own := calls[win.award_id]) < CALLS_PER_AWARD:
+                own.add(task := asyncio.create_task(_attempt(app, shard, win, lease)))
+                task.add_done_callback(own.discard)
+                leave_running(task)
 
-        async def attempt(win: Win) -> None:
-            answer = await webhook.call(http, app.settings, win)
-            _alert(await shard.write(_end, (win, answer), assured=True), answer)
+    full = [award_id for award_id, own in calls.items() if len(own) >= CALLS_PER_AWARD]
+    is_webhook = wins.c.kind == Kind.WEBHOOK.value
+    await sweep(app.store, wins, wins.c.due_at, app.clock(), start, is_webhook, wins.c.award_id.not_in(full))
+    if running := set().union(*calls.values()):
+        await asyncio.wait(running, timeout=ROUND_SECONDS)
+    return bool(running)
 
+
+def _calls(app: App) -> dict[str, set[asyncio.Task[None]]]:
+    return defaultdict(set)
+
+
+async def _attempt(app: App, shard: Database, due: Win, lease: Micros) -> None:
+    if win := await shard.write(_begin, (due, lease), assured=True):
         async with webhook.session(app.settings) as http:
-            attempts = [attempt(win) for win in map(unwrap, leased) if win]
-            for failure in filter(None, await asyncio.gather(*attempts, return_exceptions=True)):
-                raise failure
-
-    return await sweep(
-        app.store, wins, wins.c.due_at, app.clock(), deliver, wins.c.kind == Kind.WEBHOOK.value
-    )
+            answer = await webhook.call(http, app.settings, win)
+        _alert(await shard.write(_end, (win, answer), assured=True), answer)
 
 
 def _begin(tx: Tx, due: list[tuple[Win, Micros]]) -> list[Win | None]:

@@ -9,7 +9,7 @@ from windfall.cli.options import AsJson, CampaignFile, Target, err, out, print_j
 from windfall.client import Client
 
 EXIT_REFUSED = 2
-TIMEOUT_SECONDS = 60  # a strategy reads each of its awards, and may have a thousand
+TIMEOUT_SECONDS = 600  # a rain may have ten million shares to cut
 
 
 def apply(
@@ -30,6 +30,8 @@ def apply(
             print_json({"problems": refusal.problems})
         err.print(f"{refusal}\nNothing was changed.", style="red")
         raise typer.Exit(EXIT_REFUSED) from None
+    for warning in campaign.warnings(wanted):
+        err.print(f"Warning: {warning}.", style="yellow")
     if as_json:
         print_json({"campaign": wanted.campaign, "dry_run": dry_run, "changes": changes})
     else:

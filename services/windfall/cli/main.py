@@ -21,6 +21,7 @@ COMMANDS = {
         "codes": "codes",
         "wins": "wins",
     },
+    "Support and finance": {"user": "user", "statement": "statement", "fund": "funds", "close": "funds"},
     "Prove it": {"odds": "odds", "reveal": "odds", "verify": "verify", "audit": "audit"},
 }
 

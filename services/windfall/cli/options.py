@@ -60,9 +60,14 @@ def moment(time: Timestamp) -> str:
     return f"{time.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M:%S %Z}"
 
 
+def plain(text: str) -> str:
+    """Users' text, with nothing in it that a terminal would obey."""
+    return _CONTROL.sub(" ", text)
+
+
 def money(amount: int, unit: str) -> str:
     """CNY is counted in fen, and read in yuan."""
-    return f"{Decimal(amount).scaleb(-2):,} CNY" if unit == "CNY" else f"{amount:,} {unit}"
+    return f"{Decimal(f'{amount}e-2'):,} CNY" if unit == "CNY" else f"{amount:,} {unit}"
 
 
 def average(amount: float, unit: str) -> str:
@@ -80,7 +85,7 @@ def enum_word(enum: Any, number: int) -> str:
 
 
 def _cell(value: object) -> str:
-    return f"{value:,}" if isinstance(value, int) else _CONTROL.sub(" ", str(value or ""))
+    return f"{value:,}" if isinstance(value, int) else plain(str(value or ""))
 
 
 def _plain(value: Any) -> object:

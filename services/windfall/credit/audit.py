@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
 from windfall.audit import Check, Fact, row_name
-from windfall.audit.shared import LEDGER
-from windfall.credit.tables import accounts, entries, verdicts
+from windfall.audit.shared import BUDGETS, LEDGER, TAKEBACKS
+from windfall.credit.tables import accounts, budgets, entries, verdicts
 from windfall.store import View
 from windfall.values import is_ours
 
@@ -12,6 +12,8 @@ REFUNDS = Check("refunds", "each refund gives back one Spend, whole and once")
 
 
 def audit(view: View) -> Iterator[Fact]:
+    for budget in view.scan(budgets.table):
+        yield BUDGETS.allows((budget.owner, budget.unit), row_name(budgets.table, budget), budget.peak)
     for account in view.scan(accounts):
         row, owner = row_name(accounts, account), (account.user_id, account.unit)
         yield BALANCES.expects(owner, row, account.balance)
@@ -23,7 +25,9 @@ def audit(view: View) -> Iterator[Fact]:
         yield BALANCES.finds(owner, row, entry.amount)
         if entry.balance < 0:
             yield BALANCES.broken(row, "left a balance below zero")
-        if is_ours(entry.origin):
+        if entry.operation == "reclaim":
+            yield TAKEBACKS.finds((entry.user_id, entry.source_id), row, -entry.amount)
+        elif is_ours(entry.origin):
             yield LEDGER.finds((*purpose, entry.amount), row)
         match entry.operation:
             case "grant":

@@ -5,12 +5,12 @@ from windfall.values import Micros
 
 MAX_LIFETIME_TOTAL = 10**18  # no balance can then pass int64
 
-Operation = Literal["grant", "spend", "refund"]
+Operation = Literal["grant", "spend", "refund", "reclaim"]
 Ruling = Literal["refused", "cancelled", "refunded", "void"]
 
 
 class Account(NamedTuple):
-    user_id: str
+    user_id: str  # or a company's account, as in every row here
     unit: str
     balance: int = 0
     lifetime_total: int = 0
@@ -74,7 +74,7 @@ class Verdict(NamedTuple):
     """What must be remembered of a request beside its entry, if it has one, lest a delayed copy succeed.
 
     A Spend is `refused`, `cancelled` by a Refund that came first, or `refunded`.
-    A Refund that found nothing to reverse is `void`.
+    A Refund or a Reclaim that found nothing to take is `void`.
     """
 
     user_id: str

@@ -1,14 +1,19 @@
-from windfall.api.credit.v1 import credit_pb2 as pb
-from windfall.credit.domain import Entry
-from windfall.rpc import timestamp
+from typing import get_args
 
-_OPERATIONS = {"grant": pb.OPERATION_GRANT, "spend": pb.OPERATION_SPEND, "refund": pb.OPERATION_REFUND}
+from windfall.api.credit.v1 import credit_pb2 as pb
+from windfall.credit.domain import Entry, Operation
+from windfall.rpc import timestamp
+from windfall.values import user_and_company
+
+_OPERATIONS = {name: pb.Operation.Value(f"OPERATION_{name.upper()}") for name in get_args(Operation)}
 
 
 def entry_message(entry: Entry) -> pb.Entry:
+    user_id, company_id = user_and_company(entry.user_id)
     return pb.Entry(
         id=entry.id,
-        user_id=entry.user_id,
+        user_id=user_id,
+        company_id=company_id,
         unit=entry.unit,
         amount=entry.amount,
         balance=entry.balance,

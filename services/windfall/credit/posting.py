@@ -1,4 +1,4 @@
-"""What Grant, Spend and Refund share: an entry, its account and its event are written together."""
+"""What all writes share: an entry, its account and its event are written together."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from windfall.store import Key, Request, Tx, digest
 
 
 class Transfer(NamedTuple):
-    """A Grant or a Spend."""
+    """A Grant, a Spend or a Reclaim."""
 
     request: Request
     user_id: str

@@ -2,7 +2,16 @@ from windfall.api.credit.v1.credit_pb2 import DESCRIPTOR
 from windfall.credit import rpc
 from windfall.credit.audit import audit
 from windfall.credit.events import SUBSCRIPTIONS
+from windfall.credit.reports import figures, traces
 from windfall.credit.tables import schema
 from windfall.runtime import Service
 
-SERVICE = Service(schema, DESCRIPTOR.services_by_name["CreditService"], rpc, audit, SUBSCRIPTIONS)
+SERVICE = Service(
+    schema,
+    DESCRIPTOR.services_by_name["CreditService"],
+    rpc,
+    audit,
+    SUBSCRIPTIONS,
+    figures=figures,
+    traces=traces,
+)

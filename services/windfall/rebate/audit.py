@@ -1,12 +1,14 @@
 from collections.abc import Iterator
 
 from windfall.audit import Check, Fact, row_name
-from windfall.audit.shared import LEDGER, REBATED_SKUS
+from windfall.audit.shared import BUDGET_SLICES, BUDGETS, LEDGER, REBATED_SKUS, TAKEBACKS
 from windfall.rebate.domain.orders import Reward, State
-from windfall.rebate.tables import members, orders, rewards
+from windfall.rebate.tables import members, orders, rewards, slices, takebacks
 from windfall.store import View
+from windfall.values import MAX_AMOUNT
 
 REBATE_ORDERS = Check("rebate-orders", "no rebate order is missing, and each has all its rewards")
+REVERSALS = Check("reversals", "a reward is asked back once, and no more than it gave")
 
 
 def audit(view: View) -> Iterator[Fact]:
@@ -19,8 +21,25 @@ def audit(view: View) -> Iterator[Fact]:
     for reward in view.scan(rewards):
         row = row_name(rewards, reward)
         yield REBATE_ORDERS.finds((reward.user_id, reward.order_id), row)
-        if reward.state != State.FAILED:
+        if reward.is_owed:
             yield _delivery(reward, row)
+        if reward.budgeted:
+            yield BUDGET_SLICES.finds(("rebate", reward.campaign, reward.unit), row, reward.amount)
+            yield BUDGETS.finds((reward.campaign, reward.unit), row, reward.amount)
+        if reward.reversed:
+            yield REVERSALS.expects((reward.user_id, reward.id), row, reward.reversed)
+        if reward.reversed > reward.amount:
+            yield REVERSALS.broken(row, "more was asked back than it gave")
+    for held in view.scan(slices):
+        yield BUDGET_SLICES.expects(("rebate", held.owner, held.unit), row_name(slices, held), held.spent)
+    for takeback in view.scan(takebacks):
+        row = row_name(takebacks, takeback)
+        yield REVERSALS.finds((takeback.user_id, takeback.reward_id), row, takeback.due)
+        key = takeback.user_id, takeback.reward_id if takeback.sku_id else takeback.id
+        if takeback.tried_at is None:
+            yield TAKEBACKS.expects(key, row, takeback.recovered)
+        else:
+            yield TAKEBACKS.allows(key, row, MAX_AMOUNT if takeback.sku_id else takeback.due)
 
 
 def _delivery(reward: Reward, row: str) -> Fact:

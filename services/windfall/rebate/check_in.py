@@ -1,13 +1,16 @@
 from datetime import date, timedelta, tzinfo
+from functools import partial
 from typing import NamedTuple
 
 from windfall.errors import Outcome, WrongDay
 from windfall.rebate.domain.days import day_of, extended
 from windfall.rebate.domain.orders import Cause, Member, Order
 from windfall.rebate.domain.rules import Behavior, Rule
+from windfall.rebate.limits import load_limits
 from windfall.rebate.recording import Recorded, load_rewards, record, replay
 from windfall.rebate.tables import members, orders
 from windfall.sharding import slot_of
+from windfall.slices import Purse
 from windfall.store import Tx, View
 
 _ONE_DAY = timedelta(days=1)
@@ -30,10 +33,11 @@ def check_in(tx: Tx, commands: list[CheckIn]) -> list[Outcome[Recorded]]:
     todays = [each.on(day_of(tx.now, each.zone)) for each in commands]
     tx.load(orders, todays + [each.on(day_of(tx.now, each.zone) - _ONE_DAY) for each in commands])
     load_rewards(tx, (tx.get(orders, cause) for cause in todays))
-    return tx.each(commands, _check_in)
+    purse = load_limits(tx, [(each.user_id, each.rules, day_of(tx.now, each.zone)) for each in commands])
+    return tx.each(commands, partial(_check_in, purse))
 
 
-def _check_in(tx: Tx, command: CheckIn) -> Recorded:
+def _check_in(purse: Purse, tx: Tx, command: CheckIn) -> Recorded:
     member = tx.one(members, (command.user_id,)).next_order(tx.now)
     today = day_of(member.updated_at, command.zone)
     day = command.expected_day or today
@@ -44,16 +48,9 @@ def _check_in(tx: Tx, command: CheckIn) -> Recorded:
 
     yesterdays = tx.get(orders, command.on(today - _ONE_DAY))
     streak = extended(yesterdays.streak if yesterdays else None, today)
-    behavior = Behavior(command.behavior, amount=0, occurred_at=member.updated_at)
+    behavior = Behavior(command.behavior, amount=0, occurred_at=member.updated_at, streak=streak.length)
     return record(
-        tx,
-        member,
-        command.on(today),
-        behavior,
-        command.rules,
-        origin=command.origin,
-        day=today,
-        streak_days=streak.length,
+        tx, purse, member, command.on(today), behavior, command.rules, origin=command.origin, day=today
     )
 
 

@@ -6,13 +6,15 @@ call gets that one answer, so callers and completers may race.
 
 import asyncio
 import logging
-from typing import NamedTuple
+from collections.abc import Callable, Coroutine
+from typing import Any, NamedTuple, TypeVar
 
 from windfall.api.credit.v1.credit_pb2 import Source
 from windfall.api.rebate.v1.events_pb2 import RewardSettled
 from windfall.batching import outlive
 from windfall.errors import LimitExceeded, NotFound, Outcome, SkuSoldOut, WindfallError
 from windfall.rebate.domain.orders import Reward, State
+from windfall.rebate.domain.reversals import Takeback
 from windfall.rebate.messages import reward_message
 from windfall.rebate.tables import rewards
 from windfall.runtime import App
@@ -27,24 +29,29 @@ REPLY_WAIT_SECONDS = 3
 FINAL_REFUSALS = (SkuSoldOut, NotFound, LimitExceeded)
 
 
+Row = TypeVar("Row", Reward, Takeback)
+
+
 class Answer(NamedTuple):
     reward: Reward
     failure: bytes = b""
 
 
-async def deliver_for_reply(app: App, owed: list[Reward]) -> list[Reward]:
-    """The rewards as they stand once delivered, or when the reply can wait no longer."""
+async def for_reply(
+    app: App, step: Callable[[App, Row], Coroutine[Any, Any, Row]], rows: list[Row]
+) -> list[Row]:
+    """The rows as they stand once the step is done, or when the reply can wait no longer."""
 
-    async def briefly(reward: Reward) -> Reward:
+    async def briefly(row: Row) -> Row:
         try:
             async with asyncio.timeout(REPLY_WAIT_SECONDS):
-                return await outlive(deliver(app, reward))
+                return await outlive(step(app, row))
         except TimeoutError:
-            return reward
+            return row
 
-    if all(reward.state != State.PENDING for reward in owed):
-        return owed
-    return await asyncio.gather(*map(briefly, owed))
+    if all(row.tried_at is None for row in rows):
+        return rows
+    return await asyncio.gather(*map(briefly, rows))
 
 
 async def deliver(app: App, reward: Reward) -> Reward:
@@ -59,7 +66,7 @@ async def deliver(app: App, reward: Reward) -> Reward:
 
 
 async def _ask(app: App, reward: Reward) -> Answer:
-    request_id, user_id = f"rebate:{reward.id}", reward.user_id
+    request_id, user_id = reward.request_id, reward.user_id
     try:
         if reward.sku_id:
             await app.peers.activity.grant_draws(request_id=request_id, user_id=user_id, sku_id=reward.sku_id)

@@ -3,13 +3,10 @@ from collections.abc import Iterable
 from windfall.api.rebate.v1 import rebate_pb2 as pb
 from windfall.api.rebate.v1.events_pb2 import CreditRewarded, SkuRewarded
 from windfall.rebate.domain.orders import Order, Reward, State
+from windfall.rebate.domain.reversals import Takeback
 from windfall.rpc import timestamp
 
-_STATES = {
-    State.PENDING: pb.REWARD_STATE_PENDING,
-    State.DELIVERED: pb.REWARD_STATE_DELIVERED,
-    State.FAILED: pb.REWARD_STATE_FAILED,
-}
+_STATES = {state: pb.RewardState.Value(f"REWARD_STATE_{state.name}") for state in State}
 
 
 def reward_message(reward: Reward) -> pb.Reward:
@@ -20,6 +17,7 @@ def reward_message(reward: Reward) -> pb.Reward:
         sku=pb.SkuReward(sku_id=reward.sku_id) if reward.sku_id else None,
         credit=None if reward.sku_id else pb.CreditReward(unit=reward.unit, amount=reward.amount),
         state=_STATES[reward.state],
+        reversed=reward.reversed,
     )
     if reward.failure:
         message.failure.ParseFromString(reward.failure)
@@ -48,4 +46,16 @@ def rewarded(reward: Reward) -> CreditRewarded | SkuRewarded:
         return SkuRewarded(reward_id=reward.id, user_id=user_id, sku_id=reward.sku_id, campaign=campaign)
     return CreditRewarded(
         reward_id=reward.id, user_id=user_id, unit=reward.unit, amount=reward.amount, campaign=campaign
+    )
+
+
+def takeback_message(takeback: Takeback) -> pb.Takeback:
+    return pb.Takeback(
+        id=takeback.id,
+        reward_id=takeback.reward_id,
+        unit=takeback.unit,
+        sku_id=takeback.sku_id,
+        settled=takeback.tried_at is None,
+        recovered=takeback.recovered,
+        shortfall=takeback.shortfall,
     )

@@ -1,14 +1,18 @@
 """What CheckIn and ReportBehavior share: an order, its rewards and their events are written together."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date
+from itertools import count
 from typing import NamedTuple
 
 from windfall.api.rebate.v1.events_pb2 import BehaviorRecorded
 from windfall.rebate.domain.orders import Cause, Member, Order, Reward, owed
 from windfall.rebate.domain.rules import Behavior, Rule, earned
+from windfall.rebate.limits import limit
 from windfall.rebate.messages import order_message, rewarded
 from windfall.rebate.tables import members, orders, rewards
+from windfall.slices import Purse
 from windfall.store import Tx, View
 
 
@@ -33,6 +37,7 @@ def replay(tx: Tx, order: Order) -> Recorded:
 
 def record(
     tx: Tx,
+    purse: Purse,
     member: Member,
     cause: Cause,
     behavior: Behavior,
@@ -41,10 +46,10 @@ def record(
     origin: str,
     day: date,
     digest: int = 0,
-    streak_days: int = 0,
+    standing: int | None = 0,
 ) -> Recorded:
-    """`member` has already counted this order."""
-    earnings = earned(rules, behavior)
+    """`member` has already counted this order. It earns on `standing`: what no reversal has undone."""
+    earnings = [] if standing is None else earned(rules, replace(behavior, amount=standing))
     order = Order(
         *cause,
         id=tx.new_id(),
@@ -55,13 +60,19 @@ def record(
         amount=behavior.amount,
         occurred_at=behavior.occurred_at,
         day=day.isoformat(),
-        streak_days=streak_days,
-        rewards=len(earnings),
+        streak_days=behavior.streak,
+        rewards=sum(len(own) for _, own in earnings),
         created_at=member.updated_at,
     )
     tx.put(members, member)
     tx.add(orders, order)
-    own = [tx.add(rewards, owed(order, place, *earning)) for place, earning in enumerate(earnings)]
-    for event in (BehaviorRecorded(order=order_message(order, own)), *map(rewarded, own)):
+    places = count()
+    own = [
+        tx.add(rewards, reward)
+        for rule, gifts in earnings
+        for reward in limit(tx, purse, rule, day, [owed(order, next(places), rule, each) for each in gifts])
+    ]
+    to_pay = [rewarded(reward) for reward in own if reward.is_owed]
+    for event in (BehaviorRecorded(order=order_message(order, own)), *to_pay):
         tx.emit(order.user_id, event)
     return Recorded(order, own, replayed=False)

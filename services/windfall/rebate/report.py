@@ -1,13 +1,17 @@
 from datetime import tzinfo
+from functools import partial
 from typing import NamedTuple
 
 from windfall.errors import InvalidArgument, Outcome
 from windfall.rebate.domain.days import day_of
 from windfall.rebate.domain.orders import Cause, Member
+from windfall.rebate.domain.reversals import Undone
 from windfall.rebate.domain.rules import Behavior, Rule
+from windfall.rebate.limits import load_limits
 from windfall.rebate.recording import Recorded, load_rewards, record, replay
-from windfall.rebate.tables import members, orders
-from windfall.store import Request, Tx, earlier
+from windfall.rebate.tables import members, orders, undone
+from windfall.slices import Purse
+from windfall.store import Key, Request, Tx, earlier
 from windfall.values import HOUR, Micros
 
 # Room for a caller's clock to run fast, but not for local time sent as UTC.
@@ -27,22 +31,35 @@ class Report(NamedTuple):
     def cause(self) -> Cause:
         return Cause(self.user_id, "report", self.request.origin, self.request.id)
 
+    @property
+    def undone_key(self) -> Key:
+        return self.user_id, self.request.origin, self.request.id
+
+    def moment(self, tx: Tx) -> Micros:
+        return tx.now if self.occurred_at is None else self.occurred_at
+
 
 def report(tx: Tx, reports: list[Report]) -> list[Outcome[Recorded]]:
     tx.claim(members, (Member(each.user_id) for each in reports))
     tx.load(orders, (each.cause for each in reports))
     load_rewards(tx, (tx.get(orders, each.cause) for each in reports))
-    return tx.each(reports, _report)
+    tx.load(undone, (each.undone_key for each in reports))
+    purse = load_limits(
+        tx, [(each.user_id, each.rules, day_of(each.moment(tx), each.zone)) for each in reports]
+    )
+    return tx.each(reports, partial(_report, purse))
 
 
-def _report(tx: Tx, command: Report) -> Recorded:
+def _report(purse: Purse, tx: Tx, command: Report) -> Recorded:
     if order := earlier(tx, orders, command.cause, command.request):
         return replay(tx, order)
-    occurred_at = tx.now if command.occurred_at is None else command.occurred_at
+    occurred_at = command.moment(tx)
     if occurred_at > tx.now + MOST_SKEW:
         raise InvalidArgument(field="occurred_at", problem="is more than an hour from now")
+    early = tx.get(undone, command.undone_key) or Undone(*command.undone_key)
     return record(
         tx,
+        purse,
         tx.one(members, (command.user_id,)).next_order(tx.now),
         command.cause,
         Behavior(command.behavior, command.amount, occurred_at),
@@ -50,4 +67,5 @@ def _report(tx: Tx, command: Report) -> Recorded:
         origin=command.request.origin,
         day=day_of(occurred_at, command.zone),
         digest=command.request.digest,
+        standing=early.leaves(command.amount),
     )

@@ -1,15 +1,19 @@
 from windfall.api.rebate.v1 import rebate_pb2 as pb
+from windfall.budgets import take_terms
 from windfall.catalog import Put
 from windfall.rebate import check_in as checking_in
 from windfall.rebate.definitions import normalise, rules_for
-from windfall.rebate.deliver import deliver_for_reply
+from windfall.rebate.deliver import deliver, for_reply
 from windfall.rebate.domain.days import day_of, parse_day, standing
 from windfall.rebate.domain.orders import DEFAULT_CHECK_IN
-from windfall.rebate.messages import order_message, reward_message
+from windfall.rebate.limits import write_within_budget
+from windfall.rebate.messages import order_message, reward_message, takeback_message
 from windfall.rebate.put import put_rebates, require_skus
 from windfall.rebate.recording import load_rewards, rewards_of
 from windfall.rebate.report import Report, report
-from windfall.rebate.tables import orders, rebates
+from windfall.rebate.reverse import Reverse, reverse
+from windfall.rebate.tables import orders, rebates, slices
+from windfall.rebate.take_back import take_back
 from windfall.rpc import Call, Fields, Page
 from windfall.runtime import App
 from windfall.sharding import slot_of
@@ -23,11 +27,11 @@ async def check_in(app: App, call: Call, request: pb.CheckInRequest) -> pb.Check
     expected_day = parse_day("expected_day", request.expected_day) if request.expected_day else None
     rules = await rules_for(app, behavior)
     command = checking_in.CheckIn(call.origin, user_id, behavior, expected_day, app.settings.timezone, rules)
-    order, rewards, replayed = await app.store.of(user_id).write(checking_in.check_in, command)
+    order, rewards, replayed = await write_within_budget(app, checking_in.check_in, command, user_id)
     return pb.CheckInResponse(
         day=order.day,
         streak=order.streak_days,
-        rewards=map(reward_message, await deliver_for_reply(app, rewards)),
+        rewards=map(reward_message, await for_reply(app, deliver, rewards)),
         replayed=replayed,
         order_id=order.id,
     )
@@ -64,10 +68,25 @@ async def report_behavior(
     facts = behavior, given.number("amount", 0, MAX_AMOUNT), given.time("occurred_at")
     identity = call.request(given, *facts)
     command = Report(identity, user_id, *facts, app.settings.timezone, await rules_for(app, behavior))
-    order, rewards, replayed = await app.store.of(user_id).write(report, command)
+    order, rewards, replayed = await write_within_budget(app, report, command, user_id)
     return pb.ReportBehaviorResponse(
         order_id=order.id,
-        rewards=map(reward_message, await deliver_for_reply(app, rewards)),
+        rewards=map(reward_message, await for_reply(app, deliver, rewards)),
+        replayed=replayed,
+    )
+
+
+async def reverse_behavior(
+    app: App, call: Call, request: pb.ReverseBehaviorRequest
+) -> pb.ReverseBehaviorResponse:
+    given = Fields(request)
+    user_id = given.id("user_id")
+    facts = given.id("report_request_id"), given.amount() if given.has("amount") else None
+    command = Reverse(call.request(given, *facts), user_id, *facts)
+    reversal, takebacks, replayed = await app.store.of(user_id).write(reverse, command)
+    return pb.ReverseBehaviorResponse(
+        order_id=reversal.order_id,
+        takebacks=map(takeback_message, await for_reply(app, take_back, takebacks)),
         replayed=replayed,
     )
 
@@ -105,3 +124,9 @@ async def put_rebate(app: App, call: Call, request: pb.PutRebateRequest) -> pb.P
 async def get_rebate(app: App, call: Call, request: pb.GetRebateRequest) -> pb.GetRebateResponse:
     stored = await rebates.get(app.store, Fields(request).id("rebate_id"))
     return pb.GetRebateResponse(rebate=stored.message, etag=stored.etag)
+
+
+async def adjust_budget(app: App, call: Call, request: pb.AdjustBudgetRequest) -> pb.AdjustBudgetResponse:
+    given = Fields(request)
+    shard = app.store.shards[given.number("database", 0, len(app.store.shards) - 1)]
+    return pb.AdjustBudgetResponse(report=await take_terms(shard, slices, given))

@@ -1,7 +1,8 @@
 from windfall.api.rebate.v1.rebate_pb2 import DESCRIPTOR
 from windfall.rebate import rpc
 from windfall.rebate.audit import audit
-from windfall.rebate.complete import complete_rewards
+from windfall.rebate.complete import complete_rewards, complete_takebacks
+from windfall.rebate.reports import figures, traces
 from windfall.rebate.tables import schema
 from windfall.runtime import Service
 
@@ -10,6 +11,8 @@ SERVICE = Service(
     DESCRIPTOR.services_by_name["RebateService"],
     rpc,
     audit,
-    workers=[complete_rewards],
+    workers=[complete_rewards, complete_takebacks],
     calls=("activity", "credit"),
+    figures=figures,
+    traces=traces,
 )

@@ -8,8 +8,10 @@ from windfall.audit.shared import LEDGER
 from windfall.redpacket.domain.free import FreeShares
 from windfall.redpacket.domain.packet import FUNDED, Grab, Packet, State
 from windfall.redpacket.domain.pages import SharePage, shares_on
-from windfall.redpacket.tables import grabs, packets, receipts, share_pages
-from windfall.store import View
+from windfall.redpacket.domain.rain import Stage
+from windfall.redpacket.rain.definitions import as_packet
+from windfall.redpacket.tables import fundings, grabs, packets, rains, receipts, share_pages
+from windfall.store import Key, View
 
 FUNDS = Check("packet-funds", "what funded a packet = grabbed + returned + remaining")
 SHARES = Check("packet-shares", "a packet's shares are each at least 1, and sum to its total")
@@ -17,11 +19,15 @@ ONE_SHARE = Check("one-share", "a user has at most one share of a packet, and a 
 SUMMARIES = Check("packet-summaries", "a packet's counters and its luckiest agree with its grabs")
 RECEIPTS = Check("packet-receipts", "every packet was made by one request")
 
+RAINS = Check("rains", "a rain's parts hold its total and its shares", spans_databases=True)
+ONE_PER_RAIN = Check("one-per-rain", "a user has at most one share of a rain")
+
 _NONE_FREE = FreeShares(b"")
 
 
 def audit(view: View) -> Iterator[Fact]:
     if view.is_catalog:
+        yield from _rain_facts(view)
         return
     free: dict[str, FreeShares] = {}  # of open packets only, so it does not grow with history
     for packet in view.scan(packets):
@@ -32,20 +38,35 @@ def audit(view: View) -> Iterator[Fact]:
         yield RECEIPTS.finds((receipt.packet_id,), row_name(receipts, receipt))
     for page in view.scan(share_pages):
         yield from _page_facts(page, free.get(page.packet_id, _NONE_FREE))
-    for unit, own in _grabs_by_packet(view):
-        yield from _grab_facts(own, unit, free.get(own[0].packet_id, _NONE_FREE))
+    for (unit, rain_id, _), own in _grabs_by_packet(view):
+        yield from _grab_facts(own, unit, rain_id, free.get(own[0].packet_id, _NONE_FREE))
     yield from _repeat_winners(view)
+
+
+def _rain_facts(view: View) -> Iterator[Fact]:
+    for funding in view.select(fundings, fundings.c.stage != Stage.REFUSED.value):
+        whole = as_packet(rains.read(view.one(rains.table, (funding.rain_id,))).message, funding)
+        row, under_way = row_name(fundings, funding), funding.stage == Stage.RECORDED
+        yield (LEDGER.allows if under_way else LEDGER.expects)(_payment(whole), row)
+        for what, amount in (("total", whole.total), ("shares", whole.shares)):
+            yield (RAINS.allows if under_way else RAINS.expects)((whole.id, what), row, amount)
+
+
+def _payment(packet: Packet) -> Key:
+    return packet.funder_id, "packet", packet.id, packet.unit, -packet.total
 
 
 def _packet_facts(packet: Packet) -> Iterator[Fact]:
     row, key = row_name(packets, packet), (packet.id,)
-    funding = (packet.funder_id, "packet", packet.id, packet.unit, -packet.total)
-    yield RECEIPTS.expects(key, row)
-    if packet.state == State.RECORDED:
-        yield LEDGER.allows(funding, row)
+    if packet.rain_id:
+        yield RAINS.finds((packet.rain_id, "total"), row, packet.total)
+        yield RAINS.finds((packet.rain_id, "shares"), row, packet.shares)
+    else:
+        yield RECEIPTS.expects(key, row)
+        if packet.state != State.REFUSED:
+            yield (LEDGER.expects if packet.state in FUNDED else LEDGER.allows)(_payment(packet), row)
     if packet.state not in FUNDED:
         return
-    yield LEDGER.expects(funding, row)
     yield FUNDS.expects(key, row, packet.total)
     yield SHARES.expects((packet.id, "sum"), row, packet.total)
     yield SHARES.expects((packet.id, "count"), row, packet.shares)
@@ -56,7 +77,7 @@ def _packet_facts(packet: Packet) -> Iterator[Fact]:
         yield SUMMARIES.expects((packet.id, "luckiest", *luckiest), row)
     if returned := packet.returned_amount:
         yield FUNDS.finds(key, row, returned)
-        yield LEDGER.awaits((packet.funder_id, "packet_return", packet.id, packet.unit, returned), row)
+        yield LEDGER.awaits((packet.funder_id, "packet_return", packet.public_id, packet.unit, returned), row)
 
 
 def _page_facts(page: SharePage, free: FreeShares) -> Iterator[Fact]:
@@ -69,10 +90,12 @@ def _page_facts(page: SharePage, free: FreeShares) -> Iterator[Fact]:
         yield FUNDS.finds((page.packet_id,), row, sum(amounts[share] for share in amounts if share in free))
 
 
-def _grab_facts(own: list[Grab], unit: str | None, free: FreeShares) -> Iterator[Fact]:
+def _grab_facts(own: list[Grab], unit: str | None, rain_id: str | None, free: FreeShares) -> Iterator[Fact]:
     for grab in own:
         row = row_name(grabs, grab)
-        yield LEDGER.awaits((grab.user_id, "grab", grab.packet_id, unit, grab.amount), row)
+        yield LEDGER.awaits((grab.user_id, "grab", rain_id or grab.packet_id, unit, grab.amount), row)
+        if rain_id:
+            yield ONE_PER_RAIN.finds_only((rain_id, grab.user_id), row)
         if grab.share in free:
             yield ONE_SHARE.broken(row, "has a share that can be won again")
 
@@ -85,16 +108,16 @@ def _grab_facts(own: list[Grab], unit: str | None, free: FreeShares) -> Iterator
     yield SUMMARIES.finds((packet_id, "luckiest", best.user_id, best.amount, best.position), rows)
 
 
-def _grabs_by_packet(view: View) -> Iterator[tuple[str | None, list[Grab]]]:
-    """Each packet's grabs with its unit, which is None if the packet's row is gone."""
+def _grabs_by_packet(view: View) -> Iterator[tuple[Key, list[Grab]]]:
+    """Each packet's grabs with its unit, rain and id. The first two are None if the packet's row is gone."""
     for grab_part, packet_part in zip(view.parts(grabs), view.parts(packets), strict=True):
         query = (
-            sa.select(packet_part.c.unit, grab_part)
+            sa.select(packet_part.c.unit, packet_part.c.rain_id, grab_part)
             .outerjoin_from(grab_part, packet_part, grab_part.c.packet_id == packet_part.c.id)
             .order_by(grab_part.c.packet_id)
         )
-        for (unit, _), own in groupby(view.stream(query), lambda row: (row.unit, row.packet_id)):
-            yield unit, [grabs.to_row(row[1:]) for row in own]
+        for packet, own in groupby(view.stream(query), lambda row: row[:3]):
+            yield packet, [grabs.to_row(row[2:]) for row in own]
 
 
 def _repeat_winners(view: View) -> Iterator[Fact]:

@@ -1,7 +1,7 @@
-"""Closes packets whose time has run out. The closing event is what returns the rest."""
+"""Ends packets, when their time runs out or on request. The closing event is what returns the rest."""
 
-from windfall.errors import Outcome, unwrap
-from windfall.redpacket.domain.packet import Packet, State, expired, is_overdue
+from windfall.errors import NotFound, Outcome, unwrap
+from windfall.redpacket.domain.packet import FUNDED, Packet, State, ended, is_overdue
 from windfall.redpacket.messages import packet_closed
 from windfall.redpacket.tables import packets
 from windfall.runtime import App
@@ -24,9 +24,24 @@ def expire(tx: Tx, packet_ids: list[str]) -> list[Outcome[Packet]]:
     return [expire_if_overdue(tx, tx.one(packets, (packet_id,))) for packet_id in packet_ids]
 
 
+def close(tx: Tx, packet_ids: list[str]) -> list[Outcome[Packet]]:
+    tx.lock(packets, ((packet_id,) for packet_id in packet_ids))
+    return tx.each(packet_ids, _close)
+
+
 def expire_if_overdue(tx: Tx, packet: Packet) -> Packet:
+    return _end(tx, packet) if is_overdue(packet, tx.now) else packet
+
+
+def _close(tx: Tx, packet_id: str) -> Packet:
+    packet = tx.get(packets, (packet_id,))
+    if packet is None or packet.state not in FUNDED:
+        raise NotFound(kind="packet", id=packet_id)
+    return _end(tx, packet) if packet.state == State.OPENED else packet
+
+
+def _end(tx: Tx, packet: Packet) -> Packet:
     """Hold the packet's lock. Grabs take it too, so a share is either won or returned, never both."""
-    if is_overdue(packet, tx.now):
-        packet = tx.put(packets, expired(packet, tx.now))
-        tx.emit(packet.funder_id, packet_closed(packet))
+    packet = tx.put(packets, ended(packet, tx.now))
+    tx.emit(packet.funder_id, packet_closed(packet))
     return packet

@@ -6,8 +6,6 @@ packet's one Spend, and the first to lock the packet writes it down.
 
 import asyncio
 import logging
-from functools import partial
-from random import Random
 from typing import NamedTuple
 
 from windfall.api.credit.v1.credit_pb2 import Source
@@ -21,6 +19,7 @@ from windfall.redpacket.messages import packet_opened
 from windfall.redpacket.tables import packets, share_pages
 from windfall.runtime import App
 from windfall.store import Tx
+from windfall.values import Micros, user_and_company
 
 log = logging.getLogger(__name__)
 
@@ -41,36 +40,45 @@ class Settled(NamedTuple):
 
 
 async def fund(app: App, packet: Packet) -> Packet:
-    verdict = await _charge(app, packet)
+    verdict: Paid | Unpaid
+    if (balance := await charge(app, packet, packet.id)) is None:
+        verdict = Paid(packet.id, await cut_into_pages(app, packet))
+    else:
+        verdict = Unpaid(packet.id, balance)
     packet, just_opened = await app.store.at(slot_of_packet(packet.id)).write(settle, verdict, assured=True)
     if just_opened:
         await app.own(Gate).fill(packet)
     return packet
 
 
-async def _charge(app: App, packet: Packet) -> Paid | Unpaid:
+async def charge(app: App, packet: Packet, funding_id: str) -> int | None:
+    """None once it is paid for. Otherwise the balance that was too small, and it never will be."""
+    user_id, company_id = user_and_company(packet.funder_id)
     try:
         await app.peers.credit.spend(
-            request_id=f"packet:{packet.id}",
-            user_id=packet.funder_id,
+            request_id=f"packet:{funding_id}",
+            user_id=user_id,
+            company_id=company_id,
             unit=packet.unit,
             amount=packet.total,
             campaign=packet.campaign,
             source=Source(kind="packet", id=packet.id),
         )
     except InsufficientCredit as refusal:
-        return Unpaid(packet.id, int(refusal.metadata["balance"]))
+        return int(refusal.metadata["balance"])
     except Refusal as refusal:
         # Credit remembers no other refusal, so a delayed copy could still be paid: the packet must wait.
         log.error("credit would not fund packet %s: %s", packet.id, refusal)
         raise Internal from refusal
+    return None
+
+
+async def cut_into_pages(app: App, packet: Packet) -> list[bytes]:
+    def cutting() -> list[bytes]:
+        return paginate(cut(packet.terms, app.random))
+
     # Cutting 100,000 shares takes long enough to stall the event loop, or everyone else in the lane.
-    cutting = partial(_cut_into_pages, packet, app.random)
-    return Paid(packet.id, await asyncio.to_thread(cutting) if packet.shares > SHARES_PER_PAGE else cutting())
-
-
-def _cut_into_pages(packet: Packet, random: Random) -> list[bytes]:
-    return paginate(cut(packet.split, packet.total, packet.shares, random))
+    return await asyncio.to_thread(cutting) if packet.shares > SHARES_PER_PAGE else cutting()
 
 
 def settle(tx: Tx, verdicts: list[Paid | Unpaid]) -> list[Outcome[Settled]]:
@@ -84,8 +92,12 @@ def _settle(tx: Tx, verdict: Paid | Unpaid) -> Settled:
         return Settled(packet)
     if isinstance(verdict, Unpaid):
         return Settled(tx.put(packets, refused(packet, verdict.balance)))
-    for number, amounts in enumerate(verdict.pages):
+    return Settled(tx.put(packets, open_up(tx, packet, verdict.pages, tx.now)), just_opened=True)
+
+
+def open_up(tx: Tx, packet: Packet, pages: list[bytes], opens_at: Micros) -> Packet:
+    for number, amounts in enumerate(pages):
         tx.add(share_pages, SharePage(packet.id, number, amounts))
-    packet = tx.put(packets, opened(packet, tx.now))
+    packet = opened(packet, opens_at)
     tx.emit(packet.funder_id, packet_opened(packet))
-    return Settled(packet, just_opened=True)
+    return packet

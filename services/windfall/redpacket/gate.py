@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from redis.asyncio import Redis
 
 from windfall.batching import Batcher
-from windfall.redpacket.domain.packet import Packet
+from windfall.redpacket.domain.packet import Hand, Packet
 from windfall.runtime import App
 
 # KEYS: the list. ARGV: the number of shares, and the packet's life in milliseconds.
@@ -45,18 +45,11 @@ return shares
 """
 
 
-class Hand(NamedTuple):
-    """A user reaching for a packet."""
-
-    packet_id: str
-    user_id: str
-
-
 class Gate:
     """Concurrent callers share one round trip, with one script for each packet."""
 
     def __init__(self, app: App) -> None:
-        self._gates = app.gates
+        self._gates, self._clock = app.gates, app.clock
         self._fills = Batcher(self._fill)
         self._deals = Batcher(self._deal)
 
@@ -73,12 +66,13 @@ class Gate:
         return [share if isinstance(share, int) else None for share in await self._deals.submit_all(hands)]
 
     async def _fill(self, packets: list[Packet]) -> list[None]:
-        await self._run(_FILL, {each.id: (each.shares, each.ttl_micros // 1000) for each in packets})
+        now = self._clock()
+        await self._run(_FILL, {each.id: (each.shares, (each.expires_at - now) // 1000) for each in packets})
         return [None] * len(packets)
 
     async def _deal(self, hands: list[Hand]) -> list[int | None]:
         users = defaultdict(list)
-        for packet_id, user_id in hands:
+        for packet_id, user_id, _ in hands:
             users[packet_id].append(user_id)
         replies = await self._run(_DEAL, users)
         if replies is None:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from windfall.errors import NotFound, Outcome
 from windfall.redpacket.domain.free import FreeShares
 from windfall.redpacket.domain.ids import slot_of_packet
-from windfall.redpacket.domain.packet import FUNDED, Answer, Grab, Packet, State, grabbed
+from windfall.redpacket.domain.packet import FUNDED, Answer, Grab, Hand, Packet, State, grabbed
 from windfall.redpacket.domain.pages import amount_of, page_of
 from windfall.redpacket.expire import expire_if_overdue
-from windfall.redpacket.gate import Gate, Hand
+from windfall.redpacket.gate import Gate
 from windfall.redpacket.messages import packet_closed, packet_grabbed
-from windfall.redpacket.tables import grabs, packets, share_pages
+from windfall.redpacket.tables import grabs, packets, recipients, share_pages
 from windfall.redpacket.winners import Winners
 from windfall.runtime import App
 from windfall.store import Tx
@@ -29,18 +29,18 @@ class _Allotment(NamedTuple):
     free: FreeShares
 
 
-async def grab_all(app: App, hands: Sequence[Hand]) -> list[Outcome[Answer]]:
+async def grab_packets(app: App, hands: Sequence[Hand]) -> list[Outcome[Answer]]:
     winners = app.own(Winners)
-    known = [winners.answer(*hand) for hand in hands]
+    known = [winners.answer(hand) for hand in hands]
     unknown = [hand for hand, answer in zip(hands, known, strict=True) if answer is None]
     # Even a hand that Redis deals nothing goes on: a share may have been dealt and never committed.
-    decided = await _decide(app, unknown) if unknown else []
+    decided = await decide(app, unknown) if unknown else []
     winners.watch(decided)
     rest = iter(decided)
     return [answer or next(rest) for answer in known]
 
 
-async def _decide(app: App, hands: list[Hand]) -> list[Outcome[Answer]]:
+async def decide(app: App, hands: list[Hand]) -> list[Outcome[Answer]]:
     claims = list(map(Claim, hands, await app.own(Gate).propose(hands)))
     return await app.store.write_all(grab, claims, slot=lambda claim: slot_of_packet(claim.hand.packet_id))
 
@@ -50,7 +50,9 @@ def grab(tx: Tx, claims: list[Claim]) -> list[Outcome[Answer]]:
     for claim in claims:
         by_packet[claim.hand.packet_id].append(claim)
     tx.lock(packets, ((packet_id,) for packet_id in by_packet))
-    tx.load(grabs, (claim.hand for claim in claims))
+    tx.load(grabs, (claim.hand[:2] for claim in claims))
+    listed = {id for id in by_packet if (packet := tx.get(packets, (id,))) and packet.recipients}
+    tx.load(recipients, (claim.hand[:2] for id in listed for claim in by_packet[id]))
 
     allotments = []
     for packet_id, own in by_packet.items():
@@ -62,7 +64,7 @@ def grab(tx: Tx, claims: list[Claim]) -> list[Outcome[Answer]]:
         if allotment.shares:
             _hand_out(tx, *allotment)
 
-    untold = {Hand(a.packet.id, user_id) for a in allotments for user_id in a.shares}
+    untold = {(a.packet.id, user_id) for a in allotments for user_id in a.shares}
     return [_answer(tx, claim.hand, untold) for claim in claims]
 
 
@@ -70,7 +72,7 @@ def _allot(tx: Tx, packet: Packet, claims: list[Claim]) -> _Allotment:
     free = FreeShares(packet.free)
     shares: dict[str, int] = {}
     for hand, proposed in claims:
-        if free and hand.user_id not in shares and not tx.get(grabs, hand):
+        if free and hand.user_id not in shares and not tx.get(grabs, hand[:2]) and _admits(tx, packet, hand):
             shares[hand.user_id] = free.take(proposed)
     return _Allotment(packet, shares, free)
 
@@ -86,13 +88,17 @@ def _hand_out(tx: Tx, packet: Packet, shares: dict[str, int], free: FreeShares) 
         tx.emit(packet.funder_id, packet_closed(packet))
 
 
-def _answer(tx: Tx, hand: Hand, untold: set[Hand]) -> Outcome[Answer]:
+def _admits(tx: Tx, packet: Packet, hand: Hand) -> bool:
+    return packet.admits(hand.scope_id, is_recipient=bool(packet.recipients and tx.get(recipients, hand[:2])))
+
+
+def _answer(tx: Tx, hand: Hand, untold: set[tuple[str, str]]) -> Outcome[Answer]:
     """Of a new winner's copies in one batch, only the first is told that the win is new."""
-    packet = tx.get(packets, (hand.packet_id,))
+    packet, key = tx.get(packets, (hand.packet_id,)), hand[:2]
     if packet is None or packet.state not in FUNDED:
         return NotFound(kind="packet", id=hand.packet_id)
-    if (won := tx.get(grabs, hand)) is None:
-        return Answer(packet, 0, replayed=False)
-    replayed = hand not in untold
-    untold.discard(hand)
+    if (won := tx.get(grabs, key)) is None:
+        return Answer(packet, eligible=_admits(tx, packet, hand))
+    replayed = key not in untold
+    untold.discard(key)
     return Answer(packet, won.amount, replayed)

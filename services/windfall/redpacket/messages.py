@@ -1,22 +1,36 @@
 """Rows as protobuf: replies and events."""
 
+from typing import Any
+
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
 from windfall.api.redpacket.v1.events_pb2 import PacketClosed, PacketGrabbed, PacketOpened
-from windfall.redpacket.domain.packet import CLOSED, Answer, Grab, Packet, State
+from windfall.redpacket.domain.packet import FINISHED, Answer, Grab, Packet, State
 from windfall.redpacket.domain.splits import Split
 from windfall.rpc import timestamp
+from windfall.values import Micros, user_and_company
 
 SPLITS = {Split.FAIR: pb.SPLIT_FAIR, Split.SPEED: pb.SPLIT_SPEED, Split.EQUAL: pb.SPLIT_EQUAL}
+SPLIT_CHOICES = {pb.SPLIT_UNSPECIFIED: Split.FAIR} | {value: split for split, value in SPLITS.items()}
 _STATES = {
     State.OPENED: pb.PACKET_STATE_OPEN,
     State.SOLD_OUT: pb.PACKET_STATE_SOLD_OUT,
     State.EXPIRED: pb.PACKET_STATE_EXPIRED,
+    State.CLOSED: pb.PACKET_STATE_CLOSED,
 }
-_LOSSES = {State.SOLD_OUT: pb.OUTCOME_SOLD_OUT, State.EXPIRED: pb.OUTCOME_EXPIRED}
+_LOSSES = {
+    State.OPENED: pb.OUTCOME_NOT_STARTED,
+    State.SOLD_OUT: pb.OUTCOME_SOLD_OUT,
+    State.EXPIRED: pb.OUTCOME_EXPIRED,
+    State.CLOSED: pb.OUTCOME_CLOSED,
+}
 
 
-def packet_message(packet: Packet) -> pb.Packet:
+def packet_message(packet: Packet, now: Micros) -> pb.Packet:
+    waits = packet.rain_id and packet.state == State.OPENED and now < packet.opened_at
     return pb.Packet(
+        **_funder(packet),
+        scope_id=packet.scope_id,
+        recipient_count=packet.recipients,
         id=packet.id,
         sender_id=packet.sender_id,
         unit=packet.unit,
@@ -25,7 +39,7 @@ def packet_message(packet: Packet) -> pb.Packet:
         split=SPLITS[packet.split],
         greeting=packet.greeting,
         campaign=packet.campaign,
-        state=_STATES[packet.state],
+        state=pb.PACKET_STATE_NOT_STARTED if waits else _STATES[packet.state],
         grabbed_count=packet.grabbed_count,
         grabbed_amount=packet.grabbed_amount,
         returned_amount=packet.returned_amount,
@@ -44,16 +58,20 @@ def grab_message(grab: Grab) -> pb.Grab:
 
 
 def answer_message(answer: Answer) -> pb.GrabResponse:
-    packet, amount, replayed = answer
-    outcome = pb.OUTCOME_WON if amount else _LOSSES[packet.state]
-    return pb.GrabResponse(outcome=outcome, amount=amount, replayed=replayed, unit=packet.unit)
+    packet, amount, replayed, eligible = answer
+    if amount:
+        return pb.GrabResponse(outcome=pb.OUTCOME_WON, amount=amount, replayed=replayed, unit=packet.unit)
+    outcome = _LOSSES[packet.state] if eligible else pb.OUTCOME_NOT_ELIGIBLE
+    opens = timestamp(packet.opened_at) if outcome == pb.OUTCOME_NOT_STARTED else None
+    return pb.GrabResponse(outcome=outcome, unit=packet.unit, open_time=opens)
 
 
 def packet_opened(packet: Packet) -> PacketOpened:
     return PacketOpened(
         packet_id=packet.id,
+        rain_id=packet.rain_id,
         sender_id=packet.sender_id,
-        funder_id=packet.funder_id,
+        **_funder(packet),
         unit=packet.unit,
         total=packet.total,
         count=packet.shares,
@@ -68,6 +86,7 @@ def packet_opened(packet: Packet) -> PacketOpened:
 def packet_grabbed(packet: Packet, grab: Grab) -> PacketGrabbed:
     return PacketGrabbed(
         packet_id=packet.id,
+        rain_id=packet.rain_id,
         user_id=grab.user_id,
         unit=packet.unit,
         amount=grab.amount,
@@ -81,7 +100,8 @@ def packet_grabbed(packet: Packet, grab: Grab) -> PacketGrabbed:
 def packet_closed(packet: Packet) -> PacketClosed:
     return PacketClosed(
         packet_id=packet.id,
-        funder_id=packet.funder_id,
+        rain_id=packet.rain_id,
+        **_funder(packet),
         unit=packet.unit,
         returned_amount=packet.returned_amount,
         campaign=packet.campaign,
@@ -93,8 +113,12 @@ def packet_closed(packet: Packet) -> PacketClosed:
     )
 
 
+def _funder(packet: Packet) -> dict[str, Any]:
+    return dict(zip(("funder_id", "funder_company_id"), user_and_company(packet.funder_id), strict=True))
+
+
 def _luckiest(packet: Packet) -> pb.Grab | None:
-    if packet.state not in CLOSED or not packet.grabbed_count:
+    if packet.state not in FINISHED or not packet.grabbed_count:
         return None
     return pb.Grab(
         user_id=packet.luckiest_user_id,

@@ -1,84 +1,136 @@
+import asyncio
 from functools import partial
 
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
+from windfall.batching import scatter
+from windfall.catalog import Put
 from windfall.errors import NotFound, Outcome, WindfallError, unwrap
 from windfall.redpacket import send as sending
 from windfall.redpacket.domain.ids import could_be_packet_id, slot_of_packet
-from windfall.redpacket.domain.packet import DEFAULT_TTL, FUNDED, MAX_TTL, MIN_TTL, Answer, Packet
-from windfall.redpacket.domain.splits import Split, check_split
-from windfall.redpacket.gate import Hand
-from windfall.redpacket.grab import grab_all
-from windfall.redpacket.messages import SPLITS, answer_message, grab_message, packet_message
-from windfall.redpacket.tables import grabs, packets
+from windfall.redpacket.domain.packet import DEFAULT_TTL, MAX_RECIPIENTS, MAX_TTL, MIN_TTL, Answer, Hand
+from windfall.redpacket.domain.rain import Stage
+from windfall.redpacket.expire import close
+from windfall.redpacket.grab import grab_packets
+from windfall.redpacket.messages import answer_message, grab_message, packet_message
+from windfall.redpacket.rain import put as declaring
+from windfall.redpacket.rain.complete import close_rain
+from windfall.redpacket.rain.definitions import find_rain, normalise
+from windfall.redpacket.rain.grab import grab_rain
+from windfall.redpacket.requests import cut_of, hand_of
+from windfall.redpacket.tables import fundings, grabs, rains
+from windfall.redpacket.view import Seen, find, see
 from windfall.rpc import Call, Fields, Page, run_batch
 from windfall.runtime import App
 from windfall.wire import to_error_message
 
-_SPLIT_CHOICES = {pb.SPLIT_UNSPECIFIED: Split.FAIR} | {value: split for split, value in SPLITS.items()}
+MAX_VIEWS = 100
 
 
 async def send(app: App, call: Call, request: pb.SendRequest) -> pb.SendResponse:
     given = Fields(request)
+    sender_id, cut = given.id("sender_id"), cut_of(given)
+    cut.check()
     terms = sending.Terms(
-        unit=given.unit(app.settings.units),
-        total=given.amount("total"),
-        shares=request.count,
-        split=given.choice("split", _SPLIT_CHOICES),
+        given.account("funder_id", "funder_company_id", default=sender_id),
+        given.unit(app.settings.units),
+        *cut,
         greeting=given.text("greeting"),
         campaign=given.optional_id("campaign"),
         ttl_micros=given.duration("ttl", MIN_TTL, MAX_TTL) or DEFAULT_TTL,
+        scope_id=given.optional_id("scope_id"),
     )
-    check_split(terms.total, terms.shares)
-    command = sending.Send(call.request(given, *terms), given.id("sender_id"), terms)
+    recipient_ids = sorted(set(given.ids("recipient_ids", most=MAX_RECIPIENTS)))
+    if 0 < len(recipient_ids) < cut.shares:
+        raise given.invalid("count", f"must be at most the number of recipients ({len(recipient_ids)})")
+    command = sending.Send(call.request(given, *terms, recipient_ids), sender_id, terms, recipient_ids)
     packet, replayed = await sending.send(app, command)
-    return pb.SendResponse(packet=packet_message(packet), replayed=replayed)
+    return pb.SendResponse(packet=packet_message(packet, app.clock()), replayed=replayed)
 
 
 async def grab(app: App, call: Call, request: pb.GrabRequest) -> pb.GrabResponse:
-    [outcome] = await grab_all(app, [_hand(Fields(request))])
+    [outcome] = await _grab_all(app, [hand_of(Fields(request))])
     return answer_message(unwrap(outcome))
 
 
 async def batch_grab(app: App, call: Call, request: pb.BatchGrabRequest) -> pb.BatchGrabResponse:
-    outcomes = await run_batch(request, _hand, partial(grab_all, app))
+    outcomes = await run_batch(request, hand_of, partial(_grab_all, app))
     return pb.BatchGrabResponse(results=map(_result, outcomes))
 
 
 async def get_packet(app: App, call: Call, request: pb.GetPacketRequest) -> pb.GetPacketResponse:
-    return pb.GetPacketResponse(packet=packet_message(await _funded(app, Fields(request))))
+    found = await find(app, Fields(request).id("packet_id"))
+    return pb.GetPacketResponse(packet=packet_message(found.packet, app.clock()))
+
+
+async def batch_get_packets(
+    app: App, call: Call, request: pb.BatchGetPacketsRequest
+) -> pb.BatchGetPacketsResponse:
+    given = Fields(request)
+    viewer = given.id("user_id"), given.optional_id("scope_id")
+    packet_ids = given.ids("packet_ids", least=1, most=MAX_VIEWS)
+    views = await asyncio.gather(*(see(app, Hand(packet_id, *viewer)) for packet_id in packet_ids))
+    return pb.BatchGetPacketsResponse(results=[_view(app, each) for each in views])
 
 
 async def list_grabs(app: App, call: Call, request: pb.ListGrabsRequest) -> pb.ListGrabsResponse:
     page = Page(request)
-    packet = await _funded(app, Fields(request))
-    slot = slot_of_packet(packet.id)
+    _, part_ids = await find(app, Fields(request).id("packet_id"))
+    shards = list({app.store.at(slot_of_packet(part_id)) for part_id in part_ids})
+    slot = None if part_ids[1:] else slot_of_packet(part_ids[0])
     rows, token = await page.fetch(
-        app.store.at(slot), grabs, grabs.c.packet_id == packet.id, order=["position"], slot=slot
+        shards, grabs, grabs.c.packet_id.in_(part_ids), order=["packet_id", "position"], slot=slot
     )
     return pb.ListGrabsResponse(grabs=map(grab_message, rows), next_page_token=token)
 
 
-def _hand(given: Fields) -> Hand:
-    user_id = given.id("user_id")
-    return Hand(_packet_id(given), user_id)
+async def close_packet(app: App, call: Call, request: pb.ClosePacketRequest) -> pb.ClosePacketResponse:
+    packet_id = Fields(request).id("packet_id")
+    if could_be_packet_id(packet_id):
+        await app.store.at(slot_of_packet(packet_id)).write(close, packet_id)
+    else:
+        await close_rain(app, await find_rain(app, packet_id))
+    return pb.ClosePacketResponse(packet=packet_message((await find(app, packet_id)).packet, app.clock()))
 
 
-def _packet_id(given: Fields) -> str:
-    packet_id = given.id("packet_id")
-    if not could_be_packet_id(packet_id):
-        raise NotFound(kind="packet", id=packet_id)
-    return packet_id
+async def put_rain(app: App, call: Call, request: pb.PutRainRequest) -> pb.PutRainResponse:
+    given = Fields(request)
+    normalise(given.nested("rain"), app.settings.units)
+    stored = await declaring.put_rain(
+        app, Put(request.rain, given.optional_id("etag"), request.validate_only)
+    )
+    return pb.PutRainResponse(rain=stored.message, etag=stored.etag, change=stored.change)
 
 
-async def _funded(app: App, given: Fields) -> Packet:
-    packet_id = _packet_id(given)
-    packet = await app.store.at(slot_of_packet(packet_id)).get(packets, (packet_id,))
-    if packet is None or packet.state not in FUNDED:
-        raise NotFound(kind="packet", id=packet_id)
-    return packet
+async def get_rain(app: App, call: Call, request: pb.GetRainRequest) -> pb.GetRainResponse:
+    rain_id = Fields(request).id("rain_id")
+    funding = await app.store.catalog.get(fundings, (rain_id,))
+    if funding is None or funding.stage == Stage.REFUSED:
+        raise NotFound(kind="rain", id=rain_id)
+    stored = await rains.get(app.store, rain_id)
+    return pb.GetRainResponse(rain=stored.message, etag=stored.etag)
+
+
+async def _grab_all(app: App, hands: list[Hand]) -> list[Outcome[Answer]]:
+    async def grab_at(rain_id: str, own: list[Hand]) -> list[Outcome[Answer]]:
+        if rain_id:
+            return await grab_rain(app, rain_id, [hand.user_id for hand in own])
+        return await grab_packets(app, own)
+
+    return await scatter(
+        hands, lambda hand: "" if could_be_packet_id(hand.packet_id) else hand.packet_id, grab_at
+    )
 
 
 def _result(outcome: Outcome[Answer]) -> pb.BatchGrabResponse.Result:
     if isinstance(outcome, WindfallError):
         return pb.BatchGrabResponse.Result(error=to_error_message(outcome))
     return pb.BatchGrabResponse.Result(response=answer_message(outcome))
+
+
+def _view(app: App, seen: Seen | NotFound) -> pb.BatchGetPacketsResponse.Result:
+    if isinstance(seen, NotFound):
+        return pb.BatchGetPacketsResponse.Result(error=to_error_message(seen))
+    packet, own = packet_message(seen.packet, app.clock()), grab_message(seen.grab) if seen.grab else None
+    return pb.BatchGetPacketsResponse.Result(
+        view=pb.PacketView(packet=packet, grab=own, eligible=seen.eligible)
+    )

@@ -8,26 +8,31 @@ from windfall.redpacket.domain.ids import new_packet_id, slot_of_send
 from windfall.redpacket.domain.packet import Packet, State, as_first_opened
 from windfall.redpacket.domain.splits import Split
 from windfall.redpacket.fund import fund
-from windfall.redpacket.tables import Receipt, packets, receipts
+from windfall.redpacket.tables import Receipt, Recipient, packets, receipts, recipients
 from windfall.runtime import App
 from windfall.store import Key, Request, Tx, earlier
 from windfall.values import Micros
 
 
 class Terms(NamedTuple):
+    funder_id: str
     unit: str
+    split: Split
     total: int
     shares: int
-    split: Split
+    least: int
+    most: int
     greeting: str
     campaign: str
     ttl_micros: Micros
+    scope_id: str
 
 
 class Send(NamedTuple):
     request: Request
     sender_id: str
     terms: Terms
+    recipient_ids: list[str]
 
     @property
     def key(self) -> Key:
@@ -61,10 +66,14 @@ def record(tx: Tx, commands: list[Send]) -> list[Outcome[Sent]]:
 
 
 def _record(tx: Tx, command: Send) -> Sent:
-    request, sender_id, terms = command
+    request, sender_id, terms, recipient_ids = command
     if receipt := earlier(tx, receipts, command.key, request):
         return Sent(tx.one(packets, (receipt.packet_id,)), replayed=True)
     packet_id = new_packet_id(command.slot, tx.random)
     tx.add(receipts, Receipt(sender_id, request.id, request.origin, request.digest, packet_id))
-    packet = Packet(packet_id, sender_id, funder_id=sender_id, tried_at=tx.now, **terms._asdict())
+    for user_id in recipient_ids:
+        tx.add(recipients, Recipient(packet_id, user_id))
+    packet = Packet(
+        packet_id, sender_id, recipients=len(recipient_ids), rain_id="", tried_at=tx.now, **terms._asdict()
+    )
     return Sent(tx.add(packets, packet), replayed=False)

@@ -3,6 +3,8 @@ from windfall.redpacket import rpc
 from windfall.redpacket.audit import audit
 from windfall.redpacket.complete import complete_sends
 from windfall.redpacket.expire import expire_packets
+from windfall.redpacket.rain.complete import complete_rains
+from windfall.redpacket.reports import figures, traces
 from windfall.redpacket.tables import schema
 from windfall.runtime import Service
 
@@ -11,6 +13,8 @@ SERVICE = Service(
     DESCRIPTOR.services_by_name["RedPacketService"],
     rpc,
     audit,
-    workers=(complete_sends, expire_packets),
+    workers=(complete_sends, complete_rains, expire_packets),
     calls=("credit",),
+    figures=figures,
+    traces=traces,
 )

@@ -1,10 +1,14 @@
-"""All of a packet's rows share its slot. The packet's row is the one lock, and guards the others."""
+"""All of a packet's rows share its slot. The packet's row is the one lock, and guards the others.
+A rain's definition guards its funding."""
 
 from typing import NamedTuple
 
+from windfall.api.redpacket.v1.redpacket_pb2 import Rain
+from windfall.catalog import Catalog
 from windfall.redpacket.domain.ids import slot_of_packet, slot_of_send
 from windfall.redpacket.domain.packet import Grab, Packet
 from windfall.redpacket.domain.pages import SharePage
+from windfall.redpacket.domain.rain import Funding
 from windfall.store import Key, Schema
 
 
@@ -18,6 +22,11 @@ class Receipt(NamedTuple):
     packet_id: str
 
 
+class Recipient(NamedTuple):
+    packet_id: str
+    user_id: str
+
+
 def _by_request(key: Key) -> int:
     return slot_of_send(key[0], key[1])
 
@@ -28,15 +37,18 @@ def _by_packet(key: Key) -> int:
 
 schema = Schema("windfall.redpacket")
 
+rains = Catalog(schema, "rains", Rain)
+fundings = schema.catalog("fundings", Funding, key=("rain_id",), indexes=[("tried_at",)])
 receipts = schema.split("receipts", Receipt, key=("sender_id", "request_id", "origin"), route=_by_request)
 packets = schema.split(
     "packets",
     Packet,
     key=("id",),
     text=("greeting",),
-    indexes=[("state", "tried_at"), ("state", "expires_at")],
+    indexes=[("tried_at",), ("state", "expires_at")],
     route=_by_packet,
 )
+recipients = schema.split("recipients", Recipient, key=Recipient._fields, route=_by_packet)
 share_pages = schema.split("share_pages", SharePage, key=("packet_id", "number"), route=_by_packet)
 grabs = schema.split(
     "grabs",

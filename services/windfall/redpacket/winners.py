@@ -12,7 +12,7 @@ from cachetools import LRUCache
 
 from windfall.errors import Outcome, Transient
 from windfall.redpacket.domain.ids import slot_of_packet
-from windfall.redpacket.domain.packet import CLOSED, Answer, Packet
+from windfall.redpacket.domain.packet import FINISHED, Answer, Hand, Packet
 from windfall.redpacket.tables import grabs
 from windfall.runtime import App
 from windfall.store import View
@@ -39,11 +39,12 @@ class Winners:
         self._late: LRUCache[str, int] = LRUCache(MOST_WATCHED)
         self._loading: asyncio.Task[None] | None = None
 
-    def answer(self, packet_id: str, user_id: str) -> Answer | None:
-        if (closed := self._closed.get(packet_id)) is None:
+    def answer(self, hand: Hand) -> Answer | None:
+        if (closed := self._closed.get(hand.packet_id)) is None:
             return None
-        amount = closed.amounts.get(user_id, 0)
-        return Answer(closed.packet, amount, replayed=amount > 0)
+        if amount := closed.amounts.get(hand.user_id):
+            return Answer(closed.packet, amount, replayed=True)
+        return Answer(closed.packet, eligible=closed.packet.admits(hand.scope_id, is_recipient=True))
 
     def watch(self, answers: Iterable[Outcome[Answer]]) -> None:
         """Learn from SQL's committed answers which closed packets still draw a crowd."""
@@ -52,7 +53,9 @@ class Winners:
                 self._count_late_grab(answer.packet)
 
     def _count_late_grab(self, packet: Packet) -> None:
-        if packet.state not in CLOSED or packet.id in self._closed:
+        if packet.state not in FINISHED or packet.id in self._closed:
+            return
+        if packet.recipients:  # its crowd is small, and only SQL knows who they are
             return
         late = self._late[packet.id] = self._late.get(packet.id, 0) + 1
         idle = self._loading is None or self._loading.done()

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
 from windfall.audit import Check, Fact, row_name
-from windfall.audit.shared import PRIZE_STOCK
+from windfall.audit.shared import BUDGET_SLICES, BUDGETS, PRIZE_STOCK
 from windfall.store import View
-from windfall.strategy.tables import outcomes, stock
+from windfall.strategy.tables import outcomes, slices, stock
 
 PRIZES_TAKEN = Check("prizes-taken", "a prize's stock taken is the number of draws on record as winning it")
 PRIZE_LIMITS = Check("prize-limits", "no prize is won more often than its stock allows")
@@ -20,3 +20,9 @@ def audit(view: View) -> Iterator[Fact]:
         yield PRIZES_TAKEN.finds(key, row)
         yield PRIZE_LIMITS.finds(key, row)
         yield PRIZE_STOCK.expects((won.draw_id,), row)
+    for held in view.scan(slices):
+        yield BUDGET_SLICES.expects(("strategy", held.owner, held.unit), row_name(slices, held), held.spent)
+    for paid in view.scan(outcomes, outcomes.c.charged_campaign != ""):
+        row, key = row_name(outcomes, paid), (paid.charged_campaign, paid.charged_unit)
+        yield BUDGET_SLICES.finds(("strategy", *key), row, paid.amount)
+        yield BUDGETS.finds(key, row, paid.amount)

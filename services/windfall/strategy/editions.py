@@ -11,7 +11,7 @@ from windfall.api.award.v1.award_pb2 import Award
 from windfall.errors import NotFound
 from windfall.runtime import App
 from windfall.store import Key, Tx, View
-from windfall.strategy.codec import PLAN, payouts_of
+from windfall.strategy.codec import NO_AWARD, PLAN, version_of
 from windfall.strategy.domain.rolls import SEED_BYTES
 from windfall.strategy.domain.versions import Plan, Version
 from windfall.strategy.tables import AwardCopy, Head, VersionRow, award_copies, heads, versions
@@ -38,7 +38,7 @@ class Edition:
             award.CopyFrom(self.awards[award_id])
             for display in ("description", "image", "metadata"):
                 award.ClearField(display)
-        return terms
+        return {NO_AWARD.id: NO_AWARD} | terms
 
     @cached_property
     def stock_keys(self) -> set[Key]:
@@ -101,5 +101,5 @@ def _read(row: VersionRow, view: View) -> Edition:
     of_version = (award_copies.c.strategy_id == row.strategy_id) & (award_copies.c.version == row.version)
     copies = view.select(award_copies, of_version, order_by=[award_copies.c.award_id])
     awards = {copy.award_id: Award.FromString(copy.body) for copy in copies}
-    version = Version(PLAN.validate_json(row.plan), payouts_of(awards.values()), row.seed)
+    version = version_of(row.plan, awards.values(), row.seed)
     return Edition(row.strategy_id, row.version, row.created_at, version, awards)

@@ -9,9 +9,11 @@ from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED, CHANGE_UPDATED
 from windfall.api.strategy.v1.strategy_pb2 import Strategy
 from windfall.catalog import Put, Stored
 from windfall.errors import InvalidArgument, NotFound, Outcome, StockBelowTaken
+from windfall.rpc import Fields
 from windfall.runtime import App
 from windfall.store import Tx
 from windfall.strategy.codec import RELEASE
+from windfall.strategy.domain.design.written import MAX_PITY
 from windfall.strategy.domain.release import Supply
 from windfall.strategy.domain.versions import Plan
 from windfall.strategy.editions import publish
@@ -30,6 +32,18 @@ class Proposal(NamedTuple):
 class Published(NamedTuple):
     stored: Stored[Strategy]
     version: int
+
+
+async def keep_pity_ids(app: App, given: Fields) -> None:
+    """Dry spells are counted under a pity's id, so one that names none must not get another by an edit."""
+    guarantees = [each.message for each in given.each("pity", most=MAX_PITY)]
+    if row := await app.store.catalog.get(strategies.table, (given.id("id"),)):
+        for before in strategies.read(row).message.pity:
+            heirs = [
+                each for each in guarantees if not each.id and set(each.award_ids) & set(before.award_ids)
+            ]
+            if heirs and all(each.id != before.id for each in guarantees):
+                heirs[0].id = before.id
 
 
 async def copy_awards(app: App, plan: Plan, *, missing_ok: bool) -> dict[str, Award]:

@@ -38,7 +38,7 @@ def roll_of(given: Fields) -> Roll:
     number = given.number("first_draw_number", 1, MAX_DRAW_NUMBER)
     earlier_today = given.number("earlier_draws_today", 0, MAX_DRAW_NUMBER)
     first = Draw(given.id("activity_id"), given.id("user_id"), number, earlier_today, state_of(given))
-    return Roll(*version_of(given), first, draw_ids)
+    return Roll(*version_of(given), first, draw_ids, given.optional_id("budget_campaign"))
 
 
 def version_of(given: Fields) -> tuple[str, int]:

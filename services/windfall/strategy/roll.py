@@ -1,9 +1,10 @@
-"""Decide a batch of runs. Only those that meet stock go through a transaction."""
+"""Decide a batch of runs. Only those that meet stock or a budget go through a transaction."""
 
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from windfall.budgets import STRATEGY_HOLDER, refills
 from windfall.errors import NotFound, Outcome, SeedRevealed, WindfallError
 from windfall.runtime import App
 from windfall.store import Key, View
@@ -20,6 +21,7 @@ class Roll(NamedTuple):
     version: int
     first: Draw
     draw_ids: Sequence[str]
+    budget_campaign: str
 
     @property
     def player(self) -> tuple[str, str]:
@@ -49,14 +51,15 @@ async def roll_all(app: App, rolls: list[Roll]) -> list[Outcome[Rolled]]:
             outcomes[place] = SeedRevealed(strategy_id=roll.strategy_id, version=roll.version)
             continue
         first = roll.first._replace(blacklisted=True) if roll.player in blacklisted else roll.first
-        run = Run(edition.version, first, roll.draw_ids)
+        run = Run(edition.version, first, roll.draw_ids, bool(roll.budget_campaign))
         if decided := decide_without_stock(run):
             outcomes[place] = Rolled(edition, first, decided)
         else:
-            claims[place] = Claim(edition, run)
+            claims[place] = Claim(edition, run, roll.budget_campaign)
 
     # Assured: the user's quota is already spent, so this is a later step of their request.
-    taken = await app.store.catalog.write_all(take_stock, list(claims.values()), assured=True)
+    write = partial(app.store.catalog.write_all, take_stock, assured=True)
+    taken = await app.own(refills).run(list(claims.values()), write, holder=lambda _: STRATEGY_HOLDER)
     for (place, claim), each in zip(claims.items(), taken, strict=True):
         outcomes[place] = (
             each if isinstance(each, WindfallError) else Rolled(claim.edition, claim.run.first, each)

@@ -2,6 +2,7 @@ import asyncio
 from functools import partial
 
 from windfall.api.strategy.v1 import strategy_pb2 as pb
+from windfall.budgets import take_terms
 from windfall.catalog import Put
 from windfall.rpc import Call, Fields, Page, run_batch
 from windfall.runtime import App
@@ -11,15 +12,16 @@ from windfall.strategy.designs import design_of
 from windfall.strategy.domain.design import draw_up
 from windfall.strategy.editions import current_number, edition_of, find_version
 from windfall.strategy.messages import normalise, result_message, version_message
-from windfall.strategy.put import Proposal, copy_awards, put_strategies
+from windfall.strategy.put import Proposal, copy_awards, keep_pity_ids, put_strategies
 from windfall.strategy.requests import check_size, roll_of, state_of, update_of, version_of
 from windfall.strategy.roll import roll_all
-from windfall.strategy.tables import VersionRow, reveals, strategies, versions
+from windfall.strategy.tables import VersionRow, reveals, slices, strategies, versions
 from windfall.values import MAX_INT64
 
 
 async def put_strategy(app: App, call: Call, request: pb.PutStrategyRequest) -> pb.PutStrategyResponse:
     given = Fields(request)
+    await keep_pity_ids(app, given.nested("strategy"))
     design = design_of(given.nested("strategy"), app.settings.timezone.key)
     plan = draw_up(design)
     normalise(request.strategy, plan, app.settings.timezone.key)
@@ -42,7 +44,12 @@ async def get_strategy(app: App, call: Call, request: pb.GetStrategyRequest) -> 
 async def get_current_version(
     app: App, call: Call, request: pb.GetCurrentVersionRequest
 ) -> pb.GetCurrentVersionResponse:
-    return pb.GetCurrentVersionResponse(version=await current_number(app, Fields(request).id("strategy_id")))
+    given = Fields(request)
+    version, campaign = await current_number(app, given.id("strategy_id")), given.optional_id("campaign")
+    budgets = [(campaign, unit) for unit in app.settings.units if campaign]
+    return pb.GetCurrentVersionResponse(
+        version=version, budgeted=any(await app.store.catalog.get_all(slices, budgets))
+    )
 
 
 async def get_odds(app: App, call: Call, request: pb.GetOddsRequest) -> pb.GetOddsResponse:
@@ -103,6 +110,10 @@ async def batch_roll(app: App, call: Call, request: pb.BatchRollRequest) -> pb.B
     check_size(request)
     outcomes = await run_batch(request, roll_of, partial(roll_all, app))
     return pb.BatchRollResponse(results=map(result_message, outcomes))
+
+
+async def adjust_budget(app: App, call: Call, request: pb.AdjustBudgetRequest) -> pb.AdjustBudgetResponse:
+    return pb.AdjustBudgetResponse(report=await take_terms(app.store.catalog, slices, Fields(request)))
 
 
 async def _show(app: App, row: VersionRow) -> pb.Version:

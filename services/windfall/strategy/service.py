@@ -5,5 +5,5 @@ from windfall.strategy.audit import audit
 from windfall.strategy.tables import schema
 
 SERVICE = Service(
-    schema, DESCRIPTOR.services_by_name["StrategyService"], rpc, audit, calls=("activity", "award")
+    schema, DESCRIPTOR.services_by_name["StrategyService"], rpc, audit, calls=("activity", "award", "credit")
 )

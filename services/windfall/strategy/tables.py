@@ -1,12 +1,13 @@
 """Everything is in the catalog, so a draw's outcome commits with the stock that it takes.
 
-Locks are taken on strategies first, then on stock.
+Locks are taken on strategies first, then on stock, then on slices of budgets.
 """
 
 from typing import NamedTuple
 
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.catalog import Catalog
+from windfall.slices import slices_in
 from windfall.store import Schema
 from windfall.strategy.codec import RELEASE
 from windfall.strategy.domain.draws import Picker
@@ -66,7 +67,7 @@ class Stock(NamedTuple):
 
 
 class Record(NamedTuple):
-    """The outcome of a draw that met stock, or would have but for the blacklist. It never changes."""
+    """The outcome of a draw that met stock or a budget, or might have. It never changes."""
 
     draw_id: str
     strategy_id: str
@@ -83,6 +84,9 @@ class Record(NamedTuple):
     failed_rules: str  # one a line
     stock_taken: bool
     sold_out: str  # likewise
+    over_budget: str
+    charged_campaign: str  # whose budget paid the amount, if any
+    charged_unit: str
     created_at: Micros
 
 
@@ -100,5 +104,8 @@ versions = schema.catalog("versions", VersionRow, key=("strategy_id", "version")
 reveals = schema.catalog("reveals", Reveal, key=("strategy_id", "version"))
 award_copies = schema.catalog("award_copies", AwardCopy, key=("strategy_id", "version", "award_id"))
 stock = schema.catalog("stock", Stock, key=("strategy_id", "award_id"), text=("release",))
-outcomes = schema.catalog("outcomes", Record, key=("draw_id",), text=("failed_rules", "sold_out"))
+outcomes = schema.catalog(
+    "outcomes", Record, key=("draw_id",), text=("failed_rules", "sold_out", "over_budget")
+)
+slices = slices_in(schema)
 blacklist = schema.catalog("blacklist", Listed, key=("strategy_id", "user_id"))

@@ -28,6 +28,7 @@ class DrawOrder(NamedTuple):
     free: int  # how many of them were the day's free draws
     today_only: int  # and how many were from today-only SKUs
     capped: bool  # they count against the activity's draw cap
+    budgeted: bool  # its credit prizes count against its campaign's budget
     day: str
     earlier_today: int
     created_at: Micros

@@ -46,6 +46,9 @@ class SkuOrder(NamedTuple):
     state: Literal["recorded", "completed", "cancelling", "cancelled"] = "recorded"
     answer: bytes = b""  # for replays: the Quota that it left, or the Error that cancelled it
     refunded: int = 0
+    revoked: int | None = None  # the draws that a reversal took back; None if none has tried
+    revoked_per_day: int = 0
+    revoked_per_month: int = 0
 
     @property
     def owner(self) -> tuple[str, str]:

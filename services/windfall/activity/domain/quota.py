@@ -90,6 +90,17 @@ class Quota(NamedTuple):
     def add_for_today(self, draws: int) -> Self:
         return self._replace(today_granted=self.today_granted + draws)
 
+    def without(self, draws: int, per_day: int, per_month: int) -> Self:
+        """Undo `add`, as far as it has not been used."""
+        return self._replace(
+            granted=max(self.granted - draws, self.lasting_used),
+            day_cap=max(self.day_cap - per_day, self.day_lasting_used),
+            month_cap=max(self.month_cap - per_month, self.month_used),
+        )
+
+    def without_todays(self, draws: int) -> Self:
+        return self._replace(today_granted=max(self.today_granted - draws, self.today_used))
+
     def take(self, count: int, daily: Daily) -> tuple[Self, Taken]:
         """Use `count` draws, or none. The refusal names the limit that lasts longest."""
         left = self.left(daily)

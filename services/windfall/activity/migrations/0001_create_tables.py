@@ -137,6 +137,7 @@ def upgrade() -> None:
         column("free", INT),
         column("today_only", INT),
         column("capped", BOOL),
+        column("budgeted", BOOL),
         column("day", ID),
         column("earlier_today", INT),
         column("created_at", INT),
@@ -172,6 +173,9 @@ def upgrade() -> None:
         column("state", ID),
         column("answer", BYTES),
         column("refunded", INT),
+        column("revoked", INT, nullable=True),
+        column("revoked_per_day", INT),
+        column("revoked_per_month", INT),
         key=("user_id", "origin", "operation", "request_id"),
         indexes=[("tried_at",)],
     )

@@ -1,18 +1,20 @@
 """Making a suite match a campaign file: rehearse every call, and only then make them."""
 
 import uuid
+from collections import Counter
 from collections.abc import Iterator
 
 from windfall.api.activity.v1.activity_pb2 import Activity
+from windfall.api.credit.v1.credit_pb2 import Budget
 from windfall.cli.campaign import checks, messages, references
 from windfall.cli.campaign.changes import Change
 from windfall.cli.campaign.model import Campaign
 from windfall.cli.campaign.problems import Fault, Place
-from windfall.cli.campaign.steps import NEWER_AWARDS, AddToBlacklist, PutDefinition
+from windfall.cli.campaign.steps import NEWER_AWARDS, AddToBlacklist, PutBudget, PutDefinition
 from windfall.client import Client
 from windfall.errors import InvalidArgument, OwnedByAnotherCampaign, Refusal
 
-Step = PutDefinition | AddToBlacklist
+Step = PutDefinition | AddToBlacklist | PutBudget
 
 
 def apply(client: Client, campaign: Campaign, dry_run: bool = False) -> list[Change]:
@@ -34,6 +36,7 @@ def apply(client: Client, campaign: Campaign, dry_run: bool = False) -> list[Cha
         except Refusal as refusal:
             faults.append(_fault(place, refusal))
     campaign.source.refuse([*faults, *references.faults(client, campaign)])
+    campaign.source.refuse(_unaffordable(client, campaign, rehearsed))
 
     if dry_run:
         return list(_with_strategies_that_follow(campaign, steps, rehearsed))
@@ -41,8 +44,10 @@ def apply(client: Client, campaign: Campaign, dry_run: bool = False) -> list[Cha
 
 
 def _steps(client: Client, campaign: Campaign, zone: str) -> Iterator[tuple[Place, Step]]:
-    """In an order in which nothing refers to what comes later, and no activity opens before its blacklist."""
+    """In an order in which nothing refers to what comes later, and nothing pays before its limits are set."""
     name = campaign.campaign
+    for index, budget in enumerate(campaign.budgets):
+        yield ("budgets", index), PutBudget(client, Budget(campaign=name, **budget.model_dump()))
     for index, award in enumerate(campaign.awards):
         yield ("awards", index), PutDefinition(client, "award", messages.award(award, name))
     for index, strategy in enumerate(campaign.strategies):
@@ -56,6 +61,22 @@ def _steps(client: Client, campaign: Campaign, zone: str) -> Iterator[tuple[Plac
         )
     for index, rebate in enumerate(campaign.rebates):
         yield ("rebates", index), PutDefinition(client, "rebate", messages.rebate(rebate, name, zone))
+    for index, rain in enumerate(campaign.rains):
+        yield ("rains", index), PutDefinition(client, "rain", messages.rain(rain, name, zone))
+
+
+def _unaffordable(client: Client, campaign: Campaign, rehearsed: list[Change | None]) -> Iterator[Fault]:
+    new = {change.id for change in rehearsed if change and (change.kind, change.action) == ("rain", "create")}
+    needed: Counter[tuple[str, str]] = Counter()
+    for index, rain in enumerate(campaign.rains):
+        if rain.id in new:
+            needed[rain.company, rain.unit] += rain.total
+            balance = client.credit.get_balance(company_id=rain.company, unit=rain.unit).balance
+            if balance < (total := needed[rain.company, rain.unit]):
+                cause = (
+                    f"{rain.company} has {balance:,} {rain.unit}, and needs {total:,}; run `windfall fund`"
+                )
+                yield ("rains", index, "total"), cause
 
 
 def _suite_zone(client: Client) -> str:

@@ -23,6 +23,11 @@ _FILE_KEYS: dict[str | int, Place] = {
     "on_fail": ("fail",),
     "from_draw": ("from",),
     "cost_unit": ("unit",),
+    "from_day": ("from",),
+    "per_amount": ("per",),
+    "period": ("per",),
+    "funder_company_id": ("company",),
+    "sender_id": ("sender",),
     "sku_id": (),
     "amount": (),
 }
@@ -37,7 +42,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Change:
-    kind: str  # award, strategy, blacklist, activity or rebate
+    kind: str  # budget, award, strategy, blacklist, activity, rebate or rain
     id: str
     action: Literal["create", "update"]
     differences: tuple[Difference, ...] = ()
@@ -67,8 +72,8 @@ def _leaves(parent: Place, key: str, value: Any) -> Iterator[tuple[str, str]]:
     place = (*parent, *in_file((key,)))
     if key == "metadata":
         yield from ((dotted((*place, name)), value[name]) for name in sorted(value))
-    elif key == "state":
-        yield dotted(place), value.partition("_STATE_")[2].lower()
+    elif key in ("state", "split", "period"):
+        yield dotted(place), value.rpartition("_")[2].lower()
     elif isinstance(value, dict) and value:
         for name in value:
             yield from _leaves(place, name, value[name])

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from windfall.cli.campaign import messages
 from windfall.cli.campaign.changes import in_file
 from windfall.cli.campaign.model import Campaign
-from windfall.cli.campaign.parts import Scheduled
+from windfall.cli.campaign.parts import Timed
 from windfall.cli.campaign.problems import Fault, Place, did_you_mean, undotted
 from windfall.cli.campaign.raffle import Release, Strategy
 from windfall.cli.campaign.spelling import instant
@@ -37,7 +37,25 @@ def faults(campaign: Campaign) -> Iterator[Fault]:
         for position, reward in enumerate(rebate.rewards):
             if reward.sku and reward.unit:
                 yield ("rebates", index, "rewards", position, "unit"), "goes with credit, not with a SKU"
+        for position, cap in enumerate(rebate.caps):
+            if cap.times and cap.unit:
+                yield ("rebates", index, "caps", position, "unit"), "goes with credit, not with times"
     yield from windows(campaign, suite_zone=None)
+
+
+def warnings(campaign: Campaign) -> Iterator[str]:
+    """What is allowed, and is probably not meant."""
+    strategies = {strategy.id: strategy for strategy in campaign.strategies}
+    for activity in campaign.activities:
+        if not (activity.free_per_day or activity.skus):
+            yield f"nobody can get a draw in {activity.id}: it has no SKU and no free_per_day"
+        if activity.daily_limit and (strategy := strategies.get(activity.strategy)):
+            promised = set().union(
+                *(m.awards for m in strategy.milestones), *(p.awards for p in strategy.pity)
+            )
+            for prize in strategy.prizes:
+                if prize.unlock_after >= activity.daily_limit and prize.award not in promised:
+                    yield f"{prize.award} never unlocks in {activity.id}, whose daily_limit is too low"
 
 
 def rules(campaign: Campaign) -> Iterator[Fault]:
@@ -51,7 +69,8 @@ def rules(campaign: Campaign) -> Iterator[Fault]:
 
 def fault_of(place: Place, refusal: InvalidArgument) -> Fault:
     """A service's refusal of the definition at this place, in the file's terms."""
-    within = in_file(undotted(refusal.metadata["field"])[1:])
+    steps = undotted(refusal.metadata["field"])
+    within = in_file(steps[1:] or steps)
     return (*place, *within), refusal.metadata.get("problem", refusal.message)
 
 
@@ -67,8 +86,8 @@ def windows(campaign: Campaign, suite_zone: str | None) -> Iterator[Fault]:
             yield (*place, "ends"), "must be after begins"
 
 
-def _windows(campaign: Campaign) -> Iterator[tuple[Place, Scheduled | Release, str | None]]:
-    for section in ("activities", "rebates"):
+def _windows(campaign: Campaign) -> Iterator[tuple[Place, Timed | Release, str | None]]:
+    for section in ("activities", "rebates", "rains"):
         for index, each in enumerate(getattr(campaign, section)):
             yield (section, index), each, each.timezone
     for index, strategy in enumerate(campaign.strategies):
@@ -79,8 +98,9 @@ def _windows(campaign: Campaign) -> Iterator[tuple[Place, Scheduled | Release, s
 
 
 def _things_that_must_differ(campaign: Campaign) -> Iterator[Iterable[tuple[Place, object]]]:
-    for section in ("awards", "strategies", "activities", "rebates"):
+    for section in ("awards", "strategies", "activities", "rebates", "rains"):
         yield [((section, index, "id"), each.id) for index, each in enumerate(getattr(campaign, section))]
+    yield [(("budgets", index, "unit"), each.unit) for index, each in enumerate(campaign.budgets)]
     yield [
         (("activities", index, "skus", position, "id"), sku.id)
         for index, activity in enumerate(campaign.activities)
@@ -88,7 +108,10 @@ def _things_that_must_differ(campaign: Campaign) -> Iterator[Iterable[tuple[Plac
     ]
     for index, strategy in enumerate(campaign.strategies):
         at = ("strategies", index)
-        yield [((*at, "prizes", n, "id"), each.id or each.award) for n, each in enumerate(strategy.prizes)]
+        yield [
+            ((*at, "prizes", n, "id" if each.id else "award"), each.id or each.award)
+            for n, each in enumerate(strategy.prizes)
+        ]
         yield [
             ((*at, "milestones", n, "at"), each.at) for n, each in enumerate(strategy.milestones) if each.at
         ]

@@ -67,8 +67,8 @@ def _unknown_key(key: str, value: object, known: list[str]) -> str:
     if value == "" and ":" in key:
         return "a colon needs a space after it"
     hint = typing_hint(key) or did_you_mean(key, known)
-    if value == "" and not hint:
-        hint = "; inside { }, text with a comma needs quotes"
+    if value == "":
+        hint = f"; inside {{ }}, text with a comma needs quotes{hint}"
     return f"unknown key{hint or '; the keys here are ' + (', '.join(known) or 'none')}"
 
 

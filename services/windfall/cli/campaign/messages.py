@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 from windfall.api.activity.v1 import activity_pb2
 from windfall.api.award.v1 import award_pb2
 from windfall.api.rebate.v1 import rebate_pb2
+from windfall.api.redpacket.v1 import redpacket_pb2
 from windfall.api.strategy.v1 import strategy_pb2
-from windfall.cli.campaign import model, raffle
-from windfall.cli.campaign.parts import Named, Scheduled
+from windfall.cli.campaign import model, money, raffle
+from windfall.cli.campaign.parts import Named, Scheduled, Timed
 from windfall.cli.campaign.spelling import instant
 
 M = TypeVar("M")
@@ -43,13 +44,26 @@ def activity(activity: model.Activity, campaign: str, suite_zone: str) -> activi
     )
 
 
-def rebate(rebate: model.Rebate, campaign: str, suite_zone: str) -> rebate_pb2.Rebate:
+def rebate(rebate: money.Rebate, campaign: str, suite_zone: str) -> rebate_pb2.Rebate:
     return rebate_pb2.Rebate(
         **_named(rebate, campaign),
         **_schedule(rebate, "REBATE", suite_zone),
         behavior=rebate.behavior,
         min_amount=rebate.min_amount,
-        rewards=[_reward(reward) for reward in rebate.rewards],
+        rewards=map(_reward, rebate.rewards),
+        caps=map(_cap, rebate.caps),
+    )
+
+
+def rain(rain: money.Rain, campaign: str, suite_zone: str) -> redpacket_pb2.Rain:
+    as_they_are = {"greeting", "unit", "total", "count", "min_share", "max_share"}
+    return redpacket_pb2.Rain(
+        **_named(rain, campaign),
+        **_window(rain, rain.timezone or suite_zone),
+        **rain.model_dump(include=as_they_are, exclude_none=True),
+        funder_company_id=rain.company,
+        sender_id=rain.sender or "",
+        split=redpacket_pb2.Split.Value(f"SPLIT_{rain.split.upper()}"),
     )
 
 
@@ -75,12 +89,27 @@ def _among_awards(message: Callable[..., M], written: raffle.Milestone | raffle.
     return message(award_ids=written.awards, **written.model_dump(exclude={"awards"}, exclude_none=True))
 
 
-def _reward(reward: model.Reward) -> rebate_pb2.RewardTerms:
-    if reward.credit:
-        return rebate_pb2.RewardTerms(
-            credit=rebate_pb2.CreditReward(amount=reward.credit, unit=reward.unit or "")
-        )
-    return rebate_pb2.RewardTerms(sku=rebate_pb2.SkuReward(sku_id=reward.sku or ""))
+def _reward(reward: money.Reward) -> rebate_pb2.RewardTerms:
+    return rebate_pb2.RewardTerms(
+        credit=_credit(reward),
+        sku=rebate_pb2.SkuReward(sku_id=reward.sku) if reward.sku else None,
+        per_amount=reward.per or 0,
+        max=reward.max or 0,
+        streak=rebate_pb2.Streak(**reward.streak.model_dump(exclude_none=True)) if reward.streak else None,
+    )
+
+
+def _cap(cap: money.Cap) -> rebate_pb2.Cap:
+    period = rebate_pb2.Period.Value(f"PERIOD_{cap.per.upper()}")
+    return (
+        rebate_pb2.Cap(period=period, times=cap.times)
+        if cap.times
+        else rebate_pb2.Cap(period=period, credit=_credit(cap))
+    )
+
+
+def _credit(written: money.Reward | money.Cap) -> rebate_pb2.CreditReward | None:
+    return rebate_pb2.CreditReward(amount=written.credit, unit=written.unit or "") if written.credit else None
 
 
 def _named(named: Named, campaign: str) -> dict[str, Any]:
@@ -92,7 +121,7 @@ def _schedule(scheduled: Scheduled, enum: str, suite_zone: str) -> dict[str, Any
     return {"state": state, **_window(scheduled, scheduled.timezone or suite_zone)}
 
 
-def _window(written: Scheduled | raffle.Release, zone: str) -> dict[str, Any]:
+def _window(written: Timed | raffle.Release, zone: str) -> dict[str, Any]:
     return {
         "begin_time": instant(written.begins, zone) if written.begins else None,
         "end_time": instant(written.ends, zone) if written.ends else None,

@@ -2,6 +2,7 @@
 
 from pydantic import Field, PrivateAttr
 
+from windfall.cli.campaign.money import Budget, Rain, Rebate
 from windfall.cli.campaign.parts import Named, NoTerms, Part, Scheduled
 from windfall.cli.campaign.raffle import Strategy
 from windfall.cli.campaign.scalars import (
@@ -96,33 +97,17 @@ class Activity(Scheduled):
     """Where it is shown, such as app or wechat."""
 
 
-class Reward(Part):
-    one_of = ("credit", "sku")
-    credit: PositiveAmount | None = None
-    unit: Id | None = None
-    """The unit of credit. Default: points."""
-    sku: Id | None = None
-
-
-class Rebate(Scheduled):
-    """A rule that rewards a behaviour."""
-
-    behavior: Id
-    """Such as check_in or payment."""
-    min_amount: Amount = 0
-    """The least amount that it rewards."""
-    rewards: Many[Reward] = Field(min_length=1, max_length=20)
-
-
 class Campaign(Part):
     """A campaign file, for `windfall apply`."""
 
     campaign: Id
     """Its id. Other campaigns can use what it defines, but not change it."""
+    budgets: Many[Budget] = Field(default_factory=list)
     awards: Many[Award] = Field(default_factory=list)
     strategies: Many[Strategy] = Field(default_factory=list)
     activities: Many[Activity] = Field(default_factory=list)
     rebates: Many[Rebate] = Field(default_factory=list)
+    rains: Many[Rain] = Field(default_factory=list)
 
     _source: Source = PrivateAttr(Source("campaign", ""))
 

@@ -59,12 +59,15 @@ class Named(Described):
     """Its name for users."""
 
 
-class Scheduled(Named):
-    state: State | None = None
-    """Default: open for a new one; an existing one keeps its state."""
+class Timed(Named):
     timezone: Zone | None = None
     """The IANA zone of `begins` and `ends`, and of an activity's days and months. Default: the suite's."""
     begins: Beginning | None = None
     """The first instant of its window, such as 2026-02-17 00:00. Default: no limit."""
     ends: Ending | None = None
     """The first instant after its window. Default: no limit."""
+
+
+class Scheduled(Timed):
+    state: State | None = None
+    """Default: open for a new one; an existing one keeps its state."""

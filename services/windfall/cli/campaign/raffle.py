@@ -85,7 +85,7 @@ class Pity(Part):
 
     awards: Many[Id] = Field(min_length=1)
     id: Id | None = None
-    """A dry spell carries over to a new version with the same id. Default: the first award's."""
+    """A dry spell carries over to a new version with the same id. Default: kept while they share an award."""
     within: PositiveDraws | None = None
     """This draw of a dry spell is certain to end it."""
     soft_from: PositiveDraws | None = None

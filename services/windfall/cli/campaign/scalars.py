@@ -27,6 +27,7 @@ Amount = Annotated[int, Field(ge=0, le=MAX_AMOUNT), _WHOLE]
 PositiveAmount = Annotated[int, Field(ge=1, le=MAX_AMOUNT), _WHOLE]
 Draws = Annotated[int, Field(ge=0, le=10**6), _WHOLE]
 PositiveDraws = Annotated[int, Field(ge=1, le=10**6), _WHOLE]
+Shares = Annotated[int, Field(ge=1, le=10**7), _WHOLE]
 Rate = Annotated[str, BeforeValidator(spelling.rate, json_schema_input_type=str | float)]
 
 Beginning = Annotated[datetime, BeforeValidator(spelling.beginning, json_schema_input_type=str)]
@@ -34,10 +35,10 @@ Ending = Annotated[datetime, BeforeValidator(spelling.ending, json_schema_input_
 Span = Annotated[timedelta, BeforeValidator(spelling.span), WithJsonSchema({"type": "string"})]
 Switch = Annotated[bool, BeforeValidator(spelling.switch, json_schema_input_type=bool | str)]
 Zone = Annotated[str, BeforeValidator(spelling.zone)]
-State = Annotated[
-    Literal["draft", "open", "closed"], BeforeValidator(lambda value: spelling.narrow(value).lower())
-]
-
+State = Annotated[Literal["draft", "open", "closed"], BeforeValidator(spelling.state)]
+_WORD = BeforeValidator(lambda value: spelling.narrow(value).lower())
+Split = Annotated[Literal["fair", "speed", "equal"], _WORD]
+Period = Annotated[Literal["day", "week", "month", "ever"], _WORD]
 # A key with nothing after it, as when all its items are commented out, is an empty list.
 Many = Annotated[list[T], BeforeValidator(lambda value: value or [])]
 OneOrMany = Annotated[

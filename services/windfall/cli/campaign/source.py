@@ -1,5 +1,6 @@
 """Reading a campaign file, and finding the line of anything in it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -68,4 +69,7 @@ def _syntax(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[int, str]:
     context = f" {error.context} from line {began + 1}" if began != found else ""
     suspects = [line for line in lines[: found + 1] if line.strip()][-2:] + lines[began : began + 1]
     shown = "".join(f" in {line.strip()[:60]!r}" for line in lines[found : found + 1] if line.strip())
-    return found + 1, f"not YAML: {error.problem}{shown}{context}{typing_hint(''.join(suspects))}"
+    hint = typing_hint("".join(suspects))
+    if any(re.search(r"\{[^}]*\s#", line) for line in suspects):
+        hint += "; # starts a comment, so put text that has one in quotes"
+    return found + 1, f"not YAML: {error.problem}{shown}{context}{hint}"

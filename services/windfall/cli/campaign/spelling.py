@@ -115,7 +115,14 @@ def zone(value: object) -> str:
     for name in zones:
         if name.casefold() == text.casefold():
             return name
-    raise ValueError(f"{value!r} is not an IANA time zone, such as Asia/Shanghai{did_you_mean(text, zones)}")
+    hint = did_you_mean(text, zones) if len(text) > 4 else ""  # an abbreviation's neighbours are hours away
+    raise ValueError(f"{value!r} is not an IANA time zone, such as Asia/Shanghai{hint}")
+
+
+def state(value: object) -> str:
+    if (text := narrow(value).lower()) == "paused":
+        raise ValueError("can't be paused in a file; run `windfall pause`")
+    return text
 
 
 def identifier(text: str) -> str:

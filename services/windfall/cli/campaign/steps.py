@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED
+from windfall.api.credit.v1.credit_pb2 import Budget
 from windfall.cli.campaign.changes import Change, Difference, differences
 from windfall.cli.campaign.raffle import Strategy
 from windfall.client import Client
@@ -46,7 +47,8 @@ class PutDefinition:
         return Change(self.kind, after.id, "create" if created else "update", found or NEWER_AWARDS)
 
     def _rpc(self, verb: str) -> Callable[..., Any]:
-        rpc: Callable[..., Any] = getattr(getattr(self.client, self.kind), f"{verb}_{self.kind}")
+        service = getattr(self.client, "redpacket" if self.kind == "rain" else self.kind)
+        rpc: Callable[..., Any] = getattr(service, f"{verb}_{self.kind}")
         return rpc
 
 
@@ -73,3 +75,22 @@ class AddToBlacklist:
         if not added:
             return None
         return Change("blacklist", self.strategy.id, "update", (Difference("users added", None, str(added)),))
+
+
+@dataclass
+class PutBudget:
+    client: Client
+    budget: Budget
+
+    def run(self, *, validate_only: bool) -> Change | None:
+        try:
+            before = self.client.credit.get_budget(
+                campaign=self.budget.campaign, unit=self.budget.unit
+            ).budget
+        except NotFound:
+            before = None
+        self.client.credit.put_budget(budget=self.budget, validate_only=validate_only)
+        if before == self.budget:
+            return None
+        total = Difference("total", str(before.total) if before else None, str(self.budget.total))
+        return Change("budget", self.budget.unit, "update" if before else "create", (total,))

@@ -37,6 +37,7 @@ class Played:
     paid: Counter[str] = field(default_factory=Counter)
     taken: Counter[str] = field(default_factory=Counter)  # by award, as is ran_out
     ran_out: dict[str, tuple[int, Micros]] = field(default_factory=dict)
+    over_budget: dict[str, int] = field(default_factory=dict)  # by unit: the first draw that it can't pay
     snapshots: list[Snapshot] = field(default_factory=list)
 
     def add(self, result: Result) -> None:
@@ -52,10 +53,17 @@ class Played:
 def play(setting: Setting, crowd: Crowd, on_progress: Callable[[int], object]) -> Played:
     version, supplies, played = setting.version, setting.supplies, Played()
     states, made = [NO_STATE] * crowd.users, [0] * crowd.users
+    budgets = dict(setting.budgets)
     stride = max(crowd.users * crowd.draws // SNAPSHOTS, 1)
 
     def in_stock(award_id: str) -> bool:
         return supplies[award_id].available(played.taken[award_id], now) > 0
+
+    def affords(award_id: str, amount: int) -> bool:
+        unit = version.payouts[award_id].unit
+        if (enough := amount <= budgets.get(unit, amount)) is False:
+            played.over_budget.setdefault(unit, played.draws + 1)
+        return enough
 
     for user, earlier_today, now in islice(_turns(setting, crowd), setting.activity.draw_cap):
         if played.draws % stride == 0:
@@ -63,7 +71,9 @@ def play(setting: Setting, crowd: Crowd, on_progress: Callable[[int], object]) -
             on_progress(played.draws)
         made[user] += 1
         draw = Draw(setting.activity.id, str(user), made[user], earlier_today, states[user])
-        result = decide(version, draw, in_stock)
+        result = decide(version, draw, in_stock, affords if budgets else None)
+        if result.amount and (unit := version.payouts[result.award_id].unit) in budgets:
+            budgets[unit] -= result.amount
         states[user] = remember(version.plan, draw.state, result.picker, result.award_id)
         played.add(result)
         if result.stock_taken and played.taken[result.award_id] == supplies[result.award_id].total:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from windfall.cli.options import average, money, out, percent, print_table
 from windfall.cli.simulate.play import Crowd, Played
 from windfall.cli.simulate.setting import Setting
-from windfall.strategy.domain.prizes import Prize
+from windfall.strategy.domain.prizes import NOTHING, Prize
 from windfall.values import DEFAULT_UNIT, to_datetime
 
 
@@ -39,13 +39,15 @@ class Report:
 
 def report_of(setting: Setting, crowd: Crowd, played: Played) -> Report:
     plan = setting.version.plan
-    prizes = [_prize(setting, prize, played) for prize in (*plan.prizes, *plan.consolations)]
+    given = (*plan.prizes, *plan.consolations, *([NOTHING] if played.won[NOTHING.id] else []))
+    prizes = [_prize(setting, prize, played) for prize in given]
     cost: Counter[str] = Counter()
     credit: Counter[str] = Counter()
     for prize in prizes:
         cost[prize.unit] += prize.cost
         credit[prize.unit] += played.paid[prize.prize_id]
     warnings = list(_warnings(setting, crowd, played.draws, credit))
+    warnings += [f"the budget of {unit} runs out at draw {at:,}." for unit, at in played.over_budget.items()]
     return Report(
         setting.activity.id,
         crowd.users,

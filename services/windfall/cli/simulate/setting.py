@@ -6,13 +6,14 @@ from random import Random
 from zoneinfo import ZoneInfo
 
 from windfall.cli.campaign import Campaign, messages, model
+from windfall.cli.campaign.parts import NoTerms
 from windfall.cli.campaign.spelling import instant
 from windfall.errors import InvalidArgument
 from windfall.rpc import Fields
 from windfall.settings import Settings
 from windfall.strategy.designs import design_of
 from windfall.strategy.domain.design import draw_up
-from windfall.strategy.domain.prizes import Payout
+from windfall.strategy.domain.prizes import NOTHING, Payout
 from windfall.strategy.domain.release import Supply
 from windfall.strategy.domain.rolls import SEED_BYTES
 from windfall.strategy.domain.versions import Version
@@ -29,6 +30,7 @@ class Setting:
     supplies: dict[str, Supply]
     zone: ZoneInfo
     begins: Micros
+    budgets: dict[str, int]
 
     def start_of(self, day: int) -> Micros:
         """Day 0 may begin late. The others begin at midnight."""
@@ -65,8 +67,12 @@ def setting_of(campaign: Campaign, activity_id: str, seed: int) -> Setting:
     begins = (
         to_micros(instant(activity.begins, zone)) if activity.begins else min(paced, default=system_clock())
     )
-    version = Version(plan, payouts, Random(seed).randbytes(SEED_BYTES))
-    return Setting(activity, awards, version, supplies, ZoneInfo(zone), begins)
+    version = Version(
+        plan, payouts, Random(seed).randbytes(SEED_BYTES), {id for id in awards if awards[id].nothing}
+    )
+    awards[NOTHING.id] = model.Award(id=NOTHING.id, nothing=NoTerms())
+    budgets = {budget.unit: budget.total for budget in campaign.budgets}
+    return Setting(activity, awards, version, supplies, ZoneInfo(zone), begins, budgets)
 
 
 def _activity(campaign: Campaign, wanted: str) -> model.Activity:

@@ -23,7 +23,8 @@ def verify(
     activity: Annotated[str, typer.Option(help="Only those in this activity.")] = "",
     save: Annotated[Path | None, typer.Option(help="Also write the proof to this file.")] = None,
     commitment: Annotated[
-        list[str] | None, typer.Option(help="A SHA-256 that you noted before drawing. Give one per version.")
+        list[str] | None,
+        typer.Option(help="A SHA-256 that you noted before drawing. Every version needs its own."),
     ] = None,
     target: Target = "",
     as_json: AsJson = False,
@@ -57,6 +58,8 @@ def _show(verdict: Verdict) -> None:
         out.print(f"✓ The seed of {version} has the SHA-256 {sha}.")
     out.print(f"Draws that come out the same: {verdict.verified:,}.", style="bold")
     if verdict.on_trust:
-        out.print(f"Of those, {verdict.on_trust:,} rest on the record's word about stock or the blacklist.")
+        out.print(
+            f"Of those, {verdict.on_trust:,} rest on the record's word on stock, budgets or the blacklist."
+        )
     if verdict.unchecked:
         out.print(f"Not checked: {verdict.unchecked:,}, which are unfinished or whose seed is still secret.")

@@ -1,5 +1,6 @@
 """Working draws out again, by the strategy service's own rules."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -10,18 +11,19 @@ from windfall.api.activity.v1.activity_pb2 import DrawRecord, DrawResult
 from windfall.api.award.v1.award_pb2 import Award, AwardKind
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.cli.verify.proof import Proof
-from windfall.strategy.codec import PICKERS, PLAN, decision_message, payouts_of
+from windfall.strategy.codec import NO_AWARD, PICKERS, decision_message, version_of
 from windfall.strategy.domain.decide import decide, remember
 from windfall.strategy.domain.draws import NO_STATE, Draw, Picker
 from windfall.strategy.domain.versions import Version, commitment
 
+SKEW_SECONDS = 5  # between the clocks of two services
 _PICKED_BY = {number: picker for picker, number in PICKERS.items()}
 
 
 @dataclass
 class Verdict:
     verified: int = 0
-    on_trust: int = 0  # of the verified: a sold-out prize or the blacklist had a say
+    on_trust: int = 0  # of the verified: stock, a budget or the blacklist had a say
     unchecked: int = 0
     commitments: dict[str, str] = field(default_factory=dict)  # of the seeds that match theirs
     faults: list[str] = field(default_factory=list)
@@ -30,7 +32,8 @@ class Verdict:
 def recompute(proof: Proof, noted: Sequence[str]) -> Verdict:
     verdict = Verdict()
     versions = {(v.strategy_id, v.version): _open(v, noted, verdict) for v in proof.versions}
-    awards = {(v.strategy_id, v.version): {award.id: award for award in v.awards} for v in proof.versions}
+    awards = {(v.strategy_id, v.version): {a.id: a for a in (NO_AWARD, *v.awards)} for v in proof.versions}
+    verdict.faults += _impossible(proof)
     in_order = sorted(proof.draws, key=lambda each: (each.user_id, each.activity_id, each.result.draw_number))
     for (user_id, activity_id), records in groupby(in_order, lambda each: (each.user_id, each.activity_id)):
         state, day, earlier_today = NO_STATE, "", 0
@@ -50,17 +53,34 @@ def recompute(proof: Proof, noted: Sequence[str]) -> Verdict:
                 verdict.faults.append(f"{name}: {'; '.join(faults)}.")
             else:
                 verdict.verified += 1
-                verdict.on_trust += draw.blacklisted or bool(record.decision.sold_out_award_ids)
+                verdict.on_trust += bool(
+                    draw.blacklisted
+                    or record.decision.sold_out_award_ids
+                    or record.decision.over_budget_award_ids
+                )
             state = remember(version.plan, state, picker, record.result.award_id)
     return verdict
+
+
+def _impossible(proof: Proof) -> Iterator[str]:
+    for draw_id, times in Counter(each.result.draw_id for each in proof.draws).items():
+        if times > 1:
+            yield f"{times} draws have the id {draw_id!r}."
+    lives = {
+        (v.strategy_id, v.version): (v.create_time.seconds, v.reveal_time.seconds) for v in proof.versions
+    }
+    for each in proof.draws:
+        born, revealed = lives.get((each.strategy_id, each.strategy_version), (0, 0))
+        drawn = each.draw_time.seconds
+        if drawn < born - SKEW_SECONDS or 0 < revealed < drawn - SKEW_SECONDS:
+            name = f"Draw {each.result.draw_number} in {each.activity_id}"
+            yield f"{name} is dated before its version, or after its seed was public."
 
 
 def _open(message: pb.Version, noted: Sequence[str], verdict: Verdict) -> Version | None:
     name = f"version {message.version} of {message.strategy_id}"
     try:
-        version = Version(
-            PLAN.validate_json(message.plan), payouts_of(message.awards), bytes.fromhex(message.seed)
-        )
+        version = version_of(message.plan, message.awards, bytes.fromhex(message.seed))
     except ValueError:
         verdict.faults.append(f"The plan or the seed of {name} can't be read.")
         return None
@@ -76,7 +96,12 @@ def _open(message: pb.Version, noted: Sequence[str], verdict: Verdict) -> Versio
 
 def _differences(version: Version, awards: dict[str, Award], draw: Draw, record: DrawRecord) -> Iterator[str]:
     try:
-        result = decide(version, draw, lambda award_id: award_id not in record.decision.sold_out_award_ids)
+        result = decide(
+            version,
+            draw,
+            lambda award_id: award_id not in record.decision.sold_out_award_ids,
+            lambda award_id, _: award_id not in record.decision.over_budget_award_ids,
+        )
         award = awards[result.award_id]
     except (LookupError, ArithmeticError, ValueError):
         yield "its version's plan is not one that a strategy can have"

@@ -6,6 +6,27 @@ down_revision = None
 
 def upgrade() -> None:
     create(
+        "pools",
+        Place.CATALOG,
+        column("owner", ID),
+        column("unit", ID),
+        column("total", INT),
+        column("revision", INT),
+        column("peak", INT),
+        key=("owner", "unit"),
+    )
+    create(
+        "pool_accounts",
+        Place.CATALOG,
+        column("owner", ID),
+        column("unit", ID),
+        column("holder", ID),
+        column("handed", INT),
+        column("returned", INT),
+        column("spent", INT),
+        key=("owner", "unit", "holder"),
+    )
+    create(
         "accounts",
         Place.SHARD,
         column("user_id", ID),

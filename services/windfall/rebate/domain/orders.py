@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Literal, NamedTuple, Self
 
 from windfall.rebate.domain.days import Streak
-from windfall.rebate.domain.rules import Credit, Rule, Sku
+from windfall.rebate.domain.rules import Earning, Rule
 from windfall.values import Micros
 
 DEFAULT_CHECK_IN = "check_in"
@@ -62,6 +62,8 @@ class State(StrEnum):
     PENDING = "pending"
     DELIVERED = "delivered"
     FAILED = "failed"
+    UNPAID = "unpaid"  # past the budget
+    CAPPED = "capped"
 
 
 class Reward(NamedTuple):
@@ -72,24 +74,45 @@ class Reward(NamedTuple):
     campaign: str
     created_at: Micros
     tried_at: Micros | None  # None once it is settled, which hides it from the completer
-    sku_id: str = ""  # empty for credit
-    unit: str = ""
-    amount: int = 0
+    sku_id: str  # empty for credit
+    unit: str
+    amount: int  # 1 for a SKU
+    needs: int  # these three say what it would have been for a smaller behaviour
+    rate: int
+    per: int
+    budgeted: bool = False
     state: State = State.PENDING
     failure: bytes = b""
+    reversed: int = 0
+
+    @property
+    def is_owed(self) -> bool:
+        return self.state in (State.PENDING, State.DELIVERED)
 
     @property
     def id(self) -> str:
         return f"{self.order_id}-{self.place}"
 
+    @property
+    def request_id(self) -> str:
+        """Of its delivery, by call and by event alike."""
+        return f"rebate:{self.id}"
+
     def settled(self, failure: bytes) -> Self:
         state = State.FAILED if failure else State.DELIVERED
         return self._replace(state=state, failure=failure, tried_at=None)
 
+    def withheld(self, state: State) -> Self:
+        return self._replace(state=state, tried_at=None)
 
-def owed(order: Order, place: int, rule: Rule, terms: Credit | Sku) -> Reward:
-    now = order.created_at
-    reward = Reward(order.user_id, order.id, place, rule.id, rule.campaign, created_at=now, tried_at=now)
-    if isinstance(terms, Sku):
-        return reward._replace(sku_id=terms.sku_id)
-    return reward._replace(unit=terms.unit, amount=terms.amount)
+    def worth(self, behavior_amount: int | None) -> int:
+        """What the user keeps of it if only this much of the behaviour stands, or none."""
+        if behavior_amount is None or behavior_amount < self.needs:
+            return 0
+        return min(self.amount, self.rate * behavior_amount // self.per) if self.per else self.amount
+
+
+def owed(order: Order, place: int, rule: Rule, earning: Earning) -> Reward:
+    (terms, amount, needs), now = earning, order.created_at
+    gift = terms.sku_id, terms.unit, amount, needs, terms.amount, terms.per
+    return Reward(order.user_id, order.id, place, rule.id, rule.campaign, now, now, *gift)

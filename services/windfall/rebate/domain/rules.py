@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from windfall.errors import LimitExceeded
-from windfall.values import Micros
+from windfall.rebate.domain.caps import Cap
+from windfall.values import MAX_AMOUNT, Micros
 
 # Together these bound the rewards of one order.
 MAX_REWARDS_PER_RULE = 20
@@ -13,21 +14,39 @@ MAX_OPEN_RULES = 50
 
 
 @dataclass(frozen=True)
-class Credit:
-    unit: str
-    amount: int
-
-
-@dataclass(frozen=True)
-class Sku:
-    sku_id: str
-
-
-@dataclass(frozen=True)
 class Behavior:
     name: str
     amount: int
     occurred_at: Micros
+    streak: int = 0
+
+
+class Earning(NamedTuple):
+    terms: "Terms"
+    amount: int  # 1 for a SKU
+    needs: int  # the least amount of behaviour that earns it
+
+
+@dataclass(frozen=True)
+class Terms:
+    """One of a rule's rewards: a SKU, or else credit."""
+
+    sku_id: str = ""
+    unit: str = ""
+    amount: int = 1
+    per: int = 0
+    most: int = MAX_AMOUNT
+    streak: tuple[str, int] = ("from_day", 0)
+
+    def earnings(self, behavior: Behavior, least: int) -> list[Earning]:
+        when, day = self.streak
+        due = {"at": behavior.streak == day, "from_day": behavior.streak >= day}
+        if not due.get(when, behavior.streak > 0 and behavior.streak % max(day, 1) == 0):
+            return []
+        amount = min(self.amount * behavior.amount // self.per, self.most) if self.per else self.amount
+        if self.sku_id:
+            return [Earning(self, 1, max(least, self.per * nth)) for nth in range(1, amount + 1)]
+        return [Earning(self, amount, least)] if amount else []
 
 
 @dataclass(frozen=True)
@@ -35,11 +54,12 @@ class Rule:
     id: str
     campaign: str
     behavior: str
-    rewards: tuple[Credit | Sku, ...]
+    rewards: tuple[Terms, ...]
     is_open: bool = True
     begins: Micros | None = None
     ends: Micros | None = None
     min_amount: int = 0
+    caps: tuple[Cap, ...] = ()
 
     def is_met_by(self, behavior: Behavior) -> bool:
         # The window is about when the user acted, so a report that arrives late still earns.
@@ -52,10 +72,13 @@ class Rule:
         )
 
 
-def earned(rules: Iterable[Rule], behavior: Behavior) -> list[tuple[Rule, Credit | Sku]]:
-    """Every reward of every rule that is met, by rule id and then in the rule's own order."""
+def earned(rules: Iterable[Rule], behavior: Behavior) -> list[tuple[Rule, list[Earning]]]:
+    """What each rule that is met gives, by rule id and then in the rule's own order."""
     met = sorted((rule for rule in rules if rule.is_met_by(behavior)), key=lambda rule: rule.id)
-    return [(rule, terms) for rule in met for terms in rule.rewards]
+    return [
+        (rule, [each for terms in rule.rewards for each in terms.earnings(behavior, rule.min_amount)])
+        for rule in met
+    ]
 
 
 class Roster(NamedTuple):

@@ -1,14 +1,15 @@
-"""A packet's life: recorded, then refused or opened, then sold out or expired."""
+"""A packet's life: recorded, then refused or opened, then sold out, expired or closed."""
 
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from windfall.redpacket.domain.free import FreeShares
-from windfall.redpacket.domain.splits import Split
+from windfall.redpacket.domain.splits import Split, Terms
 from windfall.values import DAY, SECOND, Micros
 
 MIN_TTL, DEFAULT_TTL, MAX_TTL = SECOND, DAY, 30 * DAY
+MAX_RECIPIENTS = 1000
 
 
 class State(StrEnum):
@@ -19,10 +20,11 @@ class State(StrEnum):
     OPENED = "opened"
     SOLD_OUT = "sold_out"
     EXPIRED = "expired"
+    CLOSED = "closed"  # early, on request
 
 
-CLOSED = frozenset({State.SOLD_OUT, State.EXPIRED})
-FUNDED = CLOSED | {State.OPENED}
+FINISHED = frozenset({State.SOLD_OUT, State.EXPIRED, State.CLOSED})
+FUNDED = FINISHED | {State.OPENED}
 
 
 class Grab(NamedTuple):
@@ -37,15 +39,20 @@ class Grab(NamedTuple):
 class Packet(NamedTuple):
     id: str
     sender_id: str
-    funder_id: str
+    funder_id: str  # or a company's account
     unit: str
     total: int
     shares: int
     split: Split
+    least: int
+    most: int
     greeting: str
     campaign: str
     ttl_micros: Micros
-    tried_at: Micros  # when its funding was last attempted
+    scope_id: str
+    recipients: int  # how many; 0 lets anyone grab
+    rain_id: str
+    tried_at: Micros | None  # when its funding was last attempted; None once that has its answer
     state: State = State.RECORDED
     refused_balance: int = 0
     opened_at: Micros = 0
@@ -61,22 +68,44 @@ class Packet(NamedTuple):
     luckiest_at: Micros = 0
 
     @property
+    def terms(self) -> Terms:
+        return Terms(self.split, self.total, self.shares, self.least, self.most)
+
+    @property
+    def public_id(self) -> str:
+        return self.rain_id or self.id
+
+    def admits(self, scope_id: str, *, is_recipient: bool) -> bool:
+        return self.scope_id in ("", scope_id) and (is_recipient or not self.recipients)
+
+    @property
     def remaining_amount(self) -> int:
         return self.total - self.grabbed_amount - self.returned_amount
 
 
+class Hand(NamedTuple):
+    """A user reaching for a packet."""
+
+    packet_id: str
+    user_id: str
+    scope_id: str = ""
+
+
 class Answer(NamedTuple):
-    """What a grab came to. An amount of 0 is a loss, and the packet's state says why."""
+    """What a grab came to. An amount of 0 is a loss: of an open packet, only a rain that is yet to start."""
 
     packet: Packet
-    amount: int
-    replayed: bool
+    amount: int = 0
+    replayed: bool = False
+    eligible: bool = True
 
 
 def opened(packet: Packet, now: Micros) -> Packet:
     """Its life starts here, so time spent waiting for credit is not taken from it."""
     free = bytes(FreeShares.all_of(packet.shares))
-    return packet._replace(state=State.OPENED, opened_at=now, expires_at=now + packet.ttl_micros, free=free)
+    return packet._replace(
+        state=State.OPENED, opened_at=now, expires_at=now + packet.ttl_micros, free=free, tried_at=None
+    )
 
 
 def as_first_opened(packet: Packet) -> Packet:
@@ -85,7 +114,7 @@ def as_first_opened(packet: Packet) -> Packet:
 
 
 def refused(packet: Packet, balance: int) -> Packet:
-    return packet._replace(state=State.REFUSED, refused_balance=balance)
+    return packet._replace(state=State.REFUSED, refused_balance=balance, tried_at=None)
 
 
 def is_overdue(packet: Packet, now: Micros) -> bool:
@@ -93,8 +122,9 @@ def is_overdue(packet: Packet, now: Micros) -> bool:
     return packet.state == State.OPENED and now >= packet.expires_at
 
 
-def expired(packet: Packet, now: Micros) -> Packet:
-    return packet._replace(state=State.EXPIRED, closed_at=now, returned_amount=packet.remaining_amount)
+def ended(packet: Packet, now: Micros) -> Packet:
+    state = State.EXPIRED if now >= packet.expires_at else State.CLOSED
+    return packet._replace(state=state, closed_at=now, returned_amount=packet.remaining_amount)
 
 
 def grabbed(packet: Packet, grabs: Sequence[Grab], free: FreeShares, now: Micros) -> Packet:

@@ -1,9 +1,11 @@
-"""The three ways to cut a total. With each, every share is at least 1 and they sum to the total."""
+"""The three ways to cut a total. With each, every share is within its bounds, and they sum to the total."""
 
 from enum import StrEnum
 from random import Random
+from typing import NamedTuple
 
 from windfall.errors import InvalidArgument
+from windfall.values import MAX_AMOUNT
 
 MAX_SHARES = 100_000
 
@@ -14,46 +16,46 @@ class Split(StrEnum):
     EQUAL = "equal"
 
 
-def check_split(total: int, count: int) -> None:
-    if total < 1:
-        raise InvalidArgument(field="total", problem="must be at least 1")
-    if not 1 <= count <= MAX_SHARES:
-        raise InvalidArgument(field="count", problem=f"must be from 1 to {MAX_SHARES:,}")
-    if total < count:
-        raise InvalidArgument(field="total", problem=f"must be at least count ({count}), for 1 a share")
+class Terms(NamedTuple):
+    """What is to be cut, and how."""
+
+    split: Split
+    total: int
+    shares: int
+    least: int = 1
+    most: int = MAX_AMOUNT
+
+    def check(self, path: str = "", most_shares: int = MAX_SHARES) -> None:
+        _, total, shares, least, most = self
+        problems = (
+            (total < 1, "total", "must be at least 1"),
+            (not 1 <= shares <= most_shares, "count", f"must be from 1 to {most_shares:,}"),
+            (most < least, "max_share", f"must be at least min_share ({least:,})"),
+            (total < least * shares, "total", f"must be at least {least * shares:,}, for {least:,} a share"),
+            (total > most * shares, "total", f"must be at most {most * shares:,}, for {most:,} a share"),
+        )
+        for wrong, field, problem in problems:
+            if wrong:
+                raise InvalidArgument(field=path + field, problem=problem)
 
 
-def cut(split: Split, total: int, count: int, random: Random) -> list[int]:
+def cut(terms: Terms, random: Random) -> list[int]:
     """The shares, in the order in which they are handed out."""
-    check_split(total, count)
-    return _CUTTERS[split](total, count, random)
-
-
-def _fair(total: int, count: int, random: Random) -> list[int]:
-    shares = []
-    for hands in range(count, 1, -1):
-        # From 1 to just under twice the mean: centred on the mean, and it leaves 1 for every other hand.
-        shares.append(random.randrange(1, 2 * total // hands))
-        total -= shares[-1]
-    shares.append(total)
-    # Rounding and the wider spread of late cuts would otherwise favour the back of the queue.
-    random.shuffle(shares)
+    terms.check()
+    split, total, count, least, most = terms
+    if split == Split.EQUAL:
+        each, spare = divmod(total, count)
+        shares = [each + 1] * spare + [each] * (count - spare)
+    else:
+        shares = []
+        for others in range(count - 1, -1, -1):
+            low, high = max(least, total - most * others), min(most, total - least * others)
+            if split == Split.FAIR:  # as wide as can be centred on the mean: 1 to twice it, if unbounded
+                twice = 2 * total // (others + 1)
+                low, high = max(low, twice - most), min(high, twice - least)
+            shares.append(random.randint(low, high))
+            total -= shares[-1]
+    if split != Split.SPEED:
+        # Rounding and the wider spread of late cuts would otherwise favour the back of the queue.
+        random.shuffle(shares)
     return shares
-
-
-def _speed(total: int, count: int, random: Random) -> list[int]:
-    shares = []
-    for others in range(count - 1, 0, -1):
-        shares.append(random.randint(1, total - others))
-        total -= shares[-1]
-    return [*shares, total]
-
-
-def _equal(total: int, count: int, random: Random) -> list[int]:
-    each, spare = divmod(total, count)
-    shares = [each + 1] * spare + [each] * (count - spare)
-    random.shuffle(shares)
-    return shares
-
-
-_CUTTERS = {Split.FAIR: _fair, Split.SPEED: _speed, Split.EQUAL: _equal}

@@ -6,6 +6,29 @@ down_revision = None
 
 def upgrade() -> None:
     create(
+        "rains",
+        Place.CATALOG,
+        column("id", ID),
+        column("campaign", ID),
+        column("etag", ID),
+        column("body", BYTES),
+        key=("id",),
+    )
+    create(
+        "fundings",
+        Place.CATALOG,
+        column("rain_id", ID),
+        column("id", ID),
+        column("parts", INT),
+        column("opens_at", INT),
+        column("expires_at", INT),
+        column("tried_at", INT, nullable=True),
+        column("stage", ID),
+        column("refused_balance", INT),
+        key=("rain_id",),
+        indexes=[("tried_at",)],
+    )
+    create(
         "receipts",
         Place.SPLIT,
         column("sender_id", ID),
@@ -25,10 +48,15 @@ def upgrade() -> None:
         column("total", INT),
         column("shares", INT),
         column("split", ID),
+        column("least", INT),
+        column("most", INT),
         column("greeting", TEXT),
         column("campaign", ID),
         column("ttl_micros", INT),
-        column("tried_at", INT),
+        column("scope_id", ID),
+        column("recipients", INT),
+        column("rain_id", ID),
+        column("tried_at", INT, nullable=True),
         column("state", ID),
         column("refused_balance", INT),
         column("opened_at", INT),
@@ -43,7 +71,14 @@ def upgrade() -> None:
         column("luckiest_position", INT),
         column("luckiest_at", INT),
         key=("id",),
-        indexes=[("state", "tried_at"), ("state", "expires_at")],
+        indexes=[("tried_at",), ("state", "expires_at")],
+    )
+    create(
+        "recipients",
+        Place.SPLIT,
+        column("packet_id", ID),
+        column("user_id", ID),
+        key=("packet_id", "user_id"),
     )
     create(
         "share_pages",

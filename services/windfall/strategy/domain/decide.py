@@ -1,15 +1,16 @@
-"""One draw from end to end: the chain picks, a tree judges, and a second roll sets the amount."""
+"""One draw from end to end: the chain picks, a tree judges, and the budget has the last word."""
 
 from windfall.strategy.domain.chain import candidates
-from windfall.strategy.domain.draws import Draw, InStock, Picker, Result, RuleState
+from windfall.strategy.domain.draws import Affords, Draw, InStock, Picker, Result, RuleState
 from windfall.strategy.domain.rolls import roll
 from windfall.strategy.domain.rules import Trial
 from windfall.strategy.domain.rules.max_wins import wins_counter
 from windfall.strategy.domain.versions import Plan, Version
 
 
-def decide(version: Version, draw: Draw, in_stock: InStock) -> Result:
+def decide(version: Version, draw: Draw, in_stock: InStock, affords: Affords | None = None) -> Result:
     sold_out: dict[str, None] = {}
+    over_budget: dict[str, None] = {}
 
     def ask(award_id: str) -> bool:
         if not (answer := in_stock(award_id)):
@@ -19,11 +20,15 @@ def decide(version: Version, draw: Draw, in_stock: InStock) -> Result:
     for picker, candidate, only_if in candidates(version, draw):
         trial = Trial(draw, picker, candidate, ask)
         failed = judge(version.plan, trial)
-        if not only_if or trial.prize.award_id in only_if:
+        for won in (trial.prize, *version.past_budget):
+            amount = _amount(version, draw, won.award_id)
+            if not (amount and affords) or affords(won.award_id, amount):
+                break
+            over_budget[won.award_id] = None
+        if not only_if or won.award_id in only_if:
             break
-    won = trial.prize
-    amount = _amount(version, draw, won.award_id)
-    return Result(won.id, won.award_id, amount, picker, candidate.id, failed, won.limited, tuple(sold_out))
+    refusals = tuple(sold_out), tuple(over_budget)
+    return Result(won.id, won.award_id, amount, picker, candidate.id, failed, won.limited, *refusals)
 
 
 def judge(plan: Plan, trial: Trial) -> tuple[str, ...]:

@@ -14,8 +14,12 @@ InStock = Callable[[str], bool]
 """Whether one of this award can be won now. Whoever answers also takes it, if the result says so."""
 
 
+Affords = Callable[[str, int], bool]
+"""Whether the budget can pay this amount of a credit award. Whoever answers also charges the result."""
+
+
 class Draw(NamedTuple):
-    """All that the rules may know, apart from stock."""
+    """All that the rules may know, apart from stock and budgets."""
 
     activity_id: str
     user_id: str
@@ -45,3 +49,4 @@ class Result(NamedTuple):
     failed_rules: tuple[str, ...]
     stock_taken: bool
     sold_out: tuple[str, ...] = ()  # the awards that stock said no to
+    over_budget: tuple[str, ...] = ()  # and those that the budget did

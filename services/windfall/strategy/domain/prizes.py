@@ -21,3 +21,7 @@ class Payout:
     least: int
     most: int
     unit: str
+
+
+NOTHING = Prize("windfall.nothing", "windfall.nothing")
+"""What a draw wins past its budget, if the strategy has nothing else that it can give."""

@@ -1,14 +1,14 @@
 """A version: a plan and the seed that rolls it. Neither ever changes."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from windfall.strategy.domain.milestones import Milestone, odds_among
 from windfall.strategy.domain.odds import Odds
 from windfall.strategy.domain.pity import Pity
-from windfall.strategy.domain.prizes import Payout, Prize
+from windfall.strategy.domain.prizes import NOTHING, Payout, Prize
 from windfall.strategy.domain.rules import FixedAward, MaxWins, Rule
 from windfall.strategy.domain.tree import Tree
 
@@ -61,6 +61,13 @@ class Version:
     payouts: Mapping[str, Payout]
     """By award id, for the awards that are credit."""
     seed: bytes = field(repr=False)
+    empty_award_ids: Collection[str] = ()  # those that are nothing
+
+    @cached_property
+    def past_budget(self) -> list[Prize]:
+        """What to try in place of credit that can't be paid. The last needs no budget."""
+        blanks = [p for p in self.plan.prizes if p.award_id in self.empty_award_ids and p.tree is None]
+        return [*filter(None, [self.plan.fallback]), *blanks[:1], NOTHING]
 
     @cached_property
     def odds(self) -> Odds[Prize]:

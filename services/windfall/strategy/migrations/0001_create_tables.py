@@ -78,8 +78,23 @@ def upgrade() -> None:
         column("failed_rules", TEXT),
         column("stock_taken", BOOL),
         column("sold_out", TEXT),
+        column("over_budget", TEXT),
+        column("charged_campaign", ID),
+        column("charged_unit", ID),
         column("created_at", INT),
         key=("draw_id",),
+    )
+    create(
+        "slices",
+        Place.EVERYWHERE,
+        column("owner", ID),
+        column("unit", ID),
+        column("revision", INT),
+        column("received", INT),
+        column("returned", INT),
+        column("spent", INT),
+        column("most", INT),
+        key=("owner", "unit"),
     )
     create(
         "blacklist",

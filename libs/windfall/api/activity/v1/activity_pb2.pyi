@@ -318,7 +318,7 @@ class Quota(_message.Message):
     month_left: _builtins.int
     """How many of them can be used this month, within the month's cap."""
     total_granted: _builtins.int
-    """All lasting draws ever granted or bought."""
+    """All lasting draws ever granted or bought, less those that a reversal took back."""
     total_used: _builtins.int
     """All draws ever used, of every kind."""
     day_cap: _builtins.int
@@ -418,7 +418,7 @@ class DrawResult(_message.Message):
     draw_number: _builtins.int
     """Its place among the user's draws in this activity, from 1."""
     prize_id: _builtins.str
-    """The prize on the wheel. For a fallback or blacklist award that has no place there, the award's id."""
+    """The prize on the wheel. For an award that only a rule gives, the award's id."""
     award_id: _builtins.str
     """What was won."""
     kind: _award_pb2.AwardKind.ValueType
@@ -1743,3 +1743,145 @@ class DrainVersionResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DrainVersionResponse: _TypeAlias = DrainVersionResponse  # noqa: Y015
+
+@_typing.final
+class ListQuotasRequest(_message.Message):
+    """Whose quotas to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """Required. The user."""
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListQuotasRequest: _TypeAlias = ListQuotasRequest  # noqa: Y015
+
+@_typing.final
+class ActivityQuota(_message.Message):
+    """A user's quota in one activity."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ACTIVITY_ID_FIELD_NUMBER: _builtins.int
+    QUOTA_FIELD_NUMBER: _builtins.int
+    WHY_SHUT_FIELD_NUMBER: _builtins.int
+    activity_id: _builtins.str
+    """The activity."""
+    why_shut: _builtins.str
+    """As in GetQuotaResponse."""
+    @_builtins.property
+    def quota(self) -> Global___Quota:
+        """The quota now."""
+
+    def __init__(
+        self,
+        *,
+        activity_id: _builtins.str = ...,
+        quota: Global___Quota | None = ...,
+        why_shut: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["quota", b"quota"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "quota", b"quota", "why_shut", b"why_shut"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ActivityQuota: _TypeAlias = ActivityQuota  # noqa: Y015
+
+@_typing.final
+class ListQuotasResponse(_message.Message):
+    """A page of quotas."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUOTAS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def quotas(self) -> _containers.RepeatedCompositeFieldContainer[Global___ActivityQuota]:
+        """The quotas."""
+
+    def __init__(
+        self,
+        *,
+        quotas: _abc.Iterable[Global___ActivityQuota] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "quotas", b"quotas"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListQuotasResponse: _TypeAlias = ListQuotasResponse  # noqa: Y015
+
+@_typing.final
+class RevokeDrawsRequest(_message.Message):
+    """Which grant to take back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    GRANT_REQUEST_ID_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """Required. The user."""
+    grant_request_id: _builtins.str
+    """Required. The request_id of the GrantDraws."""
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+        grant_request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grant_request_id", b"grant_request_id", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RevokeDrawsRequest: _TypeAlias = RevokeDrawsRequest  # noqa: Y015
+
+@_typing.final
+class RevokeDrawsResponse(_message.Message):
+    """What a RevokeDraws took."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GRANTED_FIELD_NUMBER: _builtins.int
+    REVOKED_FIELD_NUMBER: _builtins.int
+    granted: _builtins.int
+    """The draws that the grant added."""
+    revoked: _builtins.int
+    """How many of them were taken back."""
+    def __init__(
+        self,
+        *,
+        granted: _builtins.int = ...,
+        revoked: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["granted", b"granted", "revoked", b"revoked"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RevokeDrawsResponse: _TypeAlias = RevokeDrawsResponse  # noqa: Y015

@@ -120,6 +120,16 @@ class ActivityServiceStub:
                 request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionResponse.FromString,
                 _registered_method=True)
+        self.ListQuotas = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/ListQuotas',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListQuotasRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListQuotasResponse.FromString,
+                _registered_method=True)
+        self.RevokeDraws = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/RevokeDraws',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsResponse.FromString,
+                _registered_method=True)
 
 
 class ActivityServiceServicer:
@@ -264,6 +274,21 @@ class ActivityServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListQuotas(self, request, context):
+        """Lists a user's quota in every activity where they have had draws, by activity.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RevokeDraws(self, request, context):
+        """Internal: for the rebate service. Takes back one of its origin's grants, as far as the user has
+        unused draws. The first answer is final. Fails with NOT_FOUND unless the grant was made.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ActivityServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -351,6 +376,16 @@ def add_ActivityServiceServicer_to_server(servicer, server):
                     servicer.DrainVersion,
                     request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionRequest.FromString,
                     response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionResponse.SerializeToString,
+            ),
+            'ListQuotas': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListQuotas,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListQuotasRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListQuotasResponse.SerializeToString,
+            ),
+            'RevokeDraws': grpc.unary_unary_rpc_method_handler(
+                    servicer.RevokeDraws,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -813,6 +848,60 @@ class ActivityService:
             '/windfall.api.activity.v1.ActivityService/DrainVersion',
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionRequest.SerializeToString,
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListQuotas(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/ListQuotas',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListQuotasRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListQuotasResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RevokeDraws(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/RevokeDraws',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsResponse.FromString,
             options,
             channel_credentials,
             insecure,

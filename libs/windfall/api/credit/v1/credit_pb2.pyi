@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from windfall.api.catalog.v1 import catalog_pb2 as _catalog_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -34,6 +35,8 @@ class _OperationEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Operation.V
     """Credit was taken."""
     OPERATION_REFUND: _Operation.ValueType  # 3
     """A Spend was reversed."""
+    OPERATION_RECLAIM: _Operation.ValueType  # 4
+    """A rebate was taken back."""
 
 class Operation(_Operation, metaclass=_OperationEnumTypeWrapper):
     """The call that wrote an entry."""
@@ -46,6 +49,8 @@ OPERATION_SPEND: Operation.ValueType  # 2
 """Credit was taken."""
 OPERATION_REFUND: Operation.ValueType  # 3
 """A Spend was reversed."""
+OPERATION_RECLAIM: Operation.ValueType  # 4
+"""A rebate was taken back."""
 Global___Operation: _TypeAlias = Operation  # noqa: Y015
 
 @_typing.final
@@ -58,10 +63,11 @@ class Source(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """What sort of thing. Callers choose their own. Windfall's are "packet" (funding one), "grab",
-    "packet_return", "rebate", "prize" and "exchange"; "request" stands for a call that named no source.
+    "packet_return", "rebate", "reversal", "prize" and "exchange"; "request" stands for a call that named
+    no source.
     """
     id: _builtins.str
-    """Its id: a packet's, a reward's, a draw's, an order's, or the request's."""
+    """Its id: a packet's or rain's, a reward's, a takeback's, a draw's, an order's, or the request's."""
     def __init__(
         self,
         *,
@@ -94,14 +100,15 @@ class Entry(_message.Message):
     CAMPAIGN_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    COMPANY_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique among all entries."""
     user_id: _builtins.str
-    """Whose account moved."""
+    """Whose account moved. Empty if it is a company's."""
     unit: _builtins.str
     """The account's unit."""
     amount: _builtins.int
-    """The movement: negative for a Spend."""
+    """The movement: negative for a Spend or a Reclaim."""
     balance: _builtins.int
     """The balance just after it."""
     operation: Global___Operation.ValueType
@@ -114,6 +121,8 @@ class Entry(_message.Message):
     """The campaign that it belongs to, or empty."""
     reason: _builtins.str
     """The caller's note."""
+    company_id: _builtins.str
+    """The company whose account moved, or empty."""
     @_builtins.property
     def source(self) -> Global___Source:
         """What it pays for. A refund has the source of its Spend."""
@@ -137,10 +146,11 @@ class Entry(_message.Message):
         campaign: _builtins.str = ...,
         reason: _builtins.str = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        company_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "balance", b"balance", "campaign", b"campaign", "create_time", b"create_time", "id", b"id", "operation", b"operation", "origin", b"origin", "reason", b"reason", "request_id", b"request_id", "source", b"source", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "balance", b"balance", "campaign", b"campaign", "company_id", b"company_id", "create_time", b"create_time", "id", b"id", "operation", b"operation", "origin", b"origin", "reason", b"reason", "request_id", b"request_id", "source", b"source", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -160,7 +170,7 @@ class Balance(_message.Message):
     balance: _builtins.int
     """What can be spent now."""
     lifetime_total: _builtins.int
-    """All that was ever granted. Spending and refunds leave it alone."""
+    """All that was ever granted. Spending, refunds and reversals leave it alone."""
     def __init__(
         self,
         *,
@@ -189,10 +199,11 @@ class GrantRequest(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     CAMPAIGN_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
+    COMPANY_ID_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. Send the same id to retry: the grant happens once. 1 to 128 characters."""
     user_id: _builtins.str
-    """Required. Who gets the credit. 1 to 128 characters."""
+    """Required, or else company_id. Who gets the credit. 1 to 128 characters."""
     unit: _builtins.str
     """A declared unit. Default: "points"."""
     amount: _builtins.int
@@ -201,6 +212,8 @@ class GrantRequest(_message.Message):
     """A note for the user's history, up to 256 characters."""
     campaign: _builtins.str
     """The campaign to count it under, if any."""
+    company_id: _builtins.str
+    """A company, in place of user_id. 1 to 127 characters."""
     @_builtins.property
     def source(self) -> Global___Source:
         """What it pays for. Default: this request."""
@@ -215,10 +228,11 @@ class GrantRequest(_message.Message):
         reason: _builtins.str = ...,
         campaign: _builtins.str = ...,
         source: Global___Source | None = ...,
+        company_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "reason", b"reason", "request_id", b"request_id", "source", b"source", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "company_id", b"company_id", "reason", b"reason", "request_id", b"request_id", "source", b"source", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -267,10 +281,11 @@ class SpendRequest(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     CAMPAIGN_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
+    COMPANY_ID_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. Send the same id to retry, and give it to Refund to reverse. 1 to 128 characters."""
     user_id: _builtins.str
-    """Required. Who pays. 1 to 128 characters."""
+    """Required, or else company_id. Who pays. 1 to 128 characters."""
     unit: _builtins.str
     """A declared unit. Default: "points"."""
     amount: _builtins.int
@@ -279,6 +294,8 @@ class SpendRequest(_message.Message):
     """A note for the user's history, up to 256 characters."""
     campaign: _builtins.str
     """The campaign to count it under, if any."""
+    company_id: _builtins.str
+    """A company, in place of user_id. 1 to 127 characters."""
     @_builtins.property
     def source(self) -> Global___Source:
         """What it pays for. Default: this request."""
@@ -293,10 +310,11 @@ class SpendRequest(_message.Message):
         reason: _builtins.str = ...,
         campaign: _builtins.str = ...,
         source: Global___Source | None = ...,
+        company_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "reason", b"reason", "request_id", b"request_id", "source", b"source", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "company_id", b"company_id", "reason", b"reason", "request_id", b"request_id", "source", b"source", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -342,14 +360,17 @@ class RefundRequest(_message.Message):
     USER_ID_FIELD_NUMBER: _builtins.int
     SPEND_REQUEST_ID_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    COMPANY_ID_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. This refund's own id; it may equal the Spend's. 1 to 128 characters."""
     user_id: _builtins.str
-    """Required. The user of the Spend."""
+    """Required, or else company_id. The user of the Spend."""
     spend_request_id: _builtins.str
     """Required. The request_id of the Spend."""
     reason: _builtins.str
     """A note for the user's history, up to 256 characters."""
+    company_id: _builtins.str
+    """A company, in place of user_id. 1 to 127 characters."""
     def __init__(
         self,
         *,
@@ -357,10 +378,11 @@ class RefundRequest(_message.Message):
         user_id: _builtins.str = ...,
         spend_request_id: _builtins.str = ...,
         reason: _builtins.str = ...,
+        company_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "request_id", b"request_id", "spend_request_id", b"spend_request_id", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["company_id", b"company_id", "reason", b"reason", "request_id", b"request_id", "spend_request_id", b"spend_request_id", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -412,19 +434,23 @@ class GetBalanceRequest(_message.Message):
 
     USER_ID_FIELD_NUMBER: _builtins.int
     UNIT_FIELD_NUMBER: _builtins.int
+    COMPANY_ID_FIELD_NUMBER: _builtins.int
     user_id: _builtins.str
-    """Required. Whose account."""
+    """Required, or else company_id. Whose account."""
     unit: _builtins.str
     """A declared unit. Default: "points"."""
+    company_id: _builtins.str
+    """A company, in place of user_id. 1 to 127 characters."""
     def __init__(
         self,
         *,
         user_id: _builtins.str = ...,
         unit: _builtins.str = ...,
+        company_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["company_id", b"company_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -469,22 +495,26 @@ class ListBalancesRequest(_message.Message):
     USER_ID_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    COMPANY_ID_FIELD_NUMBER: _builtins.int
     user_id: _builtins.str
-    """Required. The user."""
+    """Required, or else company_id. The user."""
     page_size: _builtins.int
     """At most this many. Default: 50. More than 1,000 counts as 1,000."""
     page_token: _builtins.str
     """The next_page_token of the page before, with the other fields unchanged."""
+    company_id: _builtins.str
+    """A company, in place of user_id. 1 to 127 characters."""
     def __init__(
         self,
         *,
         user_id: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        company_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["company_id", b"company_id", "page_size", b"page_size", "page_token", b"page_token", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -528,14 +558,22 @@ class ListEntriesRequest(_message.Message):
     UNIT_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    COMPANY_ID_FIELD_NUMBER: _builtins.int
+    SOURCE_IDS_FIELD_NUMBER: _builtins.int
     user_id: _builtins.str
-    """Required. The user."""
+    """Required, or else company_id. The user."""
     unit: _builtins.str
     """Only entries in this unit. Default: every unit."""
     page_size: _builtins.int
     """At most this many. Default: 50. More than 1,000 counts as 1,000."""
     page_token: _builtins.str
     """The next_page_token of the page before, with the other fields unchanged."""
+    company_id: _builtins.str
+    """A company, in place of user_id. 1 to 127 characters."""
+    @_builtins.property
+    def source_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only entries whose source has one of these ids. At most 1,000. Default: every source."""
+
     def __init__(
         self,
         *,
@@ -543,10 +581,12 @@ class ListEntriesRequest(_message.Message):
         unit: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        company_id: _builtins.str = ...,
+        source_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["company_id", b"company_id", "page_size", b"page_size", "page_token", b"page_token", "source_ids", b"source_ids", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -579,3 +619,338 @@ class ListEntriesResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListEntriesResponse: _TypeAlias = ListEntriesResponse  # noqa: Y015
+
+@_typing.final
+class Budget(_message.Message):
+    """A cap on what a campaign pays. Packets, rains and compensations stand outside it, and a reversal gives
+    none of it back.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    campaign: _builtins.str
+    """Required. The campaign of the activities and rebates that it caps. 1 to 128 characters."""
+    unit: _builtins.str
+    """A declared unit. Default: "points"."""
+    total: _builtins.int
+    """The most that may be paid: 0 to 10^15."""
+    def __init__(
+        self,
+        *,
+        campaign: _builtins.str = ...,
+        unit: _builtins.str = ...,
+        total: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "total", b"total", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Budget: _TypeAlias = Budget  # noqa: Y015
+
+@_typing.final
+class PutBudgetRequest(_message.Message):
+    """The budget as it should be."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BUDGET_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    validate_only: _builtins.bool
+    """Check the request and say what would change, but change nothing."""
+    @_builtins.property
+    def budget(self) -> Global___Budget:
+        """Required. The whole budget."""
+
+    def __init__(
+        self,
+        *,
+        budget: Global___Budget | None = ...,
+        validate_only: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "validate_only", b"validate_only"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PutBudgetRequest: _TypeAlias = PutBudgetRequest  # noqa: Y015
+
+@_typing.final
+class PutBudgetResponse(_message.Message):
+    """The budget as it now is or, with validate_only, would be."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BUDGET_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    change: _catalog_pb2.Change.ValueType
+    """What the call did."""
+    @_builtins.property
+    def budget(self) -> Global___Budget:
+        """The budget, with its defaults filled in."""
+
+    def __init__(
+        self,
+        *,
+        budget: Global___Budget | None = ...,
+        change: _catalog_pb2.Change.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "change", b"change"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PutBudgetResponse: _TypeAlias = PutBudgetResponse  # noqa: Y015
+
+@_typing.final
+class GetBudgetRequest(_message.Message):
+    """Which budget to read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    campaign: _builtins.str
+    """Required. The campaign."""
+    unit: _builtins.str
+    """A declared unit. Default: "points"."""
+    def __init__(
+        self,
+        *,
+        campaign: _builtins.str = ...,
+        unit: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetBudgetRequest: _TypeAlias = GetBudgetRequest  # noqa: Y015
+
+@_typing.final
+class GetBudgetResponse(_message.Message):
+    """One budget."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BUDGET_FIELD_NUMBER: _builtins.int
+    SPENT_FIELD_NUMBER: _builtins.int
+    spent: _builtins.int
+    """What has been won or earned under it, whether or not it has reached the ledger yet."""
+    @_builtins.property
+    def budget(self) -> Global___Budget:
+        """The budget."""
+
+    def __init__(
+        self,
+        *,
+        budget: Global___Budget | None = ...,
+        spent: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "spent", b"spent"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetBudgetResponse: _TypeAlias = GetBudgetResponse  # noqa: Y015
+
+@_typing.final
+class SliceTerms(_message.Message):
+    """What a budget tells one of its holders. Each count only grows, so it can be repeated or overtaken."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
+    HANDED_FIELD_NUMBER: _builtins.int
+    MOST_FIELD_NUMBER: _builtins.int
+    GIVE_BACK_FIELD_NUMBER: _builtins.int
+    campaign: _builtins.str
+    """Required. The campaign."""
+    unit: _builtins.str
+    """Required. The unit."""
+    revision: _builtins.int
+    """Required. How often the budget's total has been set."""
+    handed: _builtins.int
+    """All that was ever handed to this holder."""
+    most: _builtins.int
+    """No more than this is left in the whole budget."""
+    give_back: _builtins.bool
+    """The holder must give up what it has not spent."""
+    def __init__(
+        self,
+        *,
+        campaign: _builtins.str = ...,
+        unit: _builtins.str = ...,
+        revision: _builtins.int = ...,
+        handed: _builtins.int = ...,
+        most: _builtins.int = ...,
+        give_back: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "give_back", b"give_back", "handed", b"handed", "most", b"most", "revision", b"revision", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SliceTerms: _TypeAlias = SliceTerms  # noqa: Y015
+
+@_typing.final
+class SliceReport(_message.Message):
+    """What a holder has done with its slice of a budget."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RETURNED_FIELD_NUMBER: _builtins.int
+    SPENT_FIELD_NUMBER: _builtins.int
+    returned: _builtins.int
+    """All that it ever gave back."""
+    spent: _builtins.int
+    """All that it ever spent."""
+    def __init__(
+        self,
+        *,
+        returned: _builtins.int = ...,
+        spent: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["returned", b"returned", "spent", b"spent"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SliceReport: _TypeAlias = SliceReport  # noqa: Y015
+
+@_typing.final
+class RefillBudgetRequest(_message.Message):
+    """Who needs more of which budget."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    HOLDER_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    campaign: _builtins.str
+    """Required. The campaign."""
+    unit: _builtins.str
+    """Required. The unit."""
+    holder: _builtins.str
+    """Required. "strategy", or "rebate/" and the number of a user database."""
+    amount: _builtins.int
+    """Required. What the holder is waiting to pay."""
+    def __init__(
+        self,
+        *,
+        campaign: _builtins.str = ...,
+        unit: _builtins.str = ...,
+        holder: _builtins.str = ...,
+        amount: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "holder", b"holder", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RefillBudgetRequest: _TypeAlias = RefillBudgetRequest  # noqa: Y015
+
+@_typing.final
+class RefillBudgetResponse(_message.Message):
+    """The holder has been told what it can have."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RefillBudgetResponse: _TypeAlias = RefillBudgetResponse  # noqa: Y015
+
+@_typing.final
+class ReclaimRequest(_message.Message):
+    """What to take back, and from whom."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Required. Send the same id to retry: it happens once. 1 to 128 characters."""
+    user_id: _builtins.str
+    """Required. The user."""
+    unit: _builtins.str
+    """A declared unit. Default: "points"."""
+    amount: _builtins.int
+    """Required. The most to take: 1 to 10^15."""
+    reason: _builtins.str
+    """A note for the user's history, up to 256 characters."""
+    campaign: _builtins.str
+    """The campaign to count it under, if any."""
+    @_builtins.property
+    def source(self) -> Global___Source:
+        """What it is for. Default: this request."""
+
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        unit: _builtins.str = ...,
+        amount: _builtins.int = ...,
+        reason: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        source: Global___Source | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "reason", b"reason", "request_id", b"request_id", "source", b"source", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReclaimRequest: _TypeAlias = ReclaimRequest  # noqa: Y015
+
+@_typing.final
+class ReclaimResponse(_message.Message):
+    """What a Reclaim took."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    amount: _builtins.int
+    """From 0 to the amount asked for."""
+    replayed: _builtins.bool
+    """True if this repeats the answer to an earlier copy of the request."""
+    def __init__(
+        self,
+        *,
+        amount: _builtins.int = ...,
+        replayed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "replayed", b"replayed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReclaimResponse: _TypeAlias = ReclaimResponse  # noqa: Y015

@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class CreditServiceStub:
-    """An append-only ledger, with one account per user and unit. A balance never goes below zero.
+    """An append-only ledger, with one account per owner and unit. A balance never goes below zero. An owner
+    is a user or a company, and a company never shares an account with a user of the same id.
     """
 
     def __init__(self, channel):
@@ -65,10 +66,31 @@ class CreditServiceStub:
                 request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesResponse.FromString,
                 _registered_method=True)
+        self.PutBudget = channel.unary_unary(
+                '/windfall.api.credit.v1.CreditService/PutBudget',
+                request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.PutBudgetRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.PutBudgetResponse.FromString,
+                _registered_method=True)
+        self.GetBudget = channel.unary_unary(
+                '/windfall.api.credit.v1.CreditService/GetBudget',
+                request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetBudgetRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetBudgetResponse.FromString,
+                _registered_method=True)
+        self.RefillBudget = channel.unary_unary(
+                '/windfall.api.credit.v1.CreditService/RefillBudget',
+                request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.RefillBudgetRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.RefillBudgetResponse.FromString,
+                _registered_method=True)
+        self.Reclaim = channel.unary_unary(
+                '/windfall.api.credit.v1.CreditService/Reclaim',
+                request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ReclaimRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ReclaimResponse.FromString,
+                _registered_method=True)
 
 
 class CreditServiceServicer:
-    """An append-only ledger, with one account per user and unit. A balance never goes below zero.
+    """An append-only ledger, with one account per owner and unit. A balance never goes below zero. An owner
+    is a user or a company, and a company never shares an account with a user of the same id.
     """
 
     def Grant(self, request, context):
@@ -117,6 +139,35 @@ class CreditServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PutBudget(self, request, context):
+        """Caps what a campaign pays in one unit, as credit prizes and rebates together. It counts what is paid
+        from when it is first put. Raise it to pay more; at or below what has been spent, it stops payments.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetBudget(self, request, context):
+        """Reads a budget, and what has been spent of it. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RefillBudget(self, request, context):
+        """Internal: a holder's slice of a budget has run short. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Reclaim(self, request, context):
+        """Internal: takes back as much of a rebate as the balance allows. The first answer is final.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_CreditServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -150,6 +201,26 @@ def add_CreditServiceServicer_to_server(servicer, server):
                     request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesRequest.FromString,
                     response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesResponse.SerializeToString,
             ),
+            'PutBudget': grpc.unary_unary_rpc_method_handler(
+                    servicer.PutBudget,
+                    request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.PutBudgetRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.PutBudgetResponse.SerializeToString,
+            ),
+            'GetBudget': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetBudget,
+                    request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetBudgetRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetBudgetResponse.SerializeToString,
+            ),
+            'RefillBudget': grpc.unary_unary_rpc_method_handler(
+                    servicer.RefillBudget,
+                    request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.RefillBudgetRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.RefillBudgetResponse.SerializeToString,
+            ),
+            'Reclaim': grpc.unary_unary_rpc_method_handler(
+                    servicer.Reclaim,
+                    request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ReclaimRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ReclaimResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'windfall.api.credit.v1.CreditService', rpc_method_handlers)
@@ -159,7 +230,8 @@ def add_CreditServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class CreditService:
-    """An append-only ledger, with one account per user and unit. A balance never goes below zero.
+    """An append-only ledger, with one account per owner and unit. A balance never goes below zero. An owner
+    is a user or a company, and a company never shares an account with a user of the same id.
     """
 
     @staticmethod
@@ -314,6 +386,114 @@ class CreditService:
             '/windfall.api.credit.v1.CreditService/ListEntries',
             windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesRequest.SerializeToString,
             windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PutBudget(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.credit.v1.CreditService/PutBudget',
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.PutBudgetRequest.SerializeToString,
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.PutBudgetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetBudget(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.credit.v1.CreditService/GetBudget',
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetBudgetRequest.SerializeToString,
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetBudgetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RefillBudget(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.credit.v1.CreditService/RefillBudget',
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.RefillBudgetRequest.SerializeToString,
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.RefillBudgetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Reclaim(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.credit.v1.CreditService/Reclaim',
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ReclaimRequest.SerializeToString,
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ReclaimResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -26,7 +26,7 @@ class BehaviorRecorded(_message.Message):
     ORDER_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def order(self) -> _rebate_pb2.RebateOrder:
-        """Its order, with every reward still pending."""
+        """Its order, before any reward is delivered."""
 
     def __init__(
         self,
@@ -144,3 +144,35 @@ class RewardSettled(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RewardSettled: _TypeAlias = RewardSettled  # noqa: Y015
+
+@_typing.final
+class TakebackSettled(_message.Message):
+    """A reversal took back what it could of one reward. Topic: windfall.rebate."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    TAKEBACK_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """Whose reward it was."""
+    campaign: _builtins.str
+    """The rebate's campaign, or empty."""
+    @_builtins.property
+    def takeback(self) -> _rebate_pb2.Takeback:
+        """What was recovered, and what was not."""
+
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        takeback: _rebate_pb2.Takeback | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["takeback", b"takeback"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "takeback", b"takeback", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TakebackSettled: _TypeAlias = TakebackSettled  # noqa: Y015

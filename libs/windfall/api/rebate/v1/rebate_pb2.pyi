@@ -10,6 +10,7 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from windfall.api.catalog.v1 import catalog_pb2 as _catalog_pb2
+from windfall.api.credit.v1 import credit_pb2 as _credit_pb2
 from windfall.api.errors.v1 import errors_pb2 as _errors_pb2
 import builtins as _builtins
 import sys
@@ -64,6 +65,10 @@ class _RewardStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RewardSta
     """The credit is in the user's account, or the draws are in their quota."""
     REWARD_STATE_FAILED: _RewardState.ValueType  # 3
     """It was refused for good, as when its SKU is sold out or withdrawn. The reward's failure says why."""
+    REWARD_STATE_UNPAID: _RewardState.ValueType  # 4
+    """Its campaign's budget could not pay it. Final, even if the budget is raised."""
+    REWARD_STATE_CAPPED: _RewardState.ValueType  # 5
+    """The user had reached one of the rebate's caps. Final."""
 
 class RewardState(_RewardState, metaclass=_RewardStateEnumTypeWrapper):
     """How far a reward's delivery has come."""
@@ -76,11 +81,47 @@ REWARD_STATE_DELIVERED: RewardState.ValueType  # 2
 """The credit is in the user's account, or the draws are in their quota."""
 REWARD_STATE_FAILED: RewardState.ValueType  # 3
 """It was refused for good, as when its SKU is sold out or withdrawn. The reward's failure says why."""
+REWARD_STATE_UNPAID: RewardState.ValueType  # 4
+"""Its campaign's budget could not pay it. Final, even if the budget is raised."""
+REWARD_STATE_CAPPED: RewardState.ValueType  # 5
+"""The user had reached one of the rebate's caps. Final."""
 Global___RewardState: _TypeAlias = RewardState  # noqa: Y015
+
+class _Period:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _PeriodEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Period.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    PERIOD_UNSPECIFIED: _Period.ValueType  # 0
+    """Refused."""
+    PERIOD_DAY: _Period.ValueType  # 1
+    """A day."""
+    PERIOD_WEEK: _Period.ValueType  # 2
+    """A week, from Monday."""
+    PERIOD_MONTH: _Period.ValueType  # 3
+    """A month."""
+    PERIOD_EVER: _Period.ValueType  # 4
+    """All time."""
+
+class Period(_Period, metaclass=_PeriodEnumTypeWrapper):
+    """A span of the calendar, in the suite's time zone."""
+
+PERIOD_UNSPECIFIED: Period.ValueType  # 0
+"""Refused."""
+PERIOD_DAY: Period.ValueType  # 1
+"""A day."""
+PERIOD_WEEK: Period.ValueType  # 2
+"""A week, from Monday."""
+PERIOD_MONTH: Period.ValueType  # 3
+"""A month."""
+PERIOD_EVER: Period.ValueType  # 4
+"""All time."""
+Global___Period: _TypeAlias = Period  # noqa: Y015
 
 @_typing.final
 class CreditReward(_message.Message):
-    """A fixed amount of credit."""
+    """An amount of credit."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -127,6 +168,74 @@ class SkuReward(_message.Message):
 Global___SkuReward: _TypeAlias = SkuReward  # noqa: Y015
 
 @_typing.final
+class Streak(_message.Message):
+    """Some days of a check-in streak."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AT_FIELD_NUMBER: _builtins.int
+    EVERY_FIELD_NUMBER: _builtins.int
+    FROM_DAY_FIELD_NUMBER: _builtins.int
+    at: _builtins.int
+    """This one."""
+    every: _builtins.int
+    """Each multiple of this."""
+    from_day: _builtins.int
+    """This one and all that follow."""
+    def __init__(
+        self,
+        *,
+        at: _builtins.int = ...,
+        every: _builtins.int = ...,
+        from_day: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "every", b"every", "from_day", b"from_day", "when", b"when"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "every", b"every", "from_day", b"from_day", "when", b"when"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_when: _TypeAlias = _typing.Literal["at", "every", "from_day"]  # noqa: Y015
+    _WhichOneofArgType_when: _TypeAlias = _typing.Literal["when", b"when"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_when) -> _WhichOneofReturnType_when | None: ...
+
+Global___Streak: _TypeAlias = Streak  # noqa: Y015
+
+@_typing.final
+class Cap(_message.Message):
+    """The most that one user can earn from a rebate for what they did in a period. It counts from when it is
+    first set, and a reversal gives none of it back.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PERIOD_FIELD_NUMBER: _builtins.int
+    TIMES_FIELD_NUMBER: _builtins.int
+    CREDIT_FIELD_NUMBER: _builtins.int
+    period: Global___Period.ValueType
+    """Required. The period."""
+    times: _builtins.int
+    """How many behaviours are rewarded: 1 to 10^15."""
+    @_builtins.property
+    def credit(self) -> Global___CreditReward:
+        """The credit in one unit. A reward that would pass it is cut to fit."""
+
+    def __init__(
+        self,
+        *,
+        period: Global___Period.ValueType = ...,
+        times: _builtins.int = ...,
+        credit: Global___CreditReward | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "limit", b"limit", "times", b"times"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "limit", b"limit", "period", b"period", "times", b"times"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_limit: _TypeAlias = _typing.Literal["times", "credit"]  # noqa: Y015
+    _WhichOneofArgType_limit: _TypeAlias = _typing.Literal["limit", b"limit"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_limit) -> _WhichOneofReturnType_limit | None: ...
+
+Global___Cap: _TypeAlias = Cap  # noqa: Y015
+
+@_typing.final
 class RewardTerms(_message.Message):
     """One thing that a rebate gives."""
 
@@ -134,6 +243,15 @@ class RewardTerms(_message.Message):
 
     CREDIT_FIELD_NUMBER: _builtins.int
     SKU_FIELD_NUMBER: _builtins.int
+    PER_AMOUNT_FIELD_NUMBER: _builtins.int
+    MAX_FIELD_NUMBER: _builtins.int
+    STREAK_FIELD_NUMBER: _builtins.int
+    per_amount: _builtins.int
+    """Give it in proportion: the credit, or one SKU, for each this much of the reported amount, rounded down.
+    Credit of 2 per 100 is 2%. 1 to 10^15. Default: give it once, whatever the amount.
+    """
+    max: _builtins.int
+    """With per_amount: the most credit, or SKUs, for one behaviour. Default: 10^15 credit, or 10 SKUs."""
     @_builtins.property
     def credit(self) -> Global___CreditReward:
         """Credit."""
@@ -142,15 +260,22 @@ class RewardTerms(_message.Message):
     def sku(self) -> Global___SkuReward:
         """Draws."""
 
+    @_builtins.property
+    def streak(self) -> Global___Streak:
+        """Give it only on some days of a check-in streak. Default: whatever the streak."""
+
     def __init__(
         self,
         *,
         credit: Global___CreditReward | None = ...,
         sku: Global___SkuReward | None = ...,
+        per_amount: _builtins.int = ...,
+        max: _builtins.int = ...,
+        streak: Global___Streak | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "kind", b"kind", "sku", b"sku"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "kind", b"kind", "sku", b"sku", "streak", b"streak"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "kind", b"kind", "sku", b"sku"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "kind", b"kind", "max", b"max", "per_amount", b"per_amount", "sku", b"sku", "streak", b"streak"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["credit", "sku"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
@@ -196,6 +321,7 @@ class Rebate(_message.Message):
     END_TIME_FIELD_NUMBER: _builtins.int
     MIN_AMOUNT_FIELD_NUMBER: _builtins.int
     REWARDS_FIELD_NUMBER: _builtins.int
+    CAPS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Required. Unique among rebates. 1 to 128 characters."""
     campaign: _builtins.str
@@ -228,7 +354,13 @@ class Rebate(_message.Message):
 
     @_builtins.property
     def rewards(self) -> _containers.RepeatedCompositeFieldContainer[Global___RewardTerms]:
-        """Required. What it gives: 1 to 20 rewards. Two of the same kind are both given."""
+        """Required. What it gives: 1 to 20 rewards, where SKUs in proportion count as their max. Two of the
+        same kind are both given.
+        """
+
+    @_builtins.property
+    def caps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Cap]:
+        """Up to 10 limits on each user. All of them hold."""
 
     def __init__(
         self,
@@ -245,10 +377,11 @@ class Rebate(_message.Message):
         end_time: _timestamp_pb2.Timestamp | None = ...,
         min_amount: _builtins.int = ...,
         rewards: _abc.Iterable[Global___RewardTerms] | None = ...,
+        caps: _abc.Iterable[Global___Cap] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "end_time", b"end_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "behavior", b"behavior", "campaign", b"campaign", "description", b"description", "end_time", b"end_time", "id", b"id", "image", b"image", "metadata", b"metadata", "min_amount", b"min_amount", "rewards", b"rewards", "state", b"state", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "behavior", b"behavior", "campaign", b"campaign", "caps", b"caps", "description", b"description", "end_time", b"end_time", "id", b"id", "image", b"image", "metadata", b"metadata", "min_amount", b"min_amount", "rewards", b"rewards", "state", b"state", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -267,6 +400,7 @@ class Reward(_message.Message):
     SKU_FIELD_NUMBER: _builtins.int
     STATE_FIELD_NUMBER: _builtins.int
     FAILURE_FIELD_NUMBER: _builtins.int
+    REVERSED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique among all rewards. Credit arrives as the ledger entry whose source is ("rebate", id)."""
     rebate_id: _builtins.str
@@ -275,6 +409,8 @@ class Reward(_message.Message):
     """The rebate's campaign, or empty."""
     state: Global___RewardState.ValueType
     """How far its delivery has come."""
+    reversed: _builtins.int
+    """How much of it reversals have asked back: credit, or 1 for a SKU."""
     @_builtins.property
     def credit(self) -> Global___CreditReward:
         """Credit."""
@@ -297,10 +433,11 @@ class Reward(_message.Message):
         sku: Global___SkuReward | None = ...,
         state: Global___RewardState.ValueType = ...,
         failure: _errors_pb2.Error | None = ...,
+        reversed: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "failure", b"failure", "kind", b"kind", "sku", b"sku"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "credit", b"credit", "failure", b"failure", "id", b"id", "kind", b"kind", "rebate_id", b"rebate_id", "sku", b"sku", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "credit", b"credit", "failure", b"failure", "id", b"id", "kind", b"kind", "rebate_id", b"rebate_id", "reversed", b"reversed", "sku", b"sku", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["credit", "sku"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
@@ -764,3 +901,169 @@ class GetRebateResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetRebateResponse: _TypeAlias = GetRebateResponse  # noqa: Y015
+
+@_typing.final
+class ReverseBehaviorRequest(_message.Message):
+    """Which behaviour to reverse, and how much of it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    REPORT_REQUEST_ID_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Required. Send the same id to retry: it counts once. A refund's own id serves well. 1 to 128 characters."""
+    user_id: _builtins.str
+    """Required. The user of the ReportBehavior."""
+    report_request_id: _builtins.str
+    """Required. The request_id that the same origin gave, or will give, the ReportBehavior."""
+    amount: _builtins.int
+    """How much of the reported amount is undone: 1 to 10^15. Default: all that is left of it."""
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        report_request_id: _builtins.str = ...,
+        amount: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount", "report_request_id", b"report_request_id", "request_id", b"request_id", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__amount: _TypeAlias = _typing.Literal["amount"]  # noqa: Y015
+    _WhichOneofArgType__amount: _TypeAlias = _typing.Literal["_amount", b"_amount"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__amount) -> _WhichOneofReturnType__amount | None: ...
+
+Global___ReverseBehaviorRequest: _TypeAlias = ReverseBehaviorRequest  # noqa: Y015
+
+@_typing.final
+class Takeback(_message.Message):
+    """What a reversal asks back of one reward. Its counts are of credit, or of draws for a SKU."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    REWARD_ID_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    SKU_ID_FIELD_NUMBER: _builtins.int
+    SETTLED_FIELD_NUMBER: _builtins.int
+    RECOVERED_FIELD_NUMBER: _builtins.int
+    SHORTFALL_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Unique among all takebacks. Credit leaves as the ledger entry whose source is ("reversal", id)."""
+    reward_id: _builtins.str
+    """The reward."""
+    unit: _builtins.str
+    """The unit of a credit reward, or empty."""
+    sku_id: _builtins.str
+    """The SKU of a SKU reward, or empty."""
+    settled: _builtins.bool
+    """False while it is under way, which needs nothing more from the caller. Until then, its counts are 0."""
+    recovered: _builtins.int
+    """What was taken back."""
+    shortfall: _builtins.int
+    """What was due and could not be taken, as the user had used it. It is never asked for again."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        reward_id: _builtins.str = ...,
+        unit: _builtins.str = ...,
+        sku_id: _builtins.str = ...,
+        settled: _builtins.bool = ...,
+        recovered: _builtins.int = ...,
+        shortfall: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "recovered", b"recovered", "reward_id", b"reward_id", "settled", b"settled", "shortfall", b"shortfall", "sku_id", b"sku_id", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Takeback: _TypeAlias = Takeback  # noqa: Y015
+
+@_typing.final
+class ReverseBehaviorResponse(_message.Message):
+    """What a reversal came to."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ORDER_ID_FIELD_NUMBER: _builtins.int
+    TAKEBACKS_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    order_id: _builtins.str
+    """The order that was reversed. Empty if its report had not arrived."""
+    replayed: _builtins.bool
+    """True if this repeats the answer to an earlier copy of the request."""
+    @_builtins.property
+    def takebacks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Takeback]:
+        """One for each reward that is taken back, in whole or part. A replay has them as they are now."""
+
+    def __init__(
+        self,
+        *,
+        order_id: _builtins.str = ...,
+        takebacks: _abc.Iterable[Global___Takeback] | None = ...,
+        replayed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["order_id", b"order_id", "replayed", b"replayed", "takebacks", b"takebacks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReverseBehaviorResponse: _TypeAlias = ReverseBehaviorResponse  # noqa: Y015
+
+@_typing.final
+class AdjustBudgetRequest(_message.Message):
+    """A budget's word to one of the rebate service's user databases."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TERMS_FIELD_NUMBER: _builtins.int
+    DATABASE_FIELD_NUMBER: _builtins.int
+    database: _builtins.int
+    """The database, from 0."""
+    @_builtins.property
+    def terms(self) -> _credit_pb2.SliceTerms:
+        """Required. The terms."""
+
+    def __init__(
+        self,
+        *,
+        terms: _credit_pb2.SliceTerms | None = ...,
+        database: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["terms", b"terms"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["database", b"database", "terms", b"terms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AdjustBudgetRequest: _TypeAlias = AdjustBudgetRequest  # noqa: Y015
+
+@_typing.final
+class AdjustBudgetResponse(_message.Message):
+    """That database's answer."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPORT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def report(self) -> _credit_pb2.SliceReport:
+        """Its slice under those terms."""
+
+    def __init__(
+        self,
+        *,
+        report: _credit_pb2.SliceReport | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AdjustBudgetResponse: _TypeAlias = AdjustBudgetResponse  # noqa: Y015

@@ -52,6 +52,11 @@ class RebateServiceStub:
                 request_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ReportBehaviorRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ReportBehaviorResponse.FromString,
                 _registered_method=True)
+        self.ReverseBehavior = channel.unary_unary(
+                '/windfall.api.rebate.v1.RebateService/ReverseBehavior',
+                request_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ReverseBehaviorRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ReverseBehaviorResponse.FromString,
+                _registered_method=True)
         self.ListRebateOrders = channel.unary_unary(
                 '/windfall.api.rebate.v1.RebateService/ListRebateOrders',
                 request_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ListRebateOrdersRequest.SerializeToString,
@@ -66,6 +71,11 @@ class RebateServiceStub:
                 '/windfall.api.rebate.v1.RebateService/GetRebate',
                 request_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetRebateRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetRebateResponse.FromString,
+                _registered_method=True)
+        self.AdjustBudget = channel.unary_unary(
+                '/windfall.api.rebate.v1.RebateService/AdjustBudget',
+                request_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.AdjustBudgetRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.AdjustBudgetResponse.FromString,
                 _registered_method=True)
 
 
@@ -99,6 +109,16 @@ class RebateServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReverseBehavior(self, request, context):
+        """Takes back the rebate of a reported behaviour, such as a payment that was refunded. The user keeps what
+        the rest of its amount would have earned. It recovers credit up to the balance, and draws that are
+        unused; prizes already won stay. If the report has not arrived, it will earn on the rest alone.
+        Fails with LIMIT_EXCEEDED if the reversals would total more than the behaviour's amount.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListRebateOrders(self, request, context):
         """Lists a user's orders, check-ins included, the latest recorded first.
         """
@@ -122,6 +142,13 @@ class RebateServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AdjustBudget(self, request, context):
+        """Internal: for the credit service, which hands out slices of a campaign's budget.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RebateServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -140,6 +167,11 @@ def add_RebateServiceServicer_to_server(servicer, server):
                     request_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ReportBehaviorRequest.FromString,
                     response_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ReportBehaviorResponse.SerializeToString,
             ),
+            'ReverseBehavior': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReverseBehavior,
+                    request_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ReverseBehaviorRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ReverseBehaviorResponse.SerializeToString,
+            ),
             'ListRebateOrders': grpc.unary_unary_rpc_method_handler(
                     servicer.ListRebateOrders,
                     request_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ListRebateOrdersRequest.FromString,
@@ -154,6 +186,11 @@ def add_RebateServiceServicer_to_server(servicer, server):
                     servicer.GetRebate,
                     request_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetRebateRequest.FromString,
                     response_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetRebateResponse.SerializeToString,
+            ),
+            'AdjustBudget': grpc.unary_unary_rpc_method_handler(
+                    servicer.AdjustBudget,
+                    request_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.AdjustBudgetRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.AdjustBudgetResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -251,6 +288,33 @@ class RebateService:
             _registered_method=True)
 
     @staticmethod
+    def ReverseBehavior(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.rebate.v1.RebateService/ReverseBehavior',
+            windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ReverseBehaviorRequest.SerializeToString,
+            windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ReverseBehaviorResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ListRebateOrders(request,
             target,
             options=(),
@@ -321,6 +385,33 @@ class RebateService:
             '/windfall.api.rebate.v1.RebateService/GetRebate',
             windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetRebateRequest.SerializeToString,
             windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetRebateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AdjustBudget(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.rebate.v1.RebateService/AdjustBudget',
+            windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.AdjustBudgetRequest.SerializeToString,
+            windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.AdjustBudgetResponse.FromString,
             options,
             channel_credentials,
             insecure,

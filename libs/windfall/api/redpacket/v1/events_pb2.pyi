@@ -20,7 +20,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class PacketOpened(_message.Message):
-    """A packet was funded, and can be grabbed. Topic: windfall.redpacket, keyed by the funder."""
+    """A packet was funded, and can be grabbed from open_time. Topic: windfall.redpacket, keyed by the funder."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -35,12 +35,14 @@ class PacketOpened(_message.Message):
     CAMPAIGN_FIELD_NUMBER: _builtins.int
     OPEN_TIME_FIELD_NUMBER: _builtins.int
     EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    FUNDER_COMPANY_ID_FIELD_NUMBER: _builtins.int
+    RAIN_ID_FIELD_NUMBER: _builtins.int
     packet_id: _builtins.str
     """The packet."""
     sender_id: _builtins.str
     """Who is shown as sending it."""
     funder_id: _builtins.str
-    """Whose credit paid for it."""
+    """The user whose credit paid for it. Empty if a company's did."""
     unit: _builtins.str
     """The unit of total."""
     total: _builtins.int
@@ -53,6 +55,10 @@ class PacketOpened(_message.Message):
     """The sender's words."""
     campaign: _builtins.str
     """The campaign that it belongs to, or empty."""
+    funder_company_id: _builtins.str
+    """The company that paid for it, or empty."""
+    rain_id: _builtins.str
+    """The rain that the packet is a part of, or empty. Each part has its own events."""
     @_builtins.property
     def open_time(self) -> _timestamp_pb2.Timestamp:
         """When it opened."""
@@ -75,10 +81,12 @@ class PacketOpened(_message.Message):
         campaign: _builtins.str = ...,
         open_time: _timestamp_pb2.Timestamp | None = ...,
         expire_time: _timestamp_pb2.Timestamp | None = ...,
+        funder_company_id: _builtins.str = ...,
+        rain_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "open_time", b"open_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "count", b"count", "expire_time", b"expire_time", "funder_id", b"funder_id", "greeting", b"greeting", "open_time", b"open_time", "packet_id", b"packet_id", "sender_id", b"sender_id", "split", b"split", "total", b"total", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "count", b"count", "expire_time", b"expire_time", "funder_company_id", b"funder_company_id", "funder_id", b"funder_id", "greeting", b"greeting", "open_time", b"open_time", "packet_id", b"packet_id", "rain_id", b"rain_id", "sender_id", b"sender_id", "split", b"split", "total", b"total", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -98,6 +106,7 @@ class PacketGrabbed(_message.Message):
     SENDER_ID_FIELD_NUMBER: _builtins.int
     POSITION_FIELD_NUMBER: _builtins.int
     GRAB_TIME_FIELD_NUMBER: _builtins.int
+    RAIN_ID_FIELD_NUMBER: _builtins.int
     packet_id: _builtins.str
     """The packet."""
     user_id: _builtins.str
@@ -112,6 +121,8 @@ class PacketGrabbed(_message.Message):
     """Who is shown as sending the packet."""
     position: _builtins.int
     """Its place among the packet's grabs, from 1."""
+    rain_id: _builtins.str
+    """The rain that the packet is a part of, or empty. Each part has its own events."""
     @_builtins.property
     def grab_time(self) -> _timestamp_pb2.Timestamp:
         """When it was won."""
@@ -127,10 +138,11 @@ class PacketGrabbed(_message.Message):
         sender_id: _builtins.str = ...,
         position: _builtins.int = ...,
         grab_time: _timestamp_pb2.Timestamp | None = ...,
+        rain_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["grab_time", b"grab_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "grab_time", b"grab_time", "packet_id", b"packet_id", "position", b"position", "sender_id", b"sender_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "grab_time", b"grab_time", "packet_id", b"packet_id", "position", b"position", "rain_id", b"rain_id", "sender_id", b"sender_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -138,7 +150,7 @@ Global___PacketGrabbed: _TypeAlias = PacketGrabbed  # noqa: Y015
 
 @_typing.final
 class PacketClosed(_message.Message):
-    """A packet sold out or expired, and credit returns what was left. It happens once to each packet.
+    """A packet sold out, expired or was closed, and credit returns what was left. It happens once to each.
     Topic: windfall.redpacket, keyed by the funder.
     """
 
@@ -154,10 +166,12 @@ class PacketClosed(_message.Message):
     GRABBED_AMOUNT_FIELD_NUMBER: _builtins.int
     LUCKIEST_FIELD_NUMBER: _builtins.int
     CLOSE_TIME_FIELD_NUMBER: _builtins.int
+    FUNDER_COMPANY_ID_FIELD_NUMBER: _builtins.int
+    RAIN_ID_FIELD_NUMBER: _builtins.int
     packet_id: _builtins.str
     """The packet."""
     funder_id: _builtins.str
-    """Whose credit paid for it, and who gets the rest back."""
+    """The user who paid for it, and gets the rest back. Empty if a company does."""
     unit: _builtins.str
     """The unit of its amounts."""
     returned_amount: _builtins.int
@@ -170,6 +184,10 @@ class PacketClosed(_message.Message):
     """How many shares were won."""
     grabbed_amount: _builtins.int
     """The sum of those shares."""
+    funder_company_id: _builtins.str
+    """The company that paid for it, or empty."""
+    rain_id: _builtins.str
+    """The rain that the packet is a part of, or empty. Each part has its own events."""
     @_builtins.property
     def luckiest(self) -> _redpacket_pb2.Grab:
         """The largest grab, and the earliest of them on a tie. Unset if nobody grabbed."""
@@ -191,10 +209,12 @@ class PacketClosed(_message.Message):
         grabbed_amount: _builtins.int = ...,
         luckiest: _redpacket_pb2.Grab | None = ...,
         close_time: _timestamp_pb2.Timestamp | None = ...,
+        funder_company_id: _builtins.str = ...,
+        rain_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["close_time", b"close_time", "luckiest", b"luckiest"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "close_time", b"close_time", "funder_id", b"funder_id", "grabbed_amount", b"grabbed_amount", "grabbed_count", b"grabbed_count", "luckiest", b"luckiest", "packet_id", b"packet_id", "returned_amount", b"returned_amount", "state", b"state", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "close_time", b"close_time", "funder_company_id", b"funder_company_id", "funder_id", b"funder_id", "grabbed_amount", b"grabbed_amount", "grabbed_count", b"grabbed_count", "luckiest", b"luckiest", "packet_id", b"packet_id", "rain_id", b"rain_id", "returned_amount", b"returned_amount", "state", b"state", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

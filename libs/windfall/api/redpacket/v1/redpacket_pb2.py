@@ -24,10 +24,11 @@ _sym_db = _symbol_database.Default()
 
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from windfall.api.catalog.v1 import catalog_pb2 as windfall_dot_api_dot_catalog_dot_v1_dot_catalog__pb2
 from windfall.api.errors.v1 import errors_pb2 as windfall_dot_api_dot_errors_dot_v1_dot_errors__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n)windfall/api/redpacket/v1/redpacket.proto\x12\x19windfall.api.redpacket.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#windfall/api/errors/v1/errors.proto\"\x84\x04\n\x06Packet\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tsender_id\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\r\n\x05total\x18\x04 \x01(\x03\x12\r\n\x05\x63ount\x18\x05 \x01(\x05\x12/\n\x05split\x18\x06 \x01(\x0e\x32 .windfall.api.redpacket.v1.Split\x12\x10\n\x08greeting\x18\x07 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x08 \x01(\t\x12\x35\n\x05state\x18\t \x01(\x0e\x32&.windfall.api.redpacket.v1.PacketState\x12\x15\n\rgrabbed_count\x18\n \x01(\x05\x12\x16\n\x0egrabbed_amount\x18\x0b \x01(\x03\x12\x17\n\x0freturned_amount\x18\x0c \x01(\x03\x12\x18\n\x10remaining_amount\x18\r \x01(\x03\x12-\n\topen_time\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\nclose_time\x18\x10 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x31\n\x08luckiest\x18\x11 \x01(\x0b\x32\x1f.windfall.api.redpacket.v1.Grab\"h\n\x04Grab\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\x03\x12\x10\n\x08position\x18\x03 \x01(\x05\x12-\n\tgrab_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xdd\x01\n\x0bSendRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x11\n\tsender_id\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\r\n\x05total\x18\x04 \x01(\x03\x12\r\n\x05\x63ount\x18\x05 \x01(\x05\x12/\n\x05split\x18\x06 \x01(\x0e\x32 .windfall.api.redpacket.v1.Split\x12\x10\n\x08greeting\x18\x07 \x01(\t\x12&\n\x03ttl\x18\x08 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x10\n\x08\x63\x61mpaign\x18\t \x01(\t\"S\n\x0cSendResponse\x12\x31\n\x06packet\x18\x01 \x01(\x0b\x32!.windfall.api.redpacket.v1.Packet\x12\x10\n\x08replayed\x18\x02 \x01(\x08\"1\n\x0bGrabRequest\x12\x11\n\tpacket_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\"s\n\x0cGrabResponse\x12\x33\n\x07outcome\x18\x01 \x01(\x0e\x32\".windfall.api.redpacket.v1.Outcome\x12\x0e\n\x06\x61mount\x18\x02 \x01(\x03\x12\x10\n\x08replayed\x18\x03 \x01(\x08\x12\x0c\n\x04unit\x18\x04 \x01(\t\"L\n\x10\x42\x61tchGrabRequest\x12\x38\n\x08requests\x18\x01 \x03(\x0b\x32&.windfall.api.redpacket.v1.GrabRequest\"\xda\x01\n\x11\x42\x61tchGrabResponse\x12\x44\n\x07results\x18\x01 \x03(\x0b\x32\x33.windfall.api.redpacket.v1.BatchGrabResponse.Result\x1a\x7f\n\x06Result\x12;\n\x08response\x18\x01 \x01(\x0b\x32\'.windfall.api.redpacket.v1.GrabResponseH\x00\x12.\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x1d.windfall.api.errors.v1.ErrorH\x00\x42\x08\n\x06result\"%\n\x10GetPacketRequest\x12\x11\n\tpacket_id\x18\x01 \x01(\t\"F\n\x11GetPacketResponse\x12\x31\n\x06packet\x18\x01 \x01(\x0b\x32!.windfall.api.redpacket.v1.Packet\"L\n\x10ListGrabsRequest\x12\x11\n\tpacket_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"\\\n\x11ListGrabsResponse\x12.\n\x05grabs\x18\x01 \x03(\x0b\x32\x1f.windfall.api.redpacket.v1.Grab\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t*P\n\x05Split\x12\x15\n\x11SPLIT_UNSPECIFIED\x10\x00\x12\x0e\n\nSPLIT_FAIR\x10\x01\x12\x0f\n\x0bSPLIT_SPEED\x10\x02\x12\x0f\n\x0bSPLIT_EQUAL\x10\x03*w\n\x0bPacketState\x12\x1c\n\x18PACKET_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11PACKET_STATE_OPEN\x10\x01\x12\x19\n\x15PACKET_STATE_SOLD_OUT\x10\x02\x12\x18\n\x14PACKET_STATE_EXPIRED\x10\x03*^\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x0f\n\x0bOUTCOME_WON\x10\x01\x12\x14\n\x10OUTCOME_SOLD_OUT\x10\x02\x12\x13\n\x0fOUTCOME_EXPIRED\x10\x03\x32\x95\x04\n\x10RedPacketService\x12\\\n\x04Send\x12&.windfall.api.redpacket.v1.SendRequest\x1a\'.windfall.api.redpacket.v1.SendResponse\"\x03\x90\x02\x02\x12\\\n\x04Grab\x12&.windfall.api.redpacket.v1.GrabRequest\x1a\'.windfall.api.redpacket.v1.GrabResponse\"\x03\x90\x02\x02\x12k\n\tBatchGrab\x12+.windfall.api.redpacket.v1.BatchGrabRequest\x1a,.windfall.api.redpacket.v1.BatchGrabResponse\"\x03\x90\x02\x02\x12k\n\tGetPacket\x12+.windfall.api.redpacket.v1.GetPacketRequest\x1a,.windfall.api.redpacket.v1.GetPacketResponse\"\x03\x90\x02\x01\x12k\n\tListGrabs\x12+.windfall.api.redpacket.v1.ListGrabsRequest\x1a,.windfall.api.redpacket.v1.ListGrabsResponse\"\x03\x90\x02\x01\x42\x44\n\x19windfall.api.redpacket.v1P\x01Z%windfall/api/redpacket/v1;redpacketv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n)windfall/api/redpacket/v1/redpacket.proto\x12\x19windfall.api.redpacket.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a%windfall/api/catalog/v1/catalog.proto\x1a#windfall/api/errors/v1/errors.proto\"\xdd\x04\n\x06Packet\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tsender_id\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\r\n\x05total\x18\x04 \x01(\x03\x12\r\n\x05\x63ount\x18\x05 \x01(\x05\x12/\n\x05split\x18\x06 \x01(\x0e\x32 .windfall.api.redpacket.v1.Split\x12\x10\n\x08greeting\x18\x07 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x08 \x01(\t\x12\x35\n\x05state\x18\t \x01(\x0e\x32&.windfall.api.redpacket.v1.PacketState\x12\x15\n\rgrabbed_count\x18\n \x01(\x05\x12\x16\n\x0egrabbed_amount\x18\x0b \x01(\x03\x12\x17\n\x0freturned_amount\x18\x0c \x01(\x03\x12\x18\n\x10remaining_amount\x18\r \x01(\x03\x12-\n\topen_time\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\nclose_time\x18\x10 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x31\n\x08luckiest\x18\x11 \x01(\x0b\x32\x1f.windfall.api.redpacket.v1.Grab\x12\x11\n\tfunder_id\x18\x12 \x01(\t\x12\x19\n\x11\x66under_company_id\x18\x13 \x01(\t\x12\x10\n\x08scope_id\x18\x14 \x01(\t\x12\x17\n\x0frecipient_count\x18\x15 \x01(\x05\"h\n\x04Grab\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\x03\x12\x10\n\x08position\x18\x03 \x01(\x05\x12-\n\tgrab_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xda\x02\n\x0bSendRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x11\n\tsender_id\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\r\n\x05total\x18\x04 \x01(\x03\x12\r\n\x05\x63ount\x18\x05 \x01(\x05\x12/\n\x05split\x18\x06 \x01(\x0e\x32 .windfall.api.redpacket.v1.Split\x12\x10\n\x08greeting\x18\x07 \x01(\t\x12&\n\x03ttl\x18\x08 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x10\n\x08\x63\x61mpaign\x18\t \x01(\t\x12\x11\n\tfunder_id\x18\n \x01(\t\x12\x19\n\x11\x66under_company_id\x18\x0b \x01(\t\x12\x10\n\x08scope_id\x18\x0c \x01(\t\x12\x15\n\rrecipient_ids\x18\r \x03(\t\x12\x11\n\tmin_share\x18\x0e \x01(\x03\x12\x11\n\tmax_share\x18\x0f \x01(\x03\"S\n\x0cSendResponse\x12\x31\n\x06packet\x18\x01 \x01(\x0b\x32!.windfall.api.redpacket.v1.Packet\x12\x10\n\x08replayed\x18\x02 \x01(\x08\"C\n\x0bGrabRequest\x12\x11\n\tpacket_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x10\n\x08scope_id\x18\x03 \x01(\t\"\xa2\x01\n\x0cGrabResponse\x12\x33\n\x07outcome\x18\x01 \x01(\x0e\x32\".windfall.api.redpacket.v1.Outcome\x12\x0e\n\x06\x61mount\x18\x02 \x01(\x03\x12\x10\n\x08replayed\x18\x03 \x01(\x08\x12\x0c\n\x04unit\x18\x04 \x01(\t\x12-\n\topen_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"L\n\x10\x42\x61tchGrabRequest\x12\x38\n\x08requests\x18\x01 \x03(\x0b\x32&.windfall.api.redpacket.v1.GrabRequest\"\xda\x01\n\x11\x42\x61tchGrabResponse\x12\x44\n\x07results\x18\x01 \x03(\x0b\x32\x33.windfall.api.redpacket.v1.BatchGrabResponse.Result\x1a\x7f\n\x06Result\x12;\n\x08response\x18\x01 \x01(\x0b\x32\'.windfall.api.redpacket.v1.GrabResponseH\x00\x12.\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x1d.windfall.api.errors.v1.ErrorH\x00\x42\x08\n\x06result\"%\n\x10GetPacketRequest\x12\x11\n\tpacket_id\x18\x01 \x01(\t\"F\n\x11GetPacketResponse\x12\x31\n\x06packet\x18\x01 \x01(\x0b\x32!.windfall.api.redpacket.v1.Packet\"L\n\x10ListGrabsRequest\x12\x11\n\tpacket_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"\\\n\x11ListGrabsResponse\x12.\n\x05grabs\x18\x01 \x03(\x0b\x32\x1f.windfall.api.redpacket.v1.Grab\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"O\n\x16\x42\x61tchGetPacketsRequest\x12\x12\n\npacket_ids\x18\x01 \x03(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x10\n\x08scope_id\x18\x03 \x01(\t\"\x80\x01\n\nPacketView\x12\x31\n\x06packet\x18\x01 \x01(\x0b\x32!.windfall.api.redpacket.v1.Packet\x12-\n\x04grab\x18\x02 \x01(\x0b\x32\x1f.windfall.api.redpacket.v1.Grab\x12\x10\n\x08\x65ligible\x18\x03 \x01(\x08\"\xe0\x01\n\x17\x42\x61tchGetPacketsResponse\x12J\n\x07results\x18\x01 \x03(\x0b\x32\x39.windfall.api.redpacket.v1.BatchGetPacketsResponse.Result\x1ay\n\x06Result\x12\x35\n\x04view\x18\x01 \x01(\x0b\x32%.windfall.api.redpacket.v1.PacketViewH\x00\x12.\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x1d.windfall.api.errors.v1.ErrorH\x00\x42\x08\n\x06result\"\'\n\x12\x43losePacketRequest\x12\x11\n\tpacket_id\x18\x01 \x01(\t\"H\n\x13\x43losePacketResponse\x12\x31\n\x06packet\x18\x01 \x01(\x0b\x32!.windfall.api.redpacket.v1.Packet\"\xfd\x03\n\x04Rain\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x04 \x01(\t\x12\r\n\x05image\x18\x05 \x01(\t\x12?\n\x08metadata\x18\x06 \x03(\x0b\x32-.windfall.api.redpacket.v1.Rain.MetadataEntry\x12\x19\n\x11\x66under_company_id\x18\x07 \x01(\t\x12\x11\n\tfunder_id\x18\x08 \x01(\t\x12\x11\n\tsender_id\x18\t \x01(\t\x12\x10\n\x08greeting\x18\n \x01(\t\x12\x0c\n\x04unit\x18\x0b \x01(\t\x12\r\n\x05total\x18\x0c \x01(\x03\x12\r\n\x05\x63ount\x18\r \x01(\x05\x12/\n\x05split\x18\x0e \x01(\x0e\x32 .windfall.api.redpacket.v1.Split\x12\x11\n\tmin_share\x18\x0f \x01(\x03\x12\x11\n\tmax_share\x18\x10 \x01(\x03\x12.\n\nbegin_time\x18\x11 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x12 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"d\n\x0ePutRainRequest\x12-\n\x04rain\x18\x01 \x01(\x0b\x32\x1f.windfall.api.redpacket.v1.Rain\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\x12\x15\n\rvalidate_only\x18\x03 \x01(\x08\"\x7f\n\x0fPutRainResponse\x12-\n\x04rain\x18\x01 \x01(\x0b\x32\x1f.windfall.api.redpacket.v1.Rain\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\x12/\n\x06\x63hange\x18\x03 \x01(\x0e\x32\x1f.windfall.api.catalog.v1.Change\"!\n\x0eGetRainRequest\x12\x0f\n\x07rain_id\x18\x01 \x01(\t\"N\n\x0fGetRainResponse\x12-\n\x04rain\x18\x01 \x01(\x0b\x32\x1f.windfall.api.redpacket.v1.Rain\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t*P\n\x05Split\x12\x15\n\x11SPLIT_UNSPECIFIED\x10\x00\x12\x0e\n\nSPLIT_FAIR\x10\x01\x12\x0f\n\x0bSPLIT_SPEED\x10\x02\x12\x0f\n\x0bSPLIT_EQUAL\x10\x03*\xae\x01\n\x0bPacketState\x12\x1c\n\x18PACKET_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11PACKET_STATE_OPEN\x10\x01\x12\x19\n\x15PACKET_STATE_SOLD_OUT\x10\x02\x12\x18\n\x14PACKET_STATE_EXPIRED\x10\x03\x12\x17\n\x13PACKET_STATE_CLOSED\x10\x04\x12\x1c\n\x18PACKET_STATE_NOT_STARTED\x10\x05*\xa5\x01\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x0f\n\x0bOUTCOME_WON\x10\x01\x12\x14\n\x10OUTCOME_SOLD_OUT\x10\x02\x12\x13\n\x0fOUTCOME_EXPIRED\x10\x03\x12\x12\n\x0eOUTCOME_CLOSED\x10\x04\x12\x17\n\x13OUTCOME_NOT_STARTED\x10\x05\x12\x18\n\x14OUTCOME_NOT_ELIGIBLE\x10\x06\x32\xd5\x07\n\x10RedPacketService\x12\\\n\x04Send\x12&.windfall.api.redpacket.v1.SendRequest\x1a\'.windfall.api.redpacket.v1.SendResponse\"\x03\x90\x02\x02\x12\\\n\x04Grab\x12&.windfall.api.redpacket.v1.GrabRequest\x1a\'.windfall.api.redpacket.v1.GrabResponse\"\x03\x90\x02\x02\x12k\n\tBatchGrab\x12+.windfall.api.redpacket.v1.BatchGrabRequest\x1a,.windfall.api.redpacket.v1.BatchGrabResponse\"\x03\x90\x02\x02\x12k\n\tGetPacket\x12+.windfall.api.redpacket.v1.GetPacketRequest\x1a,.windfall.api.redpacket.v1.GetPacketResponse\"\x03\x90\x02\x01\x12k\n\tListGrabs\x12+.windfall.api.redpacket.v1.ListGrabsRequest\x1a,.windfall.api.redpacket.v1.ListGrabsResponse\"\x03\x90\x02\x01\x12}\n\x0f\x42\x61tchGetPackets\x12\x31.windfall.api.redpacket.v1.BatchGetPacketsRequest\x1a\x32.windfall.api.redpacket.v1.BatchGetPacketsResponse\"\x03\x90\x02\x01\x12q\n\x0b\x43losePacket\x12-.windfall.api.redpacket.v1.ClosePacketRequest\x1a..windfall.api.redpacket.v1.ClosePacketResponse\"\x03\x90\x02\x02\x12\x65\n\x07PutRain\x12).windfall.api.redpacket.v1.PutRainRequest\x1a*.windfall.api.redpacket.v1.PutRainResponse\"\x03\x90\x02\x02\x12\x65\n\x07GetRain\x12).windfall.api.redpacket.v1.GetRainRequest\x1a*.windfall.api.redpacket.v1.GetRainResponse\"\x03\x90\x02\x01\x42\x44\n\x19windfall.api.redpacket.v1P\x01Z%windfall/api/redpacket/v1;redpacketv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,6 +36,8 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'windfall.api.redpacket.v1.r
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\031windfall.api.redpacket.v1P\001Z%windfall/api/redpacket/v1;redpacketv1'
+  _globals['_RAIN_METADATAENTRY']._loaded_options = None
+  _globals['_RAIN_METADATAENTRY']._serialized_options = b'8\001'
   _globals['_REDPACKETSERVICE'].methods_by_name['Send']._loaded_options = None
   _globals['_REDPACKETSERVICE'].methods_by_name['Send']._serialized_options = b'\220\002\002'
   _globals['_REDPACKETSERVICE'].methods_by_name['Grab']._loaded_options = None
@@ -45,38 +48,70 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_REDPACKETSERVICE'].methods_by_name['GetPacket']._serialized_options = b'\220\002\001'
   _globals['_REDPACKETSERVICE'].methods_by_name['ListGrabs']._loaded_options = None
   _globals['_REDPACKETSERVICE'].methods_by_name['ListGrabs']._serialized_options = b'\220\002\001'
-  _globals['_SPLIT']._serialized_start=1858
-  _globals['_SPLIT']._serialized_end=1938
-  _globals['_PACKETSTATE']._serialized_start=1940
-  _globals['_PACKETSTATE']._serialized_end=2059
-  _globals['_OUTCOME']._serialized_start=2061
-  _globals['_OUTCOME']._serialized_end=2155
-  _globals['_PACKET']._serialized_start=175
-  _globals['_PACKET']._serialized_end=691
-  _globals['_GRAB']._serialized_start=693
-  _globals['_GRAB']._serialized_end=797
-  _globals['_SENDREQUEST']._serialized_start=800
-  _globals['_SENDREQUEST']._serialized_end=1021
-  _globals['_SENDRESPONSE']._serialized_start=1023
-  _globals['_SENDRESPONSE']._serialized_end=1106
-  _globals['_GRABREQUEST']._serialized_start=1108
-  _globals['_GRABREQUEST']._serialized_end=1157
-  _globals['_GRABRESPONSE']._serialized_start=1159
-  _globals['_GRABRESPONSE']._serialized_end=1274
-  _globals['_BATCHGRABREQUEST']._serialized_start=1276
-  _globals['_BATCHGRABREQUEST']._serialized_end=1352
-  _globals['_BATCHGRABRESPONSE']._serialized_start=1355
-  _globals['_BATCHGRABRESPONSE']._serialized_end=1573
-  _globals['_BATCHGRABRESPONSE_RESULT']._serialized_start=1446
-  _globals['_BATCHGRABRESPONSE_RESULT']._serialized_end=1573
-  _globals['_GETPACKETREQUEST']._serialized_start=1575
-  _globals['_GETPACKETREQUEST']._serialized_end=1612
-  _globals['_GETPACKETRESPONSE']._serialized_start=1614
-  _globals['_GETPACKETRESPONSE']._serialized_end=1684
-  _globals['_LISTGRABSREQUEST']._serialized_start=1686
-  _globals['_LISTGRABSREQUEST']._serialized_end=1762
-  _globals['_LISTGRABSRESPONSE']._serialized_start=1764
-  _globals['_LISTGRABSRESPONSE']._serialized_end=1856
-  _globals['_REDPACKETSERVICE']._serialized_start=2158
-  _globals['_REDPACKETSERVICE']._serialized_end=2691
+  _globals['_REDPACKETSERVICE'].methods_by_name['BatchGetPackets']._loaded_options = None
+  _globals['_REDPACKETSERVICE'].methods_by_name['BatchGetPackets']._serialized_options = b'\220\002\001'
+  _globals['_REDPACKETSERVICE'].methods_by_name['ClosePacket']._loaded_options = None
+  _globals['_REDPACKETSERVICE'].methods_by_name['ClosePacket']._serialized_options = b'\220\002\002'
+  _globals['_REDPACKETSERVICE'].methods_by_name['PutRain']._loaded_options = None
+  _globals['_REDPACKETSERVICE'].methods_by_name['PutRain']._serialized_options = b'\220\002\002'
+  _globals['_REDPACKETSERVICE'].methods_by_name['GetRain']._loaded_options = None
+  _globals['_REDPACKETSERVICE'].methods_by_name['GetRain']._serialized_options = b'\220\002\001'
+  _globals['_SPLIT']._serialized_start=3589
+  _globals['_SPLIT']._serialized_end=3669
+  _globals['_PACKETSTATE']._serialized_start=3672
+  _globals['_PACKETSTATE']._serialized_end=3846
+  _globals['_OUTCOME']._serialized_start=3849
+  _globals['_OUTCOME']._serialized_end=4014
+  _globals['_PACKET']._serialized_start=214
+  _globals['_PACKET']._serialized_end=819
+  _globals['_GRAB']._serialized_start=821
+  _globals['_GRAB']._serialized_end=925
+  _globals['_SENDREQUEST']._serialized_start=928
+  _globals['_SENDREQUEST']._serialized_end=1274
+  _globals['_SENDRESPONSE']._serialized_start=1276
+  _globals['_SENDRESPONSE']._serialized_end=1359
+  _globals['_GRABREQUEST']._serialized_start=1361
+  _globals['_GRABREQUEST']._serialized_end=1428
+  _globals['_GRABRESPONSE']._serialized_start=1431
+  _globals['_GRABRESPONSE']._serialized_end=1593
+  _globals['_BATCHGRABREQUEST']._serialized_start=1595
+  _globals['_BATCHGRABREQUEST']._serialized_end=1671
+  _globals['_BATCHGRABRESPONSE']._serialized_start=1674
+  _globals['_BATCHGRABRESPONSE']._serialized_end=1892
+  _globals['_BATCHGRABRESPONSE_RESULT']._serialized_start=1765
+  _globals['_BATCHGRABRESPONSE_RESULT']._serialized_end=1892
+  _globals['_GETPACKETREQUEST']._serialized_start=1894
+  _globals['_GETPACKETREQUEST']._serialized_end=1931
+  _globals['_GETPACKETRESPONSE']._serialized_start=1933
+  _globals['_GETPACKETRESPONSE']._serialized_end=2003
+  _globals['_LISTGRABSREQUEST']._serialized_start=2005
+  _globals['_LISTGRABSREQUEST']._serialized_end=2081
+  _globals['_LISTGRABSRESPONSE']._serialized_start=2083
+  _globals['_LISTGRABSRESPONSE']._serialized_end=2175
+  _globals['_BATCHGETPACKETSREQUEST']._serialized_start=2177
+  _globals['_BATCHGETPACKETSREQUEST']._serialized_end=2256
+  _globals['_PACKETVIEW']._serialized_start=2259
+  _globals['_PACKETVIEW']._serialized_end=2387
+  _globals['_BATCHGETPACKETSRESPONSE']._serialized_start=2390
+  _globals['_BATCHGETPACKETSRESPONSE']._serialized_end=2614
+  _globals['_BATCHGETPACKETSRESPONSE_RESULT']._serialized_start=2493
+  _globals['_BATCHGETPACKETSRESPONSE_RESULT']._serialized_end=2614
+  _globals['_CLOSEPACKETREQUEST']._serialized_start=2616
+  _globals['_CLOSEPACKETREQUEST']._serialized_end=2655
+  _globals['_CLOSEPACKETRESPONSE']._serialized_start=2657
+  _globals['_CLOSEPACKETRESPONSE']._serialized_end=2729
+  _globals['_RAIN']._serialized_start=2732
+  _globals['_RAIN']._serialized_end=3241
+  _globals['_RAIN_METADATAENTRY']._serialized_start=3194
+  _globals['_RAIN_METADATAENTRY']._serialized_end=3241
+  _globals['_PUTRAINREQUEST']._serialized_start=3243
+  _globals['_PUTRAINREQUEST']._serialized_end=3343
+  _globals['_PUTRAINRESPONSE']._serialized_start=3345
+  _globals['_PUTRAINRESPONSE']._serialized_end=3472
+  _globals['_GETRAINREQUEST']._serialized_start=3474
+  _globals['_GETRAINREQUEST']._serialized_end=3507
+  _globals['_GETRAINRESPONSE']._serialized_start=3509
+  _globals['_GETRAINRESPONSE']._serialized_end=3587
+  _globals['_REDPACKETSERVICE']._serialized_start=4017
+  _globals['_REDPACKETSERVICE']._serialized_end=4998
 # @@protoc_insertion_point(module_scope)

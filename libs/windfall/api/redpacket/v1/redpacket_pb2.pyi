@@ -10,6 +10,7 @@ from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from windfall.api.catalog.v1 import catalog_pb2 as _catalog_pb2
 from windfall.api.errors.v1 import errors_pb2 as _errors_pb2
 import builtins as _builtins
 import sys
@@ -67,7 +68,11 @@ class _PacketStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_PacketSta
     PACKET_STATE_SOLD_OUT: _PacketState.ValueType  # 2
     """Every share was grabbed. Final."""
     PACKET_STATE_EXPIRED: _PacketState.ValueType  # 3
-    """Its time ran out, and the rest goes back to the sender. Final."""
+    """Its time ran out, and the rest goes back to the funder. Final."""
+    PACKET_STATE_CLOSED: _PacketState.ValueType  # 4
+    """ClosePacket ended it, and the rest goes back to the funder. Final."""
+    PACKET_STATE_NOT_STARTED: _PacketState.ValueType  # 5
+    """A rain that waits for its open_time."""
 
 class PacketState(_PacketState, metaclass=_PacketStateEnumTypeWrapper):
     """Where a packet is in its life."""
@@ -79,7 +84,11 @@ PACKET_STATE_OPEN: PacketState.ValueType  # 1
 PACKET_STATE_SOLD_OUT: PacketState.ValueType  # 2
 """Every share was grabbed. Final."""
 PACKET_STATE_EXPIRED: PacketState.ValueType  # 3
-"""Its time ran out, and the rest goes back to the sender. Final."""
+"""Its time ran out, and the rest goes back to the funder. Final."""
+PACKET_STATE_CLOSED: PacketState.ValueType  # 4
+"""ClosePacket ended it, and the rest goes back to the funder. Final."""
+PACKET_STATE_NOT_STARTED: PacketState.ValueType  # 5
+"""A rain that waits for its open_time."""
 Global___PacketState: _TypeAlias = PacketState  # noqa: Y015
 
 class _Outcome:
@@ -96,9 +105,17 @@ class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.Value
     """Others took every share."""
     OUTCOME_EXPIRED: _Outcome.ValueType  # 3
     """The packet's time ran out with shares left."""
+    OUTCOME_CLOSED: _Outcome.ValueType  # 4
+    """ClosePacket ended it with shares left."""
+    OUTCOME_NOT_STARTED: _Outcome.ValueType  # 5
+    """The rain has not opened: come back at open_time."""
+    OUTCOME_NOT_ELIGIBLE: _Outcome.ValueType  # 6
+    """The user is not one of its recipients, or the grab did not assert its scope. With the right scope, a
+    later grab can win.
+    """
 
 class Outcome(_Outcome, metaclass=_OutcomeEnumTypeWrapper):
-    """What a grab came to. Each is final for that user and packet."""
+    """What a grab came to. Unless it says otherwise, each is final for that user and packet."""
 
 OUTCOME_UNSPECIFIED: Outcome.ValueType  # 0
 """Never sent."""
@@ -108,6 +125,14 @@ OUTCOME_SOLD_OUT: Outcome.ValueType  # 2
 """Others took every share."""
 OUTCOME_EXPIRED: Outcome.ValueType  # 3
 """The packet's time ran out with shares left."""
+OUTCOME_CLOSED: Outcome.ValueType  # 4
+"""ClosePacket ended it with shares left."""
+OUTCOME_NOT_STARTED: Outcome.ValueType  # 5
+"""The rain has not opened: come back at open_time."""
+OUTCOME_NOT_ELIGIBLE: Outcome.ValueType  # 6
+"""The user is not one of its recipients, or the grab did not assert its scope. With the right scope, a
+later grab can win.
+"""
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
 @_typing.final
@@ -133,10 +158,14 @@ class Packet(_message.Message):
     EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     CLOSE_TIME_FIELD_NUMBER: _builtins.int
     LUCKIEST_FIELD_NUMBER: _builtins.int
+    FUNDER_ID_FIELD_NUMBER: _builtins.int
+    FUNDER_COMPANY_ID_FIELD_NUMBER: _builtins.int
+    SCOPE_ID_FIELD_NUMBER: _builtins.int
+    RECIPIENT_COUNT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """Unguessable. Whoever knows it can grab."""
+    """A rain's own id. A packet's is unguessable."""
     sender_id: _builtins.str
-    """Who sent it."""
+    """Who is shown as sending it."""
     unit: _builtins.str
     """The unit of its amounts."""
     total: _builtins.int
@@ -156,12 +185,20 @@ class Packet(_message.Message):
     grabbed_amount: _builtins.int
     """The sum of those shares."""
     returned_amount: _builtins.int
-    """What went back to the sender. 0 unless it has expired."""
+    """What went back to the funder. 0 unless it has expired or was closed."""
     remaining_amount: _builtins.int
     """What can still be won. 0 once it has closed."""
+    funder_id: _builtins.str
+    """The user who paid for it. Empty if a company did."""
+    funder_company_id: _builtins.str
+    """The company that paid for it, or empty."""
+    scope_id: _builtins.str
+    """The scope that a grab must assert, or empty."""
+    recipient_count: _builtins.int
+    """How many recipients it has. 0 if anyone can grab."""
     @_builtins.property
     def open_time(self) -> _timestamp_pb2.Timestamp:
-        """When it opened."""
+        """When it opened, or will."""
 
     @_builtins.property
     def expire_time(self) -> _timestamp_pb2.Timestamp:
@@ -169,7 +206,7 @@ class Packet(_message.Message):
 
     @_builtins.property
     def close_time(self) -> _timestamp_pb2.Timestamp:
-        """When it sold out, or was closed as expired. Unset while it is open."""
+        """When it sold out, expired or was closed. Unset while it is open."""
 
     @_builtins.property
     def luckiest(self) -> Global___Grab:
@@ -195,10 +232,14 @@ class Packet(_message.Message):
         expire_time: _timestamp_pb2.Timestamp | None = ...,
         close_time: _timestamp_pb2.Timestamp | None = ...,
         luckiest: Global___Grab | None = ...,
+        funder_id: _builtins.str = ...,
+        funder_company_id: _builtins.str = ...,
+        scope_id: _builtins.str = ...,
+        recipient_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["close_time", b"close_time", "expire_time", b"expire_time", "luckiest", b"luckiest", "open_time", b"open_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "close_time", b"close_time", "count", b"count", "expire_time", b"expire_time", "grabbed_amount", b"grabbed_amount", "grabbed_count", b"grabbed_count", "greeting", b"greeting", "id", b"id", "luckiest", b"luckiest", "open_time", b"open_time", "remaining_amount", b"remaining_amount", "returned_amount", b"returned_amount", "sender_id", b"sender_id", "split", b"split", "state", b"state", "total", b"total", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "close_time", b"close_time", "count", b"count", "expire_time", b"expire_time", "funder_company_id", b"funder_company_id", "funder_id", b"funder_id", "grabbed_amount", b"grabbed_amount", "grabbed_count", b"grabbed_count", "greeting", b"greeting", "id", b"id", "luckiest", b"luckiest", "open_time", b"open_time", "recipient_count", b"recipient_count", "remaining_amount", b"remaining_amount", "returned_amount", b"returned_amount", "scope_id", b"scope_id", "sender_id", b"sender_id", "split", b"split", "state", b"state", "total", b"total", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -219,7 +260,7 @@ class Grab(_message.Message):
     amount: _builtins.int
     """The share, in the packet's unit."""
     position: _builtins.int
-    """Its place among the packet's grabs, from 1."""
+    """Its place among the packet's grabs, from 1. In a rain, among those of its part."""
     @_builtins.property
     def grab_time(self) -> _timestamp_pb2.Timestamp:
         """When it was won."""
@@ -255,10 +296,16 @@ class SendRequest(_message.Message):
     GREETING_FIELD_NUMBER: _builtins.int
     TTL_FIELD_NUMBER: _builtins.int
     CAMPAIGN_FIELD_NUMBER: _builtins.int
+    FUNDER_ID_FIELD_NUMBER: _builtins.int
+    FUNDER_COMPANY_ID_FIELD_NUMBER: _builtins.int
+    SCOPE_ID_FIELD_NUMBER: _builtins.int
+    RECIPIENT_IDS_FIELD_NUMBER: _builtins.int
+    MIN_SHARE_FIELD_NUMBER: _builtins.int
+    MAX_SHARE_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. Send the same id to retry: one packet is made. 1 to 128 characters."""
     sender_id: _builtins.str
-    """Required. Who pays, and gets back what is left. They may grab too. 1 to 128 characters."""
+    """Required. Who is shown as sending it. They may grab too. 1 to 128 characters."""
     unit: _builtins.str
     """A declared unit. Default: "points"."""
     total: _builtins.int
@@ -271,9 +318,23 @@ class SendRequest(_message.Message):
     """Words to show with the packet, up to 256 characters."""
     campaign: _builtins.str
     """The campaign to count its ledger entries under, if any. Up to 128 characters."""
+    funder_id: _builtins.str
+    """The user who pays, and gets back what is left. Default: the sender."""
+    funder_company_id: _builtins.str
+    """A company that does so, in place of funder_id."""
+    scope_id: _builtins.str
+    """Only a grab that asserts this can win, such as a chat group's id. Up to 128 characters."""
+    min_share: _builtins.int
+    """The least share. Default: 1."""
+    max_share: _builtins.int
+    """The greatest share. Default: no limit."""
     @_builtins.property
     def ttl(self) -> _duration_pb2.Duration:
         """How long it stays open, from 1 second to 30 days. Default: 24 hours."""
+
+    @_builtins.property
+    def recipient_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only these users can win: from count to 1,000 of them. Default: anyone."""
 
     def __init__(
         self,
@@ -287,10 +348,16 @@ class SendRequest(_message.Message):
         greeting: _builtins.str = ...,
         ttl: _duration_pb2.Duration | None = ...,
         campaign: _builtins.str = ...,
+        funder_id: _builtins.str = ...,
+        funder_company_id: _builtins.str = ...,
+        scope_id: _builtins.str = ...,
+        recipient_ids: _abc.Iterable[_builtins.str] | None = ...,
+        min_share: _builtins.int = ...,
+        max_share: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ttl", b"ttl"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "count", b"count", "greeting", b"greeting", "request_id", b"request_id", "sender_id", b"sender_id", "split", b"split", "total", b"total", "ttl", b"ttl", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "count", b"count", "funder_company_id", b"funder_company_id", "funder_id", b"funder_id", "greeting", b"greeting", "max_share", b"max_share", "min_share", b"min_share", "recipient_ids", b"recipient_ids", "request_id", b"request_id", "scope_id", b"scope_id", "sender_id", b"sender_id", "split", b"split", "total", b"total", "ttl", b"ttl", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -332,19 +399,23 @@ class GrabRequest(_message.Message):
 
     PACKET_ID_FIELD_NUMBER: _builtins.int
     USER_ID_FIELD_NUMBER: _builtins.int
+    SCOPE_ID_FIELD_NUMBER: _builtins.int
     packet_id: _builtins.str
     """Required. The packet's id."""
     user_id: _builtins.str
     """Required. Who grabs. 1 to 128 characters."""
+    scope_id: _builtins.str
+    """The scope that the caller vouches for the user being in. A packet with no scope ignores it."""
     def __init__(
         self,
         *,
         packet_id: _builtins.str = ...,
         user_id: _builtins.str = ...,
+        scope_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["packet_id", b"packet_id", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["packet_id", b"packet_id", "scope_id", b"scope_id", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -360,6 +431,7 @@ class GrabResponse(_message.Message):
     AMOUNT_FIELD_NUMBER: _builtins.int
     REPLAYED_FIELD_NUMBER: _builtins.int
     UNIT_FIELD_NUMBER: _builtins.int
+    OPEN_TIME_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     """Whether they won, or why not."""
     amount: _builtins.int
@@ -368,6 +440,10 @@ class GrabResponse(_message.Message):
     """True if an earlier grab by this user won the share. Always false for a loss."""
     unit: _builtins.str
     """The packet's unit."""
+    @_builtins.property
+    def open_time(self) -> _timestamp_pb2.Timestamp:
+        """When the rain opens. Set only with OUTCOME_NOT_STARTED."""
+
     def __init__(
         self,
         *,
@@ -375,10 +451,11 @@ class GrabResponse(_message.Message):
         amount: _builtins.int = ...,
         replayed: _builtins.bool = ...,
         unit: _builtins.str = ...,
+        open_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["open_time", b"open_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "outcome", b"outcome", "replayed", b"replayed", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "open_time", b"open_time", "outcome", b"outcome", "replayed", b"replayed", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -565,3 +642,403 @@ class ListGrabsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListGrabsResponse: _TypeAlias = ListGrabsResponse  # noqa: Y015
+
+@_typing.final
+class BatchGetPacketsRequest(_message.Message):
+    """Which packets to read, and for whom."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PACKET_IDS_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    SCOPE_ID_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """Required. The viewer."""
+    scope_id: _builtins.str
+    """The scope that the viewer's grabs would assert."""
+    @_builtins.property
+    def packet_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Required. 1 to 100 packets."""
+
+    def __init__(
+        self,
+        *,
+        packet_ids: _abc.Iterable[_builtins.str] | None = ...,
+        user_id: _builtins.str = ...,
+        scope_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["packet_ids", b"packet_ids", "scope_id", b"scope_id", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BatchGetPacketsRequest: _TypeAlias = BatchGetPacketsRequest  # noqa: Y015
+
+@_typing.final
+class PacketView(_message.Message):
+    """A packet as one user sees it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PACKET_FIELD_NUMBER: _builtins.int
+    GRAB_FIELD_NUMBER: _builtins.int
+    ELIGIBLE_FIELD_NUMBER: _builtins.int
+    eligible: _builtins.bool
+    """False if its scope or its recipients leave the viewer out."""
+    @_builtins.property
+    def packet(self) -> Global___Packet:
+        """The packet."""
+
+    @_builtins.property
+    def grab(self) -> Global___Grab:
+        """The viewer's own grab. Unset if they have none."""
+
+    def __init__(
+        self,
+        *,
+        packet: Global___Packet | None = ...,
+        grab: Global___Grab | None = ...,
+        eligible: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["grab", b"grab", "packet", b"packet"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["eligible", b"eligible", "grab", b"grab", "packet", b"packet"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PacketView: _TypeAlias = PacketView  # noqa: Y015
+
+@_typing.final
+class BatchGetPacketsResponse(_message.Message):
+    """The packets."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Result(_message.Message):
+        """One packet's answer."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        VIEW_FIELD_NUMBER: _builtins.int
+        ERROR_FIELD_NUMBER: _builtins.int
+        @_builtins.property
+        def view(self) -> Global___PacketView:
+            """The packet."""
+
+        @_builtins.property
+        def error(self) -> _errors_pb2.Error:
+            """What GetPacket would have failed with."""
+
+        def __init__(
+            self,
+            *,
+            view: Global___PacketView | None = ...,
+            error: _errors_pb2.Error | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "result", b"result", "view", b"view"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "result", b"result", "view", b"view"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["view", "error"]  # noqa: Y015
+        _WhichOneofArgType_result: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
+        def WhichOneof(self, oneof_group: _WhichOneofArgType_result) -> _WhichOneofReturnType_result | None: ...
+
+    RESULTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___BatchGetPacketsResponse.Result]:
+        """One for each id, in the same order."""
+
+    def __init__(
+        self,
+        *,
+        results: _abc.Iterable[Global___BatchGetPacketsResponse.Result] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BatchGetPacketsResponse: _TypeAlias = BatchGetPacketsResponse  # noqa: Y015
+
+@_typing.final
+class ClosePacketRequest(_message.Message):
+    """Which packet to end."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PACKET_ID_FIELD_NUMBER: _builtins.int
+    packet_id: _builtins.str
+    """Required. The packet's id."""
+    def __init__(
+        self,
+        *,
+        packet_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["packet_id", b"packet_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ClosePacketRequest: _TypeAlias = ClosePacketRequest  # noqa: Y015
+
+@_typing.final
+class ClosePacketResponse(_message.Message):
+    """The packet, closed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PACKET_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def packet(self) -> Global___Packet:
+        """The packet."""
+
+    def __init__(
+        self,
+        *,
+        packet: Global___Packet | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["packet", b"packet"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["packet", b"packet"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ClosePacketResponse: _TypeAlias = ClosePacketResponse  # noqa: Y015
+
+@_typing.final
+class Rain(_message.Message):
+    """Shares for a whole audience. They are spread over parts on every database. A user wins at most one, and
+    is told that it is sold out only when every share has gone.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class MetadataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ID_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    IMAGE_FIELD_NUMBER: _builtins.int
+    METADATA_FIELD_NUMBER: _builtins.int
+    FUNDER_COMPANY_ID_FIELD_NUMBER: _builtins.int
+    FUNDER_ID_FIELD_NUMBER: _builtins.int
+    SENDER_ID_FIELD_NUMBER: _builtins.int
+    GREETING_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    SPLIT_FIELD_NUMBER: _builtins.int
+    MIN_SHARE_FIELD_NUMBER: _builtins.int
+    MAX_SHARE_FIELD_NUMBER: _builtins.int
+    BEGIN_TIME_FIELD_NUMBER: _builtins.int
+    END_TIME_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Required. What users grab it by. Unique among rains, 1 to 128 characters, and not shaped like a
+    packet's id.
+    """
+    campaign: _builtins.str
+    """The campaign that owns it, and that its ledger entries are counted under."""
+    title: _builtins.str
+    """Its name for users, up to 256 characters."""
+    description: _builtins.str
+    """More about it, up to 2,048 characters."""
+    image: _builtins.str
+    """The address of its picture, up to 2,048 characters. Windfall never fetches it."""
+    funder_company_id: _builtins.str
+    """Required, or else funder_id. The company that pays, and gets back what is left."""
+    funder_id: _builtins.str
+    """A user who does so."""
+    sender_id: _builtins.str
+    """Who is shown as sending it, such as a sponsor. Default: the funder."""
+    greeting: _builtins.str
+    """Words to show with it, up to 256 characters."""
+    unit: _builtins.str
+    """A declared unit. Default: "points"."""
+    total: _builtins.int
+    """Required. From count to 10^15, in the unit's smallest part."""
+    count: _builtins.int
+    """Required. The number of shares, 1 to 10,000,000."""
+    split: Global___Split.ValueType
+    """How each part is cut. Default: SPLIT_FAIR."""
+    min_share: _builtins.int
+    """The least share. Default: 1."""
+    max_share: _builtins.int
+    """The greatest share. Default: no limit."""
+    @_builtins.property
+    def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The caller's own facts: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
+
+    @_builtins.property
+    def begin_time(self) -> _timestamp_pb2.Timestamp:
+        """When it opens. Default: once it is put."""
+
+    @_builtins.property
+    def end_time(self) -> _timestamp_pb2.Timestamp:
+        """When the rest goes back, at most 30 days after it opens. Default: 24 hours after."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        title: _builtins.str = ...,
+        description: _builtins.str = ...,
+        image: _builtins.str = ...,
+        metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        funder_company_id: _builtins.str = ...,
+        funder_id: _builtins.str = ...,
+        sender_id: _builtins.str = ...,
+        greeting: _builtins.str = ...,
+        unit: _builtins.str = ...,
+        total: _builtins.int = ...,
+        count: _builtins.int = ...,
+        split: Global___Split.ValueType = ...,
+        min_share: _builtins.int = ...,
+        max_share: _builtins.int = ...,
+        begin_time: _timestamp_pb2.Timestamp | None = ...,
+        end_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "end_time", b"end_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "campaign", b"campaign", "count", b"count", "description", b"description", "end_time", b"end_time", "funder_company_id", b"funder_company_id", "funder_id", b"funder_id", "greeting", b"greeting", "id", b"id", "image", b"image", "max_share", b"max_share", "metadata", b"metadata", "min_share", b"min_share", "sender_id", b"sender_id", "split", b"split", "title", b"title", "total", b"total", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Rain: _TypeAlias = Rain  # noqa: Y015
+
+@_typing.final
+class PutRainRequest(_message.Message):
+    """The rain as it should be."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RAIN_FIELD_NUMBER: _builtins.int
+    ETAG_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    etag: _builtins.str
+    """Change it only if it still has this etag. Default: change it whatever it holds."""
+    validate_only: _builtins.bool
+    """Check all but the funder's balance, and say what would change, but change nothing."""
+    @_builtins.property
+    def rain(self) -> Global___Rain:
+        """Required. The whole rain."""
+
+    def __init__(
+        self,
+        *,
+        rain: Global___Rain | None = ...,
+        etag: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rain", b"rain"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "rain", b"rain", "validate_only", b"validate_only"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PutRainRequest: _TypeAlias = PutRainRequest  # noqa: Y015
+
+@_typing.final
+class PutRainResponse(_message.Message):
+    """The rain as it now is or, with validate_only, would be."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RAIN_FIELD_NUMBER: _builtins.int
+    ETAG_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    etag: _builtins.str
+    """Stands for this content."""
+    change: _catalog_pb2.Change.ValueType
+    """What the call did."""
+    @_builtins.property
+    def rain(self) -> Global___Rain:
+        """The rain, with its defaults filled in, except for its times."""
+
+    def __init__(
+        self,
+        *,
+        rain: Global___Rain | None = ...,
+        etag: _builtins.str = ...,
+        change: _catalog_pb2.Change.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rain", b"rain"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "etag", b"etag", "rain", b"rain"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PutRainResponse: _TypeAlias = PutRainResponse  # noqa: Y015
+
+@_typing.final
+class GetRainRequest(_message.Message):
+    """Which rain to read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RAIN_ID_FIELD_NUMBER: _builtins.int
+    rain_id: _builtins.str
+    """Required. The rain's id."""
+    def __init__(
+        self,
+        *,
+        rain_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rain_id", b"rain_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetRainRequest: _TypeAlias = GetRainRequest  # noqa: Y015
+
+@_typing.final
+class GetRainResponse(_message.Message):
+    """One rain."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RAIN_FIELD_NUMBER: _builtins.int
+    ETAG_FIELD_NUMBER: _builtins.int
+    etag: _builtins.str
+    """Give it to PutRain to change only what was read."""
+    @_builtins.property
+    def rain(self) -> Global___Rain:
+        """The rain."""
+
+    def __init__(
+        self,
+        *,
+        rain: Global___Rain | None = ...,
+        etag: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rain", b"rain"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "rain", b"rain"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetRainResponse: _TypeAlias = GetRainResponse  # noqa: Y015

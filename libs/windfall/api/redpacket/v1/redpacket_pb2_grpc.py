@@ -27,7 +27,8 @@ if _version_not_supported:
 
 class RedPacketServiceStub:
     """Red packets: a sender's credit, cut into shares that a crowd races for. A user wins at most one share
-    of a packet, and what nobody grabs in time goes back to the sender.
+    of a packet, and what nobody grabs in time goes back to whoever funded it. A rain is a packet of
+    millions of shares that opens at a set time: its id serves wherever a packet's does.
     """
 
     def __init__(self, channel):
@@ -61,15 +62,36 @@ class RedPacketServiceStub:
                 request_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ListGrabsRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ListGrabsResponse.FromString,
                 _registered_method=True)
+        self.BatchGetPackets = channel.unary_unary(
+                '/windfall.api.redpacket.v1.RedPacketService/BatchGetPackets',
+                request_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.BatchGetPacketsRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.BatchGetPacketsResponse.FromString,
+                _registered_method=True)
+        self.ClosePacket = channel.unary_unary(
+                '/windfall.api.redpacket.v1.RedPacketService/ClosePacket',
+                request_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ClosePacketRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ClosePacketResponse.FromString,
+                _registered_method=True)
+        self.PutRain = channel.unary_unary(
+                '/windfall.api.redpacket.v1.RedPacketService/PutRain',
+                request_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.PutRainRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.PutRainResponse.FromString,
+                _registered_method=True)
+        self.GetRain = channel.unary_unary(
+                '/windfall.api.redpacket.v1.RedPacketService/GetRain',
+                request_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.GetRainRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.GetRainResponse.FromString,
+                _registered_method=True)
 
 
 class RedPacketServiceServicer:
     """Red packets: a sender's credit, cut into shares that a crowd races for. A user wins at most one share
-    of a packet, and what nobody grabs in time goes back to the sender.
+    of a packet, and what nobody grabs in time goes back to whoever funded it. A rain is a packet of
+    millions of shares that opens at a set time: its id serves wherever a packet's does.
     """
 
     def Send(self, request, context):
-        """Cuts the total into shares, spends it from the sender's credit, and opens the packet.
+        """Cuts the total into shares, spends it from the funder's credit, and opens the packet.
         Fails with INSUFFICIENT_CREDIT, and that refusal is final for the request id: use a new one after a
         top-up. After UNAVAILABLE or DEADLINE_EXCEEDED the packet may still open; send the same request
         again to learn its id.
@@ -102,7 +124,39 @@ class RedPacketServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListGrabs(self, request, context):
-        """Lists a packet's winners, earliest first. Fails with NOT_FOUND.
+        """Lists a packet's winners, earliest first; a rain's, part by part. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def BatchGetPackets(self, request, context):
+        """Reads many packets as one user sees them, for drawing a chat.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ClosePacket(self, request, context):
+        """Ends a packet or a rain now, and returns the rest to its funder. One that has closed already is left as
+        it is. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PutRain(self, request, context):
+        """Declares a rain, and spends its total from the funder's credit. Once it is funded, only its title,
+        description, image and metadata can change. A million shares take some seconds, so allow for that.
+        Fails with INSUFFICIENT_CREDIT (put it again after a top-up), ETAG_MISMATCH or
+        OWNED_BY_ANOTHER_CAMPAIGN.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetRain(self, request, context):
+        """Reads a rain as it was put. GetPacket tells how it is going. Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -136,6 +190,26 @@ def add_RedPacketServiceServicer_to_server(servicer, server):
                     request_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ListGrabsRequest.FromString,
                     response_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ListGrabsResponse.SerializeToString,
             ),
+            'BatchGetPackets': grpc.unary_unary_rpc_method_handler(
+                    servicer.BatchGetPackets,
+                    request_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.BatchGetPacketsRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.BatchGetPacketsResponse.SerializeToString,
+            ),
+            'ClosePacket': grpc.unary_unary_rpc_method_handler(
+                    servicer.ClosePacket,
+                    request_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ClosePacketRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ClosePacketResponse.SerializeToString,
+            ),
+            'PutRain': grpc.unary_unary_rpc_method_handler(
+                    servicer.PutRain,
+                    request_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.PutRainRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.PutRainResponse.SerializeToString,
+            ),
+            'GetRain': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetRain,
+                    request_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.GetRainRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.GetRainResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'windfall.api.redpacket.v1.RedPacketService', rpc_method_handlers)
@@ -146,7 +220,8 @@ def add_RedPacketServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class RedPacketService:
     """Red packets: a sender's credit, cut into shares that a crowd races for. A user wins at most one share
-    of a packet, and what nobody grabs in time goes back to the sender.
+    of a packet, and what nobody grabs in time goes back to whoever funded it. A rain is a packet of
+    millions of shares that opens at a set time: its id serves wherever a packet's does.
     """
 
     @staticmethod
@@ -274,6 +349,114 @@ class RedPacketService:
             '/windfall.api.redpacket.v1.RedPacketService/ListGrabs',
             windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ListGrabsRequest.SerializeToString,
             windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ListGrabsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def BatchGetPackets(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.redpacket.v1.RedPacketService/BatchGetPackets',
+            windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.BatchGetPacketsRequest.SerializeToString,
+            windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.BatchGetPacketsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ClosePacket(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.redpacket.v1.RedPacketService/ClosePacket',
+            windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ClosePacketRequest.SerializeToString,
+            windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ClosePacketResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PutRain(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.redpacket.v1.RedPacketService/PutRain',
+            windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.PutRainRequest.SerializeToString,
+            windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.PutRainResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetRain(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.redpacket.v1.RedPacketService/GetRain',
+            windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.GetRainRequest.SerializeToString,
+            windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.GetRainResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -11,6 +11,7 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from windfall.api.award.v1 import award_pb2 as _award_pb2
 from windfall.api.catalog.v1 import catalog_pb2 as _catalog_pb2
+from windfall.api.credit.v1 import credit_pb2 as _credit_pb2
 from windfall.api.errors.v1 import errors_pb2 as _errors_pb2
 import builtins as _builtins
 import sys
@@ -450,7 +451,7 @@ class Pity(_message.Message):
     SOFT_STEP_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique in the strategy. A dry spell carries over to a new version with the same id.
-    Default: the first of award_ids.
+    Default: that of the strategy's present pity that shares an award with it, or else its first award's.
     """
     within: _builtins.int
     """Hard pity: this draw of a dry spell is certain to end it, 1 to 1,000,000. Set it, soft_from or both."""
@@ -648,16 +649,20 @@ class GetCurrentVersionRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     STRATEGY_ID_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
     strategy_id: _builtins.str
     """Required. The strategy's id."""
+    campaign: _builtins.str
+    """The campaign that would pay the prizes, if any."""
     def __init__(
         self,
         *,
         strategy_id: _builtins.str = ...,
+        campaign: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["strategy_id", b"strategy_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "strategy_id", b"strategy_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -670,16 +675,20 @@ class GetCurrentVersionResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     VERSION_FIELD_NUMBER: _builtins.int
+    BUDGETED_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     """The version in force, from 1."""
+    budgeted: _builtins.bool
+    """True if the campaign has a budget."""
     def __init__(
         self,
         *,
         version: _builtins.int = ...,
+        budgeted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budgeted", b"budgeted", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1328,6 +1337,7 @@ class RollRequest(_message.Message):
     FIRST_DRAW_NUMBER_FIELD_NUMBER: _builtins.int
     EARLIER_DRAWS_TODAY_FIELD_NUMBER: _builtins.int
     RULE_STATE_FIELD_NUMBER: _builtins.int
+    BUDGET_CAMPAIGN_FIELD_NUMBER: _builtins.int
     strategy_id: _builtins.str
     """Required. The strategy's id."""
     version: _builtins.int
@@ -1342,6 +1352,8 @@ class RollRequest(_message.Message):
     """How many of the user's draws in this activity came before the first on the same day."""
     rule_state: _builtins.bytes
     """The rule_state returned for the user's previous run in this activity. Empty for the first."""
+    budget_campaign: _builtins.str
+    """The campaign whose budget pays its credit prizes. Empty if the order pinned none."""
     @_builtins.property
     def draw_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Required. The ids of 1 to 100 draws, in order. An id names one draw, for ever."""
@@ -1357,10 +1369,11 @@ class RollRequest(_message.Message):
         first_draw_number: _builtins.int = ...,
         earlier_draws_today: _builtins.int = ...,
         rule_state: _builtins.bytes = ...,
+        budget_campaign: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "draw_ids", b"draw_ids", "earlier_draws_today", b"earlier_draws_today", "first_draw_number", b"first_draw_number", "rule_state", b"rule_state", "strategy_id", b"strategy_id", "user_id", b"user_id", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "budget_campaign", b"budget_campaign", "draw_ids", b"draw_ids", "earlier_draws_today", b"earlier_draws_today", "first_draw_number", b"first_draw_number", "rule_state", b"rule_state", "strategy_id", b"strategy_id", "user_id", b"user_id", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1450,6 +1463,7 @@ class Decision(_message.Message):
     STOCK_TAKEN_FIELD_NUMBER: _builtins.int
     EARLIER_DRAWS_TODAY_FIELD_NUMBER: _builtins.int
     SOLD_OUT_AWARD_IDS_FIELD_NUMBER: _builtins.int
+    OVER_BUDGET_AWARD_IDS_FIELD_NUMBER: _builtins.int
     picker: Global___Picker.ValueType
     """What picked the candidate."""
     candidate_prize_id: _builtins.str
@@ -1466,6 +1480,10 @@ class Decision(_message.Message):
     def sold_out_award_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The awards that the rules asked for and that had no released stock left, in the order asked."""
 
+    @_builtins.property
+    def over_budget_award_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The credit awards that the campaign's budget could not pay, in the order asked."""
+
     def __init__(
         self,
         *,
@@ -1475,10 +1493,11 @@ class Decision(_message.Message):
         stock_taken: _builtins.bool = ...,
         earlier_draws_today: _builtins.int = ...,
         sold_out_award_ids: _abc.Iterable[_builtins.str] | None = ...,
+        over_budget_award_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidate_prize_id", b"candidate_prize_id", "earlier_draws_today", b"earlier_draws_today", "failed_rules", b"failed_rules", "picker", b"picker", "sold_out_award_ids", b"sold_out_award_ids", "stock_taken", b"stock_taken"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidate_prize_id", b"candidate_prize_id", "earlier_draws_today", b"earlier_draws_today", "failed_rules", b"failed_rules", "over_budget_award_ids", b"over_budget_award_ids", "picker", b"picker", "sold_out_award_ids", b"sold_out_award_ids", "stock_taken", b"stock_taken"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1561,3 +1580,51 @@ class BatchRollResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___BatchRollResponse: _TypeAlias = BatchRollResponse  # noqa: Y015
+
+@_typing.final
+class AdjustBudgetRequest(_message.Message):
+    """A budget's word to the strategy service."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TERMS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def terms(self) -> _credit_pb2.SliceTerms:
+        """Required. The terms."""
+
+    def __init__(
+        self,
+        *,
+        terms: _credit_pb2.SliceTerms | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["terms", b"terms"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["terms", b"terms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AdjustBudgetRequest: _TypeAlias = AdjustBudgetRequest  # noqa: Y015
+
+@_typing.final
+class AdjustBudgetResponse(_message.Message):
+    """The strategy service's answer."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPORT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def report(self) -> _credit_pb2.SliceReport:
+        """Its slice under those terms."""
+
+    def __init__(
+        self,
+        *,
+        report: _credit_pb2.SliceReport | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AdjustBudgetResponse: _TypeAlias = AdjustBudgetResponse  # noqa: Y015

@@ -86,6 +86,11 @@ class StrategyServiceStub:
                 request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.BatchRollRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.BatchRollResponse.FromString,
                 _registered_method=True)
+        self.AdjustBudget = channel.unary_unary(
+                '/windfall.api.strategy.v1.StrategyService/AdjustBudget',
+                request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.AdjustBudgetRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.AdjustBudgetResponse.FromString,
+                _registered_method=True)
 
 
 class StrategyServiceServicer:
@@ -112,7 +117,7 @@ class StrategyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetCurrentVersion(self, request, context):
-        """Reads the number of the version in force, and nothing else: one row, never from a cache.
+        """Reads what a new draw order must pin, never from a cache.
         Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -179,6 +184,13 @@ class StrategyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AdjustBudget(self, request, context):
+        """Internal: for the credit service, which hands out slices of a campaign's budget.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_StrategyServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -231,6 +243,11 @@ def add_StrategyServiceServicer_to_server(servicer, server):
                     servicer.BatchRoll,
                     request_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.BatchRollRequest.FromString,
                     response_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.BatchRollResponse.SerializeToString,
+            ),
+            'AdjustBudget': grpc.unary_unary_rpc_method_handler(
+                    servicer.AdjustBudget,
+                    request_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.AdjustBudgetRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.AdjustBudgetResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -505,6 +522,33 @@ class StrategyService:
             '/windfall.api.strategy.v1.StrategyService/BatchRoll',
             windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.BatchRollRequest.SerializeToString,
             windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.BatchRollResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AdjustBudget(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.strategy.v1.StrategyService/AdjustBudget',
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.AdjustBudgetRequest.SerializeToString,
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.AdjustBudgetResponse.FromString,
             options,
             channel_credentials,
             insecure,

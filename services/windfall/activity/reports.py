@@ -1,0 +1,30 @@
+from collections import Counter
+from collections.abc import Iterator
+
+from windfall.activity.messages import rolls_of
+from windfall.activity.tables import draw_orders, sku_orders
+from windfall.reports import Figure, Period, Trace
+from windfall.store import View
+
+
+def figures(view: View, period: Period) -> Iterator[Figure]:
+    records: Counter[str] = Counter()
+    amounts: Counter[str] = Counter()
+    for order in view.scan(draw_orders, period.holds(draw_orders.c.campaign, draw_orders.c.created_at)):
+        for roll in rolls_of(order).rolls:
+            records[roll.unit] += 1
+            amounts[roll.unit] += roll.amount
+    return (Figure("drawn", unit, (), records[unit], amounts[unit]) for unit in records)
+
+
+def traces(view: View, user_id: str, request_id: str) -> Iterator[Trace]:
+    for draw in view.select(
+        draw_orders, draw_orders.c.user_id == user_id, draw_orders.c.request_id == request_id
+    ):
+        ids = [draw.draw_id(place) for place in range(draw.draws)]
+        yield Trace("Draw", draw.origin, draw.state, ids, draw.created_at)
+    for order in view.select(
+        sku_orders, sku_orders.c.user_id == user_id, sku_orders.c.request_id == request_id
+    ):
+        rpc = "Exchange" if order.operation == "exchange" else "GrantDraws"
+        yield Trace(rpc, order.origin, order.state, [order.id], order.created_at)

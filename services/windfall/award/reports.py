@@ -1,0 +1,25 @@
+from collections.abc import Iterator
+
+from windfall.award.domain.wins import State
+from windfall.award.tables import actions, wins
+from windfall.reports import Figure, Period, Trace, add_up
+from windfall.store import View
+
+_RPCS = {"claim": "ClaimWin", "ship": "ShipWin", "retry": "RetryDelivery", "compensate": "CompensateWin"}
+
+
+def figures(view: View, period: Period) -> Iterator[Figure]:
+    win = wins.c
+    drawn, labels = period.holds(win.campaign, win.drawn_at), (win.award_id, win.state)
+    # A win that is paid in credit costs that, and not what its award would have.
+    yield from add_up(view, "wins", wins, drawn, win.amount > 0, amount=win.amount, by=(win.unit, *labels))
+    yield from add_up(
+        view, "wins", wins, drawn, win.amount == 0, amount=win.cost, by=(win.cost_unit, *labels)
+    )
+    replaced = period.holds(win.campaign, win.updated_at), win.state == State.COMPENSATED.value
+    yield from add_up(view, "compensated", wins, *replaced, amount=win.amount, by=[win.unit])
+
+
+def traces(view: View, user_id: str, request_id: str) -> Iterator[Trace]:
+    for action in view.select(actions, actions.c.user_id == user_id, actions.c.request_id == request_id):
+        yield Trace(_RPCS[action.verb], action.origin, "done", [action.draw_id], action.created_at)

@@ -1,0 +1,71 @@
+"""A statement on a terminal, and in a spreadsheet."""
+
+from dataclasses import asdict, astuple, fields
+
+from windfall.api.award.v1.award_pb2 import Address, Win
+from windfall.cli.options import money, out, print_table
+from windfall.cli.spreadsheet import print_csv
+from windfall.cli.statement.books import Flow, Statement
+
+_AMOUNTS = [field.name for field in fields(Flow)][2:]
+_ADDRESS = list(Address.DESCRIPTOR.fields_by_name)
+_COLUMNS = ["section", "unit", "item", "state", "count", "amount", *_AMOUNTS, "user_id", "draw_id", *_ADDRESS]
+
+
+def show(statement: Statement) -> None:
+    out.print(
+        f"{statement.campaign}, from {statement.begins or 'its beginning'} until {statement.ends}",
+        style="bold",
+    )
+    if not (statement.money or statement.prizes):
+        out.print("\nIt has no records in this period.")
+    if statement.money:
+        out.print()
+        print_table(
+            ["", *(name.replace("_", " ") for name in _AMOUNTS)],
+            [(row.flow, *(money(n, row.unit) for n in astuple(row)[2:])) for row in statement.money],
+        )
+    if statement.notes:
+        out.print()
+        print_table(["also", "amount"], [(n.item, money(n.amount, n.unit)) for n in statement.notes])
+    if statement.prizes:
+        out.print()
+        rows = [
+            (p.award_id, p.state, p.count, money(p.cost, p.unit) if p.cost else "") for p in statement.prizes
+        ]
+        print_table(["award", "state now", "wins", "cost"], rows)
+    if statement.to_ship:
+        out.print()
+        print_table(
+            ["to ship", "user", "draw", "address"],
+            [
+                (w.award_id, w.user_id, w.draw_id, ", ".join(filter(None, _address(w).values())))
+                for w in statement.to_ship
+            ],
+        )
+
+
+def show_csv(statement: Statement) -> None:
+    rows: list[dict[str, object]] = []
+    for flow in map(asdict, statement.money):
+        rows.append({"section": "money", "item": flow.pop("flow"), **flow})
+    rows += [{"section": "also", **asdict(note)} for note in statement.notes]
+    for award_id, state, count, cost, unit in map(astuple, statement.prizes):
+        rows.append(
+            {
+                "section": "prizes",
+                "item": award_id,
+                "state": state,
+                "count": count,
+                "amount": cost,
+                "unit": unit,
+            }
+        )
+    for win in statement.to_ship:
+        winner = {"item": win.award_id, "user_id": win.user_id, "draw_id": win.draw_id}
+        rows.append({"section": "to ship", **winner, **_address(win)})
+    print_csv(_COLUMNS, rows)
+
+
+def _address(win: Win) -> dict[str, str]:
+    return {name: getattr(win.address, name) for name in _ADDRESS}

@@ -1,0 +1,23 @@
+"""`windfall user`."""
+
+from typing import Annotated
+
+import typer
+
+from windfall.cli.options import AsJson, Target, print_json
+from windfall.cli.user.dossier import look_up, recent
+from windfall.cli.user.show import show
+from windfall.client import Client
+
+
+def user(
+    user_id: Annotated[str, typer.Argument(metavar="ID", help="The user's id.")],
+    target: Target,
+    request_id: Annotated[str, typer.Option(help="Show only what this request did.")] = "",
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="The most rows of each kind.")] = 10,
+    as_json: AsJson = False,
+) -> None:
+    """Answer "where is my prize?": a user's credit, quota, rebates, draws, wins and ledger entries."""
+    with Client(target) as client:
+        dossier = look_up(client, user_id, request_id) if request_id else recent(client, user_id, limit)
+    (print_json if as_json else show)(dossier)

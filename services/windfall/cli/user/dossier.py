@@ -1,0 +1,92 @@
+"""What the services know of one user, with each draw joined to its win and its ledger entry."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+
+from windfall.api.activity.v1.activity_pb2 import ActivityQuota, DrawRecord
+from windfall.api.admin.v1.admin_pb2 import Trace
+from windfall.api.award.v1.award_pb2 import Win
+from windfall.api.credit.v1.credit_pb2 import Balance, Entry
+from windfall.api.rebate.v1.rebate_pb2 import RebateOrder
+from windfall.client import Client
+from windfall.errors import NotFound
+from windfall.values import MAX_BATCH
+
+_TAKE_REQUESTS = ("credit", "redpacket", "activity", "rebate", "award")
+
+
+@dataclass(frozen=True)
+class Drawn:
+    draw: DrawRecord
+    win: Win | None
+    entry: Entry | None
+
+
+@dataclass(frozen=True)
+class Dossier:
+    user_id: str
+    request_id: str = ""
+    traces: list[Trace] = field(default_factory=list)
+    balances: list[Balance] = field(default_factory=list)
+    quotas: list[ActivityQuota] = field(default_factory=list)
+    orders: list[RebateOrder] = field(default_factory=list)
+    draws: list[Drawn] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)  # all but those that are shown with their draws
+
+
+def recent(client: Client, user_id: str, limit: int) -> Dossier:
+    quotas = list(client.activity.list_quotas(user_id=user_id))
+    draws = [
+        draw
+        for each in quotas
+        for draw in islice(client.activity.list_draws(user_id=user_id, activity_id=each.activity_id), limit)
+    ]
+    draws.sort(key=lambda draw: (draw.draw_time.ToMicroseconds(), draw.result.draw_number), reverse=True)
+    others = (entry for entry in client.credit.list_entries(user_id=user_id) if entry.source.kind != "prize")
+    return Dossier(
+        user_id,
+        balances=list(client.credit.list_balances(user_id=user_id)),
+        quotas=quotas,
+        orders=list(islice(client.rebate.list_rebate_orders(user_id=user_id), limit)),
+        draws=_follow(client, user_id, draws[:limit]),
+        entries=list(islice(others, limit)),
+    )
+
+
+def look_up(client: Client, user_id: str, request_id: str) -> Dossier:
+    found = {
+        service: client.admin.find_request(service=service, user_id=user_id, request_id=request_id).traces
+        for service in _TAKE_REQUESTS
+    }
+    traces = [trace for own in found.values() for trace in own]
+    ids = {id for trace in traces for id in trace.ids}
+    drawn = [id for trace in traces if trace.rpc == "Draw" or trace in found["award"] for id in trace.ids]
+    orders = client.rebate.list_rebate_orders(user_id=user_id) if found["rebate"] else ()
+    own_orders = [order for order in orders if order.id in ids]
+    ids |= {reward.id for order in own_orders for reward in order.rewards}
+    entries = client.credit.list_entries(user_id=user_id, page_size=MAX_BATCH) if ids - set(drawn) else ()
+    return Dossier(
+        user_id,
+        request_id,
+        traces,
+        orders=own_orders,
+        draws=_follow(client, user_id, (client.activity.get_draw(draw_id=id).draw for id in drawn)),
+        entries=[entry for entry in entries if {entry.id, entry.source.id} & (ids - set(drawn))],
+    )
+
+
+def _follow(client: Client, user_id: str, draws: Iterable[DrawRecord]) -> list[Drawn]:
+    by_id = {draw.result.draw_id: draw for draw in draws}
+    paid = client.credit.list_entries(user_id=user_id, source_ids=by_id) if by_id else ()
+    entries = {entry.source.id: entry for entry in paid if entry.origin == "windfall.award"}
+    return [Drawn(draw, _win(client, user_id, id), entries.get(id)) for id, draw in by_id.items()]
+
+
+def _win(client: Client, user_id: str, draw_id: str) -> Win | None:
+    try:
+        win = client.award.get_win(user_id=user_id, draw_id=draw_id).win
+    except NotFound:
+        return None
+    win.code = "hidden" if win.code else ""  # whoever sees a code can redeem it
+    return win

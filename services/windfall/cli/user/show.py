@@ -1,0 +1,92 @@
+"""A dossier on one screen."""
+
+from collections.abc import Iterator, Sequence
+
+from windfall.api.activity.v1.activity_pb2 import ActivityQuota
+from windfall.api.award.v1 import award_pb2
+from windfall.api.credit.v1.credit_pb2 import Entry
+from windfall.api.rebate.v1.rebate_pb2 import RebateOrder, Reward, RewardState
+from windfall.api.strategy.v1 import strategy_pb2
+from windfall.cli.options import enum_word, moment, money, out, plain, print_table
+from windfall.cli.user.dossier import Dossier, Drawn
+
+Row = Sequence[object]
+
+
+def show(dossier: Dossier) -> None:
+    balances = ", ".join(money(each.balance, each.unit) for each in dossier.balances) or "no credit"
+    subject = f"request {dossier.request_id}" if dossier.request_id else balances
+    out.print(plain(f"{dossier.user_id}: {subject}"), style="bold")
+    if dossier.request_id and not dossier.traces:
+        out.print("Nothing is on record: it never arrived, or was refused before it changed anything.")
+    traces = [
+        (t.rpc, t.origin, t.state, moment(t.create_time), t.ids[0] if t.ids else "") for t in dossier.traces
+    ]
+    tables: list[tuple[Sequence[str], Sequence[Row]]] = [
+        (["call", "origin", "state", "time", "id"], traces),
+        (["activity", "draws left", "for today", "used", "state"], list(map(_quota, dossier.quotas))),
+        (["behaviour", "day", "streak", "amount", "rewards"], list(map(_order, dossier.orders))),
+        (["draw", "time", "won", "why", "delivery", "ledger entry", "id"], list(map(_draw, dossier.draws))),
+        (["other entries", "time", "amount", "balance", "for", "id"], list(map(_entry, dossier.entries))),
+    ]
+    for headings, rows in tables:
+        if rows:
+            out.print()
+            print_table(headings, rows)
+
+
+def _quota(each: ActivityQuota) -> Row:
+    quota = each.quota
+    return each.activity_id, quota.total_left, quota.day_left, quota.total_used, each.why_shut or "open"
+
+
+def _order(order: RebateOrder) -> Row:
+    rewards = "; ".join(map(_reward, order.rewards)) or "none"
+    return order.behavior, order.day, order.streak or "", order.amount or "", rewards
+
+
+def _reward(reward: Reward) -> str:
+    what = reward.sku.sku_id or money(reward.credit.amount, reward.credit.unit)
+    asked_back = "reversed" if reward.sku.sku_id else f"{money(reward.reversed, reward.credit.unit)} reversed"
+    facts = (
+        enum_word(RewardState, reward.state),
+        reward.failure.message,
+        asked_back if reward.reversed else "",
+    )
+    return f"{what} ({', '.join(filter(None, facts))})"
+
+
+def _draw(drawn: Drawn) -> Row:
+    draw, result = drawn.draw, drawn.draw.result
+    name, time = f"{draw.activity_id} #{result.draw_number}", moment(draw.draw_time)
+    if not draw.finished:
+        return name, time, "", "not finished yet", "", "", result.draw_id
+    won = f"{result.award_id}, {money(result.amount, result.unit)}" if result.amount else result.award_id
+    owed = result.amount or (drawn.win and drawn.win.amount)
+    entry = drawn.entry.id if drawn.entry else "on its way" if owed else ""
+    return name, time, won, "; ".join(_why(draw.decision)), _delivery(drawn.win), entry, result.draw_id
+
+
+def _why(decision: strategy_pb2.Decision) -> Iterator[str]:
+    picker = enum_word(strategy_pb2.Picker, decision.picker)
+    turned_down = decision.failed_rules or decision.over_budget_award_ids
+    yield f"{picker} picked {decision.candidate_prize_id}" if turned_down else picker
+    for rule in decision.failed_rules:
+        if rule != "stock":
+            yield "locked" if rule == "unlock" else f"failed {rule}"
+    yield from (f"{award_id} sold out" for award_id in decision.sold_out_award_ids)
+    yield from (f"{award_id} over budget" for award_id in decision.over_budget_award_ids)
+
+
+def _delivery(win: award_pb2.Win | None) -> str:
+    if win is None:
+        return "not recorded yet"
+    deadline = f"claim by {moment(win.claim_deadline_time)}" if win.HasField("claim_deadline_time") else ""
+    return ": ".join(
+        filter(None, [enum_word(award_pb2.WinState, win.state), deadline, win.last_error, win.tracking])
+    )
+
+
+def _entry(entry: Entry) -> Row:
+    amounts = money(entry.amount, entry.unit), money(entry.balance, entry.unit)
+    return entry.source.kind, moment(entry.create_time), *amounts, entry.reason or entry.source.id, entry.id

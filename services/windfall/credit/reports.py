@@ -1,0 +1,24 @@
+from collections.abc import Iterator
+
+import sqlalchemy as sa
+
+from windfall.credit.tables import entries, verdicts
+from windfall.reports import Figure, Period, Trace, add_up
+from windfall.store import View
+from windfall.values import origin_of
+
+
+def figures(view: View, period: Period) -> Iterator[Figure]:
+    entry = entries.c
+    ours = sa.func.substr(entry.origin, 1, len(origin_of(""))) == origin_of("")
+    kind = sa.case((ours, entry.source_kind), else_="caller").label("kind")  # callers may use our kinds
+    within = period.holds(entry.campaign, entry.created_at)
+    by = entry.unit, kind, entry.operation
+    return add_up(view, "entries", entries, within, amount=sa.func.abs(entry.amount), by=by)
+
+
+def traces(view: View, user_id: str, request_id: str) -> Iterator[Trace]:
+    for entry in view.select(entries, entries.c.user_id == user_id, entries.c.request_id == request_id):
+        yield Trace(entry.operation.title(), entry.origin, "posted", [entry.id], entry.created_at)
+    for each in view.select(verdicts, verdicts.c.user_id == user_id, verdicts.c.request_id == request_id):
+        yield Trace(each.operation.title(), each.origin, each.verdict, [], each.created_at)

@@ -1,0 +1,63 @@
+"""Undoing a reported behaviour, in whole or part, before or after its report arrives."""
+
+from typing import NamedTuple, Self
+
+from windfall.errors import LimitExceeded
+from windfall.values import MAX_AMOUNT, Micros
+
+
+class Undone(NamedTuple):
+    """All the reversals of one report together."""
+
+    user_id: str
+    origin: str
+    report_id: str
+    amount: int = 0
+    whole: bool = False
+
+    def plus(self, amount: int | None, reported: int | None) -> Self:
+        if amount is None:
+            return self._replace(whole=True)
+        limit = MAX_AMOUNT if reported is None else reported
+        if self.whole or self.amount + amount > limit:
+            raise LimitExceeded(what=f"the reversals of {self.report_id!r}", limit=limit)
+        return self._replace(amount=self.amount + amount)
+
+    def leaves(self, reported: int) -> int | None:
+        """How much of the behaviour stands. None if it is gone, which differs from an amount of 0."""
+        return None if self.whole or (self.amount and self.amount >= reported) else reported - self.amount
+
+
+class Reversal(NamedTuple):
+    user_id: str
+    origin: str
+    request_id: str
+    digest: int
+    id: str
+    order_id: str  # empty if it came before its report
+    takebacks: int
+    created_at: Micros
+
+
+class Takeback(NamedTuple):
+    user_id: str
+    reversal_id: str
+    place: int
+    order_id: str
+    reward_place: int
+    campaign: str
+    sku_id: str
+    unit: str
+    due: int  # credit, or 1 for a SKU
+    created_at: Micros
+    tried_at: Micros | None  # None once it is settled
+    recovered: int = 0  # credit or draws, as is the shortfall
+    shortfall: int = 0
+
+    @property
+    def id(self) -> str:
+        return f"{self.reversal_id}-{self.place}"
+
+    @property
+    def reward_id(self) -> str:
+        return f"{self.order_id}-{self.reward_place}"

@@ -1,0 +1,22 @@
+from collections.abc import Iterator
+
+from windfall.rebate.tables import orders, reversals, rewards, takebacks
+from windfall.reports import Figure, Period, Trace, add_up
+from windfall.store import View
+
+
+def figures(view: View, period: Period) -> Iterator[Figure]:
+    reward, takeback = rewards.c, takebacks.c
+    earned = period.holds(reward.campaign, reward.created_at), reward.unit != ""
+    yield from add_up(view, "rewards", rewards, *earned, amount=reward.amount, by=(reward.unit, reward.state))
+    asked = period.holds(takeback.campaign, takeback.created_at), takeback.unit != ""
+    yield from add_up(view, "shortfall", takebacks, *asked, amount=takeback.shortfall, by=[takeback.unit])
+
+
+def traces(view: View, user_id: str, request_id: str) -> Iterator[Trace]:
+    reported = orders.c.user_id == user_id, orders.c.operation == "report", orders.c.reference == request_id
+    for order in view.select(orders, *reported):
+        yield Trace("ReportBehavior", order.origin, "recorded", [order.id], order.created_at)
+    for each in view.select(reversals, reversals.c.user_id == user_id, reversals.c.request_id == request_id):
+        state, ids = ("recorded", [each.order_id]) if each.order_id else ("early", [])
+        yield Trace("ReverseBehavior", each.origin, state, ids, each.created_at)

@@ -1,0 +1,1 @@
+"""Rains: declared and funded as a whole, and grabbed part by part."""

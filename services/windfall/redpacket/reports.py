@@ -1,0 +1,26 @@
+from collections.abc import Iterator
+
+from windfall.redpacket.domain.packet import State
+from windfall.redpacket.tables import grabs, packets, receipts
+from windfall.reports import Figure, Period, Trace, add_up
+from windfall.store import View
+
+
+def figures(view: View, period: Period) -> Iterator[Figure]:
+    grab, packet = grabs.c, packets.c
+    joined = [
+        own.join(owners, grab.packet_id == packet.id)
+        for own, owners in zip(view.parts(grabs), view.parts(packets), strict=True)
+    ]
+    won = period.holds(packet.campaign, grab.grabbed_at)
+    yield from add_up(view, "grabbed", joined, won, amount=grab.amount, by=[packet.unit])
+    closed = period.holds(packet.campaign, packet.closed_at), packet.state != State.SOLD_OUT.value
+    yield from add_up(view, "left over", packets, *closed, amount=packet.returned_amount, by=[packet.unit])
+
+
+def traces(view: View, user_id: str, request_id: str) -> Iterator[Trace]:
+    for receipt in view.select(
+        receipts, receipts.c.sender_id == user_id, receipts.c.request_id == request_id
+    ):
+        packet = view.one(packets, (receipt.packet_id,))
+        yield Trace("Send", receipt.origin, packet.state, [packet.id], packet.opened_at or packet.tried_at)
