@@ -12,6 +12,7 @@ from windfall.client import Client
 from windfall.errors import InvalidArgument
 from windfall.runtime.books import Books
 from windfall.runtime.node import Node
+from windfall.sharding import slot_of
 from windfall.store import Tx, engines
 from windfall.store.schema import dead_letters
 
@@ -59,6 +60,12 @@ class Suite(ExitStack):
     def new(self, name="user"):
         """An id that no other test has used."""
         return f"{name}-{next(self._ids)}"
+
+    def new_on(self, database):
+        """A new user whose rows are in this user database."""
+        return next(
+            u for u in iter(self.new, None) if self.settings.topology.database(slot_of(u)) == database
+        )
 
     def user_with(self, amount, unit="points"):
         user = self.new()

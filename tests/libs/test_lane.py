@@ -107,3 +107,15 @@ async def test_two_processes_lose_no_update(database, settings):
     with closing(Store(settings, schema)) as other:
         await asyncio.gather(hammer(database, users), hammer(other.shards[0], users[::-1]))
     assert [await balance(database, user) for user in users] == [20] * 30
+
+
+async def test_a_row_that_was_missing_when_locked_stays_missing(database):
+    """Or a use case would act on two states of the world, and the insert that guards it never fail."""
+
+    def look_twice(tx, commands):
+        tx.lock(accounts, [("late", "points")])
+        tx._store("insert", accounts, [("late", "points")], {("late", "points"): Account("late", "points")})
+        tx.lock(accounts, [("late", "points")])
+        return [tx.get(accounts, ("late", "points"))]
+
+    assert await database.write(look_twice, None) is None

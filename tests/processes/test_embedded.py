@@ -32,6 +32,13 @@ def test_the_campaign_guide_leads_from_an_empty_file_to_a_verified_draw(tmp_path
     assert (tmp_path / "forecast.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_the_money_guide_works_as_pasted(tmp_path):
+    with dev(tmp_path / "data") as suite:
+        output = run_examples("docs/money.md", suite.address, tmp_path)
+    for expected in ("OUTCOME_WON", "goes back", '"recovered": "80"', "reversed)", "\nmoney,CNY,total,"):
+        assert expected in output
+
+
 def test_what_was_acknowledged_survives_a_kill(tmp_path):
     with dev(tmp_path) as suite, Client(suite.address) as client:
         assert "in use" in windfall("dev", "--data", tmp_path, "--port", 0, exits=2)

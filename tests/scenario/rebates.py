@@ -1,18 +1,15 @@
 """A behaviour, an activity and a SKU that no other test uses."""
 
-import pytest
-
 from windfall.api.activity.v1.activity_pb2 import Activity, Sku
 from windfall.api.award.v1.award_pb2 import Award
 from windfall.api.rebate.v1 import rebate_pb2 as pb
 from windfall.api.strategy.v1.strategy_pb2 import Prize, Strategy
-from windfall.rebate import deliver
 
 PENDING, DELIVERED, FAILED = pb.REWARD_STATE_PENDING, pb.REWARD_STATE_DELIVERED, pb.REWARD_STATE_FAILED
 
 
-def credit(amount, unit=""):
-    return pb.RewardTerms(credit={"amount": amount, "unit": unit})
+def credit(amount, unit="", **terms):
+    return pb.RewardTerms(credit={"amount": amount, "unit": unit}, **terms)
 
 
 def states(reply):
@@ -24,9 +21,12 @@ class Promotion:
 
     def __init__(self, suite, **prize):
         self.suite, self.client, self.id = suite, suite.client, suite.new("promotion")
-        self.draw = pb.RewardTerms(sku={"sku_id": self.id})
+        self.draw = self.draws()
         self.offer(**prize or {"nothing": {}})
         self.stock(None)
+
+    def draws(self, **terms):
+        return pb.RewardTerms(sku={"sku_id": self.id}, **terms)
 
     def offer(self, **terms):
         self.client.award.put_award(award=Award(id=self.id, **terms))
@@ -63,10 +63,3 @@ class Promotion:
         """The user's points and draws."""
         quota = self.client.activity.get_quota(user_id=user, activity_id=self.id).quota
         return self.suite.balance(user), quota.total_left
-
-
-@pytest.fixture
-def promotion(suite, monkeypatch):
-    """Replies wait longer than they do in production, so that a busy machine leaves no reward pending."""
-    monkeypatch.setattr(deliver, "REPLY_WAIT_SECONDS", 25)
-    return Promotion(suite)

@@ -5,9 +5,12 @@ import pytest
 
 from tests.harness import at_once, invalid
 from tests.harness.activities import Fair
+from windfall.activity.cap import cap_key, treasury
 from windfall.activity.tables import draw_caps, purchases, slices
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.errors import ActivityNotOpen, InsufficientCredit, LimitExceeded, NotFound, QuotaExhausted
+from windfall.slices import pool
+from windfall.store import View
 
 SHANGHAI = ZoneInfo("Asia/Shanghai")
 
@@ -89,8 +92,8 @@ def test_a_rush_gets_exactly_the_cap_and_raising_it_allows_exactly_that_many_mor
 def test_one_user_can_draw_what_other_databases_were_holding(suite):
     fair, user = Fair(suite), suite.new()
     fair.put(free_per_day=100, draw_cap=100)
-    for _ in range(10):
-        fair.draw(suite.new(), request_id="kept")
+    for database in (0, 1) * 5:
+        fair.draw(suite.new_on(database), request_id="kept")
     assert all(held.left for held in suite.rows(slices, owner=fair.id))
     assert limit_met(fair, user, 91) == ("draw_cap", 90)
     fair.draw(user, 90, request_id="last")
@@ -153,3 +156,24 @@ def test_activities_are_found_by_channel_in_full_pages(suite):
 def test_a_bad_limit_names_its_field(client, fields, field):
     with invalid(f"activity.{field}"):
         client.activity.put_activity(activity=pb.Activity(id="a", strategy_id="s", **fields))
+
+
+def test_a_slice_cut_just_before_the_cap_is_lowered_is_not_spent(suite, monkeypatch):
+    fair, user = Fair(suite), suite.new()
+    fair.put(free_per_day=100, draw_cap=1_000_000)
+    store, key, read = suite.app("activity").store, cap_key(fair.id), View.one
+    books, holder = suite.app("activity").own(treasury), store.of(user).position
+
+    def overtaken(view, table, wanted):
+        """Another replica cuts a slice and lowers the cap, while this one is reading the books."""
+        if table is draw_caps.table and type(view) is View:
+            monkeypatch.undo()
+            suite.run(store.catalog.write(pool._hand, (books, key, holder, 1)))
+            suite.run(store.catalog.write(lambda tx, _: [draw_caps.set_total(tx, key, 3)], None))
+        return read(view, table, wanted)
+
+    monkeypatch.setattr(View, "one", overtaken)
+    suite.run(books.publish(key))
+    fair.put(free_per_day=100, draw_cap=3)
+    with pytest.raises(QuotaExhausted):
+        fair.draw(user, 4)

@@ -5,6 +5,7 @@ from tests.harness import at_once, eventually, invalid
 from tests.harness.activities import Fair
 from tests.harness.receiver import SECRETS, SILENCE
 from windfall.api.award.v1 import award_pb2 as pb
+from windfall.award import call_webhooks
 from windfall.award.call_webhooks import _begin
 from windfall.award.domain.attempts import PAUSES
 from windfall.award.tables import wins
@@ -130,3 +131,20 @@ def test_an_address_that_is_not_allowed_is_refused_when_the_award_is_put(client,
     award = pb.Award(id="hook", webhook={"url": url.replace("HOST", receiver.host)})
     with invalid("award.webhook.url"):
         client.award.put_award(award=award, validate_only=True)
+
+
+def test_a_silent_receiver_fills_only_its_own_awards_places(suite, receiver, monkeypatch):
+    monkeypatch.setattr(call_webhooks, "CALLS_PER_AWARD", 1)
+    silent, path = Fair(suite, draws=100), f"/{suite.new('silent')}"
+    receiver.answers[path] = [SILENCE]
+    silent.only(webhook={"url": f"http://{receiver.host}{path}"})
+    user = silent.player()
+    silent.draw(user, 100)
+    suite.settle()
+    Hook(suite, receiver, 200).until(lambda win: win.state == "delivered")
+    assert 0 < len(receiver.calls[path]) < 50  # a round takes the oldest 50
+    receiver.answers[path] = [410]
+    monkeypatch.undo()
+    eventually(
+        lambda: suite.clock.advance(minutes=1) or len(suite.rows(wins, user_id=user, state="failed")) == 100
+    )

@@ -115,3 +115,16 @@ def test_draws_during_changes_each_follow_one_whole_version(suite):
     assert at_once(work, [None, *users]) == [None] * 5
     seen = {(draw.strategy_version % 2, draw.result.title) for user in users for draw in fair.draws(user)}
     assert seen <= {(1, "points"), (0, "thanks")}
+
+
+def test_a_dry_spell_outlasts_an_edit_of_its_pitys_awards(suite):
+    fair = Fair(suite, draws=5)
+    prizes = [
+        pb.Prize(award_id=id, rate=rate)
+        for id, rate in ((fair.thanks, "100%"), (fair.lamp, "0%"), (fair.points, "0%"))
+    ]
+    fair.odds(*prizes, pity=[{"award_ids": [fair.lamp], "within": 5}])
+    user = fair.player()
+    assert fair.won(user, 4) == ["thanks"] * 4
+    fair.odds(*prizes, pity=[{"award_ids": [fair.points, fair.lamp], "within": 5}])
+    assert fair.won(user) != ["thanks"]

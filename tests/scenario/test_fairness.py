@@ -63,7 +63,8 @@ def test_a_replica_that_read_the_version_before_the_reveal_cannot_pin_it(suite):
     fair, api, app = Fair(suite), suite.client.strategy, suite.app("activity", replica=-1)
     user = fair.player()
     stale = Attempt(
-        Draw(Request("tests", "k", 0), user, fair.id, 1), Terms(suite.run(find_activity(app, fair.id)), 1)
+        Draw(Request("tests", "k", 0), user, fair.id, 1),
+        Terms(suite.run(find_activity(app, fair.id)), 1, False),
     )
     api.retire_version(**first_of(fair))
     api.reveal_seed(**first_of(fair))
@@ -122,6 +123,11 @@ def test_verify_recomputes_a_users_draws_and_again_from_a_file_alone(suite, play
         lambda proof: setattr(proof.draws[6].decision, "picker", pb.PICKER_ODDS),
         lambda proof: proof.draws[0].decision.sold_out_award_ids.append("unasked"),
         lambda proof: proof.draws.pop(30),
+        lambda proof: setattr(proof.draws[1].result, "draw_id", proof.draws[0].result.draw_id),
+        lambda proof: setattr(proof.draws[1].draw_time, "seconds", 1),
+        lambda proof: setattr(
+            proof.draws[1].draw_time, "seconds", proof.versions[0].reveal_time.seconds + 60
+        ),
         lambda proof: proof.draws.append(proof.draws[3]),
         lambda proof: proof.versions.pop(),
         lambda proof: setattr(proof.versions[0], "seed", "00" * 32),

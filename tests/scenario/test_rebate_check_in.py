@@ -4,7 +4,6 @@ import pytest
 
 from tests.harness import at_once, invalid
 from tests.scenario.rebates import DELIVERED, credit, states
-from tests.scenario.rebates import promotion as promotion
 from windfall.errors import WrongDay
 
 

@@ -2,7 +2,6 @@ import pytest
 
 from tests.harness import at_once, eventually
 from tests.scenario.rebates import DELIVERED, FAILED, PENDING, credit, states
-from tests.scenario.rebates import promotion as promotion
 from windfall.api.errors.v1 import errors_pb2
 from windfall.credit.tables import accounts
 from windfall.rebate import deliver

@@ -2,7 +2,6 @@ import pytest
 
 from tests.harness import at_once, invalid
 from tests.scenario.rebates import credit
-from tests.scenario.rebates import promotion as promotion
 from windfall.api.catalog.v1.catalog_pb2 import CHANGE_CREATED, CHANGE_UNCHANGED
 from windfall.api.rebate.v1 import rebate_pb2 as pb
 from windfall.errors import EtagMismatch, LimitExceeded, NotFound, OwnedByAnotherCampaign

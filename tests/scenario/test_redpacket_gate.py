@@ -8,7 +8,8 @@ from redis import Redis
 from tests.harness import Suite, at_once
 from tests.harness.packets import crowd, current, grab_all, send
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
-from windfall.redpacket.gate import Gate, Hand
+from windfall.redpacket.domain.packet import Hand
+from windfall.redpacket.gate import Gate
 from windfall.redpacket.tables import grabs
 
 

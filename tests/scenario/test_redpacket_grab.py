@@ -6,6 +6,7 @@ from tests.harness import at_once, eventually, invalid
 from tests.harness.packets import crowd, current, grab, grab_all, send
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
 from windfall.errors import InvalidArgument, NotFound
+from windfall.redpacket.domain.packet import Hand
 from windfall.redpacket.tables import grabs
 from windfall.redpacket.winners import Winners
 from windfall.wire import from_error_message
@@ -54,7 +55,7 @@ def test_a_closed_packet_gives_the_same_answers_from_sql_and_from_memory(suite, 
     caches = [node.apps["redpacket"].own(Winners) for node in suite.nodes]
 
     def answers_hold():
-        in_memory = all(cache.answer(packet.id, winner) for cache in caches)
+        in_memory = all(cache.answer(Hand(packet.id, winner)) for cache in caches)
         assert grab_all(suite, packet, [winner, suite.new()]) == [
             pb.GrabResponse(outcome=pb.OUTCOME_WON, amount=amount, replayed=True, unit="points"),
             pb.GrabResponse(outcome=loss, unit="points"),

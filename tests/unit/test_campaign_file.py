@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from windfall.cli.campaign import Campaign, CampaignError, load, messages
+from windfall.cli.campaign import Campaign, CampaignError, load, messages, warnings
 from windfall.cli.campaign.tree import MAX_BYTES
 
 SAMPLE = (files("windfall.cli") / "spring-festival.yaml").read_text(encoding="utf-8")
@@ -272,5 +272,43 @@ def test_any_slip_of_the_hand_is_read_or_refused_and_never_crashes(read, start, 
 
 def test_the_json_schema_names_the_files_keys_and_no_others():
     schema = Campaign.model_json_schema()
-    assert list(schema["properties"]) == ["campaign", "awards", "strategies", "activities", "rebates"]
+    assert list(schema["properties"]) == [
+        "campaign",
+        "budgets",
+        "awards",
+        "strategies",
+        "activities",
+        "rebates",
+        "rains",
+    ]
     assert all(part["additionalProperties"] is False for part in schema["$defs"].values())
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "cause"),
+    [
+        ("{id: thanks,", "{id: thanks, title: Tea, large,", "text with a comma needs quotes"),
+        ("{id: thanks,", "{id: thanks, title: Prize #1,", "# starts a comment"),
+        ("Asia/Shanghai", "CST", "such as Asia/Shanghai$"),
+        ("{award: thanks, rate", "{award: gold, rate", r"prizes\[1\].award: 'gold' is already used"),
+        ("strategy: s\n", "strategy: s\n    state: paused\n", "windfall pause"),
+        ("campaign: c\n", "campaign: c\nbudgets: [{total: 1}, {total: 2}]\n", r"budgets\[1\].unit"),
+        (
+            "campaign: c\n",
+            "campaign: c\nrains: [{id: r, company: c, total: 88.88, count: 1}]\n",
+            "smallest part",
+        ),
+    ],
+)
+def test_a_common_slip_is_told_its_real_cause(read, good, bad, cause):
+    with pytest.raises(CampaignError, match=cause):
+        read(edited(good, bad))
+
+
+def test_a_campaign_that_cannot_work_gets_a_warning(read):
+    assert list(warnings(read(SMALL))) == []
+    hopeless = edited("skus: [{id: one, draws: 1, price: 5}]", "daily_limit: 5").replace(
+        "stock: 1000", "unlock_after: 5"
+    )
+    assert len(list(warnings(read(hopeless)))) == 1  # its milestone can still give the locked prize
+    assert len(list(warnings(read(hopeless.replace("awards: [gold]", "awards: [thanks]"))))) == 2

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from windfall.errors import LimitExceeded
-from windfall.rebate.domain.rules import MAX_OPEN_RULES, Behavior, Credit, Roster, Rule, Sku, earned
+from windfall.rebate.domain.rules import MAX_OPEN_RULES, Behavior, Roster, Rule, Terms, earned
 
-RULE = Rule("pay", "spring", "payment", (Sku("draw"),), begins=100, ends=200, min_amount=1000)
+RULE = Rule("pay", "spring", "payment", (Terms("draw"),), begins=100, ends=200, min_amount=1000)
 
 
 @pytest.mark.parametrize(
@@ -28,18 +28,18 @@ def test_a_rule_that_is_not_open_pays_nothing():
 
 
 def test_a_rule_with_no_limits_is_met_by_an_amount_of_zero_at_any_time():
-    rule = Rule("daily", "", "check_in", (Credit("points", 10),))
+    rule = Rule("daily", "", "check_in", (Terms(unit="points", amount=10),))
     assert all(rule.is_met_by(Behavior("check_in", 0, time)) for time in (0, 2**62))
 
 
 def test_every_rule_that_is_met_pays_all_its_rewards_in_a_fixed_order():
-    ten = Credit("points", 10)
+    ten = Terms(unit="points", amount=10)
     twice = replace(RULE, id="a-twice", rewards=(ten, ten))
     too_high = replace(RULE, id="big", min_amount=5000)
-    assert earned([RULE, too_high, twice], Behavior("payment", 1000, 150)) == [
-        (twice, ten),
-        (twice, ten),
-        (RULE, Sku("draw")),
+    met = earned([RULE, too_high, twice], Behavior("payment", 1000, 150))
+    assert [(rule, [each.terms for each in gifts]) for rule, gifts in met] == [
+        (twice, [ten, ten]),
+        (RULE, [Terms("draw")]),
     ]
 
 

@@ -8,7 +8,7 @@ from windfall.redpacket.domain.packet import (
     Grab,
     Packet,
     State,
-    expired,
+    ended,
     grabbed,
     is_overdue,
     opened,
@@ -27,6 +27,11 @@ RECORDED = Packet(
     campaign="",
     ttl_micros=100,
     tried_at=0,
+    least=1,
+    most=20,
+    scope_id="",
+    recipients=0,
+    rain_id="",
 )
 
 
@@ -57,12 +62,12 @@ def test_a_life_is_counted_from_the_opening():
 
 
 def test_expiry_returns_what_nobody_grabbed():
-    packet = expired(after([3, 7]), now=1100)
+    packet = ended(after([3, 7]), now=1100)
     assert (packet.grabbed_amount, packet.returned_amount, packet.remaining_amount) == (10, 10, 0)
 
 
 @pytest.mark.parametrize(
-    "packet", [RECORDED, refused(RECORDED, balance=0), after([5] * 4), expired(after(), 1100)]
+    "packet", [RECORDED, refused(RECORDED, balance=0), after([5] * 4), ended(after(), 1100)]
 )
 def test_only_an_open_packet_can_be_overdue(packet):
     assert not is_overdue(packet, now=10**9)

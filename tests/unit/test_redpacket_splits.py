@@ -8,18 +8,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from windfall.errors import InvalidArgument
-from windfall.redpacket.domain.splits import MAX_SHARES, Split, cut
+from windfall.redpacket.domain.splits import MAX_SHARES, Split, Terms, cut
 
 every_split = pytest.mark.parametrize("split", Split)
 
 
 def by_position(split, total, count, rounds):
     random = Random(7)
-    return list(zip(*(cut(split, total, count, random) for _ in range(rounds)), strict=True))
+    return list(zip(*(cut(Terms(split, total, count), random) for _ in range(rounds)), strict=True))
 
 
 def test_100_in_18_equal_shares_is_ten_6s_and_eight_5s():
-    assert Counter(cut(Split.EQUAL, 100, 18, Random(1))) == {6: 10, 5: 8}
+    assert Counter(cut(Terms(Split.EQUAL, 100, 18), Random(1))) == {6: 10, 5: 8}
 
 
 @every_split
@@ -36,7 +36,7 @@ def test_100_in_18_equal_shares_is_ten_6s_and_eight_5s():
 )
 def test_an_impossible_split_names_its_field(split, total, count, field):
     with pytest.raises(InvalidArgument) as refusal:
-        cut(split, total, count, Random(1))
+        cut(Terms(split, total, count), Random(1))
     assert refusal.value.metadata["field"] == field
 
 
@@ -48,9 +48,9 @@ def test_a_tight_total_gives_no_share_of_0(split, total, count):
 
 @every_split
 @settings(derandomize=True, deadline=None)
-@given(count=st.integers(1, 300), spare=st.integers(0, 50) | st.integers(0, 10**15), seed=st.integers())
+@given(count=st.integers(1, 300), spare=st.integers(0, 50) | st.integers(0, 10**15 - 300), seed=st.integers())
 def test_shares_are_positive_and_sum_to_the_total(split, count, spare, seed):
-    shares = cut(split, count + spare, count, Random(seed))
+    shares = cut(Terms(split, count + spare, count), Random(seed))
     assert (len(shares), sum(shares)) == (count, count + spare)
     assert min(shares) >= 1
     assert split != Split.EQUAL or max(shares) - min(shares) <= 1
@@ -58,7 +58,7 @@ def test_shares_are_positive_and_sum_to_the_total(split, count, spare, seed):
 
 @every_split
 def test_the_largest_packet_is_cut_exactly(split):
-    shares = cut(split, 10**15, MAX_SHARES, Random(1))
+    shares = cut(Terms(split, 10**15, MAX_SHARES), Random(1))
     assert (len(shares), sum(shares)) == (MAX_SHARES, 10**15)
     assert min(shares) >= 1
 
@@ -72,7 +72,7 @@ def test_every_position_has_the_same_mean(split, total, count):
 
 
 def test_fair_shares_spread_from_1_to_about_twice_the_mean():
-    seen = Counter(cut(Split.FAIR, 100_000, 10_000, Random(1)))
+    seen = Counter(cut(Terms(Split.FAIR, 100_000, 10_000), Random(1)))
     assert all(seen[amount] > 200 for amount in range(1, 19))
     assert sum(times for amount, times in seen.items() if amount > 20) < 20
 
@@ -80,3 +80,12 @@ def test_fair_shares_spread_from_1_to_about_twice_the_mean():
 def test_speed_favours_early_hands():
     means = [fmean(shares) for shares in by_position(Split.SPEED, 10_000, 6, 2_000)]
     assert all(early > 1.5 * late for early, late in pairwise(means[:-1]))
+
+
+@pytest.mark.parametrize("split", Split)
+@given(st.integers(1, 40), st.integers(1, 50), st.integers(0, 50), st.floats(0, 1), st.integers())
+def test_shares_keep_within_any_bounds_that_can_be_met(split, count, least, room, fill, seed):
+    total = count * least + int(count * room * fill)
+    shares = cut(Terms(split, total, count, least, least + room), Random(seed))
+    assert (sum(shares), len(shares)) == (total, count)
+    assert least <= min(shares) and max(shares) <= least + room

@@ -95,6 +95,20 @@ def test_output_is_utf8_whatever_the_locale(tmp_path):
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     path = tmp_path / "c.yaml"
     path.write_text(
-        "campaign: c\nawards: [{id: 谢谢, nothing: {}}]\nstrategies: [{id: s, prizes: [{award: 谢谢, rate: 100%}]}]"
+        "campaign: c\nawards: [{id: 谢谢, nothing: {}}]\n"
+        "strategies: [{id: s, prizes: [{award: 谢谢, rate: 100%}]}]"
     )
     assert "谢谢" in windfall("simulate", path, "--users", 10, env=ascii_only)
+
+
+def test_a_budget_caps_the_cost_and_says_when_it_runs_out(tmp_path):
+    path = tmp_path / "c.yaml"
+    path.write_text(
+        "campaign: c\nbudgets: [{total: 95}]\nawards: [{id: ten, credit: {min: 10}}]\n"
+        "strategies: [{id: s, prizes: [{award: ten, rate: 100%}]}]"
+    )
+    report = json.loads(windfall("simulate", path, "--users", 5, "--draws", 4, "--json"))
+    assert (report["cost"], report["warnings"]) == (
+        {"points": 90},
+        ["the budget of points runs out at draw 10."],
+    )

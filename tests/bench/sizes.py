@@ -1,0 +1,69 @@
+"""A million of something."""
+
+import re
+import time
+from pathlib import Path
+from statistics import median
+
+from tests.harness.command import ROOT, windfall
+from windfall.api.activity.v1.activity_pb2 import Activity, DrawRequest
+from windfall.api.award.v1.award_pb2 import Award
+from windfall.api.redpacket.v1.redpacket_pb2 import Rain
+from windfall.api.strategy.v1.strategy_pb2 import Strategy
+from windfall.client import Client
+
+MILLION = 1_000_000
+
+
+def seconds(action):
+    started = time.perf_counter()
+    action()
+    return round(time.perf_counter() - started, 3)
+
+
+def peak_mb(pid):
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) // 1024
+
+
+def rain(stack):
+    with (
+        stack.serve(env={"WINDFALL_NAMESPACE": "rain"}) as suite,
+        Client(suite.target, timeout=600) as client,
+    ):
+        client.credit.grant(company_id="acme", amount=100 * MILLION)
+        wanted = Rain(id="rain", funder_company_id="acme", total=100 * MILLION, count=MILLION)
+        taken = seconds(lambda: client.redpacket.put_rain(rain=wanted))
+        assert client.redpacket.grab(packet_id="rain", user_id="first").amount
+        peak = peak_mb(stack.processes.pid(suite.names["redpacket"][0]))
+        windfall("audit", env=suite.env)
+    return {"seconds_to_fund_and_open": taken, "peak_mb": peak}
+
+
+def blacklist(stack):
+    with (
+        stack.serve(env={"WINDFALL_NAMESPACE": "barred"}) as suite,
+        Client(suite.target, timeout=60) as client,
+    ):
+        client.award.put_award(award=Award(id="a", nothing={}))
+        strategy = Strategy(id="s", fallback_award_id="a", prizes=[{"award_id": "a", "rate": "100%"}])
+        client.strategy.put_strategy(strategy=strategy)
+        client.activity.put_activity(activity=Activity(id="a", strategy_id="s", free_per_day=1000))
+
+        def call():
+            requests = [DrawRequest(user_id=f"{n * 9973}-free", activity_id="a") for n in range(100)]
+            assert all(
+                each.HasField("response") for each in client.activity.batch_draw(requests=requests).results
+            )
+
+        empty = median(seconds(call) for _ in range(100))
+        for start in range(0, MILLION, 10_000):
+            client.strategy.update_blacklist(
+                strategy_id="s", add_user_ids=map(str, range(start, start + 10_000))
+            )
+        full = median(seconds(call) for _ in range(100))
+    return {"draw_time_with_a_million_listed_over_none": round(full / empty, 2)}
+
+
+def simulate(stack):
+    sample = ROOT / "services/windfall/cli/spring-festival.yaml"
+    return {"seconds": seconds(lambda: windfall("simulate", sample, "--users", 100_000, "--draws", 10))}
