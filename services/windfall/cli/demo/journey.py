@@ -85,13 +85,14 @@ def earn_draws(client: Client, story: Story, player: str) -> None:
     story.chapter("Earning draws")
     before = _balance(client, player)
     check_in = client.rebate.check_in(user_id=player)
+    points = sum(reward.credit.amount for reward in check_in.rewards if reward.credit.unit == "points")
     story.expect(
-        lambda: (_balance(client, player), _draws_left(client, player)) == (before + 10, 1),
-        f"{player} checks in on {check_in.day}, and gets 10 points and a draw.",
+        lambda: (_balance(client, player), _draws_left(client, player)) == (before + points, 1),
+        f"{player} checks in on {check_in.day}, and gets {points} points and a draw.",
     )
     bought = client.activity.exchange(user_id=player, sku_id="fifty-draws")
     story.confirm(
-        _balance(client, player) == before + 10 - bought.price,
+        _balance(client, player) == before + points - bought.price,
         f"They exchange {bought.price} points, and have {bought.quota.total_left} draws, "
         f"{bought.quota.day_left} of them for today.",
     )
