@@ -6,13 +6,16 @@ DEV := .venv/dev.stamp
 # Tests start dozens of processes, and each would compile all its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test bench lint api lock up down
+.PHONY: demo test test-extra bench lint api lock up down
 
 demo: $(RUNTIME)  ## the whole journey, on a throwaway embedded suite
 	$(BIN)/windfall demo
 
 test: $(DEV)  ## every test, on real MySQL, Redis and Kafka
 	$(BIN)/pytest
+
+test-extra: $(DEV)  ## tests that need more tools or servers of their own
+	$(BIN)/pytest tests/extra
 
 bench: $(DEV)  ## measure, on the real stack; run nothing else meanwhile
 	PYTHONPATH=deploy/local $(BIN)/python -m tests.bench $(ONLY)

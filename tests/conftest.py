@@ -30,7 +30,9 @@ def real_settings(stack):
     env = stack.env
 
     def make(namespace, **changes):
-        servers = {name: env[f"WINDFALL_{name.upper()}"] for name in ("mysql_url", "redis_url", "kafka")}
+        servers = {
+            name: env[f"WINDFALL_{name.upper()}"] for name in ("mysql_url", "redis_url", "kafka", "zookeeper")
+        }
         return Settings(**{"namespace": namespace, "kafka_partitions": 2} | servers | PACE | changes)
 
     return make

@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from tests.harness.clock import Clock
+from tests.harness.concurrency import eventually
 from tests.harness.faults import Faults
 from windfall.cli import services
 from windfall.cli.background import Background
@@ -15,6 +16,7 @@ from windfall.runtime.node import Node
 from windfall.sharding import slot_of
 from windfall.store import Tx, engines
 from windfall.store.schema import dead_letters
+from windfall.tokens import Keys
 
 
 @contextmanager
@@ -52,10 +54,30 @@ class Suite(ExitStack):
         self.client = self.client_of("tests")
         self.books = self.enter_context(closing(Books(settings, self.services)))
 
-    def client_of(self, origin, **options):
-        return self.enter_context(
-            Client(self.target, origin=origin, **{"timeout": 30, "attempts": 2} | options)
-        )
+    def client_of(self, origin, roles=("admin", "service"), **options):
+        keys = Keys(self.settings)
+        defaults = {"timeout": 30, "attempts": 2, "token": keys.sign(origin, roles, 3600) if keys else ""}
+        return self.enter_context(Client(self.target, origin=origin, **defaults | options))
+
+    @contextmanager
+    def toggled(self, **values):
+        """Set toggles, with __ for a dot, on every replica for the length of the block."""
+        texts = {key.replace("__", "."): value for key, value in values.items()}
+        for key, value in texts.items():
+            self.client.admin.set_toggle(key=key, value=value)
+        self.await_toggles(texts)
+        try:
+            yield
+        finally:
+            for key in texts:
+                self.client.admin.unset_toggle(key=key)
+            self.await_toggles(dict.fromkeys(texts))
+
+    def await_toggles(self, texts):
+        for node in self.nodes:
+            eventually(
+                lambda node=node: {key: node.toggling.toggles.texts.get(key) for key in texts} == texts
+            )
 
     def new(self, name="user"):
         """An id that no other test has used."""

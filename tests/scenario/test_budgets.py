@@ -75,6 +75,15 @@ def test_a_prize_falls_back_and_the_draw_can_still_be_verified(client, fair):
     assert (verdict.verified, verdict.on_trust, verdict.faults) == (4, 2, [])
 
 
+def test_a_blacklisted_user_gains_nothing_when_it_runs_out(client, fair):
+    prizes = [Prize(award_id=fair.lamp, rate="100%"), Prize(award_id=fair.thanks, rate="0%")]
+    strategy = Strategy(id=fair.id, prizes=prizes, fallback_award_id=fair.lamp, blacklist_award_id=fair.ten)
+    client.strategy.put_strategy(strategy=strategy)
+    client.strategy.update_blacklist(strategy_id=fair.id, add_user_ids=[user := fair.player()])
+    cap(client, fair.id, 10)
+    assert [result.award_id for result in fair.draw(user, 2).results] == [fair.ten, fair.thanks]
+
+
 def test_an_unpaid_guarantee_stands(client, fair):
     prizes = Prize(award_id=fair.thanks, rate="100%"), Prize(award_id=fair.ten, rate="0%")
     fair.odds(*prizes, pity=[Pity(award_ids=[fair.ten], within=2)])

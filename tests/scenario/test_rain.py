@@ -147,6 +147,7 @@ def test_the_completer_opens_one_whose_payment_got_no_answer(suite):
         ("rain.total", {"max_share": 24}),
         ("rain.funder_company_id", {"funder_id": "ann"}),
         ("rain.end_time", {"end_time": {"seconds": 1}}),
+        ("rain.begin_time", {"begin_time": {"seconds": 1}}),
     ],
 )
 def test_a_bad_one_is_refused_by_its_field(suite, field, change):

@@ -73,6 +73,7 @@ def test_bad_terms_are_refused_by_their_field(promotion):
         ("rewards[0].streak.at", [credit(1, streak={})], []),
         ("rewards", [promotion.draws(per_amount=1, max=21)], []),
         ("caps[0].period", [credit(1)], [{"times": 1}]),
+        ("caps[0].credit.unit", [credit(1, "CNY")], [{"period": pb.PERIOD_DAY, "credit": {"amount": 1}}]),
         ("caps[0].times", [credit(1)], [{"period": pb.PERIOD_DAY}]),
     ]:
         with invalid(f"rebate.{field}"):

@@ -61,7 +61,9 @@ def run(suite, tmp_path_factory):
         *client.rebate.report_behavior(request_id="pay", user_id=user, behavior=id, amount=1000).rewards,
     ]
     client.activity.exchange(user_id=user, sku_id=id)
-    [takeback] = client.rebate.reverse_behavior(user_id=user, report_request_id="pay").takebacks
+    [takeback] = client.rebate.reverse_behavior(
+        request_id="back", user_id=user, report_request_id="pay"
+    ).takebacks
     results = client.activity.draw(request_id="spin", user_id=user, activity_id=id, count=5).results
     suite.settle()
     client.award.claim_win(user_id=user, draw_id=results[1].draw_id, address=Address(**HOSTILE))
@@ -118,7 +120,7 @@ def test_users_text_stays_text_in_the_spreadsheet(suite, run):
         HOSTILE["street"],
         "'013800000000",
     ]
-    assert rows[0]["funded"] == "10700"
+    assert (rows[0]["funded"], rows[0]["campaign"]) == ("10700", run.id)
 
 
 def test_periods_join_up_and_what_is_unpaid_is_in_flight(suite, run):
@@ -134,6 +136,7 @@ def test_periods_join_up_and_what_is_unpaid_is_in_flight(suite, run):
         assert draw_up(suite.client, run.id, None, None, "UTC").money[0].in_flight == 600
     with suite.corrupted(entries, entry, amount=101):
         assert "paid 1 CNY more than was grabbed" in statement(suite, run, exits=1)
+    assert "future" in statement(suite, run, "--from", "9000-01-01", exits=2)
     assert "no records" in statement(suite, run, "--from", "2020-01-01", "--to", "2020-01-01")
 
 
@@ -150,12 +153,18 @@ def test_one_screen_says_why_each_draw_came_out_and_where_its_prize_is(suite, ru
     assert "lamp sold out" in line[4]
     assert "milestone" in line[5] and "pool of codes is empty" in line[5]
     assert f"{suite.balance(run.user):,} points" in screen.splitlines()[0]
-    assert "100 points (delivered, 100 points reversed)" in screen and f"{run.id}-daily" in screen
+    assert "100 points (delivered, 83 points reversed, 17 points short)" in screen
+    assert f"{run.id}-daily" in windfall("user", run.user, "--limit", 1, "--target", suite.target)
 
 
 @pytest.mark.parametrize(
     ("request_id", "rpcs", "draws", "amounts"),
-    [("spin", ["Draw"], 5, []), ("pay", ["ReportBehavior"], 0, ["100"]), ("never", [], 0, [])],
+    [
+        ("spin", ["Draw"], 5, []),
+        ("pay", ["ReportBehavior"], 0, ["100"]),
+        ("back", ["ReverseBehavior"], 0, ["-83"]),
+        ("never", [], 0, []),
+    ],
 )
 def test_a_request_id_leads_to_what_it_did(suite, run, request_id, rpcs, draws, amounts):
     found = json.loads(

@@ -26,6 +26,7 @@ RECORDED = Packet(
     greeting="",
     campaign="",
     ttl_micros=100,
+    created_at=0,
     tried_at=0,
     least=1,
     most=20,

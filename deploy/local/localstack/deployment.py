@@ -9,7 +9,7 @@ from typing import Self
 
 from localstack import probes
 from localstack.commands import run
-from localstack.ports import HOST
+from localstack.ports import HOST, free_port
 from localstack.processes import Processes, Program, in_parallel
 
 SERVICES = ("credit", "redpacket", "strategy", "activity", "rebate", "award")
@@ -20,8 +20,15 @@ class Deployment:
     """Services that know each other. Leaving a `with` block stops them, and keeps their data."""
 
     def __init__(
-        self, processes: Processes, ports: Mapping[str, Sequence[int]], env: Mapping[str, str]
+        self,
+        processes: Processes,
+        ports: Mapping[str, Sequence[int]],
+        env: Mapping[str, str],
+        monitored: bool = False,
     ) -> None:
+        self._monitored = monitored
+        #: Each process's /metrics, if they are monitored.
+        self.metrics: dict[str, str] = {}
         self._processes = processes
         self._ports = ports
         #: The value for `--target`, with a service's name repeated for each of its replicas.
@@ -33,19 +40,26 @@ class Deployment:
 
     def start(self) -> None:
         run(WINDFALL, "migrate", env=self.env)
-        programs = [
-            Program(
-                name,
-                [WINDFALL, "serve", service],
-                [port],
-                partial(probes.service, port),
-                env={**self.env, "WINDFALL_LISTEN": f"{HOST}:{port}"},
-                priority=2,  # they drain while their servers are still up
-            )
+        places = [
+            (service, name, port)
             for service, names in self.names.items()
             for name, port in zip(names, self._ports[service], strict=True)
         ]
-        in_parallel(self._processes.run, programs)
+        in_parallel(self._processes.run, [self._program(*each) for each in places])
+
+    def _program(self, service: str, name: str, port: int) -> Program:
+        ports = {"WINDFALL_LISTEN": port}
+        if self._monitored:
+            ports |= {"WINDFALL_PROBE_LISTEN": free_port(), "WINDFALL_METRICS_LISTEN": free_port()}
+            self.metrics[name] = f"http://{HOST}:{ports['WINDFALL_METRICS_LISTEN']}/metrics"
+        return Program(
+            name,
+            [WINDFALL, "serve", service, "--insecure"],  # keys in the settings still count
+            list(ports.values()),
+            partial(probes.service, ports.get("WINDFALL_PROBE_LISTEN", port)),
+            env=self.env | {setting: f"{HOST}:{number}" for setting, number in ports.items()},
+            priority=2,  # they drain while their servers are still up
+        )
 
     def close(self) -> None:
         started = [

@@ -15,7 +15,11 @@ from localstack.supervisord import Supervisord
 class Stack:
     """`with Stack(folder) as stack:` runs the servers on free ports until the block or this process ends."""
 
-    def __init__(self, folder: Path | str, ports: Ports | None = None) -> None:
+    def __init__(
+        self, folder: Path | str, ports: Ports | None = None, more_config: Mapping[str, str] | None = None
+    ) -> None:
+        """`more_config` has lines to add to the servers' config files, by file name."""
+        self._more_config = {} if more_config is None else more_config
         self.folder = Path(folder).resolve()
         self.ports = ports or Ports()
         self.env = settings(self.ports)
@@ -26,18 +30,28 @@ class Stack:
         """Start whichever servers are not running. Detached, they outlive this process."""
         if not self.supervisord.is_running():
             self.supervisord.launch(detached=detached)
-        in_parallel(lambda name: self.processes.run(SERVERS[name](self.folder / name, self.ports)), SERVERS)
+
+        def start(name: str) -> None:
+            program = SERVERS[name](self.folder / name, self.ports)
+            for file in (self.folder / name).iterdir():
+                if file.name in self._more_config:
+                    file.write_text(file.read_text() + self._more_config[file.name])
+            self.processes.run(program)
+
+        in_parallel(start, SERVERS)
 
     def down(self) -> None:
         """Stop every process, services first, and keep the data."""
         self.supervisord.shut_down()
 
-    def serve(self, replicas: int = 1, env: Mapping[str, str] | None = None) -> Deployment:
+    def serve(
+        self, replicas: int = 1, env: Mapping[str, str] | None = None, monitored: bool = False
+    ) -> Deployment:
         """Migrate, and run the services on free ports. Set WINDFALL_NAMESPACE to keep deployments apart."""
         ports = {service: [free_port() for _ in range(replicas)] for service in SERVICES}
         with ExitStack() as on_failure:
             deployment = on_failure.enter_context(
-                Deployment(self.processes, ports, {**self.env, **(env or {})})
+                Deployment(self.processes, ports, {**self.env, **(env or {})}, monitored)
             )
             deployment.start()
             on_failure.pop_all()

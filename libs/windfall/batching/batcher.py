@@ -5,7 +5,10 @@ from collections.abc import Awaitable, Callable, Hashable, Sequence
 from contextvars import Context
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from opentelemetry.trace import Span
+
 from windfall.errors import Internal, Outcome, Overloaded, WindfallError, unwrap
+from windfall.telemetry import traces
 
 log = logging.getLogger(__name__)
 
@@ -18,13 +21,15 @@ class _Job(NamedTuple):
     items: Sequence[Any]
     done: asyncio.Future[Any]
     assured: bool
+    span: Span | None
 
 
 class Batcher(Generic[T, R]):
     """Runs `work` on all that is waiting, one batch at a time. It has no timer, so a lone item never waits.
 
     An item is refused when `room` others are waiting, and dropped if its caller gives up before its turn.
-    Neither happens to an `assured` item. Batchers that share a `turn` take turns.
+    Neither happens to an `assured` item. Batchers that share a `turn` take turns. One with a
+    `name` carries its callers' traces on.
     """
 
     def __init__(
@@ -34,7 +39,9 @@ class Batcher(Generic[T, R]):
         most: int = 1000,
         room: int = 10_000,
         turn: asyncio.Lock | None = None,
+        name: str = "",
     ) -> None:
+        self._name = name
         self._work = work
         self._most = most
         self._room = room
@@ -58,7 +65,12 @@ class Batcher(Generic[T, R]):
         return outcomes
 
     def _enqueue(self, items: Sequence[T], assured: bool) -> asyncio.Future[Sequence[Outcome[R]]]:
-        job = _Job(items, asyncio.get_running_loop().create_future(), assured)
+        job = _Job(
+            items,
+            asyncio.get_running_loop().create_future(),
+            assured,
+            traces.sampled() if self._name else None,
+        )
         self._jobs.append(job)
         self._waiting += len(items)
         if self._draining is None:
@@ -89,7 +101,10 @@ class Batcher(Generic[T, R]):
         items = [item for job in jobs for item in job.items]
         outcomes: Sequence[Outcome[R]]
         try:
-            outcomes = await self._work(items)
+            with traces.joint(
+                self._name, [job.span for job in jobs if job.span], {"windfall.batch_size": len(items)}
+            ):
+                outcomes = await self._work(items)
         except WindfallError as error:
             outcomes = [error] * len(items)
         except Exception:

@@ -15,9 +15,9 @@ from windfall.client.credit import Credit
 from windfall.client.rebate import Rebate
 from windfall.client.redpacket import RedPacket
 from windfall.client.strategy import Strategy
-from windfall.client.transport import AsyncTransport, Mode, SyncTransport
+from windfall.client.transport import AsyncTransport, Mode, SyncTransport, Tls, Token
 
-__all__ = ["AsyncClient", "Client"]
+__all__ = ["AsyncClient", "Client", "Tls"]
 
 DEFAULT_TARGET = "127.0.0.1:50051"
 DEFAULT_TIMEOUT_SECONDS = 10.0
@@ -39,7 +39,8 @@ class _Services(Generic[Mode]):
 class Client(_Services[SyncTransport]):
     """`target` is HOST:PORT, or credit=HOST:PORT,award=…
 
-    `origin` names your system, and scopes its request ids.
+    `token` is a JWT, or a function that gives the current one. Its subject scopes your request ids; on a
+    suite that asks for no token, `origin` does.
     """
 
     def __init__(
@@ -49,8 +50,10 @@ class Client(_Services[SyncTransport]):
         origin: str = "",
         timeout: float = DEFAULT_TIMEOUT_SECONDS,
         attempts: int = MOST_ATTEMPTS,
+        token: Token = "",
+        tls: Tls | None = None,
     ) -> None:
-        super().__init__(SyncTransport(target, origin, timeout, attempts))
+        super().__init__(SyncTransport(target, origin, timeout, attempts, token, tls))
 
     def close(self) -> None:
         self._transport.close()
@@ -72,8 +75,10 @@ class AsyncClient(_Services[AsyncTransport]):
         origin: str = "",
         timeout: float = DEFAULT_TIMEOUT_SECONDS,
         attempts: int = MOST_ATTEMPTS,
+        token: Token = "",
+        tls: Tls | None = None,
     ) -> None:
-        super().__init__(AsyncTransport(target, origin, timeout, attempts))
+        super().__init__(AsyncTransport(target, origin, timeout, attempts, token, tls))
 
     async def close(self) -> None:
         await self._transport.close()

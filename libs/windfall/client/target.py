@@ -28,6 +28,8 @@ class Target:
 
     def address(self, service: str) -> str:
         addresses = self._addresses.get(service) or self._addresses.get(None)
+        if service == "admin":  # every process serves it
+            addresses = addresses or next(iter(self._addresses.values()))
         if not addresses:
             raise InvalidArgument(field="target", problem=f"has no address for the {service} service")
         return addresses[0] if len(addresses) == 1 else "ipv4:" + ",".join(addresses)

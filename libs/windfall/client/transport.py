@@ -1,8 +1,10 @@
 """Channels, deadlines and retries."""
 
 import json
-from collections.abc import AsyncIterator, Iterator
-from typing import Any, TypeVar
+import re
+from collections.abc import AsyncIterator, Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import grpc
 from google.protobuf.descriptor import MethodDescriptor
@@ -10,8 +12,12 @@ from google.protobuf.message_factory import GetMessageClass
 
 from windfall.client.target import Target
 from windfall.errors import InvalidArgument
+from windfall.telemetry import traces
 from windfall.values import id_problem
-from windfall.wire import ORIGIN_HEADER, from_status
+from windfall.wire import ORIGIN_HEADER, TOKEN_HEADER, from_status
+
+if TYPE_CHECKING:
+    from windfall.settings import Credentials
 
 _OPTIONS = [
     ("grpc.enable_http_proxy", 0),  # or http_proxy would take even loopback calls
@@ -21,6 +27,9 @@ _OPTIONS = [
     ("grpc.dns_min_time_between_resolutions_ms", 1000),
     ("grpc.max_receive_message_length", 64 * 2**20),
 ]
+
+
+Token: TypeAlias = str | Callable[[], str]
 
 
 def _service_config(attempts: int) -> str:
@@ -36,17 +45,48 @@ def _service_config(attempts: int) -> str:
     return json.dumps({"loadBalancingConfig": [{"round_robin": {}}], "methodConfig": methods})
 
 
+class Tls(NamedTuple):
+    """PEM files. With no `ca`, the machine's own authorities are trusted. The others are for mutual TLS."""
+
+    ca: Path | str | None = None
+    cert: Path | str | None = None
+    key: Path | str | None = None
+
+    @classmethod
+    def of(cls, given: "Credentials") -> Self | None:
+        files = given.tls_ca, given.tls_cert, given.tls_key
+        return cls(*files) if given.tls or any(files) else None
+
+    def credentials(self) -> grpc.ChannelCredentials:
+        ca, cert, key = (Path(path).read_bytes() if path else None for path in self)
+        return grpc.ssl_channel_credentials(ca, key, cert)
+
+
 class _Transport:
     _grpc: Any
 
-    def __init__(self, target: str, origin: str, timeout: float, attempts: int) -> None:
+    def __init__(
+        self, target: str, origin: str, timeout: float, attempts: int, token: Token, tls: Tls | None
+    ) -> None:
         if origin and (id_problem(origin) or not origin.isascii()):
             raise InvalidArgument(field="origin", problem="must be 1 to 128 printable ASCII characters")
+        if isinstance(token, str) and not re.fullmatch(r"[\w.=-]*", token.strip(), re.ASCII):
+            raise InvalidArgument(field="token", problem="must be a bare JWT")
         self._target = Target(target)
-        self._options = {"timeout": timeout, "metadata": ((ORIGIN_HEADER, origin),) if origin else ()}
+        self._origin, self._timeout, self._token = origin, timeout, token
+        self._tls = tls.credentials() if tls else None
         self._channel_options = [*_OPTIONS, ("grpc.service_config", _service_config(attempts))]
         self._channels: dict[str, Any] = {}
         self._methods: dict[tuple[MethodDescriptor, str], tuple[Any, str]] = {}
+
+    def _options(self) -> dict[str, Any]:
+        token = (self._token() if callable(self._token) else self._token).strip()
+        headers = {
+            ORIGIN_HEADER: self._origin,
+            TOKEN_HEADER: token and f"Bearer {token}",
+            traces.HEADER: traces.traceparent(),
+        }
+        return {"timeout": self._timeout, "metadata": tuple(each for each in headers.items() if each[1])}
 
     def _method(self, method: MethodDescriptor, request: Any) -> tuple[Any, str]:
         key = method, getattr(request, "service", "")  # an admin call names the service that it is for
@@ -54,7 +94,11 @@ class _Transport:
             service = method.containing_service.full_name
             address = self._target.address(key[1] or service.split(".")[2])
             if address not in self._channels:
-                self._channels[address] = self._grpc.insecure_channel(address, self._channel_options)
+                self._channels[address] = (
+                    self._grpc.secure_channel(address, self._tls, self._channel_options)
+                    if self._tls
+                    else self._grpc.insecure_channel(address, self._channel_options)
+                )
             call = self._channels[address].unary_unary(
                 f"/{service}/{method.name}",
                 GetMessageClass(method.input_type).SerializeToString,
@@ -70,7 +114,7 @@ class SyncTransport(_Transport):
     def send(self, method: MethodDescriptor, request: Any) -> Any:
         call, address = self._method(method, request)
         try:
-            return call(request, **self._options)
+            return call(request, **self._options())
         except grpc.RpcError as failure:
             raise from_status(failure, address) from None
 
@@ -93,7 +137,7 @@ class AsyncTransport(_Transport):
     async def send(self, method: MethodDescriptor, request: Any) -> Any:
         call, address = self._method(method, request)
         try:
-            return await call(request, **self._options)
+            return await call(request, **self._options())
         except grpc.RpcError as failure:
             raise from_status(failure, address) from None
 

@@ -144,3 +144,22 @@ class DeliveryUncertain(Refusal):
     template = (
         "a call for win {draw_id!r} got no answer; ask its receiver, then confirm that it was not delivered"
     )
+
+
+class Unauthenticated(Refusal):
+    code = "UNAUTHENTICATED"
+    template = "there is no valid token: {why}"
+
+
+class PermissionDenied(Refusal):
+    code = "PERMISSION_DENIED"
+    template = "not allowed: {why}"
+
+
+class Degraded(Refusal):
+    template = "this is switched off for now, by {toggle}"
+
+
+class RateLimited(Refusal):
+    code = "RESOURCE_EXHAUSTED"
+    template = "too many {action} calls; try again in {retry_after_ms} ms"

@@ -8,7 +8,7 @@ import confluent_kafka as kafka
 from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
 
 from windfall.errors import Unavailable
-from windfall.events.kafka import TIMEOUT_SECONDS, connection, name_of
+from windfall.events.kafka import TIMEOUT_SECONDS, administrator, name_of
 from windfall.settings import Settings
 from windfall.store import Database
 from windfall.store.schema import outbox
@@ -28,7 +28,7 @@ class Backlog:
             for consumer, own in sources.items()
             if own
         }
-        self._admin = None if settings.data else AdminClient(connection(settings))
+        self._admin = None if settings.data else administrator(settings)
 
     def wait(self, seconds: float) -> bool:
         """Whether every event written before this call was applied in time."""

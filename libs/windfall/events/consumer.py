@@ -7,12 +7,14 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from google.protobuf.message import Message
+from opentelemetry.trace import SpanKind
 
 from windfall.api.events.v1.events_pb2 import Envelope
 from windfall.errors import Transient, WindfallError
 from windfall.events.patience import wait_out
 from windfall.store import Database, Tx
 from windfall.store.schema import DeadLetter, dead_letters
+from windfall.telemetry import traces
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +50,11 @@ class Consumer(Generic[A]):
         """Return when every event has been applied, or kept as a dead letter."""
         for kind in self._subscriptions:
             if own := [envelope for envelope in envelopes if envelope.type == kind]:
-                await self._isolate_faults(own)
+                user = next((each.key for each in own if each.traceparent), "")
+                tags: dict[str, str | int] = {"windfall.user_id": user, "windfall.batch_size": len(own)}
+                causes = traces.causes(each.traceparent for each in own)
+                with traces.joint(f"{self.name} process {kind}", causes, tags, SpanKind.CONSUMER):
+                    await self._isolate_faults(own)
 
     async def _isolate_faults(self, envelopes: list[Envelope], attempts: int = ATTEMPTS_ALONE) -> None:
         try:

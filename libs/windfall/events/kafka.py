@@ -16,6 +16,7 @@ from windfall.errors import Unavailable
 from windfall.events import cloudevents
 from windfall.events.consumer import Consumer
 from windfall.settings import CannotStart, Settings
+from windfall.telemetry.metrics import CONSUMER_LAG, Reading
 
 log = logging.getLogger(__name__)
 
@@ -31,11 +32,19 @@ def name_of(settings: Settings, service: str) -> str:
 def connection(settings: Settings) -> dict[str, Any]:
     if not settings.kafka:
         raise CannotStart("set WINDFALL_KAFKA to Kafka's bootstrap servers, as host:port")
-    return {"bootstrap.servers": settings.kafka, "reconnect.backoff.max.ms": 1000, "logger": log}
+    config = {"bootstrap.servers": settings.kafka, "reconnect.backoff.max.ms": 1000, "logger": log}
+    return config | settings.kafka_options
+
+
+def administrator(settings: Settings) -> AdminClient:
+    try:
+        return AdminClient(connection(settings))
+    except kafka.KafkaException as error:
+        raise CannotStart(f"WINDFALL_KAFKA_OPTIONS: {error.args[0].str()}") from None
 
 
 def create_topics(settings: Settings, services: Iterable[str]) -> None:
-    admin = AdminClient(connection(settings))
+    admin = administrator(settings)
     topics = [NewTopic(name_of(settings, service), settings.kafka_partitions) for service in services]
     for topic, created in admin.create_topics(topics, request_timeout=3 * TIMEOUT_SECONDS).items():
         try:
@@ -104,7 +113,11 @@ class Reader:
                 "fetch.queue.backoff.ms": 20,
             }
         )
-        self._kafka.subscribe([name_of(settings, source) for source in consumer.sources])
+        self._next: dict[tuple[str | None, int | None], int] = {}  # to apply, by partition
+        self._kafka.subscribe(
+            [name_of(settings, source) for source in consumer.sources],
+            on_assign=lambda *_: self._next.clear(),
+        )
         self._thread = ThreadPoolExecutor(1, f"{consumer.name}-consume")
         self._batch: list[kafka.Message] = []
 
@@ -112,13 +125,23 @@ class Reader:
         # A batch is kept until it is applied, so that no later offset can be stored past it.
         if not self._batch:
             self._batch = await asyncio.get_running_loop().run_in_executor(self._thread, self._fetch)
+        self._next |= {(r.topic(), r.partition()): r.offset() or 0 for r in reversed(self._batch)}
         await self._consumer.deliver([cloudevents.from_record(record) for record in self._batch])
         for last in {(record.topic(), record.partition()): record for record in self._batch}.values():
+            self._next[last.topic(), last.partition()] = (last.offset() or 0) + 1
             # If the partition was revoked meanwhile, its new owner applies these again.
             with contextlib.suppress(kafka.KafkaException):
                 self._kafka.store_offsets(last)
         self._batch = []
         return True
+
+    def lag(self) -> Reading:
+        """By the ends that fetches last reported, so it asks Kafka nothing."""
+        behind = 0
+        for place in self._kafka.assignment():
+            _, end = self._kafka.get_watermark_offsets(place, cached=True)
+            behind += max(end - self._next.get((place.topic, place.partition), end), 0)
+        return CONSUMER_LAG.reads(behind, self._consumer.name)
 
     def _fetch(self) -> list[kafka.Message]:
         first = self._kafka.poll(0.5)

@@ -7,12 +7,15 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import TypeAlias
 
+from opentelemetry.trace import SpanKind
+
 from windfall.api.events.v1.events_pb2 import Envelope, Parcel
 from windfall.errors import unwrap
 from windfall.events.patience import wait_out
 from windfall.store import Database, Tx
 from windfall.store.parcels import LEASE
 from windfall.store.schema import Unsent, outbox
+from windfall.telemetry import traces
 from windfall.values import system_clock
 
 Publish: TypeAlias = Callable[[list[Envelope]], Awaitable[None]]
@@ -68,7 +71,11 @@ class Relay:
     async def _send(self, rows: list[Unsent]) -> None:
         if rows:
             envelopes = [envelope for row in rows for envelope in Parcel.FromString(row.parcel).envelopes]
-            await wait_out(f"sending the events of {self._database.name}", lambda: self._publish(envelopes))
+            causes, name = traces.causes(each.traceparent for each in envelopes), self._database.name
+            with traces.joint(
+                f"{name} outbox", causes, {"windfall.batch_size": len(envelopes)}, SpanKind.PRODUCER
+            ):
+                await wait_out(f"sending the events of {name}", lambda: self._publish(envelopes))
             # If this fails, the sweep sends them again, which consumers expect.
             await self._database.write_all(_forget, [row.id for row in rows], assured=True)
 

@@ -12,6 +12,7 @@ from redis.commands.core import AsyncScript
 from redis.exceptions import RedisError
 
 from windfall.settings import CannotStart, Settings
+from windfall.telemetry.metrics import REDIS_FAILURES
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +45,7 @@ class Gates:
             return await action(self._redis)
         except (RedisError, OSError) as error:
             self._resting_until = time.monotonic() + REST_SECONDS
+            REDIS_FAILURES.inc()
             log.warning("going on without Redis: %r", error)
             return None
 

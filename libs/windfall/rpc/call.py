@@ -9,6 +9,8 @@ class Call(NamedTuple):
     """Who is calling."""
 
     origin: str
+    roles: frozenset[str] = frozenset({"admin", "service"})  # what anyone is, while there are no keys
+    user_id: str = ""  # set if the caller is that user, and can act for no other
 
     @property
     def is_later_step(self) -> bool:

@@ -2,20 +2,25 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+import time
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import nullcontext
+from functools import cache
 from typing import Any, TypeAlias
 
-import grpc
-from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
+from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
+from opentelemetry.trace import SpanKind, StatusCode
 
-from windfall.errors import DeadlineExceeded, Internal, InvalidArgument, WindfallError
+from windfall.errors import DeadlineExceeded, Internal, InvalidArgument, Refusal, WindfallError
+from windfall.rpc.access import Doorman, confine, roles_of
 from windfall.rpc.call import Call
 from windfall.rpc.door import Door
-from windfall.values import id_problem
-from windfall.wire import ORIGIN_HEADER, to_status
+from windfall.telemetry import traces
+from windfall.telemetry.metrics import RPC_SECONDS
+from windfall.values import MAX_ID_LENGTH
+from windfall.wire import to_status
 
 log = logging.getLogger(__name__)
 
@@ -23,54 +28,84 @@ Function: TypeAlias = Callable[[Call, Any], Awaitable[Message]]
 
 DEFAULT_DEADLINE_SECONDS = 30  # for callers that set none
 _ALWAYS_OPEN = nullcontext()
+_TAGS = ("user_id", "sender_id", "sku_id", "activity_id")
 
 
-def service_handler(
-    service: ServiceDescriptor, door: Door, function_for: Callable[[MethodDescriptor], Function]
-) -> grpc.GenericRpcHandler:
-    handlers = {
-        method.name: _method_handler(method, door, function_for(method)) for method in service.methods
-    }
-    return grpc.method_handlers_generic_handler(service.full_name, handlers)
+class Handler:
+    """One RPC: admit the caller, parse, run, and turn a failure into a status."""
 
+    def __init__(self, method: MethodDescriptor, door: Door, doorman: Doorman, function: Function) -> None:
+        self._method, self._door, self._doorman, self._function = method, door, doorman, function
+        self._parse = GetMessageClass(method.input_type).FromString
+        self._roles = roles_of(method)
+        self._tracing = traces.is_on()
+        service = method.full_name.split(".")[2]
+        self._timer = cache(lambda reason: RPC_SECONDS.labels(service, method.name, reason))
 
-def _method_handler(
-    method: MethodDescriptor, door: Door, function: Function
-) -> "grpc.RpcMethodHandler[bytes, bytes]":
-    parse = GetMessageClass(method.input_type).FromString
-
-    async def answer(call: Call, data: bytes, context: Any) -> Message:
+    async def handle(self, data: bytes, context: Any) -> Any:
+        started, reason = (
+            time.perf_counter(),
+            DeadlineExceeded.reason,
+        )  # unless it ends before it is cancelled
         try:
-            request = parse(data)
-        except DecodeError:
-            raise InvalidArgument(field="request", problem=f"is not a {method.input_type.name}") from None
-        if context.time_remaining() is not None:
-            return await function(call, request)
-        try:
-            async with asyncio.timeout(DEFAULT_DEADLINE_SECONDS):
-                return await function(call, request)
-        except TimeoutError:
-            raise DeadlineExceeded from None
-
-    async def handle(data: bytes, context: Any) -> Any:
-        try:
-            call = _call(context)
-            with _ALWAYS_OPEN if call.is_later_step else door:
-                return (await answer(call, data, context)).SerializeToString()
+            headers = dict(context.invocation_metadata())
+            call = self._doorman.admit(headers, self._roles)
+            request = self._read(call, data)
+            with _ALWAYS_OPEN if call.is_later_step else self._door:
+                answering = self._answer(call, request, context)
+                response = await (
+                    self._traced(answering, call, request, headers) if self._tracing else answering
+                )
+            reason = "OK"
+            return response.SerializeToString()
         except WindfallError as error:
-            status = to_status(error)
-        except Exception:
-            log.exception("%s failed", method.full_name)
-            status = to_status(Internal())
+            reason, status = error.reason, to_status(error)
+        finally:
+            self._timer(reason).observe(time.perf_counter() - started)
         return await context.abort(*status)
 
-    return grpc.unary_unary_rpc_method_handler(handle)
+    def _read(self, call: Call, data: bytes) -> Any:
+        try:
+            request = self._parse(data)
+        except DecodeError:
+            raise InvalidArgument(
+                field="request", problem=f"is not a {self._method.input_type.name}"
+            ) from None
+        if call.user_id:
+            confine(request, call.user_id)
+        return request
 
+    async def _answer(self, call: Call, request: Any, context: Any) -> Message:
+        try:
+            if context.time_remaining() is not None:
+                return await self._function(call, request)
+            async with asyncio.timeout(DEFAULT_DEADLINE_SECONDS):
+                return await self._function(call, request)
+        except WindfallError:
+            raise
+        except TimeoutError:
+            raise DeadlineExceeded from None
+        except Exception:
+            log.exception("%s failed", self._method.full_name)
+            raise Internal from None
 
-def _call(context: Any) -> Call:
-    for name, value in context.invocation_metadata():
-        if name == ORIGIN_HEADER:
-            if problem := id_problem(value):
-                raise InvalidArgument(field=ORIGIN_HEADER, problem=problem)
-            return Call(value)
-    return Call("")
+    async def _traced(
+        self, answering: Awaitable[Message], call: Call, request: Any, headers: Mapping[str, str]
+    ) -> Message:
+        header, service = headers.get(traces.HEADER), self._method.containing_service.full_name
+        if call.is_later_step and not header:  # what it is a step of was not sampled
+            return await answering
+        tags = {
+            f"windfall.{tag}": value[:MAX_ID_LENGTH] for tag in _TAGS if (value := getattr(request, tag, ""))
+        }
+        tags |= {"rpc.system": "grpc", "rpc.service": service, "rpc.method": self._method.name}
+        parent = traces.remote(header) if header else None
+        with traces.span(f"{service}/{self._method.name}", parent, SpanKind.SERVER, tags) as span:
+            try:
+                return await answering
+            except WindfallError as error:
+                log.debug("%s: %s", self._method.name, error.reason)
+                span.set_attribute("windfall.reason", error.reason)
+                if not isinstance(error, Refusal):
+                    span.set_status(StatusCode.ERROR)
+                raise

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from functools import partial
 from random import Random, SystemRandom
 from typing import Any, Self
@@ -13,17 +13,21 @@ from pydantic.alias_generators import to_snake
 
 from windfall.api.events.v1.events_pb2 import Envelope
 from windfall.batching import wait_for_survivors
-from windfall.client import AsyncClient
+from windfall.client import AsyncClient, Tls
 from windfall.errors import Transient
 from windfall.events import Consumer, kafka
 from windfall.events.relay import Publish, Relay
 from windfall.gates import Gates
 from windfall.rpc.server import Server
+from windfall.runtime import vitals
 from windfall.runtime.admin import ADMIN_API, Admin
 from windfall.runtime.service import App, Service
+from windfall.runtime.toggling import Toggling
 from windfall.settings import Settings
 from windfall.store import Database, Store, migrating
 from windfall.store.schema import layouts
+from windfall.telemetry import metrics
+from windfall.tokens import Keys
 from windfall.values import Clock, origin_of, system_clock
 
 log = logging.getLogger(__name__)
@@ -52,21 +56,23 @@ class Node:
         self._clock = clock
         self._random = random or SystemRandom()
         self._interceptors = interceptors
+        self._readers: list[kafka.Reader] = []
         self._relays: list[Relay] = []
         self._rounds: list[Callable[[], Awaitable[bool]]] = [self._report_health]
         self._cleanup = contextlib.AsyncExitStack()
 
     async def __aenter__(self) -> Self:
         async with self._cleanup:
-            self._server = Server(self.settings.listen, self._interceptors)
+            self._keys = Keys(self.settings)
+            self._server = Server(self.settings, self._keys, self._interceptors)
             self.address = self._server.address
             self._woken = asyncio.get_running_loop().create_future()
             gates = Gates(self.settings)
             self._cleanup.push_async_callback(gates.close)
+            self.toggling = Toggling(self.settings, self._clock)
             for service in self._services:
                 self._mount(service, gates)
-            admin = Admin({service.name: (service, self.apps[service.name]) for service in self._services})
-            self._server.mount(ADMIN_API, lambda rpc: getattr(admin, to_snake(rpc.name)))
+            await self._mount_admin()
             await self._server.start()
             await self._report_health()
             self._cleanup.push_async_callback(
@@ -83,15 +89,45 @@ class Node:
         self._woken.set_result(None)
         self._woken = asyncio.get_running_loop().create_future()
 
+    async def _mount_admin(self) -> None:
+        await self.toggling.start(next(iter(self.apps.values())).store.catalog)
+        self._cleanup.push_async_callback(self.toggling.close)
+        self._rounds.append(self.toggling.save)
+        admin = Admin({service.name: (service, self.apps[service.name]) for service in self._services})
+        self._server.mount(
+            ADMIN_API,
+            lambda rpc: getattr(self.toggling if "Toggle" in rpc.name else admin, to_snake(rpc.name)),
+        )
+        if self.settings.metrics_listen:
+            self._cleanup.enter_context(vitals.serving_metrics(self.settings.metrics_listen))
+            self._rounds.append(partial(vitals.read_process, self._readings))
+            for service, app in admin.running.values():
+                self._rounds += [
+                    partial(vitals.read_database, service, app, db) for db in app.store.databases
+                ]
+
+    def _readings(self) -> Iterator[metrics.Reading]:
+        yield metrics.TOGGLES_IGNORED.reads(len(self.toggling.toggles.ignored))
+        if self.toggling.source:
+            yield metrics.ZOOKEEPER_CONNECTED.reads(self.toggling.source.connected)
+        yield from (reader.lag() for reader in self._readers)
+
     def _mount(self, service: Service, gates: Gates) -> None:
         store = Store(self.settings, service.schema, self._clock, self._random)
         self._cleanup.callback(store.close)
         migrating.verify(store)
+        origin = origin_of(service.name)
         peers = AsyncClient(
-            self.settings.peers or self.address, origin=origin_of(service.name), attempts=PEER_ATTEMPTS
+            self.settings.peers or self.address,
+            origin=origin,
+            attempts=PEER_ATTEMPTS,
+            token=self._keys.own_token(origin) if self._keys else "",
+            tls=Tls.of(self.settings),
         )
         self._cleanup.push_async_callback(peers.close)
-        app = self.apps[service.name] = App(self.settings, store, peers, gates, self._clock, self._random)
+        app = self.apps[service.name] = App(
+            self.settings, store, peers, gates, self.toggling.toggles, self._clock, self._random
+        )
 
         self._server.mount(service.api, lambda rpc: partial(getattr(service.rpc, to_snake(rpc.name)), app))
         publish = self._publisher(service)
@@ -114,6 +150,7 @@ class Node:
         if not self.settings.data:
             reader = kafka.Reader(self.settings, consumer)
             self._cleanup.push_async_callback(reader.close)
+            self._readers.append(reader)
             self._rounds.append(reader.run_once)
 
     async def _deliver_directly(self, envelopes: list[Envelope]) -> None:

@@ -8,11 +8,13 @@ from google.protobuf.descriptor import ServiceDescriptor
 
 from windfall.audit import Fact
 from windfall.client import AsyncClient
+from windfall.dcc import Toggles
 from windfall.events import Subscription
 from windfall.gates import Gates
 from windfall.reports import Figure, Period, Trace
 from windfall.settings import Settings
 from windfall.store import Schema, Store, View
+from windfall.telemetry.metrics import Reading
 from windfall.values import SECOND, Clock, Micros
 
 T = TypeVar("T")
@@ -26,6 +28,7 @@ class App:
     store: Store
     peers: AsyncClient
     gates: Gates
+    toggles: Toggles
     clock: Clock
     random: Random
     _parts: dict[object, Any] = field(default_factory=dict)
@@ -45,8 +48,8 @@ class App:
 @dataclass(frozen=True)
 class Service:
     """`rpc` has `async def foo_bar(app, call, request)` for each RPC FooBar of `api`. A worker is one round
-    of background work, and returns whether more is waiting. `audit`, `figures` and `traces` read one
-    database at a time."""
+    of background work, and returns whether more is waiting. `audit`, `figures`, `traces` and `readings`
+    each look at one database at a time."""
 
     schema: Schema
     api: ServiceDescriptor
@@ -57,6 +60,7 @@ class Service:
     calls: Sequence[str] = ()  # the services that it needs to reach
     figures: Callable[[View, Period], Iterable[Figure]] = lambda view, period: ()
     traces: Callable[[View, str, str], Iterable[Trace]] = lambda view, user_id, request_id: ()
+    readings: Callable[[View], Iterable[Reading]] = lambda view: ()
 
     @property
     def name(self) -> str:

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, FilePath, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from windfall.sharding import SLOTS, Topology
 from windfall.values import DEFAULT_UNIT, id_problem
 
+MIN_SECRET_LENGTH = 32
 _WEBHOOK = re.compile(r"[^=/\s]+=whsec_([\w+/]{4}){8,}([\w+/]{2}==|[\w+/]{3}=)?", re.ASCII)
 
 
@@ -22,13 +23,46 @@ def _split_commas(value: object) -> object:
     return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
 
 
+def _split_options(value: object) -> object:
+    """A comma inside a value, as in a password, is one that no name follows."""
+    if not isinstance(value, str):
+        return value
+    options = (item.partition("=") for item in re.split(r",\s*(?=[a-z]+(?:\.[a-z0-9]+)*=)", value))
+    return {name.strip(): text for name, _, text in options}
+
+
 Commas = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_commas)]
 
 
-class Settings(BaseSettings):
+class Credentials(BaseSettings):
+    """All that a command needs to call a suite."""
+
     model_config = SettingsConfigDict(env_prefix="WINDFALL_", env_ignore_empty=True, frozen=True)
 
+    token: str = Field("", repr=False, description="A command's bearer token.")
+    tls: bool = Field(False, description="Call with TLS, trusting the machine's own authorities.")
+    tls_ca: FilePath | None = Field(None, description="Call with TLS, trusting this authority.")
+    tls_cert: FilePath | None = Field(None, description="This side's certificate. A service then serves TLS.")
+    tls_key: FilePath | None = Field(None, description="Its key.")
+
+    @model_validator(mode="after")
+    def _paired(self) -> Self:
+        if bool(self.tls_cert) != bool(self.tls_key):
+            raise ValueError("WINDFALL_TLS_CERT and WINDFALL_TLS_KEY go together")
+        return self
+
+
+class Settings(Credentials):
     listen: str = Field("127.0.0.1:50051", description="HOST:PORT to serve gRPC on.")
+    probe_listen: str = Field("", description="HOST:PORT to serve gRPC health alone on, without TLS.")
+    metrics_listen: str = Field("", description="HOST:PORT to serve /metrics on.")
+    tls_client_ca: FilePath | None = Field(
+        None, description="Callers need a certificate from this authority."
+    )
+    jwt_secrets: Commas = Field((), repr=False, description="Shared secrets. The first signs.")
+    jwt_public_keys: Commas = Field((), description="PEM files of other issuers' keys.")
+    jwt_private_key: FilePath | None = Field(None, description="A PEM file of the key that signs.")
+    jwt_audience: str = Field("windfall", description="What a token's aud claim must hold.")
     peers: str = Field("", description="Where the other services are. Default: this process.")
     namespace: str = Field(
         "windfall",
@@ -45,7 +79,16 @@ class Settings(BaseSettings):
     tables: int = Field(4, ge=1, le=64, description="Parts of each growing table, per database.")
     redis_url: str = Field("", repr=False, description="redis://host:port/0. Without it, SQL does all.")
     kafka: str = Field("", description="Kafka's bootstrap servers.")
+    kafka_options: Annotated[dict[str, str], NoDecode, BeforeValidator(_split_options)] = Field(
+        {}, repr=False, description="librdkafka's properties, as name=value with commas between."
+    )
     kafka_partitions: int = Field(8, ge=1, description="Partitions of the topics that `migrate` creates.")
+
+    zookeeper: str = Field("", description="ZooKeeper's servers. Without them, toggles keep their defaults.")
+    zookeeper_auth: str = Field("", repr=False, description="user:password, for digest authentication.")
+    zookeeper_tls_ca: FilePath | None = Field(None, description="Connect with TLS, trusting this authority.")
+    zookeeper_tls_cert: FilePath | None = Field(None, description="A certificate to show ZooKeeper.")
+    zookeeper_tls_key: FilePath | None = Field(None, description="Its key.")
 
     units: Commas = Field((DEFAULT_UNIT, "CNY"), description="The units that amounts may be in.")
     timezone: ZoneInfo = Field(ZoneInfo("Asia/Shanghai"), description="The zone of check-in days.")
@@ -75,6 +118,10 @@ class Settings(BaseSettings):
             raise ValueError(f"WINDFALL_SHARD_URLS needs {self.databases} servers, one for each database")
         if DEFAULT_UNIT not in self.units or any(map(id_problem, self.units)):
             raise ValueError(f"WINDFALL_UNITS must be a list of short names that includes {DEFAULT_UNIT}")
+        if any(len(secret) < MIN_SECRET_LENGTH for secret in self.jwt_secrets):
+            raise ValueError(f"each of WINDFALL_JWT_SECRETS needs {MIN_SECRET_LENGTH} characters or more")
+        if self.tls_client_ca and not self.tls_cert:
+            raise ValueError("WINDFALL_TLS_CLIENT_CA needs WINDFALL_TLS_CERT")
         if not all(map(_WEBHOOK.fullmatch, self.webhooks)):
             raise ValueError("WINDFALL_WEBHOOKS must list HOST[:PORT]=whsec_ and 24 or more bytes in base64")
         return self

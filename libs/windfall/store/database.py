@@ -5,10 +5,12 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from functools import partial
 from random import Random
 from typing import Any, TypeVar
 
+from prometheus_client import Histogram
 from sqlalchemy.exc import DBAPIError
 
 from windfall.batching import Batcher
@@ -21,6 +23,7 @@ from windfall.store.schema import Unsent
 from windfall.store.table import Key, R, Table
 from windfall.store.transaction import Tx
 from windfall.store.view import View
+from windfall.telemetry.metrics import BATCH_SIZE
 from windfall.values import Clock
 
 log = logging.getLogger(__name__)
@@ -110,18 +113,25 @@ class Database:
 
     def _queue(self, use_case: UseCase[C, T]) -> Batcher[C, T]:
         if use_case not in self._queues:
+            name = getattr(use_case, "__name__", "write").strip("_")
             self._queues[use_case] = Batcher(
-                partial(self._commit, use_case),
+                partial(self._commit, use_case, BATCH_SIZE.labels(self._committer.service, name)),
+                name=f"{self.name} {name}",
                 most=self._settings.lane_batch,
                 room=self._settings.lane_room,
                 turn=self._turn,
             )
         return self._queues[use_case]
 
-    async def _commit(self, use_case: UseCase[C, T], commands: list[C]) -> Sequence[Outcome[T]]:
+    async def _commit(
+        self, use_case: UseCase[C, T], sizes: Histogram, commands: list[C]
+    ) -> Sequence[Outcome[T]]:
+        sizes.observe(len(commands))
         parcels: list[Unsent] = []
         run = partial(self._committer.run, use_case, commands, parcels)
-        outcomes = await asyncio.get_running_loop().run_in_executor(self._write_thread, run)
+        outcomes = await asyncio.get_running_loop().run_in_executor(
+            self._write_thread, copy_context().run, run
+        )
         if parcels:
             self.on_parcels(parcels)
         return outcomes

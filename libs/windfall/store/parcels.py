@@ -3,6 +3,7 @@
 from windfall.api.events.v1.events_pb2 import Parcel
 from windfall.store.schema import Unsent, outbox
 from windfall.store.transaction import Tx
+from windfall.telemetry import traces
 from windfall.values import SECOND, system_clock
 
 EVENTS_PER_PARCEL = 500
@@ -11,7 +12,7 @@ LEASE = 3 * SECOND
 
 
 def pack(tx: Tx, source: str) -> list[Unsent]:
-    rows = []
+    rows, traceparent = [], traces.traceparent()
     for start in range(0, len(tx.events), EVENTS_PER_PARCEL):
         parcel, parcel_id = Parcel(), tx.new_id()
         for place, (key, event) in enumerate(tx.events[start : start + EVENTS_PER_PARCEL]):
@@ -20,6 +21,7 @@ def pack(tx: Tx, source: str) -> list[Unsent]:
                 source=source,
                 type=event.DESCRIPTOR.full_name,
                 key=key,
+                traceparent=traceparent,
                 data=event.SerializeToString(),
             )
             envelope.time.FromMicroseconds(tx.now)

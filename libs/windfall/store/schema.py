@@ -31,6 +31,11 @@ class DeadLetter(NamedTuple):
     created_at: Micros
 
 
+class Memo(NamedTuple):
+    name: str
+    text: str
+
+
 class Schema:
     """The tables that one package owns. Its Alembic revisions are in the package's `migrations` folder."""
 
@@ -68,3 +73,4 @@ base = Schema("windfall.store")
 layouts = base.everywhere("layout", Layout, key=("position",))
 outbox = base.everywhere("outbox", Unsent, key=("id",), indexes=[("due_at",)])
 dead_letters = base.catalog("dead_letters", DeadLetter, key=("id",), text=("error",))
+memos = base.catalog("memos", Memo, key=("name",), text=("text",))

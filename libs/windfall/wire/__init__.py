@@ -1,15 +1,18 @@
 """What servers and clients agree on beyond the protos: headers, and errors (AIP-193)."""
 
+from datetime import timedelta
 from typing import Any
 
 import grpc
 from google.rpc import error_details_pb2, status_pb2
 
+from windfall.api.award.v1.award_pb2 import Award
 from windfall.api.errors.v1 import errors_pb2
 from windfall.errors import DeadlineExceeded, InvalidArgument, Overloaded, Unavailable, WindfallError
 
 DOMAIN = "windfall"
 ORIGIN_HEADER = "windfall-origin"
+TOKEN_HEADER = "authorization"
 DETAILS_HEADER = "grpc-status-details-bin"
 # Trailers past 8 KiB are dropped, and a message is sent twice there, once percent-encoded.
 _MAX_MESSAGE_LENGTH = 400
@@ -29,6 +32,8 @@ def to_status(error: WindfallError) -> tuple[grpc.StatusCode, str, tuple[tuple[s
     status.details.add().Pack(
         error_details_pb2.ErrorInfo(reason=error.reason, domain=DOMAIN, metadata=metadata)
     )
+    if wait := metadata.get("retry_after_ms"):
+        status.details.add().Pack(error_details_pb2.RetryInfo(retry_delay=timedelta(milliseconds=int(wait))))
     return code, message, ((DETAILS_HEADER, status.SerializeToString()),)
 
 
@@ -62,6 +67,13 @@ def from_error_message(error: errors_pb2.Error) -> WindfallError:
     code = next(code for code in grpc.StatusCode if code.value[0] == error.code)
     known = errors_pb2.Reason.DESCRIPTOR.values_by_number.get(error.reason)
     return _rebuild(code, known.name.removeprefix("REASON_") if known else "", error.message, error.metadata)
+
+
+def hide_private_terms(award: Award) -> None:
+    """Users may see an award, but not what it costs or where it is delivered."""
+    award.cost, award.cost_unit = 0, ""
+    if award.HasField("webhook"):
+        award.webhook.Clear()
 
 
 def _rebuild(code: grpc.StatusCode, reason: str, message: str, metadata: Any) -> WindfallError:

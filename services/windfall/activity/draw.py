@@ -15,6 +15,7 @@ from windfall.activity.tables import draw_orders, fences, quotas, slices
 from windfall.batching import Batcher, outlive
 from windfall.errors import Outcome, Overloaded, Unavailable, WindfallError
 from windfall.runtime import App
+from windfall.runtime.admission import admitted
 from windfall.sharding import slot_of
 from windfall.slices import Purse
 from windfall.store import Key, Request, Tx, earlier
@@ -59,6 +60,16 @@ class Drawn(NamedTuple):
 
 
 async def draw_all(app: App, draws: list[Draw]) -> list[Outcome[Drawn]]:
+    return await admitted(
+        app,
+        "draw",
+        draws,
+        partial(_draw_all, app),
+        lambda each: app.store.of(each.user_id).get(draw_orders, each.key),
+    )
+
+
+async def _draw_all(app: App, draws: list[Draw]) -> list[Outcome[Drawn]]:
     if app.own(Finisher).unfinished >= app.settings.lane_room:  # later steps are never refused, so stop here
         return [Overloaded()] * len(draws)
     terms = await app.own(_terms_reader).submit_all([each.activity_id for each in draws])

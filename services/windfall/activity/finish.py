@@ -34,7 +34,7 @@ class Finisher:
     def __init__(self, app: App) -> None:
         self._app = app
         self.unfinished = 0
-        self._rolls = Batcher(partial(roll, app))
+        self._rolls = Batcher(partial(roll, app), name="activity roll")
         self._queues: WeakValueDictionary[Key, asyncio.Lock] = WeakValueDictionary()
 
     async def finish(self, turns: list[Turn]) -> dict[str, Outcome[DrawOrder]]:

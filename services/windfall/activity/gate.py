@@ -9,6 +9,7 @@ import asyncio
 
 from windfall.activity.definitions import find_stock
 from windfall.activity.domain.stock import Stock
+from windfall.dcc.declared import GATE_EXCHANGE
 from windfall.runtime import App
 
 # Short, as buyers who drop out never give their places back.
@@ -23,7 +24,7 @@ return redis.call('DECR', KEYS[1])
 
 
 async def sold_out(app: App, stock: Stock) -> bool:
-    if not stock.left:
+    if not (stock.left and app.toggles[GATE_EXCHANGE]):
         return stock.left == 0
     places = await app.gates.run(_ENTER, [counter_key(app, stock)], [stock.left, COUNTER_MILLISECONDS])
     if places is None or places >= 0:

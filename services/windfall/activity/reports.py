@@ -2,9 +2,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from windfall.activity.messages import rolls_of
-from windfall.activity.tables import draw_orders, sku_orders
+from windfall.activity.tables import draw_orders, sku_orders, stock
 from windfall.reports import Figure, Period, Trace
 from windfall.store import View
+from windfall.telemetry.metrics import Reading, stock_levels
 
 
 def figures(view: View, period: Period) -> Iterator[Figure]:
@@ -28,3 +29,8 @@ def traces(view: View, user_id: str, request_id: str) -> Iterator[Trace]:
     ):
         rpc = "Exchange" if order.operation == "exchange" else "GrantDraws"
         yield Trace(rpc, order.origin, order.state, [order.id], order.created_at)
+
+
+def readings(view: View) -> Iterator[Reading]:
+    limited = view.select(stock, stock.c.total.is_not(None))
+    return stock_levels("sku", ((s.activity_id, s.sku_id, s.left or 0, s.total or 0) for s in limited))

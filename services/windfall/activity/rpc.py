@@ -15,14 +15,16 @@ from windfall.activity.history import find_draw, page_of_draws
 from windfall.activity.messages import draw_response, pause_message, quota_message, sku_listing
 from windfall.activity.order import Ordered, Wish, place, require_completed
 from windfall.activity.revoke import revoke_grant
-from windfall.activity.tables import activities, pauses, purchases, quotas
+from windfall.activity.tables import activities, pauses, purchases, quotas, sku_orders
 from windfall.activity.wheel import wheel
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.batching import outlive
 from windfall.catalog import Definition, Put
-from windfall.errors import InvalidArgument, NotFound, Outcome, WindfallError, unwrap
+from windfall.errors import InvalidArgument, NotFound, Outcome, Refusal, WindfallError, unwrap
 from windfall.rpc import Call, Fields, Page, run_batch, timestamp
 from windfall.runtime import App
+from windfall.runtime.admission import admit
+from windfall.telemetry.metrics import EXCHANGES
 from windfall.values import MAX_BATCH, MAX_INT64
 from windfall.wire import to_error_message
 
@@ -58,7 +60,12 @@ async def grant_draws(app: App, call: Call, request: pb.GrantDrawsRequest) -> pb
 
 
 async def exchange(app: App, call: Call, request: pb.ExchangeRequest) -> pb.ExchangeResponse:
-    order, replayed = await _order(app, call, "exchange", Fields(request))
+    try:
+        order, replayed = await _order(app, call, "exchange", Fields(request))
+    except BaseException as error:  # a caller that gave up has been failed too
+        EXCHANGES.labels("refused" if isinstance(error, Refusal) else "failed").inc()
+        raise
+    EXCHANGES.labels("completed").inc()
     return pb.ExchangeResponse(
         quota=pb.Quota.FromString(order.answer),
         replayed=replayed,
@@ -115,7 +122,10 @@ async def list_prizes(app: App, call: Call, request: pb.ListPrizesRequest) -> pb
 
 
 async def get_draw(app: App, call: Call, request: pb.GetDrawRequest) -> pb.GetDrawResponse:
-    return pb.GetDrawResponse(draw=await find_draw(app, Fields(request).id("draw_id")))
+    found = await find_draw(app, Fields(request).id("draw_id"))
+    if call.user_id not in ("", found.user_id):
+        raise NotFound(kind="draw", id=request.draw_id)
+    return pb.GetDrawResponse(draw=found)
 
 
 async def list_draws(app: App, call: Call, request: pb.ListDrawsRequest) -> pb.ListDrawsResponse:
@@ -228,6 +238,8 @@ def _draw(call: Call, given: Fields) -> Draw:
 
 async def _order(app: App, call: Call, operation: Operation, given: Fields) -> Ordered:
     wish = Wish.of(call.origin, given.id("request_id"), operation, given.id("user_id"), given.id("sku_id"))
+    if operation == "exchange":
+        await admit(app, operation, wish, lambda: app.store.of(wish.user_id).get(sku_orders, wish.key))
     ordered = await place(app, wish, assured=call.is_later_step)
     require_completed(ordered.order)
     return ordered

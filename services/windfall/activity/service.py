@@ -2,7 +2,7 @@ from windfall.activity import rpc
 from windfall.activity.audit import audit
 from windfall.activity.complete import complete_draws, complete_sku_orders
 from windfall.activity.events import SUBSCRIPTIONS
-from windfall.activity.reports import figures, traces
+from windfall.activity.reports import figures, readings, traces
 from windfall.activity.tables import schema
 from windfall.api.activity.v1.activity_pb2 import DESCRIPTOR
 from windfall.runtime import Service
@@ -17,4 +17,5 @@ SERVICE = Service(
     calls=("credit", "strategy"),
     figures=figures,
     traces=traces,
+    readings=readings,
 )

@@ -10,6 +10,7 @@ from windfall.api.strategy.v1.strategy_pb2 import (
     Milestone,
     PrizeOdds,
 )
+from windfall.wire import hide_private_terms
 
 
 def wheel(odds: GetOddsResponse, quota: Quota) -> pb.ListPrizesResponse:
@@ -46,7 +47,5 @@ def _prize(prize: PrizeOdds, draws_today: int) -> pb.WheelPrize:
         image=prize.image or prize.award.image,
         metadata=prize.metadata,
     )
-    shown.award.cost, shown.award.cost_unit = 0, ""
-    if shown.award.HasField("webhook"):
-        shown.award.webhook.Clear()
+    hide_private_terms(shown.award)
     return shown

@@ -1,6 +1,6 @@
 from windfall.api.award.v1 import award_pb2 as pb
 from windfall.award.domain.wins import Kind, State, Win
-from windfall.rpc import timestamp
+from windfall.rpc import Call, timestamp
 
 KINDS = {kind: pb.AwardKind.Value(f"AWARD_KIND_{kind.name}") for kind in Kind}
 STATES = {state: pb.WinState.Value(f"WIN_STATE_{state.name}") for state in State}
@@ -32,9 +32,13 @@ def public_message(win: Win) -> pb.Win:
     )
 
 
-def win_message(win: Win) -> pb.Win:
+def win_message(call: Call, win: Win) -> pb.Win:
     message = public_message(win)
-    message.code, message.tracking = win.code, win.tracking
+    message.tracking = win.tracking
+    if call.roles != {"support"}:  # whoever sees a code can redeem it
+        message.code = win.code
+    if call.user_id:
+        message.cost, message.cost_unit, message.last_error = 0, "", ""
     if win.address:
         message.address.ParseFromString(win.address)
     return message

@@ -1,9 +1,11 @@
 from collections.abc import Iterator
 
 from windfall.award.domain.wins import State
+from windfall.award.give_codes import IS_WAITING
 from windfall.award.tables import actions, wins
 from windfall.reports import Figure, Period, Trace, add_up
 from windfall.store import View
+from windfall.telemetry.metrics import WINS_WAITING, Reading
 
 _RPCS = {"claim": "ClaimWin", "ship": "ShipWin", "retry": "RetryDelivery", "compensate": "CompensateWin"}
 
@@ -23,3 +25,8 @@ def figures(view: View, period: Period) -> Iterator[Figure]:
 def traces(view: View, user_id: str, request_id: str) -> Iterator[Trace]:
     for action in view.select(actions, actions.c.user_id == user_id, actions.c.request_id == request_id):
         yield Trace(_RPCS[action.verb], action.origin, "done", [action.draw_id], action.created_at)
+
+
+def readings(view: View) -> Iterator[Reading]:
+    yield WINS_WAITING.reads(view.count(wins, IS_WAITING), "code")
+    yield WINS_WAITING.reads(view.count(wins, wins.c.state == State.FAILED.value), "failed")

@@ -47,7 +47,7 @@ async def list_wins(app: App, call: Call, request: pb.ListWinsRequest) -> pb.Lis
     rows, token = await Page(request).fetch(
         app.store.of(user_id), wins, *where, order=DRAW_ORDER, newest_first=True, slot=slot_of(user_id)
     )
-    return pb.ListWinsResponse(wins=map(win_message, rows), next_page_token=token)
+    return pb.ListWinsResponse(wins=[win_message(call, row) for row in rows], next_page_token=token)
 
 
 async def get_win(app: App, call: Call, request: pb.GetWinRequest) -> pb.GetWinResponse:
@@ -56,7 +56,7 @@ async def get_win(app: App, call: Call, request: pb.GetWinRequest) -> pb.GetWinR
     win = await app.store.of(user_id).get(wins, (user_id, draw_id))
     if win is None:
         raise NotFound(kind="win", id=draw_id)
-    return pb.GetWinResponse(win=win_message(win))
+    return pb.GetWinResponse(win=win_message(call, win))
 
 
 async def list_deliveries(
@@ -70,7 +70,7 @@ async def list_deliveries(
         getattr(wins.c, name) == given.id(name) for name in ("campaign", "award_id") if getattr(request, name)
     ]
     rows, token = await Page(request).fetch(app.store.shards, wins, *where, order=DRAW_ORDER)
-    return pb.ListDeliveriesResponse(wins=map(win_message, rows), next_page_token=token)
+    return pb.ListDeliveriesResponse(wins=[win_message(call, row) for row in rows], next_page_token=token)
 
 
 async def add_codes(app: App, call: Call, request: pb.AddCodesRequest) -> pb.AddCodesResponse:
@@ -129,4 +129,4 @@ async def _act(
     user_id, draw_id = given.id("user_id"), given.id("draw_id")
     wanted = Act(call.request(given, draw_id, *parameters), verb, user_id, draw_id, step)
     win, replayed = await app.store.of(user_id).write(act, wanted)
-    return {"win": win_message(win), "replayed": replayed}
+    return {"win": win_message(call, win), "replayed": replayed}

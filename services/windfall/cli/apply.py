@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from windfall.cli import campaign
+from windfall.cli.connecting import connect
 from windfall.cli.options import AsJson, CampaignFile, Target, err, out, print_json
-from windfall.client import Client
 
 EXIT_REFUSED = 2
 TIMEOUT_SECONDS = 600  # a rain may have ten million shares to cut
@@ -23,7 +23,7 @@ def apply(
     """Make a suite match a campaign file. The whole file is checked before anything changes."""
     try:
         wanted = campaign.load(file)
-        with Client(target, timeout=TIMEOUT_SECONDS) as client, err.status(f"Applying {wanted.campaign}"):
+        with connect(target, timeout=TIMEOUT_SECONDS) as client, err.status(f"Applying {wanted.campaign}"):
             changes = campaign.apply(client, wanted, dry_run)
     except campaign.CampaignError as refusal:
         if as_json:

@@ -8,8 +8,8 @@ import typer
 from rich.progress import track
 
 from windfall.award.pool import MAX_CODES_PER_CALL
+from windfall.cli.connecting import connect
 from windfall.cli.options import AsJson, Target, err, out, print_json
-from windfall.client import Client
 from windfall.errors import InvalidArgument
 from windfall.values import id_problem
 
@@ -25,7 +25,7 @@ def codes(
 ) -> None:
     """Count an award's pool of codes, or add to it. Adding a file twice adds nothing."""
     new, added = read_codes(add) if add else [], 0
-    with Client(target, timeout=60) as client:
+    with connect(target, timeout=60) as client:
         starts = range(0, len(new), MAX_CODES_PER_CALL)
         for start in track(starts, "Adding", console=err, transient=True, disable=not err.is_terminal):
             some = new[start : start + MAX_CODES_PER_CALL]

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from windfall.cli.connecting import connect
 from windfall.cli.options import AsJson, RequestId, Target, money, out, print_json
-from windfall.client import Client
 from windfall.values import DEFAULT_UNIT, MAX_AMOUNT
 
 
@@ -18,7 +18,7 @@ def fund(
     as_json: AsJson = False,
 ) -> None:
     """Add credit to a company's account, which pays for rains. With no amount, show its balance."""
-    with Client(target) as client:
+    with connect(target) as client:
         if amount:
             client.credit.grant(request_id=request_id, company_id=company, unit=unit, amount=amount)
         account = client.credit.get_balance(company_id=company, unit=unit)
@@ -34,7 +34,7 @@ def close(
     as_json: AsJson = False,
 ) -> None:
     """End a packet or a rain now, and return the rest to its funder."""
-    with Client(target) as client:
+    with connect(target) as client:
         packet = client.redpacket.close_packet(packet_id=packet_id).packet
     if as_json:
         print_json(packet)

@@ -22,6 +22,7 @@ COMMANDS = {
         "wins": "wins",
     },
     "Support and finance": {"user": "user", "statement": "statement", "fund": "funds", "close": "funds"},
+    "Operate": {"dcc": "dcc", "token": "token", "health": "health"},
     "Prove it": {"odds": "odds", "reveal": "odds", "verify": "verify", "audit": "audit"},
 }
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from windfall.api.strategy.v1 import strategy_pb2 as pb
+from windfall.cli.connecting import connect
 from windfall.cli.options import AsJson, Target, enum_word, err, moment, out, print_json, print_table
 from windfall.client import Client
 from windfall.errors import VersionInUse
@@ -22,7 +23,7 @@ def odds(
     as_json: AsJson = False,
 ) -> None:
     """Show the odds in force, what the draws came to beside what was expected, and every version."""
-    with Client(target) as client:
+    with connect(target) as client:
         shown = client.strategy.get_odds(strategy_id=strategy_id, version=version, observe=True)
         history = list(client.strategy.list_versions(strategy_id=strategy_id))
     if as_json:
@@ -54,7 +55,7 @@ def reveal(
     as_json: AsJson = False,
 ) -> None:
     """Retire a version for a copy with a new seed, wait for its draws to finish, and publish its seed."""
-    with Client(target) as client, err.status("Draining the version"):
+    with connect(target) as client, err.status("Draining the version"):
         version = version or client.strategy.get_current_version(strategy_id=strategy_id).version
         current = client.strategy.retire_version(strategy_id=strategy_id, version=version).current_version
         revealed = _reveal_once_drained(client, strategy_id, version)

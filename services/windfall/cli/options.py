@@ -24,6 +24,7 @@ Target = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 CampaignFile = Annotated[Path, typer.Argument(help="A campaign file, in YAML.")]
+Reason = Annotated[str, typer.Option(help="Why, for other operators.")]
 RequestId = Annotated[str, typer.Option(help="Give one to make running this again harmless.")]
 
 # Without markup, users' text stays text. Style with rich.text.Text or `style=`.

@@ -4,8 +4,18 @@ from typing import Annotated
 
 import typer
 
-from windfall.cli.options import AsJson, RequestId, Target, moment, money, out, print_json, print_table
-from windfall.client import Client
+from windfall.cli.connecting import connect
+from windfall.cli.options import (
+    AsJson,
+    Reason,
+    RequestId,
+    Target,
+    moment,
+    money,
+    out,
+    print_json,
+    print_table,
+)
 
 ActivityId = Annotated[str, typer.Argument(metavar="ACTIVITY", help="The activity's id.")]
 
@@ -19,7 +29,7 @@ def draw(
     as_json: AsJson = False,
 ) -> None:
     """Make real draws for a user, as their app would."""
-    with Client(target) as client:
+    with connect(target) as client:
         drawn = client.activity.draw(
             request_id=request_id, user_id=user, activity_id=activity_id, count=count
         )
@@ -42,11 +52,11 @@ def draw(
 def pause(
     activity_id: ActivityId,
     target: Target,
-    reason: Annotated[str, typer.Option(help="Why, for other operators.")] = "",
+    reason: Reason = "",
     as_json: AsJson = False,
 ) -> None:
     """Stop an activity's draws and exchanges. No `apply` undoes it."""
-    with Client(target) as client:
+    with connect(target) as client:
         paused = client.activity.pause_activity(activity_id=activity_id, reason=reason)
     if as_json:
         print_json(paused)
@@ -56,7 +66,7 @@ def pause(
 
 def resume(activity_id: ActivityId, target: Target, as_json: AsJson = False) -> None:
     """Reopen an activity that was paused."""
-    with Client(target) as client:
+    with connect(target) as client:
         resumed = client.activity.resume_activity(activity_id=activity_id)
     if as_json:
         print_json(resumed)

@@ -13,7 +13,9 @@ from windfall.cli import services
 from windfall.cli.options import AsJson, out, print_json
 from windfall.runtime import Service
 from windfall.runtime.node import Node
-from windfall.settings import Settings
+from windfall.settings import CannotStart, Settings
+from windfall.telemetry.setup import send_logs, send_spans
+from windfall.tokens import Keys
 
 
 def dev(
@@ -27,10 +29,17 @@ def dev(
         _run(settings, suite)
 
 
-def serve(names: Annotated[list[str], typer.Argument(help=f"Any of: {', '.join(services.NAMES)}.")]) -> None:
-    """Run services on MySQL, Redis and Kafka, as the WINDFALL_* variables say."""
+def serve(
+    names: Annotated[list[str], typer.Argument(help=f"Any of: {', '.join(services.NAMES)}.")],
+    insecure: Annotated[
+        bool, typer.Option("--insecure", help="With no keys, let anyone do anything.")
+    ] = False,
+) -> None:
+    """Run services on MySQL, Redis, Kafka and ZooKeeper, as the WINDFALL_* variables say."""
     settings, suite = Settings(data=None), services.load(names)
     services.require_peers(settings, suite)
+    if not (insecure or Keys(settings)):
+        raise CannotStart("set WINDFALL_JWT_SECRETS or WINDFALL_JWT_PRIVATE_KEY, or pass --insecure")
     _run(settings, suite)
 
 
@@ -49,8 +58,10 @@ def _run(settings: Settings, suite: list[Service]) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         async with Node(settings, suite) as node:
-            out.print(f"Serving {', '.join(node.apps)} on {node.address}")
+            announce = out.print if settings.data else logging.getLogger(__name__).info
+            announce(f"Serving {', '.join(node.apps)} on {node.address}")
             await stop.wait()
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", force=True)
+    send_logs(as_json=not settings.data)
+    send_spans([] if settings.data else [service.name for service in suite])
     uvloop.run(until_signalled())

@@ -44,8 +44,12 @@ def require_peers(settings: Settings, services: Sequence[Service]) -> None:
 
 
 def embedded_settings(data: Path, port: int = 0) -> Settings:
-    """Whatever servers the environment names, the embedded form uses none of them."""
-    return Settings(data=data, listen=f"127.0.0.1:{port}", peers="", redis_url="")
+    """Whatever servers and keys the environment names, the embedded form is open and uses none of them."""
+    unused = ("peers", "redis_url", "probe_listen", "metrics_listen", "jwt_", "tls")
+    defaults = {
+        name: field.default for name, field in Settings.model_fields.items() if name.startswith(unused)
+    }
+    return Settings(data=data, listen=f"127.0.0.1:{port}", **defaults)
 
 
 @contextmanager

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 import typer
 
 from windfall.api.award.v1 import award_pb2 as pb
+from windfall.cli.connecting import connect
 from windfall.cli.options import AsJson, RequestId, Target, enum_word, moment, out, print_json, print_table
-from windfall.client import Client
 
 User = Annotated[str, typer.Argument(help="The winner.")]
 DrawId = Annotated[str, typer.Argument(help="The win's draw id.")]
@@ -22,7 +22,7 @@ def list_wins(
     as_json: AsJson = False,
 ) -> None:
     """List every user's wins in one state, the oldest first."""
-    with Client(target) as client:
+    with connect(target) as client:
         wanted = pb.WinState.Value(f"WIN_STATE_{state.upper()}")
         found = list(client.award.list_deliveries(state=wanted, campaign=campaign, page_size=1000))
     if as_json:
@@ -42,7 +42,7 @@ def ship(
     as_json: AsJson = False,
 ) -> None:
     """Record that a claimed win has been sent."""
-    with Client(target) as client:
+    with connect(target) as client:
         done = client.award.ship_win(request_id=request_id, user_id=user, draw_id=draw_id, tracking=tracking)
     _show(done.win, as_json)
 
@@ -52,7 +52,7 @@ def retry(
     user: User, draw_id: DrawId, target: Target, request_id: RequestId = "", as_json: AsJson = False
 ) -> None:
     """Call a failed webhook again, or give an expired win a new deadline."""
-    with Client(target) as client:
+    with connect(target) as client:
         _show(client.award.retry_delivery(request_id=request_id, user_id=user, draw_id=draw_id).win, as_json)
 
 
@@ -70,7 +70,7 @@ def compensate(
     as_json: AsJson = False,
 ) -> None:
     """Pay credit in place of a prize, which is then never delivered."""
-    with Client(target) as client:
+    with connect(target) as client:
         done = client.award.compensate_win(
             request_id=request_id,
             user_id=user,

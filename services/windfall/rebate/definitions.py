@@ -39,6 +39,8 @@ def normalise(rebate: Fields, units: Collection[str]) -> None:
         cap.choice("period", _PERIODS)
         if cap.has("credit"):
             _normalise_credit(cap.nested("credit"), units)
+            if (unit := cap.message.credit.unit) not in (each.message.credit.unit for each in rewards):
+                raise cap.invalid("credit.unit", f"is {unit}, which none of the rewards is in")
         else:
             cap.amount("times")
 

@@ -18,5 +18,6 @@ def traces(view: View, user_id: str, request_id: str) -> Iterator[Trace]:
     for order in view.select(orders, *reported):
         yield Trace("ReportBehavior", order.origin, "recorded", [order.id], order.created_at)
     for each in view.select(reversals, reversals.c.user_id == user_id, reversals.c.request_id == request_id):
-        state, ids = ("recorded", [each.order_id]) if each.order_id else ("early", [])
+        asked = [f"{each.id}-{place}" for place in range(each.takebacks)]
+        state, ids = ("recorded", [each.order_id, *asked]) if each.order_id else ("early", [])
         yield Trace("ReverseBehavior", each.origin, state, ids, each.created_at)

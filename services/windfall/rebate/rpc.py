@@ -1,6 +1,7 @@
 from windfall.api.rebate.v1 import rebate_pb2 as pb
 from windfall.budgets import take_terms
 from windfall.catalog import Put
+from windfall.errors import PermissionDenied
 from windfall.rebate import check_in as checking_in
 from windfall.rebate.definitions import normalise, rules_for
 from windfall.rebate.deliver import deliver, for_reply
@@ -12,10 +13,11 @@ from windfall.rebate.put import put_rebates, require_skus
 from windfall.rebate.recording import load_rewards, rewards_of
 from windfall.rebate.report import Report, report
 from windfall.rebate.reverse import Reverse, reverse
-from windfall.rebate.tables import orders, rebates, slices
+from windfall.rebate.tables import orders, rebates, slices, takebacks
 from windfall.rebate.take_back import take_back
 from windfall.rpc import Call, Fields, Page
 from windfall.runtime import App
+from windfall.runtime.admission import admit
 from windfall.sharding import slot_of
 from windfall.store import View
 from windfall.values import MAX_AMOUNT
@@ -25,8 +27,12 @@ async def check_in(app: App, call: Call, request: pb.CheckInRequest) -> pb.Check
     given = Fields(request)
     user_id, behavior = given.id("user_id"), given.optional_id("behavior", DEFAULT_CHECK_IN)
     expected_day = parse_day("expected_day", request.expected_day) if request.expected_day else None
+    if call.user_id and not behavior.startswith(DEFAULT_CHECK_IN):  # or they could check in as a payment
+        raise PermissionDenied(why=f"a user's behavior must start with {DEFAULT_CHECK_IN}")
     rules = await rules_for(app, behavior)
     command = checking_in.CheckIn(call.origin, user_id, behavior, expected_day, app.settings.timezone, rules)
+    cause = command.on(expected_day or day_of(app.clock(), app.settings.timezone))
+    await admit(app, "check_in", command, lambda: app.store.of(user_id).get(orders, cause))
     order, rewards, replayed = await write_within_budget(app, checking_in.check_in, command, user_id)
     return pb.CheckInResponse(
         day=order.day,
@@ -83,10 +89,10 @@ async def reverse_behavior(
     user_id = given.id("user_id")
     facts = given.id("report_request_id"), given.amount() if given.has("amount") else None
     command = Reverse(call.request(given, *facts), user_id, *facts)
-    reversal, takebacks, replayed = await app.store.of(user_id).write(reverse, command)
+    reversal, asked, replayed = await app.store.of(user_id).write(reverse, command)
     return pb.ReverseBehaviorResponse(
         order_id=reversal.order_id,
-        takebacks=map(takeback_message, await for_reply(app, take_back, takebacks)),
+        takebacks=map(takeback_message, await for_reply(app, take_back, asked)),
         replayed=replayed,
     )
 
@@ -106,7 +112,11 @@ async def list_rebate_orders(
 
     def with_rewards(view: View) -> list[pb.RebateOrder]:
         load_rewards(view, rows)
-        return [order_message(order, rewards_of(view, order)) for order in rows]
+        listed = {order.id: order_message(order, rewards_of(view, order)) for order in rows}
+        of_these = takebacks.c.user_id == user_id, takebacks.c.order_id.in_(listed)
+        for each in view.select(takebacks, *of_these, order_by=[takebacks.c.created_at, takebacks.c.place]):
+            listed[each.order_id].takebacks.append(takeback_message(each))
+        return list(listed.values())
 
     return pb.ListRebateOrdersResponse(orders=await shard.read(with_rewards), next_page_token=token)
 

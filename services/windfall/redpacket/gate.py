@@ -7,6 +7,7 @@ from typing import Any
 from redis.asyncio import Redis
 
 from windfall.batching import Batcher
+from windfall.dcc.declared import GATE_GRAB
 from windfall.redpacket.domain.packet import Hand, Packet
 from windfall.runtime import App
 
@@ -49,19 +50,23 @@ class Gate:
     """Concurrent callers share one round trip, with one script for each packet."""
 
     def __init__(self, app: App) -> None:
-        self._gates, self._clock = app.gates, app.clock
+        self._gates, self._clock, self._toggles = app.gates, app.clock, app.toggles
         self._fills = Batcher(self._fill)
         self._deals = Batcher(self._deal)
+
+    @property
+    def is_on(self) -> bool:
+        return self._gates.available and self._toggles[GATE_GRAB]
 
     def keys(self, packet_id: str) -> tuple[str, str]:
         return self._gates.key(packet_id, "shares"), self._gates.key(packet_id, "dealt")
 
     async def fill(self, packet: Packet) -> None:
-        if self._gates.available:
+        if self.is_on:
             await self._fills.submit_all([packet])
 
     async def propose(self, hands: Sequence[Hand]) -> list[int | None]:
-        if not self._gates.available:
+        if not self.is_on:
             return [None] * len(hands)
         return [share if isinstance(share, int) else None for share in await self._deals.submit_all(hands)]
 

@@ -23,4 +23,4 @@ def traces(view: View, user_id: str, request_id: str) -> Iterator[Trace]:
         receipts, receipts.c.sender_id == user_id, receipts.c.request_id == request_id
     ):
         packet = view.one(packets, (receipt.packet_id,))
-        yield Trace("Send", receipt.origin, packet.state, [packet.id], packet.opened_at or packet.tried_at)
+        yield Trace("Send", receipt.origin, packet.state, [packet.id], packet.created_at)

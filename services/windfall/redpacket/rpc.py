@@ -4,7 +4,7 @@ from functools import partial
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
 from windfall.batching import scatter
 from windfall.catalog import Put
-from windfall.errors import NotFound, Outcome, WindfallError, unwrap
+from windfall.errors import NotFound, Outcome, PermissionDenied, WindfallError, unwrap
 from windfall.redpacket import send as sending
 from windfall.redpacket.domain.ids import could_be_packet_id, slot_of_packet
 from windfall.redpacket.domain.packet import DEFAULT_TTL, MAX_RECIPIENTS, MAX_TTL, MIN_TTL, Answer, Hand
@@ -17,10 +17,11 @@ from windfall.redpacket.rain.complete import close_rain
 from windfall.redpacket.rain.definitions import find_rain, normalise
 from windfall.redpacket.rain.grab import grab_rain
 from windfall.redpacket.requests import cut_of, hand_of
-from windfall.redpacket.tables import fundings, grabs, rains
+from windfall.redpacket.tables import fundings, grabs, rains, receipts
 from windfall.redpacket.view import Seen, find, see
 from windfall.rpc import Call, Fields, Page, run_batch
 from windfall.runtime import App
+from windfall.runtime.admission import admit, admitted
 from windfall.wire import to_error_message
 
 MAX_VIEWS = 100
@@ -43,6 +44,7 @@ async def send(app: App, call: Call, request: pb.SendRequest) -> pb.SendResponse
     if 0 < len(recipient_ids) < cut.shares:
         raise given.invalid("count", f"must be at most the number of recipients ({len(recipient_ids)})")
     command = sending.Send(call.request(given, *terms, recipient_ids), sender_id, terms, recipient_ids)
+    await admit(app, "send", command, lambda: app.store.at(command.slot).get(receipts, command.key))
     packet, replayed = await sending.send(app, command)
     return pb.SendResponse(packet=packet_message(packet, app.clock()), replayed=replayed)
 
@@ -74,7 +76,9 @@ async def batch_get_packets(
 
 async def list_grabs(app: App, call: Call, request: pb.ListGrabsRequest) -> pb.ListGrabsResponse:
     page = Page(request)
-    _, part_ids = await find(app, Fields(request).id("packet_id"))
+    packet, part_ids = await find(app, Fields(request).id("packet_id"))
+    if call.user_id and packet.rain_id:
+        raise PermissionDenied(why="a rain's id is no secret, so its winners are not for users to list")
     shards = list({app.store.at(slot_of_packet(part_id)) for part_id in part_ids})
     slot = None if part_ids[1:] else slot_of_packet(part_ids[0])
     rows, token = await page.fetch(
@@ -116,9 +120,15 @@ async def _grab_all(app: App, hands: list[Hand]) -> list[Outcome[Answer]]:
             return await grab_rain(app, rain_id, [hand.user_id for hand in own])
         return await grab_packets(app, own)
 
-    return await scatter(
-        hands, lambda hand: "" if could_be_packet_id(hand.packet_id) else hand.packet_id, grab_at
-    )
+    async def has_won(hand: Hand) -> bool:
+        seen = await see(app, hand)
+        return isinstance(seen, Seen) and seen.grab is not None
+
+    return await admitted(app, "grab", hands, lambda some: scatter(some, _rain_of, grab_at), has_won)
+
+
+def _rain_of(hand: Hand) -> str:
+    return "" if could_be_packet_id(hand.packet_id) else hand.packet_id
 
 
 def _result(outcome: Outcome[Answer]) -> pb.BatchGrabResponse.Result:

@@ -39,6 +39,10 @@ class Send(NamedTuple):
         return self.sender_id, self.request.id, self.request.origin
 
     @property
+    def user_id(self) -> str:
+        return self.sender_id
+
+    @property
     def slot(self) -> int:
         return slot_of_send(self.sender_id, self.request.id)
 
@@ -74,6 +78,12 @@ def _record(tx: Tx, command: Send) -> Sent:
     for user_id in recipient_ids:
         tx.add(recipients, Recipient(packet_id, user_id))
     packet = Packet(
-        packet_id, sender_id, recipients=len(recipient_ids), rain_id="", tried_at=tx.now, **terms._asdict()
+        packet_id,
+        sender_id,
+        recipients=len(recipient_ids),
+        rain_id="",
+        created_at=tx.now,
+        tried_at=tx.now,
+        **terms._asdict(),
     )
     return Sent(tx.add(packets, packet), replayed=False)

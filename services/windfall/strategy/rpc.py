@@ -17,6 +17,7 @@ from windfall.strategy.requests import check_size, roll_of, state_of, update_of,
 from windfall.strategy.roll import roll_all
 from windfall.strategy.tables import VersionRow, reveals, slices, strategies, versions
 from windfall.values import MAX_INT64
+from windfall.wire import hide_private_terms
 
 
 async def put_strategy(app: App, call: Call, request: pb.PutStrategyRequest) -> pb.PutStrategyResponse:
@@ -85,6 +86,8 @@ async def get_version(app: App, call: Call, request: pb.GetVersionRequest) -> pb
     row, edition = await find_version(app, *key), await edition_of(app, *key)
     version = await _show(app, row)
     version.MergeFrom(pb.Version(plan=row.plan, awards=edition.awards.values()))
+    for award in version.awards if call.user_id else ():
+        hide_private_terms(award)
     return pb.GetVersionResponse(version=version)
 
 

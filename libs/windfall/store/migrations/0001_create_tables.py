@@ -32,3 +32,10 @@ def upgrade() -> None:
         column("created_at", INT),
         key=("id",),
     )
+    create(
+        "memos",
+        Place.CATALOG,
+        column("name", ID),
+        column("text", TEXT),
+        key=("name",),
+    )

@@ -14,6 +14,7 @@ from windfall.rpc import Fields
 from windfall.strategy.designs import design_of
 from windfall.strategy.domain.design import draw_up
 from windfall.strategy.domain.rates import weigh
+from windfall.values import DEFAULT_UNIT
 
 
 def faults(campaign: Campaign) -> Iterator[Fault]:
@@ -46,6 +47,11 @@ def faults(campaign: Campaign) -> Iterator[Fault]:
 def warnings(campaign: Campaign) -> Iterator[str]:
     """What is allowed, and is probably not meant."""
     strategies = {strategy.id: strategy for strategy in campaign.strategies}
+    paid_in = {award.credit.unit or DEFAULT_UNIT for award in campaign.awards if award.credit}
+    paid_in |= {r.unit or DEFAULT_UNIT for rebate in campaign.rebates for r in rebate.rewards if r.credit}
+    for budget in campaign.budgets:
+        if paid_in and budget.unit not in paid_in:
+            yield f"the budget is in {budget.unit}, but this file pays in {', '.join(sorted(paid_in))}"
     for activity in campaign.activities:
         if not (activity.free_per_day or activity.skus):
             yield f"nobody can get a draw in {activity.id}: it has no SKU and no free_per_day"

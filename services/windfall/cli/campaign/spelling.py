@@ -77,7 +77,7 @@ def beginning(value: object) -> datetime:
     day = f"{parts['year']}-{parts['month']:0>2}-{parts['day']:0>2}"
     time = f"{0 if ends_the_day else hour:0>2}{rest}{(parts['offset'] or '').replace('UTC', 'Z')}"
     if not "1970" < parts["year"] < "9999":
-        raise ValueError(f"{value!r} is not in the years 1971 to 9998; remove the key for no limit")
+        raise ValueError(f"{value!r} is not in the years 1971 to 9998; leave it out for no limit")
     try:
         return datetime.fromisoformat(f"{day}T{time}") + timedelta(days=ends_the_day)
     except ValueError as error:

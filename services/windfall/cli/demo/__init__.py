@@ -9,10 +9,10 @@ import typer
 
 from windfall.cli import audit, services
 from windfall.cli.background import Background
+from windfall.cli.connecting import connect
 from windfall.cli.demo.journey import journey
 from windfall.cli.demo.story import Story
 from windfall.cli.options import AsJson, print_json
-from windfall.client import Client
 from windfall.runtime.books import Books
 from windfall.runtime.node import Node
 
@@ -34,7 +34,7 @@ def demo(
 
 
 def _walk(target: str, story: Story) -> None:
-    with Client(target, origin="demo") as client:
+    with connect(target, origin="demo") as client:
         journey(client, story)
 
 

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from windfall.cli.campaign import spelling
+from windfall.cli.connecting import connect
 from windfall.cli.options import AsJson, Target, err, print_json
 from windfall.cli.statement.books import draw_up
 from windfall.cli.statement.show import show, show_csv
-from windfall.client import Client
 from windfall.errors import InvalidArgument
 from windfall.settings import Settings
 
@@ -29,12 +29,12 @@ def statement(
     """Show a campaign's money, its prizes and what is to be shipped. Exits with 1 unless it balances."""
     try:
         zone = spelling.zone(timezone) if timezone else Settings().timezone.key
-        first, last = _moment(begins, zone, whole_day=False), _moment(ends, zone, whole_day=True)
     except ValueError as error:
-        raise InvalidArgument(field="period", problem=str(error)) from None
+        raise InvalidArgument(field="--timezone", problem=str(error)) from None
+    first, last = _moment("--from", begins, zone), _moment("--to", ends, zone)
     if first and last and last <= first:
         raise InvalidArgument(field="--to", problem="must be after --from")
-    with Client(target, timeout=TIMEOUT_SECONDS) as client, err.status("Adding up the records"):
+    with connect(target, timeout=TIMEOUT_SECONDS) as client, err.status("Adding up the records"):
         drawn_up = draw_up(client, campaign, first, last, zone)
     (print_json if as_json else show_csv if as_csv else show)(drawn_up)
     for fault in drawn_up.faults:
@@ -43,8 +43,11 @@ def statement(
         raise typer.Exit(EXIT_UNBALANCED)
 
 
-def _moment(text: str, zone: str, *, whole_day: bool) -> datetime | None:
+def _moment(option: str, text: str, zone: str) -> datetime | None:
     if not text:
         return None
-    next_day = whole_day and ":" not in spelling.narrow(text)
-    return spelling.instant(spelling.beginning(text) + timedelta(days=next_day), zone)
+    try:
+        whole_day = option == "--to" and ":" not in spelling.narrow(text)
+        return spelling.instant(spelling.beginning(text) + timedelta(days=whole_day), zone)
+    except ValueError as error:
+        raise InvalidArgument(field=option, problem=str(error)) from None

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from windfall.api.award.v1.award_pb2 import WIN_STATE_CLAIMED, Win
 from windfall.client import Client
+from windfall.errors import InvalidArgument
 
 # The ledger first: whatever it has paid by then, the others have long recorded.
 SERVICES = ("credit", "redpacket", "activity", "rebate", "award")
@@ -77,7 +78,9 @@ def draw_up(
 ) -> Statement:
     within = _Sums(client, campaign, begins, ends)
     now = within.amounts
-    before = _Sums(client, campaign, None, min(begins, within.ends)).amounts if begins else Counter()
+    if begins and begins > within.ends:
+        raise InvalidArgument(field="--from", problem="is in the future")
+    before = _Sums(client, campaign, None, begins).amounts if begins else Counter()
     ever = before + now
     units = sorted({key[1] for key in ever if key[0] != "wins"})
     return Statement(

@@ -18,7 +18,7 @@ def show(statement: Statement) -> None:
         style="bold",
     )
     if not (statement.money or statement.prizes):
-        out.print("\nIt has no records in this period.")
+        out.print("\nNothing is brought forward, and it has no records in this period. Is that its id?")
     if statement.money:
         out.print()
         print_table(
@@ -64,7 +64,8 @@ def show_csv(statement: Statement) -> None:
     for win in statement.to_ship:
         winner = {"item": win.award_id, "user_id": win.user_id, "draw_id": win.draw_id}
         rows.append({"section": "to ship", **winner, **_address(win)})
-    print_csv(_COLUMNS, rows)
+    heading = {"campaign": statement.campaign, "from": statement.begins, "until": statement.ends}
+    print_csv([*_COLUMNS, *heading], (row | heading for row in rows))
 
 
 def _address(win: Win) -> dict[str, str]:

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
+from windfall.cli.connecting import connect
 from windfall.cli.options import AsJson, Target, print_json
 from windfall.cli.user.dossier import look_up, recent
 from windfall.cli.user.show import show
-from windfall.client import Client
 
 
 def user(
@@ -18,6 +18,6 @@ def user(
     as_json: AsJson = False,
 ) -> None:
     """Answer "where is my prize?": a user's credit, quota, rebates, draws, wins and ledger entries."""
-    with Client(target) as client:
+    with connect(target) as client:
         dossier = look_up(client, user_id, request_id) if request_id else recent(client, user_id, limit)
     (print_json if as_json else show)(dossier)

@@ -44,11 +44,15 @@ def recent(client: Client, user_id: str, limit: int) -> Dossier:
     ]
     draws.sort(key=lambda draw: (draw.draw_time.ToMicroseconds(), draw.result.draw_number), reverse=True)
     others = (entry for entry in client.credit.list_entries(user_id=user_id) if entry.source.kind != "prize")
+    orders = list(islice(client.rebate.list_rebate_orders(user_id=user_id), limit))
+    check_ins = (
+        each for each in client.rebate.list_rebate_orders(user_id=user_id, page_size=MAX_BATCH) if each.streak
+    )
     return Dossier(
         user_id,
         balances=list(client.credit.list_balances(user_id=user_id)),
         quotas=quotas,
-        orders=list(islice(client.rebate.list_rebate_orders(user_id=user_id), limit)),
+        orders=orders + [each for each in islice(check_ins, 1) if each not in orders],
         draws=_follow(client, user_id, draws[:limit]),
         entries=list(islice(others, limit)),
     )
@@ -64,7 +68,8 @@ def look_up(client: Client, user_id: str, request_id: str) -> Dossier:
     drawn = [id for trace in traces if trace.rpc == "Draw" or trace in found["award"] for id in trace.ids]
     orders = client.rebate.list_rebate_orders(user_id=user_id) if found["rebate"] else ()
     own_orders = [order for order in orders if order.id in ids]
-    ids |= {reward.id for order in own_orders for reward in order.rewards}
+    if any(trace.rpc == "ReportBehavior" for trace in traces):
+        ids |= {reward.id for order in own_orders for reward in order.rewards}
     entries = client.credit.list_entries(user_id=user_id, page_size=MAX_BATCH) if ids - set(drawn) else ()
     return Dossier(
         user_id,

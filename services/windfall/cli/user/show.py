@@ -41,18 +41,19 @@ def _quota(each: ActivityQuota) -> Row:
 
 
 def _order(order: RebateOrder) -> Row:
-    rewards = "; ".join(map(_reward, order.rewards)) or "none"
+    rewards = "; ".join(_reward(reward, order) for reward in order.rewards) or "none"
     return order.behavior, order.day, order.streak or "", order.amount or "", rewards
 
 
-def _reward(reward: Reward) -> str:
+def _reward(reward: Reward, order: RebateOrder) -> str:
     what = reward.sku.sku_id or money(reward.credit.amount, reward.credit.unit)
-    asked_back = "reversed" if reward.sku.sku_id else f"{money(reward.reversed, reward.credit.unit)} reversed"
-    facts = (
-        enum_word(RewardState, reward.state),
-        reward.failure.message,
-        asked_back if reward.reversed else "",
-    )
+    facts = [enum_word(RewardState, reward.state), reward.failure.message]
+    for each in (each for each in order.takebacks if each.reward_id == reward.id):
+        recovered, short = (money(count, each.unit or "draws") for count in (each.recovered, each.shortfall))
+        facts += [
+            f"{recovered} reversed" if each.settled else "being reversed",
+            f"{short} short" if each.shortfall else "",
+        ]
     return f"{what} ({', '.join(filter(None, facts))})"
 
 

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from windfall.cli.connecting import connect
 from windfall.cli.options import AsJson, Target, out, print_json
 from windfall.cli.verify.proof import Proof
 from windfall.cli.verify.recompute import Verdict, recompute
-from windfall.client import Client
 from windfall.errors import InvalidArgument
 
 EXIT_ALTERED, EXIT_UNPROVEN = 1, 3
@@ -36,7 +36,7 @@ def verify(
     if file:
         proof = Proof.read(file)
     else:
-        with Client(target) as client:
+        with connect(target) as client:
             proof = Proof.fetch(client, user, activity)
     if save:
         proof.write(save)

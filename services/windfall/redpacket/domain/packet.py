@@ -52,6 +52,7 @@ class Packet(NamedTuple):
     scope_id: str
     recipients: int  # how many; 0 lets anyone grab
     rain_id: str
+    created_at: Micros
     tried_at: Micros | None  # when its funding was last attempted; None once that has its answer
     state: State = State.RECORDED
     refused_balance: int = 0

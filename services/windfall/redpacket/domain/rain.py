@@ -31,6 +31,7 @@ class Funding(NamedTuple):
     parts: int
     opens_at: Micros
     expires_at: Micros
+    created_at: Micros
     tried_at: Micros | None  # None when there is nothing for the completer to do
     stage: Stage = Stage.RECORDED
     refused_balance: int = 0

@@ -49,6 +49,7 @@ def as_packet(rain: pb.Rain, funding: Funding) -> Packet:
         scope_id="",
         recipients=0,
         rain_id=rain.id,
+        created_at=funding.created_at,
         tried_at=None,
         opened_at=funding.opens_at,
     )

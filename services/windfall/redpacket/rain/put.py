@@ -48,12 +48,17 @@ def _declare(tx: Tx, command: Declare) -> tuple[Stored[pb.Rain], Funding]:
             if field not in _MAY_CHANGE and was != getattr(put.message, field):
                 raise given.invalid(field, "can't change once it is funded; close it, and declare another")
         return stored, known
-    opens_at = max(given.time("begin_time") or 0, tx.now)
-    expires_at = given.time("end_time") if given.has("end_time") else opens_at + DEFAULT_TTL
-    if expires_at is None or not 0 < expires_at - opens_at <= MAX_TTL:
-        raise given.invalid("end_time", "must be in the future, and within 30 days after it opens")
+    begins, ends = given.time("begin_time"), given.time("end_time")
+    opens_at = max(begins or 0, tx.now)
+    expires_at = (tx.now if begins is None else begins) + DEFAULT_TTL if ends is None else ends
+    if expires_at <= tx.now:
+        raise given.invalid("begin_time" if ends is None else "end_time", "is past: the rain would be over")
+    if not 0 < expires_at - opens_at <= MAX_TTL:
+        raise given.invalid("end_time", "must be within the 30 days after it opens")
     parts = count_parts(put.message.count, command.databases)
-    funding = Funding(put.message.id, tx.new_id(), parts, opens_at, expires_at, tried_at=tx.now)
+    funding = Funding(
+        put.message.id, tx.new_id(), parts, opens_at, expires_at, created_at=tx.now, tried_at=tx.now
+    )
     if not put.validate_only:
         tx.put(fundings, funding)
     return stored._replace(change=CHANGE_CREATED), funding

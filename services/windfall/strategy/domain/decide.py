@@ -20,7 +20,8 @@ def decide(version: Version, draw: Draw, in_stock: InStock, affords: Affords | N
     for picker, candidate, only_if in candidates(version, draw):
         trial = Trial(draw, picker, candidate, ask)
         failed = judge(version.plan, trial)
-        for won in (trial.prize, *version.past_budget):
+        fallback = None if picker is Picker.BLACKLIST else version.plan.fallback
+        for won in filter(None, (trial.prize, fallback, version.blank)):
             amount = _amount(version, draw, won.award_id)
             if not (amount and affords) or affords(won.award_id, amount):
                 break

@@ -64,10 +64,10 @@ class Version:
     empty_award_ids: Collection[str] = ()  # those that are nothing
 
     @cached_property
-    def past_budget(self) -> list[Prize]:
-        """What to try in place of credit that can't be paid. The last needs no budget."""
-        blanks = [p for p in self.plan.prizes if p.award_id in self.empty_award_ids and p.tree is None]
-        return [*filter(None, [self.plan.fallback]), *blanks[:1], NOTHING]
+    def blank(self) -> Prize:
+        """What can be given whatever the budget."""
+        blanks = (p for p in self.plan.prizes if p.award_id in self.empty_award_ids and p.tree is None)
+        return next(blanks, NOTHING)
 
     @cached_property
     def odds(self) -> Odds[Prize]:

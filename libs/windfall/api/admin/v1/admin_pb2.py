@@ -23,9 +23,10 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from windfall.api.access.v1 import access_pb2 as windfall_dot_api_dot_access_dot_v1_dot_access__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!windfall/api/admin/v1/admin.proto\x12\x15windfall.api.admin.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x94\x01\n\x11SumRecordsRequest\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x02 \x01(\t\x12.\n\nbegin_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"S\n\x06\x46igure\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04unit\x18\x02 \x01(\t\x12\x0e\n\x06labels\x18\x03 \x03(\t\x12\r\n\x05\x63ount\x18\x04 \x01(\x03\x12\x0e\n\x06\x61mount\x18\x05 \x01(\t\"r\n\x12SumRecordsResponse\x12.\n\x07\x66igures\x18\x01 \x03(\x0b\x32\x1d.windfall.api.admin.v1.Figure\x12,\n\x08\x65nd_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"J\n\x12\x46indRequestRequest\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"q\n\x05Trace\x12\x0b\n\x03rpc\x18\x01 \x01(\t\x12\x0e\n\x06origin\x18\x02 \x01(\t\x12\r\n\x05state\x18\x03 \x01(\t\x12\x0b\n\x03ids\x18\x04 \x03(\t\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"C\n\x13\x46indRequestResponse\x12,\n\x06traces\x18\x01 \x03(\x0b\x32\x1c.windfall.api.admin.v1.Trace2\xe1\x01\n\x0c\x41\x64minService\x12\x66\n\nSumRecords\x12(.windfall.api.admin.v1.SumRecordsRequest\x1a).windfall.api.admin.v1.SumRecordsResponse\"\x03\x90\x02\x01\x12i\n\x0b\x46indRequest\x12).windfall.api.admin.v1.FindRequestRequest\x1a*.windfall.api.admin.v1.FindRequestResponse\"\x03\x90\x02\x01\x42\x38\n\x15windfall.api.admin.v1P\x01Z\x1dwindfall/api/admin/v1;adminv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!windfall/api/admin/v1/admin.proto\x12\x15windfall.api.admin.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#windfall/api/access/v1/access.proto\"\x94\x01\n\x11SumRecordsRequest\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x02 \x01(\t\x12.\n\nbegin_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"S\n\x06\x46igure\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04unit\x18\x02 \x01(\t\x12\x0e\n\x06labels\x18\x03 \x03(\t\x12\r\n\x05\x63ount\x18\x04 \x01(\x03\x12\x0e\n\x06\x61mount\x18\x05 \x01(\t\"r\n\x12SumRecordsResponse\x12.\n\x07\x66igures\x18\x01 \x03(\x0b\x32\x1d.windfall.api.admin.v1.Figure\x12,\n\x08\x65nd_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"J\n\x12\x46indRequestRequest\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"q\n\x05Trace\x12\x0b\n\x03rpc\x18\x01 \x01(\t\x12\x0e\n\x06origin\x18\x02 \x01(\t\x12\r\n\x05state\x18\x03 \x01(\t\x12\x0b\n\x03ids\x18\x04 \x03(\t\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"C\n\x13\x46indRequestResponse\x12,\n\x06traces\x18\x01 \x03(\x0b\x32\x1c.windfall.api.admin.v1.Trace\"q\n\x06Toggle\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12\x15\n\rdefault_value\x18\x03 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x04 \x01(\t\x12\x0e\n\x06is_set\x18\x05 \x01(\x08\x12\x0f\n\x07problem\x18\x06 \x01(\t\"|\n\x0cToggleChange\x12\x12\n\x05value\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\r\n\x05\x61\x63tor\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12/\n\x0b\x63hange_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x08\n\x06_value\"\x14\n\x12ListTogglesRequest\"E\n\x13ListTogglesResponse\x12.\n\x07toggles\x18\x01 \x03(\x0b\x32\x1d.windfall.api.admin.v1.Toggle\"\x1f\n\x10GetToggleRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\"x\n\x11GetToggleResponse\x12-\n\x06toggle\x18\x01 \x01(\x0b\x32\x1d.windfall.api.admin.v1.Toggle\x12\x34\n\x07\x63hanges\x18\x02 \x03(\x0b\x32#.windfall.api.admin.v1.ToggleChange\">\n\x10SetToggleRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\"\x13\n\x11SetToggleResponse\"1\n\x12UnsetToggleRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"\x15\n\x13UnsetToggleResponse2\xaf\x05\n\x0c\x41\x64minService\x12n\n\nSumRecords\x12(.windfall.api.admin.v1.SumRecordsRequest\x1a).windfall.api.admin.v1.SumRecordsResponse\"\x0b\x90\x02\x01\xda\xf6\x18\x04\n\x02\x03\x04\x12q\n\x0b\x46indRequest\x12).windfall.api.admin.v1.FindRequestRequest\x1a*.windfall.api.admin.v1.FindRequestResponse\"\x0b\x90\x02\x01\xda\xf6\x18\x04\n\x02\x03\x04\x12q\n\x0bListToggles\x12).windfall.api.admin.v1.ListTogglesRequest\x1a*.windfall.api.admin.v1.ListTogglesResponse\"\x0b\x90\x02\x01\xda\xf6\x18\x04\n\x02\x03\x04\x12k\n\tGetToggle\x12\'.windfall.api.admin.v1.GetToggleRequest\x1a(.windfall.api.admin.v1.GetToggleResponse\"\x0b\x90\x02\x01\xda\xf6\x18\x04\n\x02\x03\x04\x12j\n\tSetToggle\x12\'.windfall.api.admin.v1.SetToggleRequest\x1a(.windfall.api.admin.v1.SetToggleResponse\"\n\x90\x02\x02\xda\xf6\x18\x03\n\x01\x04\x12p\n\x0bUnsetToggle\x12).windfall.api.admin.v1.UnsetToggleRequest\x1a*.windfall.api.admin.v1.UnsetToggleResponse\"\n\x90\x02\x02\xda\xf6\x18\x03\n\x01\x04\x42\x38\n\x15windfall.api.admin.v1P\x01Z\x1dwindfall/api/admin/v1;adminv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,21 +35,49 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\025windfall.api.admin.v1P\001Z\035windfall/api/admin/v1;adminv1'
   _globals['_ADMINSERVICE'].methods_by_name['SumRecords']._loaded_options = None
-  _globals['_ADMINSERVICE'].methods_by_name['SumRecords']._serialized_options = b'\220\002\001'
+  _globals['_ADMINSERVICE'].methods_by_name['SumRecords']._serialized_options = b'\220\002\001\332\366\030\004\n\002\003\004'
   _globals['_ADMINSERVICE'].methods_by_name['FindRequest']._loaded_options = None
-  _globals['_ADMINSERVICE'].methods_by_name['FindRequest']._serialized_options = b'\220\002\001'
-  _globals['_SUMRECORDSREQUEST']._serialized_start=94
-  _globals['_SUMRECORDSREQUEST']._serialized_end=242
-  _globals['_FIGURE']._serialized_start=244
-  _globals['_FIGURE']._serialized_end=327
-  _globals['_SUMRECORDSRESPONSE']._serialized_start=329
-  _globals['_SUMRECORDSRESPONSE']._serialized_end=443
-  _globals['_FINDREQUESTREQUEST']._serialized_start=445
-  _globals['_FINDREQUESTREQUEST']._serialized_end=519
-  _globals['_TRACE']._serialized_start=521
-  _globals['_TRACE']._serialized_end=634
-  _globals['_FINDREQUESTRESPONSE']._serialized_start=636
-  _globals['_FINDREQUESTRESPONSE']._serialized_end=703
-  _globals['_ADMINSERVICE']._serialized_start=706
-  _globals['_ADMINSERVICE']._serialized_end=931
+  _globals['_ADMINSERVICE'].methods_by_name['FindRequest']._serialized_options = b'\220\002\001\332\366\030\004\n\002\003\004'
+  _globals['_ADMINSERVICE'].methods_by_name['ListToggles']._loaded_options = None
+  _globals['_ADMINSERVICE'].methods_by_name['ListToggles']._serialized_options = b'\220\002\001\332\366\030\004\n\002\003\004'
+  _globals['_ADMINSERVICE'].methods_by_name['GetToggle']._loaded_options = None
+  _globals['_ADMINSERVICE'].methods_by_name['GetToggle']._serialized_options = b'\220\002\001\332\366\030\004\n\002\003\004'
+  _globals['_ADMINSERVICE'].methods_by_name['SetToggle']._loaded_options = None
+  _globals['_ADMINSERVICE'].methods_by_name['SetToggle']._serialized_options = b'\220\002\002\332\366\030\003\n\001\004'
+  _globals['_ADMINSERVICE'].methods_by_name['UnsetToggle']._loaded_options = None
+  _globals['_ADMINSERVICE'].methods_by_name['UnsetToggle']._serialized_options = b'\220\002\002\332\366\030\003\n\001\004'
+  _globals['_SUMRECORDSREQUEST']._serialized_start=131
+  _globals['_SUMRECORDSREQUEST']._serialized_end=279
+  _globals['_FIGURE']._serialized_start=281
+  _globals['_FIGURE']._serialized_end=364
+  _globals['_SUMRECORDSRESPONSE']._serialized_start=366
+  _globals['_SUMRECORDSRESPONSE']._serialized_end=480
+  _globals['_FINDREQUESTREQUEST']._serialized_start=482
+  _globals['_FINDREQUESTREQUEST']._serialized_end=556
+  _globals['_TRACE']._serialized_start=558
+  _globals['_TRACE']._serialized_end=671
+  _globals['_FINDREQUESTRESPONSE']._serialized_start=673
+  _globals['_FINDREQUESTRESPONSE']._serialized_end=740
+  _globals['_TOGGLE']._serialized_start=742
+  _globals['_TOGGLE']._serialized_end=855
+  _globals['_TOGGLECHANGE']._serialized_start=857
+  _globals['_TOGGLECHANGE']._serialized_end=981
+  _globals['_LISTTOGGLESREQUEST']._serialized_start=983
+  _globals['_LISTTOGGLESREQUEST']._serialized_end=1003
+  _globals['_LISTTOGGLESRESPONSE']._serialized_start=1005
+  _globals['_LISTTOGGLESRESPONSE']._serialized_end=1074
+  _globals['_GETTOGGLEREQUEST']._serialized_start=1076
+  _globals['_GETTOGGLEREQUEST']._serialized_end=1107
+  _globals['_GETTOGGLERESPONSE']._serialized_start=1109
+  _globals['_GETTOGGLERESPONSE']._serialized_end=1229
+  _globals['_SETTOGGLEREQUEST']._serialized_start=1231
+  _globals['_SETTOGGLEREQUEST']._serialized_end=1293
+  _globals['_SETTOGGLERESPONSE']._serialized_start=1295
+  _globals['_SETTOGGLERESPONSE']._serialized_end=1314
+  _globals['_UNSETTOGGLEREQUEST']._serialized_start=1316
+  _globals['_UNSETTOGGLEREQUEST']._serialized_end=1365
+  _globals['_UNSETTOGGLERESPONSE']._serialized_start=1367
+  _globals['_UNSETTOGGLERESPONSE']._serialized_end=1388
+  _globals['_ADMINSERVICE']._serialized_start=1391
+  _globals['_ADMINSERVICE']._serialized_end=2078
 # @@protoc_insertion_point(module_scope)

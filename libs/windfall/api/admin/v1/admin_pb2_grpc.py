@@ -46,6 +46,26 @@ class AdminServiceStub:
                 request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.FindRequestRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.FindRequestResponse.FromString,
                 _registered_method=True)
+        self.ListToggles = channel.unary_unary(
+                '/windfall.api.admin.v1.AdminService/ListToggles',
+                request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListTogglesRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListTogglesResponse.FromString,
+                _registered_method=True)
+        self.GetToggle = channel.unary_unary(
+                '/windfall.api.admin.v1.AdminService/GetToggle',
+                request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetToggleRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetToggleResponse.FromString,
+                _registered_method=True)
+        self.SetToggle = channel.unary_unary(
+                '/windfall.api.admin.v1.AdminService/SetToggle',
+                request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.SetToggleRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.SetToggleResponse.FromString,
+                _registered_method=True)
+        self.UnsetToggle = channel.unary_unary(
+                '/windfall.api.admin.v1.AdminService/UnsetToggle',
+                request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.UnsetToggleRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.UnsetToggleResponse.FromString,
+                _registered_method=True)
 
 
 class AdminServiceServicer:
@@ -67,6 +87,35 @@ class AdminServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListToggles(self, request, context):
+        """Lists every toggle, with the value in force on this replica. There are few, so there are no pages.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetToggle(self, request, context):
+        """Reads a toggle, and who changed it. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetToggle(self, request, context):
+        """Sets a toggle. Every replica has it within a second. Fails with NOT_FOUND, or with UNAVAILABLE while
+        ZooKeeper is away.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UnsetToggle(self, request, context):
+        """Returns a toggle to its default, or removes a node that is ignored. It fails as SetToggle does.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AdminServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -79,6 +128,26 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.FindRequest,
                     request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.FindRequestRequest.FromString,
                     response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.FindRequestResponse.SerializeToString,
+            ),
+            'ListToggles': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListToggles,
+                    request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListTogglesRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListTogglesResponse.SerializeToString,
+            ),
+            'GetToggle': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetToggle,
+                    request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetToggleRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetToggleResponse.SerializeToString,
+            ),
+            'SetToggle': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetToggle,
+                    request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.SetToggleRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.SetToggleResponse.SerializeToString,
+            ),
+            'UnsetToggle': grpc.unary_unary_rpc_method_handler(
+                    servicer.UnsetToggle,
+                    request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.UnsetToggleRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.UnsetToggleResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -137,6 +206,114 @@ class AdminService:
             '/windfall.api.admin.v1.AdminService/FindRequest',
             windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.FindRequestRequest.SerializeToString,
             windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.FindRequestResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListToggles(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.admin.v1.AdminService/ListToggles',
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListTogglesRequest.SerializeToString,
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListTogglesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetToggle(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.admin.v1.AdminService/GetToggle',
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetToggleRequest.SerializeToString,
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetToggleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetToggle(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.admin.v1.AdminService/SetToggle',
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.SetToggleRequest.SerializeToString,
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.SetToggleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UnsetToggle(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.admin.v1.AdminService/UnsetToggle',
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.UnsetToggleRequest.SerializeToString,
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.UnsetToggleResponse.FromString,
             options,
             channel_credentials,
             insecure,

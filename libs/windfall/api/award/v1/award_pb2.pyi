@@ -452,7 +452,7 @@ class Win(_message.Message):
     state: Global___WinState.ValueType
     """How far its delivery has come."""
     code: _builtins.str
-    """The code, once it is delivered. Never in an event."""
+    """The code, once it is delivered. Never in an event, or for the support role."""
     tracking: _builtins.str
     """What ShipWin was told, such as a carrier and a number. Never in an event."""
     attempts: _builtins.int

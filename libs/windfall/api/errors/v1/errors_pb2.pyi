@@ -85,6 +85,18 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """
     REASON_DELIVERY_UNCERTAIN: _Reason.ValueType  # 23
     """FAILED_PRECONDITION. A webhook call got no answer, so the prize may have arrived. Metadata: draw_id."""
+    REASON_UNAUTHENTICATED: _Reason.ValueType  # 24
+    """UNAUTHENTICATED. The token is missing, expired, or not from a trusted key. Metadata: why."""
+    REASON_PERMISSION_DENIED: _Reason.ValueType  # 25
+    """PERMISSION_DENIED. The token's role doesn't allow this. Metadata: why."""
+    REASON_DEGRADED: _Reason.ValueType  # 26
+    """FAILED_PRECONDITION. An operator has switched this call off for now, and nothing was written. The
+    same request can be sent again later. Metadata: toggle.
+    """
+    REASON_RATE_LIMITED: _Reason.ValueType  # 27
+    """RESOURCE_EXHAUSTED. The user has called too often, and nothing was written. A google.rpc.RetryInfo
+    says when to try again. Metadata: action, retry_after_ms.
+    """
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why a call failed. Every failure carries a google.rpc.ErrorInfo whose domain is "windfall" and whose
@@ -152,6 +164,18 @@ Metadata: strategy_id, version.
 """
 REASON_DELIVERY_UNCERTAIN: Reason.ValueType  # 23
 """FAILED_PRECONDITION. A webhook call got no answer, so the prize may have arrived. Metadata: draw_id."""
+REASON_UNAUTHENTICATED: Reason.ValueType  # 24
+"""UNAUTHENTICATED. The token is missing, expired, or not from a trusted key. Metadata: why."""
+REASON_PERMISSION_DENIED: Reason.ValueType  # 25
+"""PERMISSION_DENIED. The token's role doesn't allow this. Metadata: why."""
+REASON_DEGRADED: Reason.ValueType  # 26
+"""FAILED_PRECONDITION. An operator has switched this call off for now, and nothing was written. The
+same request can be sent again later. Metadata: toggle.
+"""
+REASON_RATE_LIMITED: Reason.ValueType  # 27
+"""RESOURCE_EXHAUSTED. The user has called too often, and nothing was written. A google.rpc.RetryInfo
+says when to try again. Metadata: action, retry_after_ms.
+"""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 
 @_typing.final

@@ -462,6 +462,7 @@ class RebateOrder(_message.Message):
     REWARDS_FIELD_NUMBER: _builtins.int
     OCCURRED_AT_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    TAKEBACKS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique among all orders."""
     user_id: _builtins.str
@@ -490,6 +491,10 @@ class RebateOrder(_message.Message):
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was recorded."""
 
+    @_builtins.property
+    def takebacks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Takeback]:
+        """What reversals have asked back of its rewards. Never in an event."""
+
     def __init__(
         self,
         *,
@@ -504,10 +509,11 @@ class RebateOrder(_message.Message):
         rewards: _abc.Iterable[Global___Reward] | None = ...,
         occurred_at: _timestamp_pb2.Timestamp | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        takebacks: _abc.Iterable[Global___Takeback] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "occurred_at", b"occurred_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "behavior", b"behavior", "create_time", b"create_time", "day", b"day", "id", b"id", "occurred_at", b"occurred_at", "origin", b"origin", "request_id", b"request_id", "rewards", b"rewards", "streak", b"streak", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "behavior", b"behavior", "create_time", b"create_time", "day", b"day", "id", b"id", "occurred_at", b"occurred_at", "origin", b"origin", "request_id", b"request_id", "rewards", b"rewards", "streak", b"streak", "takebacks", b"takebacks", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -525,7 +531,9 @@ class CheckInRequest(_message.Message):
     user_id: _builtins.str
     """Required. The user. 1 to 128 characters."""
     behavior: _builtins.str
-    """Which check-in, if there are several; each has its own streak. Default: "check_in"."""
+    """Which check-in, if there are several; each has its own streak. With a user's token, it must start
+    with "check_in". Default: "check_in".
+    """
     expected_day: _builtins.str
     """The day that the caller takes for today, as YYYY-MM-DD. Send it, and a retry that crosses midnight
     can't check in for the next day: it gets that day's check-in if there is one, and otherwise
@@ -964,7 +972,7 @@ class Takeback(_message.Message):
     recovered: _builtins.int
     """What was taken back."""
     shortfall: _builtins.int
-    """What was due and could not be taken, as the user had used it. It is never asked for again."""
+    """What was due and could not be taken, as it was used or had lapsed. It is never asked for again."""
     def __init__(
         self,
         *,

@@ -124,7 +124,8 @@ class RedPacketServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListGrabs(self, request, context):
-        """Lists a packet's winners, earliest first; a rain's, part by part. Fails with NOT_FOUND.
+        """Lists a packet's winners, earliest first; a rain's part by part, and not to a user.
+        Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -1,0 +1,57 @@
+"""`windfall dcc`."""
+
+from typing import Annotated
+
+import typer
+
+from windfall.cli.connecting import connect, operator
+from windfall.cli.options import AsJson, Reason, Target, moment, out, plain, print_json, print_table
+
+Key = Annotated[str, typer.Argument(help="Such as degrade.draw; `list` shows them all.")]
+
+dcc = typer.Typer(no_args_is_help=True, help="Show and change live toggles.")
+
+
+@dcc.command("list")
+def list_toggles(target: Target, as_json: AsJson = False) -> None:
+    """Show every toggle's value in force."""
+    with connect(target) as client:
+        toggles = client.admin.list_toggles().toggles
+    if as_json:
+        print_json(list(toggles))
+    else:
+        rows = [(t.key, t.value, "set" if t.is_set else "", t.problem or t.description) for t in toggles]
+        print_table(["toggle", "value", "", "meaning"], rows)
+
+
+@dcc.command()
+def get(key: Key, target: Target, as_json: AsJson = False) -> None:
+    """Show one toggle, and who changed it."""
+    with connect(target) as client:
+        found = client.admin.get_toggle(key=key)
+    if as_json:
+        print_json(found)
+        return
+    toggle = found.toggle
+    out.print(
+        plain(f"{key} is {toggle.value}{'' if toggle.is_set else ', by default'}. {toggle.problem}".strip())
+    )
+    if found.changes:
+        rows = [(moment(c.change_time), c.actor, c.value or "(unset)", c.reason) for c in found.changes]
+        print_table(["changed", "by", "to", "why"], rows)
+
+
+@dcc.command("set")
+def set_toggle(key: Key, value: str, target: Target, reason: Reason = "") -> None:
+    """Change a toggle on every replica."""
+    with connect(target, origin=operator()) as client:
+        client.admin.set_toggle(key=key, value=value, reason=reason)
+    out.print(plain(f"{key} is {value}."))
+
+
+@dcc.command()
+def unset(key: Key, target: Target, reason: Reason = "") -> None:
+    """Return a toggle to its default."""
+    with connect(target, origin=operator()) as client:
+        client.admin.unset_toggle(key=key, reason=reason)
+    out.print(plain(f"{key} has its default."))

@@ -1,0 +1,23 @@
+"""`windfall token`."""
+
+from typing import Annotated
+
+import typer
+
+from windfall.cli.campaign import spelling
+from windfall.errors import InvalidArgument
+from windfall.settings import Settings
+from windfall.tokens import ROLES, Keys
+
+
+def token(
+    subject: Annotated[str, typer.Option(help="The user, system or person that it stands for.")],
+    role: Annotated[list[str], typer.Option(help=f"One of {', '.join(ROLES)}. Repeat it for several.")],
+    ttl: Annotated[str, typer.Option(help="How long it lasts, such as 15min or 30 days.")] = "1h",
+) -> None:
+    """Print a token, signed with the key that the settings name."""
+    try:
+        seconds = spelling.span(ttl).total_seconds()
+    except ValueError as error:
+        raise InvalidArgument(field="--ttl", problem=str(error)) from None
+    print(Keys(Settings()).sign(subject, set(role), seconds))

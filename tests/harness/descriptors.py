@@ -1,0 +1,18 @@
+"""Every RPC, found from the protos themselves."""
+
+from google.protobuf.message_factory import GetMessageClass
+
+from windfall.cli import services
+from windfall.runtime.admin import ADMIN_API
+
+METHODS = {
+    f"{api.full_name.split('.')[2]}.{method.name}": method
+    for api in (*(service.api for service in services.load()), ADMIN_API)
+    for method in api.methods
+}
+
+
+def call(client, name, **fields):
+    """As any caller's generated code would: with nothing filled in."""
+    method = METHODS[name]
+    return client.credit.transport.send(method, GetMessageClass(method.input_type)(**fields))

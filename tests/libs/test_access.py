@@ -1,0 +1,201 @@
+import time
+
+import jwt
+import pytest
+from cryptography.hazmat.primitives import serialization as pem
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
+
+from tests.conftest import PACE
+from tests.harness import Suite, at_once, certificates, eventually
+from tests.harness.activities import Fair
+from tests.harness.command import windfall
+from tests.harness.descriptors import METHODS, call
+from tests.harness.packets import send
+from windfall.client import Client, Tls
+from windfall.errors import NotFound, PermissionDenied, Unauthenticated, Unavailable
+from windfall.rpc.access import Doorman
+from windfall.settings import Settings
+from windfall.tokens import ROLES, Keys
+
+NEW, OLD = "n" * 32, "o" * 32
+
+# Written out again here, so that a slip in a proto can't widen a role unnoticed.
+USERS_READ = "GetQuota ListPrizes GetDraw ListDraws ListSkus GetSku ListActivities ListQuotas ListWins GetWin"
+USERS_READ += " GetBalance ListBalances ListEntries GetCheckIn ListRebateOrders GetPacket ListGrabs"
+USERS_READ += " BatchGetPackets ListVersions GetVersion"
+STAFF_READ = f"{USERS_READ} GetActivity ListDeliveries GetCodePool GetBudget GetRebate GetRain GetStrategy"
+STAFF_READ += " CountDraws GetAward GetCurrentVersion GetOdds"
+OPERATORS_READ = f"{STAFF_READ} SumRecords FindRequest ListToggles GetToggle"
+PLAY = "Draw BatchDraw Exchange Spend CheckIn Send Grab BatchGrab ClaimWin"
+ALLOWED = {
+    "user": f"{USERS_READ} {PLAY}",
+    "service": f"{STAFF_READ} {PLAY} GrantDraws Grant Refund ReportBehavior ReverseBehavior ClosePacket"
+    " ShipWin UpdateBlacklist",
+    "support": OPERATORS_READ,
+    "admin": f"{OPERATORS_READ} PutActivity PauseActivity ResumeActivity PutAward AddCodes RetryDelivery"
+    " CompensateWin ClaimWin ShipWin PutBudget PutRebate PutRain ClosePacket PutStrategy UpdateBlacklist"
+    " RetireVersion RevealSeed SetToggle UnsetToggle",
+    "internal": "Grant Spend Refund Reclaim RefillBudget AdjustBudget GrantDraws RevokeDraws GetSku CountDraws"
+    " DrainVersion GetAward GetCurrentVersion GetOdds BatchRoll",
+}
+
+
+@pytest.fixture(scope="module")
+def guarded(tmp_path_factory):
+    with Suite(Settings(data=tmp_path_factory.mktemp("data"), jwt_secrets=[NEW, OLD], **PACE)) as suite:
+        yield suite
+
+
+def failure(client, name, **fields):
+    [outcome] = at_once(lambda _: call(client, name, **fields), [0])
+    return type(outcome)
+
+
+def token(key=NEW, algorithm="HS256", **changes):
+    claims = {"sub": "shop", "role": "service", "aud": "windfall", "exp": time.time() + 60} | changes
+    return jwt.encode({name: value for name, value in claims.items() if value is not None}, key, algorithm)
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_every_rpc_with_every_role(guarded, role):
+    client = guarded.client_of("windfall.x" if role == "internal" else "ann", [role])
+    admitted = {name for name in METHODS if failure(client, name) is not PermissionDenied}
+    assert admitted == {name for name in METHODS if name.partition(".")[2] in ALLOWED[role].split()}
+
+
+def test_support_has_no_call_with_a_side_effect():
+    levels = {
+        m.GetOptions().idempotency_level for m in METHODS.values() if m.name in ALLOWED["support"].split()
+    }
+    assert levels == {METHODS["credit.GetBalance"].GetOptions().NO_SIDE_EFFECTS}
+
+
+def test_every_rpc_needs_a_token(guarded):
+    client = guarded.client_of("windfall.rebate", ["internal"], token="")
+    assert {failure(client, name) for name in METHODS} == {Unauthenticated}
+
+
+def test_an_rpc_with_no_declared_role_is_denied(guarded):
+    with pytest.raises(PermissionDenied):
+        Doorman(Keys(guarded.settings)).admit({"authorization": f"Bearer {token(role='admin')}"}, frozenset())
+
+
+def test_a_user_acts_only_as_themself_in_every_call_that_they_have(guarded):
+    client, tried = guarded.client_of("ann", ["user"]), 0
+    forbidden = dict.fromkeys(
+        ["user_id", "sender_id", "company_id", "funder_id", "funder_company_id", "scope_id"], "bo"
+    )
+    for name in (name for name in METHODS if name.partition(".")[2] in ALLOWED["user"].split()):
+        fields = METHODS[name].input_type.fields_by_name
+        inner = fields["requests"].message_type.fields_by_name if "requests" in fields else fields
+        money = {"campaign": "c", "source": {"kind": "prize"}} if "request_id" in inner else {}
+        for field, value in (forbidden | money).items():
+            if field in inner:
+                request = (
+                    {field: value} if inner is fields else {"requests": [{"user_id": "ann"}, {field: value}]}
+                )
+                assert failure(client, name, **request) is PermissionDenied, (name, field)
+                tried += 1
+    assert tried > 30
+
+
+def test_a_user_plays_and_sees_only_what_is_theirs(guarded):
+    fair, ann = Fair(guarded, draws=2), guarded.new()
+    award = fair.only(code={}, cost=500)
+    guarded.client.award.add_codes(award_id=award, codes=["A", "B"])
+    own, other = guarded.client_of(ann, ["user"]), fair.win()
+    fair.grant(ann)
+    [result] = own.activity.draw(user_id=ann, activity_id=fair.id).results
+    assert own.redpacket.grab(packet_id=send(guarded, 5, 1).id, user_id=ann).amount == 5
+    guarded.settle()
+    win = {"user_id": ann, "draw_id": result.draw_id}
+    assert (own.award.get_win(**win).win.code, own.award.get_win(**win).win.cost) == ("B", 0)
+    assert guarded.client_of("desk", ["support"]).award.get_win(**win).win.code == ""
+    assert {
+        each.cost for each in own.strategy.get_version(strategy_id=fair.id, version=2).version.awards
+    } == {0}
+    assert failure(own, "activity.GetDraw", draw_id=other["draw_id"]) is NotFound
+    assert failure(own, "rebate.CheckIn", user_id=ann, behavior="payment") is PermissionDenied
+
+
+def test_the_origin_is_the_tokens_subject_whatever_the_header_says(guarded):
+    user = guarded.new()
+    with Client(guarded.target, origin="windfall.award", token=token(key=OLD)) as client:
+        client.credit.grant(user_id=user, amount=1)
+        assert [entry.origin for entry in client.credit.list_entries(user_id=user)] == ["shop"]
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"key": "x" * 32},
+        {"key": None, "algorithm": "none"},
+        {"key": NEW * 2, "algorithm": "HS512"},
+        {"exp": 1},
+        {"exp": None},
+        {"aud": "other"},
+        {"aud": None},
+        {"role": "root"},
+        {"role": ["user", "admin"]},
+        {"role": "internal"},
+        {"sub": "windfall.rebate"},
+        {"sub": " acme", "role": "user"},
+        {"sub": 7},
+    ],
+    ids=str,
+)
+def test_a_bad_token_is_refused(guarded, bad):
+    with Client(guarded.target, token=token(**bad)) as client:
+        assert failure(client, "credit.GetBalance", user_id="a") is Unauthenticated
+
+
+def test_a_token_that_was_accepted_still_expires(guarded):
+    with Client(guarded.target, token=token(exp=time.time() + 2)) as client:
+        client.credit.get_balance(user_id="a")
+        eventually(lambda: failure(client, "credit.GetBalance", user_id="a") is Unauthenticated)
+
+
+@pytest.mark.parametrize(
+    "generate",
+    [
+        lambda: rsa.generate_private_key(65537, 2048),
+        lambda: ec.generate_private_key(ec.SECP256R1()),
+        ed25519.Ed25519PrivateKey.generate,
+    ],
+    ids=["rsa", "ec", "ed25519"],
+)
+def test_the_command_signs_with_a_private_key_that_its_public_half_checks(tmp_path, generate):
+    key, private, public = generate(), tmp_path / "private.pem", tmp_path / "public.pem"
+    private.write_bytes(key.private_bytes(pem.Encoding.PEM, pem.PrivateFormat.PKCS8, pem.NoEncryption()))
+    public.write_bytes(key.public_key().public_bytes(pem.Encoding.PEM, pem.PublicFormat.SubjectPublicKeyInfo))
+    made = windfall(
+        "token", "--subject", "ann", "--role", "user", env={"WINDFALL_JWT_PRIVATE_KEY": str(private)}
+    )
+    keys = Keys(Settings(jwt_public_keys=[str(public)]))
+    assert keys.check(made.strip())[:2] == ("ann", {"user"})
+    with pytest.raises(Unauthenticated):
+        keys.check(token())
+
+
+@pytest.mark.parametrize("mutual", [False, True])
+def test_tls_keeps_out_plain_callers_and_mutual_tls_unknown_ones(tmp_path, mutual):
+    ours, theirs = certificates.issue(tmp_path), certificates.issue(tmp_path, "other")
+    tls = {
+        "tls_ca": ours.ca,
+        "tls_cert": ours.cert,
+        "tls_key": ours.key,
+        "tls_client_ca": ours.ca if mutual else None,
+    }
+    with Suite(Settings(data=tmp_path, **tls, **PACE), names=["credit", "redpacket"]) as suite:
+        ways = [
+            None,
+            Tls(theirs.ca),
+            Tls(ours.ca),
+            Tls(ours.ca, theirs.cert, theirs.key),
+            Tls(ours.ca, ours.cert, ours.key),
+        ]
+        clients = [suite.client_of("tests", tls=each, attempts=1) for each in ways]
+        admitted = [failure(each, "credit.GetBalance", user_id="a") is not Unavailable for each in clients]
+        assert admitted == [False, False, not mutual, not mutual, True]
+        suite.client = clients[-1]
+        assert send(suite, 5, 1).total == 5  # redpacket reached credit too
