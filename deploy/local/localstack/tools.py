@@ -7,8 +7,9 @@ import subprocess
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
@@ -27,13 +28,19 @@ PACKAGES = {
     "grpcurl": ["grpcurl 1.9.3.*"],
     "java": ["openjdk 21.0.10.*"],
     "mvn": ["maven 3.9.16.*", "openjdk 21.0.10.*"],
+    "docker-compose": ["docker-compose 5.5.1.*"],
+    "kustomize": ["kustomize 5.8.1.*"],
 }
+# Programs that conda-forge lacks → the Debian packages that may hold them, which differ between releases.
+DEBIAN_PACKAGES = {"promtool": ["promtool", "prometheus"], "amtool": ["prometheus-alertmanager"]}
 
 
 def tool(program: str) -> Path:
-    """The path of a program in PACKAGES. Java and Maven are the machine's own, if it has them."""
+    """The path of a program. Java, Maven and those of DEBIAN_PACKAGES are the machine's, if it has them."""
     if own := _on_this_machine(program):
         return own
+    if names := DEBIAN_PACKAGES.get(program):
+        return install_once(program, "\n".join(names), partial(_from_debian, program, names)) / program
     specs = PACKAGES[program]
     return (
         install_once(program, "\n".join(specs), lambda folder: _from_conda(specs, folder)) / "bin" / program
@@ -80,6 +87,21 @@ def _from_conda(specs: list[str], folder: Path) -> None:
             raise StackError(f"could not install {', '.join(specs)} from conda-forge: {error}") from error
 
 
+def _from_debian(program: str, names: list[str], folder: Path) -> None:
+    """Unpack one program, with package lists of our own: this needs no root, and starts no daemon."""
+    if not shutil.which("apt-get"):
+        raise StackError(f"put {program} on PATH: it can be installed for you only where there is apt")
+    with TemporaryDirectory() as scratch:
+        work = Path(scratch)
+        (work / "lists/partial").mkdir(parents=True)
+        apt = ("apt-get", "-o", f"Dir::State::Lists={work}/lists", "-o", f"Dir::Cache={work}")
+        run(*apt, "update")
+        run(*apt, "download", f"^({'|'.join(names)})$", cwd=work)
+        for package in work.glob("*.deb"):
+            run("dpkg-deb", "--extract", package, work / "root")
+        shutil.move(work / "root/usr/bin" / program, folder)
+
+
 def _from_maven(pom: str, folder: Path) -> None:
     (folder / "pom.xml").write_text(pom)
     java_home = tool("java").resolve().parents[1]
@@ -93,7 +115,7 @@ def _from_maven(pom: str, folder: Path) -> None:
 
 @cache
 def _on_this_machine(program: str) -> Path | None:
-    found = shutil.which(program) if program in ("java", "mvn") else None
+    found = shutil.which(program) if program in ("java", "mvn", *DEBIAN_PACKAGES) else None
     if found is None:
         return None
     return _recent_java(found) if program == "java" else Path(found)
