@@ -1,0 +1,3 @@
+resources: [../../template]
+nameSuffix: -activity
+labels: [{pairs: {app.kubernetes.io/component: activity}, includeSelectors: true}]

@@ -1,0 +1,3 @@
+resources: [../../template]
+nameSuffix: -award
+labels: [{pairs: {app.kubernetes.io/component: award}, includeSelectors: true}]

@@ -1,0 +1,3 @@
+resources: [../../template]
+nameSuffix: -credit
+labels: [{pairs: {app.kubernetes.io/component: credit}, includeSelectors: true}]

@@ -1,0 +1,3 @@
+resources: [../../template]
+nameSuffix: -rebate
+labels: [{pairs: {app.kubernetes.io/component: rebate}, includeSelectors: true}]

@@ -1,0 +1,3 @@
+resources: [../../template]
+nameSuffix: -redpacket
+labels: [{pairs: {app.kubernetes.io/component: redpacket}, includeSelectors: true}]
