@@ -47,7 +47,7 @@ groups:
         for: 2m
         labels: {severity: page}
         annotations:
-          summary: "An event has waited {{ $value | humanizeDuration }} in {{ $labels.database }}"
+          summary: "An event has waited {{ $value | humanizeDuration }} in {{ $labels.service }}/{{ $labels.database }}"
 
       - alert: WindfallConsumerBehind
         expr: sum by (service) (windfall_consumer_lag) > 10000

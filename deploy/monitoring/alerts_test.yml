@@ -96,17 +96,17 @@ tests:
   - name: the outbox stops moving
     interval: 1m
     input_series:
-      - series: windfall_outbox_age_seconds{service="credit", database="credit_0", instance="a"}
+      - series: windfall_outbox_age_seconds{service="credit", database="0", instance="a"}
         values: 40x5 60+60x5
-      - series: windfall_outbox_age_seconds{service="credit", database="credit_0", instance="b"}
+      - series: windfall_outbox_age_seconds{service="credit", database="0", instance="b"}
         values: 40x5 60+60x5
     alert_rule_test:
       - {alertname: WindfallOutboxStuck, eval_time: 5m}
       - alertname: WindfallOutboxStuck
         eval_time: 10m
         exp_alerts:
-          - exp_labels: {severity: page, service: credit, database: credit_0}
-            exp_annotations: {summary: An event has waited 5m 0s in credit_0}
+          - exp_labels: {severity: page, service: credit, database: "0"}
+            exp_annotations: {summary: An event has waited 5m 0s in credit/0}
 
   - name: the lag of replicas adds up
     interval: 1m
@@ -141,15 +141,15 @@ tests:
   - name: an order outlasts the completers
     interval: 1m
     input_series:
-      - series: windfall_unfinished_age_seconds{service="activity", table="orders"}
+      - series: windfall_unfinished_age_seconds{service="activity", table="sku_orders"}
         values: 0+60x10
     alert_rule_test:
       - {alertname: WindfallOrdersStuck, eval_time: 5m}
       - alertname: WindfallOrdersStuck
         eval_time: 10m
         exp_alerts:
-          - exp_labels: {severity: page, service: activity, table: orders}
-            exp_annotations: {summary: A row of orders has been unfinished for 10m 0s}
+          - exp_labels: {severity: page, service: activity, table: sku_orders}
+            exp_annotations: {summary: A row of sku_orders has been unfinished for 10m 0s}
 
   - name: stock runs low, and then out
     interval: 1m
