@@ -35,8 +35,8 @@ ALLOWED = {
     "admin": f"{OPERATORS_READ} PutActivity PauseActivity ResumeActivity PutAward AddCodes RetryDelivery"
     " CompensateWin ClaimWin ShipWin PutBudget PutRebate PutRain ClosePacket PutStrategy UpdateBlacklist"
     " RetireVersion RevealSeed SetToggle UnsetToggle",
-    "internal": "Grant Spend Refund Reclaim RefillBudget AdjustBudget GrantDraws RevokeDraws GetSku CountDraws"
-    " DrainVersion GetAward GetCurrentVersion GetOdds BatchRoll",
+    "internal": "Grant Spend Refund Reclaim RefillBudget AdjustBudget GrantDraws RevokeDraws GetSku"
+    " CountDraws DrainVersion GetAward GetCurrentVersion GetOdds BatchRoll",
 }
 
 

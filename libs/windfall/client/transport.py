@@ -79,6 +79,13 @@ class _Transport:
         self._channels: dict[str, Any] = {}
         self._methods: dict[tuple[MethodDescriptor, str], tuple[Any, str]] = {}
 
+    def _open(self, address: str) -> Any:
+        if self._tls is None:
+            return self._grpc.insecure_channel(address, self._channel_options)
+        # Replicas that are listed by address are checked as the first of them.
+        name = ("grpc.default_authority", address.removeprefix("ipv4:").partition(",")[0])
+        return self._grpc.secure_channel(address, self._tls, [*self._channel_options, name])
+
     def _options(self) -> dict[str, Any]:
         token = (self._token() if callable(self._token) else self._token).strip()
         headers = {
@@ -94,11 +101,7 @@ class _Transport:
             service = method.containing_service.full_name
             address = self._target.address(key[1] or service.split(".")[2])
             if address not in self._channels:
-                self._channels[address] = (
-                    self._grpc.secure_channel(address, self._tls, self._channel_options)
-                    if self._tls
-                    else self._grpc.insecure_channel(address, self._channel_options)
-                )
+                self._channels[address] = self._open(address)
             call = self._channels[address].unary_unary(
                 f"/{service}/{method.name}",
                 GetMessageClass(method.input_type).SerializeToString,

@@ -28,6 +28,8 @@ from windfall.telemetry.metrics import EXCHANGES
 from windfall.values import MAX_BATCH, MAX_INT64
 from windfall.wire import to_error_message
 
+_COMPLETED, _REFUSED, _FAILED = map(EXCHANGES.labels, ("completed", "refused", "failed"))
+
 
 async def draw(app: App, call: Call, request: pb.DrawRequest) -> pb.DrawResponse:
     [outcome] = await draw_all(app, [_draw(call, Fields(request))])
@@ -63,9 +65,9 @@ async def exchange(app: App, call: Call, request: pb.ExchangeRequest) -> pb.Exch
     try:
         order, replayed = await _order(app, call, "exchange", Fields(request))
     except BaseException as error:  # a caller that gave up has been failed too
-        EXCHANGES.labels("refused" if isinstance(error, Refusal) else "failed").inc()
+        (_REFUSED if isinstance(error, Refusal) else _FAILED).inc()
         raise
-    EXCHANGES.labels("completed").inc()
+    _COMPLETED.inc()
     return pb.ExchangeResponse(
         quota=pb.Quota.FromString(order.answer),
         replayed=replayed,
