@@ -1,10 +1,10 @@
 """A million of something."""
 
-import re
 import time
-from pathlib import Path
 from statistics import median
 
+from tests.bench.rig import Rig
+from tests.bench.rounds import interleave, spread, target
 from tests.harness.command import ROOT, windfall
 from windfall.api.activity.v1.activity_pb2 import Activity, DrawRequest
 from windfall.api.award.v1.award_pb2 import Award
@@ -21,22 +21,22 @@ def seconds(action):
     return round(time.perf_counter() - started, 3)
 
 
-def peak_mb(pid):
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) // 1024
-
-
 def rain(stack):
-    with (
-        stack.serve(env={"WINDFALL_NAMESPACE": "rain"}) as suite,
-        Client(suite.target, timeout=600) as client,
-    ):
-        client.credit.grant(company_id="acme", amount=100 * MILLION)
-        wanted = Rain(id="rain", funder_company_id="acme", total=100 * MILLION, count=MILLION)
-        taken = seconds(lambda: client.redpacket.put_rain(rain=wanted))
-        assert client.redpacket.grab(packet_id="rain", user_id="first").amount
-        peak = peak_mb(stack.processes.pid(suite.names["redpacket"][0]))
-        windfall("audit", env=suite.env)
-    return {"seconds_to_fund_and_open": taken, "peak_mb": peak}
+    with Rig(stack, "rain") as rig:
+        rig.client.credit.grant(company_id="acme", amount=1000 * MILLION)
+
+        def fund():
+            wanted = Rain(id=rig.new("rain"), funder_company_id="acme", total=100 * MILLION, count=MILLION)
+            taken = seconds(lambda: rig.client.redpacket.put_rain(rain=wanted))
+            assert rig.client.redpacket.grab(packet_id=wanted.id, user_id="first").amount
+            return taken
+
+        times, peak = interleave(rain=fund)["rain"], max(rig.memory_mb().values())
+        rig.audit()
+    return {
+        "seconds to open a million shares": target(spread(times), most=60),
+        "peak MB": target(spread([peak]), most=500),
+    }
 
 
 def blacklist(stack):
@@ -61,9 +61,11 @@ def blacklist(stack):
                 strategy_id="s", add_user_ids=map(str, range(start, start + 10_000))
             )
         full = median(seconds(call) for _ in range(100))
-    return {"draw_time_with_a_million_listed_over_none": round(full / empty, 2)}
+        rig.audit()
+    return {"a draw's time with a million listed, over none": spread([full / empty])}
 
 
 def simulate(stack):
     sample = ROOT / "services/windfall/cli/spring-festival.yaml"
-    return {"seconds": seconds(lambda: windfall("simulate", sample, "--users", 100_000, "--draws", 10))}
+    taken = seconds(lambda: windfall("simulate", sample, "--users", 100_000, "--draws", 10))
+    return {"seconds for a million draws": target(spread([taken]), most=30)}

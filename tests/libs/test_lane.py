@@ -3,6 +3,9 @@ import threading
 from contextlib import closing
 
 import pytest
+from hypothesis import HealthCheck, given
+from hypothesis import settings as hypothesis_settings
+from hypothesis import strategies as st
 
 from windfall.credit.domain import Account, Purpose
 from windfall.credit.grant import grant
@@ -10,6 +13,7 @@ from windfall.credit.posting import Transfer
 from windfall.credit.tables import accounts, schema
 from windfall.errors import InsufficientCredit, Internal, Overloaded
 from windfall.store import Store, migrating
+from windfall.store.schema import Unsent, outbox
 
 
 @pytest.fixture
@@ -119,3 +123,15 @@ async def test_a_row_that_was_missing_when_locked_stays_missing(database):
         return [tx.get(accounts, ("late", "points"))]
 
     assert await database.write(look_twice, None) is None
+
+
+@given(st.text(st.characters(codec="utf-8"), max_size=128), st.integers(-(2**63), 2**63 - 1), st.binary())
+@hypothesis_settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_any_value_comes_back_as_it_was_written(database, text, number, data):
+    row = Unsent(f"'%s\\{text}"[:128], number, 2**62, data)
+
+    def write(tx, rows):
+        return [tx.put(outbox, each) for each in rows]
+
+    assert database._committer.run(write, [row], []) == [row]
+    assert database.read_blocking(lambda view: view.get(outbox, (row.id,))) == row

@@ -26,6 +26,7 @@ PACKAGES = {
     "mysqld": ["mysql-server 8.4.2.*"],
     "redis-server": ["redis-server 8.8.0.*"],
     "grpcurl": ["grpcurl 1.9.3.*"],
+    "go": ["go-nocgo 1.26.*"],
     "java": ["openjdk 21.0.10.*"],
     "mvn": ["maven 3.9.16.*", "openjdk 21.0.10.*"],
     "docker-compose": ["docker-compose 5.5.1.*"],
@@ -36,7 +37,7 @@ DEBIAN_PACKAGES = {"promtool": ["promtool", "prometheus"], "amtool": ["prometheu
 
 
 def tool(program: str) -> Path:
-    """The path of a program. Java, Maven and those of DEBIAN_PACKAGES are the machine's, if it has them."""
+    """The path of a program. Java, Maven, Go and DEBIAN_PACKAGES are the machine's, if it has them."""
     if own := _on_this_machine(program):
         return own
     if names := DEBIAN_PACKAGES.get(program):
@@ -115,7 +116,7 @@ def _from_maven(pom: str, folder: Path) -> None:
 
 @cache
 def _on_this_machine(program: str) -> Path | None:
-    found = shutil.which(program) if program in ("java", "mvn", *DEBIAN_PACKAGES) else None
+    found = shutil.which(program) if program in ("java", "mvn", "go", *DEBIAN_PACKAGES) else None
     if found is None:
         return None
     return _recent_java(found) if program == "java" else Path(found)

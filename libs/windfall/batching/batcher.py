@@ -1,5 +1,6 @@
 import asyncio
 import logging
+import time
 from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from contextvars import Context
@@ -11,6 +12,10 @@ from windfall.errors import Internal, Outcome, Overloaded, WindfallError, unwrap
 from windfall.telemetry import traces
 
 log = logging.getLogger(__name__)
+
+# A batch has a fixed cost, so under load a rest as long as the last one took makes the next one cheaper.
+LONGEST_REST_SECONDS = 0.05
+FULL_ENOUGH = 200
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -25,7 +30,7 @@ class _Job(NamedTuple):
 
 
 class Batcher(Generic[T, R]):
-    """Runs `work` on all that is waiting, one batch at a time. It has no timer, so a lone item never waits.
+    """Runs `work` on all that is waiting, one batch at a time. A lone caller never waits for company.
 
     An item is refused when `room` others are waiting, and dropped if its caller gives up before its turn.
     Neither happens to an `assured` item. Batchers that share a `turn` take turns. One with a
@@ -82,8 +87,11 @@ class Batcher(Generic[T, R]):
         try:
             while self._jobs:
                 async with self._turn:
+                    started = time.monotonic()
                     if jobs := self._take():
                         await self._run(jobs)
+                if len(jobs) > 1 and self._waiting < FULL_ENOUGH:
+                    await asyncio.sleep(min(time.monotonic() - started, LONGEST_REST_SECONDS))
         finally:
             self._draining = None
 

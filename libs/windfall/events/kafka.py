@@ -20,7 +20,8 @@ from windfall.telemetry.metrics import CONSUMER_LAG, Reading
 
 log = logging.getLogger(__name__)
 
-EVENTS_PER_BATCH = 1000
+EVENTS_PER_BATCH = 2000
+GATHER_SECONDS = 0.1
 TIMEOUT_SECONDS = 10
 
 
@@ -62,6 +63,7 @@ class Publisher:
         self._config = connection(settings) | {
             "enable.idempotence": True,
             "partitioner": "murmur2_random",  # as Java's clients place keys
+            "linger.ms": 1000,  # each send is flushed, so this only keeps it from leaving in dribs
             "message.timeout.ms": TIMEOUT_SECONDS * 1000,
         }
         self._producer: kafka.Producer | None = None
@@ -73,6 +75,10 @@ class Publisher:
     def _send(self, envelopes: list[Envelope]) -> None:
         # Only a delivery report says that Kafka has a message.
         reports: list[kafka.KafkaError | None] = []
+
+        def report(error: kafka.KafkaError | None, _: object) -> None:
+            reports.append(error)
+
         if self._producer is None:
             self._producer = kafka.Producer(self._config)
         try:
@@ -82,7 +88,7 @@ class Publisher:
                     envelope.data,
                     envelope.key,
                     headers=cloudevents.to_headers(envelope),
-                    on_delivery=lambda error, _: reports.append(error),
+                    on_delivery=report,
                 )
             self._producer.flush(TIMEOUT_SECONDS + 1)
         except (kafka.KafkaException, BufferError) as error:
@@ -106,7 +112,7 @@ class Reader:
                 "group.id": name_of(settings, consumer.name),
                 "enable.auto.offset.store": False,
                 "auto.offset.reset": "earliest",
-                "auto.commit.interval.ms": 100,
+                "auto.commit.interval.ms": 200,
                 "session.timeout.ms": 6000,  # how long a killed replica's partitions wait
                 "heartbeat.interval.ms": 1000,
                 "queued.max.messages.kbytes": 8192,
@@ -145,7 +151,7 @@ class Reader:
 
     def _fetch(self) -> list[kafka.Message]:
         first = self._kafka.poll(0.5)
-        records = [] if first is None else [first, *self._kafka.consume(EVENTS_PER_BATCH - 1, 0)]
+        records = [] if first is None else [first, *self._kafka.consume(EVENTS_PER_BATCH - 1, GATHER_SECONDS)]
         for error in filter(None, (record.error() for record in records)):
             log.warning("%s's consumer: %s", self._consumer.name, error)
         return [record for record in records if not record.error()]

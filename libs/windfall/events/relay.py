@@ -23,7 +23,7 @@ Publish: TypeAlias = Callable[[list[Envelope]], Awaitable[None]]
 PARCELS_PER_SEND = 20
 PARCELS_IN_MEMORY = 200
 # After a send, more parcels gather. No caller waits on this, and every consumer gets larger batches.
-GATHER_SECONDS = 0.05
+GATHER_SECONDS = 0.1
 
 
 class Relay:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, Flag, auto
 from functools import cache
+from operator import itemgetter
 from types import NoneType
 from typing import Any, Generic, Literal, TypeAlias, TypeVar, get_args, get_origin, get_type_hints
 
@@ -65,7 +66,10 @@ class Table(Generic[R]):
         self._hints = get_type_hints(row)
         self._text = text
         self.fields = tuple(self._hints)
-        self._key_places = [self.fields.index(field) for field in key]
+        first, *others = map(self.fields.index, key)
+        self.key_of: Callable[[R], Key] = (
+            itemgetter(first, *others) if others else itemgetter(slice(first, first + 1))
+        )
         self._casts = [
             (place, kind)
             for place, kind in enumerate(map(_kind, self._hints.values()))
@@ -73,9 +77,6 @@ class Table(Generic[R]):
         ]
         # Bound to no table, so that one condition serves every part of a split table.
         self.c = _Columns(self.fields)
-
-    def key_of(self, row: R) -> Key:
-        return tuple([row[place] for place in self._key_places])
 
     def to_row(self, values: Iterable[Any]) -> R:
         if self._casts:

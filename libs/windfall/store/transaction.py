@@ -11,9 +11,9 @@ from google.protobuf.message import Message
 
 from windfall.errors import Outcome, Refusal
 from windfall.sharding import Topology
-from windfall.store.statements import key_list, statements
+from windfall.store.statements import Verb, statements
 from windfall.store.table import Key, R, Table
-from windfall.store.view import View, flatten
+from windfall.store.view import View
 from windfall.values import Micros, new_id
 
 C = TypeVar("C")
@@ -41,12 +41,10 @@ class Tx(View):
         return new_id(self.random)
 
     def lock(self, table: Table[R], keys: Iterable[Key], *, shared: bool = False) -> None:
-        """Lock and load the rows that exist. SQLite has locked the whole file already."""
-        mode = " FOR SHARE" if shared else " FOR UPDATE"
-        suffix = mode if self.connection.dialect.name == "mysql" else ""
+        """Lock and load the rows that exist."""
         # Never twice: a row that was missing must stay so, for its insert to fail and the batch to run again.
         wanted = set(keys).difference(self._writes[table], self._locked[table])
-        self._fetch(table, wanted, suffix)
+        self._fetch(table, wanted, "FOR SHARE" if shared else "FOR UPDATE")
         if not shared:
             self._locked[table] |= wanted
 
@@ -106,21 +104,17 @@ class Tx(View):
             for key, write in writes.items():
                 keys[write].append(key)
             for name, some in self._by_part(table, keys["delete"]):
-                sql = statements(dialect, table, name)
-                self.connection.exec_driver_sql(
-                    f"{sql.delete} {key_list(dialect, sql, len(some))}", flatten(some)
-                )
+                statements(dialect, table).delete(self.connection, name, some)
             self._store("upsert", table, keys["upsert"], self._rows[table])
             self._store("insert", table, keys["insert"], self._rows[table])
 
-    def _store(self, verb: str, table: Table[R], keys: Iterable[Key], rows: Mapping[Key, R]) -> None:
+    def _store(self, verb: Verb, table: Table[R], keys: Iterable[Key], rows: Mapping[Key, R]) -> None:
         for name, some in self._by_part(table, keys):
             if table.place.slotted:
                 values = [(*rows[key], table.route(key)) for key in some]
             else:
                 values = [tuple(rows[key]) for key in some]
-            sql = getattr(statements(self.connection.dialect, table, name), verb)
-            self.connection.exec_driver_sql(sql, values)
+            statements(self.connection.dialect, table).store(self.connection, verb, name, values)
 
     def _stage(self, table: Table[R], key: Key, row: R | None, write: Write) -> None:
         rows, writes = self._rows[table], self._writes[table]

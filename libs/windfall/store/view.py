@@ -1,13 +1,13 @@
 """Reading one database."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
 from windfall.sharding import Topology, split_name
-from windfall.store.statements import key_list, statements
+from windfall.store.statements import statements
 from windfall.store.table import Key, Place, R, Table, clause
 
 KEYS_PER_STATEMENT = 1000
@@ -78,28 +78,24 @@ class View:
             names = [names[self._topology.table(slot)]]
         return [clause(table, name) for name in names]
 
-    def _fetch(self, table: Table[R], keys: Iterable[Key], suffix: str = "") -> None:
-        known, dialect = self._rows[table], self.connection.dialect
-        for name, some in self._by_part(table, keys):
-            sql = statements(dialect, table, name)
-            known.update(dict.fromkeys(some))
-            query = f"{sql.select} {key_list(dialect, sql, len(some))}{suffix}"
-            for values in self.connection.exec_driver_sql(query, flatten(some)).fetchall():
-                row = table.to_row(values)
-                known[table.key_of(row)] = row
+    def _fetch(self, table: Table[R], keys: Collection[Key], lock: str = "") -> None:
+        if keys:
+            known, sql = self._rows[table], statements(self.connection.dialect, table)
+            rows = list(map(table.to_row, sql.fetch(self.connection, list(self._by_part(table, keys)), lock)))
+            known.update(dict.fromkeys(keys))
+            known.update(zip(map(table.key_of, rows), rows, strict=True))
 
     def _by_part(self, table: Table[Any], keys: Iterable[Key]) -> Iterator[tuple[str, list[Key]]]:
         """Keys by physical table, in (table, key) order: the order in which every process takes locks."""
         parts: dict[int, list[Key]] = defaultdict(list)
         split = table.place is Place.SPLIT
-        for key in keys:
-            parts[self._topology.table(table.route(key)) if split else 0].append(key)
+        if split:
+            for key in keys:
+                parts[self._topology.table(table.route(key))].append(key)
+        else:
+            parts[0] = list(keys)
         for index, own in sorted(parts.items()):
             own.sort()
             name = split_name(table.name, index) if split else table.name
             for start in range(0, len(own), KEYS_PER_STATEMENT):
                 yield name, own[start : start + KEYS_PER_STATEMENT]
-
-
-def flatten(keys: list[Key]) -> tuple[Any, ...]:
-    return tuple([value for key in keys for value in key])

@@ -1,6 +1,7 @@
 """`windfall dev`, `serve` and `migrate`."""
 
 import asyncio
+import gc
 import logging
 import signal
 from pathlib import Path
@@ -16,6 +17,8 @@ from windfall.runtime.node import Node
 from windfall.settings import CannotStart, Settings
 from windfall.telemetry.setup import send_logs, send_spans
 from windfall.tokens import Keys
+
+GC_THRESHOLD = 50_000  # a batch makes thousands of objects, and hardly a cycle
 
 
 def dev(
@@ -58,6 +61,8 @@ def _run(settings: Settings, suite: list[Service]) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         async with Node(settings, suite) as node:
+            gc.freeze()  # or each full collection walks all that was imported
+            gc.set_threshold(GC_THRESHOLD)
             announce = out.print if settings.data else logging.getLogger(__name__).info
             announce(f"Serving {', '.join(node.apps)} on {node.address}")
             await stop.wait()

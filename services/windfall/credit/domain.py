@@ -31,12 +31,9 @@ class Account(NamedTuple):
         return self._post(amount, 0, now)
 
     def _post(self, amount: int, earned: int, now: Micros) -> Self:
-        return self._replace(
-            balance=self.balance + amount,
-            lifetime_total=self.lifetime_total + earned,
-            entries=self.entries + 1,
-            updated_at=max(now, self.updated_at),  # entries stay in order when replicas' clocks differ
-        )
+        user_id, unit, balance, lifetime_total, entries, updated_at = self
+        now = max(now, updated_at)  # entries stay in order when replicas' clocks differ
+        return type(self)(user_id, unit, balance + amount, lifetime_total + earned, entries + 1, now)
 
 
 class Spender(NamedTuple):
