@@ -6,7 +6,7 @@ DEV := .venv/dev.stamp
 # Tests start dozens of processes, and each would compile all its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-extra bench lint api lock up down
+.PHONY: demo test test-extra bench chaos lint api lock up down
 
 demo: $(RUNTIME)  ## the whole journey, on a throwaway embedded suite
 	$(BIN)/windfall demo
@@ -16,9 +16,13 @@ test: $(DEV)  ## every test, on real MySQL, Redis and Kafka
 
 test-extra: $(DEV)  ## tests that need more tools or servers of their own
 	$(BIN)/pytest tests/extra
+	FORMS=spread $(BIN)/pytest tests/scenario -k spread
 
 bench: $(DEV)  ## measure, on the real stack; run nothing else meanwhile
 	PYTHONPATH=deploy/local $(BIN)/python -m tests.bench $(ONLY)
+
+chaos: $(DEV)  ## the long fault run; SEED picks another
+	PYTHONPATH=deploy/local $(BIN)/python -m tests.chaos $(SEED)
 
 lint: $(DEV)  ## style, types, layers, protos, and that generated code is current
 	$(BIN)/ruff check .

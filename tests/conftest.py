@@ -6,6 +6,7 @@ from hypothesis import settings as hypothesis_settings
 from localstack import Stack
 from tests.harness import Suite
 from tests.harness.receiver import Receiver
+from tests.harness.spread import spread
 from windfall.settings import Settings
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -56,7 +57,14 @@ def real_suite(real_settings, receiver):
         yield suite
 
 
-@pytest.fixture(scope="module", params=["embedded", "real"])
+@pytest.fixture(scope="session")
+def spread_suite(stack, real_settings, receiver):
+    """Redis is a Cluster, and one user database is on a MySQL server of its own."""
+    with Suite(real_settings("spread", **spread(stack), **receiver.settings), replicas=2) as suite:
+        yield suite
+
+
+@pytest.fixture(scope="module", params=os.environ.get("FORMS", "embedded,real").split(","))
 def suite(request):
     """Runs a scenario on both forms. Each module must leave the books balanced."""
     suite = request.getfixturevalue(f"{request.param}_suite")

@@ -8,7 +8,16 @@ from tempfile import TemporaryDirectory
 from localstack import Stack
 from tests.bench import sizes, speed
 
-PARTS = [speed.core, speed.others, speed.replicas, speed.growth, sizes.rain, sizes.blacklist, sizes.simulate]
+PARTS = [
+    speed.core,
+    speed.others,
+    speed.replicas,
+    speed.growth,
+    speed.overload,
+    sizes.rain,
+    sizes.blacklist,
+    sizes.simulate,
+]
 RESULTS = Path("build/bench.json")
 
 

@@ -1,5 +1,6 @@
 """The two servers to compare with. Run as `baselines.py empty|redis PORT REDIS_URL`."""
 
+import gc
 import sys
 
 import grpc
@@ -8,6 +9,7 @@ from redis.asyncio import Redis
 
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
 from windfall.api.redpacket.v1 import redpacket_pb2_grpc
+from windfall.cli.serve import GC_THRESHOLD
 
 POP = """
 local share = redis.call('HGET', KEYS[2], ARGV[1]) or redis.call('LPOP', KEYS[1])
@@ -38,6 +40,8 @@ async def serve(kind, port, redis_url):
     redpacket_pb2_grpc.add_RedPacketServiceServicer_to_server(servicer, server)
     server.add_insecure_port(f"127.0.0.1:{port}")
     await server.start()
+    gc.freeze()  # as the suite does
+    gc.set_threshold(GC_THRESHOLD)
     await server.wait_for_termination()
 
 

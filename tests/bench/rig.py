@@ -38,17 +38,16 @@ class Load(NamedTuple):
     callers: int = 256
 
 
-def measure(load, targets, *, token="", settle=lambda: None, **pace):
+def measure(load, targets, *, token="", settle=None, may_fail=False, **pace):
     method, packed = METHODS[load.rpc], generator.pack(load.requests)
     output = generator.drive(targets, method, packed, token=token, callers=load.callers, **pace)
-    answered = system_clock()
-    settle()
-    waited = system_clock() - answered
+    settled = settle and (settle() or system_clock())
     replies, parse = list(generator.unpack(output)), GetMessageClass(method.output_type).FromString
     done = [load.count(parse(reply.data)) for reply in replies if not reply.code]
     assert all(done), f"{load.rpc} gave an outcome that was not expected"
+    assert may_fail or len(done) == len(replies), Counter(reply.code for reply in replies)
     took = [reply.took / 1000 for reply in replies if not reply.code]
-    micros = max(r.due + r.took for r in replies) - min(r.due for r in replies) + waited
+    micros = (settled or max(r.due + r.took for r in replies)) - min(r.due for r in replies)
     return {
         "operations": sum(done),
         "per_second": sum(done) / micros * 1e6,
@@ -82,12 +81,11 @@ class Rig(ExitStack):
     def settle(self):
         assert self.books.settle(600)
 
-    def run(self, load, *, may_fail=False, **pace):
+    def run(self, load, **pace):
         self.settle()
         targets = Target(self.target).address(load.rpc.partition(".")[0]).removeprefix("ipv4:")
         cpu, statements = self._cpu_micros(), self._statements()
         result = measure(load, targets, token=self.token, settle=self.settle, **pace)
-        assert may_fail or not result["failures"], result
         cpu, operations = self._cpu_micros() - cpu, result["operations"]
         return result | {
             "statements": (self._statements() - statements) / operations,
@@ -96,7 +94,7 @@ class Rig(ExitStack):
 
     def audit(self):
         report = self.books.audit(60)
-        assert (report.breaches, report.in_flight) == ([], [])
+        assert report.is_proven, report
 
     def memory_mb(self, field="VmHWM"):
         status = {name: Path(f"/proc/{pid}/status").read_text() for name, pid in self.pids.items()}

@@ -10,7 +10,6 @@ from windfall.api.activity.v1.activity_pb2 import Activity, DrawRequest
 from windfall.api.award.v1.award_pb2 import Award
 from windfall.api.redpacket.v1.redpacket_pb2 import Rain
 from windfall.api.strategy.v1.strategy_pb2 import Strategy
-from windfall.client import Client
 
 MILLION = 1_000_000
 
@@ -40,10 +39,8 @@ def rain(stack):
 
 
 def blacklist(stack):
-    with (
-        stack.serve(env={"WINDFALL_NAMESPACE": "barred"}) as suite,
-        Client(suite.target, timeout=60) as client,
-    ):
+    with Rig(stack, "barred") as rig:
+        client = rig.client
         client.award.put_award(award=Award(id="a", nothing={}))
         strategy = Strategy(id="s", fallback_award_id="a", prizes=[{"award_id": "a", "rate": "100%"}])
         client.strategy.put_strategy(strategy=strategy)

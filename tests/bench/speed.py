@@ -27,24 +27,29 @@ def core(stack):
     with Rig(stack, "batched") as rig, Rig(stack, "unbatched", lane_batch=1) as slow:
         warm(rig), slow.run(w.draws(slow, 50))
 
-        def pop():
-            load = w.grabs(rig, 12_000)
+        def pop(size=12_000):
+            load = w.grabs(rig, size)
             with Redis.from_url(stack.env["WINDFALL_REDIS_URL"]) as redis:
-                redis.rpush(load.requests[0].packet_id, *[100] * len(load.requests))
+                redis.rpush(load.requests[0].packet_id, *[100] * size)
+            rig.settle()
             return measure(load, redis_only, token=rig.token)
 
-        r = interleave(
+        def nothing(size=25_000):
+            load = w.late_grabs(rig, size)._replace(count=lambda _: 1)
+            rig.settle()
+            return measure(load, empty, token=rig.token)
+
+        pop(2000), nothing(2000)
+        r = interleave(  # sized to take about as long as each other
             redis_only=pop,
-            batch_grab=lambda: rig.run(w.in_batches(w.grabs(rig, 40_000))),
-            unbatched_grab=lambda: slow.run(w.grabs(slow, 600)),
-            grab=lambda: rig.run(w.grabs(rig, 10_000)),
-            late_grab=lambda: rig.run(w.late_grabs(rig, 25_000)),
-            empty=lambda: measure(
-                w.late_grabs(rig, 30_000)._replace(count=lambda _: 1), empty, token=rig.token
-            ),
-            batch_draw=lambda: rig.run(w.in_batches(w.draws(rig, 20_000))),
-            draw=lambda: rig.run(w.draws(rig, 6000)),
-            unbatched_draw=lambda: slow.run(w.draws(slow, 300)),
+            batch_grab=lambda: rig.run(w.in_batches(w.grabs(rig, 35_000))),
+            unbatched_grab=lambda: slow.run(w.grabs(slow, 900)),
+            grab=lambda: rig.run(w.grabs(rig, 8000)),
+            late_grab=lambda: rig.run(w.late_grabs(rig, 20_000)),
+            empty=nothing,
+            batch_draw=lambda: rig.run(w.in_batches(w.draws(rig, 12_000))),
+            draw=lambda: rig.run(w.draws(rig, 4500)),
+            unbatched_draw=lambda: slow.run(w.draws(slow, 500)),
             lone_grab=lambda: rig.run(w.grabs(rig, 100)._replace(callers=1)),
             lone_unbatched_grab=lambda: slow.run(w.grabs(slow, 100)._replace(callers=1)),
             lone_draw=lambda: rig.run(w.draws(rig, 50)._replace(callers=1)),
@@ -152,12 +157,13 @@ def replicas(stack):
 
 def growth(stack):
     with Rig(stack, "young") as young, Rig(stack, "old") as old:
-        for rig, history in ((young, 10_000), (old, 100_000)):
-            warm(rig).run(w.in_batches(w.draws(rig, history)), seconds=600)
+        for rig, history in ((young, 2000), (old, 80_000)):  # the rounds add 6,000 to each
+            rig.run(w.grabs(rig, 1000))
+            rig.run(w.in_batches(w.draws(rig, history)), seconds=600)
         r = interleave(
-            young=lambda: young.run(w.draws(young, 3000)),
-            old=lambda: old.run(w.draws(old, 3000)),
-            many_prizes=lambda: old.run(w.draws(old, 3000, prizes=100)),
+            young=lambda: young.run(w.draws(young, 2000)),
+            old=lambda: old.run(w.draws(old, 2000)),
+            many_prizes=lambda: old.run(w.draws(old, 2000, prizes=100)),
             few_shares=lambda: old.run(w.grabs(old, 5000, shares=10_000)),
             many_shares=lambda: old.run(w.grabs(old, 5000, shares=100_000)),
         )
@@ -169,3 +175,29 @@ def growth(stack):
         "grabs with ten times the shares": target(ratio(r["many_shares"], r["few_shares"]), least=0.85),
         "peak MB of a process": target(spread([peak]), most=250),
     }
+
+
+def overload(stack):
+    """Ten times the load that it can serve, in an open loop, just after a run at its top rate."""
+    report = {}
+    with Rig(stack, "swamped") as rig:
+        warm(rig)
+        for name, load, size in (
+            ("grabs", lambda size: w.rain(rig, size), 5000),
+            ("grabs in batches", lambda size: w.in_batches(w.rain(rig, size, shares=400_000)), 20_000),
+        ):
+
+            def both(load=load, size=size):
+                usual = rig.run(calm := load(size))
+                calls_a_second = 10 * usual["per_second"] * len(calm.requests) / size
+                swamped = rig.run(load(int(50 * usual["per_second"])), rate=calls_a_second, may_fail=True)
+                return swamped | {"usual": usual["per_second"], "mb": rig.memory_mb("VmRSS")["redpacket"]}
+
+            runs = interleave(both=both)["both"]
+            report[f"{name}: work done over the usual"] = target(
+                ratio(runs, runs, below_key="usual"), least=0.7
+            )
+            report[f"{name}: median ms to be refused"] = figure(runs, "failure_median_ms")
+            report[f"{name}: MB after each round"] = figure(runs, "mb")
+        rig.audit()
+    return report

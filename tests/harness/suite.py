@@ -32,7 +32,7 @@ class Suite(ExitStack):
     On the real stack there are two replicas, and `client` takes turns between them.
     """
 
-    def __init__(self, settings, replicas=1, names=services.NAMES):
+    def __init__(self, settings, replicas=1, names=services.NAMES, seed=0):
         super().__init__()
         self.settings = settings
         self.clock, self.faults = Clock(), Faults()
@@ -44,15 +44,19 @@ class Suite(ExitStack):
         self.nodes = [
             self._background.start(
                 Node(
-                    settings, self.services, clock=self.clock, random=Random(seed), interceptors=[self.faults]
+                    settings,
+                    self.services,
+                    clock=self.clock,
+                    random=Random(seed + replica),
+                    interceptors=[self.faults],
                 )
             )
-            for seed in range(replicas)
+            for replica in range(replicas)
         ]
         self.clock.on_jump = lambda: [self.run(node.wake()) for node in self.nodes]
         self.target = ",".join(node.address for node in self.nodes)
         self.client = self.client_of("tests")
-        self.books = self.enter_context(closing(Books(settings, self.services)))
+        self.books = self.enter_context(closing(Books(settings, self.services, self.clock)))
 
     def client_of(self, origin, roles=("admin", "service"), **options):
         keys = Keys(self.settings)

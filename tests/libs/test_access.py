@@ -22,10 +22,10 @@ NEW, OLD = "n" * 32, "o" * 32
 # Written out again here, so that a slip in a proto can't widen a role unnoticed.
 USERS_READ = "GetQuota ListPrizes GetDraw ListDraws ListSkus GetSku ListActivities ListQuotas ListWins GetWin"
 USERS_READ += " GetBalance ListBalances ListEntries GetCheckIn ListRebateOrders GetPacket ListGrabs"
-USERS_READ += " BatchGetPackets ListVersions GetVersion"
+USERS_READ += " BatchGetPackets ListVersions GetVersion ListSkuOrders"
 STAFF_READ = f"{USERS_READ} GetActivity ListDeliveries GetCodePool GetBudget GetRebate GetRain GetStrategy"
 STAFF_READ += " CountDraws GetAward GetCurrentVersion GetOdds"
-OPERATORS_READ = f"{STAFF_READ} SumRecords FindRequest ListToggles GetToggle"
+OPERATORS_READ = f"{STAFF_READ} SumRecords FindRequest ListToggles GetToggle ListDeadLetters GetDeadLetter"
 PLAY = "Draw BatchDraw Exchange Spend CheckIn Send Grab BatchGrab ClaimWin"
 ALLOWED = {
     "user": f"{USERS_READ} {PLAY}",
@@ -34,7 +34,7 @@ ALLOWED = {
     "support": OPERATORS_READ,
     "admin": f"{OPERATORS_READ} PutActivity PauseActivity ResumeActivity PutAward AddCodes RetryDelivery"
     " CompensateWin ClaimWin ShipWin PutBudget PutRebate PutRain ClosePacket PutStrategy UpdateBlacklist"
-    " RetireVersion RevealSeed SetToggle UnsetToggle",
+    " RetireVersion RevealSeed SetToggle UnsetToggle ReplayDeadLetter DiscardDeadLetter",
     "internal": "Grant Spend Refund Reclaim RefillBudget AdjustBudget GrantDraws RevokeDraws GetSku"
     " CountDraws DrainVersion GetAward GetCurrentVersion GetOdds BatchRoll",
 }

@@ -2,6 +2,7 @@
 
 import pytest
 from kazoo.client import KazooClient
+from kazoo.security import make_digest_acl
 
 from tests.conftest import PACE
 from tests.harness import Suite, at_once, eventually
@@ -57,6 +58,10 @@ def test_a_bad_value_or_key_is_ignored_with_an_alert(pair, zk, caplog):
     assert any(record.levelname == "ERROR" and "degrade.grba" in record.message for record in caplog.records)
     pair.client.admin.unset_toggle(key="degrade.grba")
     assert zk.get_children("/dcc/dcc") == ["degrade.grab"]
+    zk.create("/dcc/dcc/gate.grab", b"off", acl=[make_digest_acl("someone", "else", all=True)])
+    zk.set("/dcc/dcc/degrade.grab", b"off")
+    pair.await_toggles({"degrade.grab": "off", "gate.grab": None})
+    pair.client.admin.unset_toggle(key="gate.grab")
 
 
 def test_racing_changes_are_all_recorded(pair, zk):

@@ -133,5 +133,16 @@ def test_any_value_comes_back_as_it_was_written(database, text, number, data):
     def write(tx, rows):
         return [tx.put(outbox, each) for each in rows]
 
-    assert database._committer.run(write, [row], []) == [row]
+    assert database.write_blocking(write, [row]) == [row]
     assert database.read_blocking(lambda view: view.get(outbox, (row.id,))) == row
+
+
+async def test_a_failed_statement_logs_none_of_its_values(database, caplog):
+    def insert(tx, users):
+        return [tx.add(accounts, Account(user, "points")) for user in users]
+
+    await database.write(insert, "SECRET")
+    with pytest.raises(Internal):
+        await database.write(insert, "SECRET")
+    assert "IntegrityError" in caplog.text
+    assert "SECRET" not in caplog.text and b"SECRET".hex() not in caplog.text

@@ -6,11 +6,13 @@ import pytest
 
 from tests.harness import at_once, eventually
 from tests.harness.activities import Fair
+from tests.harness.command import windfall
 from windfall.activity.gate import counter_key
 from windfall.activity.issue import start_cancelling
 from windfall.activity.reserve import reserve
 from windfall.activity.tables import sku_orders, stock
-from windfall.errors import InsufficientCredit, SkuSoldOut, Transient
+from windfall.api.activity.v1.activity_pb2 import SKU_ORDER_STATE_CANCELLED
+from windfall.errors import InsufficientCredit, RequestCancelled, SkuSoldOut, Transient, Unavailable
 
 
 @pytest.fixture
@@ -123,3 +125,17 @@ def test_a_buyer_whom_the_counter_holds_back_writes_nothing_once_sql_agrees(real
         fair.player()
         assert isinstance(waiting.exception(), SkuSoldOut)
     assert real_suite.rows(sku_orders, user_id=late) == []
+
+
+@pytest.mark.parametrize("fault", ["failing", "losing_replies"])
+def test_an_exchange_that_cannot_finish_is_undone_where_an_operator_can_see(suite, fault):
+    fair, user = Fair(suite, price=5, stock=1), suite.user_with(5)
+    with getattr(suite.faults, fault)("Spend"):
+        with pytest.raises(Unavailable):
+            fair.exchange(user, request_id="k")
+        suite.clock.advance(minutes=16)
+        eventually(lambda: next(fair.api.list_sku_orders(user_id=user)).state == SKU_ORDER_STATE_CANCELLED)
+    with pytest.raises(RequestCancelled):
+        fair.exchange(user, request_id="k")
+    assert (suite.balance(user), fair.skus_left(), fair.quota(user).total_left) == (5, 1, 0)
+    assert "cancelled: request 'k' was cancelled" in windfall("user", user, "--target", suite.target)

@@ -105,6 +105,23 @@ def test_a_window_ends_and_a_ban_outlasts_it(suite):
     )
 
 
+def test_retries_and_degraded_calls_start_no_ban(suite):
+    fair, off, user = Fair(suite), Fair(suite), suite.new()
+    fair.put(free_per_day=9)
+    with suite.toggled(**{"limit.draw": "1/s", "limit.ban": "1h", f"degrade.draw.{off.id}": "on"}):
+        assert {type(each) for each in at_once(off.draw, [user] * 3)} == {Degraded}
+        assert [fair.draw(user, request_id="k").replayed for _ in range(3)] == [False, True, True]
+        suite.clock.advance(seconds=2)
+        eventually(lambda: not window_in_redis(suite, user))
+        assert fair.draw(user).results
+
+
+def window_in_redis(suite, user):
+    gates = suite.app("activity").gates
+    key = gates.key(user.encode().hex(), "limit:draw:1/1000/3600000")
+    return suite.run(gates.attempt(lambda redis: redis.exists(key)))
+
+
 def test_with_the_gate_off_redis_proposes_nothing(suite):
     packet, gate = send(suite, 9, 3), suite.app("redpacket").own(Gate)
     with suite.toggled(gate__grab="off"):

@@ -32,6 +32,7 @@ PACKAGES = {
     "docker-compose": ["docker-compose 5.5.1.*"],
     "kustomize": ["kustomize 5.8.1.*"],
 }
+GO_PACKAGES = {"toxiproxy": "github.com/Shopify/toxiproxy/v2/cmd/server@v2.11.0"}
 # Programs that conda-forge lacks → the Debian packages that may hold them, which differ between releases.
 DEBIAN_PACKAGES = {"promtool": ["promtool", "prometheus"], "amtool": ["prometheus-alertmanager"]}
 
@@ -40,6 +41,11 @@ def tool(program: str) -> Path:
     """The path of a program. Java, Maven, Go and DEBIAN_PACKAGES are the machine's, if it has them."""
     if own := _on_this_machine(program):
         return own
+    if package := GO_PACKAGES.get(program):
+        return (
+            install_once(program, package, partial(_from_go, package))
+            / package.split("@")[0].rpartition("/")[2]
+        )
     if names := DEBIAN_PACKAGES.get(program):
         return install_once(program, "\n".join(names), partial(_from_debian, program, names)) / program
     specs = PACKAGES[program]
@@ -86,6 +92,10 @@ def _from_conda(specs: list[str], folder: Path) -> None:
             thread.submit(asyncio.run, install()).result()
         except Exception as error:  # rattler's errors share no narrower base
             raise StackError(f"could not install {', '.join(specs)} from conda-forge: {error}") from error
+
+
+def _from_go(package: str, folder: Path) -> None:
+    run(tool("go"), "install", package, cwd=folder, env={"GOBIN": str(folder), "CGO_ENABLED": "0"})
 
 
 def _from_debian(program: str, names: list[str], folder: Path) -> None:

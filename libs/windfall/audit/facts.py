@@ -2,6 +2,7 @@ from typing import Any, NamedTuple
 
 from windfall.store import Table
 from windfall.store.table import R
+from windfall.values import Micros
 
 
 class Fact(NamedTuple):
@@ -15,6 +16,7 @@ class Fact(NamedTuple):
     found: int = 0
     awaited: int = 0  # the part of `least` that an event may still be bringing
     once: int = 0  # allowed once for the key, however many facts say so
+    since: Micros | None = None  # when what is awaited was caused
 
 
 class Check(NamedTuple):
@@ -28,9 +30,9 @@ class Check(NamedTuple):
     def expects(self, key: tuple[Any, ...], row: str, amount: int = 1) -> Fact:
         return Fact(self, key, row, least=amount, most=amount)
 
-    def awaits(self, key: tuple[Any, ...], row: str) -> Fact:
+    def awaits(self, key: tuple[Any, ...], row: str, since: Micros | None) -> Fact:
         """Expects one effect that an event brings about, and so may still be on its way."""
-        return Fact(self, key, row, least=1, most=1, awaited=1)
+        return Fact(self, key, row, least=1, most=1, awaited=1, since=since)
 
     def allows(self, key: tuple[Any, ...], row: str, amount: int = 1) -> Fact:
         """Anything from nothing up to the amount: a limit, or a step that is still under way."""

@@ -2,11 +2,17 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from windfall.audit.facts import Check, Fact
+from windfall.values import Micros
 
 ROWS_NAMED = 10
+
+_TOTALS = (
+    "SELECT name, key, SUM(least) AS low, SUM(most) + MAX(once) AS high, SUM(found) AS total, SUM(awaited),"
+    " MAX(since) FROM facts GROUP BY name, key HAVING total < low OR total > high"
+)
 
 
 class Mismatch(NamedTuple):
@@ -16,6 +22,7 @@ class Mismatch(NamedTuple):
     most: int
     found: int
     awaited: int
+    since: Micros | None
     rows: list[str]
 
     @property
@@ -23,19 +30,26 @@ class Mismatch(NamedTuple):
         return self.least - self.awaited <= self.found <= self.most
 
 
+def spelled(key: tuple[Any, ...]) -> str:
+    return ", ".join(map(repr, map(str, key)))
+
+
 class Tally:
     def __init__(self) -> None:
         self._db = sqlite3.connect("")
-        self._db.execute("CREATE TABLE facts (name, key, row, least, most, found, awaited, once)")
+        self._db.execute("CREATE TABLE facts (name, key, row, least, most, found, awaited, once, since)")
         self._checks: dict[str, Check] = {}
+        self._only = ""
 
     def add(self, database: str, facts: Iterable[Fact]) -> None:
         def rows() -> Iterator[tuple[object, ...]]:
             for check, key, row, *amounts in facts:
                 self._checks[check.name] = check
-                yield check.name, ", ".join(map(repr, map(str, key))), f"{database}.{row}", *amounts
+                yield check.name, spelled(key), f"{database}.{row}", *amounts
 
-        self._db.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows())
+        self._db.executemany(
+            f"INSERT INTO facts SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9 {self._only}", rows()
+        )
 
     def counts(self) -> dict[Check, int]:
         counted = self._db.execute("SELECT name, COUNT(*) FROM facts GROUP BY name")
@@ -43,15 +57,20 @@ class Tally:
 
     def mismatches(self) -> Iterator[Mismatch]:
         self._db.execute("CREATE INDEX IF NOT EXISTS by_key ON facts (name, key)")
-        totals = self._db.execute(
-            "SELECT name, key, SUM(least) AS low, SUM(most) + MAX(once) AS high, SUM(found) AS total,"
-            " SUM(awaited) FROM facts GROUP BY name, key HAVING total < low OR total > high"
-        )
-        for name, key, least, most, found, awaited in totals:
+        for name, key, *totals in self._db.execute(_TOTALS):
             rows = self._db.execute(
                 "SELECT DISTINCT row FROM facts WHERE name = ? AND key = ? LIMIT ?", (name, key, ROWS_NAMED)
             )
-            yield Mismatch(self._checks[name], key, least, most, found, awaited, [row for (row,) in rows])
+            yield Mismatch._make((self._checks[name], key, *totals, [row for (row,) in rows]))
+
+    def narrow(self) -> bool:
+        """Start again, and take only facts whose keys disagree between databases now. Are there any?"""
+        self._db.execute("CREATE TABLE doubted (name, key, PRIMARY KEY (name, key))")
+        self._db.create_function("spans", 1, lambda name: self._checks[name].spans_databases)
+        doubted = self._db.execute(f"INSERT INTO doubted SELECT name, key FROM ({_TOTALS}) WHERE spans(name)")
+        self._db.execute("DELETE FROM facts")
+        self._only = "WHERE EXISTS (SELECT 1 FROM doubted WHERE name = ?1 AND key = ?2)"
+        return doubted.rowcount > 0
 
     def close(self) -> None:
         self._db.close()

@@ -23,3 +23,4 @@ class Activity(Stub[Mode]):
     drain_version = Rpc(pb.DrainVersionRequest, pb.DrainVersionResponse)
     list_quotas = Listing(pb.ListQuotasRequest, pb.ActivityQuota)
     revoke_draws = Rpc(pb.RevokeDrawsRequest, pb.RevokeDrawsResponse)
+    list_sku_orders = Listing(pb.ListSkuOrdersRequest, pb.SkuOrder)

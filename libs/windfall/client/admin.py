@@ -1,5 +1,5 @@
 from windfall.api.admin.v1 import admin_pb2 as pb
-from windfall.client.stub import Rpc, Stub
+from windfall.client.stub import Listing, Rpc, Stub
 from windfall.client.transport import Mode
 
 
@@ -10,3 +10,7 @@ class Admin(Stub[Mode]):
     get_toggle = Rpc(pb.GetToggleRequest, pb.GetToggleResponse)
     set_toggle = Rpc(pb.SetToggleRequest, pb.SetToggleResponse)
     unset_toggle = Rpc(pb.UnsetToggleRequest, pb.UnsetToggleResponse)
+    list_dead_letters = Listing(pb.ListDeadLettersRequest, pb.DeadLetter)
+    get_dead_letter = Rpc(pb.GetDeadLetterRequest, pb.GetDeadLetterResponse)
+    replay_dead_letter = Rpc(pb.ReplayDeadLetterRequest, pb.ReplayDeadLetterResponse)
+    discard_dead_letter = Rpc(pb.DiscardDeadLetterRequest, pb.DiscardDeadLetterResponse)

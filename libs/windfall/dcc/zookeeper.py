@@ -4,12 +4,12 @@ import json
 import logging
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 from urllib.parse import quote, unquote
 
 from kazoo.client import KazooClient
-from kazoo.exceptions import BadVersionError, KazooException, NodeExistsError, NoNodeError
+from kazoo.exceptions import BadVersionError, KazooException, NoAuthError, NodeExistsError, NoNodeError
 from kazoo.handlers.threading import KazooTimeoutError
 from kazoo.retry import KazooRetry
 from kazoo.security import make_digest_acl
@@ -21,6 +21,7 @@ from windfall.settings import CannotStart, Settings
 log = logging.getLogger(__name__)
 
 TIMEOUT_SECONDS = 5
+FIRST_READ_SECONDS = 1  # all that a start waits
 RETRY_SECONDS = 0.2
 ATTEMPTS = 5
 
@@ -32,16 +33,17 @@ class ZooKeeper:
     def __init__(self, settings: Settings) -> None:
         self._values, self._history = f"/{settings.namespace}/dcc", f"/{settings.namespace}/dcc-history"
         self.client = _client(settings)
-        self._news, self._closed = threading.Event(), threading.Event()
+        self._news, self._closed, self._read_well = (threading.Event() for _ in range(3))
         self.client.add_listener(self._poke)
 
     @property
     def connected(self) -> bool:
-        return bool(self.client.connected)
+        return bool(self.client.connected) and self._read_well.is_set()
 
     def watch(self, on_values: Callable[[Mapping[str, str]], None]) -> None:
         self.client.start_async()
         threading.Thread(target=self._follow, args=[on_values], name="toggles", daemon=True).start()
+        self._read_well.wait(FIRST_READ_SECONDS)
 
     def write(self, key: str, change: Change) -> None:
         """The value and its record change together."""
@@ -78,8 +80,10 @@ class ZooKeeper:
             try:
                 with self._reaching():
                     on_values(self._read())
+                self._read_well.set()
             except Unavailable as error:
-                if self.connected and not self._closed.wait(RETRY_SECONDS):
+                self._read_well.clear()
+                if self.client.connected and not self._closed.wait(RETRY_SECONDS):
                     log.warning("toggles keep their values: %s", error)
                     self._news.set()
 
@@ -87,9 +91,13 @@ class ZooKeeper:
         values = {}
         if _wait(self.client.exists_async(self._values, self._poke)):
             for name in _wait(self.client.get_children_async(self._values, self._poke)):
-                with suppress(NoNodeError):
+                try:
                     data, _ = _wait(self.client.get_async(f"{self._values}/{name}", self._poke))
-                    values[unquote(name)] = (data or b"").decode(errors="replace")
+                except NoNodeError:
+                    continue
+                except NoAuthError:
+                    data = b"(a node that these credentials can't read)"
+                values[unquote(name)] = (data or b"").decode(errors="replace")
         return values
 
     def _changing(self, key: str, change: Change) -> Any:
@@ -116,7 +124,7 @@ class ZooKeeper:
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:
-        if not self.connected:  # or kazoo would queue a write, and make it whenever it reconnects
+        if not self.client.connected:  # or kazoo would queue a write, and make it whenever it reconnects
             raise Unavailable("ZooKeeper is away")
         try:
             yield

@@ -163,3 +163,7 @@ class Degraded(Refusal):
 class RateLimited(Refusal):
     code = "RESOURCE_EXHAUSTED"
     template = "too many {action} calls; try again in {retry_after_ms} ms"
+
+
+class ReplayFailed(Refusal):
+    template = "event {id!r} still can't be applied: {cause}"

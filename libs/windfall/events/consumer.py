@@ -27,10 +27,11 @@ ATTEMPTS_ALONE = 3
 @dataclass(frozen=True)
 class Subscription(Generic[A, M]):
     """`handle` gets a batch, and fails by raising or by returning an error among its outcomes.
-    It must be safe to repeat."""
+    It must be safe to repeat. `effect` gives the audit's name for what an event is to bring about."""
 
     event: type[M]
     handle: Callable[[A, list[M]], Awaitable[Sequence[object]]]
+    effect: Callable[[M], tuple[str, tuple[Any, ...]]] | None = None
 
     @property
     def source(self) -> str:
@@ -58,7 +59,7 @@ class Consumer(Generic[A]):
 
     async def _isolate_faults(self, envelopes: list[Envelope], attempts: int = ATTEMPTS_ALONE) -> None:
         try:
-            await wait_out(f"{self.name}'s consumer", partial(self._apply, envelopes))
+            await wait_out(f"{self.name}'s consumer", partial(self.apply, envelopes))
         except Exception as fault:
             if middle := len(envelopes) // 2:
                 await self._isolate_faults(envelopes[:middle])
@@ -70,7 +71,7 @@ class Consumer(Generic[A]):
                 keep = partial(self._catalog.write, _keep, (envelopes[0], repr(fault)), assured=True)
                 await wait_out("keeping a dead letter", keep)
 
-    async def _apply(self, envelopes: list[Envelope]) -> None:
+    async def apply(self, envelopes: list[Envelope]) -> None:
         subscription = self._subscriptions[envelopes[0].type]
         events = [subscription.event.FromString(envelope.data) for envelope in envelopes]
         outcomes = await subscription.handle(self._app, events)
@@ -79,7 +80,10 @@ class Consumer(Generic[A]):
 
 
 def _keep(tx: Tx, failures: list[tuple[Envelope, str]]) -> list[DeadLetter]:
+    """One that is delivered again keeps its state, and who gave it that."""
+    tx.lock(dead_letters, [(envelope.id,) for envelope, _ in failures])
     return [
-        tx.put(dead_letters, DeadLetter(envelope.id, envelope.SerializeToString(), error, tx.now))
+        tx.get(dead_letters, (envelope.id,))
+        or tx.add(dead_letters, DeadLetter(envelope.id, envelope.SerializeToString(), error, tx.now))
         for envelope, error in failures
     ]

@@ -43,7 +43,8 @@ class Relay:
         if not self._fresh and self._next_sweep > time.monotonic():
             self._woken.clear()
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._woken.wait(), self._next_sweep - time.monotonic())
+                async with asyncio.timeout(self._next_sweep - time.monotonic()):
+                    await self._woken.wait()
         if self._next_sweep <= time.monotonic():
             overdue = await self._sweep()
             self._next_sweep = 0 if overdue else time.monotonic() + self._sweep_seconds

@@ -5,11 +5,11 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeVar
 
-from redis.asyncio import Redis
+from redis.asyncio import Redis, RedisCluster
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.commands.core import AsyncScript
-from redis.exceptions import RedisError
+from redis.exceptions import RedisClusterException, RedisError
 
 from windfall.settings import CannotStart, Settings
 from windfall.telemetry.metrics import REDIS_FAILURES
@@ -26,7 +26,7 @@ REST_SECONDS = 1.0
 class Gates:
     def __init__(self, settings: Settings) -> None:
         self._namespace = settings.namespace
-        self._redis = _connect(settings.redis_url) if settings.redis_url else None
+        self._redis = _connect(settings) if settings.redis_url else None
         self._scripts: dict[str, AsyncScript] = {}
         self._resting_until = 0.0
 
@@ -43,7 +43,7 @@ class Gates:
             return None
         try:
             return await action(self._redis)
-        except (RedisError, OSError) as error:
+        except (RedisError, RedisClusterException, OSError) as error:
             self._resting_until = time.monotonic() + REST_SECONDS
             REDIS_FAILURES.inc()
             log.warning("going on without Redis: %r", error)
@@ -62,14 +62,16 @@ class Gates:
             await self._redis.aclose()
 
 
-def _connect(url: str) -> Redis:
+def _connect(settings: Settings) -> Redis:
+    kind: Any = RedisCluster if settings.redis_cluster else Redis  # alike in all that gates use
     try:
         # No retries: one would run a script twice, and SQL is the better second try.
-        return Redis.from_url(
-            url,
+        redis: Redis = kind.from_url(
+            settings.redis_url,
             retry=Retry(NoBackoff(), 0),
             socket_timeout=TIMEOUT_SECONDS,
             socket_connect_timeout=TIMEOUT_SECONDS,
         )
-    except ValueError:
+    except (ValueError, RedisClusterException):
         raise CannotStart("set WINDFALL_REDIS_URL to redis://host:port/0") from None
+    return redis

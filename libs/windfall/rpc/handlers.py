@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import nullcontext
 from functools import cache
 from typing import Any, TypeAlias
 
@@ -27,7 +26,6 @@ log = logging.getLogger(__name__)
 Function: TypeAlias = Callable[[Call, Any], Awaitable[Message]]
 
 DEFAULT_DEADLINE_SECONDS = 30  # for callers that set none
-_ALWAYS_OPEN = nullcontext()
 _TAGS = ("user_id", "sender_id", "sku_id", "activity_id")
 
 
@@ -47,20 +45,21 @@ class Handler:
             time.perf_counter(),
             DeadlineExceeded.reason,
         )  # unless it ends before it is cancelled
+        weight = 0
         try:
             headers = dict(context.invocation_metadata())
             call = self._doorman.admit(headers, self._roles)
             request = self._read(call, data)
-            with _ALWAYS_OPEN if call.is_later_step else self._door:
-                answering = self._answer(call, request, context)
-                response = await (
-                    self._traced(answering, call, request, headers) if self._tracing else answering
-                )
+            if not call.is_later_step:
+                weight = self._door.enter(request)
+            answering = self._answer(call, request, context)
+            response = await (self._traced(answering, call, request, headers) if self._tracing else answering)
             reason = "OK"
             return response.SerializeToString()
         except WindfallError as error:
             reason, status = error.reason, to_status(error)
         finally:
+            self._door.leave(weight)
             self._timer(reason).observe(time.perf_counter() - started)
         return await context.abort(*status)
 

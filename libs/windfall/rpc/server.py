@@ -21,8 +21,9 @@ _OPTIONS = [
     ("grpc.so_reuseport", 0),  # or a stale server would silently share the port
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
     ("grpc.max_connection_age_ms", 300_000),  # so that new replicas get their share of old callers
-    ("grpc.server.max_pending_requests", 10_000),
-    ("grpc.server.max_pending_requests_hard_limit", 20_000),
+    # Past these, gRPC refuses calls itself, which costs far less than refusing them in Python.
+    ("grpc.server.max_pending_requests", 1500),
+    ("grpc.server.max_pending_requests_hard_limit", 2000),
 ]
 _STATES = health_pb2.HealthCheckResponse
 
@@ -34,7 +35,7 @@ class Server:
         self._server = grpc.aio.server(options=_OPTIONS, interceptors=interceptors)
         self._health = health.aio.HealthServicer()
         self._names: list[str] = []
-        self._door, self._doorman = Door(), Doorman(keys)
+        self._door, self._doorman = Door(settings.call_room), Doorman(keys)
         self.address = _listen(self._server, settings.listen, _credentials(settings))
         self._servers = [self._server]
         if settings.probe_listen:  # kubelet's gRPC probes can't do TLS

@@ -1,4 +1,4 @@
-"""AdminService: one servicer, for all the services of a process."""
+"""AdminService's reports. Its other RPCs are with toggles and dead letters."""
 
 import asyncio
 from collections import Counter
@@ -17,12 +17,25 @@ ADMIN_API = pb.DESCRIPTOR.services_by_name["AdminService"]
 
 
 @dataclass(frozen=True)
-class Admin:
-    running: Mapping[str, tuple[Service, App]]
+class Running:
+    """The services of this process, by name."""
+
+    services: Mapping[str, Service]
+    apps: Mapping[str, App]
+
+    def named(self, given: Fields) -> tuple[Service, App]:
+        if (name := given.id("service")) not in self.apps:
+            raise NotFound(kind="service in this process", id=name)
+        return self.services[name], self.apps[name]
+
+
+@dataclass(frozen=True)
+class Records:
+    running: Running
 
     async def sum_records(self, call: Call, request: pb.SumRecordsRequest) -> pb.SumRecordsResponse:
         given = Fields(request)
-        service, app = self._named(given)
+        service, app = self.running.named(given)
         ends = given.time("end_time")
         ends = min(MAX_INT64 if ends is None else ends, app.clock())
         period = Period(given.id("campaign"), given.time("begin_time") or 0, ends)
@@ -40,7 +53,7 @@ class Admin:
 
     async def find_request(self, call: Call, request: pb.FindRequestRequest) -> pb.FindRequestResponse:
         given = Fields(request)
-        service, app = self._named(given)
+        service, app = self.running.named(given)
         wanted = given.id("user_id"), given.id("request_id")
         found = await asyncio.gather(
             *(shard.read(lambda view: list(service.traces(view, *wanted))) for shard in app.store.shards)
@@ -51,8 +64,3 @@ class Admin:
                 for rpc, origin, state, ids, moment in chain(*found)
             ]
         )
-
-    def _named(self, given: Fields) -> tuple[Service, App]:
-        if (name := given.id("service")) not in self.running:
-            raise NotFound(kind="service in this process", id=name)
-        return self.running[name]

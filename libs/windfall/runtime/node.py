@@ -20,7 +20,8 @@ from windfall.events.relay import Publish, Relay
 from windfall.gates import Gates
 from windfall.rpc.server import Server
 from windfall.runtime import vitals
-from windfall.runtime.admin import ADMIN_API, Admin
+from windfall.runtime.admin import ADMIN_API, Records, Running
+from windfall.runtime.dead_letters import DeadLetters
 from windfall.runtime.service import App, Service
 from windfall.runtime.toggling import Toggling
 from windfall.settings import Settings
@@ -93,15 +94,16 @@ class Node:
         await self.toggling.start(next(iter(self.apps.values())).store.catalog)
         self._cleanup.push_async_callback(self.toggling.close)
         self._rounds.append(self.toggling.save)
-        admin = Admin({service.name: (service, self.apps[service.name]) for service in self._services})
+        running = Running({service.name: service for service in self._services}, self.apps)
+        desks = Records(running), DeadLetters(running, self.consumers), self.toggling
         self._server.mount(
             ADMIN_API,
-            lambda rpc: getattr(self.toggling if "Toggle" in rpc.name else admin, to_snake(rpc.name)),
+            lambda rpc: next(filter(None, (getattr(desk, to_snake(rpc.name), None) for desk in desks))),
         )
         if self.settings.metrics_listen:
             self._cleanup.enter_context(vitals.serving_metrics(self.settings.metrics_listen))
             self._rounds.append(partial(vitals.read_process, self._readings))
-            for service, app in admin.running.values():
+            for service, app in zip(self._services, self.apps.values(), strict=True):
                 self._rounds += [
                     partial(vitals.read_database, service, app, db) for db in app.store.databases
                 ]
@@ -184,7 +186,7 @@ class Node:
         await self._server.drain(self.settings.drain_seconds)
         for task in tasks:
             task.cancel()
-        await asyncio.wait(tasks)
+        await asyncio.wait(tasks, timeout=LAST_SEND_SECONDS)
         await wait_for_survivors(self.settings.drain_seconds)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(LAST_SEND_SECONDS):

@@ -31,11 +31,11 @@ class Toggling:
     async def start(self, catalog: Database) -> None:
         """From the values last seen, so that a restart while ZooKeeper is down lifts no degradation."""
         self._catalog = catalog
-        if self.source:
-            memo = await catalog.get(memos, ("toggles",))
-            self.toggles.apply(json.loads(memo.text) if memo else {})
-            self.source.watch(self.toggles.apply)
+        memo = await catalog.get(memos, ("toggles",)) if self.source else None
+        self.toggles.apply(json.loads(memo.text) if memo else {})
         self._saved = self.toggles.texts if isinstance(self.source, ZooKeeper) else None
+        if self.source:
+            await asyncio.to_thread(self.source.watch, self.toggles.apply)
 
     async def save(self) -> bool:
         if self._saved is not None and self._saved != (texts := self.toggles.texts):

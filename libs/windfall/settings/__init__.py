@@ -78,6 +78,7 @@ class Settings(Credentials):
     databases: int = Field(2, ge=1, le=SLOTS, description="User databases per service.")
     tables: int = Field(4, ge=1, le=64, description="Parts of each growing table, per database.")
     redis_url: str = Field("", repr=False, description="redis://host:port/0. Without it, SQL does all.")
+    redis_cluster: bool = Field(False, description="That URL is of one node of a Redis Cluster.")
     kafka: str = Field("", description="Kafka's bootstrap servers.")
     kafka_options: Annotated[dict[str, str], NoDecode, BeforeValidator(_split_options)] = Field(
         {}, repr=False, description="librdkafka's properties, as name=value with commas between."
@@ -96,6 +97,7 @@ class Settings(Credentials):
     webhooks: Commas = Field((), repr=False, description="HOST=SECRET for each host that awards may call.")
     webhook_timeout_seconds: float = Field(10, gt=0, description="How long a webhook has to answer.")
 
+    call_room: int = Field(1500, ge=1, description="Outside calls in progress before more are refused.")
     lane_batch: int = Field(1000, ge=1, description="The most requests in one transaction.")
     lane_room: int = Field(10_000, ge=1, description="Requests that may wait before more are refused.")
     completer_delay_seconds: float = Field(

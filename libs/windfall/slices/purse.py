@@ -82,7 +82,9 @@ class Purse:
 
 
 def slices_in(schema: Schema) -> Table[Slice]:
-    return schema.everywhere("slices", Slice, key=("owner", "unit"))
+    return schema.everywhere(
+        "slices", Slice, lambda held: Slice(held.owner, held.unit), key=("owner", "unit")
+    )
 
 
 def adjust(tx: Tx, commands: list[tuple[Table[Slice], Terms]]) -> list[Slice]:

@@ -64,7 +64,8 @@ class Committer:
                 return self._commit(use_case, commands, sent, attempt + 1)
             if not engines.is_outage(error):
                 raise
-            log.warning("%s can't write: %s", self.engine.url.database, error.orig)
+            problem = "lost the reply to a COMMIT" if committing else "can't write"
+            log.warning("%s %s: %s", self.engine.url.database, problem, error.orig)
             raise Unavailable from error
         sent += parcels
         return outcomes

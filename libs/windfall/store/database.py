@@ -73,6 +73,10 @@ class Database:
     ) -> list[Outcome[T]]:
         return await self._queue(use_case).submit_all(commands, assured=assured)
 
+    def write_blocking(self, use_case: UseCase[C, T], commands: list[C]) -> list[T]:
+        """For tools, while no service runs."""
+        return [unwrap(outcome) for outcome in self._committer.run(use_case, commands, [])]
+
     async def read(self, query: Callable[[View], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._read_threads, self.read_blocking, query)
 

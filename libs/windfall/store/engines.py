@@ -13,6 +13,7 @@ LOCK_WAIT_SECONDS = 2
 # MySQL ends a writing session that is silent for this long, which frees a paused replica's locks.
 IDLE_WRITER_SECONDS = 5
 _DEADLOCK_OR_LOCK_WAIT = (1213, 1205)
+_QUOTE_VALUES = (1062, 1064, 1292, 1300, 1366, 1690)
 _BAD_STATEMENT = (1054, 1136, 1292, 1364, 1366, 1690)  # PyMySQL files these under OperationalError too
 
 
@@ -69,8 +70,17 @@ def _tls(url: sa.URL) -> dict[str, bool]:
     return {} if any(option.startswith("ssl") for option in url.query) else {"ssl_disabled": True}
 
 
+def _hide_values(context: sa.ExceptionContext) -> None:
+    """A statement spells its rows out, and MySQL quotes values back. Neither may reach a log."""
+    if isinstance(error := context.sqlalchemy_exception, DBAPIError):
+        cause = context.original_exception
+        if error.statement and len(cause.args) == 2 and _number(error) in _QUOTE_VALUES:
+            cause.args = cause.args[0], "MySQL's words are withheld, as they quote a value"
+        error.args, error.statement = (repr(cause),), None
+
+
 def _mysql(url: sa.URL, session: str, **options: Any) -> sa.Engine:
-    return sa.create_engine(
+    engine = sa.create_engine(
         url,
         hide_parameters=True,
         connect_args={
@@ -82,6 +92,8 @@ def _mysql(url: sa.URL, session: str, **options: Any) -> sa.Engine:
         },
         **options,
     )
+    sa.event.listen(engine, "handle_error", _hide_values)
+    return engine
 
 
 def _sqlite(url: sa.URL, **options: Any) -> sa.Engine:

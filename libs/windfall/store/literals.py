@@ -20,7 +20,8 @@ _BYTES = Form("x'%s'", lambda column: map(bytes.hex, column))
 
 
 def form_of(column: sa.Column[Any]) -> Form:
-    form = {str: _TEXT, bytes: _BYTES}.get(column.type.python_type, NUMBER)
+    forms: dict[type, Form] = {str: _TEXT, bytes: _BYTES}
+    form = forms.get(column.type.python_type, NUMBER)
     if not column.nullable:
         return form
     return Form(

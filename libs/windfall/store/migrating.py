@@ -23,38 +23,59 @@ from windfall.store.table import clause
 
 def migrate(store: Store) -> bool:
     """Whether anything changed. Safe to run twice, at the same time, or after an interruption."""
-    changed = False
-    for database in store.databases:
-        with _connect(database, create=True) as connection:
-            if connection.dialect.name == "mysql":  # held until the connection closes
-                connection.execute(sa.select(sa.func.get_lock(database.url.database, -1)))
-            changed |= _upgrade(connection, database, base)
-            if not connection.execute(clause(layouts, layouts.name).select()).first():
-                connection.execute(clause(layouts, layouts.name).insert(), _layout(database)._asdict())
-            _check_layout(connection, database)
-            changed |= _upgrade(connection, database, store.schema)
-            connection.commit()
+    changed = [migrate_database(database, store.schema) for database in store.databases]
+    return any(changed)
+
+
+def migrate_database(database: Database, schema: Schema) -> bool:
+    with _connect(database, create=True) as connection:
+        if connection.dialect.name == "mysql":  # held until the connection closes
+            connection.execute(sa.select(sa.func.get_lock(database.url.database, -1)))
+        changed = _upgrade(connection, database, base)
+        if not connection.execute(clause(layouts, layouts.name).select()).first():
+            connection.execute(clause(layouts, layouts.name).insert(), layout_of(database)._asdict())
+        _check_layout(connection, database)
+        changed |= _upgrade(connection, database, schema)
+        connection.commit()
     return changed
 
 
 def verify(store: Store) -> None:
     for database in store.databases:
-        with _connect(database, create=False) as connection:
-            if not all(_is_current(connection, database, schema) for schema in (base, store.schema)):
-                raise CannotStart(f"{database.name} is not up to date: run `windfall migrate`")
-            _check_layout(connection, database)
+        found = stored_layout(database, store.schema)
+        if found != layout_of(database):
+            raise _wrong_layout(found, database)
+
+
+def stored_layout(database: Database, schema: Schema) -> Layout:
+    with _connect(database, create=False) as connection:
+        if not all(_is_current(connection, database, each) for each in (base, schema)):
+            raise CannotStart(f"{database.name} is not up to date: run `windfall migrate`")
+        return _read_layout(connection)
+
+
+@contextmanager
+def server_of(database: Database) -> Iterator[sa.Connection]:
+    with _opened(database.url._replace(database=None)) as server:
+        yield server
 
 
 @contextmanager
 def _connect(database: Database, *, create: bool) -> Iterator[sa.Connection]:
     url = database.url
+    if url.get_backend_name() == "mysql":
+        with server_of(database) as server:
+            if create:
+                server.execute(sa.schema.CreateSchema(str(url.database), if_not_exists=True))
+            elif not sa.inspect(server).has_schema(str(url.database)):
+                raise CannotStart(f"{url.database} does not exist: run `windfall migrate`")
+    with _opened(url) as connection:
+        yield connection
+
+
+@contextmanager
+def _opened(url: sa.URL) -> Iterator[sa.Connection]:
     try:
-        if url.get_backend_name() == "mysql":
-            with engines.maintainer(url._replace(database=None)).connect() as server:
-                if create:
-                    server.execute(sa.schema.CreateSchema(str(url.database), if_not_exists=True))
-                elif not sa.inspect(server).has_schema(str(url.database)):
-                    raise CannotStart(f"{url.database} does not exist: run `windfall migrate`")
         with engines.maintainer(url).connect() as connection:
             yield connection
     except DBAPIError as error:
@@ -79,16 +100,27 @@ def _is_current(connection: sa.Connection, database: Database, schema: Schema) -
     return found == known[0]
 
 
+def _read_layout(connection: sa.Connection) -> Layout:
+    return Layout(*connection.execute(clause(layouts, layouts.name).select()).one())
+
+
 def _check_layout(connection: sa.Connection, database: Database) -> None:
-    found = Layout(*connection.execute(clause(layouts, layouts.name).select()).one())
-    if found != _layout(database):
-        raise CannotStart(
-            f"{database.name} holds part {found.position} of {Topology(found.databases, found.tables)}, but "
-            f"WINDFALL_DATABASES and WINDFALL_TABLES make it part {database.position} of {database.topology}"
+    if (found := _read_layout(connection)) != layout_of(database):
+        raise _wrong_layout(found, database)
+
+
+def _wrong_layout(found: Layout, database: Database) -> CannotStart:
+    if found.growing_to:
+        return CannotStart(
+            f"{database.name} is half moved: finish `windfall reshard --databases {found.growing_to}`"
         )
+    return CannotStart(
+        f"{database.name} holds part {found.position} of {Topology(found.databases, found.tables)}, but "
+        f"WINDFALL_DATABASES and WINDFALL_TABLES make it part {database.position} of {database.topology}"
+    )
 
 
-def _layout(database: Database) -> Layout:
+def layout_of(database: Database) -> Layout:
     return Layout(database.position, database.topology.databases, database.topology.tables)
 
 

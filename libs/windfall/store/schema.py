@@ -1,7 +1,8 @@
 """A service's tables, and the ones that every service has."""
 
+from collections.abc import Callable
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from windfall.store.table import Place, R, Table
 from windfall.values import Micros
@@ -13,6 +14,7 @@ class Layout(NamedTuple):
     position: str
     databases: int
     tables: int
+    growing_to: int = 0  # databases, while a reshard is unfinished
 
 
 class Unsent(NamedTuple):
@@ -29,6 +31,10 @@ class DeadLetter(NamedTuple):
     envelope: bytes
     error: str
     created_at: Micros
+    state: Literal["waiting", "replayed", "discarded"] = "waiting"
+    actor: str = ""
+    reason: str = ""
+    resolved_at: Micros | None = None
 
 
 class Memo(NamedTuple):
@@ -43,6 +49,7 @@ class Schema:
         self.name = package.rpartition(".")[2]
         self.package = package
         self.tables: list[Table[Any]] = []
+        self.heirlooms: dict[Table[Any], Callable[[Any], Any]] = {}
 
     @property
     def migrations(self) -> str:
@@ -56,9 +63,14 @@ class Schema:
         """One table for the whole service: definitions, stock, pools."""
         return self.add(Table(name, row, Place.CATALOG, **shape))
 
-    def everywhere(self, name: str, row: type[R], **shape: Any) -> Table[R]:
-        """One table in each database, for rows that are about the database and not about a user."""
-        return self.add(Table(name, row, Place.EVERYWHERE, **shape))
+    def everywhere(
+        self, name: str, row: type[R], inherit: Callable[[R], R] | None = None, **shape: Any
+    ) -> Table[R]:
+        """One table in each database, for rows that are about the database and not about a user. With
+        `inherit`, a database that resharding adds starts with what that makes of another's rows."""
+        table = self.add(Table(name, row, Place.EVERYWHERE, **shape))
+        self.heirlooms |= {table: inherit} if inherit else {}
+        return table
 
     def shard(self, name: str, row: type[R], **shape: Any) -> Table[R]:
         """One table in each user database: rows that grow with the number of owners."""
@@ -72,5 +84,7 @@ class Schema:
 base = Schema("windfall.store")
 layouts = base.everywhere("layout", Layout, key=("position",))
 outbox = base.everywhere("outbox", Unsent, key=("id",), indexes=[("due_at",)])
-dead_letters = base.catalog("dead_letters", DeadLetter, key=("id",), text=("error",))
+dead_letters = base.catalog(
+    "dead_letters", DeadLetter, key=("id",), text=("error", "reason"), indexes=[("state", "created_at")]
+)
 memos = base.catalog("memos", Memo, key=("name",), text=("text",))

@@ -130,7 +130,9 @@ def _draws(order: DrawOrder, row: str) -> Iterator[Fact]:
     rolls = rolls_of(order).rolls
     yield QUOTA.finds((*order.owner, "settled_through"), row, len(rolls))
     for place, roll in enumerate(rolls):
-        yield WINS.awaits((order.user_id, order.draw_id(place), roll.award.id, roll.amount), row)
+        yield WINS.awaits(
+            (order.user_id, order.draw_id(place), roll.award.id, roll.amount), row, order.created_at
+        )
         yield TALLIES.finds(way_of(order, roll), row)
         if roll.decision.stock_taken:
             yield PRIZE_STOCK.finds((order.draw_id(place),), row)

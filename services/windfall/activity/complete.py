@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from windfall.activity.domain.draws import DrawOrder
 from windfall.activity.domain.orders import SkuOrder
 from windfall.activity.finish import Finisher, Turn
-from windfall.activity.fulfil import fulfil
+from windfall.activity.fulfil import fulfil_or_give_up
 from windfall.activity.issue import Order, lock_orders
 from windfall.activity.tables import draw_orders, sku_orders
 from windfall.errors import unwrap
@@ -27,7 +27,11 @@ async def complete_draws(app: App) -> bool:
 async def complete_sku_orders(app: App) -> bool:
     async def finish(shard: Database, due: list[SkuOrder]) -> None:
         adopted = [unwrap(order) for order in await shard.write_all(_adopt_sku_orders, due, assured=True)]
-        _raise_any(await asyncio.gather(*(fulfil(app, order) for order in adopted), return_exceptions=True))
+        _raise_any(
+            await asyncio.gather(
+                *(fulfil_or_give_up(app, order) for order in adopted), return_exceptions=True
+            )
+        )
 
     return await sweep(app.store, sku_orders, sku_orders.c.tried_at, app.abandoned_before(), finish)
 

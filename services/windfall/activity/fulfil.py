@@ -7,10 +7,13 @@ from windfall.activity.domain.orders import SkuOrder
 from windfall.activity.issue import complete, finish_cancelling, start_cancelling
 from windfall.activity.reserve import release, reserve
 from windfall.api.credit.v1.credit_pb2 import Source
-from windfall.errors import Refusal, Transient
+from windfall.errors import Refusal, RequestCancelled, Transient, WindfallError
 from windfall.runtime import App
+from windfall.values import MINUTE
 
 log = logging.getLogger(__name__)
+
+PATIENCE = 15 * MINUTE
 
 
 async def fulfil(app: App, order: SkuOrder) -> SkuOrder:
@@ -22,6 +25,20 @@ async def fulfil(app: App, order: SkuOrder) -> SkuOrder:
         except Transient as error:  # the refusal is already final, so the caller can have it now
             log.warning("undoing order %s is left to the completer: %s", order.id, error)
     return order
+
+
+async def fulfil_or_give_up(app: App, order: SkuOrder) -> SkuOrder:
+    """An exchange can always be undone: whatever became of its Spend, the Refund reverses or bars it."""
+    try:
+        return await fulfil(app, order)
+    except WindfallError as error:
+        if order.operation != "exchange" or app.clock() - order.created_at < PATIENCE:
+            raise
+        log.error("exchange %s can't be finished, and is being undone: %s", order.id, error)
+    why = RequestCancelled(request_id=order.request_id)
+    return await fulfil(
+        app, await app.store.of(order.user_id).write(start_cancelling, (order, why), assured=True)
+    )
 
 
 async def _decide(app: App, order: SkuOrder) -> SkuOrder:

@@ -2,10 +2,12 @@
 
 from windfall.activity.domain.activity import Pause
 from windfall.activity.domain.draws import DrawOrder
+from windfall.activity.domain.orders import SkuOrder
 from windfall.activity.domain.quota import Daily, Quota
 from windfall.activity.domain.stock import Stock
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.award.v1 import award_pb2
+from windfall.api.errors.v1.errors_pb2 import Error
 from windfall.api.strategy.v1.strategy_pb2 import Roll, RollResponse
 from windfall.rpc import timestamp
 
@@ -38,6 +40,26 @@ def quota_message(quota: Quota, daily: Daily) -> pb.Quota:
 def sku_listing(sku: pb.Sku, stock: Stock, bought: int) -> pb.SkuListing:
     may_buy = max(sku.purchase_limit - bought, 0) if sku.purchase_limit else None
     return pb.SkuListing(sku=sku, stock_taken=stock.taken, stock_left=stock.left, purchases_left=may_buy)
+
+
+def sku_order_message(order: SkuOrder) -> pb.SkuOrder:
+    as_they_are = (
+        "id",
+        "sku_id",
+        "activity_id",
+        "draws",
+        "price",
+        "unit",
+        "refunded",
+        "origin",
+        "request_id",
+    )
+    return pb.SkuOrder(
+        **{name: getattr(order, name) for name in as_they_are},
+        state=pb.SkuOrderState.Value(f"SKU_ORDER_STATE_{order.state.upper()}"),
+        failure=Error.FromString(order.answer) if order.state in ("cancelling", "cancelled") else None,
+        create_time=timestamp(order.created_at),
+    )
 
 
 def pause_message(pause: Pause) -> pb.Pause:

@@ -12,7 +12,13 @@ from windfall.activity.domain.quota import Quota
 from windfall.activity.drain import drain
 from windfall.activity.draw import Draw, Drawn, draw_all
 from windfall.activity.history import find_draw, page_of_draws
-from windfall.activity.messages import draw_response, pause_message, quota_message, sku_listing
+from windfall.activity.messages import (
+    draw_response,
+    pause_message,
+    quota_message,
+    sku_listing,
+    sku_order_message,
+)
 from windfall.activity.order import Ordered, Wish, place, require_completed
 from windfall.activity.revoke import revoke_grant
 from windfall.activity.tables import activities, pauses, purchases, quotas, sku_orders
@@ -24,6 +30,7 @@ from windfall.errors import InvalidArgument, NotFound, Outcome, Refusal, Windfal
 from windfall.rpc import Call, Fields, Page, run_batch, timestamp
 from windfall.runtime import App
 from windfall.runtime.admission import admit
+from windfall.sharding import slot_of
 from windfall.telemetry.metrics import EXCHANGES
 from windfall.values import MAX_BATCH, MAX_INT64
 from windfall.wire import to_error_message
@@ -108,6 +115,19 @@ async def list_quotas(app: App, call: Call, request: pb.ListQuotasRequest) -> pb
     return pb.ListQuotasResponse(quotas=listed, next_page_token=token)
 
 
+async def list_sku_orders(app: App, call: Call, request: pb.ListSkuOrdersRequest) -> pb.ListSkuOrdersResponse:
+    user_id = Fields(request).id("user_id")
+    rows, token = await Page(request).fetch(
+        app.store.of(user_id),
+        sku_orders,
+        sku_orders.c.user_id == user_id,
+        order=["created_at", "id"],
+        newest_first=True,
+        slot=slot_of(user_id),
+    )
+    return pb.ListSkuOrdersResponse(orders=map(sku_order_message, rows), next_page_token=token)
+
+
 async def revoke_draws(app: App, call: Call, request: pb.RevokeDrawsRequest) -> pb.RevokeDrawsResponse:
     given = Fields(request)
     order = await revoke_grant(app, given.id("user_id"), call.origin, given.id("grant_request_id"))
@@ -182,6 +202,7 @@ async def list_activities(
     app: App, call: Call, request: pb.ListActivitiesRequest
 ) -> pb.ListActivitiesResponse:
     given, now = Fields(request), app.clock()
+    request.open_only |= bool(call.user_id)
     campaign, channel = given.optional_id("campaign"), given.optional_id("channel")
     where = [activities.table.c.campaign == campaign] if campaign else []
     if request.open_only:

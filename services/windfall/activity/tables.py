@@ -19,7 +19,7 @@ draw_caps = Pools(schema)
 stock = schema.catalog("stock", Stock, key=("sku_id",))
 reservations = schema.catalog("reservations", Reservation, key=("order_id",))
 
-fences = schema.everywhere("fences", Fence, key=("strategy_id",))
+fences = schema.everywhere("fences", Fence, lambda fence: fence, key=("strategy_id",))
 slices = slices_in(schema)
 tallies = schema.everywhere("tallies", Tally, key=Tally._fields[:-1])
 

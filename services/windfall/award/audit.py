@@ -25,7 +25,7 @@ def audit(view: View) -> Iterator[Fact]:
 def _win(win: Win, row: str) -> Iterator[Fact]:
     yield WINS.finds((win.user_id, win.draw_id, win.award_id, win.amount * (win.kind == Kind.CREDIT)), row)
     if win.is_paid:
-        yield LEDGER.awaits((win.user_id, "prize", win.draw_id, win.unit, win.amount), row)
+        yield LEDGER.awaits((win.user_id, "prize", win.draw_id, win.unit, win.amount), row, win.updated_at)
     if win.state == State.COMPENSATED:
         yield COMPENSATIONS.finds((win.draw_id,), row)
         if win.code or win.tracking:

@@ -1,12 +1,14 @@
 from collections.abc import Sequence
 
 from windfall.api.activity.v1.events_pb2 import DrawFinished
+from windfall.audit.shared import WINS
 from windfall.award.domain.wins import Kind, State, Win
 from windfall.award.give_codes import give_codes
 from windfall.award.record import record
 from windfall.errors import InvalidArgument
 from windfall.events import Subscription
 from windfall.runtime import App
+from windfall.store import Key
 
 
 async def record_wins(app: App, events: list[DrawFinished]) -> Sequence[object]:
@@ -42,4 +44,8 @@ def _win(event: DrawFinished) -> Win:
     )
 
 
-SUBSCRIPTIONS = (Subscription(DrawFinished, record_wins),)
+def _effect(event: DrawFinished) -> tuple[str, Key]:
+    return WINS.name, (event.user_id, event.draw_id, event.award.id, event.amount)
+
+
+SUBSCRIPTIONS = (Subscription(DrawFinished, record_wins, _effect),)

@@ -8,8 +8,8 @@ import typer
 
 from windfall.audit.tally import Mismatch
 from windfall.cli import services
-from windfall.cli.options import AsJson, err, out, print_json
-from windfall.runtime.books import Books, Report
+from windfall.cli.options import AsJson, err, out, plain, print_json
+from windfall.runtime.books import STUCK_SECONDS, Books, Report
 from windfall.settings import CannotStart, Settings
 
 BREACHES_SHOWN = 50
@@ -19,24 +19,29 @@ EXIT_BREACH, EXIT_UNPROVEN = 1, 3
 def audit(
     data: Annotated[Path | None, typer.Option(help="An embedded suite's folder. Default: MySQL.")] = None,
     wait: Annotated[float, typer.Option(min=0, help="Seconds to give events in flight.")] = 10,
+    stuck_after: Annotated[
+        float, typer.Option(min=0, help="Seconds until what is in flight is stuck.")
+    ] = STUCK_SECONDS,
     as_json: AsJson = False,
 ) -> None:
-    """Check the books from their records. Exits with 1 on a breach, and 3 while events are unapplied."""
+    """Check the books from their records. Exits with 1 on a breach, and 3 if any effect is missing yet."""
     if data and not any(data.glob("*.sqlite")):
         raise CannotStart(f"{data} holds no Windfall data")
     with closing(Books(Settings(data=data), services.load())) as books, err.status("Counting the records"):
-        report = books.audit(wait)
+        report = books.audit(wait, stuck_after)
     if as_json:
         print_json(
             {
                 "checked": {check.name: facts for check, facts in report.checked.items()},
                 "breaches": [_as_json(each) for each in report.breaches],
                 "in_flight": [_as_json(each) for each in report.in_flight],
+                "stuck": [each._asdict() for each in report.stuck],
+                "write_offs": [each._asdict() for each in report.write_offs],
             }
         )
     else:
         show(report)
-    if report.breaches or report.in_flight:
+    if not report.is_proven:
         raise typer.Exit(EXIT_BREACH if report.breaches else EXIT_UNPROVEN)
 
 
@@ -54,12 +59,17 @@ def show(report: Report) -> None:
             out.print(f"    {row}")
     if len(report.breaches) > BREACHES_SHOWN:
         out.print(f"\nThese are the first {BREACHES_SHOWN}; --json lists the rest.")
+    for heading, notes in (("Stuck", report.stuck), ("Written off", report.write_offs)):
+        if notes:
+            out.print(f"\n{heading}: {len(notes):,}", style="bold")
+        for row, why in notes[:BREACHES_SHOWN]:
+            out.print(plain(f"    {row}: {why}"))
     if report.in_flight:
         waiting = len(report.in_flight)
         out.print(f"\nNot proven: {waiting:,} effects wait for their events. Are all the services running?")
     if report.breaches:
         out.print(f"\nBreaches: {len(report.breaches):,}.", style="bold")
-    elif not report.in_flight:
+    elif report.is_proven:
         out.print("\nThe books balance.", style="bold")
 
 

@@ -22,7 +22,13 @@ COMMANDS = {
         "wins": "wins",
     },
     "Support and finance": {"user": "user", "statement": "statement", "fund": "funds", "close": "funds"},
-    "Operate": {"dcc": "dcc", "token": "token", "health": "health"},
+    "Operate": {
+        "dcc": "dcc",
+        "dead-letters": "dead_letters",
+        "reshard": "reshard",
+        "token": "token",
+        "health": "health",
+    },
     "Prove it": {"odds": "odds", "reveal": "odds", "verify": "verify", "audit": "audit"},
 }
 
@@ -48,7 +54,7 @@ def _app(asked_for: str) -> typer.Typer:
     app.callback(help="Red packets, raffles, points and check-in rebates.")(lambda: None)
     listed = [(name, module, heading) for heading in COMMANDS for name, module in COMMANDS[heading].items()]
     for name, module, heading in [each for each in listed if each[0] == asked_for] or listed:
-        command = getattr(import_module(f"windfall.cli.{module}"), name)
+        command = getattr(import_module(f"windfall.cli.{module}"), name.replace("-", "_"))
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, rich_help_panel=heading)
         else:

@@ -44,6 +44,8 @@ def audit(view: View) -> Iterator[Fact]:
 
 def _delivery(reward: Reward, row: str) -> Fact:
     if not reward.sku_id:  # pending or not, its event pays it
-        return LEDGER.awaits((reward.user_id, "rebate", reward.id, reward.unit, reward.amount), row)
+        return LEDGER.awaits(
+            (reward.user_id, "rebate", reward.id, reward.unit, reward.amount), row, reward.created_at
+        )
     claims = REBATED_SKUS.expects if reward.state == State.DELIVERED else REBATED_SKUS.allows
     return claims((reward.user_id, reward.id, reward.sku_id), row)

@@ -69,8 +69,8 @@ async def report_behavior(
 ) -> pb.ReportBehaviorResponse:
     given = Fields(request)
     user_id, behavior = given.id("user_id"), given.id("behavior")
-    if behavior == DEFAULT_CHECK_IN:
-        raise given.invalid("behavior", "is earned once a day, by CheckIn")
+    if behavior.startswith(DEFAULT_CHECK_IN):
+        raise given.invalid("behavior", f"can't start with {DEFAULT_CHECK_IN}: users claim those, by CheckIn")
     facts = behavior, given.number("amount", 0, MAX_AMOUNT), given.time("occurred_at")
     identity = call.request(given, *facts)
     command = Report(identity, user_id, *facts, app.settings.timezone, await rules_for(app, behavior))

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -11,7 +12,8 @@ from windfall.redpacket.domain.pages import SharePage, shares_on
 from windfall.redpacket.domain.rain import Stage
 from windfall.redpacket.rain.definitions import as_packet
 from windfall.redpacket.tables import fundings, grabs, packets, rains, receipts, share_pages
-from windfall.store import Key, View
+from windfall.store import Key, Table, View
+from windfall.store.table import R
 
 FUNDS = Check("packet-funds", "what funded a packet = grabbed + returned + remaining")
 SHARES = Check("packet-shares", "a packet's shares are each at least 1, and sum to its total")
@@ -22,24 +24,28 @@ RECEIPTS = Check("packet-receipts", "every packet was made by one request")
 RAINS = Check("rains", "a rain's parts hold its total and its shares", spans_databases=True)
 ONE_PER_RAIN = Check("one-per-rain", "a user has at most one share of a rain")
 
-_NONE_FREE = FreeShares(b"")
+
+class _Owner(NamedTuple):
+    """What a row needs to know of its packet. The first two are None if the packet's row is gone."""
+
+    unit: str | None
+    rain_id: str | None
+    free: FreeShares
 
 
 def audit(view: View) -> Iterator[Fact]:
     if view.is_catalog:
         yield from _rain_facts(view)
         return
-    free: dict[str, FreeShares] = {}  # of open packets only, so it does not grow with history
     for packet in view.scan(packets):
-        if packet.state == State.OPENED:
-            free[packet.id] = FreeShares(packet.free)
         yield from _packet_facts(packet)
     for receipt in view.scan(receipts):
         yield RECEIPTS.finds((receipt.packet_id,), row_name(receipts, receipt))
-    for page in view.scan(share_pages):
-        yield from _page_facts(page, free.get(page.packet_id, _NONE_FREE))
-    for (unit, rain_id, _), own in _grabs_by_packet(view):
-        yield from _grab_facts(own, unit, rain_id, free.get(own[0].packet_id, _NONE_FREE))
+    for owner, pages in _by_packet(view, share_pages):
+        for page in pages:
+            yield from _page_facts(page, owner.free)
+    for owner, own in _by_packet(view, grabs):
+        yield from _grab_facts(own, *owner)
     yield from _repeat_winners(view)
 
 
@@ -77,7 +83,11 @@ def _packet_facts(packet: Packet) -> Iterator[Fact]:
         yield SUMMARIES.expects((packet.id, "luckiest", *luckiest), row)
     if returned := packet.returned_amount:
         yield FUNDS.finds(key, row, returned)
-        yield LEDGER.awaits((packet.funder_id, "packet_return", packet.public_id, packet.unit, returned), row)
+        yield LEDGER.awaits(
+            (packet.funder_id, "packet_return", packet.public_id, packet.unit, returned),
+            row,
+            packet.closed_at,
+        )
 
 
 def _page_facts(page: SharePage, free: FreeShares) -> Iterator[Fact]:
@@ -93,7 +103,9 @@ def _page_facts(page: SharePage, free: FreeShares) -> Iterator[Fact]:
 def _grab_facts(own: list[Grab], unit: str | None, rain_id: str | None, free: FreeShares) -> Iterator[Fact]:
     for grab in own:
         row = row_name(grabs, grab)
-        yield LEDGER.awaits((grab.user_id, "grab", rain_id or grab.packet_id, unit, grab.amount), row)
+        yield LEDGER.awaits(
+            (grab.user_id, "grab", rain_id or grab.packet_id, unit, grab.amount), row, grab.grabbed_at
+        )
         if rain_id:
             yield ONE_PER_RAIN.finds_only((rain_id, grab.user_id), row)
         if grab.share in free:
@@ -108,16 +120,16 @@ def _grab_facts(own: list[Grab], unit: str | None, rain_id: str | None, free: Fr
     yield SUMMARIES.finds((packet_id, "luckiest", best.user_id, best.amount, best.position), rows)
 
 
-def _grabs_by_packet(view: View) -> Iterator[tuple[Key, list[Grab]]]:
-    """Each packet's grabs with its unit, rain and id. The first two are None if the packet's row is gone."""
-    for grab_part, packet_part in zip(view.parts(grabs), view.parts(packets), strict=True):
+def _by_packet(view: View, table: Table[R]) -> Iterator[tuple[_Owner, list[R]]]:
+    for part, owners in zip(view.parts(table), view.parts(packets), strict=True):
+        free = sa.case((owners.c.state == State.OPENED.value, owners.c.free))
         query = (
-            sa.select(packet_part.c.unit, packet_part.c.rain_id, grab_part)
-            .outerjoin_from(grab_part, packet_part, grab_part.c.packet_id == packet_part.c.id)
-            .order_by(grab_part.c.packet_id)
+            sa.select(owners.c.unit, owners.c.rain_id, free, part)
+            .outerjoin_from(part, owners, part.c.packet_id == owners.c.id)
+            .order_by(part.c.packet_id)
         )
-        for packet, own in groupby(view.stream(query), lambda row: row[:3]):
-            yield packet, [grabs.to_row(row[2:]) for row in own]
+        for (unit, rain_id, packed, _), own in groupby(view.stream(query), lambda row: row[:4]):
+            yield _Owner(unit, rain_id, FreeShares(packed or b"")), [table.to_row(row[3:]) for row in own]
 
 
 def _repeat_winners(view: View) -> Iterator[Fact]:

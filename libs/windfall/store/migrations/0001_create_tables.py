@@ -11,6 +11,7 @@ def upgrade() -> None:
         column("position", ID),
         column("databases", INT),
         column("tables", INT),
+        column("growing_to", INT),
         key=("position",),
     )
     create(
@@ -30,7 +31,12 @@ def upgrade() -> None:
         column("envelope", BYTES),
         column("error", TEXT),
         column("created_at", INT),
+        column("state", ID),
+        column("actor", ID),
+        column("reason", TEXT),
+        column("resolved_at", INT, nullable=True),
         key=("id",),
+        indexes=[("state", "created_at")],
     )
     create(
         "memos",

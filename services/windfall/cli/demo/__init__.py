@@ -50,6 +50,6 @@ def _walk_embedded(story: Story) -> None:
         if report.breaches:
             audit.show(report)
         story.confirm(
-            not report.breaches and not report.in_flight,
+            report.is_proven,
             f"{len(report.checked)} checks of {sum(report.checked.values()):,} facts find no breach.",
         )

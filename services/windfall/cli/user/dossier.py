@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
-from windfall.api.activity.v1.activity_pb2 import ActivityQuota, DrawRecord
+from windfall.api.activity.v1.activity_pb2 import ActivityQuota, DrawRecord, SkuOrder
 from windfall.api.admin.v1.admin_pb2 import Trace
 from windfall.api.award.v1.award_pb2 import Win
 from windfall.api.credit.v1.credit_pb2 import Balance, Entry
@@ -31,6 +31,7 @@ class Dossier:
     balances: list[Balance] = field(default_factory=list)
     quotas: list[ActivityQuota] = field(default_factory=list)
     orders: list[RebateOrder] = field(default_factory=list)
+    skus: list[SkuOrder] = field(default_factory=list)
     draws: list[Drawn] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)  # all but those that are shown with their draws
 
@@ -53,6 +54,7 @@ def recent(client: Client, user_id: str, limit: int) -> Dossier:
         balances=list(client.credit.list_balances(user_id=user_id)),
         quotas=quotas,
         orders=orders + [each for each in islice(check_ins, 1) if each not in orders],
+        skus=list(islice(client.activity.list_sku_orders(user_id=user_id), limit)),
         draws=_follow(client, user_id, draws[:limit]),
         entries=list(islice(others, limit)),
     )
@@ -76,6 +78,7 @@ def look_up(client: Client, user_id: str, request_id: str) -> Dossier:
         request_id,
         traces,
         orders=own_orders,
+        skus=[order for order in client.activity.list_sku_orders(user_id=user_id) if order.id in ids],
         draws=_follow(client, user_id, (client.activity.get_draw(draw_id=id).draw for id in drawn)),
         entries=[entry for entry in entries if {entry.id, entry.source.id} & (ids - set(drawn))],
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from windfall.api.activity.v1.activity_pb2 import ActivityQuota
+from windfall.api.activity.v1.activity_pb2 import ActivityQuota, SkuOrder, SkuOrderState
 from windfall.api.award.v1 import award_pb2
 from windfall.api.credit.v1.credit_pb2 import Entry
 from windfall.api.rebate.v1.rebate_pb2 import RebateOrder, Reward, RewardState
@@ -26,6 +26,7 @@ def show(dossier: Dossier) -> None:
         (["call", "origin", "state", "time", "id"], traces),
         (["activity", "draws left", "for today", "used", "state"], list(map(_quota, dossier.quotas))),
         (["behaviour", "day", "streak", "amount", "rewards"], list(map(_order, dossier.orders))),
+        (["SKU", "time", "draws", "price", "state"], list(map(_sku, dossier.skus))),
         (["draw", "time", "won", "why", "delivery", "ledger entry", "id"], list(map(_draw, dossier.draws))),
         (["other entries", "time", "amount", "balance", "for", "id"], list(map(_entry, dossier.entries))),
     ]
@@ -55,6 +56,17 @@ def _reward(reward: Reward, order: RebateOrder) -> str:
             f"{short} short" if each.shortfall else "",
         ]
     return f"{what} ({', '.join(filter(None, facts))})"
+
+
+def _sku(order: SkuOrder) -> Row:
+    state = ": ".join(filter(None, [enum_word(SkuOrderState, order.state), order.failure.message]))
+    return (
+        order.sku_id,
+        moment(order.create_time),
+        order.draws,
+        order.price and money(order.price, order.unit),
+        state,
+    )
 
 
 def _draw(drawn: Drawn) -> Row:

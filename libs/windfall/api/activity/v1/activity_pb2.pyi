@@ -52,6 +52,38 @@ ACTIVITY_STATE_CLOSED: ActivityState.ValueType  # 3
 """It takes no new ones. Those already recorded are finished."""
 Global___ActivityState: _TypeAlias = ActivityState  # noqa: Y015
 
+class _SkuOrderState:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SkuOrderStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SkuOrderState.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SKU_ORDER_STATE_UNSPECIFIED: _SkuOrderState.ValueType  # 0
+    """Never sent."""
+    SKU_ORDER_STATE_RECORDED: _SkuOrderState.ValueType  # 1
+    """It is under way."""
+    SKU_ORDER_STATE_COMPLETED: _SkuOrderState.ValueType  # 2
+    """Its draws were added. Final."""
+    SKU_ORDER_STATE_CANCELLING: _SkuOrderState.ValueType  # 3
+    """It has failed, and its credit and stock are on their way back."""
+    SKU_ORDER_STATE_CANCELLED: _SkuOrderState.ValueType  # 4
+    """It has failed, and cost nothing. Final."""
+
+class SkuOrderState(_SkuOrderState, metaclass=_SkuOrderStateEnumTypeWrapper):
+    """How far a grant or an exchange has come."""
+
+SKU_ORDER_STATE_UNSPECIFIED: SkuOrderState.ValueType  # 0
+"""Never sent."""
+SKU_ORDER_STATE_RECORDED: SkuOrderState.ValueType  # 1
+"""It is under way."""
+SKU_ORDER_STATE_COMPLETED: SkuOrderState.ValueType  # 2
+"""Its draws were added. Final."""
+SKU_ORDER_STATE_CANCELLING: SkuOrderState.ValueType  # 3
+"""It has failed, and its credit and stock are on their way back."""
+SKU_ORDER_STATE_CANCELLED: SkuOrderState.ValueType  # 4
+"""It has failed, and cost nothing. Final."""
+Global___SkuOrderState: _TypeAlias = SkuOrderState  # noqa: Y015
+
 @_typing.final
 class Activity(_message.Message):
     """A raffle: a strategy, a time, and the ways to get draws."""
@@ -1468,7 +1500,7 @@ class ListActivitiesRequest(_message.Message):
     channel: _builtins.str
     """Only those that list this channel. Default: all, with or without channels."""
     open_only: _builtins.bool
-    """Only those that are open now and not paused."""
+    """Only those that are open now and not paused. Always so with a user's token."""
     def __init__(
         self,
         *,
@@ -1885,3 +1917,131 @@ class RevokeDrawsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RevokeDrawsResponse: _TypeAlias = RevokeDrawsResponse  # noqa: Y015
+
+@_typing.final
+class SkuOrder(_message.Message):
+    """One GrantDraws or Exchange."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    SKU_ID_FIELD_NUMBER: _builtins.int
+    ACTIVITY_ID_FIELD_NUMBER: _builtins.int
+    DRAWS_FIELD_NUMBER: _builtins.int
+    PRICE_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    FAILURE_FIELD_NUMBER: _builtins.int
+    REFUNDED_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    CREATE_TIME_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Unique among all SKU orders."""
+    sku_id: _builtins.str
+    """The SKU."""
+    activity_id: _builtins.str
+    """The SKU's activity."""
+    draws: _builtins.int
+    """The draws that it adds."""
+    price: _builtins.int
+    """What it charges. 0 for a grant."""
+    unit: _builtins.str
+    """The unit of price. Empty for a grant."""
+    state: Global___SkuOrderState.ValueType
+    """How far it has come."""
+    refunded: _builtins.int
+    """The credit that was spent and then given back."""
+    origin: _builtins.str
+    """The calling system."""
+    request_id: _builtins.str
+    """The id that the origin gave the request."""
+    @_builtins.property
+    def failure(self) -> _errors_pb2.Error:
+        """Why it failed, if it did."""
+
+    @_builtins.property
+    def create_time(self) -> _timestamp_pb2.Timestamp:
+        """When it was recorded."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        sku_id: _builtins.str = ...,
+        activity_id: _builtins.str = ...,
+        draws: _builtins.int = ...,
+        price: _builtins.int = ...,
+        unit: _builtins.str = ...,
+        state: Global___SkuOrderState.ValueType = ...,
+        failure: _errors_pb2.Error | None = ...,
+        refunded: _builtins.int = ...,
+        origin: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        create_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "failure", b"failure"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "create_time", b"create_time", "draws", b"draws", "failure", b"failure", "id", b"id", "origin", b"origin", "price", b"price", "refunded", b"refunded", "request_id", b"request_id", "sku_id", b"sku_id", "state", b"state", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SkuOrder: _TypeAlias = SkuOrder  # noqa: Y015
+
+@_typing.final
+class ListSkuOrdersRequest(_message.Message):
+    """Whose orders to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """Required. The user."""
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSkuOrdersRequest: _TypeAlias = ListSkuOrdersRequest  # noqa: Y015
+
+@_typing.final
+class ListSkuOrdersResponse(_message.Message):
+    """A page of orders."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ORDERS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def orders(self) -> _containers.RepeatedCompositeFieldContainer[Global___SkuOrder]:
+        """The orders."""
+
+    def __init__(
+        self,
+        *,
+        orders: _abc.Iterable[Global___SkuOrder] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "orders", b"orders"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSkuOrdersResponse: _TypeAlias = ListSkuOrdersResponse  # noqa: Y015

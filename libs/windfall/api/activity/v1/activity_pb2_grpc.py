@@ -130,6 +130,11 @@ class ActivityServiceStub:
                 request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsResponse.FromString,
                 _registered_method=True)
+        self.ListSkuOrders = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/ListSkuOrders',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkuOrdersRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkuOrdersResponse.FromString,
+                _registered_method=True)
 
 
 class ActivityServiceServicer:
@@ -168,7 +173,7 @@ class ActivityServiceServicer:
         """Sells a user one SKU for credit. The draws are there when it returns; a failure costs nothing.
         Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, SKU_NOT_FOR_SALE, LIMIT_EXCEEDED (the purchase limit),
         SKU_SOLD_OUT or INSUFFICIENT_CREDIT. The last two can be final for the request id: use a new
-        one to try again.
+        one to try again. One that can't be finished in 15 minutes is undone, and is REQUEST_CANCELLED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -289,6 +294,13 @@ class ActivityServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListSkuOrders(self, request, context):
+        """Lists a user's grants and exchanges, newest first, with how each ended.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ActivityServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -386,6 +398,11 @@ def add_ActivityServiceServicer_to_server(servicer, server):
                     servicer.RevokeDraws,
                     request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsRequest.FromString,
                     response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsResponse.SerializeToString,
+            ),
+            'ListSkuOrders': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSkuOrders,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkuOrdersRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkuOrdersResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -902,6 +919,33 @@ class ActivityService:
             '/windfall.api.activity.v1.ActivityService/RevokeDraws',
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsRequest.SerializeToString,
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSkuOrders(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/ListSkuOrders',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkuOrdersRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkuOrdersResponse.FromString,
             options,
             channel_credentials,
             insecure,

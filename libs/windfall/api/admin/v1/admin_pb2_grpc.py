@@ -66,6 +66,26 @@ class AdminServiceStub:
                 request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.UnsetToggleRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.UnsetToggleResponse.FromString,
                 _registered_method=True)
+        self.ListDeadLetters = channel.unary_unary(
+                '/windfall.api.admin.v1.AdminService/ListDeadLetters',
+                request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListDeadLettersRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListDeadLettersResponse.FromString,
+                _registered_method=True)
+        self.GetDeadLetter = channel.unary_unary(
+                '/windfall.api.admin.v1.AdminService/GetDeadLetter',
+                request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetDeadLetterRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetDeadLetterResponse.FromString,
+                _registered_method=True)
+        self.ReplayDeadLetter = channel.unary_unary(
+                '/windfall.api.admin.v1.AdminService/ReplayDeadLetter',
+                request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ReplayDeadLetterRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ReplayDeadLetterResponse.FromString,
+                _registered_method=True)
+        self.DiscardDeadLetter = channel.unary_unary(
+                '/windfall.api.admin.v1.AdminService/DiscardDeadLetter',
+                request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DiscardDeadLetterRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DiscardDeadLetterResponse.FromString,
+                _registered_method=True)
 
 
 class AdminServiceServicer:
@@ -116,6 +136,36 @@ class AdminServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListDeadLetters(self, request, context):
+        """Lists the events that a service could not apply, oldest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetDeadLetter(self, request, context):
+        """Reads one. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReplayDeadLetter(self, request, context):
+        """Applies the event again, which can never pay twice. A discarded one can be replayed too.
+        Fails with NOT_FOUND, or with REPLAY_FAILED if the event still can't be applied.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DiscardDeadLetter(self, request, context):
+        """Gives the event up. It is kept, and the audit lists it as a write-off. One that was replayed or
+        discarded already is left as it is. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AdminServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -148,6 +198,26 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.UnsetToggle,
                     request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.UnsetToggleRequest.FromString,
                     response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.UnsetToggleResponse.SerializeToString,
+            ),
+            'ListDeadLetters': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListDeadLetters,
+                    request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListDeadLettersRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListDeadLettersResponse.SerializeToString,
+            ),
+            'GetDeadLetter': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetDeadLetter,
+                    request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetDeadLetterRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetDeadLetterResponse.SerializeToString,
+            ),
+            'ReplayDeadLetter': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplayDeadLetter,
+                    request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ReplayDeadLetterRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ReplayDeadLetterResponse.SerializeToString,
+            ),
+            'DiscardDeadLetter': grpc.unary_unary_rpc_method_handler(
+                    servicer.DiscardDeadLetter,
+                    request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DiscardDeadLetterRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DiscardDeadLetterResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -314,6 +384,114 @@ class AdminService:
             '/windfall.api.admin.v1.AdminService/UnsetToggle',
             windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.UnsetToggleRequest.SerializeToString,
             windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.UnsetToggleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListDeadLetters(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.admin.v1.AdminService/ListDeadLetters',
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListDeadLettersRequest.SerializeToString,
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListDeadLettersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetDeadLetter(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.admin.v1.AdminService/GetDeadLetter',
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetDeadLetterRequest.SerializeToString,
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetDeadLetterResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplayDeadLetter(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.admin.v1.AdminService/ReplayDeadLetter',
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ReplayDeadLetterRequest.SerializeToString,
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ReplayDeadLetterResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DiscardDeadLetter(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.admin.v1.AdminService/DiscardDeadLetter',
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DiscardDeadLetterRequest.SerializeToString,
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DiscardDeadLetterResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -97,6 +97,8 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """RESOURCE_EXHAUSTED. The user has called too often, and nothing was written. A google.rpc.RetryInfo
     says when to try again. Metadata: action, retry_after_ms.
     """
+    REASON_REPLAY_FAILED: _Reason.ValueType  # 28
+    """FAILED_PRECONDITION. The dead letter's event still can't be applied. Metadata: id, cause."""
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why a call failed. Every failure carries a google.rpc.ErrorInfo whose domain is "windfall" and whose
@@ -176,6 +178,8 @@ REASON_RATE_LIMITED: Reason.ValueType  # 27
 """RESOURCE_EXHAUSTED. The user has called too often, and nothing was written. A google.rpc.RetryInfo
 says when to try again. Metadata: action, retry_after_ms.
 """
+REASON_REPLAY_FAILED: Reason.ValueType  # 28
+"""FAILED_PRECONDITION. The dead letter's event still can't be applied. Metadata: id, cause."""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 
 @_typing.final

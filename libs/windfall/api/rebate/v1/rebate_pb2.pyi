@@ -678,7 +678,7 @@ class ReportBehaviorRequest(_message.Message):
     user_id: _builtins.str
     """Required. The user. 1 to 128 characters."""
     behavior: _builtins.str
-    """Required. What they did, such as "payment". 1 to 128 characters, and not "check_in"."""
+    """Required. What they did, such as "payment". 1 to 128 characters, not starting with "check_in"."""
     amount: _builtins.int
     """Its size, such as the fen paid, to compare with each rebate's min_amount: 0 (the default) to 10^15."""
     @_builtins.property

@@ -1,0 +1,39 @@
+"""`windfall reshard`."""
+
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from windfall.cli import services
+from windfall.cli.options import AsJson, err, out, print_json
+from windfall.settings import Settings
+from windfall.sharding import SLOTS
+from windfall.store import Store, resharding
+
+
+def reshard(
+    databases: Annotated[
+        int, typer.Option(min=2, max=SLOTS, help="How many user databases there are to be.")
+    ],
+    data: Annotated[Path | None, typer.Option(help="An embedded suite's folder. Default: MySQL.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Spread the users over more databases. Stop every service first. If interrupted, run it again."""
+    settings, moved = Settings(data=data, databases=databases), 0
+    with ExitStack() as held, err.status("Moving rows") as status:
+        if data:
+            held.enter_context(services.locked(data))
+        stores = [held.enter_context(closing(Store(settings, each.schema))) for each in services.load()]
+        for step in (resharding.require_unused, resharding.mark):
+            for store in stores:
+                step(store)
+        for store in stores:
+            for rows in resharding.reshard(store):
+                moved += rows
+                status.update(f"Moving {store.schema.name}: {moved:,} rows so far")
+    if as_json:
+        print_json({"databases": databases, "rows_moved": moved})
+    else:
+        out.print(f"Moved {moved:,} rows. Start the services with WINDFALL_DATABASES={databases}.")

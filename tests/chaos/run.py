@@ -1,0 +1,81 @@
+"""Play, break things meanwhile, heal, drain, and judge."""
+
+import asyncio
+import sys
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from random import Random
+
+from tests.chaos.havoc import KINDS, Havoc, proxied
+from tests.chaos.history import History, compare
+from tests.chaos.players import Players, open_campaign
+from tests.harness import eventually
+from tests.harness.descriptors import METHODS
+from windfall.cli import services
+from windfall.client import Client
+from windfall.rpc.access import roles_of
+from windfall.runtime.books import Books
+from windfall.settings import Settings
+
+MOST_RECOVERY_SECONDS = 15
+LONGEST_SECONDS = 3600
+WRITES = {
+    name
+    for name, method in METHODS.items()
+    if method.GetOptions().idempotency_level != method.GetOptions().NO_SIDE_EFFECTS
+    and roles_of(method) != {"internal"}
+}
+
+
+def run(stack, name, *, seed, operations, faults, kinds=KINDS, replicas=2, env=None):
+    history, started = History(), time.monotonic()
+    with proxied(stack, name) as proxy:
+        own = {"WINDFALL_NAMESPACE": name, "WINDFALL_MYSQL_URL": proxy.url, "WINDFALL_KAFKA_PARTITIONS": "4"}
+        with stack.serve(replicas, own | (env or {})) as deployment, Client(deployment.target) as client:
+            open_campaign(client, operations)
+            havoc = Havoc(stack, deployment, proxy, history, Random(seed))
+            players = Players(deployment.target, history, seed)
+            with ThreadPoolExecutor(1) as thread:
+                playing = thread.submit(asyncio.run, players.play())
+                try:
+                    for number in range(faults):
+                        havoc.strike(kinds[number % len(kinds)])
+                        print(
+                            f"  {number + 1} {havoc.struck[-1]}: {history.answered:,} operations",
+                            file=sys.stderr,
+                        )
+                        assert not playing.done() and time.monotonic() - started < LONGEST_SECONDS
+                    eventually(lambda: history.answered >= operations or playing.done(), LONGEST_SECONDS)
+                finally:
+                    players.stop()
+                    playing.result()
+            direct = {key.removeprefix("WINDFALL_").lower(): value for key, value in stack.env.items()}
+            with closing(Books(Settings(namespace=name, **direct), services.load())) as books:
+                assert books.settle(900), "the events did not drain"
+                audit, found = books.audit(60, stuck_seconds=0), compare(history, books)
+            logs = "".join(
+                stack.log(each).read_text() for names in deployment.names.values() for each in names
+            )
+    failures = [f"{kind}: {examples[:3]}" for kind, examples in found.items() if examples]
+    failures += [f"audit: {each}" for each in (*audit.breaches, *audit.in_flight, *audit.stuck)][:5]
+    failures += [f"never answered: {rpc}" for rpc in sorted(WRITES - set(history.calls))]
+    failures += havoc.failures
+    if history.succeeded < history.answered / 2:
+        failures.append("too little succeeded to mean anything")
+    if max(havoc.recoveries.values(), default=0) > MOST_RECOVERY_SECONDS:
+        failures.append("service was slow to return")
+    return {
+        "seed": seed,
+        "minutes": round((time.monotonic() - started) / 60, 1),
+        "operations": history.answered,
+        "succeeded": history.succeeded,
+        "retries": dict(history.retries),
+        "faults": dict(Counter(havoc.struck)),
+        "commit_replies_lost": logs.count("lost the reply to a COMMIT"),
+        "slowest_return_seconds": havoc.recoveries,
+        "facts_audited": sum(audit.checked.values()),
+        **{kind: len(examples) for kind, examples in found.items()},
+        "failures": failures,
+    }

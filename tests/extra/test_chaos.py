@@ -1,0 +1,26 @@
+"""A short fault run, and proof that it can fail."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.chaos import havoc, run
+
+
+@pytest.mark.timeout(900)
+def test_each_fault_once_loses_nothing(stack):
+    kinds = tuple(dict.fromkeys(havoc.KINDS))
+    report = run.run(stack, "brief", seed=1, operations=10_000, faults=len(kinds), kinds=kinds)
+    assert report["failures"] == []
+
+
+@pytest.mark.parametrize(
+    ("mutant", "fault", "finding"),
+    [("no_deduplication", "rewind", "doubled"), ("early_reply", "kill_credit", "lost")],
+)
+def test_it_catches_a_mutant(stack, mutant, fault, finding):
+    env = {"MUTANT": mutant, "PYTHONPATH": str(Path(run.__file__).with_name("mutant"))}
+    report = run.run(
+        stack, mutant, seed=2, operations=1000, faults=2, kinds=("flush_redis", fault), replicas=1, env=env
+    )
+    assert report[finding] > 0 and report["failures"]

@@ -1,0 +1,25 @@
+"""`windfall`, but it dies just after the commit that the file $CRASH_AFTER names, as "service use_case"."""
+
+import os
+from pathlib import Path
+
+from windfall.award import call_webhooks
+from windfall.cli.main import main
+from windfall.store import parcels
+from windfall.store.committer import Committer
+
+ARMED = Path(os.environ["CRASH_AFTER"])
+commit = Committer.run
+
+
+def commit_and_die(self, use_case, commands, sent):
+    outcomes = commit(self, use_case, commands, sent)
+    if ARMED.read_text() == f"{self.service} {use_case.__name__}":
+        ARMED.write_text("")
+        os._exit(9)
+    return outcomes
+
+
+Committer.run = commit_and_die
+call_webhooks.LEASE_MARGIN = parcels.LEASE = 0  # so that the next process need not wait
+main()

@@ -1,0 +1,114 @@
+"""Dead letters, and what the audit makes of them and of a suite that is at work."""
+
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.harness import Suite, at_once, invalid
+from tests.harness.activities import Fair
+from tests.harness.command import windfall
+from tests.harness.packets import grab, send
+from windfall.api.admin.v1 import admin_pb2 as pb
+from windfall.credit import events
+from windfall.errors import NotFound, ReplayFailed
+from windfall.store.schema import outbox
+
+
+@pytest.fixture(scope="module")
+def suite(fresh):
+    with Suite(fresh()) as suite:
+        yield suite
+
+
+@pytest.fixture
+def poisoned(suite, monkeypatch):
+    """A bug in credit's consumer has kept one winner from being paid. `monkeypatch.undo()` mends it."""
+    victim, neighbour, sound = suite.new(), suite.new(), events._transfer
+    monkeypatch.setattr(
+        events, "_transfer", lambda *given: 1 / 0 if given[2].account == victim else sound(*given)
+    )
+    packet = send(suite, 10, 2, split="SPLIT_EQUAL")
+    grab(suite, packet, victim), grab(suite, packet, neighbour)
+    suite.settle()
+    assert (suite.balance(victim), suite.balance(neighbour)) == (0, 5)
+    [letter] = suite.client.admin.list_dead_letters(service="credit", state=pb.DEAD_LETTER_STATE_WAITING)
+    return victim, letter
+
+
+def command(suite, *arguments, **outcome):
+    return windfall(
+        "dead-letters", *arguments, "--target", suite.target, env={"LOGNAME": "oncall"}, **outcome
+    )
+
+
+def test_it_is_stuck_until_it_is_replayed_and_then_pays_once(suite, poisoned, monkeypatch):
+    victim, letter = poisoned
+    named, api = {"service": "credit", "dead_letter_id": letter.id}, suite.client.admin
+    report = suite.books.audit(60)
+    assert not report.breaches and [victim in note.why for note in report.stuck] == [True]
+    assert "ZeroDivisionError" in command(suite, "list")
+    assert json.loads(command(suite, "show", "credit", letter.id))["event"]["amount"] == "5"
+    with pytest.raises(ReplayFailed):
+        api.replay_dead_letter(**named, reason="too soon")
+    monkeypatch.undo()
+    with invalid("reason"):
+        api.replay_dead_letter(**named)
+    assert "replayed, by oncall: mended" in command(
+        suite, "replay", "credit", letter.id, "--reason", "mended"
+    )
+    at_once(lambda _: api.replay_dead_letter(**named, reason="again"), range(3))
+    assert api.discard_dead_letter(**named, reason="late").dead_letter.reason == "mended"
+    assert suite.balance(victim) == 5 and suite.books.audit(60).is_proven
+    with pytest.raises(NotFound):
+        api.get_dead_letter(service="award", dead_letter_id=letter.id)
+
+
+def test_a_discarded_one_is_a_write_off_and_stays_so_if_its_event_comes_again(suite, poisoned):
+    victim, letter = poisoned
+    command(suite, "discard", "credit", letter.id, "--reason", "paid by hand")
+    suite.run(suite.nodes[0].consumers["credit"].deliver([letter.envelope]))
+    report = suite.books.audit(60)
+    [write_off] = report.write_offs
+    assert (
+        report.is_proven and "oncall discarded it: paid by hand" in write_off.why and victim in write_off.why
+    )
+    assert "none" in command(suite, "list") and letter.id in command(suite, "list", "--all")
+
+
+def test_an_unfinished_order_is_stuck_after_the_stated_age(suite):
+    fair = Fair(suite)
+    user = fair.player()
+    with suite.faults.failing("BatchRoll"):
+        at_once(lambda _: fair.draw(user, request_id="k"), [0])
+        assert suite.books.audit(60).is_proven
+        assert [note.why for note in suite.books.audit(60, stuck_seconds=0).stuck] == ["it is unfinished"]
+    fair.draw(user, request_id="k")
+
+
+def test_live_traffic_raises_no_false_alarm_and_leaves_no_outbox_row(suite):
+    fair, done = Fair(suite, price=1, stock=10_000), threading.Event()
+    fair.odds(
+        {"award_id": fair.lamp, "rate": "30%", "stock": 10_000}, {"award_id": fair.points, "rate": "rest"}
+    )
+
+    def play():
+        while not done.is_set():
+            user = suite.user_with(1)
+            fair.exchange(user), fair.draw(user), at_once(fair.exchange, [suite.new()])
+            grab(suite, packet := send(suite, 9, 3))
+            suite.client.redpacket.close_packet(packet_id=packet.id)
+
+    with ThreadPoolExecutor(4) as threads:
+        players = [threads.submit(play) for _ in range(4)]
+        try:
+            reports = [suite.books.audit(60) for _ in range(5)]
+        finally:
+            done.set()
+        [player.result() for player in players]
+    assert [report.is_proven for report in reports] == [True] * 5
+    assert sum(reports[-1].checked.values()) > sum(reports[0].checked.values())
+    suite.settle(), suite.settle()
+    databases = [database for store in suite.books.stores.values() for database in store.databases]
+    assert not any(database.read_blocking(lambda view: view.count(outbox)) for database in databases)
