@@ -14,7 +14,7 @@ from redis import Redis
 from localstack import free_port, tool
 from localstack.ports import is_free
 from localstack.processes import Program, in_parallel
-from tests.chaos.players import probe
+from tests.chaos.campaign import probe
 from tests.harness import at_once, eventually
 from windfall.client import Client
 

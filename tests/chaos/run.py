@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from random import Random
 
+from tests.chaos.campaign import open_campaign
 from tests.chaos.havoc import KINDS, Havoc, proxied
 from tests.chaos.history import History, compare
-from tests.chaos.players import Players, open_campaign
+from tests.chaos.players import Players
 from tests.harness import eventually
 from tests.harness.descriptors import METHODS
 from windfall.cli import services

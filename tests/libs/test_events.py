@@ -121,6 +121,10 @@ def test_waiting_events_excuse_only_the_effects_that_events_bring(settings, requ
         pair.stop(pair.nodes[0])
         with closing(Store(settings, pair.books.stores["credit"].schema)) as with_no_relay:
             pair.run(with_no_relay.catalog.write(leave_an_event, None))
-        report = pair.books.audit(0)
+        report, overdue = pair.books.audit(0), pair.books.audit(0, stuck_seconds=0)
+        assert ([note.why for note in overdue.stuck], overdue.in_flight) == (
+            ["its event has not been applied"] * len(report.in_flight),
+            [],
+        )
     assert [sender in each.key for each in report.breaches] == [True, True]
     assert ["ada" in each.key for each in report.in_flight] == [True]

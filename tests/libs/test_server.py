@@ -8,7 +8,7 @@ from localstack import free_port
 from tests.conftest import PACE
 from tests.harness import Suite, eventually
 from windfall.client import AsyncClient, Client
-from windfall.errors import DeadlineExceeded, InsufficientCredit, Unavailable
+from windfall.errors import DeadlineExceeded, InsufficientCredit, Overloaded, Unavailable
 from windfall.runtime.node import Node
 from windfall.settings import CannotStart, Settings
 
@@ -88,3 +88,16 @@ def test_the_async_client_calls_pages_and_raises(credit):
             return [entry.amount async for entry in client.credit.list_entries(user_id="ada", page_size=2)]
 
     assert credit.run(use()) == [3, 2, 1]
+
+
+def test_calls_past_its_room_are_refused_before_any_write_and_later_steps_are_not(tmp_path):
+    with Suite(Settings(data=tmp_path, call_room=1, **PACE), names=["credit", "redpacket"]) as suite:
+        sender, other = suite.user_with(10), suite.new()
+        with ThreadPoolExecutor(1) as thread:
+            with suite.faults.holding("Spend") as fault:
+                call = thread.submit(suite.client.redpacket.send, sender_id=sender, total=10, count=2)
+                fault.wait_until_hit()
+                with pytest.raises(Overloaded):
+                    suite.client.credit.grant(user_id=other, amount=1)
+            assert call.result().packet.total == 10
+        assert suite.balance(other) == 0

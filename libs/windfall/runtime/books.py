@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from google.protobuf.message import DecodeError
 
@@ -18,6 +17,8 @@ from windfall.settings import Settings
 from windfall.store import Store, migrating
 from windfall.store.schema import DeadLetter, dead_letters
 from windfall.values import SECOND, Clock, Micros, system_clock
+
+T = TypeVar("T")
 
 MOST_LISTED = 10_000  # of each kind of finding
 STUCK_SECONDS = 300
@@ -63,25 +64,26 @@ class Books:
         overdue = self._clock() - int(stuck_seconds * SECOND)
         with closing(Tally()) as tally:
             self._count(tally)
-            certain = (each for each in tally.mismatches() if not each.check.spans_databases)
-            report = Report(tally.counts(), list(islice(certain, MOST_LISTED)))
-            del certain  # its cursor would hold the table
+            report = Report(tally.counts(), [])
+            for each in tally.mismatches():
+                if not each.check.spans_databases:
+                    _list(report.breaches, each)
             settled = True
             if tally.narrow():  # snapshots of two databases are of two moments
                 settled = self.settle(wait_seconds)
                 self._count(tally)
             held = self._note_dead_letters(report)
             for each in tally.mismatches():
-                if not each.may_be_in_flight or (settled and (each.check.name, each.key) not in held):
-                    report.breaches.extend([each][: MOST_LISTED - len(report.breaches)])
-                elif (each.check.name, each.key) in held:
+                if each.may_be_in_flight and (each.check.name, each.key) in held:
                     continue
+                if settled or not each.may_be_in_flight:
+                    _list(report.breaches, each)
                 elif each.since is not None and each.since < overdue:
-                    note = Note(each.rows[0], "its event has not been applied")
-                    report.stuck.extend([note][: len(report.stuck) < MOST_LISTED])
+                    _list(report.stuck, Note(each.rows[0], "its event has not been applied"))
                 else:
-                    report.in_flight.extend([each][: MOST_LISTED - len(report.in_flight)])
-        report.stuck.extend(islice(self._unfinished(overdue), MOST_LISTED))
+                    _list(report.in_flight, each)
+        for note in self._unfinished(overdue):
+            _list(report.stuck, note)
         return report
 
     def close(self) -> None:
@@ -105,7 +107,7 @@ class Books:
                     row = f"{service.name}_catalog.{row_name(dead_letters, letter)}"
                     what = "".join(f", and holds back {check} ({key})" for check, key in effects)
                     if letter.state == "waiting":
-                        report.stuck.append(Note(row, f"it waits for an operator{what}"))
+                        _list(report.stuck, Note(row, f"it waits for an operator{what}"))
                     else:
                         report.write_offs.append(
                             Note(row, f"{letter.actor} discarded it: {letter.reason}{what}")
@@ -124,6 +126,11 @@ class Books:
                             limit=MOST_LISTED,
                         ):
                             yield Note(f"{database.name}.{row_name(table, row)}", "it is unfinished")
+
+
+def _list(findings: list[T], finding: T) -> None:
+    if len(findings) < MOST_LISTED:
+        findings.append(finding)
 
 
 def _effects(service: Service, letter: DeadLetter) -> Iterator[tuple[str, str]]:
