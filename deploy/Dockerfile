@@ -19,6 +19,6 @@ COPY --from=build /opt/windfall /opt/windfall
 ENV PATH=/opt/windfall/bin:$PATH PYTHONUNBUFFERED=1 HOME=/tmp
 # A number, because Kubernetes can't check runAsNonRoot against a name.
 USER 10001:10001
-EXPOSE 50051 50052 9464
+EXPOSE 50051 50052 8080 9464
 ENTRYPOINT ["windfall"]
 CMD ["--help"]

@@ -8,11 +8,13 @@ x-settings: &settings
   WINDFALL_ZOOKEEPER: zookeeper:2181
   WINDFALL_JWT_SECRETS: ${WINDFALL_JWT_SECRETS:?see compose.env.example}
   WINDFALL_PEERS: &peers "credit=credit:50051,redpacket=redpacket:50051,strategy=strategy:50051,\
-    activity=activity:50051,rebate=rebate:50051,award=award:50051"
+    activity=activity:50051,rebate=rebate:50051,award=award:50051,query=query:50051"
   WINDFALL_LISTEN: 0.0.0.0:50051
   WINDFALL_METRICS_LISTEN: 0.0.0.0:9464
+  WINDFALL_WEB_LISTEN: 0.0.0.0:8080
   # With no value here, these are passed on only if they are set.
   WINDFALL_WEBHOOKS:
+  WINDFALL_OPENSEARCH_URLS:
   OTEL_EXPORTER_OTLP_ENDPOINT:
 
 x-check: &check {interval: 5s, timeout: 5s, retries: 6, start_period: 2m}
@@ -50,6 +52,7 @@ services:
   activity: {<<: *service, command: [serve, activity], ports: ["127.0.0.1:50064:50051"]}
   rebate: {<<: *service, command: [serve, rebate], ports: ["127.0.0.1:50065:50051"]}
   award: {<<: *service, command: [serve, award], ports: ["127.0.0.1:50066:50051"]}
+  query: {<<: *service, command: [serve, query], ports: ["127.0.0.1:50067:50051", "127.0.0.1:50081:8080"]}
 
   migrate:
     <<: *windfall

@@ -20,3 +20,4 @@ scrape_configs:
           - activity:9464
           - rebate:9464
           - award:9464
+          - query:9464

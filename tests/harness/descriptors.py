@@ -1,5 +1,7 @@
 """Every RPC, found from the protos themselves."""
 
+from contextlib import closing
+
 from google.protobuf.message_factory import GetMessageClass
 
 from windfall.cli import services
@@ -15,4 +17,8 @@ METHODS = {
 def call(client, name, **fields):
     """As any caller's generated code would: with nothing filled in."""
     method = METHODS[name]
-    return client.credit.transport.send(method, GetMessageClass(method.input_type)(**fields))
+    transport, request = client.credit.transport, GetMessageClass(method.input_type)(**fields)
+    if method.server_streaming:
+        with closing(transport.stream(method, request)) as responses:
+            return next(responses)
+    return transport.send(method, request)

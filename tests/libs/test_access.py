@@ -22,9 +22,9 @@ NEW, OLD = "n" * 32, "o" * 32
 # Written out again here, so that a slip in a proto can't widen a role unnoticed.
 USERS_READ = "GetQuota ListPrizes GetDraw ListDraws ListSkus GetSku ListActivities ListQuotas ListWins GetWin"
 USERS_READ += " GetBalance ListBalances ListEntries GetCheckIn ListRebateOrders GetPacket ListGrabs"
-USERS_READ += " BatchGetPackets ListVersions GetVersion ListSkuOrders"
+USERS_READ += " BatchGetPackets ListVersions GetVersion ListSkuOrders ListUserPackets WatchWins"
 STAFF_READ = f"{USERS_READ} GetActivity ListDeliveries GetCodePool GetBudget GetRebate GetRain GetStrategy"
-STAFF_READ += " CountDraws GetAward GetCurrentVersion GetOdds"
+STAFF_READ += " CountDraws GetAward GetCurrentVersion GetOdds SearchRecords GetTotals"
 OPERATORS_READ = f"{STAFF_READ} SumRecords FindRequest ListToggles GetToggle ListDeadLetters GetDeadLetter"
 PLAY = "Draw BatchDraw Exchange Spend CheckIn Send Grab BatchGrab ClaimWin"
 ALLOWED = {
@@ -36,7 +36,8 @@ ALLOWED = {
     " CompensateWin ClaimWin ShipWin PutBudget PutRebate PutRain ClosePacket PutStrategy UpdateBlacklist"
     " RetireVersion RevealSeed SetToggle UnsetToggle ReplayDeadLetter DiscardDeadLetter",
     "internal": "Grant Spend Refund Reclaim RefillBudget AdjustBudget GrantDraws RevokeDraws GetSku"
-    " CountDraws DrainVersion GetAward GetCurrentVersion GetOdds BatchRoll",
+    " CountDraws DrainVersion GetAward GetCurrentVersion GetOdds BatchRoll GetActivity ListActivities"
+    " ListSkus ListDeadLetters",
 }
 
 

@@ -1,4 +1,4 @@
-"""The six services as twelve processes, on the real stack."""
+"""Each service as two processes, on the real stack."""
 
 import asyncio
 import json

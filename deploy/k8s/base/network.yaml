@@ -34,3 +34,19 @@ spec:
   policyTypes: [Egress]
   egress:
     - ports: [{port: 443}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: windfall-pages-and-index
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/name: windfall, app.kubernetes.io/component: query}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - ports: [{port: 8080}]
+      from:
+        - namespaceSelector:
+            matchLabels: {windfall/ingress: "true"}
+  egress:
+    - ports: [{port: 9200}]

@@ -19,17 +19,19 @@ from localstack.tools import LOCAL, tool
 # Each server's usual port plus 10,000, so that the machine's own MySQL or Redis can stay up.
 SERVER_PORTS = Ports(mysql=13306, redis=16379, kafka=19092, kafka_controller=19093, zookeeper=12181)
 SERVICE_PORTS = {service: port for port, service in enumerate(SERVICES, 50061)}
+WEB_PORT = 50081
 
 
-def up(stack: Stack, service_ports: Mapping[str, int]) -> None:
+def up(stack: Stack, service_ports: Mapping[str, int], web_port: int) -> None:
+    own = {**service_ports, "the pages": web_port}
     if not stack.supervisord.is_running():
-        require_free({port: name for name, port in {**asdict(stack.ports), **service_ports}.items()})
+        require_free({port: name for name, port in {**asdict(stack.ports), **own}.items()})
     grpcurl = tool("grpcurl")
     deployment = Deployment(
-        stack.processes, {name: [port] for name, port in service_ports.items()}, stack.env
+        stack.processes, {name: [port] for name, port in service_ports.items()}, stack.env, web_port=web_port
     )
     try:
-        with reserved(service_ports.values()):
+        with reserved(own.values()):
             print("Starting MySQL, Redis, Kafka and ZooKeeper", file=sys.stderr)
             stack.up(detached=True)
             print("Migrating, and starting the services", file=sys.stderr)
@@ -43,6 +45,7 @@ def up(stack: Stack, service_ports: Mapping[str, int]) -> None:
     print(
         "Windfall is up. `make down` stops it and keeps its data.\n\n"
         f"  --target {deployment.target}\n\n"
+        f"  board     {deployment.pages[0]}/board\n"
         f"  settings  . {_shown(env_file)}    (for `windfall audit`; puts windfall and grpcurl on PATH)\n"
         f"  grpcurl   {_shown(grpcurl)}\n"
         f"  logs      {_shown(stack.log('supervisord').parent)}"
@@ -64,7 +67,7 @@ def main() -> None:
         with FileLock(LOCAL / "stack.lock"):
             stack = Stack(LOCAL / "stack", SERVER_PORTS)
             if action == "up":
-                up(stack, SERVICE_PORTS)
+                up(stack, SERVICE_PORTS, WEB_PORT)
             else:
                 down(stack)
     except StackError as error:

@@ -1,4 +1,4 @@
-"""The six services, a process for each replica."""
+"""The services, a process for each replica."""
 
 import itertools
 import sysconfig
@@ -12,7 +12,7 @@ from localstack.commands import run
 from localstack.ports import HOST, free_port
 from localstack.processes import Processes, Program, in_parallel
 
-SERVICES = ("credit", "redpacket", "strategy", "activity", "rebate", "award")
+SERVICES = ("credit", "redpacket", "strategy", "activity", "rebate", "award", "query")
 WINDFALL = Path(sysconfig.get_path("scripts"), "windfall")
 
 
@@ -25,10 +25,14 @@ class Deployment:
         ports: Mapping[str, Sequence[int]],
         env: Mapping[str, str],
         monitored: bool = False,
+        web_port: int = 0,
     ) -> None:
         self._monitored = monitored
         #: Each process's /metrics, if they are monitored.
         self.metrics: dict[str, str] = {}
+        #: The address of each query replica's pages.
+        self.pages: list[str] = []
+        self._web_port = web_port
         self._processes = processes
         self._ports = ports
         #: The value for `--target`, with a service's name repeated for each of its replicas.
@@ -49,6 +53,9 @@ class Deployment:
 
     def _program(self, service: str, name: str, port: int) -> Program:
         ports = {"WINDFALL_LISTEN": port}
+        if service == "query":
+            ports["WINDFALL_WEB_LISTEN"] = self._web_port or free_port()
+            self.pages.append(f"http://{HOST}:{ports['WINDFALL_WEB_LISTEN']}")
         if self._monitored:
             ports |= {"WINDFALL_PROBE_LISTEN": free_port(), "WINDFALL_METRICS_LISTEN": free_port()}
             self.metrics[name] = f"http://{HOST}:{ports['WINDFALL_METRICS_LISTEN']}/metrics"

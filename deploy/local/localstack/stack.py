@@ -1,6 +1,6 @@
 """MySQL, Redis, Kafka and ZooKeeper under one supervisord, with their data and logs in one folder."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
@@ -45,10 +45,14 @@ class Stack:
         self.supervisord.shut_down()
 
     def serve(
-        self, replicas: int = 1, env: Mapping[str, str] | None = None, monitored: bool = False
+        self,
+        replicas: int = 1,
+        env: Mapping[str, str] | None = None,
+        monitored: bool = False,
+        names: Sequence[str] = SERVICES,
     ) -> Deployment:
         """Migrate, and run the services on free ports. Set WINDFALL_NAMESPACE to keep deployments apart."""
-        ports = {service: [free_port() for _ in range(replicas)] for service in SERVICES}
+        ports = {service: [free_port() for _ in range(replicas)] for service in names}
         with ExitStack() as on_failure:
             deployment = on_failure.enter_context(
                 Deployment(self.processes, ports, {**self.env, **(env or {})}, monitored)

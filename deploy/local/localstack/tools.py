@@ -30,6 +30,7 @@ PACKAGES = {
     "java": ["openjdk 21.0.10.*"],
     "mvn": ["maven 3.9.16.*", "openjdk 21.0.10.*"],
     "docker-compose": ["docker-compose 5.5.1.*"],
+    "opensearch": ["opensearch 3.5.0.*", "openjdk 21.0.10.*"],
     "kustomize": ["kustomize 5.8.1.*"],
 }
 GO_PACKAGES = {"toxiproxy": "github.com/Shopify/toxiproxy/v2/cmd/server@v2.11.0"}

@@ -12,6 +12,7 @@ from windfall.client.activity import Activity
 from windfall.client.admin import Admin
 from windfall.client.award import Award
 from windfall.client.credit import Credit
+from windfall.client.query import Query
 from windfall.client.rebate import Rebate
 from windfall.client.redpacket import RedPacket
 from windfall.client.strategy import Strategy
@@ -31,6 +32,7 @@ class _Services(Generic[Mode]):
         self.admin: Admin[Mode] = Admin(transport)
         self.award: Award[Mode] = Award(transport)
         self.credit: Credit[Mode] = Credit(transport)
+        self.query: Query[Mode] = Query(transport)
         self.rebate: Rebate[Mode] = Rebate(transport)
         self.redpacket: RedPacket[Mode] = RedPacket(transport)
         self.strategy: Strategy[Mode] = Strategy(transport)

@@ -1,7 +1,7 @@
 """Declares an RPC in one line. Its keywords are typed by its request's, and its result by the transport."""
 
 import uuid
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Generator, Iterator
 from typing import Any, Generic, ParamSpec, TypeVar, overload
 
 from google.protobuf.descriptor import MethodDescriptor
@@ -48,6 +48,24 @@ class Listing(Generic[P, T]):
         def call(*args: P.args, **fields: P.kwargs) -> Any:
             items = self.method.output_type.fields[0].name
             return stub.transport.pages(self.method, self._request(*args, **fields), items)
+
+        return call
+
+
+class Stream(Generic[P, T]):
+    """A streaming call, as an iterator over its responses. It has no deadline: close it when you are done."""
+
+    def __init__(self, request: Callable[P, Any], response: type[T]) -> None:
+        self._request = request
+        self.method = _method_taking(request)
+
+    @overload
+    def __get__(self, stub: Stub[SyncTransport], owner: type) -> Callable[P, Generator[T, None, None]]: ...
+    @overload
+    def __get__(self, stub: Stub[AsyncTransport], owner: type) -> Callable[P, AsyncGenerator[T, None]]: ...
+    def __get__(self, stub: Any, owner: type) -> Any:
+        def call(*args: P.args, **fields: P.kwargs) -> Any:
+            return stub.transport.stream(self.method, self._request(*args, **fields))
 
         return call
 

@@ -102,7 +102,8 @@ class _Transport:
             address = self._target.address(key[1] or service.split(".")[2])
             if address not in self._channels:
                 self._channels[address] = self._open(address)
-            call = self._channels[address].unary_unary(
+            channel = self._channels[address]
+            call = (channel.unary_stream if method.server_streaming else channel.unary_unary)(
                 f"/{service}/{method.name}",
                 GetMessageClass(method.input_type).SerializeToString,
                 GetMessageClass(method.output_type).FromString,
@@ -129,6 +130,16 @@ class SyncTransport(_Transport):
                 return
             request.page_token = page.next_page_token
 
+    def stream(self, method: MethodDescriptor, request: Any) -> Iterator[Any]:
+        call, address = self._method(method, request)
+        responses = call(request, **self._options() | {"timeout": None})
+        try:
+            yield from responses
+        except grpc.RpcError as failure:
+            raise from_status(failure, address) from None
+        finally:
+            responses.cancel()
+
     def close(self) -> None:
         for channel in self._channels.values():
             channel.close()
@@ -152,6 +163,17 @@ class AsyncTransport(_Transport):
             if not page.next_page_token:
                 return
             request.page_token = page.next_page_token
+
+    async def stream(self, method: MethodDescriptor, request: Any) -> AsyncIterator[Any]:
+        call, address = self._method(method, request)
+        responses = call(request, **self._options() | {"timeout": None})
+        try:
+            async for response in responses:
+                yield response
+        except grpc.RpcError as failure:
+            raise from_status(failure, address) from None
+        finally:
+            responses.cancel()
 
     async def close(self) -> None:
         for channel in self._channels.values():

@@ -130,7 +130,9 @@ class Reader:
     async def run_once(self) -> bool:
         # A batch is kept until it is applied, so that no later offset can be stored past it.
         if not self._batch:
-            self._batch = await asyncio.get_running_loop().run_in_executor(self._thread, self._fetch)
+            self._batch = await asyncio.get_running_loop().run_in_executor(
+                self._thread, fetch, self._kafka, self._consumer.name
+            )
         self._next |= {(r.topic(), r.partition()): r.offset() or 0 for r in reversed(self._batch)}
         await self._consumer.deliver([cloudevents.from_record(record) for record in self._batch])
         for last in {(record.topic(), record.partition()): record for record in self._batch}.values():
@@ -149,13 +151,14 @@ class Reader:
             behind += max(end - self._next.get((place.topic, place.partition), end), 0)
         return CONSUMER_LAG.reads(behind, self._consumer.name)
 
-    def _fetch(self) -> list[kafka.Message]:
-        first = self._kafka.poll(0.5)
-        records = [] if first is None else [first, *self._kafka.consume(EVENTS_PER_BATCH - 1, GATHER_SECONDS)]
-        for error in filter(None, (record.error() for record in records)):
-            log.warning("%s's consumer: %s", self._consumer.name, error)
-        return [record for record in records if not record.error()]
-
     async def close(self) -> None:
         await asyncio.get_running_loop().run_in_executor(self._thread, self._kafka.close)
         self._thread.shutdown()
+
+
+def fetch(source: kafka.Consumer, name: str, gather_seconds: float = GATHER_SECONDS) -> list[kafka.Message]:
+    first = source.poll(0.5)
+    records = [] if first is None else [first, *source.consume(EVENTS_PER_BATCH - 1, gather_seconds)]
+    for error in filter(None, (record.error() for record in records)):
+        log.warning("%s's consumer: %s", name, error)
+    return [record for record in records if not record.error()]

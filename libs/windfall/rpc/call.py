@@ -1,8 +1,12 @@
-from typing import NamedTuple
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple, TypeAlias
 
 from windfall.rpc.fields import Fields
 from windfall.store import Request, digest
 from windfall.values import is_ours
+
+Send: TypeAlias = Callable[[bytes], Awaitable[None]]
+"""Sends a stream's next response, already serialized."""
 
 
 class Call(NamedTuple):

@@ -7,12 +7,13 @@ from collections.abc import Awaitable, Callable, Mapping
 from functools import cache
 from typing import Any, TypeAlias
 
+import grpc
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 from opentelemetry.trace import SpanKind, StatusCode
 
-from windfall.errors import DeadlineExceeded, Internal, InvalidArgument, Refusal, WindfallError
+from windfall.errors import DeadlineExceeded, Internal, InvalidArgument, Refusal, Unavailable, WindfallError
 from windfall.rpc.access import Doorman, confine, roles_of
 from windfall.rpc.call import Call
 from windfall.rpc.door import Door
@@ -23,7 +24,8 @@ from windfall.wire import to_status
 
 log = logging.getLogger(__name__)
 
-Function: TypeAlias = Callable[[Call, Any], Awaitable[Message]]
+Function: TypeAlias = Callable[..., Awaitable[Any]]
+"""Takes the call and its request, and gives the response. A stream's also takes a Send."""
 
 DEFAULT_DEADLINE_SECONDS = 30  # for callers that set none
 _TAGS = ("user_id", "sender_id", "sku_id", "activity_id")
@@ -41,11 +43,8 @@ class Handler:
         self._timer = cache(lambda reason: RPC_SECONDS.labels(service, method.name, reason))
 
     async def handle(self, data: bytes, context: Any) -> Any:
-        started, reason = (
-            time.perf_counter(),
-            DeadlineExceeded.reason,
-        )  # unless it ends before it is cancelled
-        weight = 0
+        started, weight = time.perf_counter(), 0
+        reason = DeadlineExceeded.reason  # unless it ends before it is cancelled
         try:
             headers = dict(context.invocation_metadata())
             call = self._doorman.admit(headers, self._roles)
@@ -63,6 +62,38 @@ class Handler:
             self._timer(reason).observe(time.perf_counter() - started)
         return await context.abort(*status)
 
+    async def stream(self, data: bytes, context: Any) -> Any:
+        """It is timed until its first response."""
+        started: float | None = time.perf_counter()
+        headers = dict(context.invocation_metadata())
+
+        def answered(reason: str) -> None:
+            nonlocal started
+            if started is not None:
+                self._timer(reason).observe(time.perf_counter() - started)
+            started = None
+
+        async def send(response: bytes) -> None:
+            self._doorman.admit(headers, self._roles)  # its token may have expired since
+            answered("OK")
+            try:
+                await context.write(response)
+            except grpc.aio.InternalError:
+                raise Unavailable("the caller has gone") from None
+
+        try:
+            call = self._doorman.admit(headers, self._roles)
+            async with self._door.until_closed():
+                return await self._function(call, self._read(call, data), send)
+        except WindfallError as error:
+            answered(error.reason)
+            status = to_status(error)
+        except Exception:
+            log.exception("%s failed", self._method.full_name)
+            answered(Internal.reason)
+            status = to_status(Internal())
+        return await context.abort(*status)
+
     def _read(self, call: Call, data: bytes) -> Any:
         try:
             request = self._parse(data)
@@ -74,7 +105,7 @@ class Handler:
             confine(request, call.user_id)
         return request
 
-    async def _answer(self, call: Call, request: Any, context: Any) -> Message:
+    async def _answer(self, call: Call, request: Any, context: Any) -> Any:
         try:
             if context.time_remaining() is not None:
                 return await self._function(call, request)

@@ -51,8 +51,8 @@ class Page:
             return [getattr(row, field) for field in order]
 
         def select(after: list[Any], view: View) -> list[R]:
-            beyond = [_beyond(columns, after, newest_first)] if after else []
-            return view.select(table, *where, *beyond, slot=slot, order_by=order_by, limit=self.size + 1)
+            past = [beyond(columns, after, descending=newest_first)] if after else []
+            return view.select(table, *where, *past, slot=slot, order_by=order_by, limit=self.size + 1)
 
         databases = [source] if isinstance(source, Database) else source
         kept: list[R] = []
@@ -76,9 +76,11 @@ class Page:
         raise InvalidArgument(field="page_token", problem="is not from this call with these fields")
 
 
-def _beyond(columns: list[Any], after: list[Any], descending: bool) -> sa.ColumnElement[bool]:
+def beyond(columns: Sequence[Any], after: Sequence[Any], *, descending: bool) -> sa.ColumnElement[bool]:
     """Spelled out, as MySQL won't use an index to compare whole rows."""
     past: sa.ColumnElement[bool] = columns[0] < after[0] if descending else columns[0] > after[0]
     if len(columns) == 1:
         return past
-    return sa.or_(past, sa.and_(columns[0] == after[0], _beyond(columns[1:], after[1:], descending)))
+    return sa.or_(
+        past, sa.and_(columns[0] == after[0], beyond(columns[1:], after[1:], descending=descending))
+    )

@@ -44,12 +44,14 @@ class Server:
 
     def mount(self, service: ServiceDescriptor, function_for: Callable[[MethodDescriptor], Function]) -> None:
         self._names.append(service.full_name)
-        handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
-            method.name: grpc.unary_unary_rpc_method_handler(
-                Handler(method, self._door, self._doorman, function_for(method)).handle
+        handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {}
+        for method in service.methods:
+            handler = Handler(method, self._door, self._doorman, function_for(method))
+            handlers[method.name] = (
+                grpc.unary_stream_rpc_method_handler(handler.stream)
+                if method.server_streaming
+                else grpc.unary_unary_rpc_method_handler(handler.handle)
             )
-            for method in service.methods
-        }
         self._server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(service.full_name, handlers)]
         )

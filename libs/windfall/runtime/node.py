@@ -16,6 +16,7 @@ from windfall.batching import wait_for_survivors
 from windfall.client import AsyncClient, Tls
 from windfall.errors import Transient
 from windfall.events import Consumer, kafka
+from windfall.events.broadcast import Listener, Tail
 from windfall.events.relay import Publish, Relay
 from windfall.gates import Gates
 from windfall.rpc.server import Server
@@ -53,7 +54,9 @@ class Node:
         self.settings = settings
         self.apps: dict[str, App] = {}
         self.consumers: dict[str, Consumer[App]] = {}
+        self.web_address = ""
         self._services = services
+        self._listeners: list[Listener[App]] = []
         self._clock = clock
         self._random = random or SystemRandom()
         self._interceptors = interceptors
@@ -74,6 +77,9 @@ class Node:
             for service in self._services:
                 self._mount(service, gates)
             await self._mount_admin()
+            for service in self._services:
+                pages = await self._cleanup.enter_async_context(service.lifespan(self.apps[service.name]))
+                self.web_address = pages or self.web_address
             await self._server.start()
             await self._report_health()
             self._cleanup.push_async_callback(
@@ -139,6 +145,8 @@ class Node:
         self._rounds += [partial(worker, app) for worker in service.workers]
         if service.subscriptions:
             self._subscribe(Consumer(service.name, app, service.subscriptions, store.catalog))
+        if service.broadcasts:
+            self._listen(Listener(service.name, app, service.broadcasts))
 
     def _publisher(self, service: Service) -> Publish:
         if self.settings.data:
@@ -155,7 +163,16 @@ class Node:
             self._readers.append(reader)
             self._rounds.append(reader.run_once)
 
+    def _listen(self, listener: Listener[App]) -> None:
+        self._listeners.append(listener)
+        if not self.settings.data:
+            tail = Tail(self.settings, listener)
+            self._cleanup.push_async_callback(tail.close)
+            self._rounds.append(tail.run_once)
+
     async def _deliver_directly(self, envelopes: list[Envelope]) -> None:
+        for listener in self._listeners:
+            await listener.deliver(envelopes)
         for consumer in self.consumers.values():
             await consumer.deliver(envelopes)
 

@@ -1,10 +1,12 @@
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
 from random import Random
 from types import ModuleType
 from typing import Any, TypeVar
 
 from google.protobuf.descriptor import ServiceDescriptor
+from google.protobuf.message import Message
 
 from windfall.audit import Fact
 from windfall.client import AsyncClient
@@ -48,8 +50,10 @@ class App:
 @dataclass(frozen=True)
 class Service:
     """`rpc` has `async def foo_bar(app, call, request)` for each RPC FooBar of `api`. A worker is one round
-    of background work, and returns whether more is waiting. `audit`, `figures`, `traces` and `readings`
-    each look at one database at a time."""
+    of background work, and returns whether more is waiting. `audit`, `figures`, `traces`, `readings` and
+    `past_events` each look at one database at a time. One replica applies an event of `subscriptions`, and
+    every replica hears one of `broadcasts`. `lifespan` lasts while it serves, and gives its pages' address.
+    """
 
     schema: Schema
     api: ServiceDescriptor
@@ -61,6 +65,9 @@ class Service:
     figures: Callable[[View, Period], Iterable[Figure]] = lambda view, period: ()
     traces: Callable[[View, str, str], Iterable[Trace]] = lambda view, user_id, request_id: ()
     readings: Callable[[View], Iterable[Reading]] = lambda view: ()
+    past_events: Callable[[View], Iterable[Message]] = lambda view: ()  # those that the index is built from
+    broadcasts: Sequence[Subscription[App, Any]] = ()
+    lifespan: Callable[[App], AbstractAsyncContextManager[str]] = lambda app: nullcontext("")
 
     @property
     def name(self) -> str:

@@ -56,6 +56,7 @@ class Settings(Credentials):
     listen: str = Field("127.0.0.1:50051", description="HOST:PORT to serve gRPC on.")
     probe_listen: str = Field("", description="HOST:PORT to serve gRPC health alone on, without TLS.")
     metrics_listen: str = Field("", description="HOST:PORT to serve /metrics on.")
+    web_listen: str = Field("", description="HOST:PORT for the query service to serve its pages on.")
     tls_client_ca: FilePath | None = Field(
         None, description="Callers need a certificate from this authority."
     )
@@ -91,6 +92,11 @@ class Settings(Credentials):
     zookeeper_tls_cert: FilePath | None = Field(None, description="A certificate to show ZooKeeper.")
     zookeeper_tls_key: FilePath | None = Field(None, description="Its key.")
 
+    opensearch_urls: Commas = Field(
+        (), repr=False, description="Its nodes. Without them, the index is in SQL."
+    )
+    opensearch_tls_ca: FilePath | None = Field(None, description="Trust this authority for their https URLs.")
+
     units: Commas = Field((DEFAULT_UNIT, "CNY"), description="The units that amounts may be in.")
     timezone: ZoneInfo = Field(ZoneInfo("Asia/Shanghai"), description="The zone of check-in days.")
 
@@ -98,6 +104,7 @@ class Settings(Credentials):
     webhook_timeout_seconds: float = Field(10, gt=0, description="How long a webhook has to answer.")
 
     call_room: int = Field(1500, ge=1, description="Outside calls in progress before more are refused.")
+    viewer_room: int = Field(10_000, ge=1, description="Viewers of live wins before more are refused.")
     lane_batch: int = Field(1000, ge=1, description="The most requests in one transaction.")
     lane_room: int = Field(10_000, ge=1, description="Requests that may wait before more are refused.")
     completer_delay_seconds: float = Field(
@@ -122,6 +129,8 @@ class Settings(Credentials):
             raise ValueError(f"WINDFALL_UNITS must be a list of short names that includes {DEFAULT_UNIT}")
         if any(len(secret) < MIN_SECRET_LENGTH for secret in self.jwt_secrets):
             raise ValueError(f"each of WINDFALL_JWT_SECRETS needs {MIN_SECRET_LENGTH} characters or more")
+        if not all(url.startswith(("http://", "https://")) for url in self.opensearch_urls):
+            raise ValueError("WINDFALL_OPENSEARCH_URLS must list http:// or https:// URLs")
         if self.tls_client_ca and not self.tls_cert:
             raise ValueError("WINDFALL_TLS_CLIENT_CA needs WINDFALL_TLS_CERT")
         if not all(map(_WEBHOOK.fullmatch, self.webhooks)):

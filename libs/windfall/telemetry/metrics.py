@@ -6,6 +6,7 @@ They use prometheus_client, which records in a seventh of the time that OpenTele
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+import prometheus_client
 from prometheus_client import REGISTRY, Counter, Histogram
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
@@ -24,6 +25,8 @@ BATCH_SIZE = Histogram(
 )
 EXCHANGES = Counter("windfall_exchanges", "Exchanges that were completed, refused, or failed", ["outcome"])
 REDIS_FAILURES = Counter("windfall_redis_failures", "Times that work went on without Redis")
+VIEWERS = prometheus_client.Gauge("windfall_viewers", "Streams and WebSockets that show live wins")
+VIEWERS_DROPPED = Counter("windfall_viewers_dropped", "Viewers who fell too far behind")
 
 MOST_STOCKS = 100
 

@@ -17,6 +17,7 @@ MAX_DESCRIPTION_LENGTH = 2048
 MAX_METADATA_ENTRIES = 32
 MAX_BATCH = 1000
 DEFAULT_UNIT = "points"
+CONSUMERS = ("credit", "activity", "award", "query")  # the services that can have dead letters
 
 Micros: TypeAlias = int
 """A moment, in microseconds since 1970 in UTC, or a span of time. No driver can round or shift it."""

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
+from windfall.activity.announce import sku_issued
 from windfall.activity.domain.activity import day_in
 from windfall.activity.domain.draws import DrawOrder
 from windfall.activity.domain.orders import SkuOrder
 from windfall.activity.domain.quota import Daily
 from windfall.activity.messages import quota_message
 from windfall.activity.tables import purchases, quotas, sku_orders
-from windfall.api.activity.v1.events_pb2 import SkuIssued
 from windfall.errors import Refusal
-from windfall.rpc import timestamp
 from windfall.store import Key, Table, Tx
 from windfall.wire import to_error_message
 
@@ -53,22 +52,9 @@ def issue(tx: Tx, order: SkuOrder, daily: Daily) -> SkuOrder:
     else:
         quota = quota.add(order.draws, order.per_day, order.per_month)
     tx.put(quotas, quota)
-    event = SkuIssued(
-        order_id=order.id,
-        user_id=order.user_id,
-        activity_id=order.activity_id,
-        campaign=order.campaign,
-        sku_id=order.sku_id,
-        draws=order.draws,
-        price=order.price,
-        unit=order.unit,
-        origin=order.origin,
-        request_id=order.request_id,
-        issue_time=timestamp(tx.now),
-        only_on_day=quota.day if order.today_only else "",
-    )
-    tx.emit(order.user_id, event)
-    return tx.put(sku_orders, order.complete(quota.day, quota_message(quota, daily).SerializeToString()))
+    order = order.complete(quota.day, quota_message(quota, daily).SerializeToString())
+    tx.emit(order.user_id, sku_issued(order, tx.now))
+    return tx.put(sku_orders, order)
 
 
 def lock_orders(tx: Tx, table: Table[Order], orders: Sequence[Order]) -> list[Key]:

@@ -1,4 +1,5 @@
 from windfall.activity import rpc
+from windfall.activity.announce import past_events
 from windfall.activity.audit import audit
 from windfall.activity.complete import complete_draws, complete_sku_orders
 from windfall.activity.events import SUBSCRIPTIONS
@@ -18,4 +19,5 @@ SERVICE = Service(
     figures=figures,
     traces=traces,
     readings=readings,
+    past_events=past_events,
 )

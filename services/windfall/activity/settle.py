@@ -4,13 +4,12 @@ from collections import Counter
 from functools import partial
 from typing import NamedTuple
 
+from windfall.activity.announce import draws_finished
 from windfall.activity.domain.draws import DrawOrder
 from windfall.activity.tables import draw_orders, quotas
 from windfall.activity.tally import add_up, way_of
-from windfall.api.activity.v1.events_pb2 import DrawFinished
 from windfall.api.strategy.v1.strategy_pb2 import RollResponse
 from windfall.errors import Outcome
-from windfall.rpc import timestamp
 from windfall.store import Key, Tx
 
 
@@ -40,22 +39,7 @@ def _settle(ways: Counter[Key], tx: Tx, rolled: Rolled) -> DrawOrder:
     assert len(response.rolls) == order.draws
 
     tx.put(quotas, quota._replace(settled_through=order.last_number, rule_state=response.rule_state))
-    draw_time = timestamp(order.created_at)
-    for place, roll in enumerate(response.rolls):
-        event = DrawFinished(
-            draw_id=order.draw_id(place),
-            user_id=order.user_id,
-            activity_id=order.activity_id,
-            campaign=order.campaign,
-            draw_number=order.first_number + place,
-            prize_id=roll.prize_id,
-            award=roll.award,
-            unit=roll.unit,
-            amount=roll.amount,
-            draw_time=draw_time,
-            strategy_id=order.strategy_id,
-            strategy_version=order.version,
-        )
+    for event, roll in zip(draws_finished(order, response), response.rolls, strict=True):
         tx.emit(order.user_id, event)
         ways[way_of(order, roll)] += 1
     return tx.put(draw_orders, order.finish(response.SerializeToString()))

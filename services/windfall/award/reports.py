@@ -1,7 +1,9 @@
 from collections.abc import Iterator
 
+from windfall.api.award.v1.events_pb2 import WinChanged
 from windfall.award.domain.wins import State
 from windfall.award.give_codes import IS_WAITING
+from windfall.award.messages import public_message
 from windfall.award.tables import actions, wins
 from windfall.reports import Figure, Period, Trace, add_up
 from windfall.store import View
@@ -30,3 +32,8 @@ def traces(view: View, user_id: str, request_id: str) -> Iterator[Trace]:
 def readings(view: View) -> Iterator[Reading]:
     yield WINS_WAITING.reads(view.count(wins, IS_WAITING), "code")
     yield WINS_WAITING.reads(view.count(wins, wins.c.state == State.FAILED.value), "failed")
+
+
+def past_events(view: View) -> Iterator[WinChanged]:
+    for win in view.scan(wins, wins.c.state == State.COMPENSATED.value):
+        yield WinChanged(win=public_message(win))

@@ -10,7 +10,7 @@ from windfall.audit.tally import Mismatch
 from windfall.cli import services
 from windfall.cli.options import AsJson, err, out, plain, print_json
 from windfall.runtime.books import STUCK_SECONDS, Books, Report
-from windfall.settings import CannotStart, Settings
+from windfall.settings import Settings
 
 BREACHES_SHOWN = 50
 EXIT_BREACH, EXIT_UNPROVEN = 1, 3
@@ -25,9 +25,9 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Check the books from their records. Exits with 1 on a breach, and 3 if any effect is missing yet."""
-    if data and not any(data.glob("*.sqlite")):
-        raise CannotStart(f"{data} holds no Windfall data")
-    with closing(Books(Settings(data=data), services.load())) as books, err.status("Counting the records"):
+    services.require_data(data)
+    suite = services.load(services.BOOKKEEPERS)
+    with closing(Books(Settings(data=data), suite)) as books, err.status("Counting the records"):
         report = books.audit(wait, stuck_after)
     if as_json:
         print_json(

@@ -21,10 +21,12 @@ COMMANDS = {
         "codes": "codes",
         "wins": "wins",
     },
+    "Look things up": {"search": "search", "totals": "search"},
     "Support and finance": {"user": "user", "statement": "statement", "fund": "funds", "close": "funds"},
     "Operate": {
         "dcc": "dcc",
         "dead-letters": "dead_letters",
+        "reindex": "reindex",
         "reshard": "reshard",
         "token": "token",
         "health": "health",

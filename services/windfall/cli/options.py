@@ -23,6 +23,7 @@ Target = Annotated[
     typer.Option("--target", envvar="WINDFALL_TARGET", help="HOST:PORT, or credit=HOST:PORT,award=…"),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+AsCsv = Annotated[bool, typer.Option("--csv", help="Print it for a spreadsheet.")]
 CampaignFile = Annotated[Path, typer.Argument(help="A campaign file, in YAML.")]
 Reason = Annotated[str, typer.Option(help="Why, for other operators.")]
 RequestId = Annotated[str, typer.Option(help="Give one to make running this again harmless.")]

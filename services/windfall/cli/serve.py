@@ -18,15 +18,24 @@ from windfall.settings import CannotStart, Settings
 from windfall.telemetry.setup import send_logs, send_spans
 from windfall.tokens import Keys
 
+PORT, WEB_PORT = 50051, 50080
 GC_THRESHOLD = 50_000  # a batch makes thousands of objects, and hardly a cycle
 
 
 def dev(
     data: Annotated[Path, typer.Option(help="The folder for its SQLite files.")] = Path("windfall-data"),
-    port: Annotated[int, typer.Option(min=0, max=65535, help="On 127.0.0.1. 0 picks a free one.")] = 50051,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="On 127.0.0.1. 0 picks a free one.")] = PORT,
+    web_port: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=65535, help=f"For the pages. Default: {WEB_PORT}, or with --port a free one."
+        ),
+    ] = None,
 ) -> None:
     """Run every service in one process, on SQLite. It needs no other server, and is durable."""
-    settings, suite = services.embedded_settings(data, port), services.load()
+    if web_port is None:
+        web_port = WEB_PORT if port == PORT else 0
+    settings, suite = services.embedded_settings(data, port, web_port), services.load()
     with services.locked(data):
         services.prepare(settings, suite)
         _run(settings, suite)
@@ -65,6 +74,8 @@ def _run(settings: Settings, suite: list[Service]) -> None:
             gc.set_threshold(GC_THRESHOLD)
             announce = out.print if settings.data else logging.getLogger(__name__).info
             announce(f"Serving {', '.join(node.apps)} on {node.address}")
+            if node.web_address:
+                announce(f"The board is at http://{node.web_address}/board")
             await stop.wait()
 
     send_logs(as_json=not settings.data)

@@ -13,7 +13,8 @@ from windfall.runtime import Service
 from windfall.settings import CannotStart, Settings
 from windfall.store import Store, migrating
 
-NAMES = ("credit", "redpacket", "strategy", "activity", "rebate", "award")
+BOOKKEEPERS = ("credit", "redpacket", "strategy", "activity", "rebate", "award")
+NAMES = (*BOOKKEEPERS, "query")
 
 
 def load(names: Sequence[str] = NAMES) -> list[Service]:
@@ -43,13 +44,18 @@ def require_peers(settings: Settings, services: Sequence[Service]) -> None:
                 raise CannotStart(f"{service.name} calls {peer}: give its address in WINDFALL_PEERS")
 
 
-def embedded_settings(data: Path, port: int = 0) -> Settings:
+def embedded_settings(data: Path, port: int = 0, web_port: int = 0) -> Settings:
     """Whatever servers and keys the environment names, the embedded form is open and uses none of them."""
     unused = ("peers", "redis_url", "probe_listen", "metrics_listen", "jwt_", "tls")
     defaults = {
         name: field.default for name, field in Settings.model_fields.items() if name.startswith(unused)
     }
-    return Settings(data=data, listen=f"127.0.0.1:{port}", **defaults)
+    return Settings(data=data, listen=f"127.0.0.1:{port}", web_listen=f"127.0.0.1:{web_port}", **defaults)
+
+
+def require_data(data: Path | None) -> None:
+    if data and not any(data.glob("*.sqlite")):
+        raise CannotStart(f"{data} holds no Windfall data")
 
 
 @contextmanager

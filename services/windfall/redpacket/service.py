@@ -3,6 +3,7 @@ from windfall.redpacket import rpc
 from windfall.redpacket.audit import audit
 from windfall.redpacket.complete import complete_sends
 from windfall.redpacket.expire import expire_packets
+from windfall.redpacket.history import past_events
 from windfall.redpacket.rain.complete import complete_rains
 from windfall.redpacket.reports import figures, traces
 from windfall.redpacket.tables import schema
@@ -17,4 +18,5 @@ SERVICE = Service(
     calls=("credit",),
     figures=figures,
     traces=traces,
+    past_events=past_events,
 )

@@ -106,6 +106,7 @@ class SkuIssued(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     ISSUE_TIME_FIELD_NUMBER: _builtins.int
     ONLY_ON_DAY_FIELD_NUMBER: _builtins.int
+    ORDER_TIME_FIELD_NUMBER: _builtins.int
     order_id: _builtins.str
     """Unique among all SKU orders."""
     user_id: _builtins.str
@@ -132,6 +133,10 @@ class SkuIssued(_message.Message):
     def issue_time(self) -> _timestamp_pb2.Timestamp:
         """When the draws were added."""
 
+    @_builtins.property
+    def order_time(self) -> _timestamp_pb2.Timestamp:
+        """When the order was placed."""
+
     def __init__(
         self,
         *,
@@ -147,10 +152,11 @@ class SkuIssued(_message.Message):
         request_id: _builtins.str = ...,
         issue_time: _timestamp_pb2.Timestamp | None = ...,
         only_on_day: _builtins.str = ...,
+        order_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["issue_time", b"issue_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["issue_time", b"issue_time", "order_time", b"order_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "campaign", b"campaign", "draws", b"draws", "issue_time", b"issue_time", "only_on_day", b"only_on_day", "order_id", b"order_id", "origin", b"origin", "price", b"price", "request_id", b"request_id", "sku_id", b"sku_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "campaign", b"campaign", "draws", b"draws", "issue_time", b"issue_time", "only_on_day", b"only_on_day", "order_id", b"order_id", "order_time", b"order_time", "origin", b"origin", "price", b"price", "request_id", b"request_id", "sku_id", b"sku_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

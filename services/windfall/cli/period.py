@@ -1,0 +1,41 @@
+"""The options that name a period."""
+
+from datetime import datetime, timedelta
+from typing import Annotated, NamedTuple
+
+import typer
+
+from windfall.cli.campaign import spelling
+from windfall.errors import InvalidArgument
+from windfall.settings import Settings
+
+From = Annotated[str, typer.Option("--from", help="A day or a time. Default: the beginning.")]
+To = Annotated[str, typer.Option("--to", help="A day, which counts, or a time. Default: now.")]
+Timezone = Annotated[str, typer.Option(help="Their zone. Default: WINDFALL_TIMEZONE.")]
+
+
+class Period(NamedTuple):
+    begins: datetime | None
+    ends: datetime | None
+    zone: str
+
+
+def read_period(begins: str, ends: str, timezone: str) -> Period:
+    try:
+        zone = spelling.zone(timezone) if timezone else Settings().timezone.key
+    except ValueError as error:
+        raise InvalidArgument(field="--timezone", problem=str(error)) from None
+    first, last = _moment("--from", begins, zone), _moment("--to", ends, zone)
+    if first and last and last <= first:
+        raise InvalidArgument(field="--to", problem="must be after --from")
+    return Period(first, last, zone)
+
+
+def _moment(option: str, text: str, zone: str) -> datetime | None:
+    if not text:
+        return None
+    try:
+        whole_day = option == "--to" and ":" not in spelling.narrow(text)
+        return spelling.instant(spelling.beginning(text) + timedelta(days=whole_day), zone)
+    except ValueError as error:
+        raise InvalidArgument(field=option, problem=str(error)) from None

@@ -1,0 +1,55 @@
+"""`windfall reindex`."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from google.protobuf.message import Message
+
+from windfall.cli import services
+from windfall.cli.options import AsJson, err, out, print_json
+from windfall.query import reindex as rebuilding
+from windfall.query.index import open_index
+from windfall.query.tables import schema
+from windfall.settings import Settings
+from windfall.store import Store, migrating
+
+
+def reindex(
+    data: Annotated[Path | None, typer.Option(help="An embedded suite's folder. Default: MySQL.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rebuild the query service's index from the other services' records, while the suite runs."""
+    services.require_data(data)
+    with err.status("Reading the records") as status:
+        written, removed = asyncio.run(
+            rebuild(Settings(data=data), lambda so_far: status.update(f"Indexed {so_far:,} records"))
+        )
+    if as_json:
+        print_json({"written": written, "removed": removed})
+    else:
+        out.print(f"Indexed {written:,} records, and removed {removed:,} that no service has.")
+
+
+async def rebuild(
+    settings: Settings, progress: Callable[[int], object] = lambda so_far: None
+) -> tuple[int, int]:
+    with closing(Store(settings, schema)) as store:
+        migrating.verify(store)
+        index = open_index(settings, store)
+        try:
+            return await rebuilding.reindex(index, _history(settings), progress)
+        finally:
+            await index.close()
+
+
+def _history(settings: Settings) -> Iterator[Message]:
+    for service in services.load(services.BOOKKEEPERS):
+        with closing(Store(settings, service.schema)) as store:
+            migrating.verify(store)
+            for shard in store.shards:
+                with shard.snapshot() as view:
+                    yield from service.past_events(view)

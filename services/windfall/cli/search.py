@@ -1,0 +1,151 @@
+"""`windfall search` and `totals`."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from enum import StrEnum
+from itertools import chain, islice
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+import typer
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from windfall.api.query.v1 import query_pb2 as pb
+from windfall.cli.connecting import connect
+from windfall.cli.options import AsCsv, AsJson, Target, err, money, out, print_json, print_table
+from windfall.cli.period import From, Timezone, To, read_period
+from windfall.cli.spreadsheet import print_csv
+from windfall.query.domain.records import Kind
+from windfall.rpc import timestamp
+from windfall.values import to_micros
+
+TIMEOUT_SECONDS = 300
+ROWS_ON_SCREEN = 50
+
+_TEXTS = "id user_id campaign activity_id prize_id award_id title sku_id packet_id sender_id unit"
+_COLUMNS = ["time", "kind", *_TEXTS.split(), "amount", "count"]
+
+
+class By(StrEnum):
+    HOUR = "hour"
+    DAY = "day"
+
+
+def search(
+    target: Target,
+    kind: Annotated[list[Kind] | None, typer.Option(help="Repeat it for several. Default: all.")] = None,
+    activity: Annotated[str, typer.Option(help="Only this activity's.")] = "",
+    user: Annotated[str, typer.Option(help="Only this user's.")] = "",
+    award: Annotated[str, typer.Option(help="Only those that won this award.")] = "",
+    campaign: Annotated[str, typer.Option(help="Only this campaign's.")] = "",
+    packet: Annotated[str, typer.Option(help="Only this packet's or rain's.")] = "",
+    begins: From = "",
+    ends: To = "",
+    timezone: Timezone = "",
+    limit: Annotated[int | None, typer.Option(min=1, help="Default: 50, and all as CSV or JSON.")] = None,
+    as_csv: AsCsv = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find draws, grabs, exchanges, sends and compensations across all shards, the newest first."""
+    period = read_period(begins, ends, timezone)
+    limit = limit or (None if as_csv or as_json else ROWS_ON_SCREEN)
+    with connect(target, timeout=TIMEOUT_SECONDS) as client:
+        found = client.query.search_records(
+            kinds=[pb.RecordKind.Value(f"RECORD_KIND_{each.name}") for each in kind or ()],
+            activity_id=activity,
+            user_id=user,
+            award_id=award,
+            campaign=campaign,
+            packet_id=packet,
+            begin_time=_timestamp(period.begins),
+            end_time=_timestamp(period.ends),
+            page_size=min(limit + 1, 1000) if limit else 1000,
+        )
+        first = list(islice(found, 1))  # so that a refusal comes before any output
+        records, zone = islice(chain(first, found), limit), ZoneInfo(period.zone)
+        if as_json:
+            print_json(list(records))
+        elif as_csv:
+            print_csv(_COLUMNS, (_row(each, zone) for each in records))
+        elif first:
+            _show(records, zone)
+        else:
+            out.print("None were found.")
+        if next(found, None):
+            err.print(f"These are the newest {limit:,}. --limit gives more.")
+
+
+def totals(
+    activity: Annotated[str, typer.Argument(help="The activity's id.")],
+    target: Target,
+    by: Annotated[By | None, typer.Option(help="Also count each hour or day.")] = None,
+    begins: From = "",
+    ends: To = "",
+    timezone: Timezone = "",
+    as_json: AsJson = False,
+) -> None:
+    """Count an activity's players, draws, wins and credit."""
+    period = read_period(begins, ends, timezone)
+    with connect(target, timeout=TIMEOUT_SECONDS) as client:
+        client.activity.get_activity(activity_id=activity)  # or a slip in its id would give zeros
+        counted = client.query.get_totals(
+            activity_id=activity,
+            begin_time=_timestamp(period.begins),
+            end_time=_timestamp(period.ends),
+            interval=pb.Interval.Value(f"INTERVAL_{by.name}") if by else pb.INTERVAL_UNSPECIFIED,
+            timezone=period.zone,
+        )
+    if as_json:
+        print_json(counted)
+        return
+    zone, form = ZoneInfo(period.zone), "%Y-%m-%d" if by is By.DAY else "%Y-%m-%d %H:%M %Z"
+    parts = [(each.begin_time.ToDatetime(zone).strftime(form), each) for each in counted.intervals]
+    print_table(
+        ["period", "players", "draws", "credit paid", "exchanges", "credit spent"],
+        [
+            (
+                name,
+                each.players,
+                each.draws,
+                _sums(each.credit_paid),
+                each.exchanges,
+                _sums(each.credit_spent),
+            )
+            for name, each in (*parts, ("in all", counted.totals))
+        ],
+    )
+    if counted.totals.prizes:
+        out.print()
+        print_table(["prize", "wins"], [(each.prize_id, each.wins) for each in counted.totals.prizes])
+
+
+def _show(records: Iterable[pb.Record], zone: ZoneInfo) -> None:
+    rows = [
+        (
+            f"{each.create_time.ToDatetime(zone):%Y-%m-%d %H:%M:%S %Z}",
+            _kind(each),
+            each.user_id,
+            each.activity_id or each.packet_id,
+            each.title or each.sku_id,
+            money(each.amount, each.unit) if each.amount else "",
+        )
+        for each in records
+    ]
+    print_table(["time", "kind", "user", "activity or packet", "what", "amount"], rows)
+
+
+def _row(record: pb.Record, zone: ZoneInfo) -> dict[str, object]:
+    fields = {name: getattr(record, name) for name in _COLUMNS[2:]}
+    return {"time": record.create_time.ToDatetime(zone), "kind": _kind(record), **fields}
+
+
+def _kind(record: pb.Record) -> str:
+    return pb.RecordKind.Name(record.kind).removeprefix("RECORD_KIND_").lower()
+
+
+def _sums(amounts: Iterable[pb.CreditTotal]) -> str:
+    return ", ".join(money(int(each.amount), each.unit) for each in amounts)
+
+
+def _timestamp(moment: datetime | None) -> Timestamp | None:
+    return timestamp(to_micros(moment) if moment else None)

@@ -1,0 +1,1 @@
+"""The read side's rules, with no I/O."""

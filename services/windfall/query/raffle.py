@@ -1,0 +1,59 @@
+"""What anyone may know of an activity."""
+
+from typing import Any
+
+from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_DRAFT, GetActivityResponse
+from windfall.api.strategy.v1.strategy_pb2 import Availability, GetOddsResponse
+from windfall.errors import NotFound
+from windfall.query.cache import briefly_cached
+from windfall.runtime import App
+
+
+@briefly_cached
+async def find_raffle(app: App, activity_id: str) -> GetActivityResponse:
+    found = await app.peers.activity.get_activity(activity_id=activity_id)
+    if found.activity.state == ACTIVITY_STATE_DRAFT:
+        raise NotFound(kind="activity", id=activity_id)
+    return found
+
+
+@briefly_cached
+async def public_facts(app: App, activity_id: str) -> dict[str, Any]:
+    """Built field by field, so that no cost, stock or webhook can slip out."""
+    found = await find_raffle(app, activity_id)
+    activity = found.activity
+    odds = await app.peers.strategy.get_odds(strategy_id=activity.strategy_id)
+    titles = {prize.award.id: prize.award.title or prize.award.id for prize in odds.prizes}
+    return {
+        "title": activity.title or activity.id,
+        "description": activity.description,
+        "is_open": found.open_now,
+        "version": odds.version,
+        "commitment": odds.commitment,
+        "prizes": _prizes(odds),
+        "milestones": [
+            {
+                "when": (when := each.WhichOneof("when") or "at"),
+                "draw": getattr(each, when),
+                "titles": [titles[id] for id in each.award_ids],
+            }
+            for each in odds.milestones
+        ],
+        "pity": [
+            {"within": each.draws_to_go, "titles": [titles[id] for id in each.pity.award_ids]}
+            for each in odds.pity
+        ],
+    }
+
+
+def _prizes(odds: GetOddsResponse) -> list[dict[str, Any]]:
+    return [
+        {
+            "title": prize.award.title or prize.award.id,
+            "rate": prize.rate,
+            "rate_now": prize.rate_now,
+            "unlock_after": prize.unlock_after,
+            "availability": Availability.Name(prize.availability).removeprefix("AVAILABILITY_").lower(),
+        }
+        for prize in (*odds.prizes, *(each for each in odds.consolations if each.rate_now != "0%"))
+    ]

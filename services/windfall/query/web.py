@@ -1,0 +1,147 @@
+"""The two pages, and what they fetch."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from http import HTTPStatus
+from pathlib import Path
+
+from aiohttp import WSCloseCode, WSMsgType, web
+from aiohttp.typedefs import Handler
+
+from windfall.errors import InvalidArgument, Overloaded, WindfallError
+from windfall.query.board import SPANS, board
+from windfall.query.feed import Feed, Feeds, Frame
+from windfall.query.raffle import public_facts
+from windfall.rpc.access import Doorman
+from windfall.runtime import App
+from windfall.settings import CannotStart
+from windfall.tokens import Keys
+from windfall.values import id_problem
+from windfall.wire import TOKEN_HEADER
+
+PAGES = Path(__file__).with_name("pages")
+HEARTBEAT_SECONDS = 20
+BOARD_ROLES = frozenset({"admin", "support"})
+
+_POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'"
+_STATUSES = {
+    "INVALID_ARGUMENT": HTTPStatus.BAD_REQUEST,
+    "UNAUTHENTICATED": HTTPStatus.UNAUTHORIZED,
+    "PERMISSION_DENIED": HTTPStatus.FORBIDDEN,
+    "NOT_FOUND": HTTPStatus.NOT_FOUND,
+}
+
+
+@asynccontextmanager
+async def serving_pages(app: App) -> AsyncIterator[str]:
+    """Gives the address that they are served on."""
+    site = web.Application(middlewares=[_errors_as_json])
+    site.on_response_prepare.append(_add_headers)
+    site.add_routes(
+        [
+            web.get("/", _to_the_board),
+            web.get("/board", partial(_page, "board.html")),
+            web.get("/winners", partial(_page, "winners.html")),
+            web.static("/assets", PAGES / "assets"),
+            web.get("/api/board", partial(_board, app, Doorman(Keys(app.settings)))),
+            web.get("/api/raffle", partial(_raffle, app)),
+            web.get("/api/wins", partial(_wins, app)),
+        ]
+    )
+    runner = web.AppRunner(site, access_log=None, handler_cancellation=True, shutdown_timeout=0.1)
+    await runner.setup()
+    try:
+        yield await _listen(runner, app.settings.web_listen)
+    finally:
+        await runner.cleanup()
+
+
+async def _listen(runner: web.AppRunner, address: str) -> str:
+    host, _, port = address.rpartition(":")
+    try:
+        await web.TCPSite(runner, host.strip("[]") or "-", int(port), backlog=1024).start()
+    except (OSError, ValueError, OverflowError):
+        raise CannotStart(
+            f"can't serve pages on {address}: is it a free HOST:PORT of this machine?"
+        ) from None
+    return f"{host}:{runner.addresses[0][1]}"
+
+
+async def _to_the_board(request: web.Request) -> web.StreamResponse:
+    raise web.HTTPFound("board")
+
+
+async def _page(name: str, request: web.Request) -> web.StreamResponse:
+    return web.FileResponse(PAGES / name)
+
+
+async def _board(app: App, doorman: Doorman, request: web.Request) -> web.StreamResponse:
+    doorman.admit({TOKEN_HEADER: request.headers.get(TOKEN_HEADER, "")}, BOARD_ROLES)
+    if (span := request.query.get("span", "1h")) not in SPANS:
+        raise InvalidArgument(field="span", problem=f"must be one of {', '.join(SPANS)}")
+    return web.json_response(
+        await board(app, request.query.get("activity", "") and _activity_id(request), span)
+    )
+
+
+async def _raffle(app: App, request: web.Request) -> web.StreamResponse:
+    return web.json_response(await public_facts(app, _activity_id(request)))
+
+
+async def _wins(app: App, request: web.Request) -> web.StreamResponse:
+    feed = await app.own(Feeds).open(_activity_id(request))
+    socket = web.WebSocketResponse(
+        heartbeat=2 * HEARTBEAT_SECONDS, compress=False, max_msg_size=1024, timeout=1
+    )
+    await socket.prepare(request)
+    showing = asyncio.create_task(_show(feed, socket, request))
+    try:
+        while not socket.closed:
+            try:
+                await socket.receive(HEARTBEAT_SECONDS)  # viewers say nothing, but reading answers pings
+            except TimeoutError:
+                await socket.send_str('{"wins":[]}')  # a page can't see pings, and must notice a dead line
+    except ConnectionError:
+        pass
+    finally:
+        showing.cancel()
+    return socket
+
+
+async def _show(feed: Feed, socket: web.WebSocketResponse, request: web.Request) -> None:
+    async def show(frames: list[Frame]) -> None:
+        await socket.send_frame(b'{"wins":[%b]}' % b",".join(each.json for each in frames), WSMsgType.TEXT)
+
+    with suppress(ConnectionError):
+        try:
+            await feed.follow(show)
+        except Overloaded:
+            if request.transport and request.transport.get_write_buffer_size():
+                request.transport.abort()  # a goodbye would wait behind all that they haven't read
+            await socket.close(code=WSCloseCode.TRY_AGAIN_LATER)
+
+
+def _activity_id(request: web.Request) -> str:
+    if problem := id_problem(activity_id := request.query.get("activity", "")):
+        raise InvalidArgument(field="activity", problem=problem)
+    return activity_id
+
+
+@web.middleware
+async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except WindfallError as error:
+        # An outage's own message names the suite's addresses.
+        message = error.message if error.code in _STATUSES else "unavailable; try again later"
+        status = _STATUSES.get(error.code, HTTPStatus.SERVICE_UNAVAILABLE)
+        return web.json_response({"reason": error.reason, "message": message}, status=status)
+
+
+async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    framing = "" if request.path == "/winners" else "; frame-ancestors 'none'"
+    response.headers["content-security-policy"] = _POLICY + framing
+    response.headers["x-content-type-options"] = "nosniff"
+    response.headers["cache-control"] = "no-store" if request.path.startswith("/api") else "no-cache"
