@@ -13,7 +13,13 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 # Completers wait for the clock to be moved, so that a test decides when they act.
-PACE = {"listen": "127.0.0.1:0", "completer_delay_seconds": 60, "worker_interval_seconds": 3}
+PACE = {
+    "listen": "127.0.0.1:0",
+    "web_listen": "127.0.0.1:0",
+    "queue_seconds": 30,
+    "completer_delay_seconds": 60,
+    "worker_interval_seconds": 3,
+}
 
 for name in [name for name in os.environ if name.startswith("WINDFALL_")]:
     del os.environ[name]  # tests must never reach a deployment that the shell points at
@@ -59,7 +65,7 @@ def real_suite(real_settings, receiver):
 
 @pytest.fixture(scope="session")
 def spread_suite(stack, real_settings, receiver):
-    """Redis is a Cluster, and one user database is on a MySQL server of its own."""
+    """Redis is a Cluster, one user database is on a MySQL server of its own, and the index is OpenSearch."""
     with Suite(real_settings("spread", **spread(stack), **receiver.settings), replicas=2) as suite:
         yield suite
 

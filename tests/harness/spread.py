@@ -1,4 +1,4 @@
-"""More servers beside a stack's own: a Redis Cluster of three nodes, and a second MySQL."""
+"""More servers beside a stack's own: a Redis Cluster of three nodes, a second MySQL, and OpenSearch."""
 
 from dataclasses import replace
 from functools import partial
@@ -7,6 +7,7 @@ from redis import Redis
 
 from localstack import free_port, probes, servers, tool
 from localstack.commands import run
+from localstack.opensearch import opensearch
 from localstack.processes import Program, in_parallel
 from tests.harness.concurrency import eventually
 
@@ -15,6 +16,7 @@ def spread(stack):
     """Starts them, and gives the settings that use them."""
     ports, nodes = replace(stack.ports, mysql=free_port()), [free_port() for _ in range(3)]
     programs = [replace(servers.mysql(stack.folder / "mysql-far", ports), name="mysql-far")]
+    programs.append(opensearch(stack.folder / "opensearch", index_port := free_port()))
     for port in nodes:
         options = f"--port {port} --bind 127.0.0.1 --cluster-enabled yes --cluster-port {free_port()}".split()
         programs.append(
@@ -29,5 +31,6 @@ def spread(stack):
     return {
         "redis_url": f"redis://127.0.0.1:{nodes[0]}",
         "redis_cluster": True,
+        "opensearch_urls": [f"http://127.0.0.1:{index_port}"],
         "shard_urls": [stack.env["WINDFALL_MYSQL_URL"], servers.settings(ports)["WINDFALL_MYSQL_URL"]],
     }

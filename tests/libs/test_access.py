@@ -119,6 +119,18 @@ def test_a_user_plays_and_sees_only_what_is_theirs(guarded):
     assert failure(own, "rebate.CheckIn", user_id=ann, behavior="payment") is PermissionDenied
 
 
+def test_a_users_feed_is_masked_and_ends_with_their_token(guarded):
+    win, expires = (fair := Fair(guarded)).win(), int(time.time()) + 3
+    with Client(guarded.target, token=token(role="user", exp=expires)) as client:
+        stream = client.query.watch_wins(activity_id=fair.id)
+        [shown] = next(stream).wins
+        assert "***" in shown.masked_user_id and not any(each in str(shown) for each in win.values())
+        eventually(lambda: time.time() > expires)
+        fair.win()
+        with pytest.raises(Unauthenticated):
+            next(stream)
+
+
 def test_the_origin_is_the_tokens_subject_whatever_the_header_says(guarded):
     user = guarded.new()
     with Client(guarded.target, origin="windfall.award", token=token(key=OLD)) as client:

@@ -12,7 +12,8 @@ from tests.harness.command import windfall
 from tests.harness.packets import grab, send
 from windfall.api.admin.v1 import admin_pb2 as pb
 from windfall.credit import events
-from windfall.errors import NotFound, ReplayFailed
+from windfall.credit.tables import entries
+from windfall.errors import NotFound, ReplayFailed, Unavailable
 from windfall.store.schema import outbox
 
 
@@ -65,16 +66,48 @@ def test_it_is_stuck_until_it_is_replayed_and_then_pays_once(suite, poisoned, mo
         api.get_dead_letter(service="award", dead_letter_id=letter.id)
 
 
-def test_a_discarded_one_is_a_write_off_and_stays_so_if_its_event_comes_again(suite, poisoned):
+def test_a_discarded_one_is_a_write_off_and_stays_so_if_its_event_comes_again(suite, poisoned, monkeypatch):
     victim, letter = poisoned
     command(suite, "discard", "credit", letter.id, "--reason", "paid by hand")
+    monkeypatch.undo()
     suite.run(suite.nodes[0].consumers["credit"].deliver([letter.envelope]))
+    assert suite.balance(victim) == 0
     report = suite.books.audit(60)
     [write_off] = report.write_offs
     assert (
         report.is_proven and "oncall discarded it: paid by hand" in write_off.why and victim in write_off.why
     )
     assert "none" in command(suite, "list") and letter.id in command(suite, "list", "--all")
+
+
+def test_a_replay_in_the_middle_of_an_audit_is_no_breach(suite, poisoned, monkeypatch):
+    (victim, letter), count, passes = poisoned, suite.books._count, []
+    monkeypatch.undo()
+
+    def count_and_then_replay(tally):
+        passes.append(count(tally))
+        if passes[1:]:
+            suite.client.admin.replay_dead_letter(service="credit", dead_letter_id=letter.id, reason="mended")
+
+    monkeypatch.setattr(suite.books, "_count", count_and_then_replay)
+    assert suite.books.audit(60).breaches == [] and suite.balance(victim) == 5
+
+
+def test_a_stalled_consumer_excuses_only_its_own_effects(suite, monkeypatch):
+    async def away(envelopes):
+        raise Unavailable
+
+    fair, winner = Fair(suite), suite.new()
+    grab(suite, send(suite, 5, 1), winner), suite.settle()
+    [entry] = suite.rows(entries, user_id=winner)
+    with suite.corrupted(entries, entry):
+        monkeypatch.setattr(suite.nodes[0].consumers["award"], "apply", away)
+        fair.draw(fair.player())
+        report = suite.books.audit(3)
+        monkeypatch.undo()
+    assert [each.check.name for each in report.in_flight] == ["wins"]
+    assert "ledger" in {each.check.name for each in report.breaches}
+    suite.settle()
 
 
 def test_an_unfinished_order_is_stuck_after_the_stated_age(suite):

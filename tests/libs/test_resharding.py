@@ -76,3 +76,19 @@ def test_two_databases_become_four_through_a_failed_check_and_an_interruption(fr
         assert sum(reply.rewards[0].state == DELIVERED for reply in rewards) == 6  # the budget still binds
         assert fair.api.get_activity(activity_id=fair.id).draw_cap_left == 0
         assert suite.breaches() == []
+
+
+def test_a_row_that_changes_after_it_was_copied_is_not_deleted(fresh, monkeypatch):
+    two = fresh().model_copy(update={"databases": 2})
+    with (
+        Suite(two, names=["credit"]) as suite,
+        closing(Store(two.model_copy(update={"databases": 4}), schema)) as store,
+    ):
+        users = [suite.user_with(1) for _ in range(8)]
+        monkeypatch.setattr(
+            resharding, "_verify", lambda *_: [suite.client.credit.grant(user_id=u, amount=1) for u in users]
+        )
+        resharding.mark(store)
+        with pytest.raises(CannotStart, match="is being written to"):
+            list(resharding.reshard(store))
+        assert [suite.balance(user) for user in users] == [2] * 8

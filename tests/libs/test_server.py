@@ -7,6 +7,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from localstack import free_port
 from tests.conftest import PACE
 from tests.harness import Suite, eventually
+from tests.harness.activities import Fair
 from windfall.client import AsyncClient, Client
 from windfall.errors import DeadlineExceeded, InsufficientCredit, Overloaded, Unavailable
 from windfall.runtime.node import Node
@@ -90,7 +91,7 @@ def test_the_async_client_calls_pages_and_raises(credit):
     assert credit.run(use()) == [3, 2, 1]
 
 
-def test_calls_past_its_room_are_refused_before_any_write_and_later_steps_are_not(tmp_path):
+def test_calls_past_its_room_are_refused_before_any_write_and_later_steps_and_operators_are_not(tmp_path):
     with Suite(Settings(data=tmp_path, call_room=1, **PACE), names=["credit", "redpacket"]) as suite:
         sender, other = suite.user_with(10), suite.new()
         with ThreadPoolExecutor(1) as thread:
@@ -99,5 +100,20 @@ def test_calls_past_its_room_are_refused_before_any_write_and_later_steps_are_no
                 fault.wait_until_hit()
                 with pytest.raises(Overloaded):
                     suite.client.credit.grant(user_id=other, amount=1)
+                assert suite.client.admin.set_toggle(key="degrade.send", value="on").toggle.value == "on"
             assert call.result().packet.total == 10
         assert suite.balance(other) == 0
+
+
+def test_a_stream_ends_when_the_server_stops_and_a_new_server_recalls_the_last_wins(tmp_path):
+    settings = Settings(data=tmp_path, **PACE)
+    with Suite(settings) as suite:
+        win = (fair := Fair(suite)).win()
+        stream = suite.client.query.watch_wins(activity_id=fair.id)
+        next(stream)
+        suite.stop(suite.nodes[0])
+        with pytest.raises(Unavailable, match="shutting down"):
+            next(stream)
+    with Suite(settings) as suite:
+        [recalled] = next(suite.client.query.watch_wins(activity_id=fair.id)).wins
+        assert recalled.draw_id == win["draw_id"]

@@ -33,6 +33,11 @@ def zookeeper(port: int) -> bool:
     return _reply(port, b"srvr").startswith(b"Zookeeper version")
 
 
+def opensearch(port: int) -> bool:
+    question = b"GET /_cluster/health?wait_for_status=yellow&timeout=1s HTTP/1.0\r\n\r\n"
+    return b" 200 " in _reply(port, question)[:20]
+
+
 def kafka(port: int) -> bool:
     admin = AdminClient({"bootstrap.servers": f"{HOST}:{port}", "log_level": 0})
     try:

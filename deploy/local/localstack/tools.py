@@ -1,6 +1,7 @@
 """Programs and jars, installed on first use into the checkout's .local folder."""
 
 import asyncio
+import os
 import re
 import shutil
 import subprocess
@@ -53,6 +54,27 @@ def tool(program: str) -> Path:
     return (
         install_once(program, "\n".join(specs), lambda folder: _from_conda(specs, folder)) / "bin" / program
     )
+
+
+def chromium() -> Path:
+    """The machine's. It needs too many of the system's libraries to be unpacked into a folder."""
+    packages = ("chromium", "fonts-noto-cjk")
+    if not shutil.which("chromium") and shutil.which("apt-get") and os.geteuid() == 0:
+        sys.stderr.write(f"Installing {' and '.join(packages)}\n")
+        run("apt-get", "update")
+        run(
+            "apt-get",
+            "install",
+            "--yes",
+            "--no-install-recommends",
+            *packages,
+            env={"DEBIAN_FRONTEND": "noninteractive"},
+        )
+    if found := next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    ):
+        return Path(found)
+    raise StackError(f"put chromium on PATH. On Debian: sudo apt-get install {' '.join(packages)}")
 
 
 def jars() -> Path:

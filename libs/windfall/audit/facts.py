@@ -26,6 +26,7 @@ class Check(NamedTuple):
     name: str
     rule: str
     spans_databases: bool = False
+    consumer: str = ""  # the service that applies the events which it awaits
 
     def expects(self, key: tuple[Any, ...], row: str, amount: int = 1) -> Fact:
         return Fact(self, key, row, least=amount, most=amount)

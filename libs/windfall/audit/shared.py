@@ -7,13 +7,21 @@ LEDGER = Check(
     "ledger",
     "every funding, grab, return, rebate, exchange and credit prize has one ledger entry, and the reverse",
     spans_databases=True,
+    consumer="credit",
 )
 
 # Key: user, draw id, award id, amount.
-WINS = Check("wins", "every finished draw has one win, and every win has its draw", spans_databases=True)
+WINS = Check(
+    "wins",
+    "every finished draw has one win, and every win has its draw",
+    spans_databases=True,
+    consumer="award",
+)
 
 # Key: user, reward id, SKU id.
-REBATED_SKUS = Check("rebated-skus", "every SKU that a rebate gave was issued once", spans_databases=True)
+REBATED_SKUS = Check(
+    "rebated-skus", "every SKU that a rebate gave was issued once", spans_databases=True, consumer="activity"
+)
 
 # Key: draw id. Strategy expects each draw that took stock. Activity finds each finished draw whose decision
 # says so, and allows -1 for each unfinished draw, which may or may not have taken it yet.

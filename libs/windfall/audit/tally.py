@@ -63,14 +63,14 @@ class Tally:
             )
             yield Mismatch._make((self._checks[name], key, *totals, [row for (row,) in rows]))
 
-    def narrow(self) -> bool:
-        """Start again, and take only facts whose keys disagree between databases now. Are there any?"""
+    def narrow(self) -> list[Check]:
+        """Start again, and take only facts whose keys disagree between databases now. Gives their checks."""
         self._db.execute("CREATE TABLE doubted (name, key, PRIMARY KEY (name, key))")
         self._db.create_function("spans", 1, lambda name: self._checks[name].spans_databases)
-        doubted = self._db.execute(f"INSERT INTO doubted SELECT name, key FROM ({_TOTALS}) WHERE spans(name)")
+        self._db.execute(f"INSERT INTO doubted SELECT name, key FROM ({_TOTALS}) WHERE spans(name)")
         self._db.execute("DELETE FROM facts")
         self._only = "WHERE EXISTS (SELECT 1 FROM doubted WHERE name = ?1 AND key = ?2)"
-        return doubted.rowcount > 0
+        return [self._checks[name] for (name,) in self._db.execute("SELECT DISTINCT name FROM doubted")]
 
     def close(self) -> None:
         self._db.close()

@@ -12,7 +12,7 @@ from opentelemetry.trace import SpanKind
 from windfall.api.events.v1.events_pb2 import Envelope
 from windfall.errors import Transient, WindfallError
 from windfall.events.patience import wait_out
-from windfall.store import Database, Tx
+from windfall.store import Database, Tx, View
 from windfall.store.schema import DeadLetter, dead_letters
 from windfall.telemetry import traces
 
@@ -49,8 +49,13 @@ class Consumer(Generic[A]):
 
     async def deliver(self, envelopes: Sequence[Envelope]) -> None:
         """Return when every event has been applied, or kept as a dead letter."""
+        wanted = [envelope for envelope in envelopes if envelope.type in self._subscriptions]
+        if wanted:
+            wanted = await wait_out(
+                "reading dead letters", partial(self._catalog.read, partial(_not_discarded, wanted))
+            )
         for kind in self._subscriptions:
-            if own := [envelope for envelope in envelopes if envelope.type == kind]:
+            if own := [envelope for envelope in wanted if envelope.type == kind]:
                 user = next((each.key for each in own if each.traceparent), "")
                 tags: dict[str, str | int] = {"windfall.user_id": user, "windfall.batch_size": len(own)}
                 causes = traces.causes(each.traceparent for each in own)
@@ -77,6 +82,16 @@ class Consumer(Generic[A]):
         outcomes = await subscription.handle(self._app, events)
         if errors := [outcome for outcome in outcomes if isinstance(outcome, WindfallError)]:
             raise next((error for error in errors if isinstance(error, Transient)), errors[0])
+
+
+def _not_discarded(envelopes: list[Envelope], view: View) -> list[Envelope]:
+    """One that was written off may have been made good by hand, and must not be applied if it comes again."""
+    discarded = dead_letters.c.state == "discarded"
+    if not view.select(dead_letters, discarded, limit=1):
+        return envelopes
+    listed = dead_letters.c.id.in_([envelope.id for envelope in envelopes])
+    ids = {letter.id for letter in view.select(dead_letters, discarded, listed)}
+    return [envelope for envelope in envelopes if envelope.id not in ids]
 
 
 def _keep(tx: Tx, failures: list[tuple[Envelope, str]]) -> list[DeadLetter]:

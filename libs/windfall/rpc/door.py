@@ -23,11 +23,11 @@ class Door:
         self._emptied = asyncio.Event()
         self._streams: set[asyncio.Timeout] = set()
 
-    def enter(self, request: Any) -> int:
+    def enter(self, request: Any, *, is_urgent: bool) -> int:
         """Gives the weight to leave with."""
         if self._closed:
             raise Unavailable(_SHUTTING_DOWN)
-        if self._inside >= self._room:
+        if self._inside >= self._room and not is_urgent:
             raise Overloaded
         weight = 1 + len(getattr(request, "requests", ())) // REQUESTS_PER_CALL
         self._inside += weight

@@ -38,6 +38,7 @@ class Handler:
         self._method, self._door, self._doorman, self._function = method, door, doorman, function
         self._parse = GetMessageClass(method.input_type).FromString
         self._roles = roles_of(method)
+        self._is_urgent = self._roles.isdisjoint({"user", "service"})  # operators must get through a stampede
         self._tracing = traces.is_on()
         service = method.full_name.split(".")[2]
         self._timer = cache(lambda reason: RPC_SECONDS.labels(service, method.name, reason))
@@ -50,7 +51,7 @@ class Handler:
             call = self._doorman.admit(headers, self._roles)
             request = self._read(call, data)
             if not call.is_later_step:
-                weight = self._door.enter(request)
+                weight = self._door.enter(request, is_urgent=self._is_urgent)
             answering = self._answer(call, request, context)
             response = await (self._traced(answering, call, request, headers) if self._tracing else answering)
             reason = "OK"

@@ -32,7 +32,8 @@ class Server:
     def __init__(
         self, settings: Settings, keys: Keys, interceptors: Sequence[grpc.aio.ServerInterceptor] = ()
     ) -> None:
-        self._server = grpc.aio.server(options=_OPTIONS, interceptors=interceptors)
+        queueing = "grpc.server_max_unrequested_time_in_server", settings.queue_seconds
+        self._server = grpc.aio.server(options=[*_OPTIONS, queueing], interceptors=interceptors)
         self._health = health.aio.HealthServicer()
         self._names: list[str] = []
         self._door, self._doorman = Door(settings.call_room), Doorman(keys)

@@ -52,7 +52,7 @@ class Books:
             migrating.verify(store)
         self._backlog = Backlog(
             settings,
-            [database for store in self.stores.values() for database in store.databases],
+            {name: store.databases for name, store in self.stores.items()},
             {service.name: [each.source for each in service.subscriptions] for service in services},
         )
 
@@ -68,15 +68,20 @@ class Books:
             for each in tally.mismatches():
                 if not each.check.spans_databases:
                     _list(report.breaches, each)
-            settled = True
-            if tally.narrow():  # snapshots of two databases are of two moments
-                settled = self.settle(wait_seconds)
+            behind = set()
+            if doubted := tally.narrow():  # snapshots of two databases are of two moments
+                behind = {
+                    name
+                    for name in {check.consumer for check in doubted} - {""}
+                    if not self._backlog.wait(wait_seconds, [name])
+                }
+            held = self._note_dead_letters(report)  # first, or one replayed meanwhile would look lost
+            if doubted:
                 self._count(tally)
-            held = self._note_dead_letters(report)
             for each in tally.mismatches():
                 if each.may_be_in_flight and (each.check.name, each.key) in held:
                     continue
-                if settled or not each.may_be_in_flight:
+                if each.check.consumer not in behind or not each.may_be_in_flight:
                     _list(report.breaches, each)
                 elif each.since is not None and each.since < overdue:
                     _list(report.stuck, Note(each.rows[0], "its event has not been applied"))

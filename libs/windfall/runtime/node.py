@@ -56,7 +56,7 @@ class Node:
         self.consumers: dict[str, Consumer[App]] = {}
         self.web_address = ""
         self._services = services
-        self._listeners: list[Listener[App]] = []
+        self.listeners: list[Listener[App]] = []
         self._clock = clock
         self._random = random or SystemRandom()
         self._interceptors = interceptors
@@ -164,14 +164,14 @@ class Node:
             self._rounds.append(reader.run_once)
 
     def _listen(self, listener: Listener[App]) -> None:
-        self._listeners.append(listener)
+        self.listeners.append(listener)
         if not self.settings.data:
             tail = Tail(self.settings, listener)
             self._cleanup.push_async_callback(tail.close)
             self._rounds.append(tail.run_once)
 
     async def _deliver_directly(self, envelopes: list[Envelope]) -> None:
-        for listener in self._listeners:
+        for listener in self.listeners:
             await listener.deliver(envelopes)
         for consumer in self.consumers.values():
             await consumer.deliver(envelopes)

@@ -104,6 +104,9 @@ class Settings(Credentials):
     webhook_timeout_seconds: float = Field(10, gt=0, description="How long a webhook has to answer.")
 
     call_room: int = Field(1500, ge=1, description="Outside calls in progress before more are refused.")
+    queue_seconds: int = Field(
+        1, ge=1, description="How long a call may wait to be taken up before it is refused."
+    )
     viewer_room: int = Field(10_000, ge=1, description="Viewers of live wins before more are refused.")
     lane_batch: int = Field(1000, ge=1, description="The most requests in one transaction.")
     lane_room: int = Field(10_000, ge=1, description="Requests that may wait before more are refused.")

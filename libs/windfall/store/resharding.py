@@ -63,7 +63,11 @@ def reshard(store: Store) -> Iterator[int]:
     for source in old:
         for table in (table for table in store.schema.tables if table.place.slotted):
             yield from _move(store, source, table)
-    for database in (*old, store.catalog):  # the catalog last, as it says whether all is done
+
+
+def finish(store: Store) -> None:
+    """Lets the service start again. Call it once every service's rows have moved."""
+    for database in (*store.shards, store.catalog):  # the catalog last, as it says whether all is done
         database.write_blocking(_put, [(layouts, migrating.layout_of(database))])
 
 
@@ -77,7 +81,10 @@ def _move(store: Store, source: Database, table: Table[Any]) -> Iterator[int]:
             for home, rows in homes.items():
                 home.write_blocking(_put, rows)
                 _verify(home, table, [row for _, row in rows])
-                source.write_blocking(_delete, rows)
+                if not all(source.write_blocking(_delete, rows)):
+                    raise CannotStart(
+                        f"{source.name} is being written to: stop every service, and run this again"
+                    )
             yield len(chunk)
 
 
@@ -95,7 +102,12 @@ def _put(tx: Tx, rows: Rows) -> list[Any]:
     return [tx.put(table, row) for table, row in rows]
 
 
-def _delete(tx: Tx, rows: Rows) -> Rows:
-    for table, row in rows:
-        tx.delete(table, table.key_of(row))
-    return rows
+def _delete(tx: Tx, rows: Rows) -> list[bool]:
+    """Deletes none if any has changed since it was copied."""
+    table = rows[0][0]
+    keys = [table.key_of(row) for _, row in rows]
+    tx.lock(table, keys)
+    unchanged = [tx.get(table, key) == row for key, (_, row) in zip(keys, rows, strict=True)]
+    for key in keys if all(unchanged) else ():
+        tx.delete(table, key)
+    return unchanged

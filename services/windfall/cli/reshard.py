@@ -21,6 +21,7 @@ def reshard(
     as_json: AsJson = False,
 ) -> None:
     """Spread the users over more databases. Stop every service first. If interrupted, run it again."""
+    services.require_data(data)
     settings, moved = Settings(data=data, databases=databases), 0
     with ExitStack() as held, err.status("Moving rows") as status:
         if data:
@@ -33,6 +34,8 @@ def reshard(
             for rows in resharding.reshard(store):
                 moved += rows
                 status.update(f"Moving {store.schema.name}: {moved:,} rows so far")
+        for store in stores:
+            resharding.finish(store)
     if as_json:
         print_json({"databases": databases, "rows_moved": moved})
     else:

@@ -135,8 +135,9 @@ def _show(records: Iterable[pb.Record], zone: ZoneInfo) -> None:
 
 
 def _row(record: pb.Record, zone: ZoneInfo) -> dict[str, object]:
+    local = record.create_time.ToDatetime(zone).replace(tzinfo=None, microsecond=0)  # as spreadsheets read it
     fields = {name: getattr(record, name) for name in _COLUMNS[2:]}
-    return {"time": record.create_time.ToDatetime(zone), "kind": _kind(record), **fields}
+    return {"time": local, "kind": _kind(record), **fields}
 
 
 def _kind(record: pb.Record) -> str:

@@ -15,13 +15,12 @@ export const WORDS = {
     missing: "There is no such activity",
     points: "points",
     sold_out: "All won",
-    held_back: "More to come later",
-    over_budget: "All won",
+    unreleased: "More to come later",
     or: " or ",
     unlock: (draws) => `Unlocks after ${draws} ${draws === 1 ? "draw" : "draws"} in a day`,
     at: (draw, prizes) => `Draw ${draw} lands on ${prizes}.`,
     every: (draws, prizes) => `One draw in every ${draws} lands on ${prizes}.`,
-    from: (draw, prizes) => `From draw ${draw} on, each lands on ${prizes}.`,
+    from_draw: (draw, prizes) => `From draw ${draw} on, each lands on ${prizes}.`,
     pity: (draws, prizes) => `You land on ${prizes} within ${draws} draws.`,
     proof: (version) =>
       `A secret seed decides every draw of version ${version}. This is its SHA-256, fixed before the first draw. ` +
@@ -43,13 +42,12 @@ export const WORDS = {
     missing: "活动不存在",
     points: "积分",
     sold_out: "已抽完",
-    held_back: "稍后继续发放",
-    over_budget: "已抽完",
+    unreleased: "稍后继续发放",
     or: "或",
     unlock: (draws) => `当日抽满 ${draws} 次后解锁`,
     at: (draw, prizes) => `第 ${draw} 次抽中${prizes}。`,
     every: (draws, prizes) => `每 ${draws} 次抽中一次${prizes}。`,
-    from: (draw, prizes) => `从第 ${draw} 次起，每次抽中${prizes}。`,
+    from_draw: (draw, prizes) => `从第 ${draw} 次起，每次抽中${prizes}。`,
     pity: (draws, prizes) => `${draws} 次之内必抽中${prizes}。`,
     proof: (version) =>
       `第 ${version} 版的每次抽奖都由一个保密种子决定。以上是它的 SHA-256，在首次抽奖前已经确定。` +

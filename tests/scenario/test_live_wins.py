@@ -1,0 +1,119 @@
+import asyncio
+from contextlib import closing
+
+import aiohttp
+import pytest
+from prometheus_client import REGISTRY
+
+from tests.harness import eventually
+from tests.harness.activities import Fair
+from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_DRAFT
+from windfall.api.activity.v1.events_pb2 import DrawFinished
+from windfall.api.events.v1.events_pb2 import Envelope
+from windfall.client import Client
+from windfall.errors import NotFound, Overloaded
+from windfall.query import feed
+
+
+def watch(client, fair):
+    return closing(client.query.watch_wins(activity_id=fair.id))
+
+
+def take(stream, count):
+    wins = []
+    while len(wins) < count:
+        wins += next(stream).wins
+    return wins
+
+
+def viewers(count):
+    eventually(lambda: REGISTRY.get_sample_value("windfall_viewers") == count)
+
+
+def test_every_replica_starts_with_the_last_few_and_shows_each_new_win_once(suite):
+    fair = Fair(suite, draws=100)
+    user = fair.player()
+    earlier = [result.draw_id for count in (10, 20) for result in fair.draw(user, count).results]
+    suite.settle()
+    clients = [suite.enter_context(Client(node.address)) for node in suite.nodes]
+    streams = [client.query.watch_wins(activity_id=fair.id) for client in clients for _ in range(2)]
+    assert all({win.draw_id for win in next(stream).wins} == set(earlier[-20:]) for stream in streams)
+    again = DrawFinished(draw_id=earlier[-1], user_id=user, activity_id=fair.id)
+    suite.run(feed.announce(suite.app("query"), [again]))
+    fair.odds({"award_id": fair.thanks, "weight": 1}, {"award_id": fair.lamp, "weight": 1})
+    won = {each.draw_id for each in fair.draw(user, 40).results if each.award_id == fair.lamp}
+    assert 0 < len(won) < 40
+    for stream in streams:
+        with closing(stream):
+            assert sorted(win.draw_id for win in take(stream, len(won))) == sorted(won)
+
+
+async def test_the_websocket_masks_users_and_the_public_facts_hold_no_cost(suite):
+    fair, user = Fair(suite), "13812345678"
+    fair.only(physical={}, cost=424242)
+    fair.grant(user)
+    async with aiohttp.ClientSession(f"http://{suite.nodes[-1].web_address}") as http:
+        async with http.ws_connect("/api/wins", params={"activity": fair.id}) as socket:
+            assert await socket.receive_json() == {"wins": []}
+            [result] = fair.draw(user).results
+            said = await socket.receive_str()
+        assert '"masked_user_id":"13***78"' in said and user not in said and result.draw_id not in said
+        facts = await (await http.get("/api/raffle", params={"activity": fair.id})).text()
+        assert '"rate": "100%"' in facts and "424242" not in facts
+
+
+async def test_a_draft_or_unknown_activity_has_no_feed(suite, client):
+    fair = Fair(suite)
+    fair.put(state=ACTIVITY_STATE_DRAFT)
+    async with aiohttp.ClientSession(f"http://{suite.nodes[0].web_address}") as http:
+        for path in ("/api/wins", "/api/raffle"):
+            statuses = [(await http.get(path, params={"activity": id})).status for id in (fair.id, "x", "")]
+            assert statuses == [404, 404, 400]
+    with watch(client, fair) as stream, pytest.raises(NotFound):
+        next(stream)
+
+
+def test_a_poison_message_silences_no_other(suite, client):
+    fair = Fair(suite)
+    sound = DrawFinished(draw_id=suite.new("draw"), user_id="ann", activity_id=fair.id).SerializeToString()
+    envelopes = [Envelope(type=DrawFinished.DESCRIPTOR.full_name, data=data) for data in (b"\xff", sound)]
+    with watch(client, fair) as stream:
+        next(stream)
+        for node in suite.nodes:
+            suite.run(node.listeners[0].deliver(envelopes))
+        assert [win.user_id for win in take(stream, 1)] == ["ann"]
+
+
+async def test_viewers_who_stop_reading_are_dropped_and_hold_up_nobody(suite, monkeypatch):
+    monkeypatch.setattr(feed, "SLOW_SECONDS", 3)
+    fair, node = Fair(suite), suite.nodes[0]
+    viewers(0)
+    dropped = REGISTRY.get_sample_value("windfall_viewers_dropped_total")
+    async with aiohttp.ClientSession(f"http://{node.web_address}") as http:
+        socket = await http.ws_connect("/api/wins", params={"activity": fair.id})
+        with Client(node.address) as client, watch(client, fair) as slow, watch(client, fair) as quick:
+            next(slow), next(quick), viewers(3)
+            # This loop blocks the socket's reader too. It goes on until every buffer on the way is full.
+            for number in range(20_000):
+                big = {"activity_id": fair.id, "award": {"title": "x" * 50_000}}
+                suite.run(
+                    feed.announce(node.apps["query"], [DrawFinished(draw_id=f"{fair.id}-{number}", **big)])
+                )
+                assert len(take(quick, 1)) == 1
+                if REGISTRY.get_sample_value("windfall_viewers_dropped_total") == dropped + 2:
+                    break
+            viewers(1)
+            with pytest.raises(Overloaded):
+                list(slow)
+        async with asyncio.timeout(30):
+            assert len([message async for message in socket]) < number
+
+
+def test_viewers_past_a_replicas_room_are_refused(suite, monkeypatch):
+    fair, node = Fair(suite), suite.nodes[0]
+    viewers(0)
+    monkeypatch.setattr(node.apps["query"].own(feed.Feeds), "room", 1)
+    with Client(node.address) as client, watch(client, fair) as first, watch(client, fair) as second:
+        next(first)
+        with pytest.raises(Overloaded):
+            next(second)

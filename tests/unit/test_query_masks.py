@@ -1,0 +1,11 @@
+import pytest
+
+from windfall.query.domain.masks import masked
+
+
+@pytest.mark.parametrize(
+    ("user_id", "shown"),
+    [("a", "***"), ("张三", "张***"), ("ada", "a***"), ("user", "u***r"), ("13812345678", "13***78")],
+)
+def test_at_most_half_of_an_id_shows(user_id, shown):
+    assert masked(user_id) == shown
