@@ -6,14 +6,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from localstack import Stack
-from tests.bench import sizes, speed
+from tests.bench import overload, sizes, speed, viewers
 
 PARTS = [
     speed.core,
     speed.others,
     speed.replicas,
     speed.growth,
-    speed.overload,
+    overload.overload,
+    viewers.viewers,
     sizes.rain,
     sizes.blacklist,
     sizes.simulate,

@@ -59,19 +59,19 @@ def measure(load, targets, *, token="", settle=None, may_fail=False, **pace):
 
 
 class Rig(ExitStack):
-    def __init__(self, stack, name, replicas=1, **settings):
+    def __init__(self, stack, name, replicas=1, names=services.BOOKKEEPERS, **settings):
         super().__init__()
-        self.stack, self.name, self.pids = stack, name, {}
+        self.stack, self.name, self.names, self.pids = stack, name, names, {}
         self.settings = self._start(replicas, settings)
         self.token = Keys(Settings(jwt_secrets=[SECRET])).sign("bench", ["admin", "service"], 86_400)
         self.client = self.enter_context(Client(self.target, token=self.token, timeout=120))
-        self.books = self.enter_context(closing(Books(self.settings, services.load())))
+        self.books = self.enter_context(closing(Books(self.settings, services.load(names))))
 
     def _start(self, replicas, changes):
         own = {"namespace": self.name, "jwt_secrets": SECRET} | changes
         env = {f"WINDFALL_{name.upper()}": str(value) for name, value in own.items()}
-        deployment = self.enter_context(self.stack.serve(replicas, env, monitored=True))
-        self.target = deployment.target
+        deployment = self.enter_context(self.stack.serve(replicas, env, monitored=True, names=self.names))
+        self.target, self.pages = deployment.target, deployment.pages
         self.pids = {name: self.stack.processes.pid(name) for name in deployment.metrics}
         return Settings(**{k.removeprefix("WINDFALL_").lower(): v for k, v in deployment.env.items()})
 

@@ -9,6 +9,7 @@ from tests.bench.rig import EmbeddedRig, Rig, baseline, measure
 from tests.bench.rounds import cpu, figure, interleave, ratio, spread, target
 from tests.harness import eventually
 from windfall.activity.tables import draw_orders
+from windfall.cli.services import NAMES
 from windfall.client import Client
 from windfall.credit.tables import entries
 from windfall.redpacket.tables import grabs
@@ -111,10 +112,17 @@ def at_half(rig, name, top):
 
 
 def others(stack):
-    with Rig(stack, "others") as rig, EmbeddedRig(stack, "embedded") as embedded:
-        warm(rig)
+    with (
+        Rig(stack, "others") as rig,
+        Rig(stack, "indexed", names=NAMES) as indexed,
+        EmbeddedRig(stack, "embedded") as embedded,
+    ):
+        warm(rig), warm(indexed)
         results = interleave(
             grab=lambda: rig.run(w.grabs(rig, 4000)),
+            indexed_grab=lambda: indexed.run(w.grabs(indexed, 4000)),
+            draw=lambda: rig.run(w.draws(rig, 2500)),
+            indexed_draw=lambda: indexed.run(w.draws(indexed, 2500)),
             check_in=lambda: rig.run(w.check_ins(rig, 1500)),
             exchange=lambda: rig.run(w.exchanges(rig, 1500)),
             small_packets=lambda: rig.run(w.small_packets(rig, 2000)),
@@ -122,8 +130,11 @@ def others(stack):
             embedded_grab=lambda: embedded.run(w.grabs(embedded, 4000)),
             embedded_draw=lambda: embedded.run(w.draws(embedded, 2000)),
         )
-        rig.audit(), embedded.audit()
-    return {f"{name} a second": figure(own) for name, own in results.items()}
+        rig.audit(), indexed.audit(), embedded.audit()
+    return {f"{name} a second": figure(own) for name, own in results.items()} | {
+        f"{name}s with the query service over without": ratio(results[f"indexed_{name}"], results[name])
+        for name in ("grab", "draw")
+    }
 
 
 def replicas(stack):
@@ -175,29 +186,3 @@ def growth(stack):
         "grabs with ten times the shares": target(ratio(r["many_shares"], r["few_shares"]), least=0.85),
         "peak MB of a process": target(spread([peak]), most=250),
     }
-
-
-def overload(stack):
-    """Ten times the load that it can serve, in an open loop, just after a run at its top rate."""
-    report = {}
-    with Rig(stack, "swamped") as rig:
-        warm(rig)
-        for name, load, size in (
-            ("grabs", lambda size: w.rain(rig, size), 5000),
-            ("grabs in batches", lambda size: w.in_batches(w.rain(rig, size, shares=400_000)), 20_000),
-        ):
-
-            def both(load=load, size=size):
-                usual = rig.run(calm := load(size))
-                calls_a_second = 10 * usual["per_second"] * len(calm.requests) / size
-                swamped = rig.run(load(int(50 * usual["per_second"])), rate=calls_a_second, may_fail=True)
-                return swamped | {"usual": usual["per_second"], "mb": rig.memory_mb("VmRSS")["redpacket"]}
-
-            runs = interleave(both=both)["both"]
-            report[f"{name}: work done over the usual"] = target(
-                ratio(runs, runs, below_key="usual"), least=0.7
-            )
-            report[f"{name}: median ms to be refused"] = figure(runs, "failure_median_ms")
-            report[f"{name}: MB after each round"] = figure(runs, "mb")
-        rig.audit()
-    return report

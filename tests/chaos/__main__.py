@@ -11,6 +11,7 @@ from tests.chaos.run import run
 seed = int(sys.argv[1]) if sys.argv[1:] else 1
 with TemporaryDirectory() as folder, Stack(folder) as stack:
     report = run(stack, "chaos", seed=seed, operations=200_000, faults=100)
+report["failures"] += ["no COMMIT lost its reply"] * (not report["commit_replies_lost"])
 Path("build").mkdir(exist_ok=True)
 Path("build/chaos.json").write_text(json.dumps(report, indent=2))
 print(json.dumps(report, indent=2))

@@ -1,6 +1,4 @@
-"""The campaign that the fault run plays, and a probe of whether the suite serves."""
-
-import itertools
+"""The campaign that the fault run plays."""
 
 AWARDS = {
     "points": {"credit": {"min": 1, "max": 9}},
@@ -9,7 +7,6 @@ AWARDS = {
     "thanks": {"nothing": {}},
 }
 DEFINED = {}
-_probes = itertools.count()
 
 
 def open_campaign(client, operations):
@@ -54,14 +51,3 @@ def open_campaign(client, operations):
         DEFINED["rebate"] | {"id": "daily", "behavior": "check_in", "rewards": [{"credit": {"amount": 5}}]},
     ):
         client.rebate.put_rebate(rebate=rebate)
-
-
-def probe(client):
-    user = f"probe-{next(_probes)}"
-    client.credit.grant(user_id=user, amount=1)
-    packet = client.redpacket.send(sender_id=user, total=1, count=1).packet
-    client.rebate.check_in(user_id=user, behavior="probe")
-    return bool(
-        client.redpacket.grab(packet_id=packet.id, user_id=user).amount
-        and client.activity.draw(user_id=user, activity_id="probe").results
-    )

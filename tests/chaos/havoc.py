@@ -4,7 +4,7 @@ import itertools
 import json
 import signal
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
 
 from confluent_kafka import ConsumerGroupTopicPartitions, TopicPartition
@@ -14,9 +14,10 @@ from redis import Redis
 from localstack import free_port, tool
 from localstack.ports import is_free
 from localstack.processes import Program, in_parallel
-from tests.chaos.campaign import probe
+from tests.chaos import signs
 from tests.harness import at_once, eventually
 from windfall.client import Client
+from windfall.errors import Transient
 
 # Dependencies are slow to restart, so the quick faults come round more often.
 KINDS = (
@@ -25,7 +26,12 @@ KINDS = (
     *("drop_commits", "flush_redis", "kill_service", "drop_connections", "restore_redis", "kill_service"),
     *("drop_commits", "kill_service"),
 )
-SOURCES = {"credit": ("redpacket", "rebate", "award"), "award": ("activity",), "activity": ("rebate",)}
+SOURCES = {
+    "credit": ("redpacket", "rebate", "award"),
+    "award": ("activity",),
+    "activity": ("rebate",),
+    "query": ("activity", "award", "redpacket"),
+}
 PAST_ITS_LEASES_SECONDS = 7  # Kafka's session is the longest, at 6
 
 
@@ -59,13 +65,8 @@ def proxied(stack, name):
 
 class Havoc:
     def __init__(self, stack, deployment, proxy, history, random):
-        self.stack, self.deployment, self.proxy, self.history, self.random = (
-            stack,
-            deployment,
-            proxy,
-            history,
-            random,
-        )
+        self.stack, self.deployment, self.proxy = stack, deployment, proxy
+        self.history, self.random = history, random
         self.struck, self.recoveries, self.failures = [], {}, []
         self._victims = itertools.cycle(deployment.names)
         self._consumers = itertools.cycle(SOURCES)
@@ -148,28 +149,36 @@ class Havoc:
         in_parallel(self.stack.start, self.deployment.names[service])
 
     def _without(self, dependency):
+        """Five users in a row are served at the first try, and the players go on winning."""
         self.stack.signal(dependency, signal.SIGKILL)
-        if not all(self._serves(15) for _ in range(2)):
-            self.failures.append(f"grabs or draws failed while {dependency} was down")
+        grabs, draws = self.history.won()
+        with self._client() as client:
+            if [at_once(signs.serves, [client]) for _ in range(5)] != [[True]] * 5:
+                self.failures.append(f"grabs or draws failed while {dependency} was down")
+        eventually(lambda: (won := self.history.won())[0] > grabs and won[1] > draws, 60)
         self._restart(dependency)
 
     def _restart(self, dependency):
+        """Service has returned when a new user is served, and what the dependency is for works again."""
         self.stack.start(dependency)
         back = time.monotonic()
-        self._serves(120)
-        self.recoveries[dependency] = max(
-            self.recoveries.get(dependency, 0), round(time.monotonic() - back, 1)
-        )
+        with self._client() as client:
+            _patiently(lambda: signs.serves(client))
+            _patiently(_patiently(lambda: signs.USES[dependency](client, self.deployment)))
+        seconds = round(time.monotonic() - back, 1)
+        self.recoveries[dependency] = max(self.recoveries.get(dependency, 0), seconds)
 
-    def _serves(self, seconds):
-        """Whether a new user can be paid, send, grab, check in and draw."""
-        deadline = time.monotonic() + seconds
-        with Client(self.deployment.target, origin="probe", timeout=5) as client:
-            while time.monotonic() < deadline:
-                if at_once(probe, [client]) == [True]:
-                    return True
-        return False
+    def _client(self):
+        return Client(self.deployment.target, origin="probe")
 
     def _after(self, operations):
         wanted = self.history.answered + operations
         eventually(lambda: self.history.answered >= wanted, 300)
+
+
+def _patiently(attempt):
+    def quietly():
+        with suppress(Transient):
+            return attempt()
+
+    return eventually(quietly, 120)

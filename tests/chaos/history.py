@@ -13,7 +13,7 @@ PLAYER = "player-"  # probes give up and leave no history, so only these users a
 class History:
     def __init__(self):
         self.answered = self.succeeded = 0
-        self.calls, self.retries = Counter(), Counter()
+        self.calls, self.successes, self.retries = Counter(), Counter(), Counter()
         self.balances, self.draws_left = Counter(), Counter()
         self.packets = {}  # by id: funder, total and shares
         self.grabs = defaultdict(dict)  # by packet and user
@@ -22,13 +22,18 @@ class History:
         self.from_budget = 0
         self.contradictions = []
 
+    def won(self):
+        """How many grabs, and how many draws."""
+        return sum(map(len, list(self.grabs.values()))), len(self.draws)
+
+
+def rows(books, service, table):
+    for shard in books.stores[service].shards:
+        with shard.snapshot() as view:
+            yield from view.scan(table)
+
 
 def compare(history, books):
-    def rows(service, table):
-        for shard in books.stores[service].shards:
-            with shard.snapshot() as view:
-                yield from view.scan(table)
-
     found = {"lost": [], "doubled": [], "changed": list(history.contradictions), "oversold": []}
 
     def same_records(told, stored):
@@ -41,8 +46,8 @@ def compare(history, books):
             if told[key] != stored[key]:
                 found["lost" if told[key] > stored[key] else "doubled"].append((key, told[key], stored[key]))
 
-    shown_as = {packet.id: packet.rain_id or packet.id for packet in rows("redpacket", packets)}
-    stored_grabs = [g for g in rows("redpacket", grabs) if g.user_id.startswith(PLAYER)]
+    shown_as = {packet.id: packet.rain_id or packet.id for packet in rows(books, "redpacket", packets)}
+    stored_grabs = [g for g in rows(books, "redpacket", grabs) if g.user_id.startswith(PLAYER)]
     told_grabs = {
         (packet, user): amount for packet, own in history.grabs.items() for user, amount in own.items()
     }
@@ -51,7 +56,7 @@ def compare(history, books):
         len(stored_grabs) - len({(shown_as[g.packet_id], g.user_id) for g in stored_grabs})
     )
 
-    stored_wins = [win for win in rows("award", wins) if win.user_id.startswith(PLAYER)]
+    stored_wins = [win for win in rows(books, "award", wins) if win.user_id.startswith(PLAYER)]
     same_records(
         history.draws,
         {w.draw_id: (w.user_id, w.award_id, w.amount * (w.kind == "credit")) for w in stored_wins},
@@ -68,17 +73,21 @@ def compare(history, books):
             found["oversold"].append(packet_id)
     same_amounts(
         balances,
-        Counter({a.user_id: a.balance for a in rows("credit", accounts) if a.user_id.startswith(PLAYER)}),
+        Counter(
+            {a.user_id: a.balance for a in rows(books, "credit", accounts) if a.user_id.startswith(PLAYER)}
+        ),
     )
     left = {
         q.user_id: q.granted - q.lasting_used
-        for q in rows("activity", quotas)
+        for q in rows(books, "activity", quotas)
         if q.user_id.startswith(PLAYER)
     }
     same_amounts(history.draws_left, Counter(left))
 
     taken = Counter(win.award_id for win in stored_wins) + Counter({"budget": history.from_budget})
-    taken += Counter(order.sku_id for order in rows("activity", sku_orders) if order.state == "completed")
+    taken += Counter(
+        order.sku_id for order in rows(books, "activity", sku_orders) if order.state == "completed"
+    )
     found["oversold"] += [
         (name, taken[name], limit) for name, limit in history.limits.items() if taken[name] > limit
     ]

@@ -63,6 +63,7 @@ class Players:
                 await asyncio.sleep(0.2)  # a client's backoff
                 continue
             self.history.calls[rpc] += 1
+            self.history.successes[rpc] += response is not None
             self._count(response, count)
             return response
 

@@ -12,6 +12,7 @@ from tests.chaos.campaign import open_campaign
 from tests.chaos.havoc import KINDS, Havoc, proxied
 from tests.chaos.history import History, compare
 from tests.chaos.players import Players
+from tests.chaos.totals import disagreements
 from tests.harness import eventually
 from tests.harness.descriptors import METHODS
 from windfall.cli import services
@@ -28,6 +29,9 @@ WRITES = {
     if method.GetOptions().idempotency_level != method.GetOptions().NO_SIDE_EFFECTS
     and roles_of(method) != {"internal"}
 }
+# There is no dead letter and no failed webhook, and the other three have races to win.
+MAY_BE_REFUSED = {"admin.ReplayDeadLetter", "admin.DiscardDeadLetter", "award.RetryDelivery"}
+MAY_BE_REFUSED |= {"award.ShipWin", "award.CompensateWin", "activity.PauseActivity"}
 
 
 def run(stack, name, *, seed, operations, faults, kinds=KINDS, replicas=2, env=None):
@@ -56,14 +60,20 @@ def run(stack, name, *, seed, operations, faults, kinds=KINDS, replicas=2, env=N
             with closing(Books(Settings(namespace=name, **direct), services.load())) as books:
                 assert books.settle(900), "the events did not drain"
                 audit, found = books.audit(60, stuck_seconds=0), compare(history, books)
+                with Client(deployment.target, timeout=120) as reader:
+                    wrong_totals = disagreements(reader, books)
             logs = "".join(
                 stack.log(each).read_text() for names in deployment.names.values() for each in names
             )
     failures = [f"{kind}: {examples[:3]}" for kind, examples in found.items() if examples]
     failures += [f"audit: {each}" for each in (*audit.breaches, *audit.in_flight, *audit.stuck)][:5]
     failures += [f"never answered: {rpc}" for rpc in sorted(WRITES - set(history.calls))]
-    failures += havoc.failures
-    if history.succeeded < history.answered / 2:
+    failures += [
+        f"never succeeded: {rpc}" for rpc in sorted(WRITES - MAY_BE_REFUSED - set(+history.successes))
+    ]
+    failures += [f"the index is wrong about {name}" for name in wrong_totals]
+    failures += havoc.failures + ["a call failed as INTERNAL"] * bool(history.retries["INTERNAL"])
+    if history.succeeded < history.answered / 2 or min(history.won()) < history.answered / 20:
         failures.append("too little succeeded to mean anything")
     if max(havoc.recoveries.values(), default=0) > MOST_RECOVERY_SECONDS:
         failures.append("service was slow to return")
@@ -72,11 +82,13 @@ def run(stack, name, *, seed, operations, faults, kinds=KINDS, replicas=2, env=N
         "minutes": round((time.monotonic() - started) / 60, 1),
         "operations": history.answered,
         "succeeded": history.succeeded,
+        "grabs_and_draws_won": history.won(),
         "retries": dict(history.retries),
         "faults": dict(Counter(havoc.struck)),
         "commit_replies_lost": logs.count("lost the reply to a COMMIT"),
         "slowest_return_seconds": havoc.recoveries,
         "facts_audited": sum(audit.checked.values()),
         **{kind: len(examples) for kind, examples in found.items()},
+        "totals_that_disagree": len(wrong_totals),
         "failures": failures,
     }

@@ -158,8 +158,8 @@ def run_demo(env, target):
     windfall("demo", "--target", target, env={"WINDFALL_TOKEN": token})
 
 
-def metrics_at(port):
-    with build_opener(ProxyHandler({})).open(f"http://{HOST}:{port}/metrics", timeout=10) as page:
+def page_at(port, path="metrics"):
+    with build_opener(ProxyHandler({})).open(f"http://{HOST}:{port}/{path}", timeout=10) as page:
         return page.read().decode()
 
 
@@ -254,8 +254,9 @@ def test_the_commands_and_variables_of_compose_run_the_demo(stack, compose):
             kind, program, *arguments = compose[name]["healthcheck"]["test"]
             assert (kind, program) == ("CMD", "windfall")
             windfall(*(network.translate(word, name) for word in arguments), env=env)
-            assert f'service="{name}"' in metrics_at(network.port(name, scraped[name]))
+            assert f'service="{name}"' in page_at(network.port(name, scraped[name]))
             assert probes.service(network.port(name, compose[name]["ports"][0]["target"]))
+        assert "<title>" in page_at(network.port("query", compose["query"]["ports"][1]["target"]), "board")
 
 
 def test_the_commands_and_variables_of_kubernetes_run_the_demo(stack, cluster):
@@ -274,5 +275,6 @@ def test_the_commands_and_variables_of_kubernetes_run_the_demo(stack, cluster):
                 status = grpc_probe(network.port(name, probe["port"]), probe.get("service", ""))
                 assert status == HealthCheckResponse.SERVING
             ports = {each["name"]: each["port"] for each in cluster["Service"][name]["spec"]["ports"]}
-            assert f'service="{service}"' in metrics_at(network.port(name, ports["metrics"]))
+            assert f'service="{service}"' in page_at(network.port(name, ports["metrics"]))
             assert probes.service(network.port(name, ports["grpc"]))
+        assert "<title>" in page_at(network.port("windfall-query", ports["web"]), "board")

@@ -1,10 +1,13 @@
 import json
 import sqlite3
+import subprocess
 from contextlib import closing
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
 from localstack import free_port
+from localstack.deployment import WINDFALL
 from tests.harness import eventually
 from tests.harness.command import dev, run_examples, windfall
 from windfall.client import Client
@@ -79,3 +82,19 @@ def test_what_was_acknowledged_survives_a_kill(tmp_path):
 def test_a_mistake_gets_one_line_that_names_its_cause(command, env, cause):
     [line] = windfall(*command, env=env, exits=2).strip().splitlines()
     assert cause in line
+
+
+def test_the_demo_can_be_kept_running_with_light_traffic_and_prints_the_boards_address():
+    with subprocess.Popen([WINDFALL, "demo", "--keep"], stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            board = next(line.split()[-1] for line in demo.stdout if "The board:" in line)
+
+            def draws():
+                with build_opener(ProxyHandler({})).open(board.replace("/board", "/api/board")) as reply:
+                    return json.load(reply)["totals"]["data"]["draws"]
+
+            before = draws()
+            eventually(lambda: draws() > before)
+        finally:
+            demo.terminate()
+        assert demo.wait(60) == 0
