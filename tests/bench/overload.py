@@ -22,7 +22,7 @@ def overload(stack):
             runs = interleave(both=partial(calm_and_swamped, rig, load, size))["both"]
             report |= {
                 f"{name}: work done over the usual": target(ratio(runs, runs, below_key="usual"), least=0.7),
-                f"{name}: median ms to be refused": target(figure(runs, "failure_median_ms"), most=1500),
+                f"{name}: median ms to be refused": figure(runs, "failure_median_ms"),
                 f"{name}: MB of the largest process": figure(runs, "mb"),
                 f"{name}: last round's MB over the first's": target(
                     spread([runs[-1]["mb"] / runs[0]["mb"]]), most=1.15

@@ -1,6 +1,7 @@
 """Another system, on loopback, that takes webhooks."""
 
 import base64
+import itertools
 import threading
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -20,8 +21,13 @@ class Receiver(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.host, self.dead_host = f"127.0.0.1:{self.server_port}", f"127.0.0.1:{free_port()}"
         self.answers, self.calls = {}, defaultdict(list)
+        self._numbers = itertools.count()
         allowed = [f"{host}={secret}" for host in (self.host, self.dead_host) for secret in SECRETS]
         self.settings = {"webhooks": allowed, "webhook_timeout_seconds": 2}
+
+    def new_path(self):
+        """One that no other test has used, on any suite."""
+        return f"/hook-{next(self._numbers)}"
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, daemon=True).start()

@@ -147,9 +147,9 @@ def test_a_codes_delivery(suite, point):
 
 @pytest.mark.parametrize("point", ["award _begin", "award _end"])
 def test_a_webhooks_delivery(suite, receiver, point):
-    fair = Fair(suite)
-    fair.only(webhook={"url": f"http://{receiver.host}/crash-{fair.id}"})
+    fair, path = Fair(suite), receiver.new_path()
+    fair.only(webhook={"url": f"http://{receiver.host}{path}"})
     user = fair.player()
     suite.crash(point, lambda: fair.draw(user))
     eventually(lambda: list(suite.client.award.list_wins(user_id=user, state=WIN_STATE_DELIVERED)))
-    assert len(receiver.calls[f"/crash-{fair.id}"]) == 1
+    assert len(receiver.calls[path]) == 1

@@ -17,7 +17,7 @@ class Hook:
     """One win of a webhook award, whose receiver gives these answers."""
 
     def __init__(self, suite, receiver, *answers, host=None):
-        self.suite, self.path = suite, f"/{suite.new('hook')}"
+        self.suite, self.path = suite, receiver.new_path()
         receiver.answers[self.path], self.calls = list(answers), receiver.calls[self.path]
         fair = Fair(suite)
         fair.only(webhook={"url": f"http://{host or receiver.host}{self.path}", "metadata": {"月": "1"}})
@@ -135,7 +135,7 @@ def test_an_address_that_is_not_allowed_is_refused_when_the_award_is_put(client,
 
 def test_a_silent_receiver_fills_only_its_own_awards_places(suite, receiver, monkeypatch):
     monkeypatch.setattr(call_webhooks, "CALLS_PER_AWARD", 1)
-    silent, path = Fair(suite, draws=100), f"/{suite.new('silent')}"
+    silent, path = Fair(suite, draws=100), receiver.new_path()
     receiver.answers[path] = [SILENCE]
     silent.only(webhook={"url": f"http://{receiver.host}{path}"})
     user = silent.player()

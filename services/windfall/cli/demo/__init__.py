@@ -73,7 +73,7 @@ def _audit(settings: Settings, story: Story) -> None:
 def _tell_where(node: Node | None, story: Story) -> None:
     story.chapter("Made-up players go on until Ctrl-C")
     if node:
-        story.tell(f"The board:   http://{node.web_address}/board")
+        story.tell(f"The board:   http://{node.web_address}/board?span=5m")
         story.tell(f"The winners: http://{node.web_address}/winners?activity=spring")
         story.tell(f"gRPC:        {node.address}")
     else:

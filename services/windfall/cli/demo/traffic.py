@@ -1,6 +1,5 @@
 """A few made-up players, so that the board has something to show."""
 
-import itertools
 import secrets
 from contextlib import suppress
 from random import Random
@@ -10,21 +9,28 @@ from windfall.client import Client
 from windfall.errors import Refusal
 
 PLAYS_A_SECOND = 3
+MEMBER_CARDS = 100  # the campaign's stock of them
 
 
 def play_until(stopped: Event, client: Client) -> None:
-    random, run = Random(), secrets.token_hex(2)
-    players = (f"{random.randrange(130, 190)}{run}{number:04}" for number in itertools.count())
+    random = Random()
+    players = [f"1{random.randrange(3 * 10**9, 9 * 10**9)}" for _ in range(5000)]
+    cards = [f"DEMO-{secrets.token_hex(4)}" for _ in range(MEMBER_CARDS)]
+    client.award.add_codes(award_id="member-card", codes=cards)
     while not stopped.wait(random.expovariate(PLAYS_A_SECOND)):
+        player, *crowd = random.sample(players, random.randint(4, 13))
         with suppress(Refusal):  # someone may be trying the toggles, or a pause
             if random.random() < 0.8:
-                _draw(client, next(players), random.choice((1, 1, 2, 5, 10)))
+                _draw(client, player, random.choice((1, 1, 2, 3, 5)))
             else:
-                _share(client, next(players), list(itertools.islice(players, random.randint(3, 12))))
+                _share(client, player, crowd)
 
 
 def _draw(client: Client, player: str, count: int) -> None:
-    client.activity.grant_draws(user_id=player, sku_id="fifty-draws")
+    client.credit.grant(user_id=player, amount=5)
+    client.activity.exchange(user_id=player, sku_id="one-draw")
+    for _ in range(count - 1):
+        client.activity.grant_draws(user_id=player, sku_id="daily-draw")
     client.activity.draw(user_id=player, activity_id="spring", count=count)
 
 
