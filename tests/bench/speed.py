@@ -151,7 +151,7 @@ def replicas(stack):
             for client in own:
                 eventually(
                     lambda c=client: any(
-                        t.key == "gate.grab" and t.value == value for t in c.admin.list_toggles().toggles
+                        t.key == "gate.grab" and t.value == value for t in c.admin.list_toggles()
                     )
                 )
             delays.append((system_clock() - started) / 1e6)

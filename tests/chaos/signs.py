@@ -41,7 +41,7 @@ def spreads_a_toggle(client, deployment):
 
     def has_it(address):
         with Client(address) as replica:
-            return key in {each.key for each in replica.admin.list_toggles().toggles}
+            return key in {each.key for each in replica.admin.list_toggles()}
 
     return lambda: all(map(has_it, deployment.target.split(",")))
 

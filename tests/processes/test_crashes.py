@@ -84,7 +84,7 @@ def test_a_send(suite, point):
     eventually(
         lambda: (
             suite.client.admin.find_request(service="redpacket", user_id=sender, request_id="k")
-            .traces[0]
+            .footprints[0]
             .state
             == "opened"
         )
@@ -126,7 +126,9 @@ def test_an_exchange_that_is_refused(suite, point):
     suite.crash(point, lambda: fair.exchange(user, request_id="k"))
     eventually(
         lambda: (
-            suite.client.admin.find_request(service="activity", user_id=user, request_id="k").traces[0].state
+            suite.client.admin.find_request(service="activity", user_id=user, request_id="k")
+            .footprints[0]
+            .state
             == "cancelled"
         )
     )
@@ -142,7 +144,7 @@ def test_a_codes_delivery(suite, point):
     api.add_codes(award_id=award, codes=["first", "second"])
     suite.crash(point, lambda: fair.draw(user))
     [win] = eventually(lambda: list(api.list_wins(user_id=user, state=WIN_STATE_DELIVERED)))
-    assert (win.code, api.get_code_pool(award_id=award).left) == ("first", 1)
+    assert (win.code, api.get_code_pool(award_id=award).codes_left) == ("first", 1)
 
 
 @pytest.mark.parametrize("point", ["award _begin", "award _end"])

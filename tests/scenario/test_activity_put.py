@@ -65,11 +65,11 @@ def test_stock_is_a_lifetime_total(fair):
         fair.offer(stock=1, title="never stored")
     assert stored(fair).activity.skus[0].title == ""
     fair.offer(stock=2)
-    [listing] = fair.api.list_skus(activity_id=fair.id).skus
+    [listing] = fair.api.list_skus(activity_id=fair.id)
     assert (listing.stock_taken, listing.stock_left, listing.HasField("stock_left")) == (2, 0, True)
     fair.offer(stock=None)
     fair.player()
-    assert not fair.api.list_skus(activity_id=fair.id).skus[0].HasField("stock_left")
+    assert not next(fair.api.list_skus(activity_id=fair.id)).HasField("stock_left")
 
 
 def test_ids_stay_with_their_owners(suite, fair):

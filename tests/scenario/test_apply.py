@@ -157,7 +157,7 @@ def test_stock_is_never_refilled_nor_set_below_what_was_taken(suite, client, sam
     client.activity.grant_draws(user_id=suite.new(), sku_id=sample.id("one-draw"))
     assert sample.refused(("stock: 100000", "stock: 0"), ("台灯", "lamp")) == ["activities[0]"]
     assert sample.apply() == []
-    assert client.activity.list_skus(activity_id=sample.id("spring")).skus[1].stock_left == 99_999
+    assert list(client.activity.list_skus(activity_id=sample.id("spring")))[1].stock_left == 99_999
 
 
 def test_a_blacklist_only_grows_and_may_be_longer_than_one_call(sample):

@@ -29,7 +29,7 @@ def becomes(suite, win, state):
 
 def pool(api, award_id):
     counted = api.get_code_pool(award_id=award_id)
-    return counted.added, counted.left, counted.waiting
+    return counted.codes_added, counted.codes_left, counted.wins_waiting
 
 
 def test_each_code_goes_to_one_win_and_the_rest_wait_and_alert(suite, api, caplog):

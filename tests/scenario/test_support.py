@@ -170,5 +170,5 @@ def test_a_request_id_leads_to_what_it_did(suite, run, request_id, rpcs, draws, 
     found = json.loads(
         windfall("user", run.user, "--request-id", request_id, "--target", suite.target, "--json")
     )
-    assert ([trace["rpc"] for trace in found["traces"]], len(found["draws"])) == (rpcs, draws)
+    assert ([each["rpc"] for each in found["footprints"]], len(found["draws"])) == (rpcs, draws)
     assert [entry["amount"] for entry in found["entries"]] == amounts

@@ -12,7 +12,7 @@ class Activity(Stub[Mode]):
     list_prizes = Rpc(pb.ListPrizesRequest, pb.ListPrizesResponse)
     get_draw = Rpc(pb.GetDrawRequest, pb.GetDrawResponse)
     list_draws = Listing(pb.ListDrawsRequest, pb.DrawRecord)
-    list_skus = Rpc(pb.ListSkusRequest, pb.ListSkusResponse)
+    list_skus = Listing(pb.ListSkusRequest, pb.SkuListing)
     get_sku = Rpc(pb.GetSkuRequest, pb.GetSkuResponse)
     put_activity = Rpc(pb.PutActivityRequest, pb.PutActivityResponse)
     get_activity = Rpc(pb.GetActivityRequest, pb.GetActivityResponse)

@@ -6,7 +6,7 @@ from windfall.client.transport import Mode
 class Admin(Stub[Mode]):
     sum_records = Rpc(pb.SumRecordsRequest, pb.SumRecordsResponse)
     find_request = Rpc(pb.FindRequestRequest, pb.FindRequestResponse)
-    list_toggles = Rpc(pb.ListTogglesRequest, pb.ListTogglesResponse)
+    list_toggles = Listing(pb.ListTogglesRequest, pb.Toggle)
     get_toggle = Rpc(pb.GetToggleRequest, pb.GetToggleResponse)
     set_toggle = Rpc(pb.SetToggleRequest, pb.SetToggleResponse)
     unset_toggle = Rpc(pb.UnsetToggleRequest, pb.UnsetToggleResponse)

@@ -30,7 +30,7 @@ class Figure(NamedTuple):
     amount: int
 
 
-class Trace(NamedTuple):
+class Footprint(NamedTuple):
     rpc: str
     origin: str
     state: str

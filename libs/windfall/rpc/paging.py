@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -14,16 +14,18 @@ from windfall.errors import InvalidArgument
 from windfall.store import Database, Table, View, digest
 from windfall.store.table import R
 
+T = TypeVar("T")
+
 DEFAULT_PAGE_SIZE = 50
 MAX_PAGE_SIZE = 1000
 _MAX_TOKEN_LENGTH = 8192
 
 
 class Page:
-    def __init__(self, request: Any) -> None:
+    def __init__(self, request: Any, default_size: int = DEFAULT_PAGE_SIZE) -> None:
         if request.page_size < 0:
             raise InvalidArgument(field="page_size", problem="must not be negative")
-        self.size: int = min(request.page_size or DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE)
+        self.size: int = min(request.page_size or default_size, MAX_PAGE_SIZE)
         filters = [(f.name, str(v)) for f, v in request.ListFields() if not f.name.startswith("page_")]
         self._query = digest(request.DESCRIPTOR.full_name, filters)
         self.after: list[Any] = self._open(request.page_token) if request.page_token else []
@@ -31,6 +33,12 @@ class Page:
     def token(self, after: Sequence[Any]) -> str:
         sealed = json.dumps([digest(self._query, *after), *after], separators=(",", ":"))
         return base64.urlsafe_b64encode(sealed.encode()).decode()
+
+    def cut(self, items: Sequence[T]) -> tuple[Sequence[T], str]:
+        """For a short list that is read whole. Gives this page's items, and the next one's token."""
+        [start] = self.after or [0]
+        end = start + self.size
+        return items[start:end], self.token([end]) if items[end:] else ""
 
     async def fetch(
         self,

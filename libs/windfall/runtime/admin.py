@@ -56,11 +56,11 @@ class Records:
         service, app = self.running.named(given)
         wanted = given.id("user_id"), given.id("request_id")
         found = await asyncio.gather(
-            *(shard.read(lambda view: list(service.traces(view, *wanted))) for shard in app.store.shards)
+            *(shard.read(lambda view: list(service.footprints(view, *wanted))) for shard in app.store.shards)
         )
         return pb.FindRequestResponse(
-            traces=[
-                pb.Trace(rpc=rpc, origin=origin, state=state, ids=ids, create_time=timestamp(moment))
+            footprints=[
+                pb.Footprint(rpc=rpc, origin=origin, state=state, ids=ids, create_time=timestamp(moment))
                 for rpc, origin, state, ids, moment in chain(*found)
             ]
         )

@@ -13,7 +13,7 @@ from windfall.client import AsyncClient
 from windfall.dcc import Toggles
 from windfall.events import Subscription
 from windfall.gates import Gates
-from windfall.reports import Figure, Period, Trace
+from windfall.reports import Figure, Footprint, Period
 from windfall.settings import Settings
 from windfall.store import Schema, Store, View
 from windfall.telemetry.metrics import Reading
@@ -50,7 +50,7 @@ class App:
 @dataclass(frozen=True)
 class Service:
     """`rpc` has `async def foo_bar(app, call, request)` for each RPC FooBar of `api`. A worker is one round
-    of background work, and returns whether more is waiting. `audit`, `figures`, `traces`, `readings` and
+    of background work, and returns whether more is waiting. `audit`, `figures`, `footprints`, `readings` and
     `past_events` each look at one database at a time. One replica applies an event of `subscriptions`, and
     every replica hears one of `broadcasts`. `lifespan` lasts while it serves, and gives its pages' address.
     """
@@ -63,7 +63,7 @@ class Service:
     workers: Sequence[Callable[[App], Awaitable[bool]]] = ()
     calls: Sequence[str] = ()  # the services that it needs to reach
     figures: Callable[[View, Period], Iterable[Figure]] = lambda view, period: ()
-    traces: Callable[[View, str, str], Iterable[Trace]] = lambda view, user_id, request_id: ()
+    footprints: Callable[[View, str, str], Iterable[Footprint]] = lambda view, user_id, request_id: ()
     readings: Callable[[View], Iterable[Reading]] = lambda view: ()
     past_events: Callable[[View], Iterable[Message]] = lambda view: ()  # those that the index is built from
     broadcasts: Sequence[Subscription[App, Any]] = ()

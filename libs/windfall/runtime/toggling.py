@@ -11,7 +11,7 @@ from windfall.dcc.declared import DECLARED, find, tidy
 from windfall.dcc.folder import Folder
 from windfall.dcc.zookeeper import ZooKeeper
 from windfall.errors import NotFound, Unavailable
-from windfall.rpc import Call, Fields, timestamp
+from windfall.rpc import Call, Fields, Page, timestamp
 from windfall.settings import Settings
 from windfall.store import Database, Tx
 from windfall.store.schema import Memo, memos
@@ -48,8 +48,9 @@ class Toggling:
             await asyncio.to_thread(self.source.close)
 
     async def list_toggles(self, call: Call, request: pb.ListTogglesRequest) -> pb.ListTogglesResponse:
-        keys = dict.fromkeys([*DECLARED, *sorted(self.toggles.texts | self.toggles.ignored)])
-        return pb.ListTogglesResponse(toggles=map(self._shown, keys))
+        every = dict.fromkeys([*DECLARED, *sorted(self.toggles.texts | self.toggles.ignored)])
+        keys, token = Page(request).cut(list(every))
+        return pb.ListTogglesResponse(toggles=map(self._shown, keys), next_page_token=token)
 
     async def get_toggle(self, call: Call, request: pb.GetToggleRequest) -> pb.GetToggleResponse:
         key, changes = find(_key(Fields(request))).key, []
@@ -87,7 +88,7 @@ class Toggling:
 
     def _shown(self, key: str) -> pb.Toggle:
         shown = pb.Toggle(
-            key=key, is_set=key in self.toggles.texts, problem=self.toggles.ignored.get(key, "")
+            key=key, overridden=key in self.toggles.texts, problem=self.toggles.ignored.get(key, "")
         )
         with suppress(NotFound):
             toggle = find(key)

@@ -28,6 +28,7 @@ from windfall.batching import outlive
 from windfall.catalog import Definition, Put
 from windfall.errors import InvalidArgument, NotFound, Outcome, Refusal, WindfallError, unwrap
 from windfall.rpc import Call, Fields, Page, run_batch, timestamp
+from windfall.rpc.paging import MAX_PAGE_SIZE
 from windfall.runtime import App
 from windfall.runtime.admission import admit
 from windfall.sharding import slot_of
@@ -140,7 +141,7 @@ async def list_prizes(app: App, call: Call, request: pb.ListPrizesRequest) -> pb
     activity = await find_activity(app, given.id("activity_id"))
     quota = await _quota(app, user_id, activity)
     odds = await app.peers.strategy.get_odds(strategy_id=activity.strategy_id, rule_state=quota.rule_state)
-    return wheel(odds, quota)
+    return wheel(odds, quota, Page(request, default_size=MAX_PAGE_SIZE))
 
 
 async def get_draw(app: App, call: Call, request: pb.GetDrawRequest) -> pb.GetDrawResponse:
@@ -161,8 +162,9 @@ async def list_draws(app: App, call: Call, request: pb.ListDrawsRequest) -> pb.L
 async def list_skus(app: App, call: Call, request: pb.ListSkusRequest) -> pb.ListSkusResponse:
     given = Fields(request)
     user_id = given.optional_id("user_id")
-    skus = (await activities.get(app.store, given.id("activity_id"))).message.skus
-    return pb.ListSkusResponse(skus=await asyncio.gather(*(_listing(app, sku, user_id) for sku in skus)))
+    skus, token = Page(request).cut((await activities.get(app.store, given.id("activity_id"))).message.skus)
+    listings = await asyncio.gather(*(_listing(app, sku, user_id) for sku in skus))
+    return pb.ListSkusResponse(skus=listings, next_page_token=token)
 
 
 async def get_sku(app: App, call: Call, request: pb.GetSkuRequest) -> pb.GetSkuResponse:

@@ -3,7 +3,7 @@ from windfall.activity.announce import past_events
 from windfall.activity.audit import audit
 from windfall.activity.complete import complete_draws, complete_sku_orders
 from windfall.activity.events import SUBSCRIPTIONS
-from windfall.activity.reports import figures, readings, traces
+from windfall.activity.reports import figures, footprints, readings
 from windfall.activity.tables import schema
 from windfall.api.activity.v1.activity_pb2 import DESCRIPTOR
 from windfall.runtime import Service
@@ -17,7 +17,7 @@ SERVICE = Service(
     workers=(complete_draws, complete_sku_orders),
     calls=("credit", "strategy"),
     figures=figures,
-    traces=traces,
+    footprints=footprints,
     readings=readings,
     past_events=past_events,
 )

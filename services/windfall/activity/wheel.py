@@ -10,12 +10,15 @@ from windfall.api.strategy.v1.strategy_pb2 import (
     Milestone,
     PrizeOdds,
 )
+from windfall.rpc import Page
 from windfall.wire import hide_private_terms
 
 
-def wheel(odds: GetOddsResponse, quota: Quota) -> pb.ListPrizesResponse:
+def wheel(odds: GetOddsResponse, quota: Quota, page: Page) -> pb.ListPrizesResponse:
+    prizes, token = page.cut(odds.prizes)
     return pb.ListPrizesResponse(
-        prizes=[_prize(prize, quota.day_used) for prize in odds.prizes],
+        prizes=[_prize(prize, quota.day_used) for prize in prizes],
+        next_page_token=token,
         milestones=sorted((_milestone(each, quota.used) for each in odds.milestones), key=attrgetter("at")),
         pity=odds.pity,
         draws_made=quota.used,

@@ -87,7 +87,7 @@ async def get_code_pool(app: App, call: Call, request: pb.GetCodePoolRequest) ->
         app.store.catalog.read(lambda view: view.count(codes, its_codes, codes.c.draw_id == "")),
         *(shard.read(lambda view: view.count(wins, its_wins, IS_WAITING)) for shard in app.store.shards),
     )
-    return pb.GetCodePoolResponse(added=added, left=left, waiting=sum(waiting))
+    return pb.GetCodePoolResponse(codes_added=added, codes_left=left, wins_waiting=sum(waiting))
 
 
 async def claim_win(app: App, call: Call, request: pb.ClaimWinRequest) -> pb.ClaimWinResponse:

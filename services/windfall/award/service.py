@@ -5,7 +5,7 @@ from windfall.award.call_webhooks import call_webhooks
 from windfall.award.events import SUBSCRIPTIONS
 from windfall.award.expire import expire_unclaimed
 from windfall.award.give_codes import finish_codes, serve_waiting
-from windfall.award.reports import figures, past_events, readings, traces
+from windfall.award.reports import figures, footprints, past_events, readings
 from windfall.award.tables import schema
 from windfall.runtime import Service
 
@@ -17,7 +17,7 @@ SERVICE = Service(
     SUBSCRIPTIONS,
     workers=(finish_codes, serve_waiting, expire_unclaimed, call_webhooks),
     figures=figures,
-    traces=traces,
+    footprints=footprints,
     readings=readings,
     past_events=past_events,
 )

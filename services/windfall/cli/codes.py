@@ -32,11 +32,12 @@ def codes(
             added += client.award.add_codes(award_id=award_id, codes=some).added_count
         pool = client.award.get_code_pool(award_id=award_id)
     if as_json:
-        print_json({"added_now": added, "added": pool.added, "left": pool.left, "waiting": pool.waiting})
+        print_json({"added_now": added, "pool": pool})
         return
     if add:
         out.print(f"Added {added:,} of the file's {len(new):,} codes.")
-    out.print(f"{award_id} has {pool.left:,} of {pool.added:,} codes left, and {pool.waiting:,} wins wait.")
+    left = f"{pool.codes_left:,} of {pool.codes_added:,} codes left"
+    out.print(f"{award_id} has {left}, and {pool.wins_waiting:,} wins wait.")
 
 
 def read_codes(path: Path) -> list[str]:

@@ -16,11 +16,11 @@ dcc = typer.Typer(no_args_is_help=True, help="Show and change live toggles.")
 def list_toggles(target: Target, as_json: AsJson = False) -> None:
     """Show every toggle's value in force."""
     with connect(target) as client:
-        toggles = client.admin.list_toggles().toggles
+        toggles = list(client.admin.list_toggles())
     if as_json:
-        print_json(list(toggles))
+        print_json(toggles)
     else:
-        rows = [(t.key, t.value, "set" if t.is_set else "", t.problem or t.description) for t in toggles]
+        rows = [(t.key, t.value, "set" if t.overridden else "", t.problem or t.description) for t in toggles]
         print_table(["toggle", "value", "", "meaning"], rows)
 
 
@@ -34,7 +34,9 @@ def get(key: Key, target: Target, as_json: AsJson = False) -> None:
         return
     toggle = found.toggle
     out.print(
-        plain(f"{key} is {toggle.value}{'' if toggle.is_set else ', by default'}. {toggle.problem}".strip())
+        plain(
+            f"{key} is {toggle.value}{'' if toggle.overridden else ', by default'}. {toggle.problem}".strip()
+        )
     )
     if found.changes:
         rows = [(moment(c.change_time), c.actor, c.value or "(unset)", c.reason) for c in found.changes]

@@ -1,30 +1,40 @@
 """Campaigns' budgets. Those who decide payments spend from slices, so a payment never waits on the pool."""
 
-from windfall.api.catalog.v1 import catalog_pb2
+from typing import NamedTuple
+
+from windfall.api.catalog.v1.catalog_pb2 import CHANGE_CREATED, CHANGE_UNCHANGED, CHANGE_UPDATED, Change
 from windfall.api.credit.v1.credit_pb2 import SliceTerms
 from windfall.batching import outlive
 from windfall.budgets import STRATEGY_HOLDER, rebate_holder
 from windfall.credit.tables import budgets
-from windfall.errors import NotFound
+from windfall.errors import EtagMismatch, NotFound, Outcome
 from windfall.runtime import App
 from windfall.slices import Slice, Terms, Treasury
 from windfall.store import Key, Tx
 
 
-async def put_budget(app: App, key: Key, total: int, *, validate_only: bool) -> catalog_pb2.Change.ValueType:
-    before = await app.store.catalog.get(budgets.table, key)
-    if not validate_only:
-        await app.store.catalog.write(_set, (key, total))
-        await outlive(app.own(treasury).publish(key))
-    if before is None:
-        return catalog_pb2.CHANGE_CREATED
-    return catalog_pb2.CHANGE_UNCHANGED if before.total == total else catalog_pb2.CHANGE_UPDATED
+class PutBudget(NamedTuple):
+    key: Key
+    total: int
+    etag: str
+    validate_only: bool
+
+
+async def put_budget(app: App, put: PutBudget) -> Change.ValueType:
+    change = await app.store.catalog.write(_put_all, put)
+    if not put.validate_only:
+        await outlive(app.own(treasury).publish(put.key))
+    return change
+
+
+def etag_of(total: int) -> str:
+    return f"{total:x}"
 
 
 async def total_of(app: App, key: Key) -> int:
     pool = await app.store.catalog.get(budgets.table, key)
     if pool is None:
-        raise NotFound(kind=f"budget of {key[1]} for campaign", id=key[0])
+        raise NotFound(kind=_kind(key), id=key[0])
     return pool.total
 
 
@@ -44,8 +54,21 @@ def treasury(app: App) -> Treasury:
     return Treasury(budgets, app.store.catalog, [STRATEGY_HOLDER, *databases], tell)
 
 
-def _set(tx: Tx, totals: list[tuple[Key, int]]) -> list[None]:
-    tx.lock(budgets.table, [key for key, _ in totals])
-    for key, total in totals:
-        budgets.set_total(tx, key, total)
-    return [None] * len(totals)
+def _put_all(tx: Tx, puts: list[PutBudget]) -> list[Outcome[Change.ValueType]]:
+    tx.lock(budgets.table, [put.key for put in puts])
+    return tx.each(puts, _put)
+
+
+def _put(tx: Tx, put: PutBudget) -> Change.ValueType:
+    before = tx.get(budgets.table, put.key)
+    if before and before.total == put.total:  # before the etag, so that a retry succeeds
+        return CHANGE_UNCHANGED
+    if put.etag and put.etag != (before and etag_of(before.total)):
+        raise EtagMismatch(kind=_kind(put.key), id=put.key[0])
+    if not put.validate_only:
+        budgets.set_total(tx, put.key, put.total)
+    return CHANGE_UPDATED if before else CHANGE_CREATED
+
+
+def _kind(key: Key) -> str:
+    return f"budget of {key[1]} for campaign"

@@ -90,14 +90,19 @@ async def reclaim(app: App, call: Call, request: pb.ReclaimRequest) -> pb.Reclai
 async def put_budget(app: App, call: Call, request: pb.PutBudgetRequest) -> pb.PutBudgetResponse:
     given = Fields(request).nested("budget")
     key, total = _budget_key(app, given), given.number("total", 0, MAX_AMOUNT)
-    change = await budget.put_budget(app, key, total, validate_only=request.validate_only)
-    return pb.PutBudgetResponse(budget=pb.Budget(campaign=key[0], unit=key[1], total=total), change=change)
+    put = budget.PutBudget(key, total, Fields(request).optional_id("etag"), request.validate_only)
+    return pb.PutBudgetResponse(
+        budget=pb.Budget(campaign=key[0], unit=key[1], total=total),
+        etag=budget.etag_of(total),
+        change=await budget.put_budget(app, put),
+    )
 
 
 async def get_budget(app: App, call: Call, request: pb.GetBudgetRequest) -> pb.GetBudgetResponse:
     key = _budget_key(app, Fields(request))
     found = pb.Budget(campaign=key[0], unit=key[1], total=await budget.total_of(app, key))
-    return pb.GetBudgetResponse(budget=found, spent=await app.own(budget.treasury).publish(key))
+    spent = await app.own(budget.treasury).publish(key)
+    return pb.GetBudgetResponse(budget=found, spent=spent, etag=budget.etag_of(found.total))
 
 
 async def refill_budget(app: App, call: Call, request: pb.RefillBudgetRequest) -> pb.RefillBudgetResponse:

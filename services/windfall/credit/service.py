@@ -2,7 +2,7 @@ from windfall.api.credit.v1.credit_pb2 import DESCRIPTOR
 from windfall.credit import rpc
 from windfall.credit.audit import audit
 from windfall.credit.events import SUBSCRIPTIONS
-from windfall.credit.reports import figures, traces
+from windfall.credit.reports import figures, footprints
 from windfall.credit.tables import schema
 from windfall.runtime import Service
 
@@ -13,5 +13,5 @@ SERVICE = Service(
     audit,
     SUBSCRIPTIONS,
     figures=figures,
-    traces=traces,
+    footprints=footprints,
 )

@@ -85,7 +85,7 @@ async def _totals(app: App, activity_id: str) -> object:
 async def _raffle(app: App, activity_id: str) -> object:
     found = await app.peers.activity.get_activity(activity_id=activity_id)
     odds = await app.peers.strategy.get_odds(strategy_id=found.activity.strategy_id, observe=True)
-    skus = (await app.peers.activity.list_skus(activity_id=activity_id)).skus
+    skus = [each async for each in app.peers.activity.list_skus(activity_id=activity_id)]
     prizes = [(prize.award.title or prize.prize_id, prize) for prize in odds.prizes]
     stock = [
         ("prize", title, prize.stock_left, prize.stock) for title, prize in prizes if prize.HasField("stock")
@@ -114,7 +114,7 @@ async def _raffle(app: App, activity_id: str) -> object:
 def _toggles(app: App) -> object:
     texts = app.toggles.texts
     values = {key: toggle.default for key, toggle in DECLARED.items()} | texts
-    return [{"key": key, "value": value, "is_set": key in texts} for key, value in values.items()]
+    return [{"key": key, "value": value, "overridden": key in texts} for key, value in values.items()]
 
 
 async def _dead_letters(app: App, service: str) -> object:

@@ -2,7 +2,7 @@ from windfall.api.rebate.v1.rebate_pb2 import DESCRIPTOR
 from windfall.rebate import rpc
 from windfall.rebate.audit import audit
 from windfall.rebate.complete import complete_rewards, complete_takebacks
-from windfall.rebate.reports import figures, traces
+from windfall.rebate.reports import figures, footprints
 from windfall.rebate.tables import schema
 from windfall.runtime import Service
 
@@ -14,5 +14,5 @@ SERVICE = Service(
     workers=[complete_rewards, complete_takebacks],
     calls=("activity", "credit"),
     figures=figures,
-    traces=traces,
+    footprints=footprints,
 )

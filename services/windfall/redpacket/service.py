@@ -5,7 +5,7 @@ from windfall.redpacket.complete import complete_sends
 from windfall.redpacket.expire import expire_packets
 from windfall.redpacket.history import past_events
 from windfall.redpacket.rain.complete import complete_rains
-from windfall.redpacket.reports import figures, traces
+from windfall.redpacket.reports import figures, footprints
 from windfall.redpacket.tables import schema
 from windfall.runtime import Service
 
@@ -17,6 +17,6 @@ SERVICE = Service(
     workers=(complete_sends, complete_rains, expire_packets),
     calls=("credit",),
     figures=figures,
-    traces=traces,
+    footprints=footprints,
     past_events=past_events,
 )

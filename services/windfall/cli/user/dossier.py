@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from windfall.api.activity.v1.activity_pb2 import ActivityQuota, DrawRecord, SkuOrder
-from windfall.api.admin.v1.admin_pb2 import Trace
+from windfall.api.admin.v1.admin_pb2 import Footprint
 from windfall.api.award.v1.award_pb2 import Win
 from windfall.api.credit.v1.credit_pb2 import Balance, Entry
 from windfall.api.rebate.v1.rebate_pb2 import RebateOrder
@@ -27,7 +27,7 @@ class Drawn:
 class Dossier:
     user_id: str
     request_id: str = ""
-    traces: list[Trace] = field(default_factory=list)
+    footprints: list[Footprint] = field(default_factory=list)
     balances: list[Balance] = field(default_factory=list)
     quotas: list[ActivityQuota] = field(default_factory=list)
     orders: list[RebateOrder] = field(default_factory=list)
@@ -62,21 +62,21 @@ def recent(client: Client, user_id: str, limit: int) -> Dossier:
 
 def look_up(client: Client, user_id: str, request_id: str) -> Dossier:
     found = {
-        service: client.admin.find_request(service=service, user_id=user_id, request_id=request_id).traces
+        service: client.admin.find_request(service=service, user_id=user_id, request_id=request_id).footprints
         for service in _TAKE_REQUESTS
     }
-    traces = [trace for own in found.values() for trace in own]
-    ids = {id for trace in traces for id in trace.ids}
-    drawn = [id for trace in traces if trace.rpc == "Draw" or trace in found["award"] for id in trace.ids]
+    footprints = [trace for own in found.values() for trace in own]
+    ids = {id for trace in footprints for id in trace.ids}
+    drawn = [id for trace in footprints if trace.rpc == "Draw" or trace in found["award"] for id in trace.ids]
     orders = client.rebate.list_rebate_orders(user_id=user_id) if found["rebate"] else ()
     own_orders = [order for order in orders if order.id in ids]
-    if any(trace.rpc == "ReportBehavior" for trace in traces):
+    if any(trace.rpc == "ReportBehavior" for trace in footprints):
         ids |= {reward.id for order in own_orders for reward in order.rewards}
     entries = client.credit.list_entries(user_id=user_id, page_size=MAX_BATCH) if ids - set(drawn) else ()
     return Dossier(
         user_id,
         request_id,
-        traces,
+        footprints,
         orders=own_orders,
         skus=[order for order in client.activity.list_sku_orders(user_id=user_id) if order.id in ids],
         draws=_follow(client, user_id, (client.activity.get_draw(draw_id=id).draw for id in drawn)),

@@ -17,13 +17,14 @@ def show(dossier: Dossier) -> None:
     balances = ", ".join(money(each.balance, each.unit) for each in dossier.balances) or "no credit"
     subject = f"request {dossier.request_id}" if dossier.request_id else balances
     out.print(plain(f"{dossier.user_id}: {subject}"), style="bold")
-    if dossier.request_id and not dossier.traces:
+    if dossier.request_id and not dossier.footprints:
         out.print("Nothing is on record: it never arrived, or was refused before it changed anything.")
-    traces = [
-        (t.rpc, t.origin, t.state, moment(t.create_time), t.ids[0] if t.ids else "") for t in dossier.traces
+    footprints = [
+        (t.rpc, t.origin, t.state, moment(t.create_time), t.ids[0] if t.ids else "")
+        for t in dossier.footprints
     ]
     tables: list[tuple[Sequence[str], Sequence[Row]]] = [
-        (["call", "origin", "state", "time", "id"], traces),
+        (["call", "origin", "state", "time", "id"], footprints),
         (["activity", "draws left", "for today", "used", "state"], list(map(_quota, dossier.quotas))),
         (["behaviour", "day", "streak", "amount", "rewards"], list(map(_order, dossier.orders))),
         (["SKU", "time", "draws", "price", "state"], list(map(_sku, dossier.skus))),

@@ -905,19 +905,27 @@ class ListPrizesRequest(_message.Message):
 
     ACTIVITY_ID_FIELD_NUMBER: _builtins.int
     USER_ID_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     activity_id: _builtins.str
     """Required. The activity."""
     user_id: _builtins.str
     """Whose progress to show. Default: that of a user who has never drawn."""
+    page_size: _builtins.int
+    """At most this many. Default: the whole wheel. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
     def __init__(
         self,
         *,
         activity_id: _builtins.str = ...,
         user_id: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "page_size", b"page_size", "page_token", b"page_token", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1045,7 +1053,7 @@ Global___MilestoneProgress: _TypeAlias = MilestoneProgress  # noqa: Y015
 
 @_typing.final
 class ListPrizesResponse(_message.Message):
-    """The whole wheel. A strategy's size is bounded, so there are no pages."""
+    """A page of the wheel. Every page has all the fields besides the prizes."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1056,6 +1064,7 @@ class ListPrizesResponse(_message.Message):
     STRATEGY_VERSION_FIELD_NUMBER: _builtins.int
     PITY_FIELD_NUMBER: _builtins.int
     COMMITMENT_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     draws_made: _builtins.int
     """How many draws the user has made in this activity."""
     draws_today: _builtins.int
@@ -1064,6 +1073,8 @@ class ListPrizesResponse(_message.Message):
     """The strategy version that is shown."""
     commitment: _builtins.str
     """The SHA-256 of the version's seed, in hex. Show it to users, so that they can check it later."""
+    next_page_token: _builtins.str
+    """Empty on the last page."""
     @_builtins.property
     def prizes(self) -> _containers.RepeatedCompositeFieldContainer[Global___WheelPrize]:
         """The prizes, in the strategy's order."""
@@ -1086,10 +1097,11 @@ class ListPrizesResponse(_message.Message):
         strategy_version: _builtins.int = ...,
         pity: _abc.Iterable[_strategy_pb2.PityProgress] | None = ...,
         commitment: _builtins.str = ...,
+        next_page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "draws_made", b"draws_made", "draws_today", b"draws_today", "milestones", b"milestones", "pity", b"pity", "prizes", b"prizes", "strategy_version", b"strategy_version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "draws_made", b"draws_made", "draws_today", b"draws_today", "milestones", b"milestones", "next_page_token", b"next_page_token", "pity", b"pity", "prizes", b"prizes", "strategy_version", b"strategy_version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1211,19 +1223,27 @@ class ListSkusRequest(_message.Message):
 
     ACTIVITY_ID_FIELD_NUMBER: _builtins.int
     USER_ID_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     activity_id: _builtins.str
     """Required. The activity."""
     user_id: _builtins.str
     """Whose purchases_left to show. Default: that of a user who has bought nothing."""
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
     def __init__(
         self,
         *,
         activity_id: _builtins.str = ...,
         user_id: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "page_size", b"page_size", "page_token", b"page_token", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1274,11 +1294,14 @@ Global___SkuListing: _TypeAlias = SkuListing  # noqa: Y015
 
 @_typing.final
 class ListSkusResponse(_message.Message):
-    """All of an activity's SKUs. There are at most 100, so there are no pages."""
+    """A page of SKUs."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SKUS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
     @_builtins.property
     def skus(self) -> _containers.RepeatedCompositeFieldContainer[Global___SkuListing]:
         """The SKUs."""
@@ -1287,10 +1310,11 @@ class ListSkusResponse(_message.Message):
         self,
         *,
         skus: _abc.Iterable[Global___SkuListing] | None = ...,
+        next_page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["skus", b"skus"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "skus", b"skus"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -115,25 +115,25 @@ class ActivityServiceStub:
                 request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.CountDrawsRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.CountDrawsResponse.FromString,
                 _registered_method=True)
-        self.DrainVersion = channel.unary_unary(
-                '/windfall.api.activity.v1.ActivityService/DrainVersion',
-                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionRequest.SerializeToString,
-                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionResponse.FromString,
-                _registered_method=True)
         self.ListQuotas = channel.unary_unary(
                 '/windfall.api.activity.v1.ActivityService/ListQuotas',
                 request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListQuotasRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListQuotasResponse.FromString,
                 _registered_method=True)
-        self.RevokeDraws = channel.unary_unary(
-                '/windfall.api.activity.v1.ActivityService/RevokeDraws',
-                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsRequest.SerializeToString,
-                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsResponse.FromString,
-                _registered_method=True)
         self.ListSkuOrders = channel.unary_unary(
                 '/windfall.api.activity.v1.ActivityService/ListSkuOrders',
                 request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkuOrdersRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkuOrdersResponse.FromString,
+                _registered_method=True)
+        self.DrainVersion = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/DrainVersion',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionResponse.FromString,
+                _registered_method=True)
+        self.RevokeDraws = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/RevokeDraws',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsResponse.FromString,
                 _registered_method=True)
 
 
@@ -144,9 +144,9 @@ class ActivityServiceServicer:
     def Draw(self, request, context):
         """Uses some of a user's draws, all or none, and returns what each won. A retry never rolls again,
         and a draw that a crash interrupted is finished even if nobody retries.
-        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN or QUOTA_EXHAUSTED; none of these uses up the request id.
-        ACTIVITY_NOT_OPEN's why is one of GetQuotaResponse.why_shut. QUOTA_EXHAUSTED's limit is "total",
-        "month" or "day" for the user's draws, "daily_limit", or "draw_cap".
+        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, QUOTA_EXHAUSTED, DEGRADED or RATE_LIMITED; none of these uses
+        up the request id. ACTIVITY_NOT_OPEN's why is one of GetQuotaResponse.why_shut. QUOTA_EXHAUSTED's limit
+        is "total", "month" or "day" for the user's draws, "daily_limit", or "draw_cap".
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -154,7 +154,7 @@ class ActivityServiceServicer:
 
     def BatchDraw(self, request, context):
         """Runs many Draw requests, each with its own outcome. A user's requests run in the order given,
-        a commit each, so ask for one user's draws with count.
+        a commit each, so ask for one user's draws with count. Each can fail as Draw does.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -171,9 +171,9 @@ class ActivityServiceServicer:
 
     def Exchange(self, request, context):
         """Sells a user one SKU for credit. The draws are there when it returns; a failure costs nothing.
-        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, SKU_NOT_FOR_SALE, LIMIT_EXCEEDED (the purchase limit),
-        SKU_SOLD_OUT or INSUFFICIENT_CREDIT. The last two can be final for the request id: use a new
-        one to try again. One that can't be finished in 15 minutes is undone, and is REQUEST_CANCELLED.
+        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, SKU_NOT_FOR_SALE, LIMIT_EXCEEDED (the purchase limit), DEGRADED,
+        RATE_LIMITED, SKU_SOLD_OUT or INSUFFICIENT_CREDIT. The last two can be final for the request id: use a
+        new one to try again. One that can't be finished in 15 minutes is undone, and is REQUEST_CANCELLED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -270,6 +270,20 @@ class ActivityServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListQuotas(self, request, context):
+        """Lists a user's quota in every activity where they have had draws, by activity.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListSkuOrders(self, request, context):
+        """Lists a user's grants and exchanges, newest first, with how each ended.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DrainVersion(self, request, context):
         """Internal: the strategy service calls it before it reveals a seed. Once it returns, no replica can
         record another draw under this version or an older one, however long ago it read the version.
@@ -279,23 +293,9 @@ class ActivityServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def ListQuotas(self, request, context):
-        """Lists a user's quota in every activity where they have had draws, by activity.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
     def RevokeDraws(self, request, context):
         """Internal: for the rebate service. Takes back one of its origin's grants, as far as the user has
         unused draws. The first answer is final. Fails with NOT_FOUND unless the grant was made.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def ListSkuOrders(self, request, context):
-        """Lists a user's grants and exchanges, newest first, with how each ended.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -384,25 +384,25 @@ def add_ActivityServiceServicer_to_server(servicer, server):
                     request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.CountDrawsRequest.FromString,
                     response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.CountDrawsResponse.SerializeToString,
             ),
-            'DrainVersion': grpc.unary_unary_rpc_method_handler(
-                    servicer.DrainVersion,
-                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionRequest.FromString,
-                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionResponse.SerializeToString,
-            ),
             'ListQuotas': grpc.unary_unary_rpc_method_handler(
                     servicer.ListQuotas,
                     request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListQuotasRequest.FromString,
                     response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListQuotasResponse.SerializeToString,
             ),
-            'RevokeDraws': grpc.unary_unary_rpc_method_handler(
-                    servicer.RevokeDraws,
-                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsRequest.FromString,
-                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsResponse.SerializeToString,
-            ),
             'ListSkuOrders': grpc.unary_unary_rpc_method_handler(
                     servicer.ListSkuOrders,
                     request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkuOrdersRequest.FromString,
                     response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkuOrdersResponse.SerializeToString,
+            ),
+            'DrainVersion': grpc.unary_unary_rpc_method_handler(
+                    servicer.DrainVersion,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionResponse.SerializeToString,
+            ),
+            'RevokeDraws': grpc.unary_unary_rpc_method_handler(
+                    servicer.RevokeDraws,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -849,33 +849,6 @@ class ActivityService:
             _registered_method=True)
 
     @staticmethod
-    def DrainVersion(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/windfall.api.activity.v1.ActivityService/DrainVersion',
-            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionRequest.SerializeToString,
-            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
     def ListQuotas(request,
             target,
             options=(),
@@ -903,33 +876,6 @@ class ActivityService:
             _registered_method=True)
 
     @staticmethod
-    def RevokeDraws(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/windfall.api.activity.v1.ActivityService/RevokeDraws',
-            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsRequest.SerializeToString,
-            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
     def ListSkuOrders(request,
             target,
             options=(),
@@ -946,6 +892,60 @@ class ActivityService:
             '/windfall.api.activity.v1.ActivityService/ListSkuOrders',
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkuOrdersRequest.SerializeToString,
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListSkuOrdersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DrainVersion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/DrainVersion',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.DrainVersionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RevokeDraws(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/RevokeDraws',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsResponse.FromString,
             options,
             channel_credentials,
             insecure,

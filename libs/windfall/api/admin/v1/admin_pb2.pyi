@@ -188,7 +188,7 @@ class FindRequestRequest(_message.Message):
 Global___FindRequestRequest: _TypeAlias = FindRequestRequest  # noqa: Y015
 
 @_typing.final
-class Trace(_message.Message):
+class Footprint(_message.Message):
     """What one request left."""
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -227,7 +227,7 @@ class Trace(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Trace: _TypeAlias = Trace  # noqa: Y015
+Global___Footprint: _TypeAlias = Footprint  # noqa: Y015
 
 @_typing.final
 class FindRequestResponse(_message.Message):
@@ -235,19 +235,19 @@ class FindRequestResponse(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    TRACES_FIELD_NUMBER: _builtins.int
+    FOOTPRINTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def traces(self) -> _containers.RepeatedCompositeFieldContainer[Global___Trace]:
+    def footprints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Footprint]:
         """Empty if the request never arrived, or had a refusal that leaves no record."""
 
     def __init__(
         self,
         *,
-        traces: _abc.Iterable[Global___Trace] | None = ...,
+        footprints: _abc.Iterable[Global___Footprint] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["traces", b"traces"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["footprints", b"footprints"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -263,7 +263,7 @@ class Toggle(_message.Message):
     VALUE_FIELD_NUMBER: _builtins.int
     DEFAULT_VALUE_FIELD_NUMBER: _builtins.int
     DESCRIPTION_FIELD_NUMBER: _builtins.int
-    IS_SET_FIELD_NUMBER: _builtins.int
+    OVERRIDDEN_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
     key: _builtins.str
     """Such as "degrade.draw"."""
@@ -273,7 +273,7 @@ class Toggle(_message.Message):
     """The value while it is not set."""
     description: _builtins.str
     """What it does, and the values that it takes."""
-    is_set: _builtins.bool
+    overridden: _builtins.bool
     """False while it has its default."""
     problem: _builtins.str
     """Why what ZooKeeper holds for it is ignored, or empty."""
@@ -284,12 +284,12 @@ class Toggle(_message.Message):
         value: _builtins.str = ...,
         default_value: _builtins.str = ...,
         description: _builtins.str = ...,
-        is_set: _builtins.bool = ...,
+        overridden: _builtins.bool = ...,
         problem: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["default_value", b"default_value", "description", b"description", "is_set", b"is_set", "key", b"key", "problem", b"problem", "value", b"value"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["default_value", b"default_value", "description", b"description", "key", b"key", "overridden", b"overridden", "problem", b"problem", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -335,16 +335,25 @@ Global___ToggleChange: _TypeAlias = ToggleChange  # noqa: Y015
 
 @_typing.final
 class ListTogglesRequest(_message.Message):
-    """It has no fields."""
+    """Which page to list."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
     def __init__(
         self,
+        *,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -352,11 +361,14 @@ Global___ListTogglesRequest: _TypeAlias = ListTogglesRequest  # noqa: Y015
 
 @_typing.final
 class ListTogglesResponse(_message.Message):
-    """All the toggles."""
+    """A page of toggles."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TOGGLES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
     @_builtins.property
     def toggles(self) -> _containers.RepeatedCompositeFieldContainer[Global___Toggle]:
         """Those declared, and then those of single activities and those ignored."""
@@ -365,10 +377,11 @@ class ListTogglesResponse(_message.Message):
         self,
         *,
         toggles: _abc.Iterable[Global___Toggle] | None = ...,
+        next_page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["toggles", b"toggles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "toggles", b"toggles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

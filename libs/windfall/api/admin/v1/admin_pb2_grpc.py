@@ -95,20 +95,21 @@ class AdminServiceServicer:
 
     def SumRecords(self, request, context):
         """Adds up a campaign's records in one service, for a statement. It reads whole tables, so allow it time.
+        Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def FindRequest(self, request, context):
-        """Finds what a request id left in one service, from any origin.
+        """Finds what a request id left in one service, from any origin. Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListToggles(self, request, context):
-        """Lists every toggle, with the value in force on this replica. There are few, so there are no pages.
+        """Lists every toggle, with the value in force on this replica.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -130,14 +131,14 @@ class AdminServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def UnsetToggle(self, request, context):
-        """Returns a toggle to its default, or removes a node that is ignored. It fails as SetToggle does.
+        """Returns a toggle to its default, or removes a node that is ignored. Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListDeadLetters(self, request, context):
-        """Lists the events that a service could not apply, oldest first.
+        """Lists the events that a service could not apply, oldest first. Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

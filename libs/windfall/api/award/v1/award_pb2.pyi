@@ -896,25 +896,25 @@ class GetCodePoolResponse(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    ADDED_FIELD_NUMBER: _builtins.int
-    LEFT_FIELD_NUMBER: _builtins.int
-    WAITING_FIELD_NUMBER: _builtins.int
-    added: _builtins.int
+    CODES_ADDED_FIELD_NUMBER: _builtins.int
+    CODES_LEFT_FIELD_NUMBER: _builtins.int
+    WINS_WAITING_FIELD_NUMBER: _builtins.int
+    codes_added: _builtins.int
     """All the codes ever added."""
-    left: _builtins.int
+    codes_left: _builtins.int
     """Those that no win has."""
-    waiting: _builtins.int
+    wins_waiting: _builtins.int
     """Wins that wait for a code."""
     def __init__(
         self,
         *,
-        added: _builtins.int = ...,
-        left: _builtins.int = ...,
-        waiting: _builtins.int = ...,
+        codes_added: _builtins.int = ...,
+        codes_left: _builtins.int = ...,
+        wins_waiting: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "left", b"left", "waiting", b"waiting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["codes_added", b"codes_added", "codes_left", b"codes_left", "wins_waiting", b"wins_waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -142,6 +142,7 @@ class CreditServiceServicer:
     def PutBudget(self, request, context):
         """Caps what a campaign pays in one unit, as credit prizes and rebates together. It counts what is paid
         from when it is first put. Raise it to pay more; at or below what has been spent, it stops payments.
+        Fails with ETAG_MISMATCH.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

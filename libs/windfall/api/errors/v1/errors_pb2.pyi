@@ -104,6 +104,10 @@ class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why a call failed. Every failure carries a google.rpc.ErrorInfo whose domain is "windfall" and whose
     reason is one of these names without "REASON_". Branch on the reason: messages may change.
     Each comment starts with the status code that comes with the reason.
+
+    Any RPC can fail with INVALID_ARGUMENT, UNAUTHENTICATED, PERMISSION_DENIED, OVERLOADED, UNAVAILABLE,
+    DEADLINE_EXCEEDED or INTERNAL, and any that takes a request id with REQUEST_ID_REUSED. Its own comment
+    lists the rest.
     """
 
 REASON_UNSPECIFIED: Reason.ValueType  # 0

@@ -88,7 +88,7 @@ class RebateServiceServicer:
     def CheckIn(self, request, context):
         """Checks a user in for today, in the suite's time zone (default: Asia/Shanghai). It takes no request
         id: there is one check-in per user, behaviour and day, and a repeat gets that one. It counts toward
-        the streak even if no rebate pays for it. Fails with WRONG_DAY.
+        the streak even if no rebate pays for it. Fails with WRONG_DAY, DEGRADED or RATE_LIMITED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

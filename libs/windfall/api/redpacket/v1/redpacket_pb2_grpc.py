@@ -92,9 +92,9 @@ class RedPacketServiceServicer:
 
     def Send(self, request, context):
         """Cuts the total into shares, spends it from the funder's credit, and opens the packet.
-        Fails with INSUFFICIENT_CREDIT, and that refusal is final for the request id: use a new one after a
-        top-up. After UNAVAILABLE or DEADLINE_EXCEEDED the packet may still open; send the same request
-        again to learn its id.
+        Fails with DEGRADED, RATE_LIMITED or INSUFFICIENT_CREDIT. The last is final for the request id: use a
+        new one after a top-up. After UNAVAILABLE or DEADLINE_EXCEEDED the packet may still open; send the same
+        request again to learn its id.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -103,14 +103,15 @@ class RedPacketServiceServicer:
     def Grab(self, request, context):
         """Tries for a share. Losing is an answer, not an error. It needs no request id: a winner who asks
         again gets the same share, even after the packet has closed. The amount is the user's for good when
-        the reply leaves, and reaches their balance a moment later. Fails with NOT_FOUND.
+        the reply leaves, and reaches their balance a moment later.
+        Fails with NOT_FOUND, DEGRADED or RATE_LIMITED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def BatchGrab(self, request, context):
-        """Makes many grabs, of any packets, in one call. Each succeeds or fails by itself.
+        """Makes many grabs, of any packets, in one call. Each can fail as Grab does, by itself.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -132,7 +133,7 @@ class RedPacketServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def BatchGetPackets(self, request, context):
-        """Reads many packets as one user sees them, for drawing a chat.
+        """Reads many packets as one user sees them, for drawing a chat. Each can fail as GetPacket does.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -711,7 +711,7 @@ class GetOddsRequest(_message.Message):
     observe: _builtins.bool
     """Also count the version's draws, and fill in each prize's `observed`."""
     rule_state: _builtins.bytes
-    """A user's rule state, from BatchRoll. The activity service sends it to learn their progress."""
+    """Internal: a user's rule state, from BatchRoll. The activity service sends it to learn their progress."""
     def __init__(
         self,
         *,

@@ -46,8 +46,8 @@ export function stock({ stock }) {
 }
 
 export function toggles(all) {
-  const lines = all.map(({ key, value, is_set: isSet }) =>
-    element("div", isSet ? "set" : "", element("span", "", key), element("span", "", value)),
+  const lines = all.map(({ key, value, overridden }) =>
+    element("div", overridden ? "set" : "", element("span", "", key), element("span", "", value)),
   );
   return [element("div", "toggles", ...lines), quiet("Those in red have been set. The rest are defaults.")];
 }
