@@ -94,14 +94,18 @@ def test_a_replay_in_the_middle_of_an_audit_is_no_breach(suite, poisoned, monkey
 
 
 def test_a_stalled_consumer_excuses_only_its_own_effects(suite, monkeypatch):
+    consumer = suite.nodes[0].consumers["award"]
+
     async def away(envelopes):
-        raise Unavailable
+        if consumer.apply is away:
+            raise Unavailable
+        await consumer.apply(envelopes)
 
     fair, winner = Fair(suite), suite.new()
     grab(suite, send(suite, 5, 1), winner), suite.settle()
     [entry] = suite.rows(entries, user_id=winner)
     with suite.corrupted(entries, entry):
-        monkeypatch.setattr(suite.nodes[0].consumers["award"], "apply", away)
+        monkeypatch.setattr(consumer, "apply", away)
         fair.draw(fair.player())
         report = suite.books.audit(3)
         monkeypatch.undo()

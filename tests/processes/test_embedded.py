@@ -42,6 +42,13 @@ def test_the_money_guide_works_as_pasted(tmp_path):
         assert expected in output
 
 
+def test_the_query_guide_works_as_pasted(tmp_path):
+    with dev(tmp_path / "data") as suite:
+        output = run_examples("docs/query.md", suite.address, tmp_path)
+    assert "activity or packet" in output and "in all" in output
+    assert ",grab," in (tmp_path / "records.csv").read_text()
+
+
 def test_what_was_acknowledged_survives_a_kill(tmp_path):
     with dev(tmp_path) as suite, Client(suite.address) as client:
         assert "in use" in windfall("dev", "--data", tmp_path, "--port", 0, exits=2)

@@ -9,7 +9,7 @@ from windfall.api.strategy.v1.strategy_pb2 import Pity, Prize, Strategy
 from windfall.cli.verify.proof import Proof
 from windfall.cli.verify.recompute import recompute
 from windfall.credit.tables import budgets
-from windfall.errors import NotFound, Unavailable
+from windfall.errors import EtagMismatch, NotFound, Unavailable
 from windfall.rebate.tables import rewards
 from windfall.strategy.tables import outcomes
 
@@ -28,6 +28,19 @@ def fair(suite):
     fair = Fair(suite, draws=100)
     fair.ten = fair.only(credit={"min": 10})
     return fair
+
+
+def test_a_budget_is_changed_only_under_its_present_etag(suite, client):
+    campaign = suite.new("campaign")
+
+    def put(total, etag):
+        return client.credit.put_budget(budget=Budget(campaign=campaign, total=total), etag=etag).etag
+
+    first = put(5, "")
+    assert put(7, first) == put(7, first) == client.credit.get_budget(campaign=campaign).etag != first
+    with pytest.raises(EtagMismatch):
+        put(9, first)
+    assert client.credit.get_budget(campaign=campaign).budget.total == 7
 
 
 def test_prizes_and_rebates_share_a_budget_to_the_last_point(suite, client, promotion):

@@ -33,11 +33,8 @@ def get(key: Key, target: Target, as_json: AsJson = False) -> None:
         print_json(found)
         return
     toggle = found.toggle
-    out.print(
-        plain(
-            f"{key} is {toggle.value}{'' if toggle.overridden else ', by default'}. {toggle.problem}".strip()
-        )
-    )
+    how = "" if toggle.overridden else ", by default"
+    out.print(plain(f"{key} is {toggle.value}{how}. {toggle.problem}".strip()))
     if found.changes:
         rows = [(moment(c.change_time), c.actor, c.value or "(unset)", c.reason) for c in found.changes]
         print_table(["changed", "by", "to", "why"], rows)
