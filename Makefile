@@ -2,11 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUNTIME := .venv/runtime.stamp
 DEV := .venv/dev.stamp
+GENERATED := libs/windfall/api docs/api docs/campaign.schema.json
+BASELINE := protos/released.binpb
 
 # Tests start dozens of processes, and each would compile all its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-extra bench chaos lint api lock up down
+.PHONY: demo test test-extra bench chaos lint api release lock up down
 
 demo: $(RUNTIME)  ## the whole journey, on a throwaway embedded suite
 	$(BIN)/windfall demo
@@ -24,18 +26,24 @@ bench: $(DEV)  ## measure, on the real stack; run nothing else meanwhile
 chaos: $(DEV)  ## the long fault run; SEED picks another
 	PYTHONPATH=deploy/local $(BIN)/python -m tests.chaos $(SEED)
 
-lint: $(DEV)  ## style, types, layers, protos, and that generated code is current
+lint: $(DEV)  ## style, types, layers, protos, compatibility, and that what is generated is current
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
-	$(BIN)/python scripts/generate_api.py
-	git add --intent-to-add libs/windfall/api && git diff --exit-code -- libs/windfall/api
+	$(BIN)/buf breaking --against $(BASELINE)
+	$(MAKE) --no-print-directory api
+	git add --intent-to-add $(GENERATED) && git diff --exit-code -- $(GENERATED)
 
-api: $(DEV)  ## regenerate libs/windfall/api from protos/, and the campaign file's schema
+api: $(DEV)  ## regenerate the code and the reference from protos/, and the campaign file's schema
 	$(BIN)/python scripts/generate_api.py
+	$(BIN)/python scripts/generate_reference.py
 	$(BIN)/windfall schema > docs/campaign.schema.json
+
+release: $(DEV)  ## record what later releases must keep working: the protos, and a data set
+	$(BIN)/buf build --exclude-source-info -o $(BASELINE)
+	PYTHONPATH=deploy/local $(BIN)/python -m tests.released
 
 up down: $(DEV)  ## start or stop the real stack on loopback
 	PYTHONPATH=deploy/local $(BIN)/python -m localstack $@

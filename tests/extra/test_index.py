@@ -65,10 +65,10 @@ def test_with_the_index_down_grabs_draws_live_wins_and_the_audit_go_on(stack, sp
 def test_paging_through_100_000_draws_gives_each_once_while_more_arrive(request, form):
     suite, moment = request.getfixturevalue(f"{form}_suite"), datetime(2026, 1, 1, tzinfo=UTC)
 
-    def put(numbers):  # 333 share each instant, so that pages end among equals
+    def put(numbers, prefix="d"):  # 333 share each instant, so that pages end among equals
         draws = [
             DrawFinished(
-                draw_id=f"d{n}",
+                draw_id=f"{prefix}{n}",
                 user_id=f"u{n % 7000}",
                 activity_id="big",
                 draw_time=moment + timedelta(n // 333),
@@ -83,5 +83,8 @@ def test_paging_through_100_000_draws_gives_each_once_while_more_arrive(request,
     for record in suite.client.query.search_records(activity_id="big", page_size=1000):
         seen.append(record.id)
         if len(seen) % 10_000 == 0:
-            put([200_000 + len(seen)])
-    assert sorted(seen) == sorted(f"d{n}" for n in range(100_000))
+            # One ahead of all the pages, one tied with the cursor, and one that it has yet to reach.
+            put([200_000 + len(seen), 100_000 - len(seen), 7], prefix=f"late{len(seen)}-")
+    assert len(set(seen)) == len(seen)
+    assert {id for id in seen if id.startswith("d")} == {f"d{n}" for n in range(100_000)}
+    assert "late10000-7" in seen

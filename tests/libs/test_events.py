@@ -119,7 +119,7 @@ def test_waiting_events_excuse_only_the_effects_that_events_bring(settings, requ
 
     with pair.corrupted(entries, funding, source_id="lost"), pair.corrupted(entries, payment, origin="other"):
         pair.stop(pair.nodes[0])
-        with closing(Store(settings, pair.books.stores["credit"].schema)) as with_no_relay:
+        with closing(Store(settings, pair.books.stores["redpacket"].schema)) as with_no_relay:
             pair.run(with_no_relay.catalog.write(leave_an_event, None))
         report, overdue = pair.books.audit(0), pair.books.audit(0, stuck_seconds=0)
         assert ([note.why for note in overdue.stuck], overdue.in_flight) == (

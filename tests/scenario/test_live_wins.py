@@ -13,6 +13,7 @@ from windfall.api.events.v1.events_pb2 import Envelope
 from windfall.client import Client
 from windfall.errors import NotFound, Overloaded
 from windfall.query import feed
+from windfall.query.raffle import find_raffle
 
 
 def watch(client, fair):
@@ -46,6 +47,33 @@ def test_every_replica_starts_with_the_last_few_and_shows_each_new_win_once(suit
     for stream in streams:
         with closing(stream):
             assert sorted(win.draw_id for win in take(stream, len(won))) == sorted(won)
+
+
+@pytest.mark.parametrize("forgotten", ["_seen", "_lately"])
+def test_the_last_few_come_once_whatever_a_replica_has_forgotten(suite, forgotten):
+    fair, node = Fair(suite), suite.nodes[0]
+    feeds, win = node.apps["query"].own(feed.Feeds), fair.win()
+    eventually(lambda: win["draw_id"] in feeds._seen)
+    getattr(feeds, forgotten).clear()
+    with Client(node.address) as client, watch(client, fair) as stream:
+        assert [each.draw_id for each in next(stream).wins] == [win["draw_id"]]
+
+
+def test_viewers_of_an_unknown_activity_share_one_lookup(suite, monkeypatch):
+    app, asked = suite.app("query"), []
+
+    async def get_activity(activity_id):
+        asked.append(activity_id)
+        raise NotFound(kind="activity", id=activity_id)
+
+    async def ask_twice():
+        for _ in range(2):
+            with pytest.raises(NotFound):
+                await find_raffle(app, "never-put")
+
+    monkeypatch.setitem(vars(app.peers.activity), "get_activity", get_activity)
+    suite.run(ask_twice())
+    assert asked == ["never-put"]
 
 
 async def test_the_websocket_masks_users_and_the_public_facts_hold_no_cost(suite):

@@ -29,6 +29,7 @@ from windfall.values import Clock
 log = logging.getLogger(__name__)
 
 MOST_LOOKUPS = 100_000  # far above what admitted requests need, so only a stalled database reaches it
+SURVEYS_AT_ONCE = 2
 
 C = TypeVar("C")
 T = TypeVar("T")
@@ -54,6 +55,7 @@ class Database:
         self._auditor = engines.maintainer(self.url)
         self._write_thread = ThreadPoolExecutor(1, f"{self.name}-lane")
         self._read_threads = ThreadPoolExecutor(engines.READERS, f"{self.name}-read")
+        self._survey_threads = ThreadPoolExecutor(SURVEYS_AT_ONCE, f"{self.name}-survey")
         self._turn = asyncio.Lock()
         self._queues: dict[UseCase[Any, Any], Batcher[Any, Any]] = {}
         self._lookups: Batcher[tuple[Table[Any], Key], Any] = Batcher(
@@ -96,7 +98,7 @@ class Database:
                 return query(view)
 
         try:
-            return await asyncio.to_thread(run)
+            return await asyncio.get_running_loop().run_in_executor(self._survey_threads, run)
         except DBAPIError as error:
             if engines.is_outage(error):
                 raise Unavailable from error
@@ -112,6 +114,7 @@ class Database:
     def close(self) -> None:
         self._write_thread.shutdown()
         self._read_threads.shutdown()
+        self._survey_threads.shutdown(wait=False, cancel_futures=True)
         self._committer.engine.dispose()
         self._reader.dispose()
 

@@ -25,9 +25,10 @@ SPANS = {"5m": (5 * SECOND, 60), "1h": (MINUTE, 60), "24h": (30 * MINUTE, 48), "
 async def board(app: App, activity_id: str, span: str) -> dict[str, Any]:
     activities = await _part(_activities(app))
     activity_id = activity_id or next((each["id"] for each in activities.get("data", ())), "")
-    parts = {"traffic": _traffic(app, activity_id, span)}
+    parts: dict[str, Awaitable[object]] = {"traffic": _traffic(app, activity_id, span)}
     if activity_id:
-        parts |= {"totals": _totals(app, activity_id), "raffle": _raffle(app, activity_id)}
+        # Shielded, so that the next refresh joins a slow count, and doesn't start it again.
+        parts |= {"totals": asyncio.shield(_totals(app, activity_id)), "raffle": _raffle(app, activity_id)}
     letters = asyncio.gather(*(_part(_dead_letters(app, service)) for service in CONSUMERS))
     return {
         "activity_id": activity_id,
@@ -72,6 +73,7 @@ async def _traffic(app: App, activity_id: str, span: str) -> object:
     }
 
 
+@briefly_cached
 async def _totals(app: App, activity_id: str) -> object:
     totals = await count(index_of(app), Selection(activity_id=activity_id))
     return {

@@ -70,8 +70,10 @@ class Feed:
         self.recalling = asyncio.Lock()
 
     def publish(self, wins: list[Record]) -> None:
+        # A feed can outlast the memory of what was seen, or be newer than it, so the last few go by id.
+        recent = {win.id: win for win in (*wins, *self._recent)}.values()
+        self._recent = sorted(recent, key=lambda win: win.position)[-LAST_FEW:]
         wins = sorted(filter(self._feeds.is_new, wins), key=lambda win: win.position)
-        self._recent = sorted([*self._recent, *wins], key=lambda win: win.position)[-LAST_FEW:]
         for start in range(0, len(wins), WINS_PER_FRAME):
             before, self._last = self._last, Frame(wins[start : start + WINS_PER_FRAME])
             before.next = self._last

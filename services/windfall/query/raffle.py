@@ -1,5 +1,7 @@
 """What anyone may know of an activity."""
 
+import asyncio
+from contextlib import suppress
 from typing import Any
 
 from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_DRAFT, GetActivityResponse
@@ -8,13 +10,27 @@ from windfall.errors import NotFound
 from windfall.query.cache import briefly_cached
 from windfall.runtime import App
 
+LOOKUPS_AT_ONCE = 2
 
-@briefly_cached
+
 async def find_raffle(app: App, activity_id: str) -> GetActivityResponse:
-    found = await app.peers.activity.get_activity(activity_id=activity_id)
-    if found.activity.state == ACTIVITY_STATE_DRAFT:
+    found = await _look_up(app, activity_id)
+    if found is None or found.activity.state == ACTIVITY_STATE_DRAFT:
         raise NotFound(kind="activity", id=activity_id)
     return found
+
+
+@briefly_cached
+async def _look_up(app: App, activity_id: str) -> GetActivityResponse | None:
+    """Anyone can ask for any id, so a miss is cached too, and the lookups that compete with draws are few."""
+    async with app.own(_lookups):
+        with suppress(NotFound):
+            return await app.peers.activity.get_activity(activity_id=activity_id)
+    return None
+
+
+def _lookups(app: App) -> asyncio.Semaphore:
+    return asyncio.Semaphore(LOOKUPS_AT_ONCE)
 
 
 @briefly_cached

@@ -4,7 +4,7 @@ from hashlib import sha256
 
 
 def masked(user_id: str) -> str:
-    """At most half of it shows, and its length doesn't."""
+    """At most half of it shows, and at most four characters."""
     shown = min(len(user_id) // 2, 4)
     return f"{user_id[: shown - shown // 2]}***{user_id[len(user_id) - shown // 2 :]}"
 

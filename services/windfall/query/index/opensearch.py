@@ -104,6 +104,7 @@ class OpenSearchIndex:
         }
         with _reaching(), suppress(RequestError):  # another replica made it first
             await self._client.indices.create(index=f"{self._alias}-1", body=body)
+            log.warning("made the index %s; unless the suite is new, run `windfall reindex`", self._alias)
 
     async def _buckets(
         self, wanted: Selection, sources: list[Any], sums: dict[str, Any]

@@ -86,8 +86,9 @@ class QueryServiceServicer:
 
     def WatchWins(self, request, context):
         """Sends an activity's last 20 wins, and then each new one. Draws that win nothing are left out.
-        It ends with OVERLOADED if the viewer falls 10 seconds behind, with UNAVAILABLE when the server stops,
-        and with UNAUTHENTICATED once the token has expired. Call it again then. Fails with NOT_FOUND.
+        It ends with OVERLOADED if the connection can't take a win within 10 seconds, with UNAVAILABLE when the
+        server stops, and with UNAUTHENTICATED once the token has expired. Call it again then.
+        Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -1,0 +1,142 @@
+"""Generate docs/api, a page for each package, from the protos and their comments."""
+
+import re
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from google.protobuf.descriptor_pb2 import (
+    DescriptorProto,
+    EnumDescriptorProto,
+    FieldDescriptorProto,
+    FileDescriptorProto,
+    FileDescriptorSet,
+    ServiceDescriptorProto,
+)
+
+from windfall.api.access.v1 import access_pb2
+
+ROOT = Path(__file__).resolve().parent.parent
+OUT = ROOT / "docs/api"
+NOTICE = "<!-- Generated from protos/ by `make api`. -->"
+
+Place = tuple[int, ...]  # a path into a file's descriptor, which is how its comments are filed
+
+
+class Source:
+    """One proto file, as Markdown."""
+
+    def __init__(self, file: FileDescriptorProto) -> None:
+        self.file = file
+        self._comments = {tuple(each.path): each.leading_comments for each in file.source_code_info.location}
+
+    def services(self) -> Iterator[str]:
+        for place, service in _placed((), self.file, "service"):
+            yield from self._service(place, service)
+
+    def types(self) -> Iterator[str]:
+        for place, message in _placed((), self.file, "message_type"):
+            yield from self._message(place, message, message.name)
+        for place, enum in _placed((), self.file, "enum_type"):
+            yield from self._enum(place, enum)
+
+    def _service(self, place: Place, service: ServiceDescriptorProto) -> Iterator[str]:
+        yield f"## {service.name}\n\n{self._comment(place)}"
+        for own, method in _placed(place, service, "method"):
+            roles = map(access_pb2.Role.Name, method.options.Extensions[access_pb2.access].roles)
+            allowed = ", ".join(role.removeprefix("ROLE_").lower() for role in roles)
+            reply = "a stream of " * method.server_streaming + _link(method.output_type)
+            yield f"### {method.name}\n\n{self._comment(own)}"
+            yield f"{_link(method.input_type)} → {reply}. Roles: {allowed}."
+
+    def _message(self, place: Place, message: DescriptorProto, name: str) -> Iterator[str]:
+        yield _type_heading(name, self._comment(place))
+        rows = [
+            (f"`{field.name}`", _type(field, message), own) for own, field in _placed(place, message, "field")
+        ]
+        yield from self._table(("field", "type"), rows)
+        for own, nested in _placed(place, message, "nested_type"):
+            if not nested.options.map_entry:
+                yield from self._message(own, nested, f"{name}.{nested.name}")
+        for own, oneof in _placed(place, message, "oneof_decl"):
+            if comment := self._comment(own):
+                yield f"`{oneof.name}`: {comment}"
+
+    def _enum(self, place: Place, enum: EnumDescriptorProto) -> Iterator[str]:
+        yield _type_heading(enum.name, self._comment(place))
+        rows = [(f"`{value.name}`", str(value.number), own) for own, value in _placed(place, enum, "value")]
+        yield from self._table(("value", "number"), rows)
+
+    def _table(self, headings: tuple[str, str], rows: Sequence[tuple[str, str, Place]]) -> Iterator[str]:
+        lines = [f"| {name} | {kind} | {self._comment(place)} |" for name, kind, place in rows]
+        if lines:
+            yield "\n".join([f"| {' | '.join(headings)} | |", "|---|---|---|", *lines])
+
+    def _comment(self, place: Place) -> str:
+        return re.sub(r"[<|*]", r"\\\g<0>", " ".join(self._comments.get(place, "").split()))
+
+
+def _placed(place: Place, parent: Any, field: str) -> Iterator[tuple[Place, Any]]:
+    number = parent.DESCRIPTOR.fields_by_name[field].number
+    return (((*place, number, index), each) for index, each in enumerate(getattr(parent, field)))
+
+
+def _type_heading(name: str, comment: str) -> str:
+    """With an anchor of its own, as an RPC and a message can share a name."""
+    return f'### <a name="type-{name.lower()}"></a>{name}\n\n{comment}'
+
+
+def _type(field: FieldDescriptorProto, message: DescriptorProto) -> str:
+    entries = {nested.name: nested for nested in message.nested_type if nested.options.map_entry}
+    if entry := entries.get(field.type_name.rpartition(".")[2]):
+        return "map of {} to {}".format(*(_type(each, entry) for each in entry.field))
+    name = _link(field.type_name) or field.Type.Name(field.type).removeprefix("TYPE_").lower()
+    if field.proto3_optional:
+        return f"optional {name}"
+    if field.HasField("oneof_index"):
+        return f"{name}, one of `{message.oneof_decl[field.oneof_index].name}`"
+    return f"repeated {name}" if field.label == field.LABEL_REPEATED else name
+
+
+def _link(full_name: str) -> str:
+    if found := re.fullmatch(r"\.windfall\.api\.(\w+)\.v1\.(.+)", full_name):
+        return f"[{found[2]}]({found[1]}.md#type-{found[2].lower()})"
+    return full_name.rpartition(".")[2]
+
+
+def page(name: str, sources: list[Source]) -> str:
+    parts = [NOTICE, f"# windfall.api.{name}.v1"]
+    for source in sorted(sources, key=lambda source: not source.file.service):
+        are_events = source.file.name.endswith("/events.proto") and name != "events"
+        parts += [*source.services(), "## Events" if are_events else "## Types", *source.types()]
+    return "\n\n".join(parts) + "\n"
+
+
+def index(packages: dict[str, list[Source]]) -> str:
+    rows = []
+    for name, sources in packages.items():
+        files = [source.file for source in sources]
+        rpcs = [each.name for file in files for service in file.service for each in service.method]
+        types = [each.name for file in files for each in (*file.message_type, *file.enum_type)]
+        rows.append(f"| [{name}]({name}.md) | {', '.join(rpcs or types)} |")
+    intro = (
+        "[Calling Windfall](../callers.md) has what all RPCs share: request ids, errors, paging and limits."
+    )
+    return "\n".join(
+        [NOTICE, "", "# API reference", "", intro, "", "| package | has |", "|---|---|", *rows, ""]
+    )
+
+
+if __name__ == "__main__":
+    buf = Path(sys.executable).with_name("buf")
+    built = subprocess.check_output([buf, "build", "--exclude-imports", "-o", "-#format=binpb"], cwd=ROOT)
+    packages: dict[str, list[Source]] = defaultdict(list)
+    for file in sorted(FileDescriptorSet.FromString(built).file, key=lambda file: file.name):
+        packages[file.package.split(".")[2]].append(Source(file))
+    OUT.mkdir(exist_ok=True)
+    (OUT / "README.md").write_text(index(packages), encoding="utf-8")
+    for name, sources in packages.items():
+        (OUT / f"{name}.md").write_text(page(name, sources), encoding="utf-8")

@@ -1,0 +1,3 @@
+from windfall.cli.main import main
+
+main()
