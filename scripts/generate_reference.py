@@ -22,6 +22,10 @@ from windfall.api.access.v1 import access_pb2
 ROOT = Path(__file__).resolve().parent.parent
 OUT = ROOT / "docs/api"
 NOTICE = "<!-- Generated from protos/ by `make api`. -->"
+INTRODUCTION = """# API reference
+
+[Calling Windfall](../callers.md) has what all RPCs share: request ids, errors, paging and limits.
+"""
 
 Place = tuple[int, ...]  # a path into a file's descriptor, which is how its comments are filed
 
@@ -122,12 +126,7 @@ def index(packages: dict[str, list[Source]]) -> str:
         rpcs = [each.name for file in files for service in file.service for each in service.method]
         types = [each.name for file in files for each in (*file.message_type, *file.enum_type)]
         rows.append(f"| [{name}]({name}.md) | {', '.join(rpcs or types)} |")
-    intro = (
-        "[Calling Windfall](../callers.md) has what all RPCs share: request ids, errors, paging and limits."
-    )
-    return "\n".join(
-        [NOTICE, "", "# API reference", "", intro, "", "| package | has |", "|---|---|", *rows, ""]
-    )
+    return "\n".join([NOTICE, "", INTRODUCTION, "| package | has |", "|---|---|", *rows, ""])
 
 
 if __name__ == "__main__":

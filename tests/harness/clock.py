@@ -7,9 +7,9 @@ from windfall.values import SECOND, system_clock, to_datetime, to_micros
 class Clock:
     """Runs with real time, and can jump ahead or stand still. Tests share it, so it never goes back."""
 
-    def __init__(self):
+    def __init__(self, still=None):
         self._ahead = 0
-        self._still = None
+        self._still = still
         self.on_jump = lambda: None
 
     def __call__(self):

@@ -31,10 +31,16 @@ def dev(data):
             process.terminate()
 
 
-def run_examples(page, address, cwd):
-    """Run, in one shell, a page's `sh` blocks that follow a `<!-- tested -->` line. Gives their output."""
-    blocks = re.findall(r"<!-- tested -->\n```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+def examples(page):
+    """The language and text of each of a page's blocks that follow a `<!-- tested -->` line."""
+    blocks = re.findall(r"<!-- tested -->\n```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert blocks
+    return blocks
+
+
+def run_examples(page, address, cwd):
+    """Run a page's examples in one shell. Gives their output."""
     path = os.pathsep.join([str(WINDFALL.parent), str(tool("grpcurl").parent), os.environ["PATH"]])
-    script = "".join(blocks).replace("127.0.0.1:50051", address)
+    steps = [f"python - <<'END'\n{text}END\n" if kind == "python" else text for kind, text in examples(page)]
+    script = "".join(steps).replace("127.0.0.1:50051", address)
     return windfall("-euo", "pipefail", "-c", script, program="bash", env={"PATH": path}, cwd=cwd)

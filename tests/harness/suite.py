@@ -32,10 +32,10 @@ class Suite(ExitStack):
     On the real stack there are two replicas, and `client` takes turns between them.
     """
 
-    def __init__(self, settings, replicas=1, names=services.NAMES, seed=0):
+    def __init__(self, settings, replicas=1, names=services.NAMES, seed=0, clock=None):
         super().__init__()
         self.settings = settings
-        self.clock, self.faults = Clock(), Faults()
+        self.clock, self.faults = clock or Clock(), Faults()
         self.services = services.load(names)
         self._ids = itertools.count(1)
         services.prepare(settings, self.services)

@@ -100,7 +100,8 @@ def test_calls_past_its_room_are_refused_before_any_write_and_later_steps_and_op
                 fault.wait_until_hit()
                 with pytest.raises(Overloaded):
                     suite.client.credit.grant(user_id=other, amount=1)
-                assert suite.client.admin.set_toggle(key="degrade.send", value="on").toggle.value == "on"
+                suite.client.admin.set_toggle(key="degrade.send", value="on")
+                suite.await_toggles({"degrade.send": "on"})
             assert call.result().packet.total == 10
         assert suite.balance(other) == 0
 

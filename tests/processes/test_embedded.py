@@ -9,7 +9,7 @@ import pytest
 from localstack import free_port
 from localstack.deployment import WINDFALL
 from tests.harness import eventually
-from tests.harness.command import dev, run_examples, windfall
+from tests.harness.command import dev, windfall
 from windfall.client import Client
 
 
@@ -18,35 +18,6 @@ def test_the_demo_walks_the_journey_and_audits_it():
         windfall("demo", "--json", env={"http_proxy": f"http://127.0.0.1:{free_port()}", "no_proxy": ""})
     )
     assert "no breach" in chapters["The audit"][0]
-
-
-def test_the_readmes_examples_work_as_pasted(tmp_path):
-    with dev(tmp_path / "data") as suite:
-        output = run_examples("README.md", suite.address, tmp_path)
-    for expected in ("windfall.api.award.v1.AwardService", "OUTCOME_WON", "INSUFFICIENT_CREDIT"):
-        assert expected in output
-
-
-def test_the_campaign_guide_leads_from_an_empty_file_to_a_verified_draw(tmp_path):
-    with dev(tmp_path / "data") as suite:
-        output = run_examples("docs/campaigns.md", suite.address, tmp_path)
-    for expected in ("Cost: ", "to create", "already matches", "Added 3 of", "come out the same: 5."):
-        assert expected in output
-    assert (tmp_path / "forecast.png").read_bytes().startswith(b"\x89PNG")
-
-
-def test_the_money_guide_works_as_pasted(tmp_path):
-    with dev(tmp_path / "data") as suite:
-        output = run_examples("docs/money.md", suite.address, tmp_path)
-    for expected in ("OUTCOME_WON", "goes back", '"recovered": "80"', "reversed)", "\nmoney,CNY,total,"):
-        assert expected in output
-
-
-def test_the_query_guide_works_as_pasted(tmp_path):
-    with dev(tmp_path / "data") as suite:
-        output = run_examples("docs/query.md", suite.address, tmp_path)
-    assert "activity or packet" in output and "in all" in output
-    assert ",grab," in (tmp_path / "records.csv").read_text()
 
 
 def test_what_was_acknowledged_survives_a_kill(tmp_path):

@@ -1,8 +1,8 @@
 """Serving gRPC: checked fields in, rich errors out."""
 
-from windfall.rpc.batch import run_batch
+from windfall.rpc.batch import result_of, run_batch
 from windfall.rpc.call import Call, Send
 from windfall.rpc.fields import Fields, timestamp
 from windfall.rpc.paging import Page
 
-__all__ = ["Call", "Fields", "Page", "Send", "run_batch", "timestamp"]
+__all__ = ["Call", "Fields", "Page", "Send", "result_of", "run_batch", "timestamp"]

@@ -6,9 +6,11 @@ from google.protobuf.message import Message
 from windfall.errors import Outcome, Refusal, WindfallError
 from windfall.rpc.fields import Fields
 from windfall.values import MAX_BATCH
+from windfall.wire import to_error_message
 
 C = TypeVar("C")
 T = TypeVar("T")
+M = TypeVar("M")
 
 
 async def run_batch(
@@ -23,3 +25,10 @@ async def run_batch(
             parsed.append(refusal)
     outcomes = iter(await run([command for command in parsed if not isinstance(command, WindfallError)]))
     return [command if isinstance(command, WindfallError) else next(outcomes) for command in parsed]
+
+
+def result_of(kind: Callable[..., M], respond: Callable[[T], Message], outcome: Outcome[T]) -> M:
+    """One of a Batch response's `results`."""
+    if isinstance(outcome, WindfallError):
+        return kind(error=to_error_message(outcome))
+    return kind(response=respond(outcome))

@@ -19,7 +19,7 @@ ROWS_PER_PART = 50
 
 
 async def resume(app: App, table: Table[R], step: Callable[[R], Awaitable[object]]) -> bool:
-    """One round of a completer, for rows that are locked by themselves and have a `tried_at` until done."""
+    """One round of a completer, for rows that have a `tried_at` until done."""
 
     async def act(database: Database, due: list[R]) -> None:
         adopted = await database.write_all(_adopt, [(table, table.key_of(row)) for row in due], assured=True)

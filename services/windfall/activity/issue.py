@@ -1,31 +1,26 @@
 """The ways out for a recorded SKU order. Each is a compare-and-set, and returns the order as it now is."""
 
-from collections.abc import Sequence
-from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from windfall.activity.announce import sku_issued
 from windfall.activity.domain.activity import day_in
-from windfall.activity.domain.draws import DrawOrder
 from windfall.activity.domain.orders import SkuOrder
 from windfall.activity.domain.quota import Daily
 from windfall.activity.messages import quota_message
 from windfall.activity.tables import purchases, quotas, sku_orders
 from windfall.errors import Refusal
-from windfall.store import Key, Table, Tx
+from windfall.store import Key, Tx
 from windfall.wire import to_error_message
-
-Order = TypeVar("Order", SkuOrder, DrawOrder)
 
 
 def complete(tx: Tx, paid: list[tuple[SkuOrder, Daily]]) -> list[SkuOrder]:
-    keys = lock_orders(tx, sku_orders, [order for order, _ in paid])
+    keys = lock_orders(tx, [order for order, _ in paid])
     current = ((tx.one(sku_orders, key), daily) for key, (_, daily) in zip(keys, paid, strict=True))
     return [issue(tx, order, daily) if order.state == "recorded" else order for order, daily in current]
 
 
 def start_cancelling(tx: Tx, refused: list[tuple[SkuOrder, Refusal]]) -> list[SkuOrder]:
-    keys = lock_orders(tx, sku_orders, [order for order, _ in refused])
+    keys = lock_orders(tx, [order for order, _ in refused])
     return [_cancel(tx, tx.one(sku_orders, key), why) for key, (_, why) in zip(keys, refused, strict=True)]
 
 
@@ -37,7 +32,7 @@ def _cancel(tx: Tx, order: SkuOrder, refusal: Refusal) -> SkuOrder:
 
 
 def finish_cancelling(tx: Tx, undone: list[tuple[SkuOrder, int]]) -> list[SkuOrder]:
-    keys = lock_orders(tx, sku_orders, [order for order, _ in undone])
+    keys = lock_orders(tx, [order for order, _ in undone])
     return [
         tx.put(sku_orders, tx.one(sku_orders, key).finish_cancelling(refunded))
         for key, (_, refunded) in zip(keys, undone, strict=True)
@@ -57,9 +52,9 @@ def issue(tx: Tx, order: SkuOrder, daily: Daily) -> SkuOrder:
     return tx.put(sku_orders, order)
 
 
-def lock_orders(tx: Tx, table: Table[Order], orders: Sequence[Order]) -> list[Key]:
+def lock_orders(tx: Tx, orders: list[SkuOrder]) -> list[Key]:
     """Lock the orders' quotas, load the orders as they now are, and give their keys."""
-    keys = [table.key_of(order) for order in orders]
+    keys = list(map(sku_orders.key_of, orders))
     tx.lock(quotas, [order.owner for order in orders])
-    tx.load(table, keys)
+    tx.load(sku_orders, keys)
     return keys

@@ -20,7 +20,7 @@ async def revoke_grant(app: App, user_id: str, origin: str, request_id: str) -> 
 
 
 def revoke(tx: Tx, orders: list[SkuOrder]) -> list[SkuOrder]:
-    return [_revoke(tx, tx.one(sku_orders, key)) for key in lock_orders(tx, sku_orders, orders)]
+    return [_revoke(tx, tx.one(sku_orders, key)) for key in lock_orders(tx, orders)]
 
 
 def _revoke(tx: Tx, order: SkuOrder) -> SkuOrder:

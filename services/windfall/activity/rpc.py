@@ -26,22 +26,21 @@ from windfall.activity.wheel import wheel
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.batching import outlive
 from windfall.catalog import Definition, Put
-from windfall.errors import InvalidArgument, NotFound, Outcome, Refusal, WindfallError, unwrap
-from windfall.rpc import Call, Fields, Page, run_batch, timestamp
+from windfall.errors import InvalidArgument, NotFound, Outcome, Refusal, unwrap
+from windfall.rpc import Call, Fields, Page, result_of, run_batch, timestamp
 from windfall.rpc.paging import MAX_PAGE_SIZE
 from windfall.runtime import App
 from windfall.runtime.admission import admit
 from windfall.sharding import slot_of
 from windfall.telemetry.metrics import EXCHANGES
 from windfall.values import MAX_BATCH, MAX_INT64
-from windfall.wire import to_error_message
 
 _COMPLETED, _REFUSED, _FAILED = map(EXCHANGES.labels, ("completed", "refused", "failed"))
 
 
 async def draw(app: App, call: Call, request: pb.DrawRequest) -> pb.DrawResponse:
     [outcome] = await draw_all(app, [_draw(call, Fields(request))])
-    return draw_response(*unwrap(outcome))
+    return _response(unwrap(outcome))
 
 
 async def batch_draw(app: App, call: Call, request: pb.BatchDrawRequest) -> pb.BatchDrawResponse:
@@ -50,12 +49,8 @@ async def batch_draw(app: App, call: Call, request: pb.BatchDrawRequest) -> pb.B
             raise InvalidArgument(field="requests", problem=f"must total at most {MAX_BATCH:,} draws")
         return await draw_all(app, draws)
 
-    results = [
-        pb.BatchDrawResponse.Result(error=to_error_message(outcome))
-        if isinstance(outcome, WindfallError)
-        else pb.BatchDrawResponse.Result(response=draw_response(*outcome))
-        for outcome in await run_batch(request, partial(_draw, call), run)
-    ]
+    outcomes = await run_batch(request, partial(_draw, call), run)
+    results = [result_of(pb.BatchDrawResponse.Result, _response, each) for each in outcomes]
     return pb.BatchDrawResponse(results=results)
 
 
@@ -245,6 +240,10 @@ async def count_draws(app: App, call: Call, request: pb.CountDrawsRequest) -> pb
 
 async def drain_version(app: App, call: Call, request: pb.DrainVersionRequest) -> pb.DrainVersionResponse:
     return pb.DrainVersionResponse(unfinished_orders=await drain(app, *_version(Fields(request))))
+
+
+def _response(drawn: Drawn) -> pb.DrawResponse:
+    return draw_response(*drawn)
 
 
 def _version(given: Fields) -> tuple[str, int]:

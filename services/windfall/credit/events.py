@@ -58,14 +58,9 @@ def _paying(
         return await app.store.write_all(grant, transfers, assured=True)
 
     def effect(one: M) -> tuple[str, Key]:
-        due = owed(one)
-        return LEDGER.name, (
-            due.account,
-            kind,
-            due.shown_id or due.cause_id,
-            due.unit,
-            due.amount,
-        ) if due else ()
+        if (due := owed(one)) is None:
+            return LEDGER.name, ()
+        return LEDGER.name, (due.account, kind, due.shown_id or due.cause_id, due.unit, due.amount)
 
     return Subscription(event, pay, effect)
 

@@ -4,7 +4,7 @@ from functools import partial
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
 from windfall.batching import scatter
 from windfall.catalog import Put
-from windfall.errors import NotFound, Outcome, PermissionDenied, WindfallError, unwrap
+from windfall.errors import NotFound, Outcome, PermissionDenied, unwrap
 from windfall.redpacket import send as sending
 from windfall.redpacket.domain.ids import could_be_packet_id, slot_of_packet
 from windfall.redpacket.domain.packet import DEFAULT_TTL, MAX_RECIPIENTS, MAX_TTL, MIN_TTL, Answer, Hand
@@ -19,7 +19,7 @@ from windfall.redpacket.rain.grab import grab_rain
 from windfall.redpacket.requests import cut_of, hand_of
 from windfall.redpacket.tables import fundings, grabs, rains, receipts
 from windfall.redpacket.view import Seen, find, see
-from windfall.rpc import Call, Fields, Page, run_batch
+from windfall.rpc import Call, Fields, Page, result_of, run_batch
 from windfall.runtime import App
 from windfall.runtime.admission import admit, admitted
 from windfall.wire import to_error_message
@@ -56,7 +56,8 @@ async def grab(app: App, call: Call, request: pb.GrabRequest) -> pb.GrabResponse
 
 async def batch_grab(app: App, call: Call, request: pb.BatchGrabRequest) -> pb.BatchGrabResponse:
     outcomes = await run_batch(request, hand_of, partial(_grab_all, app))
-    return pb.BatchGrabResponse(results=map(_result, outcomes))
+    results = [result_of(pb.BatchGrabResponse.Result, answer_message, each) for each in outcomes]
+    return pb.BatchGrabResponse(results=results)
 
 
 async def get_packet(app: App, call: Call, request: pb.GetPacketRequest) -> pb.GetPacketResponse:
@@ -129,12 +130,6 @@ async def _grab_all(app: App, hands: list[Hand]) -> list[Outcome[Answer]]:
 
 def _rain_of(hand: Hand) -> str:
     return "" if could_be_packet_id(hand.packet_id) else hand.packet_id
-
-
-def _result(outcome: Outcome[Answer]) -> pb.BatchGrabResponse.Result:
-    if isinstance(outcome, WindfallError):
-        return pb.BatchGrabResponse.Result(error=to_error_message(outcome))
-    return pb.BatchGrabResponse.Result(response=answer_message(outcome))
 
 
 def _view(app: App, seen: Seen | NotFound) -> pb.BatchGetPacketsResponse.Result:

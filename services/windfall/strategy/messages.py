@@ -3,7 +3,6 @@
 from fractions import Fraction
 
 from windfall.api.strategy.v1 import strategy_pb2 as pb
-from windfall.errors import Outcome, WindfallError
 from windfall.rpc import timestamp
 from windfall.strategy.codec import decision_message, write_state
 from windfall.strategy.domain.draws import Result
@@ -12,7 +11,6 @@ from windfall.strategy.domain.versions import Plan, commitment
 from windfall.strategy.editions import Edition
 from windfall.strategy.roll import Rolled
 from windfall.strategy.tables import Reveal, VersionRow
-from windfall.wire import to_error_message
 
 
 def normalise(strategy: pb.Strategy, plan: Plan, default_zone: str) -> None:
@@ -42,16 +40,12 @@ def version_message(row: VersionRow, reveal: Reveal | None) -> pb.Version:
     )
 
 
-def result_message(outcome: Outcome[Rolled]) -> pb.BatchRollResponse.Result:
-    if isinstance(outcome, WindfallError):
-        return pb.BatchRollResponse.Result(error=to_error_message(outcome))
-    edition, first, decided = outcome
+def roll_response(rolled: Rolled) -> pb.RollResponse:
+    edition, first, decided = rolled
     rolls = [
         _roll(edition, result, today) for today, result in enumerate(decided.results, first.earlier_today)
     ]
-    return pb.BatchRollResponse.Result(
-        response=pb.RollResponse(rolls=rolls, rule_state=write_state(decided.state))
-    )
+    return pb.RollResponse(rolls=rolls, rule_state=write_state(decided.state))
 
 
 def _roll(edition: Edition, result: Result, earlier_today: int) -> pb.Roll:

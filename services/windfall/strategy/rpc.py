@@ -4,14 +4,14 @@ from functools import partial
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.budgets import take_terms
 from windfall.catalog import Put
-from windfall.rpc import Call, Fields, Page, run_batch
+from windfall.rpc import Call, Fields, Page, result_of, run_batch
 from windfall.runtime import App
 from windfall.strategy import odds, reveal
 from windfall.strategy.blacklist import update_blacklists
 from windfall.strategy.designs import design_of
 from windfall.strategy.domain.design import draw_up
 from windfall.strategy.editions import current_number, edition_of, find_version
-from windfall.strategy.messages import normalise, result_message, version_message
+from windfall.strategy.messages import normalise, roll_response, version_message
 from windfall.strategy.put import Proposal, copy_awards, keep_pity_ids, put_strategies
 from windfall.strategy.requests import check_size, roll_of, state_of, update_of, version_of
 from windfall.strategy.roll import roll_all
@@ -112,7 +112,8 @@ async def update_blacklist(
 async def batch_roll(app: App, call: Call, request: pb.BatchRollRequest) -> pb.BatchRollResponse:
     check_size(request)
     outcomes = await run_batch(request, roll_of, partial(roll_all, app))
-    return pb.BatchRollResponse(results=map(result_message, outcomes))
+    results = [result_of(pb.BatchRollResponse.Result, roll_response, each) for each in outcomes]
+    return pb.BatchRollResponse(results=results)
 
 
 async def adjust_budget(app: App, call: Call, request: pb.AdjustBudgetRequest) -> pb.AdjustBudgetResponse:

@@ -39,7 +39,7 @@ class EmbeddedSuite:
         campaign.apply(self.client, campaign.load(Path(file)))
 
     def settle(self) -> None:
-        """Wait until the events so far have been applied, so that wins are recorded and credit has arrived."""
+        """Wait for the events so far to be applied, so that wins are recorded and credit has arrived."""
         with closing(Books(services.embedded_settings(self.data), services.load())) as books:
             if not books.settle(SETTLE_SECONDS):
                 raise TimeoutError(f"events are still waiting after {SETTLE_SECONDS} seconds")

@@ -1,0 +1,45 @@
+"""The commands that the docs show, run as they are pasted."""
+
+import re
+import sys
+from importlib.resources import files
+
+import pytest
+
+from tests.harness.command import ROOT, dev, run_examples, windfall
+
+SHOWN = {
+    "README.md": ("windfall.api.award.v1.AwardService", "OUTCOME_WON", "INSUFFICIENT_CREDIT", "guest won"),
+    "README.zh-CN.md": ("抢到",),
+    "docs/callers.md": ("only 0 left", "100 request", "async 100"),
+    "docs/campaigns.md": ("Cost: ", "to create", "already matches", "Added 3 of", "come out the same: 5."),
+    "docs/money.md": ("OUTCOME_WON", "goes back", '"recovered": "80"', "reversed)", "\nmoney,CNY,total,"),
+    "docs/operations.md": ("wrong odds", "has its default", "none"),
+    "docs/query.md": ("activity or packet", "in all"),
+    "docs/access.md": ("eyJ",),
+}
+WRITTEN = {"docs/campaigns.md": ("forecast.png", b"\x89PNG"), "docs/query.md": ("records.csv", b",grab,")}
+
+
+@pytest.mark.parametrize("page", SHOWN)
+def test_a_pages_examples_work_as_pasted(page, tmp_path):
+    with dev(tmp_path / "data") as suite:
+        output = run_examples(page, suite.address, tmp_path)
+    assert [expected for expected in SHOWN[page] if expected not in output] == []
+    if page in WRITTEN:
+        name, content = WRITTEN[page]
+        assert content in (tmp_path / name).read_bytes()
+
+
+def test_every_page_with_examples_is_run():
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+    assert {str(page.relative_to(ROOT)) for page in pages if "<!-- tested -->" in page.read_text()} == set(
+        SHOWN
+    )
+
+
+def test_the_fixture_serves_a_callers_own_tests(tmp_path):
+    [example] = re.findall(r"```python\n(def test_.*?)```", (ROOT / "docs/callers.md").read_text(), re.DOTALL)
+    (tmp_path / "test_shop.py").write_text(example)
+    (tmp_path / "campaign.yaml").write_bytes((files("windfall.cli") / "spring-festival.yaml").read_bytes())
+    assert "1 passed" in windfall("-m", "pytest", "-q", program=sys.executable, cwd=tmp_path)

@@ -1,0 +1,38 @@
+"""`make release` writes this version's data set."""
+
+import json
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from localstack import Stack
+from tests.conftest import PACE
+from tests.harness import Suite
+from tests.released import FOLDER, TOPOLOGY, archives
+from tests.released.story import Story
+from windfall.settings import Settings
+
+
+def play(settings):
+    """Gives the story's record, and the suite's databases."""
+    with Suite(settings) as suite, suite.clock.stopped():
+        record = json.dumps(Story(suite).tell(), indent=1, ensure_ascii=False)
+        stores = suite.books.stores.values()
+        tables = [table for store in stores for table in store.schema.tables]
+        assert [table for table in tables if not suite.rows(table)] == []
+    return record, [database for store in stores for database in store.databases]
+
+
+out = FOLDER / version("windfall")
+if out.exists():
+    sys.exit(f"{out.name} has its data set already: raise the version in pyproject.toml")
+with TemporaryDirectory() as folder, TemporaryDirectory() as data, Stack(folder) as stack:
+    servers = {name.removeprefix("WINDFALL_").lower(): value for name, value in stack.env.items()}
+    on_sqlite, _ = play(Settings(data=Path(data), **PACE, **TOPOLOGY))
+    on_mysql, databases = play(Settings(**servers, **PACE, **TOPOLOGY))
+    out.mkdir()
+    archives.save_sqlite(Path(data), out / "sqlite.zip")
+    archives.save_mysql(databases, out / "mysql.json.xz")
+(out / "sqlite-calls.json").write_text(on_sqlite, encoding="utf-8")
+(out / "mysql-calls.json").write_text(on_mysql, encoding="utf-8")

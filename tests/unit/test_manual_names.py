@@ -1,0 +1,45 @@
+"""What the docs name must exist, in the examples that can't be run too."""
+
+import re
+
+import pytest
+import typer
+
+from tests.harness.command import ROOT
+from windfall.cli.main import _app
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*.md")])
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def anchors(page):
+    text = page.read_text()
+    headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+    slugs = {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+    return slugs | set(re.findall(r'<a name="(.*?)"', text))
+
+
+@each_page
+def test_its_links_lead_somewhere(page):
+    for path, anchor in set(re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())):
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), (path, anchor)
+
+
+def test_the_commands_and_flags_that_it_shows_exist():
+    windfall = typer.main.get_command(_app(""))
+    text = "\n".join(page.read_text() for page in PAGES)
+    lines = re.findall(r"(?:^|`|\$\(|bin/)windfall ([a-z][^`#|>)\n]*)", text, re.MULTILINE)
+    assert len(lines) > 50
+    for line in lines:
+        command, words = windfall, line.split()
+        while words and hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        known = {flag for parameter in command.params for flag in parameter.opts}
+        assert {word for word in words if word.startswith("--")} <= known, line
+
+
+def test_the_make_targets_that_it_shows_exist():
+    targets = " ".join(re.findall(r"^([a-z -]+):", (ROOT / "Makefile").read_text(), re.MULTILINE)).split()
+    shown = {name for page in PAGES for name in re.findall(r"(?:^|`)make ([a-z-]+)", page.read_text(), re.M)}
+    assert {"demo", "test"} <= shown <= set(targets)

@@ -1,0 +1,19 @@
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.harness.command import ROOT, windfall
+
+BUF, FOUND_FAULTS = Path(sys.executable).with_name("buf"), 100
+
+
+@pytest.mark.parametrize("file", ["credit/v1/credit.proto", "award/v1/events.proto"])
+def test_the_baseline_catches_a_field_that_is_renamed(tmp_path, file):
+    shutil.copytree(ROOT / "protos", tmp_path / "protos")
+    shutil.copy(ROOT / "buf.yaml", tmp_path)
+    proto = tmp_path / "protos/windfall/api" / file
+    proto.write_text(proto.read_text().replace("string user_id", "string user"))
+    against = "--against", "protos/released.binpb"
+    assert "user_id" in windfall("breaking", *against, program=BUF, cwd=tmp_path, exits=FOUND_FAULTS)
