@@ -12,7 +12,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from windfall.api.query.v1 import query_pb2 as pb
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsCsv, AsJson, Target, err, money, out, print_json, print_table
+from windfall.cli.options import AsCsv, AsJson, Target, enum_word, err, money, out, print_json, print_table
 from windfall.cli.period import From, Timezone, To, read_period
 from windfall.cli.spreadsheet import print_csv
 from windfall.query.domain.records import Kind
@@ -123,7 +123,7 @@ def _show(records: Iterable[pb.Record], zone: ZoneInfo) -> None:
     rows = [
         (
             f"{each.create_time.ToDatetime(zone):%Y-%m-%d %H:%M:%S %Z}",
-            _kind(each),
+            enum_word(pb.RecordKind, each.kind),
             each.user_id,
             each.activity_id or each.packet_id,
             each.title or each.sku_id,
@@ -137,11 +137,7 @@ def _show(records: Iterable[pb.Record], zone: ZoneInfo) -> None:
 def _row(record: pb.Record, zone: ZoneInfo) -> dict[str, object]:
     local = record.create_time.ToDatetime(zone).replace(tzinfo=None, microsecond=0)  # as spreadsheets read it
     fields = {name: getattr(record, name) for name in _COLUMNS[2:]}
-    return {"time": local, "kind": _kind(record), **fields}
-
-
-def _kind(record: pb.Record) -> str:
-    return pb.RecordKind.Name(record.kind).removeprefix("RECORD_KIND_").lower()
+    return {"time": local, "kind": enum_word(pb.RecordKind, record.kind), **fields}
 
 
 def _sums(amounts: Iterable[pb.CreditTotal]) -> str:

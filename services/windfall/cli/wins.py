@@ -7,6 +7,7 @@ import typer
 from windfall.api.award.v1 import award_pb2 as pb
 from windfall.cli.connecting import connect
 from windfall.cli.options import AsJson, RequestId, Target, enum_word, moment, out, print_json, print_table
+from windfall.values import DEFAULT_UNIT, MAX_AMOUNT
 
 User = Annotated[str, typer.Argument(help="The winner.")]
 DrawId = Annotated[str, typer.Argument(help="The win's draw id.")]
@@ -60,9 +61,9 @@ def retry(
 def compensate(
     user: User,
     draw_id: DrawId,
-    amount: Annotated[int, typer.Option(min=1, max=10**15, help="The credit to pay.")],
+    amount: Annotated[int, typer.Option(min=1, max=MAX_AMOUNT, help="The credit to pay.")],
     target: Target,
-    unit: Annotated[str, typer.Option(help="Its unit.")] = "points",
+    unit: Annotated[str, typer.Option(help="Its unit.")] = DEFAULT_UNIT,
     not_delivered: Annotated[
         bool, typer.Option("--confirm-not-delivered", help="A silent webhook's receiver delivered nothing.")
     ] = False,

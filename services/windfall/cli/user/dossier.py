@@ -65,12 +65,12 @@ def look_up(client: Client, user_id: str, request_id: str) -> Dossier:
         service: client.admin.find_request(service=service, user_id=user_id, request_id=request_id).footprints
         for service in _TAKE_REQUESTS
     }
-    footprints = [trace for own in found.values() for trace in own]
-    ids = {id for trace in footprints for id in trace.ids}
-    drawn = [id for trace in footprints if trace.rpc == "Draw" or trace in found["award"] for id in trace.ids]
+    footprints = [each for own in found.values() for each in own]
+    ids = {id for each in footprints for id in each.ids}
+    drawn = [id for each in footprints if each.rpc == "Draw" or each in found["award"] for id in each.ids]
     orders = client.rebate.list_rebate_orders(user_id=user_id) if found["rebate"] else ()
     own_orders = [order for order in orders if order.id in ids]
-    if any(trace.rpc == "ReportBehavior" for trace in footprints):
+    if any(each.rpc == "ReportBehavior" for each in footprints):
         ids |= {reward.id for order in own_orders for reward in order.rewards}
     entries = client.credit.list_entries(user_id=user_id, page_size=MAX_BATCH) if ids - set(drawn) else ()
     return Dossier(

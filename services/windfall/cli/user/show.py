@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from windfall.api.activity.v1.activity_pb2 import ActivityQuota, SkuOrder, SkuOrderState
+from windfall.api.admin.v1.admin_pb2 import Footprint
 from windfall.api.award.v1 import award_pb2
 from windfall.api.credit.v1.credit_pb2 import Entry
 from windfall.api.rebate.v1.rebate_pb2 import RebateOrder, Reward, RewardState
@@ -19,12 +20,8 @@ def show(dossier: Dossier) -> None:
     out.print(plain(f"{dossier.user_id}: {subject}"), style="bold")
     if dossier.request_id and not dossier.footprints:
         out.print("Nothing is on record: it never arrived, or was refused before it changed anything.")
-    footprints = [
-        (t.rpc, t.origin, t.state, moment(t.create_time), t.ids[0] if t.ids else "")
-        for t in dossier.footprints
-    ]
     tables: list[tuple[Sequence[str], Sequence[Row]]] = [
-        (["call", "origin", "state", "time", "id"], footprints),
+        (["call", "origin", "state", "time", "id"], list(map(_footprint, dossier.footprints))),
         (["activity", "draws left", "for today", "used", "state"], list(map(_quota, dossier.quotas))),
         (["behaviour", "day", "streak", "amount", "rewards"], list(map(_order, dossier.orders))),
         (["SKU", "time", "draws", "price", "state"], list(map(_sku, dossier.skus))),
@@ -35,6 +32,10 @@ def show(dossier: Dossier) -> None:
         if rows:
             out.print()
             print_table(headings, rows)
+
+
+def _footprint(each: Footprint) -> Row:
+    return each.rpc, each.origin, each.state, moment(each.create_time), each.ids[0] if each.ids else ""
 
 
 def _quota(each: ActivityQuota) -> Row:
