@@ -31,16 +31,20 @@ def dev(data):
             process.terminate()
 
 
-def examples(page):
-    """The language and text of each of a page's blocks that follow a `<!-- tested -->` line."""
-    blocks = re.findall(r"<!-- tested -->\n```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    assert blocks
-    return blocks
-
-
 def run_examples(page, address, cwd):
-    """Run a page's examples in one shell. Gives their output."""
-    path = os.pathsep.join([str(WINDFALL.parent), str(tool("grpcurl").parent), os.environ["PATH"]])
-    steps = [f"python - <<'END'\n{text}END\n" if kind == "python" else text for kind, text in examples(page)]
-    script = "".join(steps).replace("127.0.0.1:50051", address)
-    return windfall("-euo", "pipefail", "-c", script, program="bash", env={"PATH": path}, cwd=cwd)
+    """Run, in one shell, a page's `sh` and `python` blocks that follow a `<!-- tested -->` line. Gives their output."""
+    script = script_in((ROOT / page).read_text()).replace("127.0.0.1:50051", address)
+    return shell(script, cwd, tools=["grpcurl"])
+
+
+def script_in(markdown):
+    blocks = re.findall(r"<!-- tested -->\n```(sh|python)\n(.*?)```", markdown, re.DOTALL)
+    assert blocks
+    return "".join(f"python - <<'END'\n{text}END\n" if kind == "python" else text for kind, text in blocks)
+
+
+def shell(script, cwd, tools=(), env=None, exits=0):
+    """Run a script with `windfall` and these tools on its PATH."""
+    folders = [WINDFALL.parent, *(tool(name).parent for name in tools), os.environ["PATH"]]
+    env = {"PATH": os.pathsep.join(map(str, folders)), **(env or {})}
+    return windfall("-euo", "pipefail", "-c", script, program="bash", env=env, cwd=cwd, exits=exits)

@@ -27,6 +27,7 @@ PACKAGES = {
     "mysqld": ["mysql-server 8.4.2.*"],
     "redis-server": ["redis-server 8.8.0.*"],
     "grpcurl": ["grpcurl 1.9.3.*"],
+    "jq": ["jq 1.8.2.*"],
     "go": ["go-nocgo 1.26.*"],
     "java": ["openjdk 21.0.10.*"],
     "mvn": ["maven 3.9.16.*", "openjdk 21.0.10.*"],
