@@ -32,7 +32,7 @@ def dev(data):
 
 
 def run_examples(page, address, cwd):
-    """Run, in one shell, a page's `sh` and `python` blocks that follow a `<!-- tested -->` line. Gives their output."""
+    """Run, in one shell, the blocks of a page that follow a `<!-- tested -->` line. Gives their output."""
     script = script_in((ROOT / page).read_text()).replace("127.0.0.1:50051", address)
     return shell(script, cwd, tools=["grpcurl"])
 
