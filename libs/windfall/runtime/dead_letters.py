@@ -48,9 +48,8 @@ class DeadLetters:
     async def replay_dead_letter(
         self, call: Call, request: pb.ReplayDeadLetterRequest
     ) -> pb.ReplayDeadLetterResponse:
-        wanted = (await self._find(request))._replace(
-            state="replayed", actor=call.origin, reason=_reason(request)
-        )
+        reason = _reason(request)
+        wanted = (await self._find(request))._replace(state="replayed", actor=call.origin, reason=reason)
         try:
             await self.consumers[request.service].apply([Envelope.FromString(wanted.envelope)])
         except Transient:
@@ -62,9 +61,8 @@ class DeadLetters:
     async def discard_dead_letter(
         self, call: Call, request: pb.DiscardDeadLetterRequest
     ) -> pb.DiscardDeadLetterResponse:
-        wanted = (await self._find(request))._replace(
-            state="discarded", actor=call.origin, reason=_reason(request)
-        )
+        reason = _reason(request)
+        wanted = (await self._find(request))._replace(state="discarded", actor=call.origin, reason=reason)
         return pb.DiscardDeadLetterResponse(dead_letter=await self._resolve(request, wanted))
 
     async def _find(self, request: Any) -> DeadLetter:
