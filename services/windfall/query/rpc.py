@@ -26,6 +26,8 @@ _INTERVALS: dict[int, Interval | None] = {
 
 async def search_records(app: App, call: Call, request: pb.SearchRecordsRequest) -> pb.SearchRecordsResponse:
     given = Fields(request)
+    if len(request.kinds) > len(_KINDS):
+        raise given.invalid("kinds", f"must have at most {len(_KINDS)} items")
     if unknown := set(request.kinds) - _KINDS.keys():
         raise given.invalid("kinds", f"has no value {min(unknown)}")
     wanted = _period(given)._replace(

@@ -216,7 +216,7 @@ class SearchRecordsRequest(_message.Message):
     """The next_page_token of the page before, with the other fields unchanged."""
     @_builtins.property
     def kinds(self) -> _containers.RepeatedScalarFieldContainer[Global___RecordKind.ValueType]:
-        """Only these kinds. Default: every kind."""
+        """Only these kinds, at most 5. Default: every kind."""
 
     @_builtins.property
     def begin_time(self) -> _timestamp_pb2.Timestamp:
