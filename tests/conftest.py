@@ -21,8 +21,10 @@ PACE = {
     "worker_interval_seconds": 3,
 }
 
-for name in [name for name in os.environ if name.startswith("WINDFALL_")]:
-    del os.environ[name]  # tests must never reach a deployment that the shell points at
+FORMS = os.environ.get("FORMS", "embedded,real").split(",")
+
+# Tests must never reach a deployment that the shell points at. Only --target reads these again.
+SHELL = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("WINDFALL_")}
 
 
 @pytest.fixture(scope="session")
@@ -70,7 +72,7 @@ def spread_suite(stack, real_settings, receiver):
         yield suite
 
 
-@pytest.fixture(scope="module", params=os.environ.get("FORMS", "embedded,real").split(","))
+@pytest.fixture(scope="module", params=FORMS)
 def suite(request):
     """Runs a scenario on both forms. Each module must leave the books balanced."""
     suite = request.getfixturevalue(f"{request.param}_suite")

@@ -1,0 +1,44 @@
+import os
+from contextlib import closing
+from unittest.mock import patch
+
+import pytest
+
+pytest.register_assert_rewrite("tests.contract.deployment")
+
+from tests.conftest import FORMS, SHELL  # noqa: E402
+from tests.contract.deployment import Deployment  # noqa: E402
+from tests.contract.world import World  # noqa: E402
+from windfall.client import Tls  # noqa: E402
+from windfall.settings import Credentials  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--target", help="Test this deployment: HOST:PORT, or credit=HOST:PORT,award=…")
+    parser.addoption("--examples", type=int, default=20, help="Generated requests for each RPC and test.")
+
+
+def pytest_generate_tests(metafunc):
+    if "deployment" in metafunc.fixturenames:
+        forms = ["target"] if metafunc.config.getoption("target") else FORMS
+        metafunc.parametrize("deployment", forms, indirect=True, scope="module")
+
+
+@pytest.fixture(scope="module")
+def deployment(request):
+    """Where the books are within reach, each module must leave them balanced."""
+    if target := request.config.getoption("target"):
+        with patch.dict(os.environ, SHELL):
+            given = Credentials()
+        with closing(Deployment(target, given.token, Tls.of(given))) as deployment:
+            yield deployment
+    else:
+        suite = request.getfixturevalue(f"{request.param}_suite")
+        with closing(Deployment(suite.target)) as deployment:
+            yield deployment
+        assert suite.breaches() == []
+
+
+@pytest.fixture(scope="module")
+def world(deployment):
+    return World(deployment)

@@ -1,0 +1,75 @@
+"""What needs no deployment: the table is whole, and the suite's own checks can fail."""
+
+import re
+
+import pytest
+
+from tests.contract import comments
+from tests.contract.cases import CASES, gaps
+from tests.contract.deployment import Failure, check
+from tests.contract.fence import fence
+from tests.contract.shapes import pages, request_of
+from tests.harness.descriptors import METHODS
+from windfall.client import AsyncClient, Client
+
+
+def test_every_rpc_has_a_whole_case():
+    assert gaps(METHODS, CASES) == []
+
+
+def test_the_walk_covers_every_rpc_in_the_protos():
+    assert {method.full_name for method in METHODS.values()} == comments.declared_rpcs()
+
+
+def test_a_new_rpc_with_no_case_is_a_gap():
+    assert gaps(METHODS | {"credit.Gift": METHODS["credit.Grant"]}, CASES) == ["credit.Gift has no case"]
+
+
+@pytest.mark.parametrize(
+    ("rpc", "part"),
+    [("credit.Grant", "other"), ("credit.ListEntries", "items"), ("admin.GetDeadLetter", "because")],
+)
+def test_so_is_a_case_with_a_part_missing(rpc, part):
+    assert gaps(METHODS, CASES | {rpc: CASES[rpc]._replace(**{part: None})}) == [f"{rpc} needs `{part}`"]
+
+
+def test_every_list_and_search_has_pages():
+    lists = [method for method in METHODS.values() if method.name.startswith(("List", "Search"))]
+    assert lists and [method.name for method in lists if not pages(method)] == []
+
+
+@pytest.mark.parametrize("kind", [Client, AsyncClient])
+async def test_the_client_has_a_method_for_every_rpc(kind):
+    client = kind()  # it connects only when it is called
+    for rpc, method in METHODS.items():
+        stub, name = getattr(client, rpc.partition(".")[0]), re.sub(r"\B([A-Z])", r"_\1", method.name).lower()
+        assert callable(getattr(stub, name)) and vars(type(stub))[name].method is method
+
+
+@pytest.mark.parametrize(
+    ("code", "reason", "metadata", "complaint"),
+    [
+        ("INTERNAL", "INTERNAL", {}, "INTERNAL"),
+        ("FAILED_PRECONDITION", "WRONG_DAY", {"expected": "", "today": ""}, "doesn't list"),
+        ("ALREADY_EXISTS", "REQUEST_ID_REUSED", {"request_id": ""}, "doesn't list"),
+        ("ABORTED", "NOT_FOUND", {"kind": "", "id": ""}, "wrong code"),
+        ("NOT_FOUND", "NOT_FOUND", {"kind": ""}, "metadata missing"),
+    ],
+)
+def test_an_undocumented_failure_is_caught(code, reason, metadata, complaint):
+    with pytest.raises(AssertionError, match=complaint):
+        check("redpacket.BatchGrab", Failure(code, reason, metadata, ""))
+
+
+@pytest.mark.parametrize(
+    ("rpc", "field", "theirs"),
+    [
+        ("admin.SetToggle", "key", "degrade.draw"),
+        ("admin.DiscardDeadLetter", "dead_letter_id", "7"),
+        ("activity.PauseActivity", "activity_id", "spring"),
+        ("rebate.CheckIn", "behavior", ""),
+    ],
+)
+def test_a_generated_write_cannot_name_what_is_not_ours(rpc, field, theirs):
+    request = fence(request_of(METHODS[rpc], **{field: theirs}), request_of(METHODS[rpc]), "RUN", "MARK")
+    assert "MARK" in getattr(request, field)

@@ -1,0 +1,166 @@
+"""Things for the cases to name. All are this run's own, and are made through the API."""
+
+from functools import cached_property
+
+from tests.contract.shapes import request_of
+from tests.harness import eventually
+from tests.harness.descriptors import METHODS
+from windfall.api.award.v1.award_pb2 import WIN_STATE_EXPIRED
+
+ADDRESS = {"recipient": "Ada", "street": "1 Main Street"}
+
+
+class World:
+    """A method makes a new thing each time. A property is shared, so no case may use it up."""
+
+    def __init__(self, deployment):
+        self.deployment, self.new, self.must = deployment, deployment.new, deployment.must
+
+    def rich(self, grants=1, units=("points",)):
+        user = self.new()
+        for unit in units * grants:
+            self.must("credit.Grant", request_id=self.new("id"), user_id=user, amount=1000, unit=unit)
+        return user
+
+    def spend(self):
+        fields = {"request_id": self.new("id"), "user_id": self.rich()}
+        self.must("credit.Spend", amount=1, **fields)
+        return {"user_id": fields["user_id"], "spend_request_id": fields["request_id"]}
+
+    def budget(self):
+        campaign = self.new("campaign")
+        self.must("credit.PutBudget", budget={"campaign": campaign, "total": 100})
+        return campaign
+
+    def award(self, **terms):
+        return self.must("award.PutAward", award={"id": self.new("award"), **terms}).award.id
+
+    @cached_property
+    def points(self):
+        return self.award(credit={"min": 1})
+
+    @cached_property
+    def spare_awards(self):
+        return self.award(physical={}), self.award(nothing={})
+
+    def strategy(self, award=None, prizes=1, versions=1):
+        """It has no stock, so BatchRoll can take none behind the audit's back."""
+        name = self.new("strategy")
+        wheel = [
+            {"id": self.new("prize"), "award_id": award or self.points, "weight": 1} for _ in range(prizes)
+        ]
+        self.must(
+            "strategy.PutStrategy", strategy={"id": name, "prizes": wheel, "fallback_award_id": self.points}
+        )
+        for version in range(1, versions):
+            self.must("strategy.RetireVersion", strategy_id=name, version=version)
+        return name
+
+    @cached_property
+    def odds(self):
+        return self.strategy(prizes=3)
+
+    def activity(self, strategy=None, campaign="", draws=1000):
+        skus = [{"id": self.new("sku"), "draws": draws, "price": 1} for _ in range(3)]
+        fields = {"id": self.new("activity"), "campaign": campaign, "strategy_id": strategy or self.odds}
+        return self.must("activity.PutActivity", activity=fields | {"skus": skus}).activity
+
+    @cached_property
+    def fair(self):
+        return self.activity()
+
+    def campaign(self, activities):
+        campaign = self.new("campaign")
+        for _ in range(activities):
+            self.activity(campaign=campaign)
+        return campaign
+
+    def player(self, *activities):
+        user = self.new()
+        for activity in activities or [self.fair]:
+            self.must(
+                "activity.GrantDraws", request_id=self.new("id"), user_id=user, sku_id=activity.skus[0].id
+            )
+        return user
+
+    def draw(self, user, activity, count=1):
+        fields = {"request_id": self.new("id"), "user_id": user, "activity_id": activity.id, "count": count}
+        return [result.draw_id for result in self.must("activity.Draw", **fields).results]
+
+    def played(self):
+        self.draw(self.player(), self.fair)
+        return self.fair.id
+
+    def used_grant(self):
+        """Revoking it takes nothing. Draws that were taken with no reversal would unbalance the books."""
+        activity, user, request_id = self.activity(draws=1), self.new(), self.new("id")
+        self.must("activity.GrantDraws", request_id=request_id, user_id=user, sku_id=activity.skus[0].id)
+        self.draw(user, activity)
+        return {"user_id": user, "grant_request_id": request_id}
+
+    def wins(self, award, count=1, state=None):
+        """A new user's, once they are recorded, as the fields that name each in a request."""
+        activity = self.activity(self.strategy(award))
+        user = self.player(activity)
+        draws = self.draw(user, activity, count)
+        eventually(lambda: len(self.must("award.ListWins", user_id=user, state=state).wins) == count)
+        return [{"user_id": user, "draw_id": draw} for draw in draws]
+
+    @cached_property
+    def three_wins(self):
+        return self.wins(self.points, 3)
+
+    def unclaimed(self):
+        return self.wins(self.award(physical={}))[0]
+
+    def unclaimed_award(self, wins):
+        award = self.award(physical={})
+        self.wins(award, wins)
+        return award
+
+    def claimed(self):
+        win = self.unclaimed()
+        self.must("award.ClaimWin", request_id=self.new("id"), address=ADDRESS, **win)
+        return win
+
+    def expired(self):
+        return self.wins(self.award(physical={"claim_within": {"seconds": 1}}), state=WIN_STATE_EXPIRED)[0]
+
+    def packet(self, sender=None, grabs=0):
+        fields = {"request_id": self.new("id"), "sender_id": sender or self.rich(), "total": 100, "count": 50}
+        packet = self.must("redpacket.Send", **fields).packet.id
+        for _ in range(grabs):
+            self.must("redpacket.Grab", packet_id=packet, user_id=self.new())
+        return packet
+
+    def sender(self, packets):
+        user = self.rich()
+        for _ in range(packets):
+            self.packet(user)
+        return user
+
+    def rain(self):
+        rain = {"id": self.new("rain"), "funder_id": self.rich(), "total": 10, "count": 5}
+        return self.must("redpacket.PutRain", rain=rain).rain.id
+
+    def rebate(self, behavior="payment"):
+        """Of a behaviour that is its own, so that no other campaign's rebate pays."""
+        rebate = {
+            "id": self.new("rebate"),
+            "behavior": self.new(behavior),
+            "rewards": [{"credit": {"amount": 5}}],
+        }
+        return self.must("rebate.PutRebate", rebate=rebate).rebate
+
+    def reports(self, count=1):
+        fields = {"user_id": self.new(), "behavior": self.rebate().behavior, "amount": 100}
+        for request_id in [self.new("id") for _ in range(count)]:
+            self.must("rebate.ReportBehavior", request_id=request_id, **fields)
+        return {"user_id": fields["user_id"], "report_request_id": request_id}
+
+    def toggle(self):
+        """Of an activity that doesn't exist."""
+        return f"degrade.draw.{self.new('activity')}"
+
+    def request(self, rpc, case):
+        return request_of(METHODS[rpc], **case.fields(self))
