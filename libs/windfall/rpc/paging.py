@@ -4,6 +4,7 @@ import asyncio
 import base64
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ import sqlalchemy as sa
 from windfall.errors import InvalidArgument
 from windfall.store import Database, Table, View, digest
 from windfall.store.table import R
+from windfall.values import MAX_INT64
 
 T = TypeVar("T")
 
@@ -28,7 +30,18 @@ class Page:
         self.size: int = min(request.page_size or default_size, MAX_PAGE_SIZE)
         filters = [(f.name, str(v)) for f, v in request.ListFields() if not f.name.startswith("page_")]
         self._query = digest(request.DESCRIPTOR.full_name, filters)
-        self.after: list[Any] = self._open(request.page_token) if request.page_token else []
+        self._token: str = request.page_token
+
+    def after(self, *kinds: type) -> list[Any]:
+        """The position that the page starts after, with a value of each kind. Empty for the first page."""
+        if not self._token:
+            return []
+        with suppress(ValueError, TypeError, RecursionError):
+            seal, *after = json.loads(base64.urlsafe_b64decode(self._token[:_MAX_TOKEN_LENGTH]))
+            # The seal has no key, so it catches slips and not forgeries.
+            if seal == digest(self._query, *after) and tuple(map(_kind_of, after)) == kinds:
+                return list(after)
+        raise InvalidArgument(field="page_token", problem="is not from this call with these fields")
 
     def token(self, after: Sequence[Any]) -> str:
         sealed = json.dumps([digest(self._query, *after), *after], separators=(",", ":"))
@@ -36,7 +49,7 @@ class Page:
 
     def cut(self, items: Sequence[T]) -> tuple[Sequence[T], str]:
         """For a short list that is read whole. Gives this page's items, and the next one's token."""
-        [start] = self.after or [0]
+        [start] = self.after(int) or [0]
         end = start + self.size
         return items[start:end], self.token([end]) if items[end:] else ""
 
@@ -64,7 +77,8 @@ class Page:
 
         databases = [source] if isinstance(source, Database) else source
         kept: list[R] = []
-        after = self.after
+        kinds = {column.name: column.type.python_type for column in table.columns()}
+        after = self.after(*map(kinds.__getitem__, order))
         while len(kept) <= self.size:
             found = await asyncio.gather(*(each.read(partial(select, after)) for each in databases))
             rows = sorted(chain(*found), key=position, reverse=newest_first)[: self.size + 1]
@@ -74,14 +88,12 @@ class Page:
             after = position(rows[-1])
         return kept[: self.size], self.token(position(kept[self.size - 1])) if kept[self.size :] else ""
 
-    def _open(self, token: str) -> list[Any]:
-        try:
-            seal, *after = json.loads(base64.urlsafe_b64decode(token[:_MAX_TOKEN_LENGTH]))
-            if seal == digest(self._query, *after):
-                return list(after)
-        except (ValueError, TypeError, RecursionError):
-            pass
-        raise InvalidArgument(field="page_token", problem="is not from this call with these fields")
+
+def _kind_of(value: object) -> type | None:
+    """None for what no column can hold."""
+    if isinstance(value, str):
+        return str if value.encode(errors="replace").decode() == value else None
+    return int if type(value) is int and 0 <= value <= MAX_INT64 else None
 
 
 def beyond(columns: Sequence[Any], after: Sequence[Any], *, descending: bool) -> sa.ColumnElement[bool]:

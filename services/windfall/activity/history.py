@@ -31,8 +31,8 @@ async def page_of_draws(app: App, user_id: str, activity_id: str, page: Page) ->
     where = [draw_orders.c.user_id == user_id]
     if activity_id:
         where.append(activity == activity_id)
-    if page.after:
-        last_activity, last_number = page.after
+    if after := page.after(str, int):
+        last_activity, last_number = after
         where.append(sa.or_(activity < last_activity, (activity == last_activity) & (number < last_number)))
     orders = await app.store.of(user_id).read(
         lambda view: view.select(
@@ -44,7 +44,7 @@ async def page_of_draws(app: App, user_id: str, activity_id: str, page: Page) ->
         )
     )
     newest_first = (record for order in orders for record in reversed(draw_records(order)))
-    unseen = (record for record in newest_first if not page.after or _position(record) < page.after)
+    unseen = (record for record in newest_first if not after or _position(record) < after)
     records = list(islice(unseen, page.size + 1))
     if len(records) <= page.size:
         return records, ""

@@ -81,6 +81,6 @@ def _period(given: Fields) -> Selection:
 
 
 async def _page_of(app: App, wanted: Selection, page: Page) -> tuple[list[pb.Record], str]:
-    found = await index_of(app).search(wanted, page.after, page.size + 1)
+    found = await index_of(app).search(wanted, page.after(int, str), page.size + 1)
     token = page.token(found[page.size - 1].position) if found[page.size :] else ""
     return list(map(record_message, found[: page.size])), token
