@@ -8,8 +8,8 @@ from tests.harness.concurrency import eventually
 
 
 class Fault:
-    def __init__(self, kind, only_first):
-        self.kind, self.only_first = kind, only_first
+    def __init__(self, kind, only_first, code=grpc.StatusCode.UNAVAILABLE):
+        self.kind, self.only_first, self.code = kind, only_first, code
         self.hits = 0
         self.over = threading.Event()
 
@@ -26,6 +26,10 @@ class Faults(grpc.aio.ServerInterceptor):
     def failing(self, rpc):
         """Calls fail as UNAVAILABLE, and never reach the service."""
         return self._inject(rpc, Fault("fail", only_first=False))
+
+    def cancelling_once(self, rpc):
+        """As a server does with a call that arrives just as it stops."""
+        return self._inject(rpc, Fault("fail", only_first=True, code=grpc.StatusCode.CANCELLED))
 
     def losing_replies(self, rpc, only_first=False):
         """The service does the work, and the caller sees UNAVAILABLE."""
@@ -57,6 +61,6 @@ class Faults(grpc.aio.ServerInterceptor):
             if fault.kind == "hold":
                 await asyncio.to_thread(fault.over.wait)
                 return await handler.unary_unary(request, context)
-            return await context.abort(grpc.StatusCode.UNAVAILABLE, "a fault injected by the test")
+            return await context.abort(fault.code, "a fault injected by the test")
 
         return handler._replace(unary_unary=broken)

@@ -68,6 +68,12 @@ def test_the_client_sets_a_deadline(credit):
         credit.client_of("tests", timeout=0.2).credit.grant(user_id="ada", amount=5)
 
 
+def test_the_client_sends_a_call_again_that_the_server_cancelled(credit):
+    with credit.faults.cancelling_once("Grant") as fault:
+        assert credit.client.credit.grant(user_id="ada", amount=1).balance == 1
+    assert fault.hits == 1
+
+
 def test_a_server_that_is_not_there_is_unavailable():
     with Client(f"127.0.0.1:{free_port()}") as client, pytest.raises(Unavailable):
         client.credit.get_balance(user_id="ada")

@@ -39,7 +39,7 @@ def _service_config(attempts: int) -> str:
         "initialBackoff": "0.1s",
         "maxBackoff": "1s",
         "backoffMultiplier": 2,
-        "retryableStatusCodes": ["UNAVAILABLE"],
+        "retryableStatusCodes": ["UNAVAILABLE", "CANCELLED"],  # a server cancels what it has not taken up
     }
     methods = [{"name": [{}], "retryPolicy": retries}] if attempts > 1 else []
     return json.dumps({"loadBalancingConfig": [{"round_robin": {}}], "methodConfig": methods})

@@ -105,7 +105,7 @@ class Settings(Credentials):
 
     call_room: int = Field(1500, ge=1, description="Outside calls in progress before more are refused.")
     queue_seconds: int = Field(
-        2, ge=1, description="How long a call may wait to be taken up before it is cancelled."
+        3, ge=1, description="How long a call may wait to be taken up before it is cancelled."
     )
     viewer_room: int = Field(10_000, ge=1, description="Viewers of live wins before more are refused.")
     lane_batch: int = Field(1000, ge=1, description="The most requests in one transaction.")
