@@ -14,6 +14,7 @@ from windfall.cli.demo.story import Story
 from windfall.client import Client
 
 CROWD = 40
+MEMBER_CARDS = 100  # the campaign's stock of them
 
 
 def journey(client: Client, story: Story) -> None:
@@ -77,6 +78,7 @@ def apply_the_campaign(client: Client, story: Story) -> None:
     story.chapter("A campaign")
     with as_file(files("windfall.cli") / "spring-festival.yaml") as path:
         changes = campaign.apply(client, campaign.load(path))
+    client.award.add_codes(award_id="member-card", codes=[f"DEMO-{n:03}" for n in range(MEMBER_CARDS)])
     kinds = [f"{kind} × {n}" for kind, n in Counter(change.kind for change in changes).items()]
     story.tell(f"{path.name} is applied: {', '.join(kinds) or 'nothing had to change'}.")
 

@@ -1,6 +1,5 @@
 """A few made-up players, so that the board has something to show."""
 
-import secrets
 from contextlib import suppress
 from random import Random
 from threading import Event
@@ -9,14 +8,11 @@ from windfall.client import Client
 from windfall.errors import Refusal
 
 PLAYS_A_SECOND = 3
-MEMBER_CARDS = 100  # the campaign's stock of them
 
 
 def play_until(stopped: Event, client: Client) -> None:
     random = Random()
     players = [f"1{random.randrange(3 * 10**9, 9 * 10**9)}" for _ in range(5000)]
-    cards = [f"DEMO-{secrets.token_hex(4)}" for _ in range(MEMBER_CARDS)]
-    client.award.add_codes(award_id="member-card", codes=cards)
     while not stopped.wait(random.expovariate(PLAYS_A_SECOND)):
         player, *crowd = random.sample(players, random.randint(4, 13))
         with suppress(Refusal):  # someone may be trying the toggles, or a pause
