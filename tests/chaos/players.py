@@ -49,7 +49,7 @@ class Players:
             await asyncio.gather(*map(caller, range(CALLERS)))
             await asyncio.gather(*(self.call("redpacket.ClosePacket", packet_id=id) for id in self._open))
 
-    async def call(self, rpc, count=True, **fields):
+    async def call(self, rpc, counted=True, **fields):
         """The response, or None for a refusal."""
         method = METHODS[rpc]
         request = GetMessageClass(method.input_type)(**fields)
@@ -64,7 +64,7 @@ class Players:
                 continue
             self.history.calls[rpc] += 1
             self.history.successes[rpc] += response is not None
-            self._count(response, count)
+            self._count(response, counted)
             return response
 
     async def batch(self, rpc, requests):
@@ -72,7 +72,7 @@ class Players:
         done = []
         while requests:
             results, asked, requests = (
-                (await self.call(rpc, count=False, requests=requests)).results,
+                (await self.call(rpc, counted=False, requests=requests)).results,
                 requests,
                 [],
             )
@@ -87,9 +87,9 @@ class Players:
             await asyncio.sleep(0.2 * bool(requests))
         return done
 
-    def _count(self, response, count=True):
-        self.history.answered += count
-        self.history.succeeded += count and response is not None
+    def _count(self, response, counted=True):
+        self.history.answered += counted
+        self.history.succeeded += counted and response is not None
 
     async def cash(self, random):
         named, amount = _named(random), random.randint(1, 500)
@@ -197,7 +197,7 @@ class Players:
                 await asyncio.sleep(0.2)
                 reply = await self.call(
                     rpc,
-                    count=False,
+                    counted=False,
                     **fields | ({"expected_day": reply.day} if rpc.endswith("CheckIn") else {}),
                 )
             for reward in getattr(reply, "rewards", ()):
@@ -225,7 +225,7 @@ class Players:
     async def operate(self, random):
         """What an operator does while the campaign runs."""
         version, wheel = (
-            (await self.call("strategy.GetStrategy", count=False, strategy_id="wheel")).version,
+            (await self.call("strategy.GetStrategy", counted=False, strategy_id="wheel")).version,
             {"strategy_id": "wheel"},
         )
         letter = {"service": "credit", "dead_letter_id": "none", "reason": "there should be none"}
@@ -237,7 +237,7 @@ class Players:
             ("award.PutAward", {"award": DEFINED["award"] | {"title": str(version)}}),
             ("strategy.PutStrategy", {"strategy": DEFINED["strategy"]}),
             ("strategy.RetireVersion", wheel | {"version": version + 1}),
-            ("strategy.RevealSeed", wheel | {"version": version}),
+            ("strategy.RevealSeed", wheel | {"version": max(version - 1, 1)}),
             (
                 "strategy.UpdateBlacklist",
                 wheel | {random.choice(["add_user_ids", "remove_user_ids"]): [_user(random)]},
