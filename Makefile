@@ -3,6 +3,7 @@ BIN := .venv/bin
 RUNTIME := .venv/runtime.stamp
 DEV := .venv/dev.stamp
 GENERATED := libs/windfall/api docs/api docs/campaign.schema.json
+IN_TWO_LANES := --numprocesses 2 --dist loadgroup
 BASELINE := protos/released.binpb
 
 # Tests start dozens of processes, and each would compile all its imports again.
@@ -14,11 +15,10 @@ demo: $(RUNTIME)  ## the whole journey, on a throwaway embedded suite
 	$(BIN)/windfall demo
 
 test: $(DEV)  ## every test, on real MySQL, Redis and Kafka
-	$(BIN)/pytest
+	$(BIN)/pytest $(IN_TWO_LANES)
 
 test-extra: $(DEV)  ## tests that need more tools or servers of their own
-	$(BIN)/pytest tests/extra
-	FORMS=spread $(BIN)/pytest tests/scenario -k spread
+	FORMS=spread $(BIN)/pytest $(IN_TWO_LANES) tests/scenario tests/extra -k "spread or extra"
 
 bench: $(DEV)  ## measure, on the real stack; run nothing else meanwhile
 	PYTHONPATH=deploy/local $(BIN)/python -m tests.bench $(ONLY)

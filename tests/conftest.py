@@ -22,9 +22,18 @@ PACE = {
 }
 
 FORMS = os.environ.get("FORMS", "embedded,real").split(",")
+SHARING = {"scenario", "contract", "test_index", "test_spread"}  # these use the session's suites
 
 # Tests must never reach a deployment that the shell points at. Only --target reads these again.
 SHELL = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("WINDFALL_")}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Two fixed lanes, so that tests which share a suite always meet in one order."""
+    for item in items:
+        shares = not SHARING.isdisjoint((item.path.parent.name, item.path.stem))
+        item.add_marker(pytest.mark.xdist_group("shared" if shares else "own"))
 
 
 @pytest.fixture(scope="session")

@@ -10,10 +10,10 @@ from windfall.redpacket.domain.ids import slot_of_packet
 
 def test_gates_and_limits_use_every_node_of_the_cluster(spread_suite):
     suite = spread_suite
-    with suite.toggled(limit__grab="9/m"):
+    with suite.toggled(limit__grab="9/m"), RedisCluster.from_url(suite.settings.redis_url) as cluster:
+        cluster.flushall()  # of what other tests have left
         for _ in range(20):
             grab(suite, send(suite, 9, 3))
-    with RedisCluster.from_url(suite.settings.redis_url) as cluster:
         keys = [cluster.keys(target_nodes=node) for node in cluster.get_primaries()]
     assert len(keys) == 3 and all(keys)
     assert [sum(name in key for own in keys for key in own) for name in (b":dealt", b":limit:")] == [20, 20]

@@ -1,5 +1,6 @@
 """Ports on loopback."""
 
+import os
 import random
 import socket
 import sys
@@ -14,6 +15,8 @@ HOST = "127.0.0.1"
 # Below the range from which the kernel numbers outgoing connections, so that none takes a port
 # before its server has bound it, or while a test has that server stopped.
 _CANDIDATES = range(20000, 32768)
+if worker := os.environ.get("PYTEST_XDIST_WORKER"):  # each keeps to its own, as the others' may be unbound
+    _CANDIDATES = _CANDIDATES[int(worker.removeprefix("gw")) % 8 :: 8]
 _handed_out: set[int] = set()
 
 
