@@ -124,7 +124,8 @@ def index(packages: dict[str, list[Source]]) -> str:
     for name, sources in packages.items():
         files = [source.file for source in sources]
         rpcs = [each.name for file in files for service in file.service for each in service.method]
-        types = [each.name for file in files for each in (*file.message_type, *file.enum_type)]
+        types = [each.name for file in files for each in file.message_type]
+        types += [each.name for file in files for each in file.enum_type]
         rows.append(f"| [{name}]({name}.md) | {', '.join(rpcs or types)} |")
     return "\n".join([NOTICE, "", INTRODUCTION, "| package | has |", "|---|---|", *rows, ""])
 
