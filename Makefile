@@ -14,7 +14,7 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: $(RUNTIME)  ## the whole journey, on a throwaway embedded suite
 	$(BIN)/windfall demo
 
-test: $(DEV)  ## every test, on real MySQL, Redis and Kafka
+test: $(DEV)  ## the main tests, on real MySQL, Redis and Kafka
 	$(BIN)/pytest $(IN_TWO_LANES)
 
 test-extra: $(DEV)  ## tests that need more tools or servers of their own
@@ -41,9 +41,9 @@ api: $(DEV)  ## regenerate the code and the reference from protos/, and the camp
 	$(BIN)/python scripts/generate_reference.py
 	$(BIN)/windfall schema > docs/campaign.schema.json
 
-release: $(DEV)  ## record what later releases must keep working: the protos, and a data set
-	$(BIN)/buf build --exclude-source-info -o $(BASELINE)
+release: lint  ## record what later releases must keep working: the protos, and a data set
 	PYTHONPATH=deploy/local $(BIN)/python -m tests.released
+	$(BIN)/buf build --exclude-source-info -o $(BASELINE)
 
 up down: $(DEV)  ## start or stop the real stack on loopback
 	PYTHONPATH=deploy/local $(BIN)/python -m localstack $@

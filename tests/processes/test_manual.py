@@ -1,13 +1,16 @@
 """The commands that the docs show, run as they are pasted."""
 
 import re
+import shutil
 import sys
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 
 from tests.harness.command import ROOT, dev, run_examples, windfall
 
+PYTEST = Path(sys.executable).with_name("pytest")
 SHOWN = {
     "README.md": ("windfall.api.award.v1.AwardService", "OUTCOME_WON", "INSUFFICIENT_CREDIT", "guest won"),
     "README.zh-CN.md": ("抢到",),
@@ -41,5 +44,8 @@ def test_every_page_with_examples_is_run():
 def test_the_fixture_serves_a_callers_own_tests(tmp_path):
     [example] = re.findall(r"```python\n(def test_.*?)```", (ROOT / "docs/callers.md").read_text(), re.DOTALL)
     (tmp_path / "test_shop.py").write_text(example)
-    (tmp_path / "campaign.yaml").write_bytes((files("windfall.cli") / "spring-festival.yaml").read_bytes())
-    assert "1 passed" in windfall("-m", "pytest", "-q", program=sys.executable, cwd=tmp_path)
+    shutil.copy(files("windfall.cli") / "spring-festival.yaml", tmp_path)
+    (tmp_path / "uvloop.py").write_text(
+        "raise ImportError"
+    )  # a caller's own modules must shadow none of ours
+    assert "1 passed" in windfall("-q", "--import-mode=importlib", program=PYTEST, cwd=tmp_path)

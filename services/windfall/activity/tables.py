@@ -1,5 +1,6 @@
 """Locks are taken on activities, stock and pools in the catalog, and on fences, quotas and slices in a user
-database, each in that order. A quota's lock guards its user's orders and purchases."""
+database, each in that order. A quota's lock guards its user's orders and purchases. A completer
+locks only an order's own row, to move its `tried_at`, which any other writer may harmlessly overwrite."""
 
 from windfall.activity.domain.activity import Pause
 from windfall.activity.domain.draws import DrawOrder, Fence, Tally

@@ -1,16 +1,17 @@
 """What anyone may know of an activity."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any
 
 from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_DRAFT, GetActivityResponse
 from windfall.api.strategy.v1.strategy_pb2 import Availability, GetOddsResponse
-from windfall.errors import NotFound
+from windfall.errors import NotFound, Unavailable
 from windfall.query.cache import briefly_cached
 from windfall.runtime import App
 
-LOOKUPS_AT_ONCE = 2
+STRANGERS_AT_ONCE = 2
+LOOKUP_SECONDS = 10
 
 
 async def find_raffle(app: App, activity_id: str) -> GetActivityResponse:
@@ -22,15 +23,26 @@ async def find_raffle(app: App, activity_id: str) -> GetActivityResponse:
 
 @briefly_cached
 async def _look_up(app: App, activity_id: str) -> GetActivityResponse | None:
-    """Anyone can ask for any id, so a miss is cached too, and the lookups that compete with draws are few."""
-    async with app.own(_lookups):
-        with suppress(NotFound):
-            return await app.peers.activity.get_activity(activity_id=activity_id)
-    return None
+    """Anyone can ask for any id, so a miss is cached too, and few unknown ids compete with draws at once."""
+    lookups = app.own(_Lookups)
+    try:
+        async with asyncio.timeout(LOOKUP_SECONDS), lookups.turn(activity_id):
+            found = await app.peers.activity.get_activity(activity_id=activity_id)
+    except NotFound:
+        return None
+    except TimeoutError:
+        raise Unavailable("the activity could not be looked up in time") from None
+    lookups.known.add(activity_id)
+    return found
 
 
-def _lookups(app: App) -> asyncio.Semaphore:
-    return asyncio.Semaphore(LOOKUPS_AT_ONCE)
+class _Lookups:
+    def __init__(self, app: App) -> None:
+        self.known: set[str] = set()  # only operators make activities, so it stays small
+        self._strangers = asyncio.Semaphore(STRANGERS_AT_ONCE)
+
+    def turn(self, activity_id: str) -> AbstractAsyncContextManager[None]:
+        return nullcontext() if activity_id in self.known else self._strangers
 
 
 @briefly_cached

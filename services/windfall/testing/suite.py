@@ -11,6 +11,8 @@ from windfall.settings import CannotStart
 
 SETTLE_SECONDS = 60
 
+_WINDFALL = sys.executable, "-P", "-m", "windfall.cli"  # -P, or a caller's own modules could shadow ours
+
 
 class EmbeddedSuite:
     """`windfall dev` on a free port. It has a process of its own, so it shares no event loop with a test."""
@@ -19,7 +21,7 @@ class EmbeddedSuite:
         self.data = Path(data)
 
     def __enter__(self) -> Self:
-        command = [sys.executable, "-m", "windfall.cli", "dev", "--data", str(self.data), "--port", "0"]
+        command = [*_WINDFALL, "dev", "--data", str(self.data), "--port", "0"]
         with ExitStack() as held:
             process = held.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
             held.callback(process.terminate)

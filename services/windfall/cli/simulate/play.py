@@ -61,7 +61,7 @@ def play(setting: Setting, crowd: Crowd, on_progress: Callable[[int], object]) -
 
     def affords(award_id: str, amount: int) -> bool:
         unit = version.payouts[award_id].unit
-        if (enough := amount <= budgets.get(unit, amount)) is False:
+        if not (enough := amount <= budgets.get(unit, amount)):
             played.over_budget.setdefault(unit, played.draws + 1)
         return enough
 
