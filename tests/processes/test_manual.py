@@ -45,7 +45,5 @@ def test_the_fixture_serves_a_callers_own_tests(tmp_path):
     [example] = re.findall(r"```python\n(def test_.*?)```", (ROOT / "docs/callers.md").read_text(), re.DOTALL)
     (tmp_path / "test_shop.py").write_text(example)
     shutil.copy(files("windfall.cli") / "spring-festival.yaml", tmp_path)
-    (tmp_path / "uvloop.py").write_text(
-        "raise ImportError"
-    )  # a caller's own modules must shadow none of ours
+    (tmp_path / "uvloop.py").write_text("raise ImportError")  # it must not shadow the real one
     assert "1 passed" in windfall("-q", "--import-mode=importlib", program=PYTEST, cwd=tmp_path)

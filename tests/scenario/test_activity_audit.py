@@ -40,7 +40,6 @@ def caught(fair, table, **changes):
         (sku_orders, {"state": "cancelled"}, {"ledger", "purchases", "quota", "skus-issued"}),
         (sku_orders, {"origin": "windfall.rebate"}, {"rebated-skus"}),
     ],
-    ids=str,
 )
 def test_a_corrupt_row_is_caught(fair, table, changes, checks):
     assert caught(fair, table, **changes) == checks
