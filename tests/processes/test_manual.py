@@ -46,4 +46,5 @@ def test_the_fixture_serves_a_callers_own_tests(tmp_path):
     (tmp_path / "test_shop.py").write_text(example)
     shutil.copy(files("windfall.cli") / "spring-festival.yaml", tmp_path)
     (tmp_path / "uvloop.py").write_text("raise ImportError")  # it must not shadow the real one
-    assert "1 passed" in windfall("-q", "--import-mode=importlib", program=PYTEST, cwd=tmp_path)
+    printed = windfall("--import-mode=importlib", program=PYTEST, cwd=tmp_path, env={"PYTEST_ADDOPTS": ""})
+    assert "1 passed" in printed

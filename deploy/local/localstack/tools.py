@@ -142,6 +142,7 @@ def _from_maven(pom: str, folder: Path) -> None:
     java_home = tool("java").resolve().parents[1]
     run(
         *(tool("mvn"), "--batch-mode", "--quiet", "--strict-checksums"),
+        f"-Dmaven.repo.local={LOCAL / 'maven'}",  # Maven ignores $HOME, and the account's own may not exist
         *(COPY_JARS, "-DincludeScope=runtime", "-DoutputDirectory=lib"),
         cwd=folder,
         env={"JAVA_HOME": str(java_home)},
