@@ -77,8 +77,7 @@ class Page:
 
         databases = [source] if isinstance(source, Database) else source
         kept: list[R] = []
-        kinds = {column.name: column.type.python_type for column in table.columns()}
-        after = self.after(*map(kinds.__getitem__, order))
+        after = self.after(*(table.stored_as[field] for field in order))
         while len(kept) <= self.size:
             found = await asyncio.gather(*(each.read(partial(select, after)) for each in databases))
             rows = sorted(chain(*found), key=position, reverse=newest_first)[: self.size + 1]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, Flag, auto
-from functools import cache
+from functools import cache, cached_property
 from operator import itemgetter
 from types import NoneType
 from typing import Any, Generic, Literal, TypeAlias, TypeVar, get_args, get_origin, get_type_hints
@@ -95,6 +95,11 @@ class Table(Generic[R]):
             )
             for field, hint in self._hints.items()
         ]
+
+    @cached_property
+    def stored_as(self) -> dict[str, type]:
+        """The type that each field has in SQL, where an enum is plain text."""
+        return {column.name: column.type.python_type for column in self.columns()}
 
     def __repr__(self) -> str:
         return self.name
