@@ -19,6 +19,7 @@ from localstack.processes import Program
 from tests.bench import generator
 from tests.harness.command import dev
 from tests.harness.descriptors import METHODS
+from tests.harness.settings import settings_from
 from windfall.cli import services
 from windfall.client import Client
 from windfall.client.target import Target
@@ -73,7 +74,7 @@ class Rig(ExitStack):
         deployment = self.enter_context(self.stack.serve(replicas, env, monitored=True, names=self.names))
         self.target, self.pages = deployment.target, deployment.pages
         self.pids = {name: self.stack.processes.pid(name) for name in deployment.metrics}
-        return Settings(**{k.removeprefix("WINDFALL_").lower(): v for k, v in deployment.env.items()})
+        return settings_from(deployment.env)
 
     def new(self, name="user"):
         return f"{name}-{next(_ids)}"

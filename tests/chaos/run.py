@@ -15,11 +15,11 @@ from tests.chaos.players import Players
 from tests.chaos.totals import disagreements
 from tests.harness import eventually
 from tests.harness.descriptors import METHODS
+from tests.harness.settings import settings_from
 from windfall.cli import services
 from windfall.client import Client
 from windfall.rpc.access import roles_of
 from windfall.runtime.books import Books
-from windfall.settings import Settings
 
 MOST_RECOVERY_SECONDS = 15
 LONGEST_SECONDS = 3600
@@ -56,8 +56,7 @@ def run(stack, name, *, seed, operations, faults, kinds=KINDS, replicas=2, env=N
                 finally:
                     players.stop()
                     playing.result()
-            direct = {key.removeprefix("WINDFALL_").lower(): value for key, value in stack.env.items()}
-            with closing(Books(Settings(namespace=name, **direct), services.load())) as books:
+            with closing(Books(settings_from(stack.env, namespace=name), services.load())) as books:
                 assert books.settle(900), "the events did not drain"
                 audit, found = books.audit(60, stuck_seconds=0), compare(history, books)
                 with Client(deployment.target, timeout=120) as reader:

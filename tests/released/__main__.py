@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from localstack import Stack
 from tests.conftest import PACE
 from tests.harness import Suite
+from tests.harness.settings import settings_from
 from tests.released import FOLDER, TOPOLOGY, archives
 from tests.released.story import Story
 from windfall.settings import Settings
@@ -28,9 +29,8 @@ out = FOLDER / version("windfall")
 if out.exists():
     sys.exit(f"{out.name} has its data set already: raise the version in pyproject.toml")
 with TemporaryDirectory() as folder, TemporaryDirectory() as data, Stack(folder) as stack:
-    servers = {name.removeprefix("WINDFALL_").lower(): value for name, value in stack.env.items()}
     on_sqlite, _ = play(Settings(data=Path(data), **PACE, **TOPOLOGY))
-    on_mysql, databases = play(Settings(**servers, **PACE, **TOPOLOGY))
+    on_mysql, databases = play(settings_from(stack.env, **PACE, **TOPOLOGY))
     out.mkdir()
     archives.save_sqlite(Path(data), out / "sqlite.zip")
     archives.save_mysql(databases, out / "mysql.json.xz")
