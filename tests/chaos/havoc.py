@@ -153,8 +153,9 @@ class Havoc:
         self.stack.signal(dependency, signal.SIGKILL)
         grabs, draws = self.history.won()
         with self._client() as client:
-            if [at_once(signs.serves, [client]) for _ in range(5)] != [[True]] * 5:
-                self.failures.append(f"grabs or draws failed while {dependency} was down")
+            outcomes = [outcome for _ in range(5) for outcome in at_once(signs.serves, [client])]
+        if outcomes != [True] * 5:
+            self.failures.append(f"grabs or draws failed while {dependency} was down: {outcomes}")
         eventually(lambda: (won := self.history.won())[0] > grabs and won[1] > draws, 60)
         self._restart(dependency)
 

@@ -74,8 +74,11 @@ def run(stack, name, *, seed, operations, faults, kinds=KINDS, replicas=2, env=N
     failures += havoc.failures + ["a call failed as INTERNAL"] * bool(history.retries["INTERNAL"])
     if history.succeeded < history.answered / 2 or min(history.won()) < history.answered / 20:
         failures.append("too little succeeded to mean anything")
-    if max(havoc.recoveries.values(), default=0) > MOST_RECOVERY_SECONDS:
-        failures.append("service was slow to return")
+    failures += [
+        f"service returned {seconds} s after {dependency} did"
+        for dependency, seconds in havoc.recoveries.items()
+        if seconds > MOST_RECOVERY_SECONDS
+    ]
     return {
         "seed": seed,
         "minutes": round((time.monotonic() - started) / 60, 1),

@@ -1,5 +1,6 @@
 """A short fault run, and proof that it can fail."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from tests.chaos import havoc, run
 def test_each_fault_once_loses_nothing(stack):
     kinds = tuple(dict.fromkeys(havoc.KINDS))
     report = run.run(stack, "brief", seed=1, operations=10_000, faults=len(kinds), kinds=kinds)
-    assert report["failures"] == []
+    assert not report["failures"], json.dumps(report, indent=2)
 
 
 @pytest.mark.parametrize(
