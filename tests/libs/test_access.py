@@ -57,6 +57,18 @@ def token(key=NEW, algorithm="HS256", **changes):
     return jwt.encode({name: value for name, value in claims.items() if value is not None}, key, algorithm)
 
 
+def before_expiry(guarded, use, **claims):
+    """Use a short-lived token, and wait until it has expired. A machine too slow for one gets a longer."""
+    for seconds in (2, 8, 32):
+        expires = int(time.time()) + seconds
+        client = guarded.client_of("shop", token=token(exp=expires, **claims))
+        [used] = at_once(use, [client])
+        if not isinstance(used, Unauthenticated):
+            eventually(lambda expires=expires: time.time() > expires, 60)
+            return client, used
+    raise used
+
+
 @pytest.mark.parametrize("role", ROLES)
 def test_every_rpc_with_every_role(guarded, role):
     client = guarded.client_of("windfall.x" if role == "internal" else "ann", [role])
@@ -120,15 +132,17 @@ def test_a_user_plays_and_sees_only_what_is_theirs(guarded):
 
 
 def test_a_users_feed_is_masked_and_ends_with_their_token(guarded):
-    win, expires = (fair := Fair(guarded)).win(), int(time.time()) + 3
-    with Client(guarded.target, token=token(role="user", exp=expires)) as client:
+    win = (fair := Fair(guarded)).win()
+
+    def watch(client):
         stream = client.query.watch_wins(activity_id=fair.id)
-        [shown] = next(stream).wins
-        assert "***" in shown.masked_user_id and not any(each in str(shown) for each in win.values())
-        eventually(lambda: time.time() > expires)
-        fair.win()
-        with pytest.raises(Unauthenticated):
-            next(stream)
+        return stream, next(stream).wins
+
+    _, (stream, [shown]) = before_expiry(guarded, watch, role="user")
+    assert "***" in shown.masked_user_id and not any(each in str(shown) for each in win.values())
+    fair.win()
+    with pytest.raises(Unauthenticated):
+        next(stream)
 
 
 def test_the_origin_is_the_tokens_subject_whatever_the_header_says(guarded):
@@ -163,9 +177,9 @@ def test_a_bad_token_is_refused(guarded, bad):
 
 
 def test_a_token_that_was_accepted_still_expires(guarded):
-    with Client(guarded.target, token=token(exp=time.time() + 2)) as client:
-        client.credit.get_balance(user_id="a")
-        eventually(lambda: failure(client, "credit.GetBalance", user_id="a") is Unauthenticated)
+    client, reply = before_expiry(guarded, lambda client: client.credit.get_balance(user_id="a"))
+    assert reply.balance == 0
+    assert failure(client, "credit.GetBalance", user_id="a") is Unauthenticated
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from tests.harness import eventually
 from tests.harness.activities import Fair
 from windfall.api.activity.v1 import activity_pb2 as pb
-from windfall.errors import DeadlineExceeded, Transient
+from windfall.errors import Transient
 
 
 @pytest.fixture
@@ -73,9 +73,12 @@ def test_a_draw_that_stalls_while_its_user_is_blacklisted_takes_no_stock(suite, 
 
 
 def test_a_draw_outlives_a_caller_who_hangs_up(suite, fair):
-    user, hasty = fair.player(), suite.client_of("hasty", timeout=2)
-    with suite.faults.holding("BatchRoll"), pytest.raises(DeadlineExceeded):
-        hasty.activity.draw(user_id=user, activity_id=fair.id)
+    user, hasty = fair.player(), suite.client_of("hasty")
+    with ThreadPoolExecutor(1) as thread, suite.faults.holding("BatchRoll") as fault:
+        drawing = thread.submit(hasty.activity.draw, user_id=user, activity_id=fair.id)
+        fault.wait_until_hit()
+        hasty.close()
+        assert isinstance(drawing.exception(), Transient)
     assert eventually(lambda: finished(fair, user)) == ["lamp"]
 
 
