@@ -14,12 +14,13 @@ from windfall.client import AsyncClient
 from windfall.errors import Refusal, WindfallError
 from windfall.wire import from_error_message
 
-CALLERS, USERS, PER_BATCH = 24, 3000, 40
+USERS, PER_BATCH = 3000, 40
 
 
 class Players:
-    def __init__(self, target, history, seed):
-        self._target, self.history, self._seed, self._stopped = target, history, seed, False
+    def __init__(self, target, history, seed, callers):
+        self._target, self.history, self._seed, self._callers = target, history, seed, callers
+        self._stopped = False
         self._open, self._lamps, self._rewards = [], [], set()
         history.limits = DEFINED["limits"]
 
@@ -46,7 +47,7 @@ class Players:
                         self.operate if number == 0 else random.choices(list(stories), stories.values())[0]
                     )(random)
 
-            await asyncio.gather(*map(caller, range(CALLERS)))
+            await asyncio.gather(*map(caller, range(self._callers)))
             await asyncio.gather(*(self.call("redpacket.ClosePacket", packet_id=id) for id in self._open))
 
     async def call(self, rpc, counted=True, **fields):

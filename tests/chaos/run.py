@@ -34,14 +34,14 @@ MAY_BE_REFUSED = {"admin.ReplayDeadLetter", "admin.DiscardDeadLetter", "award.Re
 MAY_BE_REFUSED |= {"award.ShipWin", "award.CompensateWin", "activity.PauseActivity"}
 
 
-def run(stack, name, *, seed, operations, faults, kinds=KINDS, replicas=2, env=None):
+def run(stack, name, *, seed, operations, faults, kinds=KINDS, callers=24, replicas=2, env=None):
     history, started = History(), time.monotonic()
     with proxied(stack, name) as proxy:
         own = {"WINDFALL_NAMESPACE": name, "WINDFALL_MYSQL_URL": proxy.url, "WINDFALL_KAFKA_PARTITIONS": "4"}
         with stack.serve(replicas, own | (env or {})) as deployment, Client(deployment.target) as client:
             open_campaign(client, operations)
             havoc = Havoc(stack, deployment, proxy, history, Random(seed))
-            players = Players(deployment.target, history, seed)
+            players = Players(deployment.target, history, seed, callers)
             with ThreadPoolExecutor(1) as thread:
                 playing = thread.submit(asyncio.run, players.play())
                 try:

@@ -11,7 +11,8 @@ from tests.chaos import havoc, run
 @pytest.mark.timeout(900)
 def test_each_fault_once_loses_nothing(stack):
     kinds = tuple(dict.fromkeys(havoc.KINDS))
-    report = run.run(stack, "brief", seed=1, operations=10_000, faults=len(kinds), kinds=kinds)
+    # More callers would queue for the cores, and a return would then be timed by the machine's speed.
+    report = run.run(stack, "brief", seed=1, operations=10_000, faults=len(kinds), kinds=kinds, callers=8)
     assert not report["failures"], json.dumps(report, indent=2)
 
 
