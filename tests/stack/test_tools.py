@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from localstack import tool, tools
+from tests.harness import certificates
 
 
 @pytest.fixture
@@ -37,3 +38,18 @@ def test_a_new_pin_replaces_the_old_install(empty_checkout):
     tools.install_once("x", "1", lambda folder: (folder / "old").touch())
     folder = tools.install_once("x", "2", lambda folder: (folder / "new").touch())
     assert [path.name for path in folder.glob("[!.]*")] == ["new"]
+
+
+def test_an_installed_java_trusts_the_machines_authorities(tmp_path, monkeypatch):
+    keytool = tool("java").resolve().with_name("keytool")
+    authorities = [certificates.issue(tmp_path, name).ca.read_text() for name in ("proxy", "public")]
+    bundle, cached, store = (tmp_path / name for name in ("bundle.pem", "cached", "cacerts"))
+    bundle.write_text("".join(authorities))
+    cached.write_text("as it came")
+    store.hardlink_to(cached)
+    monkeypatch.setenv("SSL_CERT_FILE", str(bundle))
+
+    tools.trust_as_this_machine_does(store)
+    listed = subprocess.check_output([keytool, "-list", "-rfc", "-keystore", store], input="\n", text=True)
+    assert listed.count("trustedCertEntry") == 2 and all(each in listed for each in authorities)
+    assert cached.read_text() == "as it came"

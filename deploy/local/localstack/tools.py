@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 import shutil
+import ssl
 import subprocess
 import sys
 from collections.abc import Callable
@@ -12,6 +13,8 @@ from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from cryptography.hazmat.primitives.serialization import NoEncryption, pkcs12
+from cryptography.x509 import load_der_x509_certificate
 from filelock import FileLock
 
 from localstack.commands import StackError, run
@@ -51,10 +54,8 @@ def tool(program: str) -> Path:
         )
     if names := DEBIAN_PACKAGES.get(program):
         return install_once(program, "\n".join(names), partial(_from_debian, program, names)) / program
-    specs = PACKAGES[program]
-    return (
-        install_once(program, "\n".join(specs), lambda folder: _from_conda(specs, folder)) / "bin" / program
-    )
+    install = _java_from_conda if program == "java" else partial(_from_conda, PACKAGES[program])
+    return install_once(program, "\n".join(PACKAGES[program]), install) / "bin" / program
 
 
 def chromium() -> Path:
@@ -116,6 +117,19 @@ def _from_conda(specs: list[str], folder: Path) -> None:
             thread.submit(asyncio.run, install()).result()
         except Exception as error:  # rattler's errors share no narrower base
             raise StackError(f"could not install {', '.join(specs)} from conda-forge: {error}") from error
+
+
+def _java_from_conda(folder: Path) -> None:
+    _from_conda(PACKAGES["java"], folder)
+    trust_as_this_machine_does(folder / "lib/jvm/lib/security/cacerts")
+
+
+def trust_as_this_machine_does(java_store: Path) -> None:
+    """Java brings its own authorities, which leave out a company's proxy or package cache."""
+    if authorities := ssl.create_default_context().get_ca_certs(binary_form=True):
+        entries = [pkcs12.PKCS12Certificate(load_der_x509_certificate(der), None) for der in authorities]
+        java_store.unlink()  # it is a hard link into conda's cache
+        java_store.write_bytes(pkcs12.serialize_java_truststore(entries, NoEncryption()))
 
 
 def _from_go(package: str, folder: Path) -> None:
