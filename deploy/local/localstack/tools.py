@@ -7,6 +7,7 @@ import shutil
 import ssl
 import subprocess
 import sys
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -127,7 +128,8 @@ def _java_from_conda(folder: Path) -> None:
 def trust_as_this_machine_does(java_store: Path) -> None:
     """Java brings its own authorities, which leave out a company's proxy or package cache."""
     if authorities := ssl.create_default_context().get_ca_certs(binary_form=True):
-        entries = [pkcs12.PKCS12Certificate(load_der_x509_certificate(der), None) for der in authorities]
+        with warnings.catch_warnings(action="ignore"):  # some public roots have the serial number 0
+            entries = [pkcs12.PKCS12Certificate(load_der_x509_certificate(der), None) for der in authorities]
         java_store.unlink()  # it is a hard link into conda's cache
         java_store.write_bytes(pkcs12.serialize_java_truststore(entries, NoEncryption()))
 
