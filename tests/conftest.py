@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -7,6 +8,7 @@ from localstack import Stack
 from tests.harness import Suite
 from tests.harness.receiver import Receiver
 from tests.harness.spread import spread
+from windfall.cli.serve import GC_THRESHOLD
 from windfall.settings import Settings
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -34,6 +36,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         shares = not SHARING.isdisjoint((item.path.parent.name, item.path.stem))
         item.add_marker(pytest.mark.xdist_group("shared" if shares else "own"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # as `windfall serve` does, since suites run in this process too
+    gc.set_threshold(GC_THRESHOLD)
 
 
 @pytest.fixture(scope="session")
