@@ -4,8 +4,6 @@ RUNTIME := .venv/runtime.stamp
 DEV := .venv/dev.stamp
 GENERATED := libs/windfall/api docs/api docs/campaign.schema.json
 IN_TWO_LANES := --numprocesses 2 --dist loadgroup
-# They have deadlines to meet, so no other test may share the cores with them.
-FAULT_RUNS := tests/extra/test_chaos.py
 BASELINE := protos/released.binpb
 
 # Tests start dozens of processes, and each would compile all its imports again.
@@ -20,8 +18,8 @@ test: $(DEV)  ## the main tests, on real MySQL, Redis and Kafka
 	$(BIN)/pytest $(IN_TWO_LANES)
 
 test-extra: $(DEV)  ## tests that need more tools or servers of their own
-	FORMS=spread $(BIN)/pytest $(IN_TWO_LANES) tests/scenario tests/extra -k "spread or extra" --ignore $(FAULT_RUNS)
-	$(BIN)/pytest $(FAULT_RUNS)
+	FORMS=spread $(BIN)/pytest $(IN_TWO_LANES) tests/scenario tests/extra -k "spread or extra" -m "not alone"
+	$(BIN)/pytest tests/extra -m alone
 
 bench: $(DEV)  ## measure, on the real stack; run nothing else meanwhile
 	PYTHONPATH=deploy/local $(BIN)/python -m tests.bench $(ONLY)

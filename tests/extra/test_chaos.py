@@ -8,6 +8,7 @@ import pytest
 from tests.chaos import havoc, run
 
 
+@pytest.mark.alone
 @pytest.mark.timeout(900)
 def test_each_fault_once_loses_nothing(stack):
     kinds = tuple(dict.fromkeys(havoc.KINDS))
