@@ -20,7 +20,12 @@ class History:
         self.draws = {}  # by id: user, award and amount
         self.limits = {}
         self.from_budget = 0
-        self.contradictions = []
+        self.contradictions, self.internal_errors = [], []
+
+    def retry(self, rpc, error):
+        self.retries[error.reason] += 1
+        if error.reason == "INTERNAL":
+            self.internal_errors.append(f"{rpc} failed as INTERNAL: {error}")
 
     def won(self):
         """How many grabs, and how many draws."""

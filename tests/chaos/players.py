@@ -60,7 +60,7 @@ class Players:
             except Refusal:
                 response = None
             except WindfallError as error:
-                self.history.retries[error.reason] += 1
+                self.history.retry(rpc, error)
                 await asyncio.sleep(0.2)  # a client's backoff
                 continue
             self.history.calls[rpc] += 1
@@ -80,7 +80,7 @@ class Players:
             for request, result in zip(asked, results, strict=True):
                 error = from_error_message(result.error) if result.HasField("error") else None
                 if error and not isinstance(error, Refusal):
-                    self.history.retries[error.reason] += 1
+                    self.history.retry(rpc, error)
                     requests.append(request)
                 else:
                     self._count(None if error else result.response)

@@ -71,7 +71,7 @@ def run(stack, name, *, seed, operations, faults, kinds=KINDS, callers=24, repli
         f"never succeeded: {rpc}" for rpc in sorted(WRITES - MAY_BE_REFUSED - set(+history.successes))
     ]
     failures += [f"the index is wrong about {name}" for name in wrong_totals]
-    failures += havoc.failures + ["a call failed as INTERNAL"] * bool(history.retries["INTERNAL"])
+    failures += havoc.failures + history.internal_errors[:5]
     if history.succeeded < history.answered / 2 or min(history.won()) < history.answered / 20:
         failures.append("too little succeeded to mean anything")
     failures += [
@@ -92,5 +92,6 @@ def run(stack, name, *, seed, operations, faults, kinds=KINDS, callers=24, repli
         "facts_audited": sum(audit.checked.values()),
         **{kind: len(examples) for kind, examples in found.items()},
         "totals_that_disagree": len(wrong_totals),
+        "tracebacks": [line for line in logs.splitlines() if "Traceback" in line][:5],
         "failures": failures,
     }
