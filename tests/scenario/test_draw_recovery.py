@@ -72,6 +72,21 @@ def test_a_draw_that_stalls_while_its_user_is_blacklisted_takes_no_stock(suite, 
     assert fair.lamps_left() == 10
 
 
+def test_a_draw_that_stalls_until_its_seed_is_revealed_gets_the_recorded_result(suite, fair):
+    user, strategy = fair.player(), suite.client.strategy
+    version = strategy.get_current_version(strategy_id=fair.id).version
+    with ThreadPoolExecutor(1) as pool:
+        with suite.faults.holding("BatchRoll") as stall:
+            stalled = pool.submit(fair.won, user)
+            stall.wait_until_hit()
+            suite.clock.advance(minutes=2)
+            assert eventually(lambda: finished(fair, user)) == ["lamp"]
+            strategy.retire_version(strategy_id=fair.id, version=version)
+            strategy.reveal_seed(strategy_id=fair.id, version=version)
+        assert stalled.result() == ["lamp"]
+    assert fair.lamps_left() == 9
+
+
 def test_a_draw_outlives_a_caller_who_hangs_up(suite, fair):
     user, hasty = fair.player(), suite.client_of("hasty")
     with ThreadPoolExecutor(1) as thread, suite.faults.holding("BatchRoll") as fault:

@@ -5,10 +5,12 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from windfall.activity.domain.draws import MAX_DRAWS_PER_ORDER, DrawOrder
+from windfall.activity.messages import rolls_of
 from windfall.activity.settle import Rolled
+from windfall.activity.tables import draw_orders
 from windfall.api.strategy.v1.strategy_pb2 import BatchRollResponse, RollRequest
 from windfall.batching import scatter
-from windfall.errors import Internal, Outcome, Transient
+from windfall.errors import Internal, Outcome, SeedRevealed, Transient
 from windfall.runtime import App
 from windfall.wire import from_error_message
 
@@ -25,7 +27,8 @@ class Run(NamedTuple):
 async def roll(app: App, runs: list[Run]) -> list[Outcome[Rolled]]:
     async def call(_: int, some: list[tuple[Run, int]]) -> list[Outcome[Rolled]]:
         reply = await app.peers.strategy.batch_roll(requests=[_request(*run) for run, _ in some])
-        return [_outcome(run.order, result) for (run, _), result in zip(some, reply.results, strict=True)]
+        answered = zip(some, reply.results, strict=True)
+        return [await _outcome(app, run.order, result) for (run, _), result in answered]
 
     counted = list(zip(runs, accumulate(run.order.draws for run in runs), strict=True))
     return await scatter(counted, lambda each: each[1] // DRAWS_PER_CALL, call)
@@ -45,12 +48,16 @@ def _request(order: DrawOrder, rule_state: bytes) -> RollRequest:
     )
 
 
-def _outcome(order: DrawOrder, result: BatchRollResponse.Result) -> Outcome[Rolled]:
+async def _outcome(app: App, order: DrawOrder, result: BatchRollResponse.Result) -> Outcome[Rolled]:
     if result.HasField("response"):
         return Rolled(order, result.response)
     error = from_error_message(result.error)
     if isinstance(error, Transient):
         return error
+    if isinstance(error, SeedRevealed):  # a reveal waits for every order, so someone else finished this one
+        stored = await app.store.of(order.user_id).get(draw_orders, draw_orders.key_of(order))
+        if stored and stored.state == "finished":
+            return Rolled(order, rolls_of(stored))
     # The quota is spent and the order stands, so the caller must not take this for a refusal.
     log.error("draw order %s can't be rolled: %s", order.id, error)
     return Internal()
