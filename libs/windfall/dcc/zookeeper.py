@@ -137,7 +137,10 @@ def _wait(result: Any) -> Any:
 
 
 def _client(settings: Settings) -> Any:
-    options: dict[str, Any] = {"connection_retry": KazooRetry(max_tries=-1, max_delay=1)}
+    options: dict[str, Any] = {
+        "connection_retry": KazooRetry(max_tries=-1, max_delay=1),
+        "timeout": TIMEOUT_SECONDS,  # a ZooKeeper that is starting may accept a connection and never answer
+    }
     if login := settings.zookeeper_auth:
         user, _, password = login.partition(":")
         options |= {
