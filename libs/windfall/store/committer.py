@@ -46,7 +46,7 @@ class Committer:
             return [Internal()]
 
     def _commit(
-        self, use_case: UseCase[C, T], commands: list[C], sent: list[Unsent], attempt: int = 1
+        self, use_case: UseCase[C, T], commands: list[C], sent: list[Unsent], setbacks: Sequence[type] = ()
     ) -> Sequence[Outcome[T]]:
         committing = False
         try:
@@ -58,10 +58,12 @@ class Committer:
                 tx.flush()
                 committing = True
         except DBAPIError as error:
-            stale = error.connection_invalidated and attempt == 1
+            stale = error.connection_invalidated and not setbacks
+            # Counted by kind: a duplicate key is a bug only if it keeps coming, whatever waits came first.
+            attempt = setbacks.count(type(error)) + 1
             # After a lost COMMIT the outcome is unknown, and only the caller's retry may settle it.
             if not committing and attempt < ATTEMPTS and (stale or engines.is_contention(error)):
-                return self._commit(use_case, commands, sent, attempt + 1)
+                return self._commit(use_case, commands, sent, [*setbacks, type(error)])
             if not engines.is_outage(error):
                 raise
             problem = "lost the reply to a COMMIT" if committing else "can't write"

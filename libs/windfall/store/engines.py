@@ -58,6 +58,8 @@ def is_contention(error: DBAPIError) -> bool:
 
 
 def is_outage(error: DBAPIError) -> bool:
+    if error.connection_invalidated:  # whatever its class: a handshake that timed out is an InternalError
+        return True
     return isinstance(error, OperationalError | InterfaceError) and _number(error) not in _BAD_STATEMENT
 
 
