@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -72,6 +73,24 @@ def test_the_client_sends_a_call_again_that_the_server_cancelled(credit):
     with credit.faults.cancelling_once("Grant") as fault:
         assert credit.client.credit.grant(user_id="ada", amount=1).balance == 1
     assert fault.hits == 1
+
+
+@pytest.mark.parametrize("attempts", [1, 5])
+def test_calls_that_queue_for_too_long_are_shed_unwritten_and_the_client_sends_them_again(tmp_path, attempts):
+    with Suite(Settings(data=tmp_path, **PACE | {"queue_seconds": 1}), names=["credit"]) as suite:
+        client = suite.client_of("tests", attempts=attempts, timeout=60)
+        client.credit.get_balance(user_id="ada")
+
+        async def swamp():  # it never yields, so the server takes up no call meanwhile
+            calls = [threads.submit(client.credit.grant, user_id="ada", amount=1) for _ in range(10)]
+            until = time.monotonic() + 3
+            eventually(lambda: time.monotonic() > until)
+            return calls
+
+        with ThreadPoolExecutor(10) as threads:
+            shed = [error for call in suite.run(swamp()) if (error := call.exception())]
+        assert {type(error) for error in shed} == ({Unavailable} if attempts == 1 else set())
+        assert suite.balance("ada") == 10 - len(shed)
 
 
 def test_a_server_that_is_not_there_is_unavailable():

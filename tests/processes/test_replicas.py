@@ -11,6 +11,7 @@ from tests.harness.command import windfall
 from windfall.api.redpacket.v1.redpacket_pb2 import OUTCOME_SOLD_OUT, OUTCOME_WON
 from windfall.client import AsyncClient, Client
 
+PATIENCE_SECONDS = 60
 USERS = [f"crowd{n}" for n in range(5000)]
 CAMPAIGN = """
 campaign: rush
@@ -28,7 +29,9 @@ activities:
 
 @pytest.fixture(scope="module")
 def deployment(stack):
-    with stack.serve(replicas=2, env={"WINDFALL_NAMESPACE": "replicas"}) as deployment:
+    # A call may queue for as long as its caller waits, or a busy machine would shed part of the crowd.
+    env = {"WINDFALL_NAMESPACE": "replicas", "WINDFALL_QUEUE_SECONDS": str(PATIENCE_SECONDS)}
+    with stack.serve(replicas=2, env=env) as deployment:
         yield deployment
         report = json.loads(windfall("audit", "--json", "--wait", 60, env=deployment.env))
         assert (report["breaches"], report["in_flight"]) == ([], [])
@@ -37,7 +40,7 @@ def deployment(stack):
 def crowd(deployment, call, users):
     async def rush():
         callers = asyncio.Semaphore(500)
-        async with AsyncClient(deployment.target, timeout=60) as client:
+        async with AsyncClient(deployment.target, timeout=PATIENCE_SECONDS) as client:
 
             async def one(user):
                 async with callers:
