@@ -34,7 +34,7 @@ def test_a_second_share_for_one_user_is_caught(suite, packet):
     [grab] = suite.rows(grabs, packet_id=packet.id, position=2)
     slot = slot_of_packet(packet.id)
     shard = suite.books.stores["redpacket"].at(slot)
-    engine = engines.writer(shard.url)
+    engine = engines.maintainer(shard.url)  # a writer's session would time out during a slow audit
     with engine.begin() as connection:
         wrong_part = sa.Table(
             split_name("grabs", shard.topology.table(slot + 1)), sa.MetaData(), autoload_with=connection
@@ -45,7 +45,6 @@ def test_a_second_share_for_one_user_is_caught(suite, packet):
     finally:
         with engine.begin() as connection:
             connection.execute(wrong_part.delete().where(wrong_part.c.packet_id == packet.id))
-        engine.dispose()
 
 
 def test_a_share_of_0_is_caught(suite, packet):
