@@ -1,4 +1,4 @@
-"""Twelve processes as they are deployed: with tokens, mutual TLS, traces, metrics and JSON logs."""
+"""Fourteen processes as they are deployed: with tokens, mutual TLS, traces, metrics and JSON logs."""
 
 import json
 import threading
@@ -218,6 +218,7 @@ def test_no_secret_reaches_a_log_a_trace_or_an_event(stack, live):
     client.admin.unset_toggle(key="log.level")
 
 
+@pytest.mark.timeout(900)  # fourteen processes start again, on cores that the load keeps full
 def test_a_rolling_restart_under_load_fails_no_call(stack, live):
     client, fair, done = live.client, Fair(live, price=1), threading.Event()
 
