@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUNTIME := .venv/runtime.stamp
 DEV := .venv/dev.stamp
-GENERATED := libs/windfall/api docs/api docs/campaign.schema.json
+GENERATED := libs/public/windfall/api docs/api docs/campaign.schema.json
 IN_TWO_LANES := --numprocesses 2 --dist loadgroup
 BASELINE := protos/released.binpb
 
@@ -22,10 +22,10 @@ test-extra: $(DEV)  ## tests that need more tools or servers of their own
 	$(BIN)/pytest tests/extra -m alone
 
 bench: $(DEV)  ## measure, on the real stack; run nothing else meanwhile
-	PYTHONPATH=deploy/local $(BIN)/python -m tests.bench $(ONLY)
+	PYTHONPATH=deploy/local $(BIN)/python -m bench $(ONLY)
 
 chaos: $(DEV)  ## the long fault run; SEED picks another
-	PYTHONPATH=deploy/local $(BIN)/python -m tests.chaos $(SEED)
+	PYTHONPATH=deploy/local $(BIN)/python -m chaos $(SEED)
 
 lint: $(DEV)  ## style, types, layers, protos, compatibility, and that what is generated is current
 	$(BIN)/ruff check .

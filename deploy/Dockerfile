@@ -12,6 +12,7 @@ COPY README.md pyproject.toml ./
 COPY libs libs
 COPY protos protos
 COPY services services
+COPY tools/windfall tools/windfall
 RUN uv pip install --no-deps .
 
 FROM base

@@ -1,4 +1,4 @@
-"""Generate libs/windfall/api from protos/. Name packages (`credit`) to generate only those."""
+"""Generate libs/public/windfall/api from protos/. Name packages (`credit`) to generate only those."""
 
 import os
 import subprocess
@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PROTOS = ROOT / "protos"
-OUT = ROOT / "libs"
+OUT = ROOT / "libs/public"
 
 
 def generate(package: Path) -> None:

@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
+from driver.command import ROOT
+from driver.descriptors import METHODS
 from tests.contract.shapes import takes_request_id
-from tests.harness.command import ROOT
-from tests.harness.descriptors import METHODS
 from windfall.api.errors.v1.errors_pb2 import Reason
 
 REASONS = {name.removeprefix("REASON_") for name, number in Reason.items() if number}

@@ -10,9 +10,9 @@ from google.protobuf.message_factory import GetMessageClass
 from google.rpc.error_details_pb2 import ErrorInfo
 from grpc_status import rpc_status
 
+from driver.descriptors import METHODS
 from tests.contract import comments
 from tests.contract.shapes import request_of
-from tests.harness.descriptors import METHODS
 from windfall.api.errors.v1.errors_pb2 import Reason
 from windfall.client.transport import SyncTransport
 from windfall.rpc.access import roles_of

@@ -5,10 +5,10 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest
 from grpc_reflection.v1alpha.reflection_pb2_grpc import ServerReflectionStub
 
+from driver.descriptors import METHODS
 from tests.contract.cases import CASES
 from tests.contract.shapes import copy_of, pages, replays, within
 from tests.harness import eventually
-from tests.harness.descriptors import METHODS
 
 # The protos say that these are given as they are now.
 MOVING = {"Reward": ["state"], "Takeback": ["settled", "recovered", "shortfall"]}

@@ -3,11 +3,11 @@
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 
+from driver.descriptors import METHODS
 from tests.contract.cases import CASES
 from tests.contract.edits import edits
 from tests.contract.fence import fence
 from tests.contract.shapes import copy_of, request_of, within, writes
-from tests.harness.descriptors import METHODS
 
 
 @pytest.fixture

@@ -4,12 +4,12 @@ import grpc
 import pytest
 from google.protobuf.wrappers_pb2 import BytesValue
 
+from driver.descriptors import METHODS
 from tests.contract.cases import CASES
 from tests.contract.comments import requires_a_field
 from tests.contract.edits import Edit
 from tests.contract.fence import fence
 from tests.contract.shapes import copy_of, dotted, is_map, paths, request_of
-from tests.harness.descriptors import METHODS
 
 pytestmark = pytest.mark.parametrize("rpc", METHODS)
 

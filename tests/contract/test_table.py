@@ -4,12 +4,12 @@ import re
 
 import pytest
 
+from driver.descriptors import METHODS
 from tests.contract import comments
 from tests.contract.cases import CASES, gaps
 from tests.contract.deployment import Failure, check
 from tests.contract.fence import fence
 from tests.contract.shapes import pages, request_of
-from tests.harness.descriptors import METHODS
 from windfall.client import AsyncClient, Client
 
 

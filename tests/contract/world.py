@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
+from driver.descriptors import METHODS
 from tests.contract.shapes import request_of
 from tests.harness import eventually
-from tests.harness.descriptors import METHODS
 from windfall.api.award.v1.award_pb2 import WIN_STATE_EXPIRED
 
 ADDRESS = {"recipient": "Ada", "street": "1 Main Street"}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.chaos import havoc, run
+from chaos import havoc, run
 
 
 @pytest.mark.alone

@@ -17,11 +17,11 @@ import yaml
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 
+from driver.command import ROOT, windfall
 from localstack import SERVICES, free_port, probes, tool
 from localstack.deployment import WINDFALL
 from localstack.ports import HOST
 from localstack.processes import Program, in_parallel
-from tests.harness.command import ROOT, windfall
 from windfall.settings import Settings
 
 DEPLOY = ROOT / "deploy"

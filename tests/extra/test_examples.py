@@ -6,9 +6,10 @@ from contextlib import ExitStack
 
 import pytest
 
+from driver.command import ROOT, dev, windfall
 from localstack import tool
 from tests.harness import Suite
-from tests.harness.command import ROOT, dev, script_in, shell, windfall
+from tests.harness.examples import script_in, shell
 from windfall.api.redpacket.v1.redpacket_pb2 import PACKET_STATE_EXPIRED, PACKET_STATE_SOLD_OUT
 from windfall.client import Client
 from windfall.tokens import Keys
@@ -55,7 +56,7 @@ def secured(real_settings):
 def stingy(real_settings, tmp_path_factory):
     """A suite where fifty draws are forty-nine."""
     path = tmp_path_factory.mktemp("stingy") / "campaign.yaml"
-    campaign = (ROOT / "services/windfall/cli/spring-festival.yaml").read_text()
+    campaign = (ROOT / "tools/windfall/cli/spring-festival.yaml").read_text()
     path.write_text(campaign.replace("draws: 50", "draws: 49"))
     with Suite(real_settings("stingy", **SETTINGS)) as suite:
         windfall("apply", path, env=env_for(suite, "admin"))

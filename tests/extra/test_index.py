@@ -17,7 +17,7 @@ from windfall.cli import services
 from windfall.cli.reindex import rebuild
 from windfall.errors import Unavailable
 from windfall.query.events import index_events
-from windfall.runtime.books import Books
+from windfall.runtime.auditor import Auditor
 
 
 def test_a_lost_index_is_made_again_from_the_records(spread_suite):
@@ -53,10 +53,10 @@ def test_with_the_index_down_grabs_draws_live_wins_and_the_audit_go_on(stack, sp
             suite.client.query.get_totals(activity_id=fair.id)
         shown = asyncio.run(board())
         assert "unavailable" in shown["totals"]["error"] and shown["raffle"]["data"]["odds"]
-        assert Books(suite.settings, services.load(services.BOOKKEEPERS), suite.clock).audit(60).is_proven
+        assert Auditor(suite.settings, services.load(services.BOOKKEEPERS), suite.clock).audit(60).is_proven
     finally:
         stack.start("opensearch")
-    suite.settle()
+    suite.wait_for_events()
     assert len(list(suite.client.query.search_records(user_id=winner))) == 2
     assert suite.dead_letters("query") == []
 

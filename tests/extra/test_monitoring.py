@@ -11,11 +11,11 @@ import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
+from driver.command import ROOT, windfall
 from localstack import SERVICES, StackError, free_port, probes, tool
 from localstack.deployment import WINDFALL
 from localstack.ports import HOST
 from localstack.processes import Program
-from tests.harness.command import ROOT, windfall
 from windfall.errors import Refusal, WindfallError
 
 FOLDER = ROOT / "deploy/monitoring"

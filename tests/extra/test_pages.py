@@ -7,12 +7,12 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from driver.command import ROOT
 from localstack import free_port
 from localstack.tools import chromium
 from tests.conftest import PACE
 from tests.harness import Suite
 from tests.harness.activities import Fair
-from tests.harness.command import ROOT
 from tests.harness.packets import grab, send
 from windfall.api.activity.v1.events_pb2 import DrawFinished
 from windfall.api.events.v1.events_pb2 import Envelope
@@ -51,7 +51,7 @@ def fair(suite):
     fair.put(title=f"新春 {MARKUP}", description=f"<b>Ten draws each</b> {'x' * 80}")
     fair.grant("<b>ada</b>")
     fair.draw("<b>ada</b>", 10)
-    suite.settle()
+    suite.wait_for_events()
     return fair
 
 

@@ -7,9 +7,9 @@ from kazoo.client import KazooClient
 from kazoo.exceptions import NoAuthError
 from redis import Redis
 
+from driver.command import windfall
 from localstack import Stack, free_port
 from tests.harness import certificates
-from tests.harness.command import windfall
 
 PASSWORD = "p,ss-w0rd"
 

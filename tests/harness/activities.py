@@ -42,7 +42,7 @@ class Fair:
         """A new user's win, once it is recorded, as the fields that name it in a request."""
         user = self.player()
         [result] = self.draw(user).results
-        self.suite.settle()
+        self.suite.wait_for_events()
         return {"user_id": user, "draw_id": result.draw_id}
 
     def definition(self, **fields):

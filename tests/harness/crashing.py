@@ -5,8 +5,9 @@ from pathlib import Path
 
 from windfall.award import call_webhooks
 from windfall.cli.main import main
-from windfall.store import parcels
+from windfall.store import outbox
 from windfall.store.committer import Committer
+from windfall.store.use_case import label_of
 
 ARMED = Path(os.environ["CRASH_AFTER"])
 commit = Committer.run
@@ -14,12 +15,12 @@ commit = Committer.run
 
 def commit_and_die(self, use_case, commands, sent):
     outcomes = commit(self, use_case, commands, sent)
-    if ARMED.read_text() == f"{self.service} {use_case.__name__}":
+    if ARMED.read_text() == f"{self.service} {label_of(use_case)}":
         ARMED.write_text("")
         os._exit(9)
     return outcomes
 
 
 Committer.run = commit_and_die
-call_webhooks.LEASE_MARGIN = parcels.LEASE = 0  # so that the next process need not wait
+call_webhooks.LEASE_MARGIN = outbox.LEASE = 0  # so that the next process need not wait
 main()

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import grpc
 
-from tests.harness.concurrency import eventually
+from driver.concurrency import eventually
 
 
 class Fault:

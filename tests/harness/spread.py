@@ -5,11 +5,11 @@ from functools import partial
 
 from redis import Redis
 
+from driver.concurrency import eventually
 from localstack import free_port, probes, servers, tool
 from localstack.commands import run
 from localstack.opensearch import opensearch
 from localstack.processes import Program, in_parallel
-from tests.harness.concurrency import eventually
 
 
 def spread(stack):

@@ -4,14 +4,14 @@ from random import Random
 
 import pytest
 
+from driver.concurrency import eventually
 from tests.harness.clock import Clock
-from tests.harness.concurrency import eventually
 from tests.harness.faults import Faults
 from windfall.cli import services
 from windfall.cli.background import Background
 from windfall.client import Client
 from windfall.errors import InvalidArgument
-from windfall.runtime.books import Books
+from windfall.runtime.auditor import Auditor
 from windfall.runtime.node import Node
 from windfall.sharding import slot_of
 from windfall.store import Tx, engines
@@ -56,7 +56,7 @@ class Suite(ExitStack):
         self.clock.on_jump = lambda: [self.run(node.wake()) for node in self.nodes]
         self.target = ",".join(node.address for node in self.nodes)
         self.client = self.client_of("tests")
-        self.books = self.enter_context(closing(Books(settings, self.services, self.clock)))
+        self.auditor = self.enter_context(closing(Auditor(settings, self.services, self.clock)))
 
     def client_of(self, origin, roles=("admin", "service"), **options):
         keys = Keys(self.settings)
@@ -80,7 +80,7 @@ class Suite(ExitStack):
     def await_toggles(self, texts):
         for node in self.nodes:
             eventually(
-                lambda node=node: {key: node.toggling.toggles.texts.get(key) for key in texts} == texts
+                lambda node=node: {key: node.toggle_admin.toggles.texts.get(key) for key in texts} == texts
             )
 
     def new(self, name="user"):
@@ -104,8 +104,8 @@ class Suite(ExitStack):
     def app(self, service, replica=0):
         return self.nodes[replica].apps[service]
 
-    def settle(self):
-        assert self.books.settle(60), "events are still waiting"
+    def wait_for_events(self):
+        assert self.auditor.wait_for_events(60), "events are still waiting"
 
     def emit(self, service, user, *events):
         """Send events through a service's outbox, as if it had written them."""
@@ -116,11 +116,11 @@ class Suite(ExitStack):
             return commands
 
         self.run(self.app(service).store.of(user).write(write, None))
-        self.settle()
+        self.wait_for_events()
 
     def breaches(self):
-        self.settle()
-        report = self.books.audit(60)
+        self.wait_for_events()
+        report = self.auditor.audit(60)
         assert not report.in_flight
         return report.breaches
 
@@ -129,12 +129,12 @@ class Suite(ExitStack):
         return [row for _, row in self._find(table, equal)]
 
     def dead_letters(self, service):
-        return self.books.stores[service].catalog.read_blocking(lambda view: view.select(dead_letters))
+        return self.auditor.stores[service].catalog.read_blocking(lambda view: view.select(dead_letters))
 
     @contextmanager
     def corrupted(self, table, row, **changes):
         """For the length of the block, change a row behind its service's back. With no changes, delete it."""
-        self.settle()
+        self.wait_for_events()
         key = dict(zip(table.key, table.key_of(row), strict=True))
         [(database, row)] = self._find(table, key)
         changed = row._replace(**changes) if changes else None
@@ -152,7 +152,7 @@ class Suite(ExitStack):
         return {breach.check.name for breach in breaches}
 
     def _find(self, table, equal):
-        [store] = [store for store in self.books.stores.values() if table in store.schema.tables]
+        [store] = [store for store in self.auditor.stores.values() if table in store.schema.tables]
         where = [getattr(table.c, field) == value for field, value in equal.items()]
         return [
             (database, row)

@@ -5,15 +5,15 @@ import pytest
 from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
+from driver.command import windfall
+from driver.descriptors import METHODS, call
 from tests.conftest import PACE
 from tests.harness import Suite, at_once, certificates, eventually
 from tests.harness.activities import Fair
-from tests.harness.command import windfall
-from tests.harness.descriptors import METHODS, call
 from tests.harness.packets import send
 from windfall.client import Client, Tls
 from windfall.errors import NotFound, PermissionDenied, Unauthenticated, Unavailable
-from windfall.rpc.access import Doorman
+from windfall.rpc.access import Authenticator
 from windfall.settings import Settings
 from windfall.tokens import ROLES, Keys
 
@@ -90,7 +90,9 @@ def test_every_rpc_needs_a_token(guarded):
 
 def test_an_rpc_with_no_declared_role_is_denied(guarded):
     with pytest.raises(PermissionDenied):
-        Doorman(Keys(guarded.settings)).admit({"authorization": f"Bearer {token(role='admin')}"}, frozenset())
+        Authenticator(Keys(guarded.settings)).admit(
+            {"authorization": f"Bearer {token(role='admin')}"}, frozenset()
+        )
 
 
 def test_a_user_acts_only_as_themself_in_every_call_that_they_have(guarded):
@@ -120,7 +122,7 @@ def test_a_user_plays_and_sees_only_what_is_theirs(guarded):
     fair.grant(ann)
     [result] = own.activity.draw(user_id=ann, activity_id=fair.id).results
     assert own.redpacket.grab(packet_id=send(guarded, 5, 1).id, user_id=ann).amount == 5
-    guarded.settle()
+    guarded.wait_for_events()
     win = {"user_id": ann, "draw_id": result.draw_id}
     assert (own.award.get_win(**win).win.code, own.award.get_win(**win).win.cost) == ("B", 0)
     assert guarded.client_of("desk", ["support"]).award.get_win(**win).win.code == ""

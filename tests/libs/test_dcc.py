@@ -6,10 +6,10 @@ from kazoo.security import make_digest_acl
 
 from tests.conftest import PACE
 from tests.harness import Suite, at_once, eventually
-from windfall.dcc.declared import DEGRADE
 from windfall.errors import Degraded, NotFound, RateLimited, Unavailable
 from windfall.settings import Settings
 from windfall.store.schema import memos
+from windfall.toggles.declared import DEGRADE
 
 NAMES = ["credit", "redpacket"]
 
@@ -52,7 +52,7 @@ def test_a_bad_value_or_key_is_ignored_with_an_alert(pair, zk, caplog):
     pair.await_toggles({"degrade.grab": "on"})
     zk.set("/dcc/dcc/degrade.grab", b"\xffmaybe")
     zk.create("/dcc/dcc/degrade.grba")
-    eventually(lambda: all(len(node.toggling.toggles.ignored) == 2 for node in pair.nodes))
+    eventually(lambda: all(len(node.toggle_admin.toggles.ignored) == 2 for node in pair.nodes))
     assert grab(pair) == Degraded
     assert "must be on or off" in pair.client.admin.get_toggle(key="degrade.grab").toggle.problem
     assert any(record.levelname == "ERROR" and "degrade.grba" in record.message for record in caplog.records)
@@ -72,7 +72,7 @@ def test_racing_changes_are_all_recorded(pair, zk):
 
 
 def test_changes_arrive_after_the_session_has_expired(pair, zk):
-    own = pair.nodes[0].toggling.source.client
+    own = pair.nodes[0].toggle_admin.source.client
     session = eventually(lambda: own.client_id)
     twin = KazooClient(pair.settings.zookeeper, client_id=session)
     twin.start()
@@ -91,14 +91,14 @@ def test_with_zookeeper_down_values_hold_and_a_service_starts_with_them(stack, p
         )
         stack.stop("zookeeper")
         try:
-            eventually(lambda: not any(node.toggling.source.connected for node in pair.nodes))
+            eventually(lambda: not any(node.toggle_admin.source.connected for node in pair.nodes))
             with pytest.raises(Unavailable):
                 pair.client.admin.set_toggle(key="degrade.grab", value="off")
             with Suite(pair.settings, names=NAMES) as newcomer:
                 assert grab(pair) == grab(newcomer) == Degraded
         finally:
             stack.start("zookeeper")
-        eventually(lambda: all(node.toggling.source.connected for node in pair.nodes))
+        eventually(lambda: all(node.toggle_admin.source.connected for node in pair.nodes))
 
 
 def test_with_redis_down_each_process_keeps_the_limit_itself(stack, pair):

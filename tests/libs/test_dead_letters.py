@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from driver.command import windfall
 from tests.harness import Suite, at_once, invalid
 from tests.harness.activities import Fair
-from tests.harness.command import windfall
 from tests.harness.packets import grab, send
 from windfall.api.admin.v1 import admin_pb2 as pb
 from windfall.credit import events
@@ -32,7 +32,7 @@ def poisoned(suite, monkeypatch):
     )
     packet = send(suite, 10, 2, split="SPLIT_EQUAL")
     grab(suite, packet, victim), grab(suite, packet, neighbour)
-    suite.settle()
+    suite.wait_for_events()
     assert (suite.balance(victim), suite.balance(neighbour)) == (0, 5)
     [letter] = suite.client.admin.list_dead_letters(service="credit", state=pb.DEAD_LETTER_STATE_WAITING)
     return victim, letter
@@ -47,7 +47,7 @@ def command(suite, *arguments, **outcome):
 def test_it_is_stuck_until_it_is_replayed_and_then_pays_once(suite, poisoned, monkeypatch):
     victim, letter = poisoned
     named, api = {"service": "credit", "dead_letter_id": letter.id}, suite.client.admin
-    report = suite.books.audit(60)
+    report = suite.auditor.audit(60)
     assert not report.breaches and [victim in note.why for note in report.stuck] == [True]
     assert "ZeroDivisionError" in command(suite, "list")
     assert json.loads(command(suite, "show", "credit", letter.id))["event"]["amount"] == "5"
@@ -61,7 +61,7 @@ def test_it_is_stuck_until_it_is_replayed_and_then_pays_once(suite, poisoned, mo
     )
     at_once(lambda _: api.replay_dead_letter(**named, reason="again"), range(3))
     assert api.discard_dead_letter(**named, reason="late").dead_letter.reason == "mended"
-    assert suite.balance(victim) == 5 and suite.books.audit(60).is_proven
+    assert suite.balance(victim) == 5 and suite.auditor.audit(60).is_proven
     with pytest.raises(NotFound):
         api.get_dead_letter(service="award", dead_letter_id=letter.id)
 
@@ -72,7 +72,7 @@ def test_a_discarded_one_is_a_write_off_and_stays_so_if_its_event_comes_again(su
     monkeypatch.undo()
     suite.run(suite.nodes[0].consumers["credit"].deliver([letter.envelope]))
     assert suite.balance(victim) == 0
-    report = suite.books.audit(60)
+    report = suite.auditor.audit(60)
     [write_off] = report.write_offs
     assert (
         report.is_proven and "oncall discarded it: paid by hand" in write_off.why and victim in write_off.why
@@ -81,7 +81,7 @@ def test_a_discarded_one_is_a_write_off_and_stays_so_if_its_event_comes_again(su
 
 
 def test_a_replay_in_the_middle_of_an_audit_is_no_breach(suite, poisoned, monkeypatch):
-    (victim, letter), count, passes = poisoned, suite.books._count, []
+    (victim, letter), count, passes = poisoned, suite.auditor._count, []
     monkeypatch.undo()
 
     def count_and_then_replay(tally):
@@ -89,8 +89,8 @@ def test_a_replay_in_the_middle_of_an_audit_is_no_breach(suite, poisoned, monkey
         if passes[1:]:
             suite.client.admin.replay_dead_letter(service="credit", dead_letter_id=letter.id, reason="mended")
 
-    monkeypatch.setattr(suite.books, "_count", count_and_then_replay)
-    assert suite.books.audit(60).breaches == [] and suite.balance(victim) == 5
+    monkeypatch.setattr(suite.auditor, "_count", count_and_then_replay)
+    assert suite.auditor.audit(60).breaches == [] and suite.balance(victim) == 5
 
 
 def test_a_stalled_consumer_excuses_only_its_own_effects(suite, monkeypatch):
@@ -102,16 +102,16 @@ def test_a_stalled_consumer_excuses_only_its_own_effects(suite, monkeypatch):
         await consumer.apply(envelopes)
 
     fair, winner = Fair(suite), suite.new()
-    grab(suite, send(suite, 5, 1), winner), suite.settle()
+    grab(suite, send(suite, 5, 1), winner), suite.wait_for_events()
     [entry] = suite.rows(entries, user_id=winner)
     with suite.corrupted(entries, entry):
         monkeypatch.setattr(consumer, "apply", away)
         fair.draw(fair.player())
-        report = suite.books.audit(3)
+        report = suite.auditor.audit(3)
         monkeypatch.undo()
     assert [each.check.name for each in report.in_flight] == ["wins"]
     assert "ledger" in {each.check.name for each in report.breaches}
-    suite.settle()
+    suite.wait_for_events()
 
 
 def test_an_unfinished_order_is_stuck_after_the_stated_age(suite):
@@ -119,8 +119,8 @@ def test_an_unfinished_order_is_stuck_after_the_stated_age(suite):
     user = fair.player()
     with suite.faults.failing("BatchRoll"):
         at_once(lambda _: fair.draw(user, request_id="k"), [0])
-        assert suite.books.audit(60).is_proven
-        assert [note.why for note in suite.books.audit(60, stuck_seconds=0).stuck] == ["it is unfinished"]
+        assert suite.auditor.audit(60).is_proven
+        assert [note.why for note in suite.auditor.audit(60, stuck_seconds=0).stuck] == ["it is unfinished"]
     fair.draw(user, request_id="k")
 
 
@@ -140,12 +140,12 @@ def test_live_traffic_raises_no_false_alarm_and_leaves_no_outbox_row(suite):
     with ThreadPoolExecutor(4) as threads:
         players = [threads.submit(play) for _ in range(4)]
         try:
-            reports = [suite.books.audit(60) for _ in range(5)]
+            reports = [suite.auditor.audit(60) for _ in range(5)]
         finally:
             done.set()
         [player.result() for player in players]
     assert [report.is_proven for report in reports] == [True] * 5
     assert sum(reports[-1].checked.values()) > sum(reports[0].checked.values())
-    suite.settle(), suite.settle()
-    databases = [database for store in suite.books.stores.values() for database in store.databases]
+    suite.wait_for_events(), suite.wait_for_events()
+    databases = [database for store in suite.auditor.stores.values() for database in store.databases]
     assert not any(database.read_blocking(lambda view: view.count(outbox)) for database in databases)

@@ -64,7 +64,7 @@ def test_events_that_a_dead_process_left_are_swept_up(pair):
         tx.emit(user, grabbed(user))
         return commands
 
-    with closing(Store(pair.settings, pair.books.stores["redpacket"].schema)) as with_no_relay:
+    with closing(Store(pair.settings, pair.auditor.stores["redpacket"].schema)) as with_no_relay:
         pair.run(with_no_relay.of(user).write(commit_and_die, None))
     eventually(lambda: pair.balance(user) == 10)
 
@@ -87,7 +87,7 @@ def test_kafka_records_are_cloudevents_keyed_by_user(real_settings):
     settings = real_settings("records", databases=1, tables=1)
     with Suite(settings, names=["credit"]) as suite:
         suite.client.credit.grant(user_id="张三", amount=7)
-        suite.settle()
+        suite.wait_for_events()
     config = {"bootstrap.servers": settings.kafka, "group.id": "reader", "auto.offset.reset": "earliest"}
     with closing(confluent_kafka.Consumer(config)) as reader:
         reader.subscribe(["records.credit"])
@@ -110,7 +110,7 @@ def test_waiting_events_excuse_only_the_effects_that_events_bring(settings, requ
     sender = pair.user_with(10)
     packet = pair.client.redpacket.send(sender_id=sender, total=10, count=1).packet
     pair.client.redpacket.grab(packet_id=packet.id, user_id="ada")
-    pair.settle()
+    pair.wait_for_events()
     [funding], [payment] = (pair.rows(entries, source_kind=kind) for kind in ("packet", "grab"))
 
     def leave_an_event(tx, commands):
@@ -119,9 +119,9 @@ def test_waiting_events_excuse_only_the_effects_that_events_bring(settings, requ
 
     with pair.corrupted(entries, funding, source_id="lost"), pair.corrupted(entries, payment, origin="other"):
         pair.stop(pair.nodes[0])
-        with closing(Store(settings, pair.books.stores["redpacket"].schema)) as with_no_relay:
+        with closing(Store(settings, pair.auditor.stores["redpacket"].schema)) as with_no_relay:
             pair.run(with_no_relay.catalog.write(leave_an_event, None))
-        report, overdue = pair.books.audit(0), pair.books.audit(0, stuck_seconds=0)
+        report, overdue = pair.auditor.audit(0), pair.auditor.audit(0, stuck_seconds=0)
         assert ([note.why for note in overdue.stuck], overdue.in_flight) == (
             ["its event has not been applied"] * len(report.in_flight),
             [],

@@ -54,7 +54,7 @@ def test_a_newer_schema_is_refused(store):
 
 
 def test_migrations_build_the_tables_that_the_code_declares(suite):
-    for store in suite.books.stores.values():
+    for store in suite.auditor.stores.values():
         assert_tables_match(store)
 
 

@@ -3,9 +3,9 @@ from itertools import islice
 
 import pytest
 
+from driver.command import windfall
 from tests.harness import Suite
 from tests.harness.activities import Fair
-from tests.harness.command import windfall
 from tests.harness.packets import crowd, grab_all, send
 from tests.scenario.rebates import DELIVERED, Promotion, credit
 from windfall.credit.tables import entries, schema
@@ -39,7 +39,7 @@ def test_two_databases_become_four_through_a_failed_check_and_an_interruption(fr
         suite.client.credit.put_budget(budget={"campaign": promotion.id, "total": 300})
         packet = send(suite, 1000, 100)
         before = play(suite, users)
-        suite.settle()
+        suite.wait_for_events()
         ledger = sorted(suite.rows(entries))
         if not two.data:
             assert "stop every service" in windfall(*command, env=env, exits=2)
@@ -66,7 +66,7 @@ def test_two_databases_become_four_through_a_failed_check_and_an_interruption(fr
         assert sorted(suite.rows(entries)) == ledger
         assert all(
             shard.read_blocking(lambda view: view.count(entries))
-            for shard in suite.books.stores["credit"].shards
+            for shard in suite.auditor.stores["credit"].shards
         )
         for was, now in zip(before, play(suite, users), strict=True):
             for reply in was:

@@ -2,9 +2,9 @@
 
 import sys
 
+from driver.command import ROOT, dev, windfall
 from tests.conftest import PACE
 from tests.harness import Suite, certificates
-from tests.harness.command import ROOT, dev, windfall
 from windfall.cli import services
 from windfall.client import Client
 from windfall.settings import Settings

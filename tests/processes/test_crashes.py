@@ -8,15 +8,15 @@ from contextlib import closing
 
 import pytest
 
+from driver.command import ROOT
 from localstack import free_port
 from tests.harness import at_once, eventually
 from tests.harness.activities import Fair
-from tests.harness.command import ROOT
 from windfall.api.award.v1.award_pb2 import WIN_STATE_DELIVERED
 from windfall.cli import services
 from windfall.client import Client
 from windfall.errors import InsufficientCredit, Unavailable
-from windfall.runtime.books import Books
+from windfall.runtime.auditor import Auditor
 from windfall.settings import Settings
 
 
@@ -69,8 +69,8 @@ def suite(tmp_path_factory, receiver):
     suite = Mortal(tmp_path_factory.mktemp("mortal"), receiver)
     try:
         yield suite
-        with closing(Books(Settings(data=suite.data), services.load())) as books:
-            assert books.audit(30, stuck_seconds=0).is_proven
+        with closing(Auditor(Settings(data=suite.data), services.load())) as auditor:
+            assert auditor.audit(30, stuck_seconds=0).is_proven
     finally:
         suite.process.kill()
         suite.process.wait()
@@ -137,7 +137,7 @@ def test_an_exchange_that_is_refused(suite, point):
     assert (suite.balance(user), fair.skus_left(), fair.quota(user).total_left) == (4, 3, 0)
 
 
-@pytest.mark.parametrize("point", ["award record", "award allot", "award _hand_over"])
+@pytest.mark.parametrize("point", ["award record", "award allot", "award hand_over"])
 def test_a_codes_delivery(suite, point):
     fair, api = Fair(suite), suite.client.award
     award, user = fair.only(code={}), fair.player()
@@ -147,7 +147,7 @@ def test_a_codes_delivery(suite, point):
     assert (win.code, api.get_code_pool(award_id=award).codes_left) == ("first", 1)
 
 
-@pytest.mark.parametrize("point", ["award _begin", "award _end"])
+@pytest.mark.parametrize("point", ["award begin", "award end"])
 def test_a_webhooks_delivery(suite, receiver, point):
     fair, path = Fair(suite), receiver.new_path()
     fair.only(webhook={"url": f"http://{receiver.host}{path}"})

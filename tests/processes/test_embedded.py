@@ -6,10 +6,10 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
+from driver.command import dev, windfall
 from localstack import free_port
 from localstack.deployment import WINDFALL
 from tests.harness import eventually
-from tests.harness.command import dev, windfall
 from windfall.client import Client
 
 

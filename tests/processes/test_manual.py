@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness.command import ROOT, dev, run_examples, windfall
+from driver.command import ROOT, dev, windfall
+from tests.harness.examples import run_examples
 
 PYTEST = Path(sys.executable).with_name("pytest")
 SHOWN = {

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness.command import ROOT, windfall
+from driver.command import ROOT, windfall
 
 UV = Path(sys.executable).with_name("uv")
 

@@ -12,9 +12,9 @@ import pytest
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2, trace_service_pb2_grpc
 from prometheus_client.parser import text_string_to_metric_families
 
+from driver.command import windfall
 from tests.harness import at_once, certificates, eventually
 from tests.harness.activities import Fair
-from tests.harness.command import windfall
 from windfall.client import Client, Tls
 from windfall.errors import InsufficientCredit
 

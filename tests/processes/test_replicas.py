@@ -6,8 +6,8 @@ from collections import Counter
 
 import pytest
 
+from driver.command import windfall
 from tests.harness import eventually
-from tests.harness.command import windfall
 from windfall.api.redpacket.v1.redpacket_pb2 import OUTCOME_SOLD_OUT, OUTCOME_WON
 from windfall.client import AsyncClient, Client
 

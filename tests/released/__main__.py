@@ -6,10 +6,10 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from driver.settings import settings_from
 from localstack import Stack
 from tests.conftest import PACE
 from tests.harness import Suite
-from tests.harness.settings import settings_from
 from tests.released import FOLDER, TOPOLOGY, archives
 from tests.released.story import Story
 from windfall.settings import Settings
@@ -19,7 +19,7 @@ def play(settings):
     """Gives the story's record, and the suite's databases."""
     with Suite(settings) as suite, suite.clock.stopped():
         record = json.dumps(Story(suite).tell(), indent=1, ensure_ascii=False)
-        stores = suite.books.stores.values()
+        stores = suite.auditor.stores.values()
         tables = [table for store in stores for table in store.schema.tables]
         assert [table for table in tables if not suite.rows(table)] == []
     return record, [database for store in stores for database in store.databases]

@@ -6,8 +6,8 @@ import pytest
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message_factory import GetMessageClass
 
+from driver.descriptors import METHODS, call
 from tests.harness import eventually
-from tests.harness.descriptors import METHODS, call
 from windfall.api.events.v1.events_pb2 import Envelope
 from windfall.api.redpacket.v1.events_pb2 import PacketGrabbed
 from windfall.errors import InsufficientCredit, Unavailable
@@ -29,7 +29,7 @@ class Story:
         self.share()
         self.operate()
         unfinished = {"request_id": "cut-short", "user_id": "ann", "activity_id": "wheel"}
-        self.suite.settle()
+        self.suite.wait_for_events()
         for user in USERS:
             for rpc in (
                 "credit.ListEntries",
@@ -95,7 +95,7 @@ class Story:
         self.keep("activity.GrantDraws", **named, sku_id="given")
         self.keep("activity.Exchange", **named, sku_id="bought")
         lamp, *_ = self.keep("activity.Draw", **named, activity_id="wheel", count=4).results
-        self.suite.settle()
+        self.suite.wait_for_events()
         self.keep(
             "award.ClaimWin", **named, draw_id=lamp.draw_id, address={"recipient": user, "street": "1 路"}
         )

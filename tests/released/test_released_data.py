@@ -4,10 +4,10 @@ import pytest
 from google.protobuf.json_format import MessageToDict, ParseDict
 from google.protobuf.message_factory import GetMessageClass
 
+from driver.descriptors import METHODS
 from tests.conftest import PACE
 from tests.harness import Suite
 from tests.harness.clock import Clock
-from tests.harness.descriptors import METHODS
 from tests.released import FOLDER, TOPOLOGY, archives
 from windfall.settings import Settings
 
@@ -39,7 +39,7 @@ def test_what_a_release_stored_migrates_balances_and_gives_the_same_answers(rele
         archives.restore_mysql(FOLDER / release / "mysql.json.xz", settings)
 
     with Suite(settings, clock=Clock(still=record["moment"]), seed=1) as suite:  # which migrates it
-        report = suite.books.audit(60)
+        report = suite.auditor.audit(60)
         assert report.is_proven and len(report.write_offs) == 1
         for each in record["calls"]:
             method = METHODS[each["rpc"]]

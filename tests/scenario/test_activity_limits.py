@@ -7,9 +7,9 @@ from tests.harness import at_once, invalid
 from tests.harness.activities import Fair
 from windfall.activity.cap import cap_key, treasury
 from windfall.activity.tables import draw_caps, purchases, slices
+from windfall.allowances import pool
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.errors import ActivityNotOpen, InsufficientCredit, LimitExceeded, NotFound, QuotaExhausted
-from windfall.slices import pool
 from windfall.store import View
 
 SHANGHAI = ZoneInfo("Asia/Shanghai")
@@ -162,7 +162,7 @@ def test_a_slice_cut_just_before_the_cap_is_lowered_is_not_spent(suite, monkeypa
     fair, user = Fair(suite), suite.new()
     fair.put(free_per_day=100, draw_cap=1_000_000)
     store, key, read = suite.app("activity").store, cap_key(fair.id), View.one
-    books, holder = suite.app("activity").own(treasury), store.of(user).position
+    books, holder = suite.app("activity").singleton(treasury), store.of(user).position
 
     def overtaken(view, table, wanted):
         """Another replica cuts a slice and lowers the cap, while this one is reading the books."""

@@ -17,7 +17,7 @@ def draw(promotion, user, count=1):
     for _ in range(count):
         activity.grant_draws(user_id=user, sku_id=promotion.id)
     results = activity.draw(user_id=user, activity_id=promotion.id, count=count).results
-    promotion.suite.settle()
+    promotion.suite.wait_for_events()
     return results
 
 

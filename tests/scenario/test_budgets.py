@@ -57,7 +57,7 @@ def test_prizes_and_rebates_share_a_budget_to_the_last_point(suite, client, prom
 
     users = [suite.new() for _ in range(24)]
     assert sum(at_once(play, users)) == 250 == spent(client, promotion.id)
-    suite.settle()
+    suite.wait_for_events()
     assert sum(map(suite.balance, users)) == 250
 
 

@@ -4,9 +4,9 @@ from datetime import UTC, timedelta
 
 import pytest
 
+from driver.command import windfall
 from tests.harness import at_once, eventually, invalid
 from tests.harness.activities import Fair
-from tests.harness.command import windfall
 from windfall.api.award.v1 import award_pb2 as pb
 from windfall.award.messages import public_message
 from windfall.award.pool import allot
@@ -37,7 +37,7 @@ def test_each_code_goes_to_one_win_and_the_rest_wait_and_alert(suite, api, caplo
     award_id, users = fair.only(code={}), [fair.player() for _ in range(12)]
     assert api.add_codes(award_id=award_id, codes=[*"abcdeA", "a"]).added_count == 6
     at_once(fair.draw, users)
-    suite.settle()
+    suite.wait_for_events()
     assert pool(api, award_id) == (6, 0, 6)
     assert any(r.levelname == "ERROR" and award_id in r.getMessage() for r in caplog.records)
     waiting = list(api.list_deliveries(state=pb.WIN_STATE_PENDING, award_id=award_id, page_size=4))
@@ -77,7 +77,7 @@ def test_a_compensated_win_never_takes_a_code_even_by_a_late_step(suite, api):
     suite.clock.on_jump()
     eventually(lambda: suite.rows(wins, **win)[0].due_at is None)
     assert late_step(as_it_was) == ""
-    suite.settle()
+    suite.wait_for_events()
     assert (suite.balance(win["user_id"]), pool(api, award_id)) == (30, (1, 1, 0))
 
 
@@ -85,11 +85,11 @@ def test_compensation_that_races_new_codes_gives_each_win_one_or_the_other(suite
     fair = Fair(suite, draws=12)
     award_id, user = fair.only(code={}), fair.player()
     draw_ids = [result.draw_id for result in fair.draw(user, 12).results]
-    suite.settle()
+    suite.wait_for_events()
     api.add_codes(award_id=award_id, codes=[*"abcdefghijkl"])
     suite.clock.on_jump()
     at_once(lambda draw_id: api.compensate_win(user_id=user, draw_id=draw_id, amount=1), draw_ids)
-    suite.settle()
+    suite.wait_for_events()
     paid = suite.balance(user)
     suite.clock.on_jump()
     eventually(lambda: pool(api, award_id) == (12, paid, 0))
@@ -153,7 +153,7 @@ def test_of_shipping_and_compensating_at_once_one_succeeds(suite, api):
     api.claim_win(**win, address=HOME)
     steps = [lambda: api.ship_win(**win), lambda: api.compensate_win(**win, amount=7)] * 5
     [done] = [each for each in at_once(lambda step: step(), steps) if not isinstance(each, WrongWinState)]
-    suite.settle()
+    suite.wait_for_events()
     assert suite.balance(win["user_id"]) == (7 if done.win.state == pb.WIN_STATE_COMPENSATED else 0)
 
 

@@ -73,7 +73,7 @@ def test_a_receiver_that_stays_down_fails_the_win_and_it_can_be_compensated(suit
         assert suite.client.award.compensate_win(**hook.win, amount=9, request_id="k").replayed == replayed
     with pytest.raises(WrongWinState):
         suite.client.award.retry_delivery(**hook.win)
-    suite.settle()
+    suite.wait_for_events()
     assert suite.balance(hook.win["user_id"]) == 9
 
 
@@ -84,7 +84,7 @@ def test_a_failed_win_is_retried_or_compensated_and_never_both(suite, client, re
     outcomes = at_once(lambda step: step(**hook.win), steps)
     assert sum(not isinstance(each, WrongWinState) for each in outcomes) == 1
     hook.until(lambda win: win.state != "pending")
-    suite.settle()
+    suite.wait_for_events()
     assert (len(hook.calls), suite.balance(hook.win["user_id"])) in ((2, 0), (1, 9))
 
 
@@ -140,7 +140,7 @@ def test_a_silent_receiver_fills_only_its_own_awards_places(suite, receiver, mon
     silent.only(webhook={"url": f"http://{receiver.host}{path}"})
     user = silent.player()
     silent.draw(user, 100)
-    suite.settle()
+    suite.wait_for_events()
     Hook(suite, receiver, 200).until(lambda win: win.state == "delivered")
     assert 0 < len(receiver.calls[path]) < 50  # a round takes the oldest 50
     receiver.answers[path] = [410]

@@ -28,7 +28,7 @@ def test_a_draw_uses_quota_and_its_credit_prize_is_paid(suite, fair):
     assert (first.kind, first.title, first.unit) == (AWARD_KIND_CREDIT, "points", "points")
     assert numbers(more) == [2, 3, 4]
     assert fair.quota(user).total_left == 6
-    suite.settle()
+    suite.wait_for_events()
     assert suite.balance(user) == first.amount + sum(result.amount for result in more.results)
 
 

@@ -46,7 +46,7 @@ def test_the_completer_finishes_a_draw_under_its_own_version_after_the_activity_
     fair.put(state=pb.ACTIVITY_STATE_CLOSED)
     suite.clock.advance(minutes=2)
     assert eventually(lambda: finished(fair, user)) == ["lamp", "lamp"]
-    suite.settle()
+    suite.wait_for_events()
     assert len(list(suite.client.award.list_wins(user_id=user))) == 2
 
 

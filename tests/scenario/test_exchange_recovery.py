@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from driver.command import windfall
 from tests.harness import at_once, eventually
 from tests.harness.activities import Fair
-from tests.harness.command import windfall
 from windfall.activity.gate import counter_key
 from windfall.activity.issue import start_cancelling
 from windfall.activity.reserve import reserve

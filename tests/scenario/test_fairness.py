@@ -7,8 +7,8 @@ from copy import deepcopy
 
 import pytest
 
+from driver.command import windfall
 from tests.harness.activities import Fair
-from tests.harness.command import windfall
 from windfall.activity.definitions import find_activity
 from windfall.activity.draw import Attempt, Draw, Terms, record
 from windfall.api.errors.v1.errors_pb2 import REASON_SEED_REVEALED
@@ -16,7 +16,7 @@ from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.cli.verify.proof import Proof
 from windfall.cli.verify.recompute import recompute
 from windfall.errors import NotFound, Unavailable, VersionInUse
-from windfall.store import Request
+from windfall.store import IdempotencyKey
 
 
 def first_of(fair):
@@ -63,7 +63,7 @@ def test_a_replica_that_read_the_version_before_the_reveal_cannot_pin_it(suite):
     fair, api, app = Fair(suite), suite.client.strategy, suite.app("activity", replica=-1)
     user = fair.player()
     stale = Attempt(
-        Draw(Request("tests", "k", 0), user, fair.id, 1),
+        Draw(IdempotencyKey("tests", "k", 0), user, fair.id, 1),
         Terms(suite.run(find_activity(app, fair.id)), 1, False),
     )
     api.retire_version(**first_of(fair))

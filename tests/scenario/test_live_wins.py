@@ -35,7 +35,7 @@ def test_every_replica_starts_with_the_last_few_and_shows_each_new_win_once(suit
     fair = Fair(suite, draws=100)
     user = fair.player()
     earlier = [result.draw_id for count in (10, 20) for result in fair.draw(user, count).results]
-    suite.settle()
+    suite.wait_for_events()
     clients = [suite.enter_context(Client(node.address)) for node in suite.nodes]
     streams = [client.query.watch_wins(activity_id=fair.id) for client in clients for _ in range(2)]
     assert all({win.draw_id for win in next(stream).wins} == set(earlier[-20:]) for stream in streams)
@@ -52,7 +52,7 @@ def test_every_replica_starts_with_the_last_few_and_shows_each_new_win_once(suit
 @pytest.mark.parametrize("forgotten", ["_seen", "_lately"])
 def test_the_last_few_come_once_whatever_a_replica_has_forgotten(suite, forgotten):
     fair, node = Fair(suite), suite.nodes[0]
-    feeds, win = node.apps["query"].own(feed.Feeds), fair.win()
+    feeds, win = node.apps["query"].singleton(feed.Feeds), fair.win()
     eventually(lambda: win["draw_id"] in feeds._seen)
     getattr(feeds, forgotten).clear()
     with Client(node.address) as client, watch(client, fair) as stream:
@@ -140,7 +140,7 @@ async def test_viewers_who_stop_reading_are_dropped_and_hold_up_nobody(suite, mo
 def test_viewers_past_a_replicas_room_are_refused(suite, monkeypatch):
     fair, node = Fair(suite), suite.nodes[0]
     viewers(0)
-    monkeypatch.setattr(node.apps["query"].own(feed.Feeds), "room", 1)
+    monkeypatch.setattr(node.apps["query"].singleton(feed.Feeds), "room", 1)
     with Client(node.address) as client, watch(client, fair) as first, watch(client, fair) as second:
         next(first)
         with pytest.raises(Overloaded):

@@ -11,9 +11,9 @@ from random import Random
 
 import pytest
 
+from driver.command import windfall
 from tests.harness import invalid
 from tests.harness.activities import Fair
-from tests.harness.command import windfall
 from tests.harness.packets import crowd, grab, grab_all, send
 from windfall.api.activity.v1.events_pb2 import DrawFinished
 from windfall.api.query.v1 import query_pb2 as pb
@@ -61,10 +61,10 @@ def played(suite):
         fair.exchange(user)
     fair.results = [(user, result) for user in fair.users for result in fair.draw(user, 5).results]
     fair.grant(fair.users[0])  # which is no exchange
-    suite.settle()
+    suite.wait_for_events()
     user, lamp = next(each for each in fair.results if each[1].award_id == fair.lamp)
     suite.client.award.compensate_win(user_id=user, draw_id=lamp.draw_id, amount=500)
-    suite.settle()
+    suite.wait_for_events()
     return fair
 
 
@@ -97,7 +97,7 @@ def test_totals_are_what_the_players_were_told(suite, played):
 def test_a_users_packets_sent_and_received(suite):
     own, other = send(suite, 10, 2, greeting="新年好"), send(suite, 7, 1)
     grab(suite, own), grab(suite, other, own.sender_id)
-    suite.settle()
+    suite.wait_for_events()
 
     def listed(direction):
         found = suite.client.query.list_user_packets(user_id=own.sender_id, direction=direction, page_size=1)
@@ -112,7 +112,7 @@ def test_a_rains_grabs_are_found_by_its_id(suite):
     rain = {"id": suite.new("rain"), "funder_id": suite.user_with(5000), "total": 5000, "count": 2500}
     rain = suite.client.redpacket.put_rain(rain=rain).rain
     won = grab_all(suite, rain, users := crowd(suite, 12))
-    suite.settle()
+    suite.wait_for_events()
     found = search(suite, packet_id=rain.id)
     assert {each.user_id: each.amount for each in found} == {
         u: w.amount for u, w in zip(users, won, strict=True)
@@ -231,7 +231,7 @@ def test_the_totals_command(suite, played):
 def test_reindex_restores_corrects_and_removes_while_queries_and_draws_go_on(suite, played, monkeypatch):
     monkeypatch.setattr(reindex, "CLOCK_SKEW", 0)
     packet = send(suite, 9, 3)
-    grab(suite, packet), suite.settle()
+    grab(suite, packet), suite.wait_for_events()
     wanted = [{"activity_id": played.id}, {"packet_id": packet.id}]
     before, own = [search(suite, **each) for each in wanted], index_of(suite.app("query"))
     suite.run(own.prune(2**62))
@@ -255,6 +255,6 @@ def test_reindex_restores_corrects_and_removes_while_queries_and_draws_go_on(sui
         finally:
             done.set()
         playing.result()
-    suite.settle()
+    suite.wait_for_events()
     assert removed == 1 and [search(suite, **each) for each in wanted] == before
     assert totals(suite, busy.id).totals.draws == len(drew)

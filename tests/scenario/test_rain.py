@@ -30,7 +30,7 @@ def falling(suite, **fields):
 
 
 def funds(suite, rain):
-    suite.settle()
+    suite.wait_for_events()
     return suite.client.credit.get_balance(company_id=rain.funder_company_id).balance
 
 

@@ -30,7 +30,7 @@ def test_check_ins_at_once_are_one_check_in(suite, daily):
     assert sum(not reply.replayed for reply in replies) == 1
     assert len({reply.order_id for reply in replies}) == 1
     assert all(states(reply) == [DELIVERED, DELIVERED] for reply in replies)
-    suite.settle()
+    suite.wait_for_events()
     assert daily.holdings(user) == (10, 1)
 
 

@@ -83,7 +83,7 @@ def test_the_completer_learns_of_a_refusal_that_only_the_event_met(suite, promot
     promotion.stock(0)
     with suite.faults.failing("GrantDraws"):
         promotion.report(user)
-        suite.settle()
+        suite.wait_for_events()
     promotion.stock(3)
     assert states(completed(promotion, user)) == [DELIVERED, FAILED]
     assert promotion.holdings(user) == (10, 0)
@@ -101,7 +101,7 @@ def test_credit_that_the_account_cannot_hold_fails(suite, promotion):
     [account], before = suite.rows(accounts, user_id=user), suite.dead_letters("credit")
     with suite.corrupted(accounts, account, lifetime_total=10**18):
         reward = promotion.report(user).rewards[0]
-        suite.settle()
+        suite.wait_for_events()
     [letter] = set(suite.dead_letters("credit")).difference(before)
     suite.run(
         suite.app("credit").store.catalog.write(lambda tx, ids: [tx.delete(dead_letters, (*ids,))], letter.id)

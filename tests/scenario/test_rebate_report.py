@@ -11,7 +11,7 @@ def test_two_rewards_of_the_same_kind_are_both_paid(suite, promotion):
     user = suite.new()
     promotion.put(credit(10), credit(10), promotion.draw, promotion.draw)
     assert states(promotion.report(user)) == [DELIVERED] * 4
-    suite.settle()
+    suite.wait_for_events()
     assert promotion.holdings(user) == (20, 2)
 
 

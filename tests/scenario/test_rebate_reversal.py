@@ -23,7 +23,7 @@ class Payment:
         return rebate.reverse_behavior(user_id=self.user, report_request_id="pay", **fields)
 
     def holdings(self):
-        self.promotion.suite.settle()
+        self.promotion.suite.wait_for_events()
         return self.promotion.holdings(self.user)
 
 

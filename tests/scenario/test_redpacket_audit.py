@@ -33,7 +33,7 @@ def test_a_won_share_that_is_still_free_is_caught(suite, packet):
 def test_a_second_share_for_one_user_is_caught(suite, packet):
     [grab] = suite.rows(grabs, packet_id=packet.id, position=2)
     slot = slot_of_packet(packet.id)
-    shard = suite.books.stores["redpacket"].at(slot)
+    shard = suite.auditor.stores["redpacket"].at(slot)
     engine = engines.maintainer(shard.url)  # a writer's session would time out during a slow audit
     with engine.begin() as connection:
         wrong_part = sa.Table(

@@ -18,7 +18,7 @@ def once_expired(suite, packet):
 
 
 def returns(suite, packet):
-    suite.settle()
+    suite.wait_for_events()
     entries = suite.client.credit.list_entries(user_id=packet.sender_id)
     return [entry.amount for entry in entries if entry.source.kind == "packet_return"]
 

@@ -27,7 +27,7 @@ def redis(suite):
 
 @pytest.fixture
 def gate(suite):
-    return suite.app("redpacket").own(Gate)
+    return suite.app("redpacket").singleton(Gate)
 
 
 def winners(suite, packet, users):

@@ -21,7 +21,7 @@ def test_a_crowd_empties_a_packet_and_the_winners_are_paid(suite, client):
     assert {(reply.unit, reply.replayed) for reply in replies} == {("CNY", False)}
     assert sum(reply.amount for reply in replies) == 1000
 
-    suite.settle()
+    suite.wait_for_events()
     assert [suite.balance(user, "CNY") for user in users] == [reply.amount for reply in replies]
     after = current(suite, packet)
     assert (after.state, after.grabbed_count, after.remaining_amount) == (pb.PACKET_STATE_SOLD_OUT, 10, 0)
@@ -36,7 +36,7 @@ def test_one_user_grabbing_20_times_at_once_gets_one_share(suite):
     [(outcome, amount)] = {(reply.outcome, reply.amount) for reply in replies}
     assert outcome == pb.OUTCOME_WON
     assert sum(not reply.replayed for reply in replies) == 1
-    suite.settle()
+    suite.wait_for_events()
     assert (current(suite, packet).grabbed_count, suite.balance(user)) == (1, amount)
 
 
@@ -52,7 +52,7 @@ def test_a_closed_packet_gives_the_same_answers_from_sql_and_from_memory(suite, 
     packet, winner = send(suite, 100, count, ttl={"seconds": 60}), suite.new()
     amount = grab(suite, packet, winner).amount
     suite.clock.advance(seconds=60)
-    caches = [node.apps["redpacket"].own(Winners) for node in suite.nodes]
+    caches = [node.apps["redpacket"].singleton(Winners) for node in suite.nodes]
 
     def answers_hold():
         in_memory = all(cache.answer(Hand(packet.id, winner)) for cache in caches)

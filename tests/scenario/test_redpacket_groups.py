@@ -83,7 +83,7 @@ def test_closing_races_grabs_and_the_funder_gets_the_rest(suite, client, owner, 
         )
 
     won = sum(at_once(act, [*crowd(suite, 10), "", "", *crowd(suite, 10)]))
-    suite.settle()
+    suite.wait_for_events()
     assert (client.credit.get_balance(**{owner: funder}).balance, suite.balance(star)) == (1000 - won, 0)
     assert (current(suite, packet).state, grab(suite, packet).outcome) == (
         pb.PACKET_STATE_CLOSED,

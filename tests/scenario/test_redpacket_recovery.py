@@ -85,10 +85,10 @@ def test_a_short_life_sent_while_credit_is_down_returns_only_what_was_spent(suit
         [packet] = suite.rows(packets, sender_id=sender)
         with pytest.raises(NotFound):
             grab(suite, packet)
-        suite.settle()
+        suite.wait_for_events()
         assert (packet.state, suite.balance(sender)) == (State.RECORDED, 100)
 
     suite.clock.advance(minutes=2)
     eventually(lambda: state_of(suite, sender) == State.EXPIRED)
-    suite.settle()
+    suite.wait_for_events()
     assert [entry.amount for entry in client.credit.list_entries(user_id=sender)] == [100, -100, 100]

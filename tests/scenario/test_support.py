@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.harness.command import windfall
+from driver.command import windfall
 from windfall.api.award.v1.award_pb2 import Address
 from windfall.cli import campaign
 from windfall.cli.statement.books import draw_up
@@ -65,10 +65,10 @@ def run(suite, tmp_path_factory):
         request_id="back", user_id=user, report_request_id="pay"
     ).takebacks
     results = client.activity.draw(request_id="spin", user_id=user, activity_id=id, count=5).results
-    suite.settle()
+    suite.wait_for_events()
     client.award.claim_win(user_id=user, draw_id=results[1].draw_id, address=Address(**HOSTILE))
     replaced = client.award.compensate_win(user_id=user, draw_id=results[2].draw_id, amount=500).win.amount
-    suite.settle()
+    suite.wait_for_events()
     return SimpleNamespace(
         id=id,
         user=user,
@@ -127,7 +127,7 @@ def test_periods_join_up_and_what_is_unpaid_is_in_flight(suite, run):
     late = suite.new()
     boundary = suite.clock.now()
     assert suite.client.redpacket.grab(packet_id=f"{run.id}-open", user_id=late).amount == 100
-    suite.settle()
+    suite.wait_for_events()
     [first, *_] = draw_up(suite.client, run.id, None, boundary, "UTC").money
     [second, *_] = draw_up(suite.client, run.id, boundary, None, "UTC").money
     assert (first.in_flight, second.brought_forward, second.paid, second.in_flight) == (600, 600, 100, 500)

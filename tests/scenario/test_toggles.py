@@ -3,9 +3,9 @@ import pytest
 from google.rpc.error_details_pb2 import RetryInfo
 from grpc_status import rpc_status
 
+from driver.command import windfall
 from tests.harness import at_once, eventually, invalid
 from tests.harness.activities import Fair
-from tests.harness.command import windfall
 from tests.harness.packets import crowd, grab, send
 from windfall.api.errors.v1.errors_pb2 import REASON_DEGRADED, REASON_RATE_LIMITED
 from windfall.api.redpacket.v1 import redpacket_pb2, redpacket_pb2_grpc
@@ -123,7 +123,7 @@ def window_in_redis(suite, user):
 
 
 def test_with_the_gate_off_redis_proposes_nothing(suite):
-    packet, gate = send(suite, 9, 3), suite.app("redpacket").own(Gate)
+    packet, gate = send(suite, 9, 3), suite.app("redpacket").singleton(Gate)
     with suite.toggled(gate__grab="off"):
         assert suite.run(gate.propose([Hand(packet.id, "ann")])) == [None]
         assert sum(grab(suite, packet, user).amount for user in crowd(suite, 4)) == 9

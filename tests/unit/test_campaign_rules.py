@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 import yaml
 
-from tests.harness.command import ROOT
+from driver.command import ROOT
 from windfall.cli.campaign import CampaignError, load, messages
 from windfall.cli.codes import read_codes
 from windfall.cli.schema import json_schema
@@ -94,7 +94,7 @@ def test_a_mistake_is_named_with_its_line(read, old, new, line, cause):
 def test_the_published_schema_is_current_and_tells_good_files_from_bad():
     schema = json.loads((ROOT / "docs/campaign.schema.json").read_text(encoding="utf-8"))
     assert schema == json_schema(), "run `make api`"
-    sample = (ROOT / "services/windfall/cli/spring-festival.yaml").read_text(encoding="utf-8")
+    sample = (ROOT / "tools/windfall/cli/spring-festival.yaml").read_text(encoding="utf-8")
     for text in (FULL, sample):
         jsonschema.validate(yaml.safe_load(text), schema)
     with pytest.raises(jsonschema.ValidationError):

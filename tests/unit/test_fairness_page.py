@@ -2,7 +2,7 @@
 
 import re
 
-from tests.harness.command import ROOT
+from driver.command import ROOT
 from windfall.strategy.codec import PLAN
 from windfall.strategy.domain.draws import Draw
 from windfall.strategy.domain.prizes import Payout

@@ -5,7 +5,7 @@ import re
 import pytest
 import typer
 
-from tests.harness.command import ROOT
+from driver.command import ROOT
 from windfall.cli.main import _app
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*.md")])

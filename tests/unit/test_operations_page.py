@@ -1,8 +1,8 @@
 import re
 
-from tests.harness.command import ROOT
-from windfall.dcc.declared import DECLARED
+from driver.command import ROOT
 from windfall.settings import Settings
+from windfall.toggles.declared import DECLARED
 
 PAGE = (ROOT / "docs/operations.md").read_text()
 

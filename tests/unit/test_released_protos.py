@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness.command import ROOT, windfall
+from driver.command import ROOT, windfall
 
 BUF, FOUND_FAULTS = Path(sys.executable).with_name("buf"), 100
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.harness.command import windfall
+from driver.command import windfall
 from windfall.cli.campaign import load
 from windfall.cli.simulate.play import Crowd, play
 from windfall.cli.simulate.report import report_of

@@ -21,7 +21,7 @@ from filelock import FileLock
 from localstack.commands import StackError, run
 
 SOURCE = Path(__file__).resolve().parents[1]
-LOCAL = SOURCE.parents[1] / ".local"
+LOCAL = (SOURCE.parents[1] / ".local").resolve()  # checkouts can share one, through a symlink
 OLDEST_JAVA = 17  # Kafka 4 needs it
 COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 

@@ -4,9 +4,9 @@ import asyncio
 
 from windfall.activity.domain.activity import Activity
 from windfall.activity.tables import draw_caps, slices
+from windfall.allowances import Allowance, AllowancePool, AllowanceUpdate, LocalAllowance, Refiller, adjust
 from windfall.errors import QuotaExhausted
 from windfall.runtime import App
-from windfall.slices import Purse, Refills, Slice, Terms, Treasury, adjust
 from windfall.store import Key
 
 
@@ -14,7 +14,7 @@ def cap_key(activity_id: str) -> Key:
     return activity_id, "draws"
 
 
-def take_from_cap(purse: Purse, activity_id: str, count: int) -> None:
+def take_from_cap(purse: LocalAllowance, activity_id: str, count: int) -> None:
     key = cap_key(activity_id)
     if not purse.affords(key, count):
         raise QuotaExhausted(limit="draw_cap", left=purse.slice(key).most, needed=count)
@@ -28,14 +28,14 @@ async def cap_left(app: App, activity: Activity) -> int | None:
     return max(activity.draw_cap - sum(each.spent for each in held if each), 0)
 
 
-def treasury(app: App) -> Treasury:
+def treasury(app: App) -> AllowancePool:
     shards = {shard.position: shard for shard in app.store.shards}
 
-    async def tell(holder: str, terms: Terms) -> Slice:
-        return await shards[holder].write(adjust, (slices, terms), assured=True)
+    async def tell(holder: str, terms: AllowanceUpdate) -> Allowance:
+        return await shards[holder].write(adjust, (slices, terms), critical=True)
 
-    return Treasury(draw_caps, app.store.catalog, list(shards), tell)
+    return AllowancePool(draw_caps, app.store.catalog, list(shards), tell)
 
 
-def refills(app: App) -> Refills:
-    return Refills(app.own(treasury).refill)
+def refills(app: App) -> Refiller:
+    return Refiller(app.singleton(treasury).refill)

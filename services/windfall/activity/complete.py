@@ -8,7 +8,7 @@ from windfall.activity.fulfil import fulfil_or_give_up
 from windfall.activity.tables import draw_orders, sku_orders
 from windfall.errors import unwrap
 from windfall.runtime import App
-from windfall.runtime.sweep import resume
+from windfall.runtime.sweep import resume_unfinished
 
 
 async def complete_draws(app: App) -> bool:
@@ -17,8 +17,8 @@ async def complete_draws(app: App) -> bool:
     async def finish(order: DrawOrder) -> None:
         unwrap((await finisher.finish([Turn(order)]))[order.id])
 
-    return await resume(app, draw_orders, finish)
+    return await resume_unfinished(app, draw_orders, finish)
 
 
 async def complete_sku_orders(app: App) -> bool:
-    return await resume(app, sku_orders, partial(fulfil_or_give_up, app))
+    return await resume_unfinished(app, sku_orders, partial(fulfil_or_give_up, app))

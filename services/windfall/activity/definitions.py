@@ -10,9 +10,9 @@ from windfall.activity.domain.quota import Daily
 from windfall.activity.domain.stock import Stock
 from windfall.activity.tables import activities, pauses, stock
 from windfall.api.activity.v1 import activity_pb2 as pb
-from windfall.catalog import Definition
 from windfall.errors import NotFound
 from windfall.runtime import App
+from windfall.store.catalog import Definition
 
 _STATES = {
     pb.ACTIVITY_STATE_DRAFT: State.DRAFT,

@@ -28,7 +28,7 @@ async def drain(app: App, strategy_id: str, version: int) -> int:
     holding = order.tried_at.is_not(None), order.strategy_id == strategy_id, order.version == version
 
     async def drain_one(shard: Database) -> int:
-        await shard.write(_raise, Fence(strategy_id, version), assured=True)
+        await shard.write(_raise, Fence(strategy_id, version), critical=True)
         return await shard.read(lambda view: view.count(draw_orders, *holding))
 
     return sum(await asyncio.gather(*map(drain_one, app.store.shards)))

@@ -12,17 +12,17 @@ from windfall.activity.domain.quota import Quota
 from windfall.activity.drain import hold_fences
 from windfall.activity.finish import Finisher, Turn
 from windfall.activity.tables import draw_orders, fences, quotas, slices
-from windfall.batching import Batcher, outlive
+from windfall.allowances import LocalAllowance
+from windfall.concurrency import Batcher, shielded
 from windfall.errors import Outcome, Overloaded, Unavailable, WindfallError
 from windfall.runtime import App
 from windfall.runtime.admission import admitted
 from windfall.sharding import slot_of
-from windfall.slices import Purse
-from windfall.store import Key, Request, Tx, earlier
+from windfall.store import IdempotencyKey, Key, Tx, previous_result
 
 
 class Draw(NamedTuple):
-    request: Request
+    request: IdempotencyKey
     user_id: str
     activity_id: str
     draws: int
@@ -70,16 +70,18 @@ async def draw_all(app: App, draws: list[Draw]) -> list[Outcome[Drawn]]:
 
 
 async def _draw_all(app: App, draws: list[Draw]) -> list[Outcome[Drawn]]:
-    if app.own(Finisher).unfinished >= app.settings.lane_room:  # later steps are never refused, so stop here
+    if (
+        app.singleton(Finisher).unfinished >= app.settings.lane_room
+    ):  # later steps are never refused, so stop here
         return [Overloaded()] * len(draws)
-    terms = await app.own(_terms_reader).submit_all([each.activity_id for each in draws])
-    recorded = await app.own(refills).run(
+    terms = await app.singleton(_terms_reader).submit_all([each.activity_id for each in draws])
+    recorded = await app.singleton(refills).run(
         list(map(Attempt, draws, terms)),
         partial(app.store.write_all, record),
         holder=lambda each: app.store.of(each.user_id).position,
     )
     turns = [each.turn for each in recorded if not isinstance(each, WindfallError)]
-    finished = await outlive(app.own(Finisher).finish(turns))
+    finished = await shielded(app.singleton(Finisher).finish(turns))
 
     def answer(each: Outcome[Recorded]) -> Outcome[Drawn]:
         if isinstance(each, WindfallError):
@@ -94,17 +96,17 @@ def record(tx: Tx, attempts: list[Attempt]) -> list[Outcome[Recorded]]:
     activities = [terms.activity for _, terms in attempts if isinstance(terms, Terms)]
     hold_fences(tx, [activity.strategy_id for activity in activities])
     tx.lock(quotas, [(draw.user_id, draw.activity_id) for draw, _ in attempts])
-    purse = Purse(tx, slices, [cap_key(each.id) for each in activities if each.draw_cap is not None])
+    purse = LocalAllowance(tx, slices, [cap_key(each.id) for each in activities if each.draw_cap is not None])
     tx.load(draw_orders, [draw.key for draw, _ in attempts])
     return tx.each(attempts, partial(_record, purse))
 
 
-def _record(purse: Purse, tx: Tx, attempt: Attempt) -> Outcome[Recorded]:
+def _record(purse: LocalAllowance, tx: Tx, attempt: Attempt) -> Outcome[Recorded]:
     draw, terms = attempt
     request, user_id, activity_id, count = draw
     known = tx.get(quotas, (user_id, activity_id))
     quota = known or Quota(user_id, activity_id)
-    if order := earlier(tx, draw_orders, draw.key, request):
+    if order := previous_result(tx, draw_orders, draw.key, request):
         return Recorded(Turn.of(order, quota), replayed=True)
     if isinstance(terms, WindfallError):
         return terms

@@ -20,7 +20,7 @@ async def grant_rewards(app: App, events: list[SkuRewarded]) -> Sequence[object]
         Wish.of(REBATE_ORIGIN, REWARD_PREFIX + e.id("reward_id"), "grant", e.id("user_id"), e.id("sku_id"))
         for e in map(Fields, events)
     ]
-    return await asyncio.gather(*(place(app, wish, assured=True) for wish in wishes))
+    return await asyncio.gather(*(place(app, wish, critical=True) for wish in wishes))
 
 
 SUBSCRIPTIONS = (Subscription(SkuRewarded, grant_rewards),)

@@ -12,7 +12,7 @@ from windfall.activity.messages import rolls_of
 from windfall.activity.roll import Run, roll
 from windfall.activity.settle import Rolled, settle
 from windfall.activity.tables import draw_orders, quotas
-from windfall.batching import Batcher
+from windfall.concurrency import Batcher
 from windfall.errors import Outcome, WindfallError, unwrap
 from windfall.runtime import App
 from windfall.sharding import slot_of
@@ -62,9 +62,9 @@ class Finisher:
         return outcomes
 
     async def _play(self, runs: list[Run]) -> list[Outcome[DrawOrder]]:
-        rolled = await self._rolls.submit_all(runs, assured=True)
+        rolled = await self._rolls.submit_all(runs, critical=True)
         sound = [each for each in rolled if isinstance(each, Rolled)]
-        settled = iter(await self._app.store.write_all(settle, sound, assured=True))
+        settled = iter(await self._app.store.write_all(settle, sound, critical=True))
         return [next(settled) if isinstance(each, Rolled) else each for each in rolled]
 
     async def _catch_up(self, wanted: list[DrawOrder]) -> dict[str, Outcome[DrawOrder]]:

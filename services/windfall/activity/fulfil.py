@@ -37,7 +37,7 @@ async def fulfil_or_give_up(app: App, order: SkuOrder) -> SkuOrder:
         log.error("exchange %s can't be finished, and is being undone: %s", order.id, error)
     why = RequestCancelled(request_id=order.request_id)
     return await fulfil(
-        app, await app.store.of(order.user_id).write(start_cancelling, (order, why), assured=True)
+        app, await app.store.of(order.user_id).write(start_cancelling, (order, why), critical=True)
     )
 
 
@@ -46,7 +46,7 @@ async def _decide(app: App, order: SkuOrder) -> SkuOrder:
     shard = app.store.of(order.user_id)
     try:
         if order.limited:
-            await app.store.catalog.write(reserve, order, assured=True)
+            await app.store.catalog.write(reserve, order, critical=True)
         if order.price:
             await app.peers.credit.spend(
                 request_id=order.payment_id,
@@ -57,19 +57,19 @@ async def _decide(app: App, order: SkuOrder) -> SkuOrder:
                 source=Source(kind="exchange", id=order.id),
             )
     except Refusal as refusal:
-        return await shard.write(start_cancelling, (order, refusal), assured=True)
+        return await shard.write(start_cancelling, (order, refusal), critical=True)
     activity = await find_activity(app, order.activity_id)
-    return await shard.write(complete, (order, activity.daily), assured=True)
+    return await shard.write(complete, (order, activity.daily), critical=True)
 
 
 async def _undo(app: App, order: SkuOrder) -> SkuOrder:
     """Both reversals are made even if nothing seems taken: a copy of the request may be a step behind."""
     refunded = 0
     if order.limited:
-        await app.store.catalog.write(release, order, assured=True)
+        await app.store.catalog.write(release, order, critical=True)
     if order.price:
         refund = await app.peers.credit.refund(
             request_id=order.payment_id, user_id=order.user_id, spend_request_id=order.payment_id
         )
         refunded = refund.amount
-    return await app.store.of(order.user_id).write(finish_cancelling, (order, refunded), assured=True)
+    return await app.store.of(order.user_id).write(finish_cancelling, (order, refunded), critical=True)

@@ -9,8 +9,8 @@ import asyncio
 
 from windfall.activity.definitions import find_stock
 from windfall.activity.domain.stock import Stock
-from windfall.dcc.declared import GATE_EXCHANGE
 from windfall.runtime import App
+from windfall.toggles.declared import GATE_EXCHANGE
 
 # Short, as buyers who drop out never give their places back.
 COUNTER_MILLISECONDS = 1000

@@ -11,7 +11,7 @@ from windfall.activity.gate import sold_out
 from windfall.activity.issue import issue
 from windfall.activity.tables import purchases, quotas, sku_orders
 from windfall.api.errors.v1.errors_pb2 import Error
-from windfall.batching import outlive
+from windfall.concurrency import shielded
 from windfall.errors import (
     LimitExceeded,
     NotFound,
@@ -22,19 +22,19 @@ from windfall.errors import (
     WindfallError,
 )
 from windfall.runtime import App
-from windfall.store import Key, Request, Tx, digest, earlier
+from windfall.store import IdempotencyKey, Key, Tx, digest, previous_result
 from windfall.wire import from_error_message, to_error_message
 
 
 class Wish(NamedTuple):
-    request: Request
+    request: IdempotencyKey
     operation: Operation
     user_id: str
     sku_id: str
 
     @classmethod
     def of(cls, origin: str, request_id: str, operation: Operation, user_id: str, sku_id: str) -> "Wish":
-        return cls(Request(origin, request_id, digest(sku_id)), operation, user_id, sku_id)
+        return cls(IdempotencyKey(origin, request_id, digest(sku_id)), operation, user_id, sku_id)
 
     @property
     def key(self) -> Key:
@@ -52,11 +52,11 @@ class Ordered(NamedTuple):
     replayed: bool
 
 
-async def place(app: App, wish: Wish, *, assured: bool = False) -> Ordered:
+async def place(app: App, wish: Wish, *, critical: bool = False) -> Ordered:
     """The order, completed or turned down. A refusal that leaves no order is raised."""
     attempt = await _prepare(app, wish)
-    order, replayed = await app.store.of(wish.user_id).write(record, attempt, assured=assured)
-    return Ordered(order if order.tried_at is None else await outlive(fulfil(app, order)), replayed)
+    order, replayed = await app.store.of(wish.user_id).write(record, attempt, critical=critical)
+    return Ordered(order if order.tried_at is None else await shielded(fulfil(app, order)), replayed)
 
 
 def require_completed(order: SkuOrder) -> None:
@@ -88,7 +88,7 @@ def record(tx: Tx, attempts: list[Attempt]) -> list[Outcome[Ordered]]:
 
 def _record(tx: Tx, attempt: Attempt) -> Outcome[Ordered]:
     wish, offer, gone = attempt
-    if order := earlier(tx, sku_orders, wish.key, wish.request):
+    if order := previous_result(tx, sku_orders, wish.key, wish.request):
         return Ordered(order, replayed=True)
     if isinstance(offer, WindfallError):
         return offer

@@ -4,11 +4,11 @@ from windfall.activity.cap import cap_key
 from windfall.activity.domain.stock import Stock
 from windfall.activity.tables import activities, draw_caps, stock
 from windfall.api.activity.v1 import activity_pb2 as pb
-from windfall.catalog import Put, Stored
 from windfall.errors import InvalidArgument, Outcome, OwnedByAnotherCampaign
 from windfall.rpc import Fields
 from windfall.settings import Settings
 from windfall.store import Tx
+from windfall.store.catalog import Put, Stored
 from windfall.values import MAX_AMOUNT
 
 MAX_SKUS = 100
@@ -66,7 +66,7 @@ def put(tx: Tx, puts: list[Put[pb.Activity]]) -> list[Outcome[Stored[pb.Activity
 
 def _put(tx: Tx, command: Put[pb.Activity]) -> Stored[pb.Activity]:
     stored = activities.put(tx, command)
-    with tx.trial(discard=command.validate_only):
+    with tx.dry_run(discard=command.validate_only):
         for place, sku in enumerate(command.message.skus):
             known = tx.get(stock, (sku.id,))
             if known and known.activity_id != command.message.id:

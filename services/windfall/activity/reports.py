@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from windfall.activity.messages import rolls_of
 from windfall.activity.tables import draw_orders, sku_orders, stock
-from windfall.reports import Figure, Footprint, Period
+from windfall.runtime.reports import Figure, Period, RequestRecord
 from windfall.store import View
 from windfall.telemetry.metrics import Reading, stock_levels
 
@@ -18,17 +18,17 @@ def figures(view: View, period: Period) -> Iterator[Figure]:
     return (Figure("drawn", unit, (), records[unit], amounts[unit]) for unit in records)
 
 
-def footprints(view: View, user_id: str, request_id: str) -> Iterator[Footprint]:
+def find_request(view: View, user_id: str, request_id: str) -> Iterator[RequestRecord]:
     for draw in view.select(
         draw_orders, draw_orders.c.user_id == user_id, draw_orders.c.request_id == request_id
     ):
         ids = [draw.draw_id(place) for place in range(draw.draws)]
-        yield Footprint("Draw", draw.origin, draw.state, ids, draw.created_at)
+        yield RequestRecord("Draw", draw.origin, draw.state, ids, draw.created_at)
     for order in view.select(
         sku_orders, sku_orders.c.user_id == user_id, sku_orders.c.request_id == request_id
     ):
         rpc = "Exchange" if order.operation == "exchange" else "GrantDraws"
-        yield Footprint(rpc, order.origin, order.state, [order.id], order.created_at)
+        yield RequestRecord(rpc, order.origin, order.state, [order.id], order.created_at)
 
 
 def readings(view: View) -> Iterator[Reading]:

@@ -16,7 +16,7 @@ async def revoke_grant(app: App, user_id: str, origin: str, request_id: str) -> 
     order = await shard.get(sku_orders, (user_id, origin, "grant", request_id))
     if order is None or order.state != "completed":
         raise NotFound(kind="grant", id=request_id)
-    return await shard.write(revoke, order, assured=True)
+    return await shard.write(revoke, order, critical=True)
 
 
 def revoke(tx: Tx, orders: list[SkuOrder]) -> list[SkuOrder]:

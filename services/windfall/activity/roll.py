@@ -9,7 +9,7 @@ from windfall.activity.messages import rolls_of
 from windfall.activity.settle import Rolled
 from windfall.activity.tables import draw_orders
 from windfall.api.strategy.v1.strategy_pb2 import BatchRollResponse, RollRequest
-from windfall.batching import scatter
+from windfall.concurrency import scatter
 from windfall.errors import Internal, Outcome, SeedRevealed, Transient
 from windfall.runtime import App
 from windfall.wire import from_error_message

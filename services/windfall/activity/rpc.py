@@ -24,14 +24,14 @@ from windfall.activity.revoke import revoke_grant
 from windfall.activity.tables import activities, pauses, purchases, quotas, sku_orders
 from windfall.activity.wheel import wheel
 from windfall.api.activity.v1 import activity_pb2 as pb
-from windfall.batching import outlive
-from windfall.catalog import Definition, Put
+from windfall.concurrency import shielded
 from windfall.errors import InvalidArgument, NotFound, Outcome, Refusal, unwrap
 from windfall.rpc import Call, Fields, Page, result_of, run_batch, timestamp
 from windfall.rpc.paging import MAX_PAGE_SIZE
 from windfall.runtime import App
 from windfall.runtime.admission import admit
 from windfall.sharding import slot_of
+from windfall.store.catalog import Definition, Put
 from windfall.telemetry.metrics import EXCHANGES
 from windfall.values import MAX_BATCH, MAX_INT64
 
@@ -179,7 +179,7 @@ async def put_activity(app: App, call: Call, request: pb.PutActivityRequest) -> 
         await app.peers.strategy.get_current_version(strategy_id=activity.strategy_id)
     activity, etag, change = await app.store.catalog.write(put.put, command)
     if activity.HasField("draw_cap") and not request.validate_only:
-        await outlive(app.own(cap.treasury).publish(cap.cap_key(activity.id)))
+        await shielded(app.singleton(cap.treasury).publish(cap.cap_key(activity.id)))
     return pb.PutActivityResponse(activity=activity, etag=etag, change=change)
 
 
@@ -257,14 +257,14 @@ async def _listing(app: App, sku: pb.Sku, user_id: str) -> pb.SkuListing:
 
 def _draw(call: Call, given: Fields) -> Draw:
     activity_id, count = given.id("activity_id"), given.number("count", 1, MAX_DRAWS_PER_ORDER, default=1)
-    return Draw(call.request(given, activity_id, count), given.id("user_id"), activity_id, count)
+    return Draw(call.idempotency_key(given, activity_id, count), given.id("user_id"), activity_id, count)
 
 
 async def _order(app: App, call: Call, operation: Operation, given: Fields) -> Ordered:
     wish = Wish.of(call.origin, given.id("request_id"), operation, given.id("user_id"), given.id("sku_id"))
     if operation == "exchange":
         await admit(app, operation, wish, lambda: app.store.of(wish.user_id).get(sku_orders, wish.key))
-    ordered = await place(app, wish, assured=call.is_later_step)
+    ordered = await place(app, wish, critical=call.is_internal)
     require_completed(ordered.order)
     return ordered
 

@@ -7,21 +7,21 @@ from windfall.activity.domain.draws import DrawOrder, Fence, Tally
 from windfall.activity.domain.orders import Purchases, SkuOrder
 from windfall.activity.domain.quota import Quota
 from windfall.activity.domain.stock import Reservation, Stock
+from windfall.allowances import PoolTables, allowance_table
 from windfall.api.activity.v1.activity_pb2 import Activity
-from windfall.catalog import Catalog
-from windfall.slices import Pools, slices_in
 from windfall.store import Schema
+from windfall.store.catalog import Catalog
 
 schema = Schema("windfall.activity")
 
 activities = Catalog(schema, "activities", Activity)
 pauses = schema.catalog("pauses", Pause, key=("activity_id",), text=("reason",))
-draw_caps = Pools(schema)
+draw_caps = PoolTables(schema)
 stock = schema.catalog("stock", Stock, key=("sku_id",))
 reservations = schema.catalog("reservations", Reservation, key=("order_id",))
 
 fences = schema.everywhere("fences", Fence, lambda fence: fence, key=("strategy_id",))
-slices = slices_in(schema)
+slices = allowance_table(schema)
 tallies = schema.everywhere("tallies", Tally, key=Tally._fields[:-1])
 
 quotas = schema.shard("quotas", Quota, key=("user_id", "activity_id"))

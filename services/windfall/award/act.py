@@ -7,12 +7,12 @@ from windfall.award.domain.wins import Win
 from windfall.award.record import save
 from windfall.award.tables import Action, Verb, actions, wins
 from windfall.errors import NotFound, Outcome
-from windfall.store import Key, Request, Tx, earlier
+from windfall.store import IdempotencyKey, Key, Tx, previous_result
 from windfall.values import Micros
 
 
 class Act(NamedTuple):
-    request: Request
+    request: IdempotencyKey
     verb: Verb
     user_id: str
     draw_id: str
@@ -35,7 +35,7 @@ def act(tx: Tx, acts: list[Act]) -> list[Outcome[Acted]]:
 
 
 def _act(tx: Tx, wanted: Act) -> Acted:
-    replayed = earlier(tx, actions, wanted.key, wanted.request) is not None
+    replayed = previous_result(tx, actions, wanted.key, wanted.request) is not None
     win = tx.get(wins, (wanted.user_id, wanted.draw_id))
     if win is None:
         raise NotFound(kind="win", id=wanted.draw_id)

@@ -9,7 +9,7 @@ from windfall.award.domain.attempts import Answer, begin_attempt, end_attempt
 from windfall.award.domain.wins import Kind, State, Win
 from windfall.award.record import save
 from windfall.award.tables import wins
-from windfall.batching import leave_running
+from windfall.concurrency import run_in_background
 from windfall.runtime import App
 from windfall.runtime.sweep import sweep
 from windfall.store import Database, Tx
@@ -24,14 +24,14 @@ ROUND_SECONDS = 0.2
 
 async def call_webhooks(app: App) -> bool:
     """No round waits for a slow call, and a silent receiver fills only its own award's places."""
-    calls, lease = app.own(_calls), int(app.settings.webhook_timeout_seconds * SECOND) + LEASE_MARGIN
+    calls, lease = app.singleton(_calls), int(app.settings.webhook_timeout_seconds * SECOND) + LEASE_MARGIN
 
     async def start(shard: Database, due: list[Win]) -> None:
         for win in due:
             if len(own := calls[win.award_id]) < CALLS_PER_AWARD:
                 own.add(task := asyncio.create_task(_attempt(app, shard, win, lease)))
                 task.add_done_callback(own.discard)
-                leave_running(task)
+                run_in_background(task)
 
     full = [award_id for award_id, own in calls.items() if len(own) >= CALLS_PER_AWARD]
     is_webhook = wins.c.kind == Kind.WEBHOOK.value
@@ -46,10 +46,10 @@ def _calls(app: App) -> dict[str, set[asyncio.Task[None]]]:
 
 
 async def _attempt(app: App, shard: Database, due: Win, lease: Micros) -> None:
-    if win := await shard.write(_begin, (due, lease), assured=True):
+    if win := await shard.write(_begin, (due, lease), critical=True):
         async with webhook.session(app.settings) as http:
             answer = await webhook.call(http, app.settings, win)
-        _alert(await shard.write(_end, (win, answer), assured=True), answer)
+        _alert(await shard.write(_end, (win, answer), critical=True), answer)
 
 
 def _begin(tx: Tx, due: list[tuple[Win, Micros]]) -> list[Win | None]:

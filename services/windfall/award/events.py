@@ -12,7 +12,7 @@ from windfall.store import Key
 
 
 async def record_wins(app: App, events: list[DrawFinished]) -> Sequence[object]:
-    recorded = await app.store.write_all(record, [_win(event) for event in events], assured=True)
+    recorded = await app.store.write_all(record, [_win(event) for event in events], critical=True)
     if owed := [
         w for w in recorded if isinstance(w, Win) and (w.kind, w.state) == (Kind.CODE, State.PENDING)
     ]:

@@ -11,7 +11,7 @@ from windfall.store import Database, Key, Tx
 
 async def expire_unclaimed(app: App) -> bool:
     async def expire(shard: Database, due: list[Win]) -> None:
-        for outcome in await shard.write_all(_expire, list(map(wins.key_of, due)), assured=True):
+        for outcome in await shard.write_all(_expire, list(map(wins.key_of, due)), critical=True):
             unwrap(outcome)
 
     return await sweep(

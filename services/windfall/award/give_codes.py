@@ -24,10 +24,10 @@ IS_WAITING = IS_CODE & (wins.c.state == State.PENDING.value)
 
 async def give_codes(app: App, owed: list[Win]) -> int:
     """Returns how many got one."""
-    allotted = [unwrap(each) for each in await app.store.catalog.write_all(allot, owed, assured=True)]
+    allotted = [unwrap(each) for each in await app.store.catalog.write_all(allot, owed, critical=True)]
     news = [(win, code) for win, code in zip(owed, allotted, strict=True) if code or win.due_at is not None]
     told = [win._replace(code=code) for win, code in news]
-    saved = [unwrap(each) for each in await app.store.write_all(_hand_over, told, assured=True)]
+    saved = [unwrap(each) for each in await app.store.write_all(_hand_over, told, critical=True)]
     for award_id, count in Counter(win.award_id for win in saved if win.state == State.PENDING).items():
         log.error("award %r has no codes left, and %d more wins wait for AddCodes", award_id, count)
     return sum(map(bool, allotted))

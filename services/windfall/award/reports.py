@@ -5,7 +5,7 @@ from windfall.award.domain.wins import State
 from windfall.award.give_codes import IS_WAITING
 from windfall.award.messages import public_message
 from windfall.award.tables import actions, wins
-from windfall.reports import Figure, Footprint, Period, add_up
+from windfall.runtime.reports import Figure, Period, RequestRecord, add_up
 from windfall.store import View
 from windfall.telemetry.metrics import WINS_WAITING, Reading
 
@@ -24,9 +24,9 @@ def figures(view: View, period: Period) -> Iterator[Figure]:
     yield from add_up(view, "compensated", wins, *replaced, amount=win.amount, by=[win.unit])
 
 
-def footprints(view: View, user_id: str, request_id: str) -> Iterator[Footprint]:
+def find_request(view: View, user_id: str, request_id: str) -> Iterator[RequestRecord]:
     for action in view.select(actions, actions.c.user_id == user_id, actions.c.request_id == request_id):
-        yield Footprint(_RPCS[action.verb], action.origin, "done", [action.draw_id], action.created_at)
+        yield RequestRecord(_RPCS[action.verb], action.origin, "done", [action.draw_id], action.created_at)
 
 
 def readings(view: View) -> Iterator[Reading]:

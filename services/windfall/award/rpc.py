@@ -10,11 +10,11 @@ from windfall.award.give_codes import IS_WAITING
 from windfall.award.messages import KINDS, STATES, win_message
 from windfall.award.put import normalise
 from windfall.award.tables import DRAW_ORDER, Verb, awards, codes, wins
-from windfall.catalog import Put
 from windfall.errors import NotFound
 from windfall.rpc import Call, Fields, Page
 from windfall.runtime import App
 from windfall.sharding import slot_of
+from windfall.store.catalog import Put
 from windfall.values import Micros
 
 _KIND_FILTERS = {number: kind.value for kind, number in KINDS.items()}
@@ -127,6 +127,6 @@ async def _act(
     """The fields that all four responses have."""
     given = Fields(request)
     user_id, draw_id = given.id("user_id"), given.id("draw_id")
-    wanted = Act(call.request(given, draw_id, *parameters), verb, user_id, draw_id, step)
+    wanted = Act(call.idempotency_key(given, draw_id, *parameters), verb, user_id, draw_id, step)
     win, replayed = await app.store.of(user_id).write(act, wanted)
     return {"win": win_message(call, win), "replayed": replayed}

@@ -5,19 +5,19 @@ from windfall.award.call_webhooks import call_webhooks
 from windfall.award.events import SUBSCRIPTIONS
 from windfall.award.expire import expire_unclaimed
 from windfall.award.give_codes import finish_codes, serve_waiting
-from windfall.award.reports import figures, footprints, past_events, readings
+from windfall.award.reports import figures, find_request, past_events, readings
 from windfall.award.tables import schema
 from windfall.runtime import Service
 
 SERVICE = Service(
     schema,
     DESCRIPTOR.services_by_name["AwardService"],
-    rpc,
+    [rpc],
     audit,
     SUBSCRIPTIONS,
     workers=(finish_codes, serve_waiting, expire_unclaimed, call_webhooks),
     figures=figures,
-    footprints=footprints,
+    find_request=find_request,
     readings=readings,
     past_events=past_events,
 )

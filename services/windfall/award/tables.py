@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 from windfall.api.award.v1.award_pb2 import Award
 from windfall.award.domain.wins import Win
-from windfall.catalog import Catalog
 from windfall.store import Schema
+from windfall.store.catalog import Catalog
 from windfall.values import Micros
 
 Verb = Literal["claim", "ship", "retry", "compensate"]

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
+from windfall.allowances import Allowance, AllowancePool, AllowanceUpdate
+from windfall.allowances.budgets import STRATEGY_HOLDER, rebate_holder
 from windfall.api.catalog.v1.catalog_pb2 import CHANGE_CREATED, CHANGE_UNCHANGED, CHANGE_UPDATED, Change
 from windfall.api.credit.v1.credit_pb2 import SliceTerms
-from windfall.batching import outlive
-from windfall.budgets import STRATEGY_HOLDER, rebate_holder
+from windfall.concurrency import shielded
 from windfall.credit.tables import budgets
 from windfall.errors import EtagMismatch, NotFound, Outcome
 from windfall.runtime import App
-from windfall.slices import Slice, Terms, Treasury
 from windfall.store import Key, Tx
 
 
@@ -23,7 +23,7 @@ class PutBudget(NamedTuple):
 async def put_budget(app: App, put: PutBudget) -> Change.ValueType:
     change = await app.store.catalog.write(_put_all, put)
     if not put.validate_only:
-        await outlive(app.own(treasury).publish(put.key))
+        await shielded(app.singleton(treasury).publish(put.key))
     return change
 
 
@@ -38,20 +38,20 @@ async def total_of(app: App, key: Key) -> int:
     return pool.total
 
 
-def treasury(app: App) -> Treasury:
+def treasury(app: App) -> AllowancePool:
     # Every service has the same number of user databases.
     databases = {rebate_holder(shard): number for number, shard in enumerate(app.store.shards)}
 
-    async def tell(holder: str, terms: Terms) -> Slice:
+    async def tell(holder: str, terms: AllowanceUpdate) -> Allowance:
         fields = terms._asdict()
         message = SliceTerms(campaign=fields.pop("owner"), **fields)
         if holder == STRATEGY_HOLDER:
             report = (await app.peers.strategy.adjust_budget(terms=message)).report
         else:
             report = (await app.peers.rebate.adjust_budget(terms=message, database=databases[holder])).report
-        return Slice(terms.owner, terms.unit, returned=report.returned, spent=report.spent)
+        return Allowance(terms.owner, terms.unit, returned=report.returned, spent=report.spent)
 
-    return Treasury(budgets, app.store.catalog, [STRATEGY_HOLDER, *databases], tell)
+    return AllowancePool(budgets, app.store.catalog, [STRATEGY_HOLDER, *databases], tell)
 
 
 def _put_all(tx: Tx, puts: list[PutBudget]) -> list[Outcome[Change.ValueType]]:

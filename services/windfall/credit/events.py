@@ -55,7 +55,7 @@ def _paying(
 ) -> Subscription[App, M]:
     async def pay(app: App, events: list[M]) -> Sequence[object]:
         transfers = [_transfer(origin_of(service), kind, each) for each in map(owed, events) if each]
-        return await app.store.write_all(grant, transfers, assured=True)
+        return await app.store.write_all(grant, transfers, critical=True)
 
     def effect(one: M) -> tuple[str, Key]:
         if (due := owed(one)) is None:

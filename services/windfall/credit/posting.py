@@ -6,13 +6,13 @@ from windfall.api.credit.v1.events_pb2 import EntryPosted
 from windfall.credit.domain import Account, Entry, Operation, Purpose, Ruling, Verdict
 from windfall.credit.messages import entry_message
 from windfall.credit.tables import accounts, entries, verdicts
-from windfall.store import Key, Request, Tx, digest
+from windfall.store import IdempotencyKey, Key, Tx, digest
 
 
 class Transfer(NamedTuple):
     """A Grant, a Spend or a Reclaim."""
 
-    request: Request
+    request: IdempotencyKey
     user_id: str
     unit: str
     amount: int
@@ -23,7 +23,7 @@ class Transfer(NamedTuple):
         cls, origin: str, request_id: str, user_id: str, unit: str, amount: int, purpose: Purpose
     ) -> "Transfer":
         return cls(
-            Request(origin, request_id, digest(unit, amount, *purpose)), user_id, unit, amount, purpose
+            IdempotencyKey(origin, request_id, digest(unit, amount, *purpose)), user_id, unit, amount, purpose
         )
 
     def key(self, operation: Operation) -> Key:
@@ -40,7 +40,7 @@ def lock_accounts(tx: Tx, transfers: list[Transfer]) -> None:
 
 
 def post(
-    tx: Tx, account: Account, operation: Operation, request: Request, amount: int, purpose: Purpose
+    tx: Tx, account: Account, operation: Operation, request: IdempotencyKey, amount: int, purpose: Purpose
 ) -> Entry:
     """Record the movement that left the account as it is."""
     entry = Entry(

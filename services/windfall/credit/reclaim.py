@@ -3,7 +3,7 @@ from typing import NamedTuple
 from windfall.credit.posting import Transfer, lock_accounts, post, remember
 from windfall.credit.tables import accounts, entries, verdicts
 from windfall.errors import Outcome
-from windfall.store import Tx, earlier
+from windfall.store import Tx, previous_result
 
 
 class Reclaimed(NamedTuple):
@@ -19,9 +19,9 @@ def reclaim(tx: Tx, transfers: list[Transfer]) -> list[Outcome[Reclaimed]]:
 def _reclaim(tx: Tx, transfer: Transfer) -> Reclaimed:
     request, user_id, unit, due, purpose = transfer
     key = transfer.key("reclaim")
-    if entry := earlier(tx, entries, key, request):
+    if entry := previous_result(tx, entries, key, request):
         return Reclaimed(-entry.amount, replayed=True)
-    if earlier(tx, verdicts, key, request):
+    if previous_result(tx, verdicts, key, request):
         return Reclaimed(0, replayed=True)
     account = tx.one(accounts, (user_id, unit))
     if amount := min(due, account.balance):

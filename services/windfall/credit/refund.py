@@ -4,11 +4,11 @@ from windfall.credit.domain import Entry, Purpose, Spender
 from windfall.credit.posting import post, remember
 from windfall.credit.tables import accounts, entries, spenders, verdicts
 from windfall.errors import AlreadyRefunded, Outcome
-from windfall.store import Key, Request, Tx, earlier
+from windfall.store import IdempotencyKey, Key, Tx, previous_result
 
 
 class Refund(NamedTuple):
-    request: Request
+    request: IdempotencyKey
     user_id: str
     spend_request_id: str
     reason: str
@@ -38,9 +38,9 @@ def refund(tx: Tx, refunds: list[Refund]) -> list[Outcome[Refunded]]:
 
 
 def _refund(tx: Tx, command: Refund) -> Refunded:
-    if entry := earlier(tx, entries, command.key, command.request):
+    if entry := previous_result(tx, entries, command.key, command.request):
         return Refunded(entry, replayed=True)
-    if earlier(tx, verdicts, command.key, command.request):
+    if previous_result(tx, verdicts, command.key, command.request):
         return Refunded(None, replayed=True)
 
     spend, judged = tx.get(entries, command.spend_key), tx.get(verdicts, command.spend_key)

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 
 from windfall.credit.tables import entries, verdicts
-from windfall.reports import Figure, Footprint, Period, add_up
+from windfall.runtime.reports import Figure, Period, RequestRecord, add_up
 from windfall.store import View
 from windfall.values import origin_of
 
@@ -17,8 +17,8 @@ def figures(view: View, period: Period) -> Iterator[Figure]:
     return add_up(view, "entries", entries, within, amount=sa.func.abs(entry.amount), by=by)
 
 
-def footprints(view: View, user_id: str, request_id: str) -> Iterator[Footprint]:
+def find_request(view: View, user_id: str, request_id: str) -> Iterator[RequestRecord]:
     for entry in view.select(entries, entries.c.user_id == user_id, entries.c.request_id == request_id):
-        yield Footprint(entry.operation.title(), entry.origin, "posted", [entry.id], entry.created_at)
+        yield RequestRecord(entry.operation.title(), entry.origin, "posted", [entry.id], entry.created_at)
     for each in view.select(verdicts, verdicts.c.user_id == user_id, verdicts.c.request_id == request_id):
-        yield Footprint(each.operation.title(), each.origin, each.verdict, [], each.created_at)
+        yield RequestRecord(each.operation.title(), each.origin, each.verdict, [], each.created_at)

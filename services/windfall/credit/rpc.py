@@ -19,7 +19,7 @@ async def grant(app: App, call: Call, request: pb.GrantRequest) -> pb.GrantRespo
     given = Fields(request)
     transfer = _transfer(app, call, given, given.account())
     shard = app.store.of(transfer.user_id)
-    entry, replayed = await shard.write(granting.grant, transfer, assured=call.is_later_step)
+    entry, replayed = await shard.write(granting.grant, transfer, critical=call.is_internal)
     return pb.GrantResponse(entry_id=entry.id, balance=entry.balance, replayed=replayed)
 
 
@@ -27,15 +27,15 @@ async def spend(app: App, call: Call, request: pb.SpendRequest) -> pb.SpendRespo
     given = Fields(request)
     transfer = _transfer(app, call, given, given.account())
     shard = app.store.of(transfer.user_id)
-    entry, replayed = await shard.write(spending.spend, transfer, assured=call.is_later_step)
+    entry, replayed = await shard.write(spending.spend, transfer, critical=call.is_internal)
     return pb.SpendResponse(entry_id=entry.id, balance=entry.balance, replayed=replayed)
 
 
 async def refund(app: App, call: Call, request: pb.RefundRequest) -> pb.RefundResponse:
     given = Fields(request)
     user_id, spend_id, reason = given.account(), given.id("spend_request_id"), given.text("reason")
-    command = refunding.Refund(call.request(given, spend_id, reason), user_id, spend_id, reason)
-    entry, replayed = await app.store.of(user_id).write(refunding.refund, command, assured=call.is_later_step)
+    command = refunding.Refund(call.idempotency_key(given, spend_id, reason), user_id, spend_id, reason)
+    entry, replayed = await app.store.of(user_id).write(refunding.refund, command, critical=call.is_internal)
     if entry is None:
         return pb.RefundResponse(replayed=replayed)
     return pb.RefundResponse(
@@ -83,7 +83,7 @@ async def list_entries(app: App, call: Call, request: pb.ListEntriesRequest) -> 
 async def reclaim(app: App, call: Call, request: pb.ReclaimRequest) -> pb.ReclaimResponse:
     given = Fields(request)
     transfer = _transfer(app, call, given, given.id("user_id"))
-    amount, replayed = await app.store.of(transfer.user_id).write(reclaiming.reclaim, transfer, assured=True)
+    amount, replayed = await app.store.of(transfer.user_id).write(reclaiming.reclaim, transfer, critical=True)
     return pb.ReclaimResponse(amount=amount, replayed=replayed)
 
 
@@ -101,12 +101,12 @@ async def put_budget(app: App, call: Call, request: pb.PutBudgetRequest) -> pb.P
 async def get_budget(app: App, call: Call, request: pb.GetBudgetRequest) -> pb.GetBudgetResponse:
     key = _budget_key(app, Fields(request))
     found = pb.Budget(campaign=key[0], unit=key[1], total=await budget.total_of(app, key))
-    spent = await app.own(budget.treasury).publish(key)
+    spent = await app.singleton(budget.treasury).publish(key)
     return pb.GetBudgetResponse(budget=found, spent=spent, etag=budget.etag_of(found.total))
 
 
 async def refill_budget(app: App, call: Call, request: pb.RefillBudgetRequest) -> pb.RefillBudgetResponse:
-    given, treasury = Fields(request), app.own(budget.treasury)
+    given, treasury = Fields(request), app.singleton(budget.treasury)
     key, holder = (given.id("campaign"), given.id("unit")), given.id("holder")
     if holder not in treasury.holders:
         raise given.invalid("holder", f"must be one of {', '.join(treasury.holders)}")

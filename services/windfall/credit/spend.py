@@ -2,7 +2,7 @@ from windfall.credit.domain import Spender
 from windfall.credit.posting import Posted, Transfer, lock_accounts, post, remember
 from windfall.credit.tables import accounts, entries, spenders, verdicts
 from windfall.errors import InsufficientCredit, Outcome, RequestCancelled
-from windfall.store import Tx, earlier
+from windfall.store import Tx, previous_result
 
 
 def spend(tx: Tx, transfers: list[Transfer]) -> list[Outcome[Posted]]:
@@ -16,11 +16,11 @@ def spend(tx: Tx, transfers: list[Transfer]) -> list[Outcome[Posted]]:
 def _spend(tx: Tx, transfer: Transfer) -> Outcome[Posted]:
     request, user_id, unit, amount, purpose = transfer
     key = transfer.key("spend")
-    if entry := earlier(tx, entries, key, request):
+    if entry := previous_result(tx, entries, key, request):
         return Posted(entry, replayed=True)
     if (known := tx.get(verdicts, key)) and known.verdict == "cancelled":
         raise RequestCancelled(request_id=request.id)
-    if refused := earlier(tx, verdicts, key, request):
+    if refused := previous_result(tx, verdicts, key, request):
         raise InsufficientCredit(balance=refused.balance, needed=amount)
 
     account = tx.one(accounts, (user_id, unit))

@@ -1,12 +1,12 @@
+from windfall.allowances import PoolTables
 from windfall.credit.domain import Account, Entry, Spender, Verdict
-from windfall.slices import Pools
 from windfall.store import Schema
 
 schema = Schema("windfall.credit")
 
 _REQUEST = ("user_id", "origin", "operation", "request_id")
 
-budgets = Pools(schema)
+budgets = PoolTables(schema)
 accounts = schema.shard("accounts", Account, key=("user_id", "unit"))
 spenders = schema.shard("spenders", Spender, key=("user_id",))
 entries = schema.split(

@@ -6,13 +6,13 @@ from collections.abc import Awaitable
 from typing import Any
 
 from windfall.api.admin.v1.admin_pb2 import DEAD_LETTER_STATE_WAITING
-from windfall.dcc.declared import DECLARED
 from windfall.errors import WindfallError
 from windfall.query.cache import briefly_cached
 from windfall.query.count import count
 from windfall.query.domain.records import Kind, Selection
 from windfall.query.index import index_of
 from windfall.runtime import App
+from windfall.toggles.declared import DECLARED
 from windfall.values import CONSUMERS, HOUR, MINUTE, SECOND
 
 PART_SECONDS = 8

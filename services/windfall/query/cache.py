@@ -21,4 +21,4 @@ def briefly_cached(
     def cache(app: App) -> Callable[..., Coroutine[Any, Any, T]]:
         return alru_cache(MOST_ANSWERS, ttl=FRESH_SECONDS)(partial(read, app))
 
-    return lambda app, /, *args, **named: app.own(cache)(*args, **named)
+    return lambda app, /, *args, **named: app.singleton(cache)(*args, **named)

@@ -136,7 +136,7 @@ async def announce(app: App, draws: list[DrawFinished]) -> Sequence[object]:
         if record.is_win:
             wins[record.activity_id].append(record)
     for activity_id, own in wins.items():
-        app.own(Feeds).of(activity_id).publish(own)
+        app.singleton(Feeds).of(activity_id).publish(own)
     return ()
 
 

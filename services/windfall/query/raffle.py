@@ -24,7 +24,7 @@ async def find_raffle(app: App, activity_id: str) -> GetActivityResponse:
 @briefly_cached
 async def _look_up(app: App, activity_id: str) -> GetActivityResponse | None:
     """Anyone can ask for any id, so a miss is cached too, and few unknown ids compete with draws at once."""
-    lookups = app.own(_Lookups)
+    lookups = app.singleton(_Lookups)
     try:
         async with asyncio.timeout(LOOKUP_SECONDS), lookups.turn(activity_id):
             found = await app.peers.activity.get_activity(activity_id=activity_id)

@@ -69,7 +69,7 @@ async def watch_wins(app: App, call: Call, request: pb.WatchWinsRequest, send: S
         # Protobuf reads messages that are joined as one, with all their wins.
         await send(b"".join(frame.public if call.user_id else frame.private for frame in frames))
 
-    feed = await app.own(Feeds).open(Fields(request).id("activity_id"))
+    feed = await app.singleton(Feeds).open(Fields(request).id("activity_id"))
     await feed.follow(show)
 
 

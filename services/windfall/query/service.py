@@ -21,7 +21,7 @@ async def lifespan(app: App) -> AsyncIterator[str]:
 SERVICE = Service(
     schema,
     DESCRIPTOR.services_by_name["QueryService"],
-    rpc,
+    [rpc],
     audit=lambda view: (),  # it keeps no books of its own
     subscriptions=SUBSCRIPTIONS,
     broadcasts=BROADCASTS,

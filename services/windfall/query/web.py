@@ -14,7 +14,7 @@ from windfall.errors import InvalidArgument, Overloaded, WindfallError
 from windfall.query.board import SPANS, board
 from windfall.query.feed import Feed, Feeds, Frame
 from windfall.query.raffle import public_facts
-from windfall.rpc.access import Doorman
+from windfall.rpc.access import Authenticator
 from windfall.runtime import App
 from windfall.settings import CannotStart
 from windfall.tokens import Keys
@@ -45,7 +45,7 @@ async def serving_pages(app: App) -> AsyncIterator[str]:
             web.get("/board", partial(_page, "board.html")),
             web.get("/winners", partial(_page, "winners.html")),
             web.static("/assets", PAGES / "assets"),
-            web.get("/api/board", partial(_board, app, Doorman(Keys(app.settings)))),
+            web.get("/api/board", partial(_board, app, Authenticator(Keys(app.settings)))),
             web.get("/api/raffle", partial(_raffle, app)),
             web.get("/api/wins", partial(_wins, app)),
         ]
@@ -77,7 +77,7 @@ async def _page(name: str, request: web.Request) -> web.StreamResponse:
     return web.FileResponse(PAGES / name)
 
 
-async def _board(app: App, doorman: Doorman, request: web.Request) -> web.StreamResponse:
+async def _board(app: App, doorman: Authenticator, request: web.Request) -> web.StreamResponse:
     doorman.admit({TOKEN_HEADER: request.headers.get(TOKEN_HEADER, "")}, BOARD_ROLES)
     if (span := request.query.get("span", "1h")) not in SPANS:
         raise InvalidArgument(field="span", problem=f"must be one of {', '.join(SPANS)}")
@@ -91,7 +91,7 @@ async def _raffle(app: App, request: web.Request) -> web.StreamResponse:
 
 
 async def _wins(app: App, request: web.Request) -> web.StreamResponse:
-    feed = await app.own(Feeds).open(_activity_id(request))
+    feed = await app.singleton(Feeds).open(_activity_id(request))
     socket = web.WebSocketResponse(
         heartbeat=2 * HEARTBEAT_SECONDS, compress=False, max_msg_size=1024, timeout=1
     )

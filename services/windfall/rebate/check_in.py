@@ -2,6 +2,7 @@ from datetime import date, timedelta, tzinfo
 from functools import partial
 from typing import NamedTuple
 
+from windfall.allowances import LocalAllowance
 from windfall.errors import Outcome, WrongDay
 from windfall.rebate.domain.days import day_of, extended
 from windfall.rebate.domain.orders import Cause, Member, Order
@@ -10,7 +11,6 @@ from windfall.rebate.limits import load_limits
 from windfall.rebate.recording import Recorded, load_rewards, record, replay
 from windfall.rebate.tables import members, orders
 from windfall.sharding import slot_of
-from windfall.slices import Purse
 from windfall.store import Tx, View
 
 _ONE_DAY = timedelta(days=1)
@@ -37,7 +37,7 @@ def check_in(tx: Tx, commands: list[CheckIn]) -> list[Outcome[Recorded]]:
     return tx.each(commands, partial(_check_in, purse))
 
 
-def _check_in(purse: Purse, tx: Tx, command: CheckIn) -> Recorded:
+def _check_in(purse: LocalAllowance, tx: Tx, command: CheckIn) -> Recorded:
     member = tx.one(members, (command.user_id,)).next_order(tx.now)
     today = day_of(member.updated_at, command.zone)
     day = command.expected_day or today

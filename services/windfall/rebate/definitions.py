@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import lru_cache, partial
 
 from windfall.api.rebate.v1 import rebate_pb2 as pb
-from windfall.batching import Batcher
+from windfall.concurrency import Batcher
 from windfall.rebate.domain.caps import MAX_CAPS, Cap, Period
 from windfall.rebate.domain.rules import MAX_REWARDS_PER_RULE, Roster, Rule, Terms
 from windfall.rebate.tables import rebates, rosters
@@ -90,7 +90,7 @@ def rule_of(rebate: pb.Rebate) -> Rule:
 
 async def rules_for(app: App, behavior: str) -> list[Rule]:
     """As committed now, so closing a rebate stops it on every replica. Concurrent callers share a read."""
-    return await app.own(_reader).submit(behavior)
+    return await app.singleton(_reader).submit(behavior)
 
 
 def _reader(app: App) -> Batcher[str, list[Rule]]:

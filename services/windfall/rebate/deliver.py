@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from windfall.api.credit.v1.credit_pb2 import Source
 from windfall.api.rebate.v1.events_pb2 import RewardSettled
-from windfall.batching import outlive
+from windfall.concurrency import shielded
 from windfall.errors import LimitExceeded, NotFound, Outcome, SkuSoldOut, WindfallError
 from windfall.rebate.domain.orders import Reward, State
 from windfall.rebate.domain.reversals import Takeback
@@ -45,7 +45,7 @@ async def for_reply(
     async def briefly(row: Row) -> Row:
         try:
             async with asyncio.timeout(REPLY_WAIT_SECONDS):
-                return await outlive(step(app, row))
+                return await shielded(step(app, row))
         except TimeoutError:
             return row
 
@@ -59,7 +59,7 @@ async def deliver(app: App, reward: Reward) -> Reward:
     if reward.state != State.PENDING:
         return reward
     try:
-        return await app.store.of(reward.user_id).write(settle, await _ask(app, reward), assured=True)
+        return await app.store.of(reward.user_id).write(settle, await _ask(app, reward), critical=True)
     except WindfallError as error:
         log.warning("reward %s stays pending: %s", reward.id, error)
         return reward

@@ -4,14 +4,14 @@ from datetime import date
 from functools import partial
 from typing import TypeVar
 
-from windfall.budgets import rebate_holder, refills
+from windfall.allowances import LocalAllowance
+from windfall.allowances.budgets import rebate_holder, refills
 from windfall.errors import unwrap
 from windfall.rebate.domain.caps import Usage
 from windfall.rebate.domain.orders import Reward, State
 from windfall.rebate.domain.rules import Rule
 from windfall.rebate.tables import slices, usages
 from windfall.runtime import App
-from windfall.slices import Purse
 from windfall.store import Key, Tx, UseCase
 
 C = TypeVar("C")
@@ -21,18 +21,18 @@ T = TypeVar("T")
 async def write_within_budget(app: App, use_case: UseCase[C, T], command: C, user_id: str) -> T:
     shard = app.store.of(user_id)
     write = partial(shard.write_all, use_case)
-    [outcome] = await app.own(refills).run([command], write, holder=lambda _: rebate_holder(shard))
+    [outcome] = await app.singleton(refills).run([command], write, holder=lambda _: rebate_holder(shard))
     return unwrap(outcome)
 
 
-def load_limits(tx: Tx, earners: list[tuple[str, list[Rule], date]]) -> Purse:
+def load_limits(tx: Tx, earners: list[tuple[str, list[Rule], date]]) -> LocalAllowance:
     own = [(user_id, rule, day) for user_id, rules, day in earners for rule in rules]
     tx.load(usages, (cap.counter(user_id, rule.id, day) for user_id, rule, day in own for cap in rule.caps))
     budgets = {(rule.campaign, terms.unit) for _, rule, _ in own for terms in rule.rewards}
-    return Purse(tx, slices, filter(all, budgets))
+    return LocalAllowance(tx, slices, filter(all, budgets))
 
 
-def limit(tx: Tx, purse: Purse, rule: Rule, day: date, earned: list[Reward]) -> list[Reward]:
+def limit(tx: Tx, purse: LocalAllowance, rule: Rule, day: date, earned: list[Reward]) -> list[Reward]:
     """One rule's rewards for one behaviour, each cut or withheld as the limits require."""
     if not earned:
         return []
@@ -64,7 +64,7 @@ class _Allowance:
         return self._tx.get(usages, key) or Usage(*key)
 
 
-def _limit_credit(purse: Purse, allowance: _Allowance, reward: Reward) -> Reward:
+def _limit_credit(purse: LocalAllowance, allowance: _Allowance, reward: Reward) -> Reward:
     if not (amount := allowance.fit(reward.amount)):
         return reward.withheld(State.CAPPED)
     reward, budget = reward._replace(amount=amount), (reward.campaign, reward.unit)

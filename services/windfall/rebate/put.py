@@ -1,10 +1,10 @@
 from windfall.api.rebate.v1 import rebate_pb2 as pb
-from windfall.catalog import Put, Stored
 from windfall.errors import Outcome
 from windfall.rebate.domain.rules import Roster
 from windfall.rebate.tables import rebates, rosters
 from windfall.runtime import App
 from windfall.store import Tx
+from windfall.store.catalog import Put, Stored
 
 
 async def require_skus(app: App, rebate: pb.Rebate) -> None:
@@ -22,7 +22,7 @@ def put_rebates(tx: Tx, puts: list[Put[pb.Rebate]]) -> list[Outcome[Stored[pb.Re
 def _put(tx: Tx, put: Put[pb.Rebate]) -> Stored[pb.Rebate]:
     rebate, before = put.message, tx.get(rebates.table, (put.message.id,))
     stored = rebates.put(tx, put)
-    with tx.trial(discard=put.validate_only):
+    with tx.dry_run(discard=put.validate_only):
         if before:
             tx.put(rosters, _roster(tx, rebates.read(before).message.behavior).without(rebate.id))
         roster = _roster(tx, rebate.behavior)

@@ -6,13 +6,13 @@ from datetime import date
 from itertools import count
 from typing import NamedTuple
 
+from windfall.allowances import LocalAllowance
 from windfall.api.rebate.v1.events_pb2 import BehaviorRecorded
 from windfall.rebate.domain.orders import Cause, Member, Order, Reward, owed
 from windfall.rebate.domain.rules import Behavior, Rule, earned
 from windfall.rebate.limits import limit
 from windfall.rebate.messages import order_message, rewarded
 from windfall.rebate.tables import members, orders, rewards
-from windfall.slices import Purse
 from windfall.store import Tx, View
 
 
@@ -37,7 +37,7 @@ def replay(tx: Tx, order: Order) -> Recorded:
 
 def record(
     tx: Tx,
-    purse: Purse,
+    purse: LocalAllowance,
     member: Member,
     cause: Cause,
     behavior: Behavior,

@@ -2,6 +2,7 @@ from datetime import tzinfo
 from functools import partial
 from typing import NamedTuple
 
+from windfall.allowances import LocalAllowance
 from windfall.errors import InvalidArgument, Outcome
 from windfall.rebate.domain.days import day_of
 from windfall.rebate.domain.orders import Cause, Member
@@ -10,8 +11,7 @@ from windfall.rebate.domain.rules import Behavior, Rule
 from windfall.rebate.limits import load_limits
 from windfall.rebate.recording import Recorded, load_rewards, record, replay
 from windfall.rebate.tables import members, orders, undone
-from windfall.slices import Purse
-from windfall.store import Key, Request, Tx, earlier
+from windfall.store import IdempotencyKey, Key, Tx, previous_result
 from windfall.values import HOUR, Micros
 
 # Room for a caller's clock to run fast, but not for local time sent as UTC.
@@ -19,7 +19,7 @@ MOST_SKEW = HOUR
 
 
 class Report(NamedTuple):
-    request: Request
+    request: IdempotencyKey
     user_id: str
     behavior: str
     amount: int
@@ -50,8 +50,8 @@ def report(tx: Tx, reports: list[Report]) -> list[Outcome[Recorded]]:
     return tx.each(reports, partial(_report, purse))
 
 
-def _report(purse: Purse, tx: Tx, command: Report) -> Recorded:
-    if order := earlier(tx, orders, command.cause, command.request):
+def _report(purse: LocalAllowance, tx: Tx, command: Report) -> Recorded:
+    if order := previous_result(tx, orders, command.cause, command.request):
         return replay(tx, order)
     occurred_at = command.moment(tx)
     if occurred_at > tx.now + MOST_SKEW:

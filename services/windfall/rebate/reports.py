@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from windfall.rebate.tables import orders, reversals, rewards, takebacks
-from windfall.reports import Figure, Footprint, Period, add_up
+from windfall.runtime.reports import Figure, Period, RequestRecord, add_up
 from windfall.store import View
 
 
@@ -13,11 +13,11 @@ def figures(view: View, period: Period) -> Iterator[Figure]:
     yield from add_up(view, "shortfall", takebacks, *asked, amount=takeback.shortfall, by=[takeback.unit])
 
 
-def footprints(view: View, user_id: str, request_id: str) -> Iterator[Footprint]:
+def find_request(view: View, user_id: str, request_id: str) -> Iterator[RequestRecord]:
     reported = orders.c.user_id == user_id, orders.c.operation == "report", orders.c.reference == request_id
     for order in view.select(orders, *reported):
-        yield Footprint("ReportBehavior", order.origin, "recorded", [order.id], order.created_at)
+        yield RequestRecord("ReportBehavior", order.origin, "recorded", [order.id], order.created_at)
     for each in view.select(reversals, reversals.c.user_id == user_id, reversals.c.request_id == request_id):
         asked = [f"{each.id}-{place}" for place in range(each.takebacks)]
         state, ids = ("recorded", [each.order_id, *asked]) if each.order_id else ("early", [])
-        yield Footprint("ReverseBehavior", each.origin, state, ids, each.created_at)
+        yield RequestRecord("ReverseBehavior", each.origin, state, ids, each.created_at)

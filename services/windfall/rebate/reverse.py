@@ -6,11 +6,11 @@ from windfall.errors import Outcome
 from windfall.rebate.domain.orders import Cause, Member, Order
 from windfall.rebate.domain.reversals import Reversal, Takeback, Undone
 from windfall.rebate.tables import members, orders, reversals, rewards, takebacks, undone
-from windfall.store import Request, Tx, earlier
+from windfall.store import IdempotencyKey, Tx, previous_result
 
 
 class Reverse(NamedTuple):
-    request: Request
+    request: IdempotencyKey
     user_id: str
     report_id: str
     amount: int | None
@@ -29,7 +29,7 @@ def reverse(tx: Tx, commands: list[Reverse]) -> list[Outcome[Reversed]]:
 
 def _reverse(tx: Tx, command: Reverse) -> Reversed:
     request, user_id, report_id, amount = command
-    if known := earlier(tx, reversals, (user_id, request.origin, request.id), request):
+    if known := previous_result(tx, reversals, (user_id, request.origin, request.id), request):
         own = [tx.one(takebacks, (user_id, known.id, place)) for place in range(known.takebacks)]
         return Reversed(known, own, replayed=True)
     order = tx.get(orders, Cause(user_id, "report", request.origin, report_id))

@@ -1,6 +1,5 @@
+from windfall.allowances.budgets import take_terms
 from windfall.api.rebate.v1 import rebate_pb2 as pb
-from windfall.budgets import take_terms
-from windfall.catalog import Put
 from windfall.errors import PermissionDenied
 from windfall.rebate import check_in as checking_in
 from windfall.rebate.definitions import normalise, rules_for
@@ -20,6 +19,7 @@ from windfall.runtime import App
 from windfall.runtime.admission import admit
 from windfall.sharding import slot_of
 from windfall.store import View
+from windfall.store.catalog import Put
 from windfall.values import MAX_AMOUNT
 
 
@@ -72,7 +72,7 @@ async def report_behavior(
     if behavior.startswith(DEFAULT_CHECK_IN):
         raise given.invalid("behavior", f"can't start with {DEFAULT_CHECK_IN}: users claim those, by CheckIn")
     facts = behavior, given.number("amount", 0, MAX_AMOUNT), given.time("occurred_at")
-    identity = call.request(given, *facts)
+    identity = call.idempotency_key(given, *facts)
     command = Report(identity, user_id, *facts, app.settings.timezone, await rules_for(app, behavior))
     order, rewards, replayed = await write_within_budget(app, report, command, user_id)
     return pb.ReportBehaviorResponse(
@@ -88,7 +88,7 @@ async def reverse_behavior(
     given = Fields(request)
     user_id = given.id("user_id")
     facts = given.id("report_request_id"), given.amount() if given.has("amount") else None
-    command = Reverse(call.request(given, *facts), user_id, *facts)
+    command = Reverse(call.idempotency_key(given, *facts), user_id, *facts)
     reversal, asked, replayed = await app.store.of(user_id).write(reverse, command)
     return pb.ReverseBehaviorResponse(
         order_id=reversal.order_id,

@@ -1,13 +1,13 @@
 """A member's lock guards all that is theirs. Locks are taken on members, then on rewards or slices."""
 
+from windfall.allowances import allowance_table
 from windfall.api.rebate.v1.rebate_pb2 import Rebate
-from windfall.catalog import Catalog
 from windfall.rebate.domain.caps import Usage
 from windfall.rebate.domain.orders import Cause, Member, Order, Reward
 from windfall.rebate.domain.reversals import Reversal, Takeback, Undone
 from windfall.rebate.domain.rules import Roster
-from windfall.slices import slices_in
 from windfall.store import Schema
+from windfall.store.catalog import Catalog
 
 schema = Schema("windfall.rebate")
 
@@ -18,7 +18,7 @@ members = schema.shard("members", Member, key=("user_id",))
 orders = schema.split("orders", Order, key=Cause._fields, unique=[("user_id", "number")])
 rewards = schema.split("rewards", Reward, key=("user_id", "order_id", "place"), indexes=[("tried_at",)])
 usages = schema.shard("usages", Usage, key=Usage._fields[:-1])
-slices = slices_in(schema)
+slices = allowance_table(schema)
 undone = schema.shard("undone", Undone, key=("user_id", "origin", "report_id"))
 reversals = schema.shard("reversals", Reversal, key=("user_id", "origin", "request_id"))
 takebacks = schema.shard(

@@ -23,7 +23,7 @@ async def take_back(app: App, takeback: Takeback) -> Takeback:
     try:
         due, recovered = await _recover(app, takeback)
         settled = takeback._replace(tried_at=None, recovered=recovered, shortfall=due - recovered)
-        return await app.store.of(takeback.user_id).write(settle, settled, assured=True)
+        return await app.store.of(takeback.user_id).write(settle, settled, critical=True)
     except WindfallError as error:
         log.warning("takeback %s stays unsettled: %s", takeback.id, error)
         return takeback

@@ -15,7 +15,7 @@ async def expire_packets(app: App) -> bool:
 
 
 async def _expire_on(shard: Database, due: list[Packet]) -> None:
-    for outcome in await shard.write_all(expire, [packet.id for packet in due], assured=True):
+    for outcome in await shard.write_all(expire, [packet.id for packet in due], critical=True):
         unwrap(outcome)
 
 

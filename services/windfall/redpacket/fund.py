@@ -45,9 +45,9 @@ async def fund(app: App, packet: Packet) -> Packet:
         verdict = Paid(packet.id, await cut_into_pages(app, packet))
     else:
         verdict = Unpaid(packet.id, balance)
-    packet, just_opened = await app.store.at(slot_of_packet(packet.id)).write(settle, verdict, assured=True)
+    packet, just_opened = await app.store.at(slot_of_packet(packet.id)).write(settle, verdict, critical=True)
     if just_opened:
-        await app.own(Gate).fill(packet)
+        await app.singleton(Gate).fill(packet)
     return packet
 
 

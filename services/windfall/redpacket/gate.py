@@ -6,10 +6,10 @@ from typing import Any
 
 from redis.asyncio import Redis
 
-from windfall.batching import Batcher
-from windfall.dcc.declared import GATE_GRAB
+from windfall.concurrency import Batcher
 from windfall.redpacket.domain.packet import Hand, Packet
 from windfall.runtime import App
+from windfall.toggles.declared import GATE_GRAB
 
 # KEYS: the list. ARGV: the number of shares, and the packet's life in milliseconds.
 _FILL = """

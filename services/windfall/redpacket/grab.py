@@ -30,7 +30,7 @@ class _Allotment(NamedTuple):
 
 
 async def grab_packets(app: App, hands: Sequence[Hand]) -> list[Outcome[Answer]]:
-    winners = app.own(Winners)
+    winners = app.singleton(Winners)
     known = [winners.answer(hand) for hand in hands]
     unknown = [hand for hand, answer in zip(hands, known, strict=True) if answer is None]
     # Even a hand that Redis deals nothing goes on: a share may have been dealt and never committed.
@@ -41,7 +41,7 @@ async def grab_packets(app: App, hands: Sequence[Hand]) -> list[Outcome[Answer]]
 
 
 async def decide(app: App, hands: list[Hand]) -> list[Outcome[Answer]]:
-    claims = list(map(Claim, hands, await app.own(Gate).propose(hands)))
+    claims = list(map(Claim, hands, await app.singleton(Gate).propose(hands)))
     return await app.store.write_all(grab, claims, slot=lambda claim: slot_of_packet(claim.hand.packet_id))
 
 

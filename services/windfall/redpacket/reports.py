@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from windfall.redpacket.domain.packet import State
 from windfall.redpacket.tables import grabs, packets, receipts
-from windfall.reports import Figure, Footprint, Period, add_up
+from windfall.runtime.reports import Figure, Period, RequestRecord, add_up
 from windfall.store import View
 
 
@@ -18,9 +18,9 @@ def figures(view: View, period: Period) -> Iterator[Figure]:
     yield from add_up(view, "left over", packets, *closed, amount=packet.returned_amount, by=[packet.unit])
 
 
-def footprints(view: View, user_id: str, request_id: str) -> Iterator[Footprint]:
+def find_request(view: View, user_id: str, request_id: str) -> Iterator[RequestRecord]:
     for receipt in view.select(
         receipts, receipts.c.sender_id == user_id, receipts.c.request_id == request_id
     ):
         packet = view.one(packets, (receipt.packet_id,))
-        yield Footprint("Send", receipt.origin, packet.state, [packet.id], packet.created_at)
+        yield RequestRecord("Send", receipt.origin, packet.state, [packet.id], packet.created_at)

@@ -2,8 +2,7 @@ import asyncio
 from functools import partial
 
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
-from windfall.batching import scatter
-from windfall.catalog import Put
+from windfall.concurrency import scatter
 from windfall.errors import NotFound, Outcome, PermissionDenied, unwrap
 from windfall.redpacket import send as sending
 from windfall.redpacket.domain.ids import could_be_packet_id, slot_of_packet
@@ -22,6 +21,7 @@ from windfall.redpacket.view import Seen, find, see
 from windfall.rpc import Call, Fields, Page, result_of, run_batch
 from windfall.runtime import App
 from windfall.runtime.admission import admit, admitted
+from windfall.store.catalog import Put
 from windfall.wire import to_error_message
 
 MAX_VIEWS = 100
@@ -43,7 +43,9 @@ async def send(app: App, call: Call, request: pb.SendRequest) -> pb.SendResponse
     recipient_ids = sorted(set(given.ids("recipient_ids", most=MAX_RECIPIENTS)))
     if 0 < len(recipient_ids) < cut.shares:
         raise given.invalid("count", f"must be at most the number of recipients ({len(recipient_ids)})")
-    command = sending.Send(call.request(given, *terms, recipient_ids), sender_id, terms, recipient_ids)
+    command = sending.Send(
+        call.idempotency_key(given, *terms, recipient_ids), sender_id, terms, recipient_ids
+    )
     await admit(app, "send", command, lambda: app.store.at(command.slot).get(receipts, command.key))
     packet, replayed = await sending.send(app, command)
     return pb.SendResponse(packet=packet_message(packet, app.clock()), replayed=replayed)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from windfall.batching import outlive
+from windfall.concurrency import shielded
 from windfall.errors import InsufficientCredit, Outcome
 from windfall.redpacket.domain.ids import new_packet_id, slot_of_send
 from windfall.redpacket.domain.packet import Packet, State, as_first_opened
@@ -10,7 +10,7 @@ from windfall.redpacket.domain.splits import Split
 from windfall.redpacket.fund import fund
 from windfall.redpacket.tables import Receipt, Recipient, packets, receipts, recipients
 from windfall.runtime import App
-from windfall.store import Key, Request, Tx, earlier
+from windfall.store import IdempotencyKey, Key, Tx, previous_result
 from windfall.values import Micros
 
 
@@ -29,7 +29,7 @@ class Terms(NamedTuple):
 
 
 class Send(NamedTuple):
-    request: Request
+    request: IdempotencyKey
     sender_id: str
     terms: Terms
     recipient_ids: list[str]
@@ -55,7 +55,7 @@ class Sent(NamedTuple):
 async def send(app: App, command: Send) -> Sent:
     packet, replayed = await app.store.at(command.slot).write(record, command)
     if packet.state == State.RECORDED:
-        packet = await outlive(fund(app, packet))
+        packet = await shielded(fund(app, packet))
     if packet.state == State.REFUSED:
         raise InsufficientCredit(balance=packet.refused_balance, needed=packet.total)
     return Sent(as_first_opened(packet), replayed)
@@ -71,7 +71,7 @@ def record(tx: Tx, commands: list[Send]) -> list[Outcome[Sent]]:
 
 def _record(tx: Tx, command: Send) -> Sent:
     request, sender_id, terms, recipient_ids = command
-    if receipt := earlier(tx, receipts, command.key, request):
+    if receipt := previous_result(tx, receipts, command.key, request):
         return Sent(tx.one(packets, (receipt.packet_id,)), replayed=True)
     packet_id = new_packet_id(command.slot, tx.random)
     tx.add(receipts, Receipt(sender_id, request.id, request.origin, request.digest, packet_id))

@@ -4,12 +4,12 @@ A rain's definition guards its funding."""
 from typing import NamedTuple
 
 from windfall.api.redpacket.v1.redpacket_pb2 import Rain
-from windfall.catalog import Catalog
 from windfall.redpacket.domain.ids import slot_of_packet, slot_of_send
 from windfall.redpacket.domain.packet import Grab, Packet
 from windfall.redpacket.domain.pages import SharePage
 from windfall.redpacket.domain.rain import Funding
 from windfall.store import Key, Schema
+from windfall.store.catalog import Catalog
 
 
 class Receipt(NamedTuple):

@@ -82,7 +82,7 @@ async def current_number(app: App, strategy_id: str) -> int:
 
 
 async def edition_of(app: App, strategy_id: str, number: int) -> Edition:
-    cache = app.own(_cache)
+    cache = app.singleton(_cache)
     if (edition := cache.get((strategy_id, number))) is None:
         row = await find_version(app, strategy_id, number)
         edition = cache[strategy_id, number] = await app.store.catalog.read(partial(_read, row))

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from windfall.api.award.v1.award_pb2 import Award
 from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED, CHANGE_UPDATED
 from windfall.api.strategy.v1.strategy_pb2 import Strategy
-from windfall.catalog import Put, Stored
 from windfall.errors import InvalidArgument, NotFound, Outcome, StockBelowTaken
 from windfall.rpc import Fields
 from windfall.runtime import App
 from windfall.store import Tx
+from windfall.store.catalog import Put, Stored
 from windfall.strategy.codec import RELEASE
 from windfall.strategy.domain.design.written import MAX_PITY
 from windfall.strategy.domain.release import Supply
@@ -70,7 +70,7 @@ def put_strategies(tx: Tx, proposals: list[Proposal]) -> list[Outcome[Published]
 def _put(tx: Tx, proposal: Proposal) -> Published:
     put, plan, supplies, awards = proposal
     strategy_id = put.message.id
-    with tx.trial(discard=put.validate_only):
+    with tx.dry_run(discard=put.validate_only):
         stored = strategies.put(tx, put)
         if plan.blacklist_prize is None and tx.select(
             blacklist, blacklist.c.strategy_id == strategy_id, limit=1

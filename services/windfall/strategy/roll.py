@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from windfall.budgets import STRATEGY_HOLDER, refills
+from windfall.allowances.budgets import STRATEGY_HOLDER, refills
 from windfall.errors import NotFound, Outcome, SeedRevealed, WindfallError
 from windfall.runtime import App
 from windfall.store import Key, View
@@ -58,8 +58,8 @@ async def roll_all(app: App, rolls: list[Roll]) -> list[Outcome[Rolled]]:
             claims[place] = Claim(edition, run, roll.budget_campaign)
 
     # Assured: the user's quota is already spent, so this is a later step of their request.
-    write = partial(app.store.catalog.write_all, take_stock, assured=True)
-    taken = await app.own(refills).run(list(claims.values()), write, holder=lambda _: STRATEGY_HOLDER)
+    write = partial(app.store.catalog.write_all, take_stock, critical=True)
+    taken = await app.singleton(refills).run(list(claims.values()), write, holder=lambda _: STRATEGY_HOLDER)
     for (place, claim), each in zip(claims.items(), taken, strict=True):
         outcomes[place] = (
             each if isinstance(each, WindfallError) else Rolled(claim.edition, claim.run.first, each)

@@ -1,11 +1,11 @@
 import asyncio
 from functools import partial
 
+from windfall.allowances.budgets import take_terms
 from windfall.api.strategy.v1 import strategy_pb2 as pb
-from windfall.budgets import take_terms
-from windfall.catalog import Put
 from windfall.rpc import Call, Fields, Page, result_of, run_batch
 from windfall.runtime import App
+from windfall.store.catalog import Put
 from windfall.strategy import odds, reveal
 from windfall.strategy.blacklist import update_blacklists
 from windfall.strategy.designs import design_of

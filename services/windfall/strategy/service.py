@@ -8,7 +8,7 @@ from windfall.strategy.tables import schema
 SERVICE = Service(
     schema,
     DESCRIPTOR.services_by_name["StrategyService"],
-    rpc,
+    [rpc],
     audit,
     calls=("activity", "award", "credit"),
     readings=readings,

@@ -5,10 +5,10 @@ Locks are taken on strategies first, then on stock, then on slices of budgets.
 
 from typing import NamedTuple
 
+from windfall.allowances import allowance_table
 from windfall.api.strategy.v1 import strategy_pb2 as pb
-from windfall.catalog import Catalog
-from windfall.slices import slices_in
 from windfall.store import Schema
+from windfall.store.catalog import Catalog
 from windfall.strategy.codec import RELEASE
 from windfall.strategy.domain.draws import Picker
 from windfall.strategy.domain.release import Supply
@@ -107,5 +107,5 @@ stock = schema.catalog("stock", Stock, key=("strategy_id", "award_id"), text=("r
 outcomes = schema.catalog(
     "outcomes", Record, key=("draw_id",), text=("failed_rules", "sold_out", "over_budget")
 )
-slices = slices_in(schema)
+slices = allowance_table(schema)
 blacklist = schema.catalog("blacklist", Listed, key=("strategy_id", "user_id"))

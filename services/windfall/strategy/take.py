@@ -3,8 +3,8 @@
 from functools import partial
 from typing import NamedTuple
 
+from windfall.allowances import LocalAllowance
 from windfall.errors import Outcome, RequestIdReused
-from windfall.slices import Purse
 from windfall.store import Tx
 from windfall.strategy.domain.draws import Result
 from windfall.strategy.domain.runs import Decided, Run, decide_with_stock
@@ -34,12 +34,12 @@ def take_stock(tx: Tx, claims: list[Claim]) -> list[Outcome[Decided]]:
     tx.lock(stock, (key for edition in {each.edition for each in claims} for key in edition.stock_keys))
     paying = {(each.edition, each.campaign) for each in claims if each.campaign}
     units = {(campaign, p.unit) for edition, campaign in paying for p in edition.version.payouts.values()}
-    purse = Purse(tx, slices, units)
+    purse = LocalAllowance(tx, slices, units)
     tx.load(outcomes, ((draw_id,) for each in claims for draw_id in each.run.draw_ids))
     return tx.each(claims, partial(_take, purse))
 
 
-def _take(purse: Purse, tx: Tx, claim: Claim) -> Decided:
+def _take(purse: LocalAllowance, tx: Tx, claim: Claim) -> Decided:
     strategy_id, identities = claim.edition.strategy_id, claim.identities()
     recorded = {
         draw_id: _recall(record, identity)

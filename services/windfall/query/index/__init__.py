@@ -40,7 +40,7 @@ def open_index(settings: Settings, store: Store) -> Index:
 
 
 def index_of(app: App) -> Index:
-    return app.own(_open)
+    return app.singleton(_open)
 
 
 def _open(app: App) -> Index:

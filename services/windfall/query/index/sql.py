@@ -8,8 +8,8 @@ import sqlalchemy as sa
 from windfall.errors import unwrap
 from windfall.query.domain.records import Group, Kind, Record, Selection
 from windfall.query.tables import records
-from windfall.reports import add_up
 from windfall.rpc.paging import beyond
+from windfall.runtime.reports import add_up
 from windfall.sharding import slot_of
 from windfall.store import Store, Tx, View
 from windfall.values import Micros
@@ -26,7 +26,7 @@ class SqlIndex:
         self._store = store
 
     async def put(self, batch: Sequence[Record]) -> None:
-        for outcome in await self._store.write_all(index, batch, assured=True):
+        for outcome in await self._store.write_all(index, batch, critical=True):
             unwrap(outcome)
 
     async def search(self, wanted: Selection, after: Sequence[Any], most: int) -> list[Record]:
@@ -69,15 +69,15 @@ class SqlIndex:
 
         pruned = 0
         for shard in self._store.shards:
-            while found := await shard.survey(stale):
-                pruned += sum(map(unwrap, await shard.write_all(_forget, found, assured=True)))
+            while found := await shard.read_snapshot(stale):
+                pruned += sum(map(unwrap, await shard.write_all(_forget, found, critical=True)))
         return pruned
 
     async def close(self) -> None:
         """The store is its service's to close."""
 
     async def _survey(self, query: Callable[[View], T]) -> list[T]:
-        return await asyncio.gather(*(shard.survey(query) for shard in self._store.shards))
+        return await asyncio.gather(*(shard.read_snapshot(query) for shard in self._store.shards))
 
 
 def index(tx: Tx, batch: list[Record]) -> list[Record]:

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from windfall.batching import outlive
+from windfall.concurrency import shielded
 from windfall.errors import Unavailable, unwrap
 from windfall.redpacket.domain.ids import slot_of_packet
 from windfall.redpacket.domain.packet import Packet
@@ -20,12 +20,12 @@ from windfall.store import Database, Tx, View
 async def close_rain(app: App, rain: Rain) -> None:
     if rain.funding.stage == Stage.FUNDED:
         rain = rain._replace(funding=await _move(app, rain.funding, Stage.CLOSING))
-    await outlive(finish(app, rain))
+    await shielded(finish(app, rain))
 
 
 async def complete_rains(app: App) -> bool:
     async def resume(catalog: Database, due: list[Funding]) -> None:
-        for rain in await catalog.survey(lambda view: [_current(view, each.rain_id) for each in due]):
+        for rain in await catalog.read_snapshot(lambda view: [_current(view, each.rain_id) for each in due]):
             await finish(app, rain)
 
     return await sweep(app.store, fundings, fundings.c.tried_at, app.abandoned_before(), resume)
@@ -34,7 +34,7 @@ async def complete_rains(app: App) -> bool:
 async def finish(app: App, rain: Rain) -> Funding:
     whole, funding = rain
     if funding.stage == Stage.CLOSING:
-        for closed in await app.store.write_all(close, funding.part_ids, slot=slot_of_packet, assured=True):
+        for closed in await app.store.write_all(close, funding.part_ids, slot=slot_of_packet, critical=True):
             unwrap(closed)
         return await _move(app, funding, Stage.CLOSED)
     if funding.stage != Stage.RECORDED:
@@ -48,10 +48,12 @@ async def finish(app: App, rain: Rain) -> Funding:
 
 async def _open_part(app: App, part: Packet) -> None:
     shard = app.store.at(slot_of_packet(part.id))
-    async with app.own(_cutter):  # one at a time bounds the memory, and spares a completer the same work
+    async with app.singleton(
+        _cutter
+    ):  # one at a time bounds the memory, and spares a completer the same work
         if await shard.get(packets, (part.id,)) is None:
-            opened = await shard.write(_open, (part, await cut_into_pages(app, part)), assured=True)
-            await app.own(Gate).fill(opened)
+            opened = await shard.write(_open, (part, await cut_into_pages(app, part)), critical=True)
+            await app.singleton(Gate).fill(opened)
 
 
 def _cutter(app: App) -> asyncio.Lock:
@@ -71,7 +73,7 @@ def _current(view: View, rain_id: str) -> Rain:
 
 
 async def _move(app: App, seen: Funding, stage: Stage) -> Funding:
-    now = await app.store.catalog.write(_advance, (seen, stage), assured=True)
+    now = await app.store.catalog.write(_advance, (seen, stage), critical=True)
     if now.id != seen.id:
         raise Unavailable("the rain was put again meanwhile; send the same request again")
     return now

@@ -24,12 +24,12 @@ class Falling:
 
 async def grab_rain(app: App, rain_id: str, user_ids: list[str]) -> list[Outcome[Answer]]:
     try:
-        if (falling := app.own(_known).get(rain_id)) is None:
+        if (falling := app.singleton(_known).get(rain_id)) is None:
             rain = await find_rain(app, rain_id)
             if rain.funding.stage == Stage.FUNDED and app.clock() < rain.funding.opens_at:
                 return [Answer(rain.whole._replace(state=State.OPENED))] * len(user_ids)
             await finish(app, rain)  # or a rain that is being closed could be won before its time
-            falling = app.own(_known)[rain_id] = Falling(rain)
+            falling = app.singleton(_known)[rain_id] = Falling(rain)
     except WindfallError as error:
         return [error] * len(user_ids)
     walks = {place: (user_id, in_turn(falling.part_ids, user_id)) for place, user_id in enumerate(user_ids)}

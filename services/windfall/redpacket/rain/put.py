@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from windfall.api.catalog.v1.catalog_pb2 import CHANGE_CREATED
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
-from windfall.batching import outlive
-from windfall.catalog import Put, Stored
+from windfall.concurrency import shielded
 from windfall.errors import InsufficientCredit, Outcome
 from windfall.redpacket.domain.packet import DEFAULT_TTL, MAX_TTL
 from windfall.redpacket.domain.rain import Funding, Stage, count_parts
@@ -15,6 +14,7 @@ from windfall.redpacket.tables import fundings, rains
 from windfall.rpc import Fields
 from windfall.runtime import App
 from windfall.store import Tx
+from windfall.store.catalog import Put, Stored
 
 _MAY_CHANGE = {"title", "description", "image", "metadata"}
 
@@ -27,7 +27,7 @@ class Declare(NamedTuple):
 async def put_rain(app: App, put: Put[pb.Rain]) -> Stored[pb.Rain]:
     stored, funding = await app.store.catalog.write(declare, Declare(put, app.settings.databases))
     if funding.stage == Stage.RECORDED and not put.validate_only:
-        funding = await outlive(finish(app, Rain(as_packet(stored.message, funding), funding)))
+        funding = await shielded(finish(app, Rain(as_packet(stored.message, funding), funding)))
     if funding.stage == Stage.REFUSED:
         raise InsufficientCredit(balance=funding.refused_balance, needed=stored.message.total)
     return stored

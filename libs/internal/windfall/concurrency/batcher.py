@@ -1,0 +1,142 @@
+import asyncio
+import logging
+import time
+from collections import defaultdict, deque
+from collections.abc import Awaitable, Callable, Hashable, Sequence
+from contextvars import Context
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from opentelemetry.trace import Span
+
+from windfall.errors import Internal, Outcome, Overloaded, WindfallError, unwrap
+from windfall.telemetry import traces
+
+log = logging.getLogger(__name__)
+
+# A batch has a fixed cost, so under load a rest as long as the last one took makes the next one cheaper.
+LONGEST_REST_SECONDS = 0.05
+FULL_ENOUGH = 200
+
+T = TypeVar("T")
+R = TypeVar("R")
+G = TypeVar("G", bound=Hashable)
+
+
+class _Job(NamedTuple):
+    items: Sequence[Any]
+    done: asyncio.Future[Any]
+    critical: bool
+    span: Span | None
+
+
+class Batcher(Generic[T, R]):
+    """Runs `work` on all that is waiting, one batch at a time. A lone caller never waits for company.
+
+    An item is refused when `room` others are waiting, and dropped if its caller gives up before its turn.
+    Neither happens to an `critical` item. Batchers that share a `turn` take turns. One with a
+    `name` carries its callers' traces on.
+    """
+
+    def __init__(
+        self,
+        work: Callable[[list[T]], Awaitable[Sequence[Outcome[R]]]],
+        *,
+        most: int = 1000,
+        room: int = 10_000,
+        turn: asyncio.Lock | None = None,
+        name: str = "",
+    ) -> None:
+        self._name = name
+        self._work = work
+        self._most = most
+        self._room = room
+        self._turn = turn or asyncio.Lock()
+        self._jobs: deque[_Job] = deque()
+        self._waiting = 0
+        self._draining: asyncio.Task[None] | None = None
+
+    async def submit(self, item: T, *, critical: bool = False) -> R:
+        [outcome] = await self.submit_all((item,), critical=critical)
+        return unwrap(outcome)
+
+    async def submit_all(self, items: Sequence[T], *, critical: bool = False) -> list[Outcome[R]]:
+        if self._waiting >= self._room and not critical:
+            return [Overloaded()] * len(items)
+        starts = range(0, len(items), self._most)
+        outcomes: list[Outcome[R]] = []
+        parts = [self._enqueue(items[start : start + self._most], critical) for start in starts]
+        for part in parts:
+            outcomes += await part
+        return outcomes
+
+    def _enqueue(self, items: Sequence[T], critical: bool) -> asyncio.Future[Sequence[Outcome[R]]]:
+        job = _Job(
+            items,
+            asyncio.get_running_loop().create_future(),
+            critical,
+            traces.sampled() if self._name else None,
+        )
+        self._jobs.append(job)
+        self._waiting += len(items)
+        if self._draining is None:
+            # An empty context: the batch belongs to no one caller.
+            self._draining = asyncio.create_task(self._drain(), context=Context())
+        return job.done
+
+    async def _drain(self) -> None:
+        try:
+            while self._jobs:
+                async with self._turn:
+                    started = time.monotonic()
+                    if jobs := self._take():
+                        await self._run(jobs)
+                if len(jobs) > 1 and self._waiting < FULL_ENOUGH:
+                    await asyncio.sleep(min(time.monotonic() - started, LONGEST_REST_SECONDS))
+        finally:
+            self._draining = None
+
+    def _take(self) -> list[_Job]:
+        jobs, size = [], 0
+        while self._jobs and size + len(self._jobs[0].items) <= self._most:
+            job = self._jobs.popleft()
+            self._waiting -= len(job.items)
+            if job.critical or not job.done.cancelled():
+                jobs.append(job)
+                size += len(job.items)
+        return jobs
+
+    async def _run(self, jobs: list[_Job]) -> None:
+        items = [item for job in jobs for item in job.items]
+        outcomes: Sequence[Outcome[R]]
+        try:
+            with traces.joint(
+                self._name, [job.span for job in jobs if job.span], {"windfall.batch_size": len(items)}
+            ):
+                outcomes = await self._work(items)
+        except WindfallError as error:
+            outcomes = [error] * len(items)
+        except Exception:
+            log.exception("a batch of %d failed", len(items))
+            outcomes = [Internal()] * len(items)
+        start = 0
+        for job in jobs:
+            if not job.done.cancelled():
+                job.done.set_result(outcomes[start : start + len(job.items)])
+            start += len(job.items)
+
+
+async def scatter(
+    items: Sequence[T], group: Callable[[T], G], work: Callable[[G, list[T]], Awaitable[Sequence[R]]]
+) -> list[R]:
+    """Run `work` on each group of the items at once, and return the results in the items' order."""
+    places: dict[G, list[int]] = defaultdict(list)
+    for place, item in enumerate(items):
+        places[group(item)].append(place)
+    if len(places) == 1:  # the usual case needs no tasks
+        return list(await work(next(iter(places)), list(items)))
+    answers = await asyncio.gather(*(work(key, [items[p] for p in own]) for key, own in places.items()))
+    results: list[Any] = [None] * len(items)
+    for own, answer in zip(places.values(), answers, strict=True):
+        for place, result in zip(own, answer, strict=True):
+            results[place] = result
+    return results

@@ -1,0 +1,26 @@
+import asyncio
+import itertools
+import logging
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from windfall.errors import Transient
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+FAILURES_BEFORE_ALERT = 3
+LONGEST_PAUSE_SECONDS = 2.0
+
+
+async def retry_transient(what: str, attempt: Callable[[], Awaitable[T]]) -> T:
+    """Try until an outage or overload ends, however long that takes."""
+    for failures in itertools.count(1):
+        try:
+            return await attempt()
+        except Transient as error:
+            level = logging.ERROR if failures >= FAILURES_BEFORE_ALERT else logging.WARNING
+            log.log(level, "%s has failed %d times: %s", what, failures, error)
+            await asyncio.sleep(min(0.05 * failures**2, LONGEST_PAUSE_SECONDS))
+    raise AssertionError("count never ends")

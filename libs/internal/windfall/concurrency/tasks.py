@@ -1,0 +1,44 @@
+import asyncio
+import logging
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+from windfall.errors import Overloaded, Unavailable, WindfallError
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_background_tasks: set[asyncio.Task[Any]] = set()
+
+
+async def shielded(work: Coroutine[Any, Any, T]) -> T:
+    """Await a request's later steps. They go on even if the caller hangs up, which cancels its handler."""
+    task = asyncio.create_task(work)
+    try:
+        await asyncio.wait([task])
+    except asyncio.CancelledError:
+        run_in_background(task)
+        raise
+    try:
+        return task.result()
+    except Overloaded as overload:  # it would tell the caller that nothing was written
+        raise Unavailable from overload
+
+
+def run_in_background(task: asyncio.Task[Any]) -> None:
+    """Nobody awaits it, but a shutdown does."""
+    _background_tasks.add(task)
+    task.add_done_callback(_forget)
+
+
+async def wait_for_background_tasks(seconds: float) -> None:
+    loop = asyncio.get_running_loop()
+    if ours := [task for task in list(_background_tasks) if task.get_loop() is loop]:
+        await asyncio.wait(ours, timeout=seconds)
+
+
+def _forget(task: asyncio.Task[Any]) -> None:
+    _background_tasks.discard(task)
+    if not task.cancelled() and (error := task.exception()) and not isinstance(error, WindfallError):
+        log.error("work failed after its caller left", exc_info=error)

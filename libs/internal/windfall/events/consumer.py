@@ -1,0 +1,104 @@
+"""Applying events to a service, whichever way they arrived."""
+
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from google.protobuf.message import Message
+from opentelemetry.trace import SpanKind
+
+from windfall.api.events.v1.events_pb2 import Envelope
+from windfall.concurrency.retry import retry_transient
+from windfall.errors import Transient, WindfallError
+from windfall.store import Database, Tx, View
+from windfall.store.schema import DeadLetter, dead_letters
+from windfall.telemetry import traces
+
+log = logging.getLogger(__name__)
+
+A = TypeVar("A")
+M = TypeVar("M", bound=Message)
+
+ATTEMPTS_ALONE = 3
+
+
+@dataclass(frozen=True)
+class Subscription(Generic[A, M]):
+    """`handle` gets a batch, and fails by raising or by returning an error among its outcomes.
+    It must be safe to repeat. `effect` gives the audit's name for what an event is to bring about."""
+
+    event: type[M]
+    handle: Callable[[A, list[M]], Awaitable[Sequence[object]]]
+    effect: Callable[[M], tuple[str, tuple[Any, ...]]] | None = None
+
+    @property
+    def source(self) -> str:
+        """The producing service, which the event's package names: windfall.api.<service>.v1."""
+        return str(self.event.DESCRIPTOR.full_name.split(".")[2])
+
+
+class Consumer(Generic[A]):
+    def __init__(self, name: str, app: A, subscriptions: Sequence[Subscription[A, Any]], catalog: Database):
+        self.name = name
+        self.sources = sorted({subscription.source for subscription in subscriptions})
+        self._app = app
+        self._subscriptions = {each.event.DESCRIPTOR.full_name: each for each in subscriptions}
+        self._catalog = catalog
+
+    async def deliver(self, envelopes: Sequence[Envelope]) -> None:
+        """Return when every event has been applied, or kept as a dead letter."""
+        wanted = [envelope for envelope in envelopes if envelope.type in self._subscriptions]
+        if wanted:
+            wanted = await retry_transient(
+                "reading dead letters", partial(self._catalog.read, partial(_not_discarded, wanted))
+            )
+        for kind in self._subscriptions:
+            if own := [envelope for envelope in wanted if envelope.type == kind]:
+                user = next((each.key for each in own if each.traceparent), "")
+                tags: dict[str, str | int] = {"windfall.user_id": user, "windfall.batch_size": len(own)}
+                causes = traces.causes(each.traceparent for each in own)
+                with traces.joint(f"{self.name} process {kind}", causes, tags, SpanKind.CONSUMER):
+                    await self._isolate_faults(own)
+
+    async def _isolate_faults(self, envelopes: list[Envelope], attempts: int = ATTEMPTS_ALONE) -> None:
+        try:
+            await retry_transient(f"{self.name}'s consumer", partial(self.apply, envelopes))
+        except Exception as fault:
+            if middle := len(envelopes) // 2:
+                await self._isolate_faults(envelopes[:middle])
+                await self._isolate_faults(envelopes[middle:])
+            elif attempts > 1:
+                await self._isolate_faults(envelopes, attempts - 1)
+            else:
+                log.exception("%s keeps event %s as a dead letter", self.name, envelopes[0].id)
+                keep = partial(self._catalog.write, _keep, (envelopes[0], repr(fault)), critical=True)
+                await retry_transient("keeping a dead letter", keep)
+
+    async def apply(self, envelopes: list[Envelope]) -> None:
+        subscription = self._subscriptions[envelopes[0].type]
+        events = [subscription.event.FromString(envelope.data) for envelope in envelopes]
+        outcomes = await subscription.handle(self._app, events)
+        if errors := [outcome for outcome in outcomes if isinstance(outcome, WindfallError)]:
+            raise next((error for error in errors if isinstance(error, Transient)), errors[0])
+
+
+def _not_discarded(envelopes: list[Envelope], view: View) -> list[Envelope]:
+    """One that was written off may have been made good by hand, and must not be applied if it comes again."""
+    discarded = dead_letters.c.state == "discarded"
+    if not view.select(dead_letters, discarded, limit=1):
+        return envelopes
+    listed = dead_letters.c.id.in_([envelope.id for envelope in envelopes])
+    ids = {letter.id for letter in view.select(dead_letters, discarded, listed)}
+    return [envelope for envelope in envelopes if envelope.id not in ids]
+
+
+def _keep(tx: Tx, failures: list[tuple[Envelope, str]]) -> list[DeadLetter]:
+    """One that is delivered again keeps its state, and who gave it that."""
+    tx.lock(dead_letters, [(envelope.id,) for envelope, _ in failures])
+    return [
+        tx.get(dead_letters, (envelope.id,))
+        or tx.add(dead_letters, DeadLetter(envelope.id, envelope.SerializeToString(), error, tx.now))
+        for envelope, error in failures
+    ]

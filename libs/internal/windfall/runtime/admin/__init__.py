@@ -1,0 +1,1 @@
+"""AdminService, which every process serves."""

@@ -1,0 +1,112 @@
+"""AdminService's dead letters."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, get_args, get_type_hints
+
+from windfall.api.admin.v1 import admin_pb2 as pb
+from windfall.api.events.v1.events_pb2 import Envelope
+from windfall.errors import NotFound, ReplayFailed, Transient
+from windfall.events import Consumer
+from windfall.rpc import Call, Fields, Page, timestamp
+from windfall.runtime.admin.reports import Running
+from windfall.runtime.service import App
+from windfall.store import Tx
+from windfall.store.schema import DeadLetter, dead_letters
+
+log = logging.getLogger(__name__)
+
+_STATES = {
+    state: pb.DeadLetterState.Value(f"DEAD_LETTER_STATE_{state.upper()}")
+    for state in get_args(get_type_hints(DeadLetter)["state"])
+}
+
+
+@dataclass(frozen=True)
+class DeadLetters:
+    running: Running
+    consumers: Mapping[str, Consumer[App]]
+
+    async def list_dead_letters(
+        self, call: Call, request: pb.ListDeadLettersRequest
+    ) -> pb.ListDeadLettersResponse:
+        given = Fields(request)
+        _, app = self.running.named(given)
+        states = {number: state for state, number in _STATES.items()}
+        where = [dead_letters.c.state == given.choice("state", states)] if request.state else []
+        rows, token = await Page(request).fetch(
+            app.store.catalog, dead_letters, *where, order=["created_at", "id"]
+        )
+        return pb.ListDeadLettersResponse(
+            dead_letters=[_message(request, row) for row in rows], next_page_token=token
+        )
+
+    async def get_dead_letter(self, call: Call, request: pb.GetDeadLetterRequest) -> pb.GetDeadLetterResponse:
+        return pb.GetDeadLetterResponse(dead_letter=_message(request, await self._find(request)))
+
+    async def replay_dead_letter(
+        self, call: Call, request: pb.ReplayDeadLetterRequest
+    ) -> pb.ReplayDeadLetterResponse:
+        reason = _reason(request)
+        wanted = (await self._find(request))._replace(state="replayed", actor=call.origin, reason=reason)
+        try:
+            await self.consumers[request.service].apply([Envelope.FromString(wanted.envelope)])
+        except Transient:
+            raise
+        except Exception as fault:
+            raise ReplayFailed(id=wanted.id, cause=repr(fault)) from None
+        return pb.ReplayDeadLetterResponse(dead_letter=await self._resolve(request, wanted))
+
+    async def discard_dead_letter(
+        self, call: Call, request: pb.DiscardDeadLetterRequest
+    ) -> pb.DiscardDeadLetterResponse:
+        reason = _reason(request)
+        wanted = (await self._find(request))._replace(state="discarded", actor=call.origin, reason=reason)
+        return pb.DiscardDeadLetterResponse(dead_letter=await self._resolve(request, wanted))
+
+    async def _find(self, request: Any) -> DeadLetter:
+        given = Fields(request)
+        _, app = self.running.named(given)
+        letter = await app.store.catalog.get(dead_letters, (given.id("dead_letter_id"),))
+        if letter is None:
+            raise NotFound(kind="dead letter", id=request.dead_letter_id)
+        return letter
+
+    async def _resolve(self, request: Any, wanted: DeadLetter) -> pb.DeadLetter:
+        letter = await self.running.apps[request.service].store.catalog.write(resolve, wanted, critical=True)
+        log.info("%s's dead letter %s is %s, by %s", request.service, letter.id, letter.state, letter.actor)
+        return _message(request, letter)
+
+
+def resolve(tx: Tx, wanted: list[DeadLetter]) -> list[DeadLetter]:
+    """A replay is the last word: the event has had its effect, whatever was decided before."""
+    tx.lock(dead_letters, [(each.id,) for each in wanted])
+
+    def step(letter: DeadLetter) -> DeadLetter:
+        stored = tx.one(dead_letters, (letter.id,))
+        done = stored.state in ("replayed", letter.state)
+        return stored if done else tx.put(dead_letters, letter._replace(resolved_at=tx.now))
+
+    return list(map(step, wanted))
+
+
+def _reason(request: Any) -> str:
+    given = Fields(request)
+    if not given.text("reason").strip():
+        raise given.invalid("reason", "is required")
+    return given.text("reason")
+
+
+def _message(request: Any, letter: DeadLetter) -> pb.DeadLetter:
+    return pb.DeadLetter(
+        id=letter.id,
+        service=request.service,
+        envelope=Envelope.FromString(letter.envelope),
+        error=letter.error,
+        state=_STATES[letter.state],
+        create_time=timestamp(letter.created_at),
+        actor=letter.actor,
+        reason=letter.reason,
+        resolve_time=timestamp(letter.resolved_at),
+    )

@@ -1,0 +1,69 @@
+"""AdminService's reports. Its other RPCs are with toggles and dead letters."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import chain
+
+from windfall.api.admin.v1 import admin_pb2 as pb
+from windfall.errors import NotFound
+from windfall.rpc import Call, Fields, timestamp
+from windfall.runtime.reports import Period
+from windfall.runtime.service import App, Service
+from windfall.values import MAX_INT64
+
+ADMIN_API = pb.DESCRIPTOR.services_by_name["AdminService"]
+
+
+@dataclass(frozen=True)
+class Running:
+    """The services of this process, by name."""
+
+    services: Mapping[str, Service]
+    apps: Mapping[str, App]
+
+    def named(self, given: Fields) -> tuple[Service, App]:
+        if (name := given.id("service")) not in self.apps:
+            raise NotFound(kind="service in this process", id=name)
+        return self.services[name], self.apps[name]
+
+
+@dataclass(frozen=True)
+class Records:
+    running: Running
+
+    async def sum_records(self, call: Call, request: pb.SumRecordsRequest) -> pb.SumRecordsResponse:
+        given = Fields(request)
+        service, app = self.running.named(given)
+        ends = given.time("end_time")
+        ends = min(MAX_INT64 if ends is None else ends, app.clock())
+        period = Period(given.id("campaign"), given.time("begin_time") or 0, ends)
+        records: Counter[tuple[str, str, tuple[str, ...]]] = Counter()
+        amounts = records.copy()
+        for database in app.store.shards:
+            for figure in await database.read_snapshot(lambda view: list(service.figures(view, period))):
+                records[figure[:3]] += figure.records
+                amounts[figure[:3]] += figure.amount
+        figures = [
+            pb.Figure(name=key[0], unit=key[1], labels=key[2], count=records[key], amount=str(amounts[key]))
+            for key in sorted(records)
+        ]
+        return pb.SumRecordsResponse(figures=figures, end_time=timestamp(ends))
+
+    async def find_request(self, call: Call, request: pb.FindRequestRequest) -> pb.FindRequestResponse:
+        given = Fields(request)
+        service, app = self.running.named(given)
+        wanted = given.id("user_id"), given.id("request_id")
+        found = await asyncio.gather(
+            *(
+                shard.read(lambda view: list(service.find_request(view, *wanted)))
+                for shard in app.store.shards
+            )
+        )
+        return pb.FindRequestResponse(
+            footprints=[
+                pb.Footprint(rpc=rpc, origin=origin, state=state, ids=ids, create_time=timestamp(moment))
+                for rpc, origin, state, ids, moment in chain(*found)
+            ]
+        )

@@ -1,0 +1,231 @@
+"""One process's services: their server, relays, consumers and workers."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from functools import partial
+from inspect import getmodule
+from random import Random, SystemRandom
+from typing import Any, Self
+
+import grpc
+from google.protobuf.descriptor import MethodDescriptor
+from pydantic.alias_generators import to_snake
+
+from windfall.api.events.v1.events_pb2 import Envelope
+from windfall.client import AsyncClient, Tls
+from windfall.concurrency import wait_for_background_tasks
+from windfall.errors import Transient
+from windfall.events import Consumer, kafka
+from windfall.events.broadcast import Listener, Tail
+from windfall.events.relay import Publish, Relay
+from windfall.gates import Gates
+from windfall.rpc.handlers import Function
+from windfall.rpc.server import Server
+from windfall.runtime import monitoring
+from windfall.runtime.admin.dead_letters import DeadLetters
+from windfall.runtime.admin.reports import ADMIN_API, Records, Running
+from windfall.runtime.admin.toggles import ToggleAdmin
+from windfall.runtime.service import App, Service
+from windfall.settings import Settings
+from windfall.store import Database, Store, migrating
+from windfall.store.schema import layouts
+from windfall.telemetry import metrics
+from windfall.tokens import Keys
+from windfall.values import Clock, origin_of, system_clock
+
+log = logging.getLogger(__name__)
+
+PEER_ATTEMPTS = 2  # enough to reach another replica; more would multiply the caller's own retries
+PROBE_SECONDS = 2
+LAST_SEND_SECONDS = 2
+
+
+class Node:
+    """Serves while it is entered. Leaving it drains calls in flight; the outbox keeps whatever is unsent."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        services: Sequence[Service],
+        *,
+        clock: Clock = system_clock,
+        random: Random | None = None,
+        interceptors: Sequence[grpc.aio.ServerInterceptor] = (),
+    ) -> None:
+        self.settings = settings
+        self.apps: dict[str, App] = {}
+        self.consumers: dict[str, Consumer[App]] = {}
+        self.web_address = ""
+        self._services = services
+        self.listeners: list[Listener[App]] = []
+        self._clock = clock
+        self._random = random or SystemRandom()
+        self._interceptors = interceptors
+        self._readers: list[kafka.Reader] = []
+        self._relays: list[Relay] = []
+        self._rounds: list[Callable[[], Awaitable[bool]]] = [self._report_health]
+        self._cleanup = contextlib.AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        async with self._cleanup:
+            self._keys = Keys(self.settings)
+            self._server = Server(self.settings, self._keys, self._interceptors)
+            self.address = self._server.address
+            self._woken = asyncio.get_running_loop().create_future()
+            gates = Gates(self.settings)
+            self._cleanup.push_async_callback(gates.close)
+            self.toggle_admin = ToggleAdmin(self.settings, self._clock)
+            for service in self._services:
+                self._mount(service, gates)
+            await self._mount_admin()
+            for service in self._services:
+                pages = await self._cleanup.enter_async_context(service.lifespan(self.apps[service.name]))
+                self.web_address = pages or self.web_address
+            await self._server.start()
+            await self._report_health()
+            self._cleanup.push_async_callback(
+                self._stop, [asyncio.create_task(self._repeat(r)) for r in self._rounds]
+            )
+            self._cleanup = self._cleanup.pop_all()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._cleanup.aclose()
+
+    async def wake(self) -> None:
+        """Have every worker look for work now, as after a jump of the clock."""
+        self._woken.set_result(None)
+        self._woken = asyncio.get_running_loop().create_future()
+
+    async def _mount_admin(self) -> None:
+        await self.toggle_admin.start(next(iter(self.apps.values())).store.catalog)
+        self._cleanup.push_async_callback(self.toggle_admin.close)
+        self._rounds.append(self.toggle_admin.save)
+        running = Running({service.name: service for service in self._services}, self.apps)
+        handlers = Records(running), DeadLetters(running, self.consumers), self.toggle_admin
+        self._server.mount(ADMIN_API, partial(_function_for, handlers))
+        if self.settings.metrics_listen:
+            self._cleanup.enter_context(monitoring.serving_metrics(self.settings.metrics_listen))
+            self._rounds.append(partial(monitoring.read_process, self._readings))
+            for service, app in zip(self._services, self.apps.values(), strict=True):
+                self._rounds += [
+                    partial(monitoring.read_database, service, app, db) for db in app.store.databases
+                ]
+
+    def _readings(self) -> Iterator[metrics.Reading]:
+        yield metrics.TOGGLES_IGNORED.reads(len(self.toggle_admin.toggles.ignored))
+        if self.toggle_admin.source:
+            yield metrics.ZOOKEEPER_CONNECTED.reads(self.toggle_admin.source.connected)
+        yield from (reader.lag() for reader in self._readers)
+
+    def _mount(self, service: Service, gates: Gates) -> None:
+        store = Store(self.settings, service.schema, self._clock, self._random)
+        self._cleanup.callback(store.close)
+        migrating.verify(store)
+        origin = origin_of(service.name)
+        peers = AsyncClient(
+            self.settings.peers or self.address,
+            origin=origin,
+            attempts=PEER_ATTEMPTS,
+            token=self._keys.own_token(origin) if self._keys else "",
+            tls=Tls.of(self.settings),
+        )
+        self._cleanup.push_async_callback(peers.close)
+        app = self.apps[service.name] = App(
+            self.settings, store, peers, gates, self.toggle_admin.toggles, self._clock, self._random
+        )
+
+        self._server.mount(service.api, lambda rpc: partial(_function_for(service.rpc, rpc), app))
+        publish = self._publisher(service)
+        relays = [Relay(each, publish, self.settings.worker_interval_seconds) for each in store.databases]
+        self._relays += relays
+        self._rounds += [relay.run_once for relay in relays]
+        self._rounds += [partial(worker, app) for worker in service.workers]
+        if service.subscriptions:
+            self._subscribe(Consumer(service.name, app, service.subscriptions, store.catalog))
+        if service.broadcasts:
+            self._listen(Listener(service.name, app, service.broadcasts))
+
+    def _publisher(self, service: Service) -> Publish:
+        if self.settings.data:
+            return self._deliver_directly
+        publisher = kafka.Publisher(self.settings, service.name)
+        self._cleanup.callback(publisher.close)
+        return publisher.publish
+
+    def _subscribe(self, consumer: Consumer[App]) -> None:
+        self.consumers[consumer.name] = consumer
+        if not self.settings.data:
+            reader = kafka.Reader(self.settings, consumer)
+            self._cleanup.push_async_callback(reader.close)
+            self._readers.append(reader)
+            self._rounds.append(reader.run_once)
+
+    def _listen(self, listener: Listener[App]) -> None:
+        self.listeners.append(listener)
+        if not self.settings.data:
+            tail = Tail(self.settings, listener)
+            self._cleanup.push_async_callback(tail.close)
+            self._rounds.append(tail.run_once)
+
+    async def _deliver_directly(self, envelopes: list[Envelope]) -> None:
+        for listener in self.listeners:
+            await listener.deliver(envelopes)
+        for consumer in self.consumers.values():
+            await consumer.deliver(envelopes)
+
+    async def _repeat(self, run_once: Callable[[], Awaitable[bool]]) -> None:
+        while True:
+            more, woken = False, self._woken
+            try:
+                more = await run_once()
+            except Transient as error:
+                log.warning("background work waits: %s", error)
+            except Exception:
+                log.exception("background work failed")
+            if more:
+                await asyncio.sleep(0)
+            else:
+                await asyncio.wait([woken], timeout=self.settings.worker_interval_seconds)
+
+    async def _report_health(self) -> bool:
+        ready = {ADMIN_API.full_name: True}
+        for service in self._services:
+            catalog, *shards = await asyncio.gather(*map(_answers, self.apps[service.name].store.databases))
+            # With one shard down, the others' users can still be served.
+            ready[service.api.full_name] = catalog and any(shards)
+        await self._server.report(ready)
+        return False
+
+    async def _stop(self, tasks: list[asyncio.Task[Any]]) -> None:
+        await self._server.drain(self.settings.drain_seconds)
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks, timeout=LAST_SEND_SECONDS)
+        await wait_for_background_tasks(self.settings.drain_seconds)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(LAST_SEND_SECONDS):
+                await asyncio.gather(*(relay.send_fresh() for relay in self._relays))
+
+
+def _function_for(owners: Sequence[object], rpc: MethodDescriptor) -> Function:
+    """The one function that is named after the RPC. A name that a module only imports does not count."""
+    name = to_snake(rpc.name)
+    found: list[Function] = [
+        function
+        for owner in owners
+        if (function := getattr(owner, name, None)) and getmodule(function) is getmodule(owner)
+    ]
+    if len(found) != 1:
+        raise LookupError(f"{rpc.full_name} needs one function named {name}, and has {len(found)}")
+    return found[0]
+
+
+async def _answers(database: Database) -> bool:
+    try:
+        async with asyncio.timeout(PROBE_SECONDS):
+            return await database.get(layouts, (database.position,)) is not None
+    except (Transient, TimeoutError):
+        return False

@@ -1,0 +1,162 @@
+"""One database of one service: its group-commit lane, and its readers."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import copy_context
+from functools import partial
+from random import Random
+from typing import Any, TypeVar
+
+from prometheus_client import Histogram
+from sqlalchemy.exc import DBAPIError
+
+from windfall.concurrency import Batcher
+from windfall.errors import Outcome, Unavailable, unwrap
+from windfall.settings import Settings
+from windfall.store import engines
+from windfall.store.committer import Committer
+from windfall.store.schema import OutboxRow
+from windfall.store.table import Key, R, Table
+from windfall.store.transaction import Tx
+from windfall.store.use_case import UseCase, label_of
+from windfall.store.view import View
+from windfall.telemetry.metrics import BATCH_SIZE
+from windfall.values import Clock
+
+log = logging.getLogger(__name__)
+
+MOST_LOOKUPS = 100_000  # far above what admitted requests need, so only a stalled database reaches it
+SURVEYS_AT_ONCE = 2
+
+C = TypeVar("C")
+T = TypeVar("T")
+
+
+class Database:
+    def __init__(
+        self, settings: Settings, service: str, shard: int | None, clock: Clock, random: Random
+    ) -> None:
+        self.url = engines.locate(settings, service, shard)
+        self.position = "catalog" if shard is None else str(shard)
+        self.name = f"{service}_{self.position}"
+        self.is_catalog = shard is None
+        self.topology = topology = settings.topology
+        self.on_parcels: Callable[[list[OutboxRow]], None] = lambda parcels: None
+        self._settings = settings
+        self._committer = Committer(
+            service,
+            engines.writer(self.url),
+            lambda connection: Tx(connection, topology, catalog=self.is_catalog, now=clock(), random=random),
+        )
+        self._reader = engines.reader(self.url)
+        self._auditor = engines.maintainer(self.url)
+        self._write_thread = ThreadPoolExecutor(1, f"{self.name}-lane")
+        self._read_threads = ThreadPoolExecutor(engines.READERS, f"{self.name}-read")
+        self._survey_threads = ThreadPoolExecutor(SURVEYS_AT_ONCE, f"{self.name}-survey")
+        self._turn = asyncio.Lock()
+        self._queues: dict[UseCase[Any, Any], Batcher[Any, Any]] = {}
+        self._lookups: Batcher[tuple[Table[Any], Key], Any] = Batcher(
+            lambda wanted: self.read(partial(_look_up, wanted)), room=MOST_LOOKUPS
+        )
+
+    async def write(self, use_case: UseCase[C, T], command: C, *, critical: bool = False) -> T:
+        """Run a module-level use case, together with all else that waits for it, and return after the commit.
+
+        A request's first write may be refused for load, or dropped once its caller has gone. Later steps,
+        consumers and completers pass `critical`.
+        """
+        return await self._queue(use_case).submit(command, critical=critical)
+
+    async def write_all(
+        self, use_case: UseCase[C, T], commands: Sequence[C], *, critical: bool = False
+    ) -> list[Outcome[T]]:
+        return await self._queue(use_case).submit_all(commands, critical=critical)
+
+    def write_blocking(self, use_case: UseCase[C, T], commands: list[C]) -> list[T]:
+        """For tools, while no service runs."""
+        return [unwrap(outcome) for outcome in self._committer.run(use_case, commands, [])]
+
+    async def read(self, query: Callable[[View], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._read_threads, self.read_blocking, query)
+
+    async def get(self, table: Table[R], key: Key) -> R | None:
+        """A row as committed now. Concurrent callers share one statement."""
+        row: R | None = await self._lookups.submit((table, key))
+        return row
+
+    async def get_all(self, table: Table[R], keys: Sequence[Key]) -> list[R | None]:
+        return [unwrap(row) for row in await self._lookups.submit_all([(table, key) for key in keys])]
+
+    async def read_snapshot(self, query: Callable[[View], T]) -> T:
+        """A read that may take long: in one snapshot, and on no thread or connection that requests need."""
+
+        def run() -> T:
+            with self.snapshot() as view:
+                return query(view)
+
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._survey_threads, run)
+        except DBAPIError as error:
+            if engines.is_outage(error):
+                raise Unavailable from error
+            raise
+
+    @contextmanager
+    def snapshot(self) -> Iterator[View]:
+        """A blocking view of the whole database at one moment."""
+        with self._auditor.connect() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield View(connection, self.topology, catalog=self.is_catalog)
+
+    def close(self) -> None:
+        self._write_thread.shutdown()
+        self._read_threads.shutdown()
+        self._survey_threads.shutdown(wait=False, cancel_futures=True)
+        self._committer.engine.dispose()
+        self._reader.dispose()
+
+    def _queue(self, use_case: UseCase[C, T]) -> Batcher[C, T]:
+        if use_case not in self._queues:
+            name = label_of(use_case)
+            self._queues[use_case] = Batcher(
+                partial(self._commit, use_case, BATCH_SIZE.labels(self._committer.service, name)),
+                name=f"{self.name} {name}",
+                most=self._settings.lane_batch,
+                room=self._settings.lane_room,
+                turn=self._turn,
+            )
+        return self._queues[use_case]
+
+    async def _commit(
+        self, use_case: UseCase[C, T], sizes: Histogram, commands: list[C]
+    ) -> Sequence[Outcome[T]]:
+        sizes.observe(len(commands))
+        parcels: list[OutboxRow] = []
+        run = partial(self._committer.run, use_case, commands, parcels)
+        outcomes = await asyncio.get_running_loop().run_in_executor(
+            self._write_thread, copy_context().run, run
+        )
+        if parcels:
+            self.on_parcels(parcels)
+        return outcomes
+
+    def read_blocking(self, query: Callable[[View], T], *, retry: bool = True) -> T:
+        try:
+            with self._reader.connect() as connection:
+                return query(View(connection, self.topology, catalog=self.is_catalog))
+        except DBAPIError as error:
+            if retry and error.connection_invalidated:  # the pool's connection had gone stale
+                return self.read_blocking(query, retry=False)
+            if not engines.is_outage(error):
+                raise
+            log.warning("%s can't read: %s", self.name, error.orig)
+            raise Unavailable from error
+
+
+def _look_up(wanted: list[tuple[Table[Any], Key]], view: View) -> list[Any]:
+    for table in {table for table, _ in wanted}:
+        view.load(table, (key for owner, key in wanted if owner is table))
+    return [view.get(table, key) for table, key in wanted]

@@ -1,0 +1,162 @@
+"""Toggles in ZooKeeper: a plain-text node for each under /NAMESPACE/dcc, and their history beside it."""
+
+import json
+import logging
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import quote, unquote
+
+from kazoo.client import KazooClient
+from kazoo.exceptions import BadVersionError, KazooException, NoAuthError, NodeExistsError, NoNodeError
+from kazoo.handlers.threading import KazooTimeoutError
+from kazoo.retry import KazooRetry
+from kazoo.security import make_digest_acl
+
+from windfall.errors import Unavailable
+from windfall.settings import CannotStart, Settings
+from windfall.toggles.live import CHANGES_KEPT, Change
+
+log = logging.getLogger(__name__)
+
+TIMEOUT_SECONDS = 5
+FIRST_READ_SECONDS = 1  # all that a start waits
+RETRY_SECONDS = 0.2
+ATTEMPTS = 5
+
+
+class ZooKeeper:
+    """Any news, of a node or of the session, has it read and watch every node again. There are few of them,
+    and no lost watch or expired session then needs handling of its own."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._values, self._history = f"/{settings.namespace}/dcc", f"/{settings.namespace}/dcc-history"
+        self.client = _client(settings)
+        self._news, self._closed, self._read_well = (threading.Event() for _ in range(3))
+        self.client.add_listener(self._poke)
+
+    @property
+    def connected(self) -> bool:
+        return bool(self.client.connected) and self._read_well.is_set()
+
+    def watch(self, on_values: Callable[[Mapping[str, str]], None]) -> None:
+        self.client.start_async()
+        threading.Thread(target=self._follow, args=[on_values], name="toggles", daemon=True).start()
+        self._read_well.wait(FIRST_READ_SECONDS)
+
+    def write(self, key: str, change: Change) -> None:
+        """The value and its record change together."""
+        with self._reaching():
+            for folder in (self._values, self._history):
+                _wait(self.client.ensure_path_async(folder))
+            for _ in range(ATTEMPTS):
+                failures = [
+                    each for each in _wait(self._changing(key, change)) if isinstance(each, Exception)
+                ]
+                if not any(
+                    isinstance(each, BadVersionError | NodeExistsError | NoNodeError) for each in failures
+                ):
+                    break
+            if failures:
+                raise KazooException(failures)
+
+    def changes(self, key: str) -> list[Change]:
+        with self._reaching():
+            return self._recorded(key)[0]
+
+    def close(self) -> None:
+        self._closed.set()
+        self._news.set()
+        self.client.stop()
+        self.client.close()
+
+    def _poke(self, _: object) -> None:
+        self._news.set()
+
+    def _follow(self, on_values: Callable[[Mapping[str, str]], None]) -> None:
+        while self._news.wait() and not self._closed.is_set():
+            self._news.clear()
+            try:
+                with self._reaching():
+                    on_values(self._read())
+                self._read_well.set()
+            except Unavailable as error:
+                self._read_well.clear()
+                if self.client.connected and not self._closed.wait(RETRY_SECONDS):
+                    log.warning("toggles keep their values: %s", error)
+                    self._news.set()
+
+    def _read(self) -> dict[str, str]:
+        values = {}
+        if _wait(self.client.exists_async(self._values, self._poke)):
+            for name in _wait(self.client.get_children_async(self._values, self._poke)):
+                try:
+                    data, _ = _wait(self.client.get_async(f"{self._values}/{name}", self._poke))
+                except NoNodeError:
+                    continue
+                except NoAuthError:
+                    data = b"(a node that these credentials can't read)"
+                values[unquote(name)] = (data or b"").decode(errors="replace")
+        return values
+
+    def _changing(self, key: str, change: Change) -> Any:
+        changes, version = self._recorded(key)
+        record = (
+            f"{self._history}/{quote(key, safe='')}",
+            json.dumps([change, *changes][:CHANGES_KEPT]).encode(),
+        )
+        both = self.client.transaction()
+        both.create(*record) if version is None else both.set_data(*record, version)
+        for name in _wait(self.client.get_children_async(self._values)):
+            if unquote(name) == key:
+                both.delete(f"{self._values}/{name}")
+        if change.value is not None:
+            both.create(f"{self._values}/{quote(key, safe='')}", change.value.encode())
+        return both.commit_async()
+
+    def _recorded(self, key: str) -> tuple[list[Change], int | None]:
+        try:
+            data, stat = _wait(self.client.get_async(f"{self._history}/{quote(key, safe='')}"))
+        except NoNodeError:
+            return [], None
+        return [Change(*each) for each in json.loads(data)], stat.version
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        if not self.client.connected:  # or kazoo would queue a write, and make it whenever it reconnects
+            raise Unavailable("ZooKeeper is away")
+        try:
+            yield
+        except (KazooException, KazooTimeoutError) as error:
+            raise Unavailable(f"ZooKeeper: {error!r}") from error
+
+
+def _wait(result: Any) -> Any:
+    return result.get(timeout=TIMEOUT_SECONDS)
+
+
+def _client(settings: Settings) -> Any:
+    options: dict[str, Any] = {
+        "connection_retry": KazooRetry(max_tries=-1, max_delay=1),
+        "timeout": TIMEOUT_SECONDS,  # a ZooKeeper that is starting may accept a connection and never answer
+    }
+    if login := settings.zookeeper_auth:
+        user, _, password = login.partition(":")
+        options |= {
+            "auth_data": [("digest", login)],
+            "default_acl": [make_digest_acl(user, password, all=True)],
+        }
+    if settings.zookeeper_tls_ca:
+        files = {
+            "ca": settings.zookeeper_tls_ca,
+            "certfile": settings.zookeeper_tls_cert,
+            "keyfile": settings.zookeeper_tls_key,
+        }
+        options |= {"use_ssl": True, "check_hostname": True} | {
+            name: path and str(path) for name, path in files.items()
+        }
+    try:
+        return KazooClient(settings.zookeeper, **options)
+    except ValueError:
+        raise CannotStart("set WINDFALL_ZOOKEEPER to host:port, or several with commas") from None

@@ -1,0 +1,30 @@
+import asyncio
+
+import pytest
+
+from windfall.concurrency import shielded, wait_for_background_tasks
+from windfall.errors import Overloaded, Unavailable
+
+
+async def test_later_steps_go_on_when_the_caller_leaves():
+    started, release, done = asyncio.Event(), asyncio.Event(), []
+
+    async def steps():
+        started.set()
+        done.append(await release.wait())
+
+    handler = asyncio.create_task(shielded(steps()))
+    await started.wait()
+    handler.cancel()
+    await asyncio.wait([handler])
+    release.set()
+    await wait_for_background_tasks(30)
+    assert (handler.cancelled(), done) == (True, [True])
+
+
+async def test_overload_after_the_first_write_is_an_unknown_outcome():
+    async def steps():
+        raise Overloaded
+
+    with pytest.raises(Unavailable):
+        await shielded(steps())

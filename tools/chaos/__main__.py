@@ -1,0 +1,18 @@
+"""`make chaos`."""
+
+import json
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from chaos.run import run
+from localstack import Stack
+
+seed = int(sys.argv[1]) if sys.argv[1:] else 1
+with TemporaryDirectory() as folder, Stack(folder) as stack:
+    report = run(stack, "chaos", seed=seed, operations=200_000, faults=100)
+report["failures"] += ["no COMMIT lost its reply"] * (not report["commit_replies_lost"])
+Path("build").mkdir(exist_ok=True)
+Path("build/chaos.json").write_text(json.dumps(report, indent=2))
+print(json.dumps(report, indent=2))
+sys.exit(bool(report["failures"]))

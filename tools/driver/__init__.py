@@ -1,0 +1,1 @@
+"""Driving a suite from outside, for the tests, the benchmark and the fault run alike."""

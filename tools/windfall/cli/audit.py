@@ -1,0 +1,77 @@
+"""`windfall audit`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from windfall.audit.tally import Mismatch
+from windfall.cli import services
+from windfall.cli.options import AsJson, err, out, plain, print_json
+from windfall.runtime.auditor import STUCK_SECONDS, Auditor, AuditReport
+from windfall.settings import Settings
+
+BREACHES_SHOWN = 50
+EXIT_BREACH, EXIT_UNPROVEN = 1, 3
+
+
+def audit(
+    data: Annotated[Path | None, typer.Option(help="An embedded suite's folder. Default: MySQL.")] = None,
+    wait: Annotated[float, typer.Option(min=0, help="Seconds to give events in flight.")] = 10,
+    stuck_after: Annotated[
+        float, typer.Option(min=0, help="Seconds until what is in flight is stuck.")
+    ] = STUCK_SECONDS,
+    as_json: AsJson = False,
+) -> None:
+    """Check the books from their records. Exits with 1 on a breach, and 3 if any effect is missing yet."""
+    services.require_data(data)
+    suite = services.load(services.BOOKKEEPERS)
+    with closing(Auditor(Settings(data=data), suite)) as auditor, err.status("Counting the records"):
+        report = auditor.audit(wait, stuck_after)
+    if as_json:
+        print_json(
+            {
+                "checked": {check.name: facts for check, facts in report.checked.items()},
+                "breaches": [_as_json(each) for each in report.breaches],
+                "in_flight": [_as_json(each) for each in report.in_flight],
+                "stuck": [each._asdict() for each in report.stuck],
+                "write_offs": [each._asdict() for each in report.write_offs],
+            }
+        )
+    else:
+        show(report)
+    if not report.is_proven:
+        raise typer.Exit(EXIT_BREACH if report.breaches else EXIT_UNPROVEN)
+
+
+def show(report: AuditReport) -> None:
+    broken = {breach.check for breach in report.breaches}
+    for check, facts in report.checked.items():
+        mark, style = ("✗", "red") if check in broken else ("✓", "")
+        out.print(f"  {mark} {check.name:18}{facts:>9,} facts  {check.rule}", style=style)
+    for breach in report.breaches[:BREACHES_SHOWN]:
+        expected = breach.least if breach.least == breach.most else f"{breach.least} to {breach.most}"
+        out.print(
+            f"\n{breach.check.name} ({breach.key}): expected {expected}, found {breach.found}", style="red"
+        )
+        for row in breach.rows:
+            out.print(f"    {row}")
+    if len(report.breaches) > BREACHES_SHOWN:
+        out.print(f"\nThese are the first {BREACHES_SHOWN}; --json lists the rest.")
+    for heading, notes in (("Stuck", report.stuck), ("Written off", report.write_offs)):
+        if notes:
+            out.print(f"\n{heading}: {len(notes):,}", style="bold")
+        for row, why in notes[:BREACHES_SHOWN]:
+            out.print(plain(f"    {row}: {why}"))
+    if report.in_flight:
+        waiting = len(report.in_flight)
+        out.print(f"\nNot proven: {waiting:,} effects wait for their events. Are all the services running?")
+    if report.breaches:
+        out.print(f"\nBreaches: {len(report.breaches):,}.", style="bold")
+    elif report.is_proven:
+        out.print("\nThe books balance.", style="bold")
+
+
+def _as_json(mismatch: Mismatch) -> dict[str, object]:
+    return mismatch._asdict() | {"check": mismatch.check.name}

@@ -1,0 +1,87 @@
+"""`windfall demo`."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event
+from typing import Annotated
+
+import typer
+
+from windfall.cli import audit, services
+from windfall.cli.background import Background
+from windfall.cli.connecting import connect
+from windfall.cli.demo.journey import journey
+from windfall.cli.demo.story import Story
+from windfall.cli.demo.traffic import play_until
+from windfall.cli.options import AsJson, print_json
+from windfall.runtime.auditor import Auditor
+from windfall.runtime.node import Node
+from windfall.settings import Settings
+
+AUDIT_WAIT_SECONDS = 10
+
+
+def demo(
+    target: Annotated[str, typer.Option(help="A running suite. Default: a throwaway embedded one.")] = "",
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Then go on with light traffic, for the board, until Ctrl-C.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Walk the whole journey, from a red packet to a delivered prize, and check each step."""
+    story = Story(quiet=as_json)
+    with ExitStack() as held:
+        node = None if target else held.enter_context(_throwaway_suite())
+        client = held.enter_context(connect(node.address if node else target, origin="demo"))
+        journey(client, story)
+        if node:
+            _audit(node.settings, story)
+        if keep:
+            stopped = _on_signal()
+            _tell_where(node, story)
+        if as_json:
+            print_json(story.chapters)
+        if keep:
+            sys.stdout.flush()
+            play_until(stopped, client)
+
+
+@contextmanager
+def _throwaway_suite() -> Iterator[Node]:
+    with TemporaryDirectory(prefix="windfall-") as data, Background() as background:
+        settings, suite = services.embedded_settings(Path(data)), services.load()
+        services.prepare(settings, suite)
+        yield background.start(Node(settings, suite))
+
+
+def _audit(settings: Settings, story: Story) -> None:
+    story.chapter("The audit")
+    with closing(Auditor(settings, services.load())) as auditor:
+        report = auditor.audit(AUDIT_WAIT_SECONDS)
+    if report.breaches:
+        audit.show(report)
+    story.confirm(
+        report.is_proven,
+        f"{len(report.checked)} checks of {sum(report.checked.values()):,} facts find no breach.",
+    )
+
+
+def _tell_where(node: Node | None, story: Story) -> None:
+    story.chapter("Made-up players go on until Ctrl-C")
+    if node:
+        story.tell(f"The board:   http://{node.web_address}/board?span=5m")
+        story.tell(f"The winners: http://{node.web_address}/winners?activity=spring")
+        story.tell(f"gRPC:        {node.address}")
+    else:
+        story.tell("The board is at /board on the query service's WINDFALL_WEB_LISTEN.")
+
+
+def _on_signal() -> Event:
+    stopped = Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopped.set())
+    return stopped
