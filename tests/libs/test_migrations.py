@@ -5,6 +5,9 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from alembic.script import ScriptDirectory
+from driver.command import ROOT
+from windfall.cli import services
 from windfall.credit.tables import schema
 from windfall.settings import CannotStart
 from windfall.store import Store, engines, migrating
@@ -51,6 +54,13 @@ def test_a_newer_schema_is_refused(store):
     execute(store.catalog, "UPDATE alembic_credit SET version_num = '9999'")
     with pytest.raises(CannotStart, match="newer"):
         migrating.verify(store)
+
+
+@pytest.mark.parametrize("name", ["store", *services.NAMES])
+def test_revision_files_are_named_in_the_order_in_which_alembic_runs_them(name):
+    schema = base if name == "store" else services.load([name])[0].schema
+    scripts = ScriptDirectory(ROOT, version_locations=[schema.migrations])
+    assert migrating.revisions_of(schema) == [each.revision for each in scripts.walk_revisions()][::-1]
 
 
 def test_migrations_build_the_tables_that_the_code_declares(suite):

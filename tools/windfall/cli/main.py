@@ -1,3 +1,4 @@
+import gc
 import sys
 from importlib import import_module
 
@@ -38,8 +39,13 @@ COMMANDS = {
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    # Imports make no garbage, and looking for it among them, then and at exit, is a third of a short run.
+    gc.disable()
+    app = _app(sys.argv[1] if sys.argv[1:] else "")
+    gc.freeze()
+    gc.enable()
     try:
-        _app(sys.argv[1] if sys.argv[1:] else "")()
+        app()
     except WindfallError as error:
         _fail(f"{error.reason}: {error}")
     except CannotStart as error:

@@ -1,15 +1,12 @@
-"""Bringing a service's databases up to date, and refusing ones that aren't."""
+"""Migrating a service's databases, and refusing to use ones that are not up to date."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy.exc import DBAPIError
 
 from windfall.settings import CannotStart
@@ -85,7 +82,14 @@ def _opened(url: sa.URL) -> Iterator[sa.Connection]:
 def _upgrade(connection: sa.Connection, database: Database, schema: Schema) -> bool:
     if _is_current(connection, database, schema):
         return False
-    config = _config(schema)
+    # Imported here, as Alembic takes a fifth of a service's start and only a migration needs it.
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config()
+    config.set_main_option("path_separator", "newline")
+    config.set_main_option("script_location", str(files("windfall.store") / "alembic").replace("%", "%%"))
+    config.set_main_option("version_locations", schema.migrations.replace("%", "%%"))
     config.attributes.update(connection=connection, database=database, version_table=_version_table(schema))
     command.upgrade(config, "head")
     connection.commit()
@@ -93,11 +97,13 @@ def _upgrade(connection: sa.Connection, database: Database, schema: Schema) -> b
 
 
 def _is_current(connection: sa.Connection, database: Database, schema: Schema) -> bool:
-    context = MigrationContext.configure(connection, opts={"version_table": _version_table(schema)})
-    found, known = context.get_current_revision(), _revisions(schema)
+    versions = sa.table(_version_table(schema), sa.column("version_num"))
+    if not sa.inspect(connection).has_table(versions.name):
+        return False
+    found, known = connection.scalar(versions.select()), revisions_of(schema)
     if found is not None and found not in known:
         raise CannotStart(f"{database.name} is at revision {found}, which is newer than this release")
-    return found == known[0]
+    return bool(found == known[-1])
 
 
 def _read_layout(connection: sa.Connection) -> Layout:
@@ -129,14 +135,6 @@ def _version_table(schema: Schema) -> str:
 
 
 @cache
-def _revisions(schema: Schema) -> list[str]:
-    """Newest first."""
-    return [script.revision for script in ScriptDirectory.from_config(_config(schema)).walk_revisions()]
-
-
-def _config(schema: Schema) -> Config:
-    config = Config()
-    config.set_main_option("path_separator", "newline")
-    config.set_main_option("script_location", str(files("windfall.store") / "alembic").replace("%", "%%"))
-    config.set_main_option("version_locations", schema.migrations.replace("%", "%%"))
-    return config
+def revisions_of(schema: Schema) -> list[str]:
+    """Oldest first. A revision's file is named after it, as 0001_create_tables.py is."""
+    return sorted(file.name.partition("_")[0] for file in Path(schema.migrations).glob("[0-9]*.py"))
