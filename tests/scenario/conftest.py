@@ -1,11 +1,10 @@
+"""Fixtures that several scenario modules share."""
+
 import pytest
 
 from tests.scenario.rebates import Promotion
-from windfall.rebate import deliver
 
 
 @pytest.fixture
-def promotion(suite, monkeypatch):
-    """Replies wait longer than they do in production, so that a busy machine leaves no reward pending."""
-    monkeypatch.setattr(deliver, "REPLY_WAIT_SECONDS", 25)
+def promotion(suite):
     return Promotion(suite)
