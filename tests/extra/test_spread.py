@@ -1,3 +1,5 @@
+"""A deployment with a Redis Cluster, and with one user database on a MySQL server of its own."""
+
 import pytest
 from redis import RedisCluster
 

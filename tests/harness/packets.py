@@ -1,12 +1,12 @@
-"""Sending and grabbing red packets, in few words."""
+"""Shorthand for sending and grabbing red packets."""
 
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
 
 
-def send(suite, total, count, **terms):
+def send(suite, total, count, **fields):
     """A new user sends all that they have."""
-    sender = suite.user_with(total, terms.get("unit", "points"))
-    return suite.client.redpacket.send(sender_id=sender, total=total, count=count, **terms).packet
+    sender = suite.user_with(total, fields.get("unit", "points"))
+    return suite.client.redpacket.send(sender_id=sender, total=total, count=count, **fields).packet
 
 
 def crowd(suite, size):
@@ -20,7 +20,7 @@ def grab(suite, packet, user=None):
 def grab_all(suite, packet, users):
     requests = [pb.GrabRequest(packet_id=packet.id, user_id=user) for user in users]
     results = suite.client.redpacket.batch_grab(requests=requests).results
-    assert all(result.HasField("response") for result in results)
+    assert [result.HasField("response") for result in results] == [True] * len(users)
     return [result.response for result in results]
 
 

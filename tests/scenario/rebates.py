@@ -8,8 +8,8 @@ from windfall.api.strategy.v1.strategy_pb2 import Prize, Strategy
 PENDING, DELIVERED, FAILED = pb.REWARD_STATE_PENDING, pb.REWARD_STATE_DELIVERED, pb.REWARD_STATE_FAILED
 
 
-def credit(amount, unit="", **terms):
-    return pb.RewardTerms(credit={"amount": amount, "unit": unit}, **terms)
+def credit(amount, unit="", **fields):
+    return pb.RewardTerms(credit={"amount": amount, "unit": unit}, **fields)
 
 
 def states(reply):
@@ -25,11 +25,11 @@ class Promotion:
         self.offer(**prize or {"nothing": {}})
         self.stock(None)
 
-    def draws(self, **terms):
-        return pb.RewardTerms(sku={"sku_id": self.id}, **terms)
+    def draws(self, **fields):
+        return pb.RewardTerms(sku={"sku_id": self.id}, **fields)
 
-    def offer(self, **terms):
-        self.client.award.put_award(award=Award(id=self.id, **terms))
+    def offer(self, **fields):
+        self.client.award.put_award(award=Award(id=self.id, **fields))
         self.client.strategy.put_strategy(
             strategy=Strategy(id=self.id, prizes=[Prize(award_id=self.id, rate="100%")])
         )
@@ -50,7 +50,7 @@ class Promotion:
     def check_in(self, user, **fields):
         return self.client.rebate.check_in(user_id=user, behavior=self.id, **fields)
 
-    def standing(self, user):
+    def get_check_in(self, user):
         return self.client.rebate.get_check_in(user_id=user, behavior=self.id)
 
     def report(self, user, **fields):

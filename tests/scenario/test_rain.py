@@ -1,3 +1,5 @@
+"""Rains: funding, grabbing across parts, opening on time and closing."""
+
 from collections import Counter
 from datetime import timedelta
 
@@ -12,7 +14,7 @@ from windfall.redpacket.domain import rain as domain
 from windfall.redpacket.tables import fundings, grabs, packets
 
 
-def declared(suite, funds=1000, **fields):
+def new_rain(suite, funds=1000, **fields):
     company = suite.new("company")
     if funds:
         suite.client.credit.grant(company_id=company, amount=funds)
@@ -25,8 +27,8 @@ def put(suite, rain, **options):
     return suite.client.redpacket.put_rain(rain=rain, **options)
 
 
-def falling(suite, **fields):
-    return put(suite, declared(suite, **fields)).rain
+def funded_rain(suite, **fields):
+    return put(suite, new_rain(suite, **fields)).rain
 
 
 def funds(suite, rain):
@@ -34,11 +36,13 @@ def funds(suite, rain):
     return suite.client.credit.get_balance(company_id=rain.funder_company_id).balance
 
 
-def homed_together(suite, rain, size):
+def users_of_one_part(suite, rain, size):
     """Users who all start at the same part."""
     [funding] = suite.rows(fundings, rain_id=rain.id)
     ids = funding.part_ids
-    return [user for user in crowd(suite, 20 * size) if domain.in_turn(ids, user)[0] == ids[0]][:size]
+    return [user for user in crowd(suite, 20 * size) if domain.parts_in_grab_order(ids, user)[0] == ids[0]][
+        :size
+    ]
 
 
 @pytest.fixture
@@ -46,8 +50,8 @@ def small_parts(monkeypatch):
     monkeypatch.setattr(domain, "MAX_SHARES", 7)
 
 
-def test_it_spreads_over_every_database_and_pays_out_its_total(suite, small_parts):
-    rain = falling(suite, sender_id="sponsor", min_share=10, max_share=40)
+def test_a_rain_spreads_over_every_database_and_pays_out_its_total(suite, small_parts):
+    rain = funded_rain(suite, sender_id="sponsor", min_share=10, max_share=40)
     parts = suite.rows(packets, rain_id=rain.id)
     assert Counter(suite.settings.topology.database(int(part.id[:3], 16)) for part in parts) == {0: 3, 1: 3}
     users = crowd(suite, 50)
@@ -66,8 +70,8 @@ def test_it_spreads_over_every_database_and_pays_out_its_total(suite, small_part
 
 
 def test_nobody_hears_sold_out_while_a_share_is_left_and_nobody_wins_twice(suite, small_parts):
-    rain = falling(suite)
-    users = homed_together(suite, rain, 41)
+    rain = funded_rain(suite)
+    users = users_of_one_part(suite, rain, 41)
     copies = at_once(lambda _: grab_all(suite, rain, users[:40]), range(6))
     for own in zip(*copies, strict=True):
         assert {(reply.outcome, reply.amount) for reply in own} == {(pb.OUTCOME_WON, own[0].amount)}
@@ -80,12 +84,12 @@ def test_nobody_hears_sold_out_while_a_share_is_left_and_nobody_wins_twice(suite
 
 def test_a_part_cannot_be_grabbed_by_its_own_id(suite):
     with pytest.raises(NotFound):
-        grab(suite, suite.rows(packets, rain_id=falling(suite).id)[0])
+        grab(suite, suite.rows(packets, rain_id=funded_rain(suite).id)[0])
 
 
-def test_it_opens_on_time_and_returns_the_rest_at_its_end(suite):
+def test_a_rain_opens_on_time_and_returns_the_rest_at_its_end(suite):
     opens = suite.clock.now() + timedelta(hours=1)
-    rain = falling(suite, begin_time=opens, end_time=opens + timedelta(minutes=5))
+    rain = funded_rain(suite, begin_time=opens, end_time=opens + timedelta(minutes=5))
     with suite.clock.stopped(at=opens - timedelta(microseconds=1)):
         early = grab(suite, rain)
         assert (early.outcome, early.open_time) == (pb.OUTCOME_NOT_STARTED, rain.begin_time)
@@ -99,15 +103,15 @@ def test_it_opens_on_time_and_returns_the_rest_at_its_end(suite):
 
 @pytest.mark.parametrize("hours_away", [0, 1])
 def test_closing_returns_the_rest_once(suite, hours_away):
-    rain = falling(suite, begin_time=suite.clock.now() + timedelta(hours=hours_away))
+    rain = funded_rain(suite, begin_time=suite.clock.now() + timedelta(hours=hours_away))
     won = grab(suite, rain).amount
     for closed in at_once(lambda _: suite.client.redpacket.close_packet(packet_id=rain.id).packet, range(4)):
         assert (closed.state, closed.returned_amount) == (pb.PACKET_STATE_CLOSED, 1000 - won)
     assert (grab(suite, rain).outcome, funds(suite, rain)) == (pb.OUTCOME_CLOSED, 1000 - won)
 
 
-def test_it_is_paid_for_once_and_then_only_its_display_can_change(suite):
-    rain = declared(suite, funds=5000)
+def test_a_rain_is_paid_for_once_and_then_only_its_display_can_change(suite):
+    rain = new_rain(suite, funds=5000)
     assert put(suite, rain, validate_only=True).change == CHANGE_CREATED and funds(suite, rain) == 5000
     changes = Counter(each.change for each in at_once(lambda _: put(suite, rain), range(5)))
     assert (changes, funds(suite, rain)) == ({CHANGE_CREATED: 1, CHANGE_UNCHANGED: 4}, 4000)
@@ -119,8 +123,8 @@ def test_it_is_paid_for_once_and_then_only_its_display_can_change(suite):
     assert suite.client.redpacket.get_rain(rain_id=rain.id).rain.total == 1000
 
 
-def test_one_that_cannot_be_paid_for_can_be_put_again_after_a_top_up(suite):
-    rain = declared(suite, funds=999)
+def test_a_rain_that_cannot_be_paid_for_can_be_put_again_after_a_top_up(suite):
+    rain = new_rain(suite, funds=999)
     with pytest.raises(InsufficientCredit):
         put(suite, rain)
     with pytest.raises(NotFound):
@@ -129,8 +133,8 @@ def test_one_that_cannot_be_paid_for_can_be_put_again_after_a_top_up(suite):
     assert put(suite, rain).change == CHANGE_CREATED and grab(suite, rain).amount
 
 
-def test_the_completer_opens_one_whose_payment_got_no_answer(suite):
-    rain = declared(suite)
+def test_the_recovery_worker_opens_a_rain_whose_payment_got_no_answer(suite):
+    rain = new_rain(suite)
     with suite.faults.losing_replies("Spend"), pytest.raises(Unavailable):
         put(suite, rain)
     assert suite.breaches() == []
@@ -150,13 +154,13 @@ def test_the_completer_opens_one_whose_payment_got_no_answer(suite):
         ("rain.begin_time", {"begin_time": {"seconds": 1}}),
     ],
 )
-def test_a_bad_one_is_refused_by_its_field(suite, field, change):
+def test_a_bad_rain_is_refused_by_its_field(suite, field, change):
     with invalid(field):
-        falling(suite, **change)
+        funded_rain(suite, **change)
 
 
 def test_the_audit_catches_a_second_win_and_a_missing_part(suite):
-    rain = falling(suite)
+    rain = funded_rain(suite)
     grab_all(suite, rain, crowd(suite, 40))
     first, second = suite.rows(packets, rain_id=rain.id)
     [one, *_], [other, *_] = (suite.rows(grabs, packet_id=part.id) for part in (first, second))

@@ -1,3 +1,5 @@
+"""Check-ins: one a day, streaks, and midnight."""
+
 from datetime import timedelta
 
 import pytest
@@ -53,12 +55,12 @@ def test_days_turn_at_midnight_in_shanghai(suite, daily, first, second, days):
 
 def test_a_streak_grows_by_the_day_and_ends_with_a_missed_one(suite, daily):
     user = suite.new()
-    before = daily.standing(user)
+    before = daily.get_check_in(user)
     assert (before.checked_in, before.streak, before.last_day) == (False, 0, "")
-    for days_later, standing, streak in [(0, 0, 1), (1, 1, 2), (1, 2, 3), (2, 0, 1)]:
+    for days_later, streak_before, streak in [(0, 0, 1), (1, 1, 2), (1, 2, 3), (2, 0, 1)]:
         suite.clock.advance(days=days_later)
-        before, reply, after = daily.standing(user), daily.check_in(user), daily.standing(user)
-        assert (before.checked_in, before.streak, list(before.rewards)) == (False, standing, [])
+        before, reply, after = daily.get_check_in(user), daily.check_in(user), daily.get_check_in(user)
+        assert (before.checked_in, before.streak, list(before.rewards)) == (False, streak_before, [])
         assert (after.checked_in, after.streak, after.rewards) == (True, streak, reply.rewards)
         assert (reply.streak, before.day, after.day, after.last_day) == (streak, *[reply.day] * 3)
 
@@ -78,6 +80,7 @@ def test_a_retry_that_crosses_midnight_does_not_check_in_again(suite, daily):
 def test_a_replay_keeps_its_rewards_after_the_rebate_changes(suite, daily):
     user = suite.new()
     first = daily.check_in(user)
+    assert states(first) == [DELIVERED, DELIVERED]
     daily.put(credit(99), state="REBATE_STATE_CLOSED")
     assert daily.check_in(user).rewards == first.rewards
 

@@ -1,12 +1,14 @@
+"""Each reward is paid once, whether by call, by event or by the recovery worker."""
+
 import pytest
 
 from tests.harness import at_once, eventually
 from tests.scenario.rebates import DELIVERED, FAILED, PENDING, credit, states
 from windfall.api.errors.v1 import errors_pb2
 from windfall.credit.tables import accounts
-from windfall.rebate import deliver
-from windfall.rebate.domain.orders import State
-from windfall.rebate.messages import rewarded
+from windfall.rebate.domain.orders import RewardState
+from windfall.rebate.rewards import delivery
+from windfall.rebate.rewards.messages import rewarded_message
 from windfall.rebate.tables import orders, rewards
 from windfall.store.schema import dead_letters
 
@@ -17,8 +19,8 @@ def points_and_a_draw(promotion):
     promotion.put(credit(10), promotion.draw)
 
 
-def completed(promotion, user):
-    """The user's one order, once the completer has settled it."""
+def recovered_order(promotion, user):
+    """The user's one order, once the recovery worker has left none of its rewards pending."""
     promotion.suite.clock.advance(minutes=2)
     eventually(lambda: PENDING not in states(promotion.orders(user)[0]))
     return promotion.orders(user)[0]
@@ -27,7 +29,8 @@ def completed(promotion, user):
 def test_an_event_delivered_three_times_pays_once(suite, promotion):
     user = suite.new()
     promotion.check_in(user)
-    events = [rewarded(reward) for reward in suite.rows(rewards, user_id=user)]
+    events = [rewarded_message(reward) for reward in suite.rows(rewards, user_id=user)]
+    assert len(events) == 2
     suite.emit("rebate", user, *events * 3)
     suite.emit("rebate", user, *events)
     assert promotion.holdings(user) == (10, 1)
@@ -40,7 +43,7 @@ def test_rewards_arrive_once_when_their_calls_fail(suite, promotion, fault):
         assert states(promotion.report(user)) == [PENDING, PENDING]
         assert suite.breaches() == []
         assert promotion.holdings(user) == (10, 1)
-    assert states(completed(promotion, user)) == [DELIVERED, DELIVERED]
+    assert states(recovered_order(promotion, user)) == [DELIVERED, DELIVERED]
     assert promotion.holdings(user) == (10, 1)
 
 
@@ -52,12 +55,12 @@ def test_a_retry_delivers_what_was_left_pending(suite, promotion):
 
 
 def test_a_stalled_peer_does_not_hold_the_reply(suite, promotion, monkeypatch):
-    monkeypatch.setattr(deliver, "REPLY_WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(delivery, "REPLY_WAIT_SECONDS", 0.1)
     user = suite.new()
     with suite.faults.holding("Grant") as stall:
         assert states(promotion.report(user))[0] == PENDING
         stall.wait_until_hit()
-    assert states(completed(promotion, user)) == [DELIVERED, DELIVERED]
+    assert states(recovered_order(promotion, user)) == [DELIVERED, DELIVERED]
     assert promotion.holdings(user) == (10, 1)
 
 
@@ -73,19 +76,19 @@ def test_a_sold_out_sku_fails_for_good_and_the_credit_is_still_paid(suite, promo
 
     loser = next(user for user, reply in replies.items() if FAILED in states(reply))
     promotion.stock(100)
-    suite.emit("rebate", loser, *map(rewarded, suite.rows(rewards, user_id=loser)))
+    suite.emit("rebate", loser, *map(rewarded_message, suite.rows(rewards, user_id=loser)))
     assert promotion.report(loser, request_id="K").rewards[1].failure.reason == errors_pb2.REASON_SKU_SOLD_OUT
     assert promotion.holdings(loser) == (10, 0)
 
 
-def test_the_completer_learns_of_a_refusal_that_only_the_event_met(suite, promotion):
+def test_the_recovery_worker_learns_of_a_refusal_that_only_the_event_met(suite, promotion):
     user = suite.new()
     promotion.stock(0)
     with suite.faults.failing("GrantDraws"):
         promotion.report(user)
         suite.wait_for_events()
     promotion.stock(3)
-    assert states(completed(promotion, user)) == [DELIVERED, FAILED]
+    assert states(recovered_order(promotion, user)) == [DELIVERED, FAILED]
     assert promotion.holdings(user) == (10, 0)
 
 
@@ -116,6 +119,6 @@ def test_the_audit_catches_each_corruption(suite, promotion):
     [order], (points, draw) = suite.rows(orders, user_id=user), sorted(suite.rows(rewards, user_id=user))
 
     assert suite.caught(rewards, points, amount=11) == {"ledger"}
-    assert suite.caught(rewards, draw, state=State.FAILED) == {"rebated-skus"}
+    assert suite.caught(rewards, draw, state=RewardState.FAILED) == {"rebated-skus"}
     assert suite.caught(rewards, points) == {"ledger", "rebate-orders"}
     assert suite.caught(orders, order) == {"rebate-orders"}

@@ -1,3 +1,5 @@
+"""Defining, changing and closing rebates."""
+
 import pytest
 
 from tests.harness import at_once, invalid
@@ -34,7 +36,7 @@ def test_a_rebate_can_move_to_another_behavior(promotion):
     assert (paid(promotion), paid(promotion, behavior=f"{promotion.id}-next")) == ([], [10])
 
 
-def test_a_refused_or_trial_change_leaves_the_rebate_paying(client, promotion):
+def test_a_refused_or_validate_only_change_leaves_the_rebate_paying(client, promotion):
     promotion.put(credit(10))
     closed = promotion.rebate(credit(99), state=pb.REBATE_STATE_CLOSED)
     client.rebate.put_rebate(rebate=closed, validate_only=True)
@@ -90,8 +92,8 @@ def test_racing_puts_stop_at_the_limit_of_open_rebates(promotion):
     ],
 )
 def test_a_bad_rebate_names_its_field_and_is_not_stored(suite, client, field, change):
-    sound = {"id": suite.new("rebate"), "behavior": "never", "rewards": [credit(1)]}
+    valid = {"id": suite.new("rebate"), "behavior": "never", "rewards": [credit(1)]}
     with invalid(f"rebate.{field}"):
-        client.rebate.put_rebate(rebate=pb.Rebate(**sound | change))
+        client.rebate.put_rebate(rebate=pb.Rebate(**valid | change))
     with pytest.raises(NotFound):
-        client.rebate.get_rebate(rebate_id=sound["id"])
+        client.rebate.get_rebate(rebate_id=valid["id"])

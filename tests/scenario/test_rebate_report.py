@@ -1,3 +1,5 @@
+"""Reported behaviours: what they earn, idempotency and listing."""
+
 from datetime import timedelta
 
 import pytest
@@ -15,7 +17,7 @@ def test_two_rewards_of_the_same_kind_are_both_paid(suite, promotion):
     assert promotion.holdings(user) == (20, 2)
 
 
-def test_each_rebate_pays_from_its_least_amount(suite, promotion):
+def test_each_rebate_pays_from_its_min_amount(suite, promotion):
     promotion.put(credit(1), min_amount=1000)
     promotion.put(credit(5, "CNY"), id=f"{promotion.id}-big", min_amount=5000)
     for amount, points, fen in [(999, 0, 0), (1000, 1, 0), (5000, 1, 5)]:

@@ -1,8 +1,11 @@
+"""Reversals take back the right amount, in any order and through outages."""
+
 import pytest
 
 from tests.harness import at_once, eventually
 from tests.scenario.rebates import PENDING, credit, states
 from windfall.api.activity.v1.activity_pb2 import Activity, Sku
+from windfall.api.rebate.v1.rebate_pb2 import ReportBehaviorResponse, ReverseBehaviorResponse
 from windfall.errors import LimitExceeded, RequestIdReused
 from windfall.rebate.tables import takebacks
 
@@ -63,7 +66,8 @@ def test_a_reversal_counts_once_and_never_past_the_amount(payment):
 
 
 def test_a_report_that_races_its_reversal_leaves_nothing(payment):
-    at_once(lambda call: call(), [payment.report, payment.reverse])
+    replies = at_once(lambda call: call(), [payment.report, payment.reverse])
+    assert list(map(type, replies)) == [ReportBehaviorResponse, ReverseBehaviorResponse]
     assert payment.holdings() == (0, 0)
 
 
@@ -105,7 +109,7 @@ def test_another_origin_cannot_reverse_it(suite, payment):
 @pytest.mark.parametrize(
     "fault", [("failing", "Grant"), ("losing_replies", "Reclaim"), ("losing_replies", "RevokeDraws")]
 )
-def test_the_completer_finishes_what_an_outage_left(suite, payment, fault):
+def test_the_recovery_worker_resumes_what_an_outage_left(suite, payment, fault):
     with getattr(suite.faults, fault[0])(fault[1]):
         assert (PENDING in states(payment.report())) == (fault[1] == "Grant")
         assert not all(each.settled for each in payment.reverse(request_id="refund").takebacks)

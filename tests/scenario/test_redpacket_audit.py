@@ -1,3 +1,5 @@
+"""The audit catches each way in which a packet's rows can be wrong."""
+
 import pytest
 import sqlalchemy as sa
 

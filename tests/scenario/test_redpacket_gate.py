@@ -8,8 +8,8 @@ from redis import Redis
 from tests.harness import Suite, at_once
 from tests.harness.packets import crowd, current, grab_all, send
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
-from windfall.redpacket.domain.packet import Hand
-from windfall.redpacket.gate import Gate
+from windfall.redpacket.domain.packet import GrabCommand
+from windfall.redpacket.grabs.gate import GrabGate
 from windfall.redpacket.tables import grabs
 
 
@@ -27,7 +27,7 @@ def redis(suite):
 
 @pytest.fixture
 def gate(suite):
-    return suite.app("redpacket").singleton(Gate)
+    return suite.app("redpacket").singleton(GrabGate)
 
 
 def winners(suite, packet, users):
@@ -35,25 +35,25 @@ def winners(suite, packet, users):
     return sum(reply.outcome == pb.OUTCOME_WON and not reply.replayed for reply in replies)
 
 
-def propose(suite, gate, *hands):
-    return suite.run(gate.propose([Hand(packet.id, user) for packet, user in hands]))
+def propose(suite, gate, *attempts):
+    return suite.run(gate.propose([GrabCommand(packet.id, user) for packet, user in attempts]))
 
 
-def test_the_gate_deals_each_user_one_share_and_remembers_it(suite, gate):
+def test_the_gate_proposes_one_share_to_each_user_and_remembers_it(suite, gate):
     one, two = send(suite, 10, 6), send(suite, 10, 1)
     users = ["Ab", "ab", "16", "016", "张三", "🧧"]
-    hands = [(one, "Ab"), (two, "Ab"), (two, "ab"), *((one, user) for user in users), (one, "late")]
-    assert propose(suite, gate, *hands) == [0, 0, None, 0, 1, 2, 3, 4, 5, None]
+    attempts = [(one, "Ab"), (two, "Ab"), (two, "ab"), *((one, user) for user in users), (one, "late")]
+    assert propose(suite, gate, *attempts) == [0, 0, None, 0, 1, 2, 3, 4, 5, None]
     assert propose(suite, gate, (one, "late"), (one, "016")) == [None, 3]
 
 
 def test_the_list_holds_every_share_and_its_keys_expire(suite, gate, redis):
     packet = send(suite, 2001, 2001, ttl={"seconds": 3600})
-    shares, dealt = gate.keys(packet.id)
+    shares, proposed = gate.keys(packet.id)
     assert list(map(int, redis.lrange(shares, 0, -1))) == list(range(2001))
     grab_all(suite, packet, crowd(suite, 1000))
-    assert (redis.llen(shares), redis.hlen(dealt)) == (1001, 1000)
-    assert all(0 < redis.ttl(key) <= 3600 for key in (shares, dealt))
+    assert (redis.llen(shares), redis.hlen(proposed)) == (1001, 1000)
+    assert all(0 < redis.ttl(key) <= 3600 for key in (shares, proposed))
 
 
 def test_an_unknown_packet_leaves_nothing_in_redis(suite, gate, redis):
@@ -62,7 +62,7 @@ def test_an_unknown_packet_leaves_nothing_in_redis(suite, gate, redis):
     assert not redis.exists(*gate.keys(unknown.id))
 
 
-def test_a_share_that_was_dealt_and_never_committed_is_still_won(suite, gate):
+def test_a_share_that_was_proposed_and_never_committed_is_still_won(suite, gate):
     packet = send(suite, 100, 3)
     propose(suite, gate, (packet, "gone"))
     users = crowd(suite, 3)
@@ -72,18 +72,18 @@ def test_a_share_that_was_dealt_and_never_committed_is_still_won(suite, gate):
     )
 
 
-@pytest.mark.parametrize("mishap", ["flushed", "restored", "overwritten"])
-def test_after_6_of_10_exactly_4_more_win(suite, gate, redis, mishap):
+@pytest.mark.parametrize("failure", ["flushed", "restored", "overwritten"])
+def test_after_6_of_10_exactly_4_more_win(suite, gate, redis, failure):
     packet, early = send(suite, 100, 10), crowd(suite, 6)
-    shares, dealt = gate.keys(packet.id)
+    shares, proposed = gate.keys(packet.id)
     backup = redis.dump(shares)
     assert winners(suite, packet, early) == 6
 
-    redis.delete(shares, dealt)
+    redis.delete(shares, proposed)
     redis.script_flush()
-    if mishap == "restored":
+    if failure == "restored":
         redis.restore(shares, 60_000, backup)
-    if mishap == "overwritten":
+    if failure == "overwritten":
         redis.rpush(shares, 99, -1, 7, 7, 7)
 
     assert winners(suite, packet, early + crowd(suite, 20)) == 4

@@ -1,3 +1,5 @@
+"""Grabbing packets: races, replays, batches, listing and bad input."""
+
 from collections import Counter
 
 import pytest
@@ -6,9 +8,9 @@ from tests.harness import at_once, eventually, invalid
 from tests.harness.packets import crowd, current, grab, grab_all, send
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
 from windfall.errors import InvalidArgument, NotFound
-from windfall.redpacket.domain.packet import Hand
+from windfall.redpacket.domain.packet import GrabCommand
+from windfall.redpacket.grabs.winner_cache import WinnerCache
 from windfall.redpacket.tables import grabs
-from windfall.redpacket.winners import Winners
 from windfall.wire import from_error_message
 
 UNKNOWN_IDS = ["nope", "0" * 35, "f" * 35, "🧧"]
@@ -52,10 +54,10 @@ def test_a_closed_packet_gives_the_same_answers_from_sql_and_from_memory(suite, 
     packet, winner = send(suite, 100, count, ttl={"seconds": 60}), suite.new()
     amount = grab(suite, packet, winner).amount
     suite.clock.advance(seconds=60)
-    caches = [node.apps["redpacket"].singleton(Winners) for node in suite.nodes]
+    caches = [node.apps["redpacket"].singleton(WinnerCache) for node in suite.nodes]
 
     def answers_hold():
-        in_memory = all(cache.answer(Hand(packet.id, winner)) for cache in caches)
+        in_memory = all(cache.result_of(GrabCommand(packet.id, winner)) for cache in caches)
         assert grab_all(suite, packet, [winner, suite.new()]) == [
             pb.GrabResponse(outcome=pb.OUTCOME_WON, amount=amount, replayed=True, unit="points"),
             pb.GrabResponse(outcome=loss, unit="points"),
@@ -115,9 +117,9 @@ def test_an_unknown_packet_is_not_found(client, packet_id):
 
 def test_each_grab_of_a_batch_stands_alone(suite, client):
     packets, user = [send(suite, total, 1) for total in range(1, 9)], suite.new()
-    hands = [("nope", user), (packets[0].id, ""), ("0" * 35, user), *((each.id, user) for each in packets)]
+    attempts = [("nope", user), (packets[0].id, ""), ("0" * 35, user), *((each.id, user) for each in packets)]
     results = client.redpacket.batch_grab(
-        requests=[pb.GrabRequest(packet_id=packet_id, user_id=user_id) for packet_id, user_id in hands]
+        requests=[pb.GrabRequest(packet_id=packet_id, user_id=user_id) for packet_id, user_id in attempts]
     ).results
     errors = [from_error_message(result.error) for result in results[:3]]
     assert list(map(type, errors)) == [NotFound, InvalidArgument, NotFound]

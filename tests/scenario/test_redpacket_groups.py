@@ -1,3 +1,5 @@
+"""Packets in group chats: scopes, recipients, share bounds, other funders and closing."""
+
 import pytest
 
 from tests.harness import at_once, invalid
@@ -30,7 +32,7 @@ def test_only_recipients_win(suite):
         send(suite, 10, 4, recipient_ids=invited)
 
 
-def test_one_call_draws_a_chat(suite, client):
+def test_one_call_gets_every_packet_of_a_chat(suite, client):
     viewer = suite.new()
     won, open_, private = (
         send(suite, 9, 3),
@@ -75,14 +77,14 @@ def test_closing_races_grabs_and_the_funder_gets_the_rest(suite, client, owner, 
     packet = client.redpacket.send(sender_id=star, total=1000, count=50, **{field: funder}).packet
     assert (packet.sender_id, getattr(packet, field)) == (star, funder)
 
-    def act(user):
+    def grab_or_close(user):
         return (
             grab(suite, packet, user).amount
             if user
             else client.redpacket.close_packet(packet_id=packet.id) and 0
         )
 
-    won = sum(at_once(act, [*crowd(suite, 10), "", "", *crowd(suite, 10)]))
+    won = sum(at_once(grab_or_close, [*crowd(suite, 10), "", "", *crowd(suite, 10)]))
     suite.wait_for_events()
     assert (client.credit.get_balance(**{owner: funder}).balance, suite.balance(star)) == (1000 - won, 0)
     assert (current(suite, packet).state, grab(suite, packet).outcome) == (

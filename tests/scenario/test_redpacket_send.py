@@ -1,3 +1,5 @@
+"""Sending packets: splits, idempotency, refusals and bad input."""
+
 from collections import Counter
 
 import pytest
@@ -40,7 +42,7 @@ def test_no_share_is_0(suite, split):
 
 
 def test_a_fair_packet_favours_no_position(suite, client):
-    """Unshuffled, 19 in 10 would never give the first hand more than 2."""
+    """Unshuffled, 19 in 10 would never give the first grab more than 2."""
     sender, users = suite.user_with(19 * 50), crowd(suite, 10)
     sent = at_once(lambda _: client.redpacket.send(sender_id=sender, total=19, count=10).packet, range(50))
     requests = [pb.GrabRequest(packet_id=packet.id, user_id=user) for packet in sent for user in users]

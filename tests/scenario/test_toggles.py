@@ -1,3 +1,5 @@
+"""Toggles that degrade calls, limit rates and turn the Redis gate off."""
+
 import grpc
 import pytest
 from google.rpc.error_details_pb2 import RetryInfo
@@ -10,8 +12,8 @@ from tests.harness.packets import crowd, grab, send
 from windfall.api.errors.v1.errors_pb2 import REASON_DEGRADED, REASON_RATE_LIMITED
 from windfall.api.redpacket.v1 import redpacket_pb2, redpacket_pb2_grpc
 from windfall.errors import Degraded, NotFound, RateLimited
-from windfall.redpacket.domain.packet import Hand
-from windfall.redpacket.gate import Gate
+from windfall.redpacket.domain.packet import GrabCommand
+from windfall.redpacket.grabs.gate import GrabGate
 
 
 @pytest.fixture
@@ -57,6 +59,7 @@ def test_work_in_flight_is_finished(suite):
     user = fair.player()
     with suite.faults.failing("BatchRoll"):
         at_once(fair.draw, [user])
+    assert not fair.draws(user)[0].finished
     with suite.toggled(degrade__draw="on"):
         suite.clock.advance(minutes=2)
         eventually(lambda: fair.draws(user)[0].finished)
@@ -123,9 +126,9 @@ def window_in_redis(suite, user):
 
 
 def test_with_the_gate_off_redis_proposes_nothing(suite):
-    packet, gate = send(suite, 9, 3), suite.app("redpacket").singleton(Gate)
+    packet, gate = send(suite, 9, 3), suite.app("redpacket").singleton(GrabGate)
     with suite.toggled(gate__grab="off"):
-        assert suite.run(gate.propose([Hand(packet.id, "ann")])) == [None]
+        assert suite.run(gate.propose([GrabCommand(packet.id, "ann")])) == [None]
         assert sum(grab(suite, packet, user).amount for user in crowd(suite, 4)) == 9
 
 

@@ -1,3 +1,5 @@
+"""Calendar days and streaks."""
+
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -6,7 +8,7 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from windfall.errors import InvalidArgument
-from windfall.rebate.domain.days import Streak, day_of, extended, parse_day, standing
+from windfall.rebate.domain.days import Streak, current_length, day_of, extend_streak, parse_day
 
 
 def micros(text):
@@ -41,8 +43,8 @@ def test_other_spellings_are_refused(text):
 
 
 @pytest.mark.parametrize(("today", "length"), [("2026-12-31", 5), ("2027-01-01", 5), ("2027-01-02", 0)])
-def test_a_streak_stands_until_a_whole_day_is_missed(today, length):
-    assert standing(Streak(date(2026, 12, 31), 5), date.fromisoformat(today)) == length
+def test_a_streak_lasts_until_a_whole_day_is_missed(today, length):
+    assert current_length(Streak(date(2026, 12, 31), 5), date.fromisoformat(today)) == length
 
 
 @seed(1)
@@ -50,6 +52,6 @@ def test_a_streak_stands_until_a_whole_day_is_missed(today, length):
 def test_a_streak_counts_the_days_in_a_row(offsets):
     streak = None
     for offset in sorted(offsets):
-        streak = extended(streak, date(2028, 2, 15) + timedelta(days=offset))
+        streak = extend_streak(streak, date(2028, 2, 15) + timedelta(days=offset))
         last_missed = max(set(range(-1, offset)) - offsets)
         assert streak.length == offset - last_missed

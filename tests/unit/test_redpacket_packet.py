@@ -1,18 +1,20 @@
+"""A packet's state changes, and its id."""
+
 from random import Random
 
 import pytest
 
-from windfall.redpacket.domain.free import FreeShares
+from windfall.redpacket.domain.free_shares import FreeShares
 from windfall.redpacket.domain.ids import could_be_packet_id, new_packet_id, slot_of_packet
 from windfall.redpacket.domain.packet import (
     Grab,
     Packet,
-    State,
-    ended,
-    grabbed,
+    PacketState,
+    add_grabs,
     is_overdue,
-    opened,
-    refused,
+    mark_ended,
+    mark_opened,
+    mark_refused,
 )
 
 RECORDED = Packet(
@@ -37,19 +39,19 @@ RECORDED = Packet(
 
 
 def after(*batches):
-    packet = opened(RECORDED, now=1000)
+    packet = mark_opened(RECORDED, now=1000)
     for amounts in batches:
         free = FreeShares(packet.free)
         places = enumerate(amounts, packet.grabbed_count + 1)
         grabs = [Grab("p", f"user{place}", free.take(None), amount, place, 1001) for place, amount in places]
-        packet = grabbed(packet, grabs, free, now=1001)
+        packet = add_grabs(packet, grabs, free, now=1001)
     return packet
 
 
 def test_the_last_grab_closes_the_packet():
-    assert after([3, 7, 7]).state == State.OPENED
+    assert after([3, 7, 7]).state == PacketState.OPENED
     packet = after([3, 7, 7], [3])
-    assert (packet.state, packet.remaining_amount, packet.closed_at) == (State.SOLD_OUT, 0, 1001)
+    assert (packet.state, packet.remaining_amount, packet.closed_at) == (PacketState.SOLD_OUT, 0, 1001)
 
 
 @pytest.mark.parametrize("batches", [[[3, 7, 7, 3]], [[3, 7], [7, 3]], [[3], [7], [7], [3]]])
@@ -58,17 +60,17 @@ def test_the_luckiest_is_the_earliest_of_the_largest(batches):
     assert (packet.luckiest_user_id, packet.luckiest_amount, packet.luckiest_position) == ("user2", 7, 2)
 
 
-def test_a_life_is_counted_from_the_opening():
+def test_the_ttl_is_counted_from_the_opening():
     assert [is_overdue(after(), now) for now in (1099, 1100)] == [False, True]
 
 
 def test_expiry_returns_what_nobody_grabbed():
-    packet = ended(after([3, 7]), now=1100)
+    packet = mark_ended(after([3, 7]), now=1100)
     assert (packet.grabbed_amount, packet.returned_amount, packet.remaining_amount) == (10, 10, 0)
 
 
 @pytest.mark.parametrize(
-    "packet", [RECORDED, refused(RECORDED, balance=0), after([5] * 4), ended(after(), 1100)]
+    "packet", [RECORDED, mark_refused(RECORDED, balance=0), after([5] * 4), mark_ended(after(), 1100)]
 )
 def test_only_an_open_packet_can_be_overdue(packet):
     assert not is_overdue(packet, now=10**9)

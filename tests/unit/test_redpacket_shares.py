@@ -1,9 +1,11 @@
+"""The set of free shares, and the pages of amounts."""
+
 from random import Random
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from windfall.redpacket.domain.free import MAX_BYTES, FreeShares
+from windfall.redpacket.domain.free_shares import MAX_BYTES, FreeShares
 from windfall.redpacket.domain.pages import SHARES_PER_PAGE, amount_of, page_of, paginate
 
 

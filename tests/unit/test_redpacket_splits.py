@@ -1,3 +1,5 @@
+"""The three ways to split a total."""
+
 from collections import Counter
 from itertools import pairwise
 from random import Random
@@ -8,18 +10,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from windfall.errors import InvalidArgument
-from windfall.redpacket.domain.splits import MAX_SHARES, Split, Terms, cut
+from windfall.redpacket.domain.splits import MAX_SHARES, Split, SplitSpec, split_total
 
 every_split = pytest.mark.parametrize("split", Split)
 
 
 def by_position(split, total, count, rounds):
     random = Random(7)
-    return list(zip(*(cut(Terms(split, total, count), random) for _ in range(rounds)), strict=True))
+    return list(
+        zip(*(split_total(SplitSpec(split, total, count), random) for _ in range(rounds)), strict=True)
+    )
 
 
 def test_100_in_18_equal_shares_is_ten_6s_and_eight_5s():
-    assert Counter(cut(Terms(Split.EQUAL, 100, 18), Random(1))) == {6: 10, 5: 8}
+    assert Counter(split_total(SplitSpec(Split.EQUAL, 100, 18), Random(1))) == {6: 10, 5: 8}
 
 
 @every_split
@@ -36,7 +40,7 @@ def test_100_in_18_equal_shares_is_ten_6s_and_eight_5s():
 )
 def test_an_impossible_split_names_its_field(split, total, count, field):
     with pytest.raises(InvalidArgument) as refusal:
-        cut(Terms(split, total, count), Random(1))
+        split_total(SplitSpec(split, total, count), Random(1))
     assert refusal.value.metadata["field"] == field
 
 
@@ -50,15 +54,15 @@ def test_a_tight_total_gives_no_share_of_0(split, total, count):
 @settings(derandomize=True, deadline=None)
 @given(count=st.integers(1, 300), spare=st.integers(0, 50) | st.integers(0, 10**15 - 300), seed=st.integers())
 def test_shares_are_positive_and_sum_to_the_total(split, count, spare, seed):
-    shares = cut(Terms(split, count + spare, count), Random(seed))
+    shares = split_total(SplitSpec(split, count + spare, count), Random(seed))
     assert (len(shares), sum(shares)) == (count, count + spare)
     assert min(shares) >= 1
     assert split != Split.EQUAL or max(shares) - min(shares) <= 1
 
 
 @every_split
-def test_the_largest_packet_is_cut_exactly(split):
-    shares = cut(Terms(split, 10**15, MAX_SHARES), Random(1))
+def test_the_largest_packet_is_split_exactly(split):
+    shares = split_total(SplitSpec(split, 10**15, MAX_SHARES), Random(1))
     assert (len(shares), sum(shares)) == (MAX_SHARES, 10**15)
     assert min(shares) >= 1
 
@@ -72,20 +76,20 @@ def test_every_position_has_the_same_mean(split, total, count):
 
 
 def test_fair_shares_spread_from_1_to_about_twice_the_mean():
-    seen = Counter(cut(Terms(Split.FAIR, 100_000, 10_000), Random(1)))
+    seen = Counter(split_total(SplitSpec(Split.FAIR, 100_000, 10_000), Random(1)))
     assert all(seen[amount] > 200 for amount in range(1, 19))
     assert sum(times for amount, times in seen.items() if amount > 20) < 20
 
 
-def test_speed_favours_early_hands():
+def test_speed_favours_early_grabs():
     means = [fmean(shares) for shares in by_position(Split.SPEED, 10_000, 6, 2_000)]
     assert all(early > 1.5 * late for early, late in pairwise(means[:-1]))
 
 
 @pytest.mark.parametrize("split", Split)
 @given(st.integers(1, 40), st.integers(1, 50), st.integers(0, 50), st.floats(0, 1), st.integers())
-def test_shares_keep_within_any_bounds_that_can_be_met(split, count, least, room, fill, seed):
-    total = count * least + int(count * room * fill)
-    shares = cut(Terms(split, total, count, least, least + room), Random(seed))
+def test_shares_keep_within_any_bounds_that_can_be_met(split, count, least, width, fill, seed):
+    total = count * least + int(count * width * fill)
+    shares = split_total(SplitSpec(split, total, count, least, least + width), Random(seed))
     assert (sum(shares), len(shares)) == (total, count)
-    assert least <= min(shares) and max(shares) <= least + room
+    assert least <= min(shares) and max(shares) <= least + width

@@ -1,8 +1,10 @@
+"""The audit's checks of orders, rewards and takebacks, against each other and against what was paid."""
+
 from collections.abc import Iterator
 
 from windfall.audit import Check, Fact, row_name
 from windfall.audit.shared import BUDGET_SLICES, BUDGETS, LEDGER, REBATED_SKUS, TAKEBACKS
-from windfall.rebate.domain.orders import Reward, State
+from windfall.rebate.domain.orders import Reward, RewardState
 from windfall.rebate.tables import members, orders, rewards, slices, takebacks
 from windfall.store import View
 from windfall.values import MAX_AMOUNT
@@ -12,8 +14,8 @@ REVERSALS = Check("reversals", "a reward is asked back once, and no more than it
 
 
 def audit(view: View) -> Iterator[Fact]:
-    for member in view.scan(members):
-        yield REBATE_ORDERS.expects((member.user_id,), row_name(members, member), member.orders)
+    for user in view.scan(members):
+        yield REBATE_ORDERS.expects((user.user_id,), row_name(members, user), user.orders)
     for order in view.scan(orders):
         row = row_name(orders, order)
         yield REBATE_ORDERS.finds((order.user_id,), row)
@@ -22,7 +24,7 @@ def audit(view: View) -> Iterator[Fact]:
         row = row_name(rewards, reward)
         yield REBATE_ORDERS.finds((reward.user_id, reward.order_id), row)
         if reward.is_owed:
-            yield _delivery(reward, row)
+            yield _delivery_fact(reward, row)
         if reward.budgeted:
             yield BUDGET_SLICES.finds(("rebate", reward.campaign, reward.unit), row, reward.amount)
             yield BUDGETS.finds((reward.campaign, reward.unit), row, reward.amount)
@@ -30,8 +32,10 @@ def audit(view: View) -> Iterator[Fact]:
             yield REVERSALS.expects((reward.user_id, reward.id), row, reward.reversed)
         if reward.reversed > reward.amount:
             yield REVERSALS.broken(row, "more was asked back than it gave")
-    for held in view.scan(slices):
-        yield BUDGET_SLICES.expects(("rebate", held.owner, held.unit), row_name(slices, held), held.spent)
+    for allowance in view.scan(slices):
+        yield BUDGET_SLICES.expects(
+            ("rebate", allowance.owner, allowance.unit), row_name(slices, allowance), allowance.spent
+        )
     for takeback in view.scan(takebacks):
         row = row_name(takebacks, takeback)
         yield REVERSALS.finds((takeback.user_id, takeback.reward_id), row, takeback.due)
@@ -42,10 +46,10 @@ def audit(view: View) -> Iterator[Fact]:
             yield TAKEBACKS.allows(key, row, MAX_AMOUNT if takeback.sku_id else takeback.due)
 
 
-def _delivery(reward: Reward, row: str) -> Fact:
+def _delivery_fact(reward: Reward, row: str) -> Fact:
     if not reward.sku_id:  # pending or not, its event pays it
         return LEDGER.awaits(
             (reward.user_id, "rebate", reward.id, reward.unit, reward.amount), row, reward.created_at
         )
-    claims = REBATED_SKUS.expects if reward.state == State.DELIVERED else REBATED_SKUS.allows
+    claims = REBATED_SKUS.expects if reward.state == RewardState.DELIVERED else REBATED_SKUS.allows
     return claims((reward.user_id, reward.id, reward.sku_id), row)

@@ -1,3 +1,5 @@
+"""The service's figures for a campaign report, and the look-up of a request by its id."""
+
 from collections.abc import Iterator
 
 from windfall.rebate.tables import orders, reversals, rewards, takebacks

@@ -1,25 +1,29 @@
-"""A member's lock guards all that is theirs. Locks are taken on members, then on rewards or slices."""
+"""The rebate service's tables.
+
+A user's row in `members` is the lock for their orders, caps and reversals. A transaction locks that row
+first, and then any rewards or budget allowances.
+"""
 
 from windfall.allowances import allowance_table
 from windfall.api.rebate.v1.rebate_pb2 import Rebate
 from windfall.rebate.domain.caps import Usage
-from windfall.rebate.domain.orders import Cause, Member, Order, Reward
-from windfall.rebate.domain.reversals import Reversal, Takeback, Undone
-from windfall.rebate.domain.rules import Roster
+from windfall.rebate.domain.orders import OrderKey, RebateOrder, RebateUser, Reward
+from windfall.rebate.domain.reversals import Reversal, ReversalTotal, Takeback
+from windfall.rebate.domain.rules import OpenRuleIndex
 from windfall.store import Schema
 from windfall.store.catalog import Catalog
 
 schema = Schema("windfall.rebate")
 
 rebates = Catalog(schema, "rebates", Rebate)
-rosters = schema.catalog("rosters", Roster, key=("behavior",), text=("lines",))
+rosters = schema.catalog("rosters", OpenRuleIndex, key=("behavior",), text=("lines",))
 
-members = schema.shard("members", Member, key=("user_id",))
-orders = schema.split("orders", Order, key=Cause._fields, unique=[("user_id", "number")])
+members = schema.shard("members", RebateUser, key=("user_id",))
+orders = schema.split("orders", RebateOrder, key=OrderKey._fields, unique=[("user_id", "number")])
 rewards = schema.split("rewards", Reward, key=("user_id", "order_id", "place"), indexes=[("tried_at",)])
 usages = schema.shard("usages", Usage, key=Usage._fields[:-1])
 slices = allowance_table(schema)
-undone = schema.shard("undone", Undone, key=("user_id", "origin", "report_id"))
+undone = schema.shard("undone", ReversalTotal, key=("user_id", "origin", "report_id"))
 reversals = schema.shard("reversals", Reversal, key=("user_id", "origin", "request_id"))
 takebacks = schema.shard(
     "takebacks", Takeback, key=("user_id", "reversal_id", "place"), indexes=[("tried_at",)]

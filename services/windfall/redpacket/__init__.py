@@ -1,1 +1,1 @@
-"""Red packets: a sender's credit, cut into shares that a crowd races for."""
+"""Red packets: a sender's credit, split into shares that a crowd races to grab."""

@@ -1,3 +1,5 @@
+"""The audit's checks of packets, grabs and rains, against each other and against credit's ledger."""
+
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -6,11 +8,11 @@ import sqlalchemy as sa
 
 from windfall.audit import Check, Fact, row_name
 from windfall.audit.shared import LEDGER
-from windfall.redpacket.domain.free import FreeShares
-from windfall.redpacket.domain.packet import FUNDED, Grab, Packet, State
+from windfall.redpacket.domain.free_shares import FreeShares
+from windfall.redpacket.domain.packet import FUNDED, Grab, Packet, PacketState
 from windfall.redpacket.domain.pages import SharePage, shares_on
-from windfall.redpacket.domain.rain import Stage
-from windfall.redpacket.rain.definitions import as_packet
+from windfall.redpacket.domain.rain import FundingStage
+from windfall.redpacket.rains.lookup import rain_as_packet
 from windfall.redpacket.tables import fundings, grabs, packets, rains, receipts, share_pages
 from windfall.store import Key, Table, View
 from windfall.store.table import R
@@ -25,8 +27,8 @@ RAINS = Check("rains", "a rain's parts hold its total and its shares", spans_dat
 ONE_PER_RAIN = Check("one-per-rain", "a user has at most one share of a rain")
 
 
-class _Owner(NamedTuple):
-    """What a row needs to know of its packet. The first two are None if the packet's row is gone."""
+class _PacketInfo(NamedTuple):
+    """What the audit of a row needs from its packet. `unit` and `rain_id` are None if that is missing."""
 
     unit: str | None
     rain_id: str | None
@@ -41,18 +43,18 @@ def audit(view: View) -> Iterator[Fact]:
         yield from _packet_facts(packet)
     for receipt in view.scan(receipts):
         yield RECEIPTS.finds((receipt.packet_id,), row_name(receipts, receipt))
-    for owner, pages in _by_packet(view, share_pages):
+    for info, pages in _by_packet(view, share_pages):
         for page in pages:
-            yield from _page_facts(page, owner.free)
-    for owner, own in _by_packet(view, grabs):
-        yield from _grab_facts(own, *owner)
+            yield from _page_facts(page, info.free)
+    for info, own in _by_packet(view, grabs):
+        yield from _grab_facts(own, *info)
     yield from _repeat_winners(view)
 
 
 def _rain_facts(view: View) -> Iterator[Fact]:
-    for funding in view.select(fundings, fundings.c.stage != Stage.REFUSED.value):
-        whole = as_packet(rains.read(view.one(rains.table, (funding.rain_id,))).message, funding)
-        row, under_way = row_name(fundings, funding), funding.stage == Stage.RECORDED
+    for funding in view.select(fundings, fundings.c.stage != FundingStage.REFUSED.value):
+        whole = rain_as_packet(rains.read(view.one(rains.table, (funding.rain_id,))).message, funding)
+        row, under_way = row_name(fundings, funding), funding.stage == FundingStage.RECORDED
         yield (LEDGER.allows if under_way else LEDGER.expects)(_payment(whole), row)
         for what, amount in (("total", whole.total), ("shares", whole.shares)):
             yield (RAINS.allows if under_way else RAINS.expects)((whole.id, what), row, amount)
@@ -69,7 +71,7 @@ def _packet_facts(packet: Packet) -> Iterator[Fact]:
         yield RAINS.finds((packet.rain_id, "shares"), row, packet.shares)
     else:
         yield RECEIPTS.expects(key, row)
-        if packet.state != State.REFUSED:
+        if packet.state != PacketState.REFUSED:
             yield (LEDGER.expects if packet.state in FUNDED else LEDGER.allows)(_payment(packet), row)
     if packet.state not in FUNDED:
         return
@@ -120,20 +122,23 @@ def _grab_facts(own: list[Grab], unit: str | None, rain_id: str | None, free: Fr
     yield SUMMARIES.finds((packet_id, "luckiest", best.user_id, best.amount, best.position), rows)
 
 
-def _by_packet(view: View, table: Table[R]) -> Iterator[tuple[_Owner, list[R]]]:
+def _by_packet(view: View, table: Table[R]) -> Iterator[tuple[_PacketInfo, list[R]]]:
     for part, owners in zip(view.parts(table), view.parts(packets), strict=True):
-        free = sa.case((owners.c.state == State.OPENED.value, owners.c.free))
+        free = sa.case((owners.c.state == PacketState.OPENED.value, owners.c.free))
         query = (
             sa.select(owners.c.unit, owners.c.rain_id, free, part)
             .outerjoin_from(part, owners, part.c.packet_id == owners.c.id)
             .order_by(part.c.packet_id)
         )
         for (unit, rain_id, packed, _), own in groupby(view.stream(query), lambda row: row[:4]):
-            yield _Owner(unit, rain_id, FreeShares(packed or b"")), [table.to_row(row[3:]) for row in own]
+            yield (
+                _PacketInfo(unit, rain_id, FreeShares(packed or b"")),
+                [table.to_row(row[3:]) for row in own],
+            )
 
 
 def _repeat_winners(view: View) -> Iterator[Fact]:
-    """A primary key rules these out within one table, but not between the parts of a split one."""
+    """The primary key prevents a second win within one table, but not across the parts of a split table."""
     every = sa.union_all(*(sa.select(p.c.packet_id, p.c.user_id) for p in view.parts(grabs))).subquery()
     repeats = sa.select(every).group_by(*every.c).having(sa.func.count() > 1)
     for packet_id, user_id in view.connection.execute(repeats).all():

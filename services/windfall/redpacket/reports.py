@@ -1,6 +1,8 @@
+"""The service's figures for a campaign report, and the look-up of a Send by its request id."""
+
 from collections.abc import Iterator
 
-from windfall.redpacket.domain.packet import State
+from windfall.redpacket.domain.packet import PacketState
 from windfall.redpacket.tables import grabs, packets, receipts
 from windfall.runtime.reports import Figure, Period, RequestRecord, add_up
 from windfall.store import View
@@ -14,7 +16,7 @@ def figures(view: View, period: Period) -> Iterator[Figure]:
     ]
     won = period.holds(packet.campaign, grab.grabbed_at)
     yield from add_up(view, "grabbed", joined, won, amount=grab.amount, by=[packet.unit])
-    closed = period.holds(packet.campaign, packet.closed_at), packet.state != State.SOLD_OUT.value
+    closed = period.holds(packet.campaign, packet.closed_at), packet.state != PacketState.SOLD_OUT.value
     yield from add_up(view, "left over", packets, *closed, amount=packet.returned_amount, by=[packet.unit])
 
 

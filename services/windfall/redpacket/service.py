@@ -1,10 +1,14 @@
+"""Wires the red packet service's RPCs, workers, audit and reports together."""
+
 from windfall.api.redpacket.v1.redpacket_pb2 import DESCRIPTOR
-from windfall.redpacket import rpc
+from windfall.redpacket.admin import rpc as admin_rpc
 from windfall.redpacket.audit import audit
-from windfall.redpacket.complete import complete_sends
-from windfall.redpacket.expire import expire_packets
+from windfall.redpacket.grabs import rpc as grabs_rpc
 from windfall.redpacket.history import past_events
-from windfall.redpacket.rain.complete import complete_rains
+from windfall.redpacket.packets import rpc as packets_rpc
+from windfall.redpacket.packets.close import expire_packets
+from windfall.redpacket.packets.recovery import resume_sends
+from windfall.redpacket.rains.recovery import resume_rains
 from windfall.redpacket.reports import figures, find_request
 from windfall.redpacket.tables import schema
 from windfall.runtime import Service
@@ -12,9 +16,9 @@ from windfall.runtime import Service
 SERVICE = Service(
     schema,
     DESCRIPTOR.services_by_name["RedPacketService"],
-    [rpc],
+    [packets_rpc, grabs_rpc, admin_rpc],
     audit,
-    workers=(complete_sends, complete_rains, expire_packets),
+    workers=(resume_sends, resume_rains, expire_packets),
     calls=("credit",),
     figures=figures,
     find_request=find_request,

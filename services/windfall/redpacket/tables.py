@@ -1,5 +1,8 @@
-"""All of a packet's rows share its slot. The packet's row is the one lock, and guards the others.
-A rain's definition guards its funding."""
+"""The red packet service's tables.
+
+All of a packet's rows share its slot. A writer locks the packet's row before it changes any of them, and
+locks a rain's definition before it changes the rain's funding.
+"""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""The most that one user can earn from a rule in a period."""
+"""Caps: the most that one user can earn from a rule in a period."""
 
 from datetime import date, timedelta
 from enum import StrEnum
@@ -7,7 +7,7 @@ from typing import NamedTuple
 MAX_CAPS = 10
 
 
-class Period(StrEnum):
+class CapPeriod(StrEnum):
     DAY = "day"
     WEEK = "week"
     MONTH = "month"
@@ -27,9 +27,9 @@ class Usage(NamedTuple):
 
 
 class Cap(NamedTuple):
-    period: Period
+    period: CapPeriod
     unit: str  # empty for a cap on the number of behaviours
-    most: int
+    limit: int
 
-    def counter(self, user_id: str, rebate_id: str, day: date) -> tuple[str, str, str, str]:
+    def usage_key(self, user_id: str, rebate_id: str, day: date) -> tuple[str, str, str, str]:
         return user_id, rebate_id, f"{self.period} {self.period.first_day(day)}", self.unit

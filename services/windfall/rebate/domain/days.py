@@ -25,11 +25,11 @@ def parse_day(field: str, text: str) -> date:
     raise InvalidArgument(field=field, problem="must be a day, as YYYY-MM-DD")
 
 
-def standing(streak: Streak | None, today: date) -> int:
-    """The streak's length as seen today. It stands until a whole day has been missed."""
+def current_length(streak: Streak | None, today: date) -> int:
+    """The streak's length as of today. A streak lasts until a whole day has been missed."""
     return streak.length if streak and today - streak.last_day <= timedelta(days=1) else 0
 
 
-def extended(streak: Streak | None, today: date) -> Streak:
+def extend_streak(streak: Streak | None, today: date) -> Streak:
     """The streak after a check-in today, given the one that ended on an earlier day."""
-    return Streak(today, standing(streak, today) + 1)
+    return Streak(today, current_length(streak, today) + 1)

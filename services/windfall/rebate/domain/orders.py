@@ -5,14 +5,14 @@ from enum import StrEnum
 from typing import Literal, NamedTuple, Self
 
 from windfall.rebate.domain.days import Streak
-from windfall.rebate.domain.rules import Earning, Rule
+from windfall.rebate.domain.rules import Earning, RebateRule
 from windfall.values import Micros
 
 DEFAULT_CHECK_IN = "check_in"
 
 
-class Member(NamedTuple):
-    """A user's lock, under which their orders are numbered and their streaks counted."""
+class RebateUser(NamedTuple):
+    """A row of `members`. A transaction locks it to number the user's orders and count their streaks."""
 
     user_id: str
     orders: int = 0
@@ -23,8 +23,8 @@ class Member(NamedTuple):
         return self._replace(orders=self.orders + 1, updated_at=max(now, self.updated_at))
 
 
-class Cause(NamedTuple):
-    """What makes an order unique for ever: a behaviour and a day, or an origin and its request id."""
+class OrderKey(NamedTuple):
+    """An order's primary key. It ends with a check-in's behaviour and day, or a report's origin and id."""
 
     user_id: str
     operation: Literal["check_in", "report"]
@@ -32,7 +32,7 @@ class Cause(NamedTuple):
     reference: str
 
 
-class Order(NamedTuple):
+class RebateOrder(NamedTuple):
     user_id: str
     operation: Literal["check_in", "report"]
     scope: str
@@ -58,11 +58,11 @@ class Order(NamedTuple):
         return [(self.user_id, self.id, place) for place in range(self.rewards)]
 
 
-class State(StrEnum):
+class RewardState(StrEnum):
     PENDING = "pending"
     DELIVERED = "delivered"
     FAILED = "failed"
-    UNPAID = "unpaid"  # past the budget
+    UNPAID = "unpaid"  # the campaign's budget could not pay it
     CAPPED = "capped"
 
 
@@ -73,21 +73,21 @@ class Reward(NamedTuple):
     rebate_id: str
     campaign: str
     created_at: Micros
-    tried_at: Micros | None  # None once it is settled, which hides it from the completer
+    tried_at: Micros | None  # None once it is not pending, which hides it from the recovery worker
     sku_id: str  # empty for credit
     unit: str
     amount: int  # 1 for a SKU
-    needs: int  # these three say what it would have been for a smaller behaviour
+    needs: int  # with rate and per, it lets a partial reversal work out what a smaller amount earns
     rate: int
     per: int
     budgeted: bool = False
-    state: State = State.PENDING
+    state: RewardState = RewardState.PENDING
     failure: bytes = b""
     reversed: int = 0
 
     @property
     def is_owed(self) -> bool:
-        return self.state in (State.PENDING, State.DELIVERED)
+        return self.state in (RewardState.PENDING, RewardState.DELIVERED)
 
     @property
     def id(self) -> str:
@@ -95,24 +95,24 @@ class Reward(NamedTuple):
 
     @property
     def request_id(self) -> str:
-        """Of its delivery, by call and by event alike."""
+        """The idempotency key of its delivery, which the call and the event share."""
         return f"rebate:{self.id}"
 
-    def settled(self, failure: bytes) -> Self:
-        state = State.FAILED if failure else State.DELIVERED
+    def mark_settled(self, failure: bytes) -> Self:
+        state = RewardState.FAILED if failure else RewardState.DELIVERED
         return self._replace(state=state, failure=failure, tried_at=None)
 
-    def withheld(self, state: State) -> Self:
+    def mark_withheld(self, state: RewardState) -> Self:
         return self._replace(state=state, tried_at=None)
 
-    def worth(self, behavior_amount: int | None) -> int:
-        """What the user keeps of it if only this much of the behaviour stands, or none."""
+    def amount_kept(self, behavior_amount: int | None) -> int:
+        """What the user keeps if only this much of the behaviour remains. None means that nothing remains."""
         if behavior_amount is None or behavior_amount < self.needs:
             return 0
         return min(self.amount, self.rate * behavior_amount // self.per) if self.per else self.amount
 
 
-def owed(order: Order, place: int, rule: Rule, earning: Earning) -> Reward:
-    (terms, amount, needs), now = earning, order.created_at
-    gift = terms.sku_id, terms.unit, amount, needs, terms.amount, terms.per
-    return Reward(order.user_id, order.id, place, rule.id, rule.campaign, now, now, *gift)
+def new_reward(order: RebateOrder, place: int, rule: RebateRule, earning: Earning) -> Reward:
+    (spec, amount, needs), now = earning, order.created_at
+    columns = spec.sku_id, spec.unit, amount, needs, spec.amount, spec.per
+    return Reward(order.user_id, order.id, place, rule.id, rule.campaign, now, now, *columns)

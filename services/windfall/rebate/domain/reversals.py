@@ -1,4 +1,4 @@
-"""Undoing a reported behaviour, in whole or part, before or after its report arrives."""
+"""Reversing a reported behaviour, in whole or in part, before or after its report arrives."""
 
 from typing import NamedTuple, Self
 
@@ -6,8 +6,8 @@ from windfall.errors import LimitExceeded
 from windfall.values import MAX_AMOUNT, Micros
 
 
-class Undone(NamedTuple):
-    """All the reversals of one report together."""
+class ReversalTotal(NamedTuple):
+    """A row of `undone`: the sum of all the reversals of one report."""
 
     user_id: str
     origin: str
@@ -15,7 +15,7 @@ class Undone(NamedTuple):
     amount: int = 0
     whole: bool = False
 
-    def plus(self, amount: int | None, reported: int | None) -> Self:
+    def add_reversal(self, amount: int | None, reported: int | None) -> Self:
         if amount is None:
             return self._replace(whole=True)
         limit = MAX_AMOUNT if reported is None else reported
@@ -23,8 +23,8 @@ class Undone(NamedTuple):
             raise LimitExceeded(what=f"the reversals of {self.report_id!r}", limit=limit)
         return self._replace(amount=self.amount + amount)
 
-    def leaves(self, reported: int) -> int | None:
-        """How much of the behaviour stands. None if it is gone, which differs from an amount of 0."""
+    def remaining_amount(self, reported: int) -> int | None:
+        """None if the behaviour is wholly reversed. That differs from an amount of 0, which can earn."""
         return None if self.whole or (self.amount and self.amount >= reported) else reported - self.amount
 
 

@@ -22,39 +22,39 @@ class Behavior:
 
 
 class Earning(NamedTuple):
-    terms: "Terms"
+    spec: "RewardSpec"
     amount: int  # 1 for a SKU
-    needs: int  # the least amount of behaviour that earns it
+    needs: int  # the smallest amount of the behaviour that earns it
 
 
 @dataclass(frozen=True)
-class Terms:
+class RewardSpec:
     """One of a rule's rewards: a SKU, or else credit."""
 
     sku_id: str = ""
     unit: str = ""
     amount: int = 1
     per: int = 0
-    most: int = MAX_AMOUNT
+    max_amount: int = MAX_AMOUNT
     streak: tuple[str, int] = ("from_day", 0)
 
-    def earnings(self, behavior: Behavior, least: int) -> list[Earning]:
+    def earnings(self, behavior: Behavior, min_amount: int) -> list[Earning]:
         when, day = self.streak
         due = {"at": behavior.streak == day, "from_day": behavior.streak >= day}
         if not due.get(when, behavior.streak > 0 and behavior.streak % max(day, 1) == 0):
             return []
-        amount = min(self.amount * behavior.amount // self.per, self.most) if self.per else self.amount
+        amount = min(self.amount * behavior.amount // self.per, self.max_amount) if self.per else self.amount
         if self.sku_id:
-            return [Earning(self, 1, max(least, self.per * nth)) for nth in range(1, amount + 1)]
-        return [Earning(self, amount, least)] if amount else []
+            return [Earning(self, 1, max(min_amount, self.per * nth)) for nth in range(1, amount + 1)]
+        return [Earning(self, amount, min_amount)] if amount else []
 
 
 @dataclass(frozen=True)
-class Rule:
+class RebateRule:
     id: str
     campaign: str
     behavior: str
-    rewards: tuple[Terms, ...]
+    rewards: tuple[RewardSpec, ...]
     is_open: bool = True
     begins: Micros | None = None
     ends: Micros | None = None
@@ -72,20 +72,22 @@ class Rule:
         )
 
 
-def earned(rules: Iterable[Rule], behavior: Behavior) -> list[tuple[Rule, list[Earning]]]:
+def earnings_by_rule(
+    rules: Iterable[RebateRule], behavior: Behavior
+) -> list[tuple[RebateRule, list[Earning]]]:
     """What each rule that is met gives, by rule id and then in the rule's own order."""
     met = sorted((rule for rule in rules if rule.is_met_by(behavior)), key=lambda rule: rule.id)
     return [
-        (rule, [each for terms in rule.rewards for each in terms.earnings(behavior, rule.min_amount)])
+        (rule, [each for spec in rule.rewards for each in spec.earnings(behavior, rule.min_amount)])
         for rule in met
     ]
 
 
-class Roster(NamedTuple):
-    """A behaviour's open rules, so that a check-in reads only those, however many campaigns have been run."""
+class OpenRuleIndex(NamedTuple):
+    """A row of `rosters`: a behaviour's open rules, so that a request reads none of the closed ones."""
 
     behavior: str
-    lines: str = ""  # an id on each; no id holds a control character
+    lines: str = ""  # one rule id on each line; no id holds a control character
 
     @property
     def rule_ids(self) -> list[str]:

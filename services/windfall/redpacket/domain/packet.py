@@ -1,21 +1,21 @@
-"""A packet's life: recorded, then refused or opened, then sold out, expired or closed."""
+"""A packet and its state changes: recorded, then refused or opened, then sold out, expired or closed."""
 
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from windfall.redpacket.domain.free import FreeShares
-from windfall.redpacket.domain.splits import Split, Terms
+from windfall.redpacket.domain.free_shares import FreeShares
+from windfall.redpacket.domain.splits import Split, SplitSpec
 from windfall.values import DAY, SECOND, Micros
 
 MIN_TTL, DEFAULT_TTL, MAX_TTL = SECOND, DAY, 30 * DAY
 MAX_RECIPIENTS = 1000
 
 
-class State(StrEnum):
+class PacketState(StrEnum):
     """The last fact made durable."""
 
-    RECORDED = "recorded"  # the funder may or may not have paid: only credit knows
+    RECORDED = "recorded"  # only credit knows yet whether the funder has paid
     REFUSED = "refused"  # the funder did not pay, and never will
     OPENED = "opened"
     SOLD_OUT = "sold_out"
@@ -23,8 +23,8 @@ class State(StrEnum):
     CLOSED = "closed"  # early, on request
 
 
-FINISHED = frozenset({State.SOLD_OUT, State.EXPIRED, State.CLOSED})
-FUNDED = FINISHED | {State.OPENED}
+FINISHED = frozenset({PacketState.SOLD_OUT, PacketState.EXPIRED, PacketState.CLOSED})
+FUNDED = FINISHED | {PacketState.OPENED}
 
 
 class Grab(NamedTuple):
@@ -39,13 +39,13 @@ class Grab(NamedTuple):
 class Packet(NamedTuple):
     id: str
     sender_id: str
-    funder_id: str  # or a company's account
+    funder_id: str  # a user's account or a company's
     unit: str
     total: int
     shares: int
     split: Split
-    least: int
-    most: int
+    least: int  # the request's min_share
+    most: int  # the request's max_share
     greeting: str
     campaign: str
     ttl_micros: Micros
@@ -53,8 +53,8 @@ class Packet(NamedTuple):
     recipients: int  # how many; 0 lets anyone grab
     rain_id: str
     created_at: Micros
-    tried_at: Micros | None  # when its funding was last attempted; None once that has its answer
-    state: State = State.RECORDED
+    tried_at: Micros | None  # when its funding was last attempted; None once credit has answered
+    state: PacketState = PacketState.RECORDED
     refused_balance: int = 0
     opened_at: Micros = 0
     expires_at: Micros = 0
@@ -69,14 +69,14 @@ class Packet(NamedTuple):
     luckiest_at: Micros = 0
 
     @property
-    def terms(self) -> Terms:
-        return Terms(self.split, self.total, self.shares, self.least, self.most)
+    def split_spec(self) -> SplitSpec:
+        return SplitSpec(self.split, self.total, self.shares, self.least, self.most)
 
     @property
     def public_id(self) -> str:
         return self.rain_id or self.id
 
-    def admits(self, scope_id: str, *, is_recipient: bool) -> bool:
+    def is_eligible(self, scope_id: str, *, is_recipient: bool) -> bool:
         return self.scope_id in ("", scope_id) and (is_recipient or not self.recipients)
 
     @property
@@ -84,16 +84,21 @@ class Packet(NamedTuple):
         return self.total - self.grabbed_amount - self.returned_amount
 
 
-class Hand(NamedTuple):
-    """A user reaching for a packet."""
+class GrabCommand(NamedTuple):
+    """One user's attempt to grab a packet or a rain."""
 
     packet_id: str
     user_id: str
     scope_id: str = ""
 
+    @property
+    def key(self) -> tuple[str, str]:
+        """The key of the user's rows in `grabs` and `recipients`."""
+        return self.packet_id, self.user_id
 
-class Answer(NamedTuple):
-    """What a grab came to. An amount of 0 is a loss: of an open packet, only a rain that is yet to start."""
+
+class GrabResult(NamedTuple):
+    """An amount of 0 is a loss. If the user is eligible and the packet open, it is a rain yet to start."""
 
     packet: Packet
     amount: int = 0
@@ -101,35 +106,35 @@ class Answer(NamedTuple):
     eligible: bool = True
 
 
-def opened(packet: Packet, now: Micros) -> Packet:
-    """Its life starts here, so time spent waiting for credit is not taken from it."""
+def mark_opened(packet: Packet, now: Micros) -> Packet:
+    """The TTL counts from now, so that the time spent waiting for credit does not shorten it."""
     free = bytes(FreeShares.all_of(packet.shares))
     return packet._replace(
-        state=State.OPENED, opened_at=now, expires_at=now + packet.ttl_micros, free=free, tried_at=None
+        state=PacketState.OPENED, opened_at=now, expires_at=now + packet.ttl_micros, free=free, tried_at=None
     )
 
 
 def as_first_opened(packet: Packet) -> Packet:
-    """What Send answered: the packet's terms, with all that has happened since undone."""
-    return opened(packet._replace(**Packet._field_defaults), packet.opened_at)
+    """The packet as it was when it opened, so that a replayed Send gives the same reply."""
+    return mark_opened(packet._replace(**Packet._field_defaults), packet.opened_at)
 
 
-def refused(packet: Packet, balance: int) -> Packet:
-    return packet._replace(state=State.REFUSED, refused_balance=balance, tried_at=None)
+def mark_refused(packet: Packet, balance: int) -> Packet:
+    return packet._replace(state=PacketState.REFUSED, refused_balance=balance, tried_at=None)
 
 
 def is_overdue(packet: Packet, now: Micros) -> bool:
-    """Only a funded packet expires: nothing is returned that was not spent."""
-    return packet.state == State.OPENED and now >= packet.expires_at
+    """Only a funded packet expires, so credit that was never spent is never returned."""
+    return packet.state == PacketState.OPENED and now >= packet.expires_at
 
 
-def ended(packet: Packet, now: Micros) -> Packet:
-    state = State.EXPIRED if now >= packet.expires_at else State.CLOSED
+def mark_ended(packet: Packet, now: Micros) -> Packet:
+    state = PacketState.EXPIRED if now >= packet.expires_at else PacketState.CLOSED
     return packet._replace(state=state, closed_at=now, returned_amount=packet.remaining_amount)
 
 
-def grabbed(packet: Packet, grabs: Sequence[Grab], free: FreeShares, now: Micros) -> Packet:
-    """The packet after these grabs, which are in order of position and leave `free`."""
+def add_grabs(packet: Packet, grabs: Sequence[Grab], free: FreeShares, now: Micros) -> Packet:
+    """The grabs are in order of position, and `free` holds the shares that remain after them."""
     best = max(grabs, key=lambda grab: grab.amount)  # the earliest on a tie, here and below
     if best.amount > packet.luckiest_amount:
         packet = packet._replace(
@@ -143,4 +148,4 @@ def grabbed(packet: Packet, grabs: Sequence[Grab], free: FreeShares, now: Micros
         grabbed_count=packet.grabbed_count + len(grabs),
         grabbed_amount=packet.grabbed_amount + sum(grab.amount for grab in grabs),
     )
-    return packet if free else packet._replace(state=State.SOLD_OUT, closed_at=now)
+    return packet if free else packet._replace(state=PacketState.SOLD_OUT, closed_at=now)

@@ -1,7 +1,8 @@
-"""A rain is one payment, spread over parts that are packets like any other.
+"""A rain is one payment, spread over parts that are ordinary packets.
 
-Each user tries the parts in an order of their own, and moves on only from a part that has finished without
-them. That is final, so all their attempts stop at the same part: they win once, with no lock across parts.
+Each user tries the parts in an order that their id decides, and moves on only from a part that has finished
+without them. A finished part never reopens, so all of a user's attempts stop at the same part. The user
+therefore wins at most once, with no lock across parts.
 """
 
 import zlib
@@ -9,7 +10,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from windfall.redpacket.domain.packet import Packet, State
+from windfall.redpacket.domain.packet import Packet, PacketState
 from windfall.redpacket.domain.splits import MAX_SHARES
 from windfall.sharding import SLOTS
 from windfall.values import Micros
@@ -17,7 +18,7 @@ from windfall.values import Micros
 MAX_RAIN_SHARES = 100 * MAX_SHARES
 
 
-class Stage(StrEnum):
+class FundingStage(StrEnum):
     RECORDED = "recorded"  # it may or may not be paid for, and have some of its parts
     REFUSED = "refused"  # it was not paid for; putting it again starts another funding
     FUNDED = "funded"
@@ -32,28 +33,28 @@ class Funding(NamedTuple):
     opens_at: Micros
     expires_at: Micros
     created_at: Micros
-    tried_at: Micros | None  # None when there is nothing for the completer to do
-    stage: Stage = Stage.RECORDED
+    tried_at: Micros | None  # None when the recovery worker has nothing to do
+    stage: FundingStage = FundingStage.RECORDED
     refused_balance: int = 0
 
     @property
     def is_funded(self) -> bool:
-        return self.stage not in (Stage.RECORDED, Stage.REFUSED)
+        return self.stage not in (FundingStage.RECORDED, FundingStage.REFUSED)
 
     @property
     def part_ids(self) -> list[str]:
-        """They start with a slot, as a packet's id does, but are not shaped like one: nobody can grab one."""
+        """Each starts with a slot, as a packet's id does. Its shape differs, so no request can name it."""
         stride = max(SLOTS // self.parts, 1)
         return [f"{n * SLOTS // self.parts + n % stride:03x}-{self.id}-{n}" for n in range(self.parts)]
 
 
 def count_parts(shares: int, databases: int) -> int:
-    """As few as give every database the same number."""
+    """The fewest parts that hold the shares and give every database the same number of parts."""
     return min(-(-shares // (databases * MAX_SHARES)) * databases, shares)
 
 
-def parts_of(whole: Packet, funding: Funding) -> list[Packet]:
-    """Their mean shares are the whole's, to within rounding."""
+def split_into_parts(whole: Packet, funding: Funding) -> list[Packet]:
+    """Each part has the same mean share as the whole rain, to within rounding."""
     shares = [whole.shares * n // funding.parts for n in range(funding.parts + 1)]
     totals = [whole.total * before // whole.shares for before in shares]
     return [
@@ -62,22 +63,26 @@ def parts_of(whole: Packet, funding: Funding) -> list[Packet]:
     ]
 
 
-def in_turn(part_ids: list[str], user_id: str) -> list[str]:
+def parts_in_grab_order(part_ids: list[str], user_id: str) -> list[str]:
     first = zlib.crc32(user_id.encode()) % len(part_ids)
     return part_ids[first:] + part_ids[:first]
 
 
-def together(whole: Packet, parts: Sequence[Packet]) -> Packet:
-    """The rain as one packet."""
+def combine_parts(whole: Packet, parts: Sequence[Packet]) -> Packet:
+    """Adds the parts up into one packet that describes the rain."""
     states = {part.state for part in parts}
-    state = next(s for s in (State.OPENED, State.CLOSED, State.EXPIRED, State.SOLD_OUT) if s in states)
+    state = next(
+        s
+        for s in (PacketState.OPENED, PacketState.CLOSED, PacketState.EXPIRED, PacketState.SOLD_OUT)
+        if s in states
+    )
     best = min(parts, key=lambda part: (-part.luckiest_amount, part.luckiest_at))
     return best._replace(
         id=whole.id,
         total=whole.total,
         shares=whole.shares,
         state=state,
-        closed_at=None if state == State.OPENED else max(part.closed_at or 0 for part in parts),
+        closed_at=None if state == PacketState.OPENED else max(part.closed_at or 0 for part in parts),
         grabbed_count=sum(part.grabbed_count for part in parts),
         grabbed_amount=sum(part.grabbed_amount for part in parts),
         returned_amount=sum(part.returned_amount for part in parts),

@@ -1,0 +1,7 @@
+"""Reversing a reported behaviour, as after a refund.
+
+1. `rpc` checks the request. `messages` makes the replies.
+2. `reverse_behavior` records the reversal, and a takeback for each reward that it reduces.
+3. `takeback` asks credit or activity to take the reward back, and records what was recovered.
+4. `recovery` repeats step 3 for a takeback that a crash or an outage left unsettled.
+"""

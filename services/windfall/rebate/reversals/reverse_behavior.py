@@ -1,0 +1,58 @@
+"""ReverseBehavior: records the reversal, and a takeback for each reward that it reduces."""
+
+from typing import NamedTuple
+
+from windfall.errors import Outcome
+from windfall.rebate.domain.orders import OrderKey, RebateOrder, RebateUser
+from windfall.rebate.domain.reversals import Reversal, ReversalTotal, Takeback
+from windfall.rebate.tables import members, orders, reversals, rewards, takebacks, undone
+from windfall.store import IdempotencyKey, Tx, metric_label, previous_result
+
+
+class ReverseCommand(NamedTuple):
+    request: IdempotencyKey
+    user_id: str
+    report_id: str
+    amount: int | None
+
+
+class ReverseResult(NamedTuple):
+    reversal: Reversal
+    takebacks: list[Takeback]
+    replayed: bool
+
+
+@metric_label("reverse")
+def record_reversals(tx: Tx, commands: list[ReverseCommand]) -> list[Outcome[ReverseResult]]:
+    tx.claim(members, (RebateUser(each.user_id) for each in commands))
+    return tx.each(commands, _record_reversal)
+
+
+def _record_reversal(tx: Tx, command: ReverseCommand) -> ReverseResult:
+    request, user_id, report_id, amount = command
+    if previous := previous_result(tx, reversals, (user_id, request.origin, request.id), request):
+        owed = [tx.one(takebacks, (user_id, previous.id, place)) for place in range(previous.takebacks)]
+        return ReverseResult(previous, owed, replayed=True)
+    order = tx.get(orders, OrderKey(user_id, "report", request.origin, report_id))
+    key = user_id, request.origin, report_id
+    total = tx.get(undone, key) or ReversalTotal(*key)
+    total = tx.put(undone, total.add_reversal(amount, order.amount if order else None))
+    reversal_id = tx.new_id()
+    owed = _add_takebacks(tx, reversal_id, order, total.remaining_amount(order.amount)) if order else []
+    reversal = Reversal(user_id, *request, reversal_id, order.id if order else "", len(owed), tx.now)
+    return ReverseResult(tx.add(reversals, reversal), owed, replayed=False)
+
+
+def _add_takebacks(
+    tx: Tx, reversal_id: str, order: RebateOrder, remaining_amount: int | None
+) -> list[Takeback]:
+    tx.lock(rewards, order.reward_keys)
+    owed: list[Takeback] = []
+    for reward in (tx.one(rewards, key) for key in order.reward_keys):
+        due = reward.amount - reward.reversed - reward.amount_kept(remaining_amount)
+        if reward.is_owed and due > 0:
+            tx.put(rewards, reward._replace(reversed=reward.reversed + due))
+            source = order.id, reward.place, reward.campaign, reward.sku_id, reward.unit
+            takeback = Takeback(order.user_id, reversal_id, len(owed), *source, due, tx.now, tx.now)
+            owed.append(tx.add(takebacks, takeback))
+    return owed

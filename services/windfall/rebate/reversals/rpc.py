@@ -1,0 +1,24 @@
+"""The RPC that reverses a reported behaviour."""
+
+from windfall.api.rebate.v1 import rebate_pb2 as pb
+from windfall.rebate.reversals.messages import takeback_message
+from windfall.rebate.reversals.reverse_behavior import ReverseCommand, record_reversals
+from windfall.rebate.reversals.takeback import take_back_reward
+from windfall.rebate.rewards.delivery import run_before_reply
+from windfall.rpc import Call, Fields
+from windfall.runtime import App
+
+
+async def reverse_behavior(
+    app: App, call: Call, request: pb.ReverseBehaviorRequest
+) -> pb.ReverseBehaviorResponse:
+    given = Fields(request)
+    user_id = given.id("user_id")
+    parameters = given.id("report_request_id"), given.amount() if given.has("amount") else None
+    command = ReverseCommand(call.idempotency_key(given, *parameters), user_id, *parameters)
+    reversal, takebacks, replayed = await app.store.of(user_id).write(record_reversals, command)
+    return pb.ReverseBehaviorResponse(
+        order_id=reversal.order_id,
+        takebacks=map(takeback_message, await run_before_reply(app, take_back_reward, takebacks)),
+        replayed=replayed,
+    )

@@ -1,0 +1,50 @@
+"""Makes the protobuf messages and events that describe orders and rewards."""
+
+from collections.abc import Iterable
+
+from windfall.api.rebate.v1 import rebate_pb2 as pb
+from windfall.api.rebate.v1.events_pb2 import CreditRewarded, SkuRewarded
+from windfall.rebate.domain.orders import RebateOrder, Reward, RewardState
+from windfall.rpc import timestamp
+
+_STATES = {state: pb.RewardState.Value(f"REWARD_STATE_{state.name}") for state in RewardState}
+
+
+def reward_message(reward: Reward) -> pb.Reward:
+    message = pb.Reward(
+        id=reward.id,
+        rebate_id=reward.rebate_id,
+        campaign=reward.campaign,
+        sku=pb.SkuReward(sku_id=reward.sku_id) if reward.sku_id else None,
+        credit=None if reward.sku_id else pb.CreditReward(unit=reward.unit, amount=reward.amount),
+        state=_STATES[reward.state],
+        reversed=reward.reversed,
+    )
+    if reward.failure:
+        message.failure.ParseFromString(reward.failure)
+    return message
+
+
+def order_message(order: RebateOrder, rewards: Iterable[Reward]) -> pb.RebateOrder:
+    return pb.RebateOrder(
+        id=order.id,
+        user_id=order.user_id,
+        behavior=order.behavior,
+        amount=order.amount,
+        day=order.day,
+        streak=order.streak_days,
+        origin=order.origin,
+        request_id=order.reference if order.operation == "report" else "",
+        rewards=map(reward_message, rewards),
+        occurred_at=timestamp(order.occurred_at),
+        create_time=timestamp(order.created_at),
+    )
+
+
+def rewarded_message(reward: Reward) -> CreditRewarded | SkuRewarded:
+    user_id, campaign = reward.user_id, reward.campaign
+    if reward.sku_id:
+        return SkuRewarded(reward_id=reward.id, user_id=user_id, sku_id=reward.sku_id, campaign=campaign)
+    return CreditRewarded(
+        reward_id=reward.id, user_id=user_id, unit=reward.unit, amount=reward.amount, campaign=campaign
+    )

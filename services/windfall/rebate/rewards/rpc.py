@@ -1,0 +1,106 @@
+"""The RPCs that record check-ins and reported behaviours, and read what they earned."""
+
+from windfall.api.rebate.v1 import rebate_pb2 as pb
+from windfall.errors import PermissionDenied
+from windfall.rebate.domain.days import current_length, day_of, parse_day
+from windfall.rebate.domain.orders import DEFAULT_CHECK_IN
+from windfall.rebate.reversals.messages import takeback_message
+from windfall.rebate.rewards.check_in import CheckInCommand, latest_check_in, record_check_ins
+from windfall.rebate.rewards.delivery import deliver_reward, run_before_reply
+from windfall.rebate.rewards.limits import write_within_budget
+from windfall.rebate.rewards.lookup import find_open_rules
+from windfall.rebate.rewards.messages import order_message, reward_message
+from windfall.rebate.rewards.orders import load_rewards, rewards_of
+from windfall.rebate.rewards.report_behavior import ReportCommand, record_reports
+from windfall.rebate.tables import orders, takebacks
+from windfall.rpc import Call, Fields, Page
+from windfall.runtime import App
+from windfall.runtime.admission import admit
+from windfall.sharding import slot_of
+from windfall.store import View
+from windfall.values import MAX_AMOUNT
+
+
+async def check_in(app: App, call: Call, request: pb.CheckInRequest) -> pb.CheckInResponse:
+    given = Fields(request)
+    user_id, behavior = given.id("user_id"), given.optional_id("behavior", DEFAULT_CHECK_IN)
+    expected_day = parse_day("expected_day", request.expected_day) if request.expected_day else None
+    if call.user_id and not behavior.startswith(DEFAULT_CHECK_IN):  # or they could check in as a payment
+        raise PermissionDenied(why=f"a user's behavior must start with {DEFAULT_CHECK_IN}")
+    rules = await find_open_rules(app, behavior)
+    command = CheckInCommand(call.origin, user_id, behavior, expected_day, app.settings.timezone, rules)
+    key = command.order_key(expected_day or day_of(app.clock(), app.settings.timezone))
+    await admit(app, "check_in", command, lambda: app.store.of(user_id).get(orders, key))
+    order, rewards, replayed = await write_within_budget(app, record_check_ins, command, user_id)
+    return pb.CheckInResponse(
+        day=order.day,
+        streak=order.streak_days,
+        rewards=map(reward_message, await run_before_reply(app, deliver_reward, rewards)),
+        replayed=replayed,
+        order_id=order.id,
+    )
+
+
+async def get_check_in(app: App, call: Call, request: pb.GetCheckInRequest) -> pb.GetCheckInResponse:
+    given = Fields(request)
+    user_id, behavior = given.id("user_id"), given.optional_id("behavior", DEFAULT_CHECK_IN)
+    today = day_of(app.clock(), app.settings.timezone)
+
+    def read(view: View) -> pb.GetCheckInResponse:
+        latest = latest_check_in(view, user_id, behavior)
+        if latest is None:
+            return pb.GetCheckInResponse(day=today.isoformat())
+        checked_in = latest.streak.last_day >= today  # later, if this replica's clock is behind
+        return pb.GetCheckInResponse(
+            day=latest.day if checked_in else today.isoformat(),
+            checked_in=checked_in,
+            streak=current_length(latest.streak, today),
+            rewards=map(reward_message, rewards_of(view, latest) if checked_in else []),
+            last_day=latest.day,
+        )
+
+    return await app.store.of(user_id).read(read)
+
+
+async def report_behavior(
+    app: App, call: Call, request: pb.ReportBehaviorRequest
+) -> pb.ReportBehaviorResponse:
+    given = Fields(request)
+    user_id, behavior = given.id("user_id"), given.id("behavior")
+    if behavior.startswith(DEFAULT_CHECK_IN):
+        raise given.invalid("behavior", f"can't start with {DEFAULT_CHECK_IN}: users claim those, by CheckIn")
+    parameters = behavior, given.number("amount", 0, MAX_AMOUNT), given.time("occurred_at")
+    idempotency_key = call.idempotency_key(given, *parameters)
+    command = ReportCommand(
+        idempotency_key, user_id, *parameters, app.settings.timezone, await find_open_rules(app, behavior)
+    )
+    order, rewards, replayed = await write_within_budget(app, record_reports, command, user_id)
+    return pb.ReportBehaviorResponse(
+        order_id=order.id,
+        rewards=map(reward_message, await run_before_reply(app, deliver_reward, rewards)),
+        replayed=replayed,
+    )
+
+
+async def list_rebate_orders(
+    app: App, call: Call, request: pb.ListRebateOrdersRequest
+) -> pb.ListRebateOrdersResponse:
+    given = Fields(request)
+    user_id = given.id("user_id")
+    where = [orders.c.user_id == user_id]
+    if request.behavior:
+        where.append(orders.c.behavior == given.id("behavior"))
+    shard = app.store.of(user_id)
+    rows, token = await Page(request).fetch(
+        shard, orders, *where, order=["number"], newest_first=True, slot=slot_of(user_id)
+    )
+
+    def with_rewards(view: View) -> list[pb.RebateOrder]:
+        load_rewards(view, rows)
+        listed = {order.id: order_message(order, rewards_of(view, order)) for order in rows}
+        of_these = takebacks.c.user_id == user_id, takebacks.c.order_id.in_(listed)
+        for each in view.select(takebacks, *of_these, order_by=[takebacks.c.created_at, takebacks.c.place]):
+            listed[each.order_id].takebacks.append(takeback_message(each))
+        return list(listed.values())
+
+    return pb.ListRebateOrdersResponse(orders=await shard.read(with_rewards), next_page_token=token)

@@ -1,0 +1,86 @@
+"""PutRain: checks the definition, stores it with a funding row, then runs the funding saga."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from windfall.api.catalog.v1.catalog_pb2 import CHANGE_CREATED
+from windfall.api.redpacket.v1 import redpacket_pb2 as pb
+from windfall.concurrency import shielded
+from windfall.errors import InsufficientCredit, Outcome
+from windfall.redpacket.domain.ids import could_be_packet_id
+from windfall.redpacket.domain.packet import DEFAULT_TTL, MAX_TTL
+from windfall.redpacket.domain.rain import MAX_RAIN_SHARES, Funding, FundingStage, count_parts
+from windfall.redpacket.packets.messages import SPLITS, parse_split_spec
+from windfall.redpacket.rains.lookup import RainWithFunding, rain_as_packet
+from windfall.redpacket.rains.saga import advance_rain
+from windfall.redpacket.tables import fundings, rains
+from windfall.rpc import Fields
+from windfall.runtime import App
+from windfall.store import Tx, metric_label
+from windfall.store.catalog import Put, Stored
+
+_DISPLAY_FIELDS = {"title", "description", "image", "metadata"}
+
+
+class PutRainCommand(NamedTuple):
+    put: Put[pb.Rain]
+    databases: int
+
+
+def normalise_rain(given: Fields, units: Collection[str]) -> None:
+    """Checks the rain, and fills in its defaults."""
+    if could_be_packet_id(given.id("id")):
+        raise given.invalid("id", "is shaped like a packet's id")
+    given.optional_id("campaign")
+    given.display()
+    given.text("greeting")
+    funder = given.account("funder_id", "funder_company_id")
+    rain: pb.Rain = given.message
+    rain.sender_id = given.optional_id("sender_id", funder.strip())
+    rain.unit = given.unit(units)
+    split = parse_split_spec(given)
+    split.validate("rain.", MAX_RAIN_SHARES)
+    rain.split, rain.min_share = SPLITS[split.split], split.min_share
+
+
+async def store_and_fund_rain(app: App, put: Put[pb.Rain]) -> Stored[pb.Rain]:
+    stored, funding = await app.store.catalog.write(record_rains, PutRainCommand(put, app.settings.databases))
+    if funding.stage == FundingStage.RECORDED and not put.validate_only:
+        funding = await shielded(
+            advance_rain(app, RainWithFunding(rain_as_packet(stored.message, funding), funding))
+        )
+    if funding.stage == FundingStage.REFUSED:
+        raise InsufficientCredit(balance=funding.refused_balance, needed=stored.message.total)
+    return stored
+
+
+@metric_label("declare")
+def record_rains(tx: Tx, commands: list[PutRainCommand]) -> list[Outcome[tuple[Stored[pb.Rain], Funding]]]:
+    tx.lock(rains.table, [(each.put.message.id,) for each in commands])
+    return tx.each(commands, _record_rain)
+
+
+def _record_rain(tx: Tx, command: PutRainCommand) -> tuple[Stored[pb.Rain], Funding]:
+    put, given = command.put, Fields(command.put.message, "rain.")
+    old_row, old_funding = tx.get(rains.table, (put.message.id,)), tx.get(fundings, (put.message.id,))
+    stored = rains.put(tx, put)
+    if old_row and old_funding and old_funding.stage != FundingStage.REFUSED:
+        for field in pb.Rain.DESCRIPTOR.fields_by_name:
+            old_value = getattr(rains.read(old_row).message, field)
+            if field not in _DISPLAY_FIELDS and old_value != getattr(put.message, field):
+                raise given.invalid(field, "can't change once it is funded; close it, and declare another")
+        return stored, old_funding
+    begins, ends = given.time("begin_time"), given.time("end_time")
+    opens_at = max(begins or 0, tx.now)
+    expires_at = (tx.now if begins is None else begins) + DEFAULT_TTL if ends is None else ends
+    if expires_at <= tx.now:
+        raise given.invalid("begin_time" if ends is None else "end_time", "is past: the rain would be over")
+    if not 0 < expires_at - opens_at <= MAX_TTL:
+        raise given.invalid("end_time", "must be within the 30 days after it opens")
+    parts = count_parts(put.message.count, command.databases)
+    funding = Funding(
+        put.message.id, tx.new_id(), parts, opens_at, expires_at, created_at=tx.now, tried_at=tx.now
+    )
+    if not put.validate_only:
+        tx.put(fundings, funding)
+    return stored._replace(change=CHANGE_CREATED), funding

@@ -1,0 +1,100 @@
+"""Redis proposes a share for each grab. SQL makes the decision, so Redis may be wrong or unavailable."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from redis.asyncio import Redis
+
+from windfall.concurrency import Batcher
+from windfall.redpacket.domain.packet import GrabCommand, Packet
+from windfall.runtime import App
+from windfall.toggles.declared import GATE_GRAB
+
+# KEYS: the list of free shares. ARGV: the number of shares, and the packet's TTL in milliseconds.
+_FILL = """
+local count = tonumber(ARGV[1])
+redis.call('DEL', KEYS[1])
+for first = 0, count - 1, 1000 do
+  local shares = {}
+  for share = first, math.min(first + 1000, count) - 1 do
+    shares[#shares + 1] = string.format('%d', share)
+  end
+  redis.call('RPUSH', KEYS[1], unpack(shares))
+end
+redis.call('PEXPIRE', KEYS[1], ARGV[2])
+"""
+
+# KEYS: the list of free shares, and the hash ("dealt") of the share proposed to each user.
+# ARGV: the users. Returns a share or nil for each.
+# The hash expires ten minutes after its last new entry, which outlasts a caller's retries.
+_PROPOSE = """
+local dealt, shares = {}, redis.call('HMGET', KEYS[2], unpack(ARGV))
+local empty = false
+for place, user in ipairs(ARGV) do
+  shares[place] = shares[place] or dealt[user] or false
+  if not (shares[place] or empty) then
+    shares[place] = redis.call('LPOP', KEYS[1])
+    empty = not shares[place]
+    if not empty then
+      dealt[user] = shares[place]
+      redis.call('HSET', KEYS[2], user, shares[place])
+    end
+  end
+end
+if next(dealt) then redis.call('EXPIRE', KEYS[2], 600) end
+return shares
+"""
+
+
+class GrabGate:
+    """Concurrent callers share one round trip, with one script for each packet."""
+
+    def __init__(self, app: App) -> None:
+        self._gates, self._clock, self._toggles = app.gates, app.clock, app.toggles
+        self._fills = Batcher(self._fill)
+        self._proposals = Batcher(self._propose)
+
+    @property
+    def is_on(self) -> bool:
+        return self._gates.available and self._toggles[GATE_GRAB]
+
+    def keys(self, packet_id: str) -> tuple[str, str]:
+        return self._gates.key(packet_id, "shares"), self._gates.key(packet_id, "dealt")
+
+    async def fill(self, packet: Packet) -> None:
+        if self.is_on:
+            await self._fills.submit_all([packet])
+
+    async def propose(self, commands: Sequence[GrabCommand]) -> list[int | None]:
+        if not self.is_on:
+            return [None] * len(commands)
+        return [
+            share if isinstance(share, int) else None for share in await self._proposals.submit_all(commands)
+        ]
+
+    async def _fill(self, packets: list[Packet]) -> list[None]:
+        now = self._clock()
+        await self._run(_FILL, {each.id: (each.shares, (each.expires_at - now) // 1000) for each in packets})
+        return [None] * len(packets)
+
+    async def _propose(self, commands: list[GrabCommand]) -> list[int | None]:
+        users = defaultdict(list)
+        for packet_id, user_id, _ in commands:
+            users[packet_id].append(user_id)
+        replies = await self._run(_PROPOSE, users)
+        if replies is None:
+            return [None] * len(commands)
+        by_packet = dict(zip(users, map(iter, replies), strict=True))
+        shares = (next(by_packet[command.packet_id]) for command in commands)
+        return [None if share is None else int(share) for share in shares]
+
+    async def _run(self, lua: str, arguments: Mapping[str, Sequence[str | int]]) -> list[Any] | None:
+        async def run(redis: Redis) -> list[Any]:
+            pipeline = redis.pipeline(transaction=False)
+            for packet_id, own in arguments.items():
+                # Not EVALSHA: a pipeline would spend a round trip on asking whether the script is loaded.
+                pipeline.eval(lua, 2, *self.keys(packet_id), *own)
+            return await pipeline.execute()
+
+        return await self._gates.attempt(run)

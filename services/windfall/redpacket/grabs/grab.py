@@ -1,0 +1,118 @@
+"""Grab: the cache answers for a packet that is known to have finished, and SQL decides all other grabs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from windfall.errors import NotFound, Outcome
+from windfall.redpacket.domain.free_shares import FreeShares
+from windfall.redpacket.domain.ids import slot_of_packet
+from windfall.redpacket.domain.packet import (
+    FUNDED,
+    Grab,
+    GrabCommand,
+    GrabResult,
+    Packet,
+    PacketState,
+    add_grabs,
+)
+from windfall.redpacket.domain.pages import amount_of, page_of
+from windfall.redpacket.grabs.gate import GrabGate
+from windfall.redpacket.grabs.messages import packet_grabbed_message
+from windfall.redpacket.grabs.winner_cache import WinnerCache
+from windfall.redpacket.packets.close import expire_if_overdue
+from windfall.redpacket.packets.messages import packet_closed_message
+from windfall.redpacket.tables import grabs, packets, recipients, share_pages
+from windfall.runtime import App
+from windfall.store import Tx, metric_label
+
+
+class ProposedGrab(NamedTuple):
+    command: GrabCommand
+    share: int | None  # None if Redis proposed nothing
+
+
+class _Assignment(NamedTuple):
+    packet: Packet
+    shares: dict[str, int]  # by user, in order of arrival
+    free: FreeShares
+
+
+async def grab_packets(app: App, commands: Sequence[GrabCommand]) -> list[Outcome[GrabResult]]:
+    cache = app.singleton(WinnerCache)
+    cached = [cache.result_of(command) for command in commands]
+    uncached = [command for command, result in zip(commands, cached, strict=True) if result is None]
+    # A grab goes to SQL even if Redis has no share for it, as a proposed share may never have been committed.
+    decided = await commit_grabs(app, uncached) if uncached else []
+    cache.count_late_grabs(decided)
+    rest = iter(decided)
+    return [result or next(rest) for result in cached]
+
+
+async def commit_grabs(app: App, commands: list[GrabCommand]) -> list[Outcome[GrabResult]]:
+    proposals = list(map(ProposedGrab, commands, await app.singleton(GrabGate).propose(commands)))
+    return await app.store.write_all(
+        record_grabs, proposals, slot=lambda proposal: slot_of_packet(proposal.command.packet_id)
+    )
+
+
+@metric_label("grab")
+def record_grabs(tx: Tx, proposals: list[ProposedGrab]) -> list[Outcome[GrabResult]]:
+    by_packet: dict[str, list[ProposedGrab]] = defaultdict(list)
+    for proposal in proposals:
+        by_packet[proposal.command.packet_id].append(proposal)
+    tx.lock(packets, ((packet_id,) for packet_id in by_packet))
+    tx.load(grabs, (proposal.command.key for proposal in proposals))
+    restricted = {id for id in by_packet if (packet := tx.get(packets, (id,))) and packet.recipients}
+    tx.load(recipients, (proposal.command.key for id in restricted for proposal in by_packet[id]))
+
+    assignments = []
+    for packet_id, own in by_packet.items():
+        packet = tx.get(packets, (packet_id,))
+        if packet and expire_if_overdue(tx, packet).state == PacketState.OPENED:
+            assignments.append(_assign_shares(tx, packet, own))
+    tx.load(share_pages, {(a.packet.id, page_of(share)) for a in assignments for share in a.shares.values()})
+    for assignment in assignments:
+        if assignment.shares:
+            _write_grabs(tx, *assignment)
+
+    new_wins = {(a.packet.id, user_id) for a in assignments for user_id in a.shares}
+    return [_result_of(tx, proposal.command, new_wins) for proposal in proposals]
+
+
+def _assign_shares(tx: Tx, packet: Packet, proposals: list[ProposedGrab]) -> _Assignment:
+    free = FreeShares(packet.free)
+    shares: dict[str, int] = {}
+    for command, share in proposals:
+        has_won = command.user_id in shares or tx.get(grabs, command.key)
+        if free and not has_won and _is_eligible(tx, packet, command):
+            shares[command.user_id] = free.take(share)
+    return _Assignment(packet, shares, free)
+
+
+def _write_grabs(tx: Tx, packet: Packet, shares: dict[str, int], free: FreeShares) -> None:
+    won = []
+    for position, (user_id, share) in enumerate(shares.items(), packet.grabbed_count + 1):
+        amount = amount_of(share, tx.one(share_pages, (packet.id, page_of(share))).amounts)
+        won.append(tx.add(grabs, Grab(packet.id, user_id, share, amount, position, tx.now)))
+        tx.emit(user_id, packet_grabbed_message(packet, won[-1]))
+    packet = tx.put(packets, add_grabs(packet, won, free, tx.now))
+    if packet.state == PacketState.SOLD_OUT:
+        tx.emit(packet.funder_id, packet_closed_message(packet))
+
+
+def _is_eligible(tx: Tx, packet: Packet, command: GrabCommand) -> bool:
+    is_recipient = bool(packet.recipients and tx.get(recipients, command.key))
+    return packet.is_eligible(command.scope_id, is_recipient=is_recipient)
+
+
+def _result_of(tx: Tx, command: GrabCommand, new_wins: set[tuple[str, str]]) -> Outcome[GrabResult]:
+    """If a new winner appears several times in one batch, all but the first result are replays."""
+    packet, key = tx.get(packets, (command.packet_id,)), command.key
+    if packet is None or packet.state not in FUNDED:
+        return NotFound(kind="packet", id=command.packet_id)
+    if (won := tx.get(grabs, key)) is None:
+        return GrabResult(packet, eligible=_is_eligible(tx, packet, command))
+    replayed = key not in new_wins
+    new_wins.discard(key)
+    return GrabResult(packet, won.amount, replayed)

@@ -1,0 +1,47 @@
+"""Reads a grab request, and makes the protobuf messages and events that describe a grab."""
+
+from windfall.api.redpacket.v1 import redpacket_pb2 as pb
+from windfall.api.redpacket.v1.events_pb2 import PacketGrabbed
+from windfall.redpacket.domain.packet import Grab, GrabCommand, GrabResult, Packet, PacketState
+from windfall.rpc import Fields, timestamp
+
+_LOSS_OUTCOMES = {
+    PacketState.OPENED: pb.OUTCOME_NOT_STARTED,
+    PacketState.SOLD_OUT: pb.OUTCOME_SOLD_OUT,
+    PacketState.EXPIRED: pb.OUTCOME_EXPIRED,
+    PacketState.CLOSED: pb.OUTCOME_CLOSED,
+}
+
+
+def parse_grab(given: Fields) -> GrabCommand:
+    user_id = given.id("user_id")
+    return GrabCommand(given.id("packet_id"), user_id, given.optional_id("scope_id"))
+
+
+def grab_message(grab: Grab) -> pb.Grab:
+    return pb.Grab(
+        user_id=grab.user_id, amount=grab.amount, position=grab.position, grab_time=timestamp(grab.grabbed_at)
+    )
+
+
+def grab_response_message(result: GrabResult) -> pb.GrabResponse:
+    packet, amount, replayed, eligible = result
+    if amount:
+        return pb.GrabResponse(outcome=pb.OUTCOME_WON, amount=amount, replayed=replayed, unit=packet.unit)
+    outcome = _LOSS_OUTCOMES[packet.state] if eligible else pb.OUTCOME_NOT_ELIGIBLE
+    opens = timestamp(packet.opened_at) if outcome == pb.OUTCOME_NOT_STARTED else None
+    return pb.GrabResponse(outcome=outcome, unit=packet.unit, open_time=opens)
+
+
+def packet_grabbed_message(packet: Packet, grab: Grab) -> PacketGrabbed:
+    return PacketGrabbed(
+        packet_id=packet.id,
+        rain_id=packet.rain_id,
+        user_id=grab.user_id,
+        unit=packet.unit,
+        amount=grab.amount,
+        campaign=packet.campaign,
+        sender_id=packet.sender_id,
+        position=grab.position,
+        grab_time=timestamp(grab.grabbed_at),
+    )

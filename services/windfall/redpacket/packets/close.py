@@ -1,0 +1,49 @@
+"""Closes packets when they expire, or on request. The PacketClosed event makes credit return the rest."""
+
+from windfall.errors import NotFound, Outcome, unwrap
+from windfall.redpacket.domain.packet import FUNDED, Packet, PacketState, is_overdue, mark_ended
+from windfall.redpacket.packets.messages import packet_closed_message
+from windfall.redpacket.tables import packets
+from windfall.runtime import App
+from windfall.runtime.sweep import sweep
+from windfall.store import Database, Tx, metric_label
+
+
+async def expire_packets(app: App) -> bool:
+    opened = packets.c.state == PacketState.OPENED.value
+    return await sweep(app.store, packets, packets.c.expires_at, app.clock(), _expire_on, opened)
+
+
+async def _expire_on(shard: Database, due: list[Packet]) -> None:
+    for outcome in await shard.write_all(close_overdue_packets, [packet.id for packet in due], critical=True):
+        unwrap(outcome)
+
+
+@metric_label("expire")
+def close_overdue_packets(tx: Tx, packet_ids: list[str]) -> list[Outcome[Packet]]:
+    tx.lock(packets, ((packet_id,) for packet_id in packet_ids))
+    return [expire_if_overdue(tx, tx.one(packets, (packet_id,))) for packet_id in packet_ids]
+
+
+@metric_label("close")
+def close_packets(tx: Tx, packet_ids: list[str]) -> list[Outcome[Packet]]:
+    tx.lock(packets, ((packet_id,) for packet_id in packet_ids))
+    return tx.each(packet_ids, _close_packet)
+
+
+def expire_if_overdue(tx: Tx, packet: Packet) -> Packet:
+    return _return_remainder(tx, packet) if is_overdue(packet, tx.now) else packet
+
+
+def _close_packet(tx: Tx, packet_id: str) -> Packet:
+    packet = tx.get(packets, (packet_id,))
+    if packet is None or packet.state not in FUNDED:
+        raise NotFound(kind="packet", id=packet_id)
+    return _return_remainder(tx, packet) if packet.state == PacketState.OPENED else packet
+
+
+def _return_remainder(tx: Tx, packet: Packet) -> Packet:
+    """The caller holds the packet's lock. Grabs take it too, so a share is never both won and returned."""
+    packet = tx.put(packets, mark_ended(packet, tx.now))
+    tx.emit(packet.funder_id, packet_closed_message(packet))
+    return packet

@@ -1,0 +1,80 @@
+"""The RPCs that send, read and close packets. Those that read and close also take a rain's id."""
+
+import asyncio
+
+from windfall.api.redpacket.v1 import redpacket_pb2 as pb
+from windfall.errors import NotFound
+from windfall.redpacket.domain.ids import could_be_packet_id, slot_of_packet
+from windfall.redpacket.domain.packet import DEFAULT_TTL, MAX_RECIPIENTS, MAX_TTL, MIN_TTL, GrabCommand
+from windfall.redpacket.grabs.messages import grab_message
+from windfall.redpacket.packets.close import close_packets
+from windfall.redpacket.packets.lookup import PacketView, find_packet, view_packet
+from windfall.redpacket.packets.messages import packet_message, parse_split_spec
+from windfall.redpacket.packets.send import PacketSpec, SendCommand, send_packet
+from windfall.redpacket.rains.lookup import find_rain
+from windfall.redpacket.rains.saga import close_rain
+from windfall.redpacket.tables import receipts
+from windfall.rpc import Call, Fields
+from windfall.runtime import App
+from windfall.runtime.admission import admit
+from windfall.wire import to_error_message
+
+MAX_PACKETS_PER_GET = 100
+
+
+async def send(app: App, call: Call, request: pb.SendRequest) -> pb.SendResponse:
+    given = Fields(request)
+    sender_id, split = given.id("sender_id"), parse_split_spec(given)
+    split.validate()
+    spec = PacketSpec(
+        given.account("funder_id", "funder_company_id", default=sender_id),
+        given.unit(app.settings.units),
+        *split,
+        greeting=given.text("greeting"),
+        campaign=given.optional_id("campaign"),
+        ttl_micros=given.duration("ttl", MIN_TTL, MAX_TTL) or DEFAULT_TTL,
+        scope_id=given.optional_id("scope_id"),
+    )
+    recipient_ids = sorted(set(given.ids("recipient_ids", most=MAX_RECIPIENTS)))
+    if 0 < len(recipient_ids) < split.shares:
+        raise given.invalid("count", f"must be at most the number of recipients ({len(recipient_ids)})")
+    command = SendCommand(call.idempotency_key(given, *spec, recipient_ids), sender_id, spec, recipient_ids)
+    await admit(app, "send", command, lambda: app.store.at(command.slot).get(receipts, command.key))
+    packet, replayed = await send_packet(app, command)
+    return pb.SendResponse(packet=packet_message(packet, app.clock()), replayed=replayed)
+
+
+async def get_packet(app: App, call: Call, request: pb.GetPacketRequest) -> pb.GetPacketResponse:
+    found = await find_packet(app, Fields(request).id("packet_id"))
+    return pb.GetPacketResponse(packet=packet_message(found.packet, app.clock()))
+
+
+async def batch_get_packets(
+    app: App, call: Call, request: pb.BatchGetPacketsRequest
+) -> pb.BatchGetPacketsResponse:
+    given = Fields(request)
+    viewer = given.id("user_id"), given.optional_id("scope_id")
+    packet_ids = given.ids("packet_ids", least=1, most=MAX_PACKETS_PER_GET)
+    views = await asyncio.gather(
+        *(view_packet(app, GrabCommand(packet_id, *viewer)) for packet_id in packet_ids)
+    )
+    return pb.BatchGetPacketsResponse(results=[_view_message(app, each) for each in views])
+
+
+async def close_packet(app: App, call: Call, request: pb.ClosePacketRequest) -> pb.ClosePacketResponse:
+    packet_id = Fields(request).id("packet_id")
+    if could_be_packet_id(packet_id):
+        await app.store.at(slot_of_packet(packet_id)).write(close_packets, packet_id)
+    else:
+        await close_rain(app, await find_rain(app, packet_id))
+    found = await find_packet(app, packet_id)
+    return pb.ClosePacketResponse(packet=packet_message(found.packet, app.clock()))
+
+
+def _view_message(app: App, view: PacketView | NotFound) -> pb.BatchGetPacketsResponse.Result:
+    if isinstance(view, NotFound):
+        return pb.BatchGetPacketsResponse.Result(error=to_error_message(view))
+    packet, own = packet_message(view.packet, app.clock()), grab_message(view.grab) if view.grab else None
+    return pb.BatchGetPacketsResponse.Result(
+        view=pb.PacketView(packet=packet, grab=own, eligible=view.eligible)
+    )

@@ -1,1 +1,0 @@
-"""Rains: declared and funded as a whole, and grabbed part by part."""
