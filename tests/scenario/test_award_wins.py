@@ -12,7 +12,7 @@ SEVEN_POINTS = {"credit": {"min": 7}}
 
 
 def draw(promotion, user, count=1):
-    """Gives the results once their wins are recorded."""
+    """Returns the results once their wins are recorded."""
     activity = promotion.client.activity
     for _ in range(count):
         activity.grant_draws(user_id=user, sku_id=promotion.id)

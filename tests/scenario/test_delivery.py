@@ -8,9 +8,9 @@ from driver.command import windfall
 from tests.harness import at_once, eventually, invalid
 from tests.harness.activities import Fair
 from windfall.api.award.v1 import award_pb2 as pb
-from windfall.award.messages import public_message
-from windfall.award.pool import allot
+from windfall.award.delivery.code_pool import allot_codes
 from windfall.award.tables import codes, wins
+from windfall.award.wins.messages import public_win_message
 from windfall.errors import NotFound, RequestIdReused, WrongWinState
 
 HOME = pb.Address(recipient="张三", street="1 Lamp Road")
@@ -21,13 +21,13 @@ def api(client):
     return client.award
 
 
-def becomes(suite, win, state):
+def wait_for_state(suite, win, state):
     suite.clock.on_jump()
     eventually(lambda: suite.client.award.get_win(**win).win.state == state)
     return suite.client.award.get_win(**win).win
 
 
-def pool(api, award_id):
+def pool_counts(api, award_id):
     counted = api.get_code_pool(award_id=award_id)
     return counted.codes_added, counted.codes_left, counted.wins_waiting
 
@@ -38,47 +38,47 @@ def test_each_code_goes_to_one_win_and_the_rest_wait_and_alert(suite, api, caplo
     assert api.add_codes(award_id=award_id, codes=[*"abcdeA", "a"]).added_count == 6
     at_once(fair.draw, users)
     suite.wait_for_events()
-    assert pool(api, award_id) == (6, 0, 6)
+    assert pool_counts(api, award_id) == (6, 0, 6)
     assert any(r.levelname == "ERROR" and award_id in r.getMessage() for r in caplog.records)
     waiting = list(api.list_deliveries(state=pb.WIN_STATE_PENDING, award_id=award_id, page_size=4))
     assert [each.last_error for each in waiting] == ["its pool of codes is empty"] * 6
 
     assert api.add_codes(award_id=award_id, codes=[*"abcdefghijkl"]).added_count == 7
     suite.clock.on_jump()
-    eventually(lambda: pool(api, award_id) == (13, 1, 0))
+    eventually(lambda: pool_counts(api, award_id) == (13, 1, 0))
     assert sorted(win.code for user in users for win in api.list_wins(user_id=user)) == [*"Aabcdefghijk"]
 
 
-def set_aside_and_crash(suite, fair):
-    """A waiting win, whose code left the pool in a step that never reached the win."""
+def waiting_win_and_first_step(suite, fair):
+    """A win that waits for a code, and a function that allots one but does not store it on the win."""
     award_id, win = fair.only(code={}), fair.win()
 
     def add_and_allot(tx, owed):
         tx.put(codes, codes.row(award_id, "secret", 1))
         tx.flush()
-        return allot(tx, owed)
+        return allot_codes(tx, owed)
 
     return award_id, win, lambda row: suite.run(suite.app("award").store.catalog.write(add_and_allot, row))
 
 
-def test_a_code_set_aside_before_a_crash_reaches_its_win(suite, api):
-    award_id, win, crash = set_aside_and_crash(suite, Fair(suite))
-    assert crash(*suite.rows(wins, **win)) == "secret"
-    assert becomes(suite, win, pb.WIN_STATE_DELIVERED).code == "secret"
+def test_a_code_allotted_before_a_crash_reaches_its_win(suite, api):
+    award_id, win, first_step = waiting_win_and_first_step(suite, Fair(suite))
+    assert first_step(*suite.rows(wins, **win)) == "secret"
+    assert wait_for_state(suite, win, pb.WIN_STATE_DELIVERED).code == "secret"
     [row], [code] = suite.rows(wins, **win), suite.rows(codes, award_id=award_id)
-    assert "secret" not in str(public_message(row))
+    assert "secret" not in str(public_win_message(row))
     assert suite.caught(wins, row, code="forged") == suite.caught(codes, code, draw_id="") == {"codes"}
 
 
 def test_a_compensated_win_never_takes_a_code_even_by_a_late_step(suite, api):
-    award_id, win, late_step = set_aside_and_crash(suite, Fair(suite))
-    [as_it_was] = suite.rows(wins, **win)
+    award_id, win, late_step = waiting_win_and_first_step(suite, Fair(suite))
+    [stale_row] = suite.rows(wins, **win)
     api.compensate_win(**win, amount=30)
     suite.clock.on_jump()
     eventually(lambda: suite.rows(wins, **win)[0].due_at is None)
-    assert late_step(as_it_was) == ""
+    assert late_step(stale_row) == ""
     suite.wait_for_events()
-    assert (suite.balance(win["user_id"]), pool(api, award_id)) == (30, (1, 1, 0))
+    assert (suite.balance(win["user_id"]), pool_counts(api, award_id)) == (30, (1, 1, 0))
 
 
 def test_compensation_that_races_new_codes_gives_each_win_one_or_the_other(suite, api):
@@ -92,7 +92,7 @@ def test_compensation_that_races_new_codes_gives_each_win_one_or_the_other(suite
     suite.wait_for_events()
     paid = suite.balance(user)
     suite.clock.on_jump()
-    eventually(lambda: pool(api, award_id) == (12, paid, 0))
+    eventually(lambda: pool_counts(api, award_id) == (12, paid, 0))
     assert sum(bool(win.code) for win in api.list_wins(user_id=user)) == 12 - paid
 
 
@@ -121,7 +121,7 @@ def test_a_physical_win_is_claimed_corrected_and_shipped_once(suite, api):
     assert api.claim_win(**win, request_id="first", address=HOME).replayed
     [to_ship] = api.list_deliveries(state=pb.WIN_STATE_CLAIMED, campaign=fair.id)
     assert to_ship.address == moved
-    assert "Lamp Road" not in str(public_message(*suite.rows(wins, **win)))
+    assert "Lamp Road" not in str(public_win_message(*suite.rows(wins, **win)))
 
     assert "is delivered" in windfall(
         "wins", "ship", *win.values(), "--tracking", "SF1", "--target", suite.target
@@ -140,7 +140,7 @@ def test_an_unclaimed_win_expires_at_its_deadline_and_an_operator_can_reopen_it(
     with suite.clock.stopped(at=api.get_win(**unclaimed).win.claim_deadline_time.ToDatetime(UTC)):
         with pytest.raises(WrongWinState, match="expired"):
             api.claim_win(**unclaimed, address=HOME)
-        becomes(suite, unclaimed, pb.WIN_STATE_EXPIRED)
+        wait_for_state(suite, unclaimed, pb.WIN_STATE_EXPIRED)
     assert api.get_win(**claimed).win.state == pb.WIN_STATE_CLAIMED
     api.retry_delivery(**unclaimed)
     assert api.claim_win(**unclaimed, address=HOME).win.state == pb.WIN_STATE_CLAIMED

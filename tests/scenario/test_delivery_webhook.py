@@ -5,15 +5,14 @@ from tests.harness import at_once, eventually, invalid
 from tests.harness.activities import Fair
 from tests.harness.receiver import SECRETS, SILENCE
 from windfall.api.award.v1 import award_pb2 as pb
-from windfall.award import call_webhooks
-from windfall.award.call_webhooks import _begin
-from windfall.award.domain.attempts import PAUSES
+from windfall.award.delivery import webhook
+from windfall.award.domain.webhook_attempts import RETRY_DELAYS
 from windfall.award.tables import wins
 from windfall.errors import DeliveryUncertain, WrongWinState
 from windfall.values import MINUTE, to_datetime
 
 
-class Hook:
+class WebhookWin:
     """One win of a webhook award, whose receiver gives these answers."""
 
     def __init__(self, suite, receiver, *answers, host=None):
@@ -37,7 +36,7 @@ class Hook:
 
 
 def test_a_call_is_signed_with_each_secret_and_made_once(suite, receiver):
-    hook = Hook(suite, receiver, 204)
+    hook = WebhookWin(suite, receiver, 204)
     hook.until(lambda win: win.state == "delivered")
     [(headers, body)] = hook.calls
     for secret in SECRETS:
@@ -48,10 +47,12 @@ def test_a_call_is_signed_with_each_secret_and_made_once(suite, receiver):
 
 def test_failures_back_off_under_one_key_and_a_redirect_is_not_followed(suite, receiver):
     with suite.clock.stopped():
-        hook = Hook(suite, receiver, 500, 307, SILENCE, 200)
-        for pause, error in zip(PAUSES, ("HTTP 500", "HTTP 307", "no answer: TimeoutError"), strict=False):
+        hook = WebhookWin(suite, receiver, 500, 307, SILENCE, 200)
+        for delay, error in zip(
+            RETRY_DELAYS, ("HTTP 500", "HTTP 307", "no answer: TimeoutError"), strict=False
+        ):
             assert (
-                hook.until(lambda win, error=error: win.last_error == error).due_at == suite.clock() + pause
+                hook.until(lambda win, error=error: win.last_error == error).due_at == suite.clock() + delay
             )
             hook.next_attempt()
         hook.until(lambda win: win.state == "delivered")
@@ -62,8 +63,8 @@ def test_failures_back_off_under_one_key_and_a_redirect_is_not_followed(suite, r
 
 def test_a_receiver_that_stays_down_fails_the_win_and_it_can_be_compensated(suite, receiver):
     with suite.clock.stopped():
-        hook = Hook(suite, receiver, host=receiver.dead_host)
-        for attempt in range(1, len(PAUSES) + 1):
+        hook = WebhookWin(suite, receiver, host=receiver.dead_host)
+        for attempt in range(1, len(RETRY_DELAYS) + 1):
             hook.until(lambda win, attempt=attempt: (win.attempts, win.unanswered) == (attempt, 0))
             with pytest.raises(WrongWinState):
                 suite.client.award.compensate_win(**hook.win, amount=9)
@@ -78,7 +79,7 @@ def test_a_receiver_that_stays_down_fails_the_win_and_it_can_be_compensated(suit
 
 
 def test_a_failed_win_is_retried_or_compensated_and_never_both(suite, client, receiver):
-    hook = Hook(suite, receiver, 410, 200)
+    hook = WebhookWin(suite, receiver, 410, 200)
     hook.until(lambda win: win.state == "failed")
     steps = [client.award.retry_delivery, lambda **win: client.award.compensate_win(**win, amount=9)] * 4
     outcomes = at_once(lambda step: step(**hook.win), steps)
@@ -88,11 +89,15 @@ def test_a_failed_win_is_retried_or_compensated_and_never_both(suite, client, re
     assert (len(hook.calls), suite.balance(hook.win["user_id"])) in ((2, 0), (1, 9))
 
 
-def test_an_attempt_cut_short_by_a_crash_is_made_again_and_bars_blind_compensation(suite, client, receiver):
+def test_a_crashed_attempt_is_retried_and_compensation_then_needs_confirming(suite, client, receiver):
     with suite.clock.stopped():
-        hook = Hook(suite, receiver, 500, 410)
+        hook = WebhookWin(suite, receiver, 500, 410)
         failed_once = hook.until(lambda win: win.last_error)
-        suite.run(suite.app("award").store.of(failed_once.user_id).write(_begin, (failed_once, MINUTE)))
+        suite.run(
+            suite.app("award")
+            .store.of(failed_once.user_id)
+            .write(webhook.begin_attempts, (failed_once, MINUTE))
+        )
         hook.next_attempt()
         hook.until(lambda win: win.state == "failed")
     with pytest.raises(DeliveryUncertain):
@@ -102,7 +107,7 @@ def test_an_attempt_cut_short_by_a_crash_is_made_again_and_bars_blind_compensati
 
 def test_a_host_that_is_no_longer_allowed_is_not_called(suite, receiver):
     with suite.clock.stopped():
-        hook = Hook(suite, receiver, 500)
+        hook = WebhookWin(suite, receiver, 500)
         row = hook.until(lambda win: win.last_error)
         unlisted = pb.Award(webhook={"url": f"http://localhost:{receiver.server_port}{hook.path}"})
 
@@ -133,15 +138,15 @@ def test_an_address_that_is_not_allowed_is_refused_when_the_award_is_put(client,
         client.award.put_award(award=award, validate_only=True)
 
 
-def test_a_silent_receiver_fills_only_its_own_awards_places(suite, receiver, monkeypatch):
-    monkeypatch.setattr(call_webhooks, "CALLS_PER_AWARD", 1)
+def test_a_silent_receiver_delays_only_its_own_awards_calls(suite, receiver, monkeypatch):
+    monkeypatch.setattr(webhook, "MAX_CALLS_PER_AWARD", 1)
     silent, path = Fair(suite, draws=100), receiver.new_path()
     receiver.answers[path] = [SILENCE]
     silent.only(webhook={"url": f"http://{receiver.host}{path}"})
     user = silent.player()
     silent.draw(user, 100)
     suite.wait_for_events()
-    Hook(suite, receiver, 200).until(lambda win: win.state == "delivered")
+    WebhookWin(suite, receiver, 200).until(lambda win: win.state == "delivered")
     assert 0 < len(receiver.calls[path]) < 50  # a round takes the oldest 50
     receiver.answers[path] = [410]
     monkeypatch.undo()

@@ -12,8 +12,9 @@ from windfall.api.activity.v1.events_pb2 import DrawFinished
 from windfall.api.events.v1.events_pb2 import Envelope
 from windfall.client import Client
 from windfall.errors import NotFound, Overloaded
-from windfall.query import feed
-from windfall.query.raffle import find_raffle
+from windfall.query.events import publish_wins
+from windfall.query.feed.activities import find_public_activity
+from windfall.query.feed.feeds import Feeds
 
 
 def watch(client, fair):
@@ -27,20 +28,20 @@ def take(stream, count):
     return wins
 
 
-def viewers(count):
+def wait_for_viewers(count):
     eventually(lambda: REGISTRY.get_sample_value("windfall_viewers") == count)
 
 
-def test_every_replica_starts_with_the_last_few_and_shows_each_new_win_once(suite):
+def test_every_replica_starts_with_the_recent_wins_and_shows_each_new_win_once(suite):
     fair = Fair(suite, draws=100)
     user = fair.player()
-    earlier = [result.draw_id for count in (10, 20) for result in fair.draw(user, count).results]
+    previous = [result.draw_id for count in (10, 20) for result in fair.draw(user, count).results]
     suite.wait_for_events()
     clients = [suite.enter_context(Client(node.address)) for node in suite.nodes]
     streams = [client.query.watch_wins(activity_id=fair.id) for client in clients for _ in range(2)]
-    assert all({win.draw_id for win in next(stream).wins} == set(earlier[-20:]) for stream in streams)
-    again = DrawFinished(draw_id=earlier[-1], user_id=user, activity_id=fair.id)
-    suite.run(feed.announce(suite.app("query"), [again]))
+    assert all({win.draw_id for win in next(stream).wins} == set(previous[-20:]) for stream in streams)
+    again = DrawFinished(draw_id=previous[-1], user_id=user, activity_id=fair.id)
+    suite.run(publish_wins(suite.app("query"), [again]))
     fair.odds({"award_id": fair.thanks, "weight": 1}, {"award_id": fair.lamp, "weight": 1})
     won = {each.draw_id for each in fair.draw(user, 40).results if each.award_id == fair.lamp}
     assert 0 < len(won) < 40
@@ -49,10 +50,10 @@ def test_every_replica_starts_with_the_last_few_and_shows_each_new_win_once(suit
             assert sorted(win.draw_id for win in take(stream, len(won))) == sorted(won)
 
 
-@pytest.mark.parametrize("forgotten", ["_seen", "_lately"])
-def test_the_last_few_come_once_whatever_a_replica_has_forgotten(suite, forgotten):
+@pytest.mark.parametrize("forgotten", ["_seen", "_recently_used"])
+def test_the_recent_wins_come_once_whatever_a_replica_has_forgotten(suite, forgotten):
     fair, node = Fair(suite), suite.nodes[0]
-    feeds, win = node.apps["query"].singleton(feed.Feeds), fair.win()
+    feeds, win = node.apps["query"].singleton(Feeds), fair.win()
     eventually(lambda: win["draw_id"] in feeds._seen)
     getattr(feeds, forgotten).clear()
     with Client(node.address) as client, watch(client, fair) as stream:
@@ -69,14 +70,14 @@ def test_viewers_of_an_unknown_activity_share_one_lookup(suite, monkeypatch):
     async def ask_twice():
         for _ in range(2):
             with pytest.raises(NotFound):
-                await find_raffle(app, "never-put")
+                await find_public_activity(app, "never-put")
 
     monkeypatch.setitem(vars(app.peers.activity), "get_activity", get_activity)
     suite.run(ask_twice())
     assert asked == ["never-put"]
 
 
-async def test_the_websocket_masks_users_and_the_public_facts_hold_no_cost(suite):
+async def test_the_websocket_masks_users_and_the_public_page_data_holds_no_cost(suite):
     fair, user = Fair(suite), "13812345678"
     fair.only(physical={}, cost=424242)
     fair.grant(user)
@@ -113,34 +114,34 @@ def test_a_poison_message_silences_no_other(suite, client):
 
 
 async def test_viewers_who_stop_reading_are_dropped_and_hold_up_nobody(suite, monkeypatch):
-    monkeypatch.setattr(feed, "SLOW_SECONDS", 3)
+    monkeypatch.setattr("windfall.query.feed.feeds.MAX_LAG_SECONDS", 3)
     fair, node = Fair(suite), suite.nodes[0]
-    viewers(0)
+    wait_for_viewers(0)
     dropped = REGISTRY.get_sample_value("windfall_viewers_dropped_total")
     async with aiohttp.ClientSession(f"http://{node.web_address}") as http:
         socket = await http.ws_connect("/api/wins", params={"activity": fair.id})
         with Client(node.address) as client, watch(client, fair) as slow, watch(client, fair) as quick:
-            next(slow), next(quick), viewers(3)
+            next(slow), next(quick), wait_for_viewers(3)
             # This loop blocks the socket's reader too. It goes on until every buffer on the way is full.
             for number in range(20_000):
                 big = {"activity_id": fair.id, "award": {"title": "x" * 50_000}}
                 suite.run(
-                    feed.announce(node.apps["query"], [DrawFinished(draw_id=f"{fair.id}-{number}", **big)])
+                    publish_wins(node.apps["query"], [DrawFinished(draw_id=f"{fair.id}-{number}", **big)])
                 )
                 assert len(take(quick, 1)) == 1
                 if REGISTRY.get_sample_value("windfall_viewers_dropped_total") == dropped + 2:
                     break
-            viewers(1)
+            wait_for_viewers(1)
             with pytest.raises(Overloaded):
                 list(slow)
         async with asyncio.timeout(30):
             assert len([message async for message in socket]) < number
 
 
-def test_viewers_past_a_replicas_room_are_refused(suite, monkeypatch):
+def test_viewers_past_a_replicas_limit_are_refused(suite, monkeypatch):
     fair, node = Fair(suite), suite.nodes[0]
-    viewers(0)
-    monkeypatch.setattr(node.apps["query"].singleton(feed.Feeds), "room", 1)
+    wait_for_viewers(0)
+    monkeypatch.setattr(node.apps["query"].singleton(Feeds), "max_viewers", 1)
     with Client(node.address) as client, watch(client, fair) as first, watch(client, fair) as second:
         next(first)
         with pytest.raises(Overloaded):

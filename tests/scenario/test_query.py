@@ -18,21 +18,20 @@ from tests.harness.packets import crowd, grab, grab_all, send
 from windfall.api.activity.v1.events_pb2 import DrawFinished
 from windfall.api.query.v1 import query_pb2 as pb
 from windfall.cli.reindex import rebuild
-from windfall.query import reindex
-from windfall.query.domain.records import Kind, Record
+from windfall.query.domain.records import Record, RecordKind
 from windfall.query.events import index_events
-from windfall.query.index import index_of
+from windfall.query.index import index_of, reindex
 from windfall.values import MAX_AMOUNT
 
 LONG_AGO = datetime(2025, 11, 2, tzinfo=UTC)  # New York's clocks go back at 06:00
 
 
-def search(suite, **wanted):
-    return list(suite.client.query.search_records(**wanted))
+def search(suite, **filters):
+    return list(suite.client.query.search_records(**filters))
 
 
-def totals(suite, activity_id, **wanted):
-    return suite.client.query.get_totals(activity_id=activity_id, **wanted)
+def totals(suite, activity_id, **filters):
+    return suite.client.query.get_totals(activity_id=activity_id, **filters)
 
 
 def by_unit(amounts):
@@ -47,7 +46,7 @@ def drawn(suite, activity_id, user, amount=1, **after):
 
 
 def index(suite, events):
-    """As the consumer does. No other service hears of them."""
+    """Indexes the events as the consumer does, without sending them to any other service."""
     suite.run(index_events(suite.app("query"), events))
 
 
@@ -193,13 +192,13 @@ def test_sums_past_64_bits_and_many_players_are_exact(suite):
 
 def test_bad_requests_name_their_field(suite, played):
     backwards = {"begin_time": LONG_AGO, "end_time": LONG_AGO - timedelta(1)}
-    for field, wanted in [
+    for field, filters in [
         ("kinds", {"kinds": [99]}),
         ("end_time", backwards),
         ("page_token", {"page_token": "x"}),
     ]:
         with invalid(field):
-            search(suite, **wanted)
+            search(suite, **filters)
     with invalid("timezone"):
         totals(suite, played.id, timezone="Mars/Olympus")
     index(suite, [drawn(suite, "long", "u", hours=n) for n in range(1001)])
@@ -232,21 +231,26 @@ def test_reindex_restores_corrects_and_removes_while_queries_and_draws_go_on(sui
     monkeypatch.setattr(reindex, "CLOCK_SKEW", 0)
     packet = send(suite, 9, 3)
     grab(suite, packet), suite.wait_for_events()
-    wanted = [{"activity_id": played.id}, {"packet_id": packet.id}]
-    before, own = [search(suite, **each) for each in wanted], index_of(suite.app("query"))
+    filters = [{"activity_id": played.id}, {"packet_id": packet.id}]
+    before, own = [search(suite, **each) for each in filters], index_of(suite.app("query"))
     suite.run(own.prune(2**62))
-    spoilt = before[0][0]
+    corrupted = before[0][0]
     suite.run(
-        own.put([Record(spoilt.user_id, id, Kind.DRAW, 1, activity_id=played.id) for id in (spoilt.id, "x")])
+        own.put(
+            [
+                Record(corrupted.user_id, id, RecordKind.DRAW, 1, activity_id=played.id)
+                for id in (corrupted.id, "x")
+            ]
+        )
     )
-    assert [len(search(suite, **each)) for each in wanted] == [2, 0]
+    assert [len(search(suite, **each)) for each in filters] == [2, 0]
 
     busy, done, drew = Fair(suite), threading.Event(), []
 
     def keep_busy():
         while not done.is_set() or not drew:
             drew.extend(busy.draw(busy.player()).results)
-            assert search(suite, **wanted[0])
+            assert search(suite, **filters[0])
 
     with ThreadPoolExecutor(2) as threads:
         playing = threads.submit(keep_busy)
@@ -256,5 +260,5 @@ def test_reindex_restores_corrects_and_removes_while_queries_and_draws_go_on(sui
             done.set()
         playing.result()
     suite.wait_for_events()
-    assert removed == 1 and [search(suite, **each) for each in wanted] == before
+    assert removed == 1 and [search(suite, **each) for each in filters] == before
     assert totals(suite, busy.id).totals.draws == len(drew)

@@ -1,6 +1,6 @@
 import pytest
 
-from windfall.query.domain.masks import masked
+from windfall.query.domain.masks import mask_user_id
 
 
 @pytest.mark.parametrize(
@@ -8,4 +8,4 @@ from windfall.query.domain.masks import masked
     [("a", "***"), ("张三", "张***"), ("ada", "a***"), ("user", "u***r"), ("13812345678", "13***78")],
 )
 def test_at_most_half_of_an_id_shows(user_id, shown):
-    assert masked(user_id) == shown
+    assert mask_user_id(user_id) == shown

@@ -1,1 +1,1 @@
-"""What can be won, and the permanent record of each win."""
+"""The award service: what can be won, the permanent record of each win, and its delivery."""

@@ -1,37 +1,33 @@
+"""Award's part of the audit: each win matches its draw, its payment and its delivery."""
+
 from collections.abc import Iterator
 
 from windfall.audit import Check, Fact, row_name
 from windfall.audit.shared import LEDGER, WINS
-from windfall.award.domain.wins import Kind, State, Win
-from windfall.award.tables import actions, codes, wins
-from windfall.store import View, digest
+from windfall.award.delivery.registry import KINDS
+from windfall.award.domain.wins import Win, WinState
+from windfall.award.tables import actions, wins
+from windfall.store import View
 
-CODES = Check("codes", "a code that left its pool is on one win, and the reverse", spans_databases=True)
 COMPENSATIONS = Check("compensations", "a win is compensated once, on request, and then not delivered")
 
 
 def audit(view: View) -> Iterator[Fact]:
-    # A code is a secret, so it is named by its place in the pool, and compared by its digest.
-    for code in view.scan(codes, codes.c.draw_id != ""):
-        row = f"{codes.name}({code.award_id!r}, position {code.position})"
-        yield CODES.finds((code.draw_id, "taken"), row)
-        yield CODES.allows((code.draw_id, digest(code.code)), row)
+    for kind in KINDS.values():
+        yield from kind.audit_tables(view)
     for action in view.scan(actions, actions.c.verb == "compensate"):
         yield COMPENSATIONS.expects((action.draw_id,), row_name(actions, action))
     for win in view.scan(wins):
-        yield from _win(win, row_name(wins, win))
+        yield from _audit_win(win, row_name(wins, win))
 
 
-def _win(win: Win, row: str) -> Iterator[Fact]:
-    yield WINS.finds((win.user_id, win.draw_id, win.award_id, win.amount * (win.kind == Kind.CREDIT)), row)
-    if win.is_paid:
+def _audit_win(win: Win, row: str) -> Iterator[Fact]:
+    kind = KINDS[win.kind]
+    yield WINS.finds((win.user_id, win.draw_id, win.award_id, win.amount if kind.pays_credit else 0), row)
+    if kind.pays_credit or win.state == WinState.COMPENSATED:
         yield LEDGER.awaits((win.user_id, "prize", win.draw_id, win.unit, win.amount), row, win.updated_at)
-    if win.state == State.COMPENSATED:
+    if win.state == WinState.COMPENSATED:
         yield COMPENSATIONS.finds((win.draw_id,), row)
         if win.code or win.tracking:
             yield COMPENSATIONS.broken(row, "it was delivered too")
-    if win.kind == Kind.CODE and win.state == State.DELIVERED:
-        yield CODES.expects((win.draw_id, "taken"), row)
-        yield CODES.finds((win.draw_id, digest(win.code)), row)
-    elif win.kind == Kind.CODE and (win.state == State.PENDING or win.due_at is not None):
-        yield CODES.allows((win.draw_id, "taken"), row)
+    yield from kind.audit_win(win, row)

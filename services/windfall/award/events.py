@@ -1,28 +1,31 @@
+"""The one event that award consumes: each DrawFinished becomes a win."""
+
 from collections.abc import Sequence
 
 from windfall.api.activity.v1.events_pb2 import DrawFinished
 from windfall.audit.shared import WINS
-from windfall.award.domain.wins import Kind, State, Win
-from windfall.award.give_codes import give_codes
-from windfall.award.record import record
+from windfall.award.delivery.registry import KINDS
+from windfall.award.domain.wins import Win, WinState
+from windfall.award.wins.record import RecordWinCommand, record_wins
 from windfall.errors import InvalidArgument
 from windfall.events import Subscription
 from windfall.runtime import App
 from windfall.store import Key
 
 
-async def record_wins(app: App, events: list[DrawFinished]) -> Sequence[object]:
-    recorded = await app.store.write_all(record, [_win(event) for event in events], critical=True)
-    if owed := [
-        w for w in recorded if isinstance(w, Win) and (w.kind, w.state) == (Kind.CODE, State.PENDING)
-    ]:
-        await give_codes(app, owed)
-    return recorded
+async def handle_finished_draws(app: App, events: list[DrawFinished]) -> Sequence[object]:
+    commands = [RecordWinCommand(win, KINDS[win.kind]) for win in map(_parse_win, events)]
+    outcomes = await app.store.write_all(record_wins, commands, critical=True)
+    pending = [win for win in outcomes if isinstance(win, Win) and win.state == WinState.PENDING]
+    for kind in KINDS.values():
+        if kind.deliver_now and (owed := [win for win in pending if win.kind == kind.name]):
+            await kind.deliver_now(app, owed)
+    return outcomes
 
 
-def _win(event: DrawFinished) -> Win:
+def _parse_win(event: DrawFinished) -> Win:
     kind = event.award.WhichOneof("terms")
-    if kind is None:  # as it is for a kind from a newer release, whose dead letter can be replayed later
+    if kind is None:  # such as a kind from a newer release; replay its dead letter after upgrading
         raise InvalidArgument(field="award.terms", problem="is missing or of an unknown kind")
     return Win(
         user_id=event.user_id,
@@ -32,7 +35,7 @@ def _win(event: DrawFinished) -> Win:
         draw_number=event.draw_number,
         prize_id=event.prize_id,
         award_id=event.award.id,
-        kind=Kind(kind),
+        kind=kind,
         title=event.award.title,
         terms=event.award.SerializeToString(),
         unit=event.unit,
@@ -40,12 +43,11 @@ def _win(event: DrawFinished) -> Win:
         drawn_at=event.draw_time.ToMicroseconds(),
         cost=event.award.cost,
         cost_unit=event.award.cost_unit,
-        claim_within=event.award.physical.claim_within.ToMicroseconds(),
     )
 
 
-def _effect(event: DrawFinished) -> tuple[str, Key]:
+def _expected_win(event: DrawFinished) -> tuple[str, Key]:
     return WINS.name, (event.user_id, event.draw_id, event.award.id, event.amount)
 
 
-SUBSCRIPTIONS = (Subscription(DrawFinished, record_wins, _effect),)
+SUBSCRIPTIONS = (Subscription(DrawFinished, handle_finished_draws, _expected_win),)

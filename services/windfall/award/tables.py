@@ -1,4 +1,4 @@
-"""An award's lock guards its pool of codes, and a win's lock guards its actions."""
+"""Award's tables. Lock an award's row to change its codes, and a win's row to add an action to it."""
 
 from typing import Literal, NamedTuple
 
@@ -19,7 +19,7 @@ class Code(NamedTuple):
 
 
 class Allotment(NamedTuple):
-    """The code that a win has had. It is empty once the win is compensated, so that it never gets one."""
+    """The code given to a win. Compensation empties `code` and keeps the row, so the win never gets one."""
 
     draw_id: str
     award_id: str
@@ -27,7 +27,7 @@ class Allotment(NamedTuple):
 
 
 class Action(NamedTuple):
-    """Something that a caller did to a win."""
+    """A caller's request that changed a win, stored under its idempotency key."""
 
     user_id: str
     origin: str
@@ -40,7 +40,7 @@ class Action(NamedTuple):
 
 schema = Schema("windfall.award")
 
-# The draws of one request share a time, and numbers repeat across activities.
+# Sorting needs all three: the draws of one request share a time, and draw numbers repeat across activities.
 DRAW_ORDER = ("drawn_at", "draw_number", "draw_id")
 
 awards = Catalog(schema, "awards", Award)

@@ -1,1 +1,1 @@
-"""The read side: search and totals across shards, live winners, and two pages."""
+"""The query service, which is the read side: search, totals, the live feed of wins, and two web pages."""

@@ -1,3 +1,5 @@
+"""A short-lived cache for what viewers read."""
+
 from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -9,16 +11,16 @@ from windfall.runtime import App
 P = ParamSpec("P")
 T = TypeVar("T")
 
-FRESH_SECONDS = 2
-MOST_ANSWERS = 1000
+TTL_SECONDS = 2
+MAX_ENTRIES = 1000
 
 
 def briefly_cached(
     read: Callable[Concatenate[App, P], Coroutine[Any, Any, T]],
 ) -> Callable[Concatenate[App, P], Coroutine[Any, Any, T]]:
-    """However many viewers ask, the other services are asked once. Each App has a cache of its own."""
+    """Viewers share one result, so that their number adds no load. Each App has its own cache."""
 
     def cache(app: App) -> Callable[..., Coroutine[Any, Any, T]]:
-        return alru_cache(MOST_ANSWERS, ttl=FRESH_SECONDS)(partial(read, app))
+        return alru_cache(MAX_ENTRIES, ttl=TTL_SECONDS)(partial(read, app))
 
-    return lambda app, /, *args, **named: app.singleton(cache)(*args, **named)
+    return lambda app, /, *args, **kwargs: app.singleton(cache)(*args, **kwargs)

@@ -1,5 +1,6 @@
-"""The record that each event makes, if it makes one."""
+"""The events that query consumes, and the record that each becomes in the index and the live feed."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -10,17 +11,18 @@ from windfall.api.award.v1.award_pb2 import WIN_STATE_COMPENSATED
 from windfall.api.award.v1.events_pb2 import WinChanged
 from windfall.api.redpacket.v1.events_pb2 import PacketGrabbed, PacketOpened
 from windfall.events import Subscription
-from windfall.query.domain.records import Kind, Record
+from windfall.query.domain.records import Record, RecordKind
+from windfall.query.feed.feeds import Feeds
 from windfall.query.index import index_of
 from windfall.runtime import App
 from windfall.values import system_clock
 
 
-def of_draw(event: DrawFinished) -> Record:
+def _draw_record(event: DrawFinished) -> Record:
     return Record(
         event.user_id,
         event.draw_id,
-        Kind.DRAW,
+        RecordKind.DRAW,
         event.draw_time.ToMicroseconds(),
         campaign=event.campaign,
         activity_id=event.activity_id,
@@ -33,13 +35,13 @@ def of_draw(event: DrawFinished) -> Record:
     )
 
 
-def of_exchange(event: SkuIssued) -> Record | None:
+def _exchange_record(event: SkuIssued) -> Record | None:
     if not event.price:
         return None
     return Record(
         event.user_id,
         event.order_id,
-        Kind.EXCHANGE,
+        RecordKind.EXCHANGE,
         event.order_time.ToMicroseconds(),
         campaign=event.campaign,
         activity_id=event.activity_id,
@@ -50,14 +52,14 @@ def of_exchange(event: SkuIssued) -> Record | None:
     )
 
 
-def of_compensation(event: WinChanged) -> Record | None:
+def _compensation_record(event: WinChanged) -> Record | None:
     win = event.win
     if win.state != WIN_STATE_COMPENSATED:
         return None
     return Record(
         win.user_id,
         f"{win.draw_id}-compensation",
-        Kind.COMPENSATION,
+        RecordKind.COMPENSATION,
         win.draw_time.ToMicroseconds(),
         campaign=win.campaign,
         activity_id=win.activity_id,
@@ -69,13 +71,13 @@ def of_compensation(event: WinChanged) -> Record | None:
     )
 
 
-def of_send(event: PacketOpened) -> Record | None:
+def _send_record(event: PacketOpened) -> Record | None:
     if event.rain_id:
         return None
     return Record(
         event.sender_id,
         event.packet_id,
-        Kind.SEND,
+        RecordKind.SEND,
         event.open_time.ToMicroseconds(),
         campaign=event.campaign,
         title=event.greeting,
@@ -87,11 +89,11 @@ def of_send(event: PacketOpened) -> Record | None:
     )
 
 
-def of_grab(event: PacketGrabbed) -> Record:
+def _grab_record(event: PacketGrabbed) -> Record:
     return Record(
         event.user_id,
         f"{event.packet_id}-{event.position}",
-        Kind.GRAB,
+        RecordKind.GRAB,
         event.grab_time.ToMicroseconds(),
         campaign=event.campaign,
         packet_id=event.rain_id or event.packet_id,
@@ -101,23 +103,34 @@ def of_grab(event: PacketGrabbed) -> Record:
     )
 
 
-_READERS: dict[type[Message], Callable[[Any], Record | None]] = {
-    DrawFinished: of_draw,
-    SkuIssued: of_exchange,
-    WinChanged: of_compensation,
-    PacketOpened: of_send,
-    PacketGrabbed: of_grab,
+_RECORD_MAKERS: dict[type[Message], Callable[[Any], Record | None]] = {
+    DrawFinished: _draw_record,
+    SkuIssued: _exchange_record,
+    WinChanged: _compensation_record,
+    PacketOpened: _send_record,
+    PacketGrabbed: _grab_record,
 }
 
 
-def records_of(events: Iterable[Message]) -> list[Record]:
-    now, records = system_clock(), (_READERS[type(event)](event) for event in events)
+def to_records(events: Iterable[Message]) -> list[Record]:
+    now, records = system_clock(), (_RECORD_MAKERS[type(event)](event) for event in events)
     return [record._replace(indexed_at=now) for record in records if record]
 
 
 async def index_events(app: App, events: list[Any]) -> Sequence[object]:
-    await index_of(app).put(records_of(events))
+    await index_of(app).put(to_records(events))
     return ()
 
 
-SUBSCRIPTIONS = tuple(Subscription(event, index_events) for event in _READERS)
+async def publish_wins(app: App, draws: list[DrawFinished]) -> Sequence[object]:
+    wins: dict[str, list[Record]] = defaultdict(list)
+    for record in map(_draw_record, draws):
+        if record.is_win:
+            wins[record.activity_id].append(record)
+    for activity_id, activity_wins in wins.items():
+        app.singleton(Feeds).feed_of(activity_id).publish(activity_wins)
+    return ()
+
+
+SUBSCRIPTIONS = tuple(Subscription(event, index_events) for event in _RECORD_MAKERS)
+BROADCASTS = (Subscription(DrawFinished, publish_wins),)

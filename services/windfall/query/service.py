@@ -1,28 +1,31 @@
+"""Wires the query service together."""
+
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from windfall.api.query.v1.query_pb2 import DESCRIPTOR
-from windfall.query import rpc
-from windfall.query.events import SUBSCRIPTIONS
-from windfall.query.feed import BROADCASTS
+from windfall.query.events import BROADCASTS, SUBSCRIPTIONS
+from windfall.query.feed import rpc as feed_rpc
 from windfall.query.index import index_of
+from windfall.query.search import rpc as search_rpc
 from windfall.query.tables import schema
-from windfall.query.web import serving_pages
+from windfall.query.totals import rpc as totals_rpc
+from windfall.query.web.server import serving_pages
 from windfall.runtime import App, Service
 
 
 @asynccontextmanager
 async def lifespan(app: App) -> AsyncIterator[str]:
-    async with AsyncExitStack() as held:
-        held.push_async_callback(index_of(app).close)
-        yield await held.enter_async_context(serving_pages(app)) if app.settings.web_listen else ""
+    async with AsyncExitStack() as cleanup:
+        cleanup.push_async_callback(index_of(app).close)
+        yield await cleanup.enter_async_context(serving_pages(app)) if app.settings.web_listen else ""
 
 
 SERVICE = Service(
     schema,
     DESCRIPTOR.services_by_name["QueryService"],
-    [rpc],
-    audit=lambda view: (),  # it keeps no books of its own
+    [search_rpc, totals_rpc, feed_rpc],
+    audit=lambda view: (),  # its records are copies, which `windfall reindex` can rebuild
     subscriptions=SUBSCRIPTIONS,
     broadcasts=BROADCASTS,
     calls=("activity", "strategy", "credit", "award"),

@@ -1,9 +1,11 @@
+"""Query's one table, which holds the SQL form of the index."""
+
 from windfall.query.domain.records import Record
 from windfall.store import Schema
 
 schema = Schema("windfall.query")
 
-# Sharded by user, so that the parts' counts of players add up. Empty if the index is in OpenSearch.
+# Sharded by user, so that each part's count of distinct players can be summed. Empty with OpenSearch.
 records = schema.split(
     "records",
     Record,

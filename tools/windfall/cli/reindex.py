@@ -1,4 +1,4 @@
-"""`windfall reindex`."""
+"""`windfall reindex`: rebuild the query service's index."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -11,8 +11,8 @@ from google.protobuf.message import Message
 
 from windfall.cli import services
 from windfall.cli.options import AsJson, err, out, print_json
-from windfall.query import reindex as rebuilding
 from windfall.query.index import open_index
+from windfall.query.index.reindex import rebuild_index
 from windfall.query.tables import schema
 from windfall.settings import Settings
 from windfall.store import Store, migrating
@@ -41,12 +41,12 @@ async def rebuild(
         migrating.verify(store)
         index = open_index(settings, store)
         try:
-            return await rebuilding.reindex(index, _history(settings), progress)
+            return await rebuild_index(index, _past_events(settings), progress)
         finally:
             await index.close()
 
 
-def _history(settings: Settings) -> Iterator[Message]:
+def _past_events(settings: Settings) -> Iterator[Message]:
     for service in services.load(services.BOOKKEEPERS):
         with closing(Store(settings, service.schema)) as store:
             migrating.verify(store)

@@ -1,4 +1,4 @@
-"""`windfall search` and `totals`."""
+"""`windfall search` and `windfall totals`, which read the query service."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -15,15 +15,15 @@ from windfall.cli.connecting import connect
 from windfall.cli.options import AsCsv, AsJson, Target, enum_word, err, money, out, print_json, print_table
 from windfall.cli.period import From, Timezone, To, read_period
 from windfall.cli.spreadsheet import print_csv
-from windfall.query.domain.records import Kind
+from windfall.query.domain.records import RecordKind
 from windfall.rpc import timestamp
 from windfall.values import to_micros
 
 TIMEOUT_SECONDS = 300
 ROWS_ON_SCREEN = 50
 
-_TEXTS = "id user_id campaign activity_id prize_id award_id title sku_id packet_id sender_id unit"
-_COLUMNS = ["time", "kind", *_TEXTS.split(), "amount", "count"]
+_TEXT_COLUMNS = "id user_id campaign activity_id prize_id award_id title sku_id packet_id sender_id unit"
+_COLUMNS = ["time", "kind", *_TEXT_COLUMNS.split(), "amount", "count"]
 
 
 class By(StrEnum):
@@ -33,7 +33,9 @@ class By(StrEnum):
 
 def search(
     target: Target,
-    kind: Annotated[list[Kind] | None, typer.Option(help="Repeat it for several. Default: all.")] = None,
+    kind: Annotated[
+        list[RecordKind] | None, typer.Option(help="Repeat it for several. Default: all.")
+    ] = None,
     activity: Annotated[str, typer.Option(help="Only this activity's.")] = "",
     user: Annotated[str, typer.Option(help="Only this user's.")] = "",
     award: Annotated[str, typer.Option(help="Only those that won this award.")] = "",
@@ -66,9 +68,9 @@ def search(
         if as_json:
             print_json(list(records))
         elif as_csv:
-            print_csv(_COLUMNS, (_row(each, zone) for each in records))
+            print_csv(_COLUMNS, (_csv_row(each, zone) for each in records))
         elif first:
-            _show(records, zone)
+            _print_records(records, zone)
         else:
             out.print("None were found.")
         if next(found, None):
@@ -87,7 +89,7 @@ def totals(
     """Count an activity's players, draws, wins and credit."""
     period = read_period(begins, ends, timezone)
     with connect(target, timeout=TIMEOUT_SECONDS) as client:
-        client.activity.get_activity(activity_id=activity)  # or a slip in its id would give zeros
+        client.activity.get_activity(activity_id=activity)  # otherwise a mistyped id would give zeros
         counted = client.query.get_totals(
             activity_id=activity,
             begin_time=_timestamp(period.begins),
@@ -98,8 +100,8 @@ def totals(
     if as_json:
         print_json(counted)
         return
-    zone, form = ZoneInfo(period.zone), "%Y-%m-%d" if by is By.DAY else "%Y-%m-%d %H:%M %Z"
-    parts = [(each.begin_time.ToDatetime(zone).strftime(form), each) for each in counted.intervals]
+    zone, time_format = ZoneInfo(period.zone), "%Y-%m-%d" if by is By.DAY else "%Y-%m-%d %H:%M %Z"
+    parts = [(each.begin_time.ToDatetime(zone).strftime(time_format), each) for each in counted.intervals]
     print_table(
         ["period", "players", "draws", "credit paid", "exchanges", "credit spent"],
         [
@@ -107,9 +109,9 @@ def totals(
                 name,
                 each.players,
                 each.draws,
-                _sums(each.credit_paid),
+                _format_amounts(each.credit_paid),
                 each.exchanges,
-                _sums(each.credit_spent),
+                _format_amounts(each.credit_spent),
             )
             for name, each in (*parts, ("in all", counted.totals))
         ],
@@ -119,7 +121,7 @@ def totals(
         print_table(["prize", "wins"], [(each.prize_id, each.wins) for each in counted.totals.prizes])
 
 
-def _show(records: Iterable[pb.Record], zone: ZoneInfo) -> None:
+def _print_records(records: Iterable[pb.Record], zone: ZoneInfo) -> None:
     rows = [
         (
             f"{each.create_time.ToDatetime(zone):%Y-%m-%d %H:%M:%S %Z}",
@@ -134,13 +136,13 @@ def _show(records: Iterable[pb.Record], zone: ZoneInfo) -> None:
     print_table(["time", "kind", "user", "activity or packet", "what", "amount"], rows)
 
 
-def _row(record: pb.Record, zone: ZoneInfo) -> dict[str, object]:
+def _csv_row(record: pb.Record, zone: ZoneInfo) -> dict[str, object]:
     local = record.create_time.ToDatetime(zone).replace(tzinfo=None, microsecond=0)  # as spreadsheets read it
     fields = {name: getattr(record, name) for name in _COLUMNS[2:]}
     return {"time": local, "kind": enum_word(pb.RecordKind, record.kind), **fields}
 
 
-def _sums(amounts: Iterable[pb.CreditTotal]) -> str:
+def _format_amounts(amounts: Iterable[pb.CreditTotal]) -> str:
     return ", ".join(money(int(each.amount), each.unit) for each in amounts)
 
 

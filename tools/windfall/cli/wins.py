@@ -24,8 +24,8 @@ def list_wins(
 ) -> None:
     """List every user's wins in one state, the oldest first."""
     with connect(target) as client:
-        wanted = pb.WinState.Value(f"WIN_STATE_{state.upper()}")
-        found = list(client.award.list_deliveries(state=wanted, campaign=campaign, page_size=1000))
+        state_number = pb.WinState.Value(f"WIN_STATE_{state.upper()}")
+        found = list(client.award.list_deliveries(state=state_number, campaign=campaign, page_size=1000))
     if as_json:
         print_json(found)
     else:
@@ -44,8 +44,10 @@ def ship(
 ) -> None:
     """Record that a claimed win has been sent."""
     with connect(target) as client:
-        done = client.award.ship_win(request_id=request_id, user_id=user, draw_id=draw_id, tracking=tracking)
-    _show(done.win, as_json)
+        response = client.award.ship_win(
+            request_id=request_id, user_id=user, draw_id=draw_id, tracking=tracking
+        )
+    _print_win(response.win, as_json)
 
 
 @wins.command()
@@ -54,7 +56,9 @@ def retry(
 ) -> None:
     """Call a failed webhook again, or give an expired win a new deadline."""
     with connect(target) as client:
-        _show(client.award.retry_delivery(request_id=request_id, user_id=user, draw_id=draw_id).win, as_json)
+        _print_win(
+            client.award.retry_delivery(request_id=request_id, user_id=user, draw_id=draw_id).win, as_json
+        )
 
 
 @wins.command()
@@ -72,7 +76,7 @@ def compensate(
 ) -> None:
     """Pay credit in place of a prize, which is then never delivered."""
     with connect(target) as client:
-        done = client.award.compensate_win(
+        response = client.award.compensate_win(
             request_id=request_id,
             user_id=user,
             draw_id=draw_id,
@@ -80,10 +84,10 @@ def compensate(
             unit=unit,
             confirm_not_delivered=not_delivered,
         )
-    _show(done.win, as_json)
+    _print_win(response.win, as_json)
 
 
-def _show(win: pb.Win, as_json: bool) -> None:
+def _print_win(win: pb.Win, as_json: bool) -> None:
     if as_json:
         print_json(win)
     else:

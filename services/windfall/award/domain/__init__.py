@@ -1,1 +1,1 @@
-"""Wins, and how each kind is delivered. No I/O and no protobuf."""
+"""The states of a win and the rules for changing them, with no I/O and no protobuf."""

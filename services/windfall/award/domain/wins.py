@@ -1,13 +1,15 @@
-"""A win, and what is owed for it.
+"""A win, and the changes of state that it allows.
 
-credit, nothing   delivered
-code              pending ──► delivered
-physical          unclaimed ──► claimed ──► delivered        unclaimed ◄──► expired
-webhook           pending ──► delivered                      pending ◄──► failed
+A win starts in the state that its kind of delivery chooses, and takes one of three paths:
 
-One that is not delivered can be compensated, unless its webhook is being called. Both ends are final.
+    delivered
+    pending ──► delivered                      pending ◄──► failed
+    unclaimed ──► claimed ──► delivered        unclaimed ◄──► expired
+
+An operator can compensate a win that is not delivered. Delivered and compensated are final.
 """
 
+from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple, Self
 
@@ -15,15 +17,7 @@ from windfall.errors import DeliveryUncertain, InvalidArgument, WrongWinState
 from windfall.values import MAX_AMOUNT, Micros, id_problem
 
 
-class Kind(StrEnum):
-    CREDIT = "credit"
-    CODE = "code"
-    PHYSICAL = "physical"
-    NOTHING = "nothing"
-    WEBHOOK = "webhook"
-
-
-class State(StrEnum):
+class WinState(StrEnum):
     PENDING = "pending"
     UNCLAIMED = "unclaimed"
     CLAIMED = "claimed"
@@ -41,19 +35,19 @@ class Win(NamedTuple):
     draw_number: int
     prize_id: str
     award_id: str
-    kind: Kind
+    kind: str  # the name of the field that is set in the award's `terms` oneof
     title: str
-    terms: bytes  # the award as it was at the draw: a later change to it can't alter what is owed
+    terms: bytes  # the Award message at the time of the draw, so that a later change can't alter what is owed
     unit: str
     amount: int
     drawn_at: Micros
     cost: int = 0
     cost_unit: str = ""
     claim_within: Micros = 0
-    state: State = State.PENDING
+    state: WinState = WinState.PENDING
     due_at: Micros | None = None  # when a worker must next look at it
     attempts: int = 0
-    unanswered: int = 0  # webhook calls that may have arrived, for all that we know
+    unanswered: int = 0  # attempts with an unknown outcome, any of which may have delivered it
     last_error: str = ""
     code: str = ""
     address: bytes = b""
@@ -61,58 +55,62 @@ class Win(NamedTuple):
     created_at: Micros = 0
     updated_at: Micros = 0
 
-    @property
-    def is_paid(self) -> bool:
-        return self.kind == Kind.CREDIT or self.state == State.COMPENSATED
+    def create(self, now: Micros, start: "Start", *, pays_credit: bool) -> "Win":
+        """Starts a new win. Wins are permanent, so one that could never be found or paid is refused."""
+        for field in ("user_id", "draw_id", "award_id", *(["unit"] if pays_credit else [])):
+            if problem := id_problem(getattr(self, field)):
+                raise InvalidArgument(field=field, problem=problem)
+        if not (0 < self.amount <= MAX_AMOUNT if pays_credit else self.amount == 0):
+            raise InvalidArgument(field="amount", problem=f"can't be {self.amount} for a {self.kind} award")
+        return start(self, now)._replace(created_at=now)
 
-    def become(self, state: State, now: Micros, due_at: Micros | None = None) -> Self:
+    def with_state(self, state: WinState, now: Micros, due_at: Micros | None = None) -> Self:
+        """`updated_at` always rises, because consumers order a win's events by it."""
         return self._replace(state=state, due_at=due_at, updated_at=max(now, self.updated_at + 1))
 
     def claim(self, now: Micros, address: bytes) -> Self:
-        self.as_of(now)._require("claim", State.UNCLAIMED, State.CLAIMED)
-        return self.become(State.CLAIMED, now)._replace(address=address)
+        self.expire_if_overdue(now)._require_state("claim", WinState.UNCLAIMED, WinState.CLAIMED)
+        return self.with_state(WinState.CLAIMED, now)._replace(address=address)
 
     def ship(self, now: Micros, tracking: str) -> Self:
-        self.as_of(now)._require("ship", State.CLAIMED)
-        return self.become(State.DELIVERED, now)._replace(tracking=tracking)
+        self.expire_if_overdue(now)._require_state("ship", WinState.CLAIMED)
+        return self.with_state(WinState.DELIVERED, now)._replace(tracking=tracking)
 
-    def retry(self, now: Micros) -> Self:
-        self.as_of(now)._require("retry", State.FAILED, State.EXPIRED)
-        return self._start(now)._replace(attempts=0)
+    def retry(self, now: Micros, start: "Start") -> "Win":
+        self.expire_if_overdue(now)._require_state("retry", WinState.FAILED, WinState.EXPIRED)
+        return start(self, now)._replace(attempts=0)
 
-    def compensate(self, now: Micros, unit: str, amount: int, *, not_delivered: bool) -> Self:
-        waiting = State.PENDING if self.kind == Kind.CODE else State.FAILED
-        self._require("compensate", waiting, State.UNCLAIMED, State.CLAIMED, State.EXPIRED)
-        if self.unanswered and not not_delivered:
+    def compensate(
+        self, now: Micros, unit: str, amount: int, *, confirm_not_delivered: bool, allow_pending: bool
+    ) -> Self:
+        if not (allow_pending and self.state == WinState.PENDING):
+            self._require_state(
+                "compensate", WinState.FAILED, WinState.UNCLAIMED, WinState.CLAIMED, WinState.EXPIRED
+            )
+        if self.unanswered and not confirm_not_delivered:
             raise DeliveryUncertain(draw_id=self.draw_id)
-        due_at = now if self.kind == Kind.CODE else None  # a code may have been set aside for it
-        return self.become(State.COMPENSATED, now, due_at)._replace(unit=unit, amount=amount)
+        # A pending win becomes due, so that its worker releases whatever it had reserved for the win.
+        due_at = now if self.state == WinState.PENDING else None
+        return self.with_state(WinState.COMPENSATED, now, due_at)._replace(unit=unit, amount=amount)
 
-    def as_of(self, now: Micros) -> Self:
-        """A deadline holds to the instant, whenever the worker comes by."""
-        overdue = self.state == State.UNCLAIMED and self.due_at is not None and self.due_at <= now
-        return self.become(State.EXPIRED, now) if overdue else self
+    def expire_if_overdue(self, now: Micros) -> Self:
+        """Actions call this too, so that a deadline is exact even when the expiry worker is late."""
+        overdue = self.state == WinState.UNCLAIMED and self.due_at is not None and self.due_at <= now
+        return self.with_state(WinState.EXPIRED, now) if overdue else self
 
-    def recorded(self, now: Micros) -> Self:
-        self._check()
-        return self._start(now)._replace(created_at=now)
-
-    def _start(self, now: Micros) -> Self:
-        match self.kind:
-            case Kind.CREDIT | Kind.NOTHING:  # credit leaves in the transaction that records its win
-                return self.become(State.DELIVERED, now)
-            case Kind.PHYSICAL:
-                return self.become(State.UNCLAIMED, now, due_at=now + self.claim_within)
-        return self.become(State.PENDING, now, due_at=now)
-
-    def _require(self, action: str, *states: State) -> None:
+    def _require_state(self, action: str, *states: WinState) -> None:
         if self.state not in states:
             raise WrongWinState(draw_id=self.draw_id, action=action, state=self.state.value)
 
-    def _check(self) -> None:
-        """A win is for ever, so one that could never be found or paid is not recorded."""
-        for field in ("user_id", "draw_id", "award_id", *(["unit"] if self.kind == Kind.CREDIT else [])):
-            if problem := id_problem(getattr(self, field)):
-                raise InvalidArgument(field=field, problem=problem)
-        if not (0 < self.amount <= MAX_AMOUNT if self.kind == Kind.CREDIT else self.amount == 0):
-            raise InvalidArgument(field="amount", problem=f"can't be {self.amount} for a {self.kind} award")
+
+Start = Callable[[Win, Micros], Win]  # gives a win its first state
+
+
+def deliver_at_once(win: Win, now: Micros) -> Win:
+    """The start of a win for which nothing more is owed."""
+    return win.with_state(WinState.DELIVERED, now)
+
+
+def queue_for_worker(win: Win, now: Micros) -> Win:
+    """The start of a win that a worker delivers."""
+    return win.with_state(WinState.PENDING, now, due_at=now)

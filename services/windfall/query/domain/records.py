@@ -1,4 +1,4 @@
-"""A record never changes and has an id of its own, so events can arrive twice and in any order."""
+"""The index's records. Each is immutable and has its own id, so events can repeat and arrive in any order."""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from windfall.values import MAX_INT64, Micros
 
 
-class Kind(StrEnum):
+class RecordKind(StrEnum):
     DRAW = "draw"
     GRAB = "grab"
     EXCHANGE = "exchange"
@@ -17,7 +17,7 @@ class Kind(StrEnum):
 class Record(NamedTuple):
     user_id: str
     id: str
-    kind: Kind
+    kind: RecordKind
     created_at: Micros
     campaign: str = ""
     activity_id: str = ""
@@ -38,10 +38,10 @@ class Record(NamedTuple):
         return self.created_at, self.id
 
 
-class Selection(NamedTuple):
-    """Which records. An empty field takes any."""
+class RecordFilter(NamedTuple):
+    """Selects records. An empty field matches every record."""
 
-    kinds: tuple[Kind, ...] = ()
+    kinds: tuple[RecordKind, ...] = ()
     begins: Micros = 0
     ends: Micros = MAX_INT64
     activity_id: str = ""
@@ -52,16 +52,16 @@ class Selection(NamedTuple):
     is_win: bool = False
 
     @property
-    def terms(self) -> dict[str, str | bool]:
-        """The fields that a record must have as they are."""
+    def exact_fields(self) -> dict[str, str | bool]:
+        """The fields that a record must match exactly."""
         return {name: value for name in self._fields[3:] if (value := getattr(self, name))}
 
 
-class Group(NamedTuple):
-    """Records of one kind, prize and unit in one step of time."""
+class RecordGroup(NamedTuple):
+    """The count and sum of the records that share a kind, a prize, a unit and a step of time."""
 
     begins: Micros
-    kind: Kind
+    kind: RecordKind
     prize_id: str
     unit: str
     records: int

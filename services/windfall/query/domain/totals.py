@@ -1,4 +1,4 @@
-"""Adding groups of records up, by hours and days as a time zone has them."""
+"""Adding groups of records up into totals, by the hours or days of a time zone."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from typing import Literal
 
-from windfall.query.domain.records import Group, Kind
+from windfall.query.domain.records import RecordGroup, RecordKind
 from windfall.values import MINUTE, Micros, to_datetime, to_micros
 
 Interval = Literal["hour", "day"]
 
-STEP = 15 * MINUTE  # every zone's hours and days start on one of these
+STEP = 15 * MINUTE  # in every time zone, hours and days start on a multiple of this
 
 
 @dataclass
@@ -27,13 +27,13 @@ class Totals:
     spent: Counter[str] = field(default_factory=Counter)
 
 
-def add_up(groups: Iterable[Group]) -> Totals:
+def add_up(groups: Iterable[RecordGroup]) -> Totals:
     totals, starts = Totals(), []
     for begins, kind, prize_id, unit, records, amount in groups:
         starts.append(begins)
-        if kind == Kind.DRAW:
+        if kind == RecordKind.DRAW:
             totals.wins[prize_id] += records
-        if kind == Kind.EXCHANGE:
+        if kind == RecordKind.EXCHANGE:
             totals.exchanges += records
             totals.spent[unit] += amount
         elif amount:
@@ -42,12 +42,14 @@ def add_up(groups: Iterable[Group]) -> Totals:
     return totals
 
 
-def divide(groups: Iterable[Group], interval: Interval, zone: tzinfo) -> dict[Micros, Totals]:
-    """By the start of each hour or day, oldest first."""
-    divided: dict[Micros, list[Group]] = defaultdict(list)
+def add_up_by_interval(
+    groups: Iterable[RecordGroup], interval: Interval, zone: tzinfo
+) -> dict[Micros, Totals]:
+    """Returns the totals of each hour or day by its start, the oldest first."""
+    by_start: dict[Micros, list[RecordGroup]] = defaultdict(list)
     for group in groups:
-        divided[start_of(group.begins, interval, zone)].append(group)
-    return {start: add_up(divided[start]) for start in sorted(divided)}
+        by_start[start_of(group.begins, interval, zone)].append(group)
+    return {start: add_up(by_start[start]) for start in sorted(by_start)}
 
 
 def start_of(step: Micros, interval: Interval, zone: tzinfo) -> Micros:

@@ -1,9 +1,9 @@
-"""Where records are kept: in OpenSearch if the settings name it, and otherwise in SQL."""
+"""The index of records: in OpenSearch if the settings name it, and otherwise in SQL."""
 
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from windfall.query.domain.records import Group, Record, Selection
+from windfall.query.domain.records import Record, RecordFilter, RecordGroup
 from windfall.query.index.sql import SqlIndex
 from windfall.runtime import App
 from windfall.settings import Settings
@@ -11,27 +11,27 @@ from windfall.store import Store
 from windfall.values import Micros
 
 
-class Index(Protocol):
-    """Each method raises Unavailable while its server is away."""
+class RecordIndex(Protocol):
+    """Each method raises Unavailable while its server is down."""
 
     async def put(self, batch: Sequence[Record]) -> None:
         """Add records or replace them. They can be found when this returns."""
 
-    async def search(self, wanted: Selection, after: Sequence[Any], most: int) -> list[Record]:
-        """Newest first, from the one that follows the position `after`."""
+    async def search(self, record_filter: RecordFilter, after: Sequence[Any], limit: int) -> list[Record]:
+        """Returns records newest first, starting after the position `after`."""
 
-    async def group(self, wanted: Selection, step: Micros) -> list[Group]:
-        """In no order. Several may be of one kind, prize, unit and step."""
+    async def group(self, record_filter: RecordFilter, step: Micros) -> list[RecordGroup]:
+        """Returns groups in no order. Several may share a kind, prize, unit and step."""
 
-    async def count_users(self, wanted: Selection) -> int: ...
+    async def count_users(self, record_filter: RecordFilter) -> int: ...
 
     async def prune(self, indexed_before: Micros) -> int:
-        """Gives how many it deleted."""
+        """Deletes the records last written before this time, and returns how many."""
 
     async def close(self) -> None: ...
 
 
-def open_index(settings: Settings, store: Store) -> Index:
+def open_index(settings: Settings, store: Store) -> RecordIndex:
     if settings.data or not settings.opensearch_urls:
         return SqlIndex(store)
     from windfall.query.index.opensearch import OpenSearchIndex  # its client is slow to load
@@ -39,9 +39,9 @@ def open_index(settings: Settings, store: Store) -> Index:
     return OpenSearchIndex(settings)
 
 
-def index_of(app: App) -> Index:
+def index_of(app: App) -> RecordIndex:
     return app.singleton(_open)
 
 
-def _open(app: App) -> Index:
+def _open(app: App) -> RecordIndex:
     return open_index(app.settings, app.store)

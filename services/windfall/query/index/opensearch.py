@@ -1,3 +1,5 @@
+"""The index in OpenSearch."""
+
 import logging
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -7,7 +9,7 @@ from typing import Any, get_type_hints
 from opensearchpy import AsyncOpenSearch, NotFoundError, RequestError, TransportError
 
 from windfall.errors import Unavailable
-from windfall.query.domain.records import Group, Kind, Record, Selection
+from windfall.query.domain.records import Record, RecordFilter, RecordGroup, RecordKind
 from windfall.settings import Settings
 from windfall.values import Micros
 
@@ -15,9 +17,9 @@ log = logging.getLogger(__name__)
 logging.getLogger("opensearch").setLevel(logging.ERROR)  # it would log whole requests
 
 TIMEOUT_SECONDS = 20
-PRUNE_SECONDS = 3600
+PRUNE_TIMEOUT_SECONDS = 3600
 BUCKETS_PER_PAGE = 10_000
-# OpenSearch sums in doubles. Halves of an amount stay exact for 268 million records in a group.
+# OpenSearch sums in doubles. An amount is stored as two halves, whose sums are exact for 268 million records.
 _HALF = 2**25
 
 _TYPES = {int: "long", bool: "boolean"}
@@ -50,51 +52,55 @@ class OpenSearchIndex:
         if failures:
             raise _outage(failures[0]["error"]["type"])
 
-    async def search(self, wanted: Selection, after: Sequence[Any], most: int) -> list[Record]:
-        body = {"size": most, "sort": [{"created_at": "desc"}, {"id": "desc"}]}
-        found = await self._search(wanted, body | ({"search_after": list(after)} if after else {}))
+    async def search(self, record_filter: RecordFilter, after: Sequence[Any], limit: int) -> list[Record]:
+        body = {"size": limit, "sort": [{"created_at": "desc"}, {"id": "desc"}]}
+        found = await self._search(record_filter, body | ({"search_after": list(after)} if after else {}))
         sources = (hit["_source"] for hit in found["hits"]["hits"])
         rows = (Record._make(source[name] for name in Record._fields) for source in sources)
-        return [row._replace(kind=Kind(row.kind)) for row in rows]
+        return [row._replace(kind=RecordKind(row.kind)) for row in rows]
 
-    async def group(self, wanted: Selection, step: Micros) -> list[Group]:
+    async def group(self, record_filter: RecordFilter, step: Micros) -> list[RecordGroup]:
         begins = {"begins": {"histogram": {"field": "created_at", "interval": step}}}
         sources = [begins, *map(_terms, ("kind", "prize_id", "unit"))]
         halves = {half: {"sum": {"field": half}} for half in ("low", "high")}
-        return [_group(bucket) async for page in self._buckets(wanted, sources, halves) for bucket in page]
+        return [
+            _parse_group(bucket)
+            async for page in self._buckets(record_filter, sources, halves)
+            for bucket in page
+        ]
 
-    async def count_users(self, wanted: Selection) -> int:
-        """By listing them, as `cardinality` only estimates."""
-        return sum([len(page) async for page in self._buckets(wanted, [_terms("user_id")], {})])
+    async def count_users(self, record_filter: RecordFilter) -> int:
+        """Lists the users, because the `cardinality` aggregation only estimates."""
+        return sum([len(page) async for page in self._buckets(record_filter, [_terms("user_id")], {})])
 
     async def prune(self, indexed_before: Micros) -> int:
-        with _reaching():
-            done = await self._client.delete_by_query(
+        with _errors_as_outage():
+            response = await self._client.delete_by_query(
                 index=self._alias,
                 body={"query": {"range": {"indexed_at": {"lt": indexed_before}}}},
                 params={"conflicts": "proceed", "refresh": "true", "ignore_unavailable": "true"},
-                request_timeout=PRUNE_SECONDS,
+                request_timeout=PRUNE_TIMEOUT_SECONDS,
             )
-        return int(done["deleted"])
+        return int(response["deleted"])
 
     async def close(self) -> None:
         await self._client.close()
 
     async def _write(self, batch: Sequence[Record]) -> list[Any]:
-        """Gives the items that failed."""
+        """Returns the items that failed."""
         lines: list[object] = []
         for record in batch:
             high, low = divmod(record.amount, _HALF)
             lines += {"index": {"_id": record.id}}, record._asdict() | {"low": low, "high": high}
-        # By an alias, so that an index which was lost is never made again with guessed mappings.
+        # Requiring the alias stops OpenSearch from recreating a lost index with guessed mappings.
         params = {
             "require_alias": "true",
             "refresh": "true",
             "filter_path": "items.*.status,items.*.error,items.*._id",
         }
-        with _reaching():
-            done = await self._client.bulk(index=self._alias, body=lines, params=params)
-        return [item["index"] for item in done["items"] if "error" in item["index"]]
+        with _errors_as_outage():
+            response = await self._client.bulk(index=self._alias, body=lines, params=params)
+        return [item["index"] for item in response["items"] if "error" in item["index"]]
 
     async def _create(self) -> None:
         body = {
@@ -102,29 +108,31 @@ class OpenSearchIndex:
             "mappings": _MAPPINGS,
             "settings": {"auto_expand_replicas": "0-1"},
         }
-        with _reaching(), suppress(RequestError):  # another replica made it first
+        with _errors_as_outage(), suppress(RequestError):  # another replica made it first
             await self._client.indices.create(index=f"{self._alias}-1", body=body)
             log.warning("made the index %s; unless the suite is new, run `windfall reindex`", self._alias)
 
     async def _buckets(
-        self, wanted: Selection, sources: list[Any], sums: dict[str, Any]
+        self, record_filter: RecordFilter, sources: list[Any], sums: dict[str, Any]
     ) -> AsyncIterator[list[Any]]:
         composite: dict[str, Any] = {"sources": sources, "size": BUCKETS_PER_PAGE}
         while True:
             body = {"size": 0, "aggs": {"all": {"composite": composite, "aggs": sums}}}
-            found = (await self._search(wanted, body)).get("aggregations", {"all": {"buckets": []}})["all"]
+            found = (await self._search(record_filter, body)).get("aggregations", {"all": {"buckets": []}})[
+                "all"
+            ]
             yield found["buckets"]
             if len(found["buckets"]) < BUCKETS_PER_PAGE:
                 return
             composite["after"] = found["after_key"]
 
-    async def _search(self, wanted: Selection, body: dict[str, Any]) -> Any:
+    async def _search(self, record_filter: RecordFilter, body: dict[str, Any]) -> Any:
         conditions = [
-            {"range": {"created_at": {"gte": wanted.begins, "lt": wanted.ends}}},
-            *([{"terms": {"kind": wanted.kinds}}] if wanted.kinds else []),
-            *({"term": {name: value}} for name, value in wanted.terms.items()),
+            {"range": {"created_at": {"gte": record_filter.begins, "lt": record_filter.ends}}},
+            *([{"terms": {"kind": record_filter.kinds}}] if record_filter.kinds else []),
+            *({"term": {name: value}} for name, value in record_filter.exact_fields.items()),
         ]
-        with _reaching(), suppress(NotFoundError):
+        with _errors_as_outage(), suppress(NotFoundError):
             return await self._client.search(
                 index=self._alias,
                 body=body | {"query": {"bool": {"filter": conditions}}, "track_total_hits": False},
@@ -137,22 +145,22 @@ def _terms(field: str) -> dict[str, Any]:
     return {field: {"terms": {"field": field}}}
 
 
-def _group(bucket: dict[str, Any]) -> Group:
+def _parse_group(bucket: dict[str, Any]) -> RecordGroup:
     key, amount = bucket["key"], int(bucket["high"]["value"]) * _HALF + int(bucket["low"]["value"])
-    return Group(
-        int(key["begins"]), Kind(key["kind"]), key["prize_id"], key["unit"], bucket["doc_count"], amount
+    return RecordGroup(
+        int(key["begins"]), RecordKind(key["kind"]), key["prize_id"], key["unit"], bucket["doc_count"], amount
     )
 
 
 @contextmanager
-def _reaching() -> Iterator[None]:
-    """A refusal of a whole request, such as a wrong password, is no fault of its records either."""
+def _errors_as_outage() -> Iterator[None]:
+    """A refused request, as for a wrong password, is an outage too, so its events are retried."""
     try:
         yield
     except TransportError as error:
         raise _outage(f"{type(error).__name__}: {error.error}") from None
 
 
-def _outage(why: str) -> Unavailable:
-    log.warning("OpenSearch: %s", why)
+def _outage(cause: str) -> Unavailable:
+    log.warning("OpenSearch: %s", cause)
     return Unavailable("the index is unavailable; try again later")

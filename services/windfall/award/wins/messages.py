@@ -1,13 +1,22 @@
+"""A win as a proto message, with only the fields that its reader may see."""
+
 from windfall.api.award.v1 import award_pb2 as pb
-from windfall.award.domain.wins import Kind, State, Win
+from windfall.award.domain.wins import Win, WinState
 from windfall.rpc import Call, timestamp
 
-KINDS = {kind: pb.AwardKind.Value(f"AWARD_KIND_{kind.name}") for kind in Kind}
-STATES = {state: pb.WinState.Value(f"WIN_STATE_{state.name}") for state in State}
+_KIND_NUMBERS = {
+    field.name: pb.AwardKind.Value(f"AWARD_KIND_{field.name.upper()}")
+    for field in pb.Award.DESCRIPTOR.oneofs_by_name["terms"].fields
+}
+_STATE_NUMBERS = {state: pb.WinState.Value(f"WIN_STATE_{state.name}") for state in WinState}
+
+# The stored text for each enum value by which a request can filter.
+KINDS_BY_NUMBER = {number: kind for kind, number in _KIND_NUMBERS.items()}
+STATES_BY_NUMBER = {number: state.value for state, number in _STATE_NUMBERS.items()}
 
 
-def public_message(win: Win) -> pb.Win:
-    """For events: without what only the winner and operators may see."""
+def public_win_message(win: Win) -> pb.Win:
+    """For events. It leaves out the code, the address and the tracking number."""
     return pb.Win(
         draw_id=win.draw_id,
         user_id=win.user_id,
@@ -16,15 +25,15 @@ def public_message(win: Win) -> pb.Win:
         draw_number=win.draw_number,
         prize_id=win.prize_id,
         award_id=win.award_id,
-        kind=KINDS[win.kind],
+        kind=_KIND_NUMBERS[win.kind],
         title=win.title,
         unit=win.unit,
         amount=win.amount,
-        state=STATES[win.state],
+        state=_STATE_NUMBERS[win.state],
         draw_time=timestamp(win.drawn_at),
         create_time=timestamp(win.created_at),
         update_time=timestamp(win.updated_at),
-        claim_deadline_time=timestamp(win.due_at if win.state == State.UNCLAIMED else None),
+        claim_deadline_time=timestamp(win.due_at if win.state == WinState.UNCLAIMED else None),
         attempts=win.attempts,
         last_error=win.last_error,
         cost=win.cost,
@@ -33,7 +42,7 @@ def public_message(win: Win) -> pb.Win:
 
 
 def win_message(call: Call, win: Win) -> pb.Win:
-    message = public_message(win)
+    message = public_win_message(win)
     message.tracking = win.tracking
     if call.roles != {"support"}:  # whoever sees a code can redeem it
         message.code = win.code

@@ -9,18 +9,18 @@ from standardwebhooks import Webhook
 from yarl import URL
 
 from windfall.api.award.v1.award_pb2 import Award
-from windfall.award.domain.attempts import Answer
+from windfall.award.domain.webhook_attempts import WebhookResult
 from windfall.award.domain.wins import Win
 from windfall.settings import Settings
 from windfall.values import to_datetime
 
-# A proxy's way of saying that it doesn't know what the receiver did.
-_UNCERTAIN = (HTTPStatus.BAD_GATEWAY, HTTPStatus.GATEWAY_TIMEOUT)
+# A proxy sends these when it doesn't know what the receiver did.
+_UNCERTAIN_STATUSES = (HTTPStatus.BAD_GATEWAY, HTTPStatus.GATEWAY_TIMEOUT)
 
 
 def signers_for(settings: Settings, address: str) -> list[Webhook]:
     """Raises ValueError, with the cause, unless the address may be called."""
-    url = URL(address)  # the parser that makes the call, so the two can't disagree
+    url = URL(address)  # aiohttp's own parser, so that the host checked is the host called
     if url.scheme not in ("http", "https") or not url.raw_host or url.user or url.password:
         raise ValueError("must be an http or https address with no user name or password")
     host = url.host_subcomponent
@@ -30,7 +30,7 @@ def signers_for(settings: Settings, address: str) -> list[Webhook]:
     raise ValueError(f"{url.host_port_subcomponent} is not in WINDFALL_WEBHOOKS")
 
 
-def session(settings: Settings) -> aiohttp.ClientSession:
+def open_session(settings: Settings) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(
         timeout=aiohttp.ClientTimeout(total=settings.webhook_timeout_seconds),
         connector=aiohttp.TCPConnector(limit=0),  # a wait for a connection would count as no answer
@@ -38,13 +38,13 @@ def session(settings: Settings) -> aiohttp.ClientSession:
     )
 
 
-async def call(http: aiohttp.ClientSession, settings: Settings, win: Win) -> Answer:
+async def post_win(http: aiohttp.ClientSession, settings: Settings, win: Win) -> WebhookResult:
     terms = Award.FromString(win.terms).webhook
     try:
         signers = signers_for(settings, terms.url)
     except ValueError as error:
-        return Answer(str(error), final=True)
-    body, now = _body(win, dict(terms.metadata)), datetime.now(UTC)
+        return WebhookResult(str(error), final=True)
+    body, now = _request_body(win, dict(terms.metadata)), datetime.now(UTC)
     headers = {
         "content-type": "application/json",
         "idempotency-key": win.draw_id,
@@ -56,16 +56,18 @@ async def call(http: aiohttp.ClientSession, settings: Settings, win: Win) -> Ans
         async with http.post(terms.url, data=body.encode(), headers=headers, allow_redirects=False) as reply:
             status = reply.status
     except aiohttp.ClientConnectorError as error:
-        return Answer(f"can't connect: {error.os_error.strerror or error.os_error}")
+        return WebhookResult(f"can't connect: {error.os_error.strerror or error.os_error}")
     except (aiohttp.ClientError, TimeoutError) as error:
-        return Answer(f"no answer: {type(error).__name__}", uncertain=True)
+        return WebhookResult(f"no answer: {type(error).__name__}", uncertain=True)
     if HTTPStatus.OK <= status < HTTPStatus.MULTIPLE_CHOICES:
-        return Answer()
-    return Answer(f"HTTP {status}", uncertain=status in _UNCERTAIN, final=status == HTTPStatus.GONE)
+        return WebhookResult()
+    return WebhookResult(
+        f"HTTP {status}", uncertain=status in _UNCERTAIN_STATUSES, final=status == HTTPStatus.GONE
+    )
 
 
-def _body(win: Win, metadata: dict[str, str]) -> str:
-    named = ("draw_id", "user_id", "activity_id", "campaign", "prize_id", "award_id", "title")
-    data = {field: getattr(win, field) for field in named} | {"metadata": metadata}
+def _request_body(win: Win, metadata: dict[str, str]) -> str:
+    fields = ("draw_id", "user_id", "activity_id", "campaign", "prize_id", "award_id", "title")
+    data = {field: getattr(win, field) for field in fields} | {"metadata": metadata}
     event = {"type": "win.deliver", "timestamp": to_datetime(win.drawn_at).isoformat(), "data": data}
     return json.dumps(event, ensure_ascii=False, sort_keys=True)

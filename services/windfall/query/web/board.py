@@ -1,4 +1,4 @@
-"""What the board shows. Each part stands alone, so that it is of most use when something is down."""
+"""The data of the operators' board. Each panel loads alone, so that an outage leaves the others working."""
 
 import asyncio
 from collections import Counter
@@ -8,44 +8,47 @@ from typing import Any
 from windfall.api.admin.v1.admin_pb2 import DEAD_LETTER_STATE_WAITING
 from windfall.errors import WindfallError
 from windfall.query.cache import briefly_cached
-from windfall.query.count import count
-from windfall.query.domain.records import Kind, Selection
+from windfall.query.domain.records import RecordFilter, RecordKind
 from windfall.query.index import index_of
+from windfall.query.totals.count import count_totals
 from windfall.runtime import App
 from windfall.toggles.declared import DECLARED
 from windfall.values import CONSUMERS, HOUR, MINUTE, SECOND
 
-PART_SECONDS = 8
-LETTERS_SHOWN = 20
-# Each span's step, and how many of them it has.
+PANEL_TIMEOUT_SECONDS = 8
+MAX_DEAD_LETTERS = 20
+# For each span of the traffic chart: the length of a step, and the number of steps.
 SPANS = {"5m": (5 * SECOND, 60), "1h": (MINUTE, 60), "24h": (30 * MINUTE, 48), "30d": (12 * HOUR, 60)}
 
 
 @briefly_cached
-async def board(app: App, activity_id: str, span: str) -> dict[str, Any]:
-    activities = await _part(_activities(app))
+async def read_board(app: App, activity_id: str, span: str) -> dict[str, Any]:
+    activities = await _load_panel(_activities(app))
     activity_id = activity_id or next((each["id"] for each in activities.get("data", ())), "")
-    parts: dict[str, Awaitable[object]] = {"traffic": _traffic(app, activity_id, span)}
+    panels: dict[str, Awaitable[object]] = {"traffic": _traffic(app, activity_id, span)}
     if activity_id:
         # Shielded, so that the next refresh joins a slow count, and doesn't start it again.
-        parts |= {"totals": asyncio.shield(_totals(app, activity_id)), "raffle": _raffle(app, activity_id)}
-    letters = asyncio.gather(*(_part(_dead_letters(app, service)) for service in CONSUMERS))
+        panels |= {
+            "totals": asyncio.shield(_totals(app, activity_id)),
+            "raffle": _odds_and_stock(app, activity_id),
+        }
+    letters = asyncio.gather(*(_load_panel(_dead_letters(app, service)) for service in CONSUMERS))
     return {
         "activity_id": activity_id,
         "activities": activities,
         "toggles": _toggles(app),
-        **dict(zip(parts, await asyncio.gather(*map(_part, parts.values())), strict=True)),
+        **dict(zip(panels, await asyncio.gather(*map(_load_panel, panels.values())), strict=True)),
         "dead_letters": dict(zip(CONSUMERS, await letters, strict=True)),
     }
 
 
-async def _part(reading: Awaitable[object]) -> dict[str, Any]:
+async def _load_panel(reading: Awaitable[object]) -> dict[str, Any]:
     try:
-        return {"data": await asyncio.wait_for(reading, PART_SECONDS)}
+        return {"data": await asyncio.wait_for(reading, PANEL_TIMEOUT_SECONDS)}
     except WindfallError as error:
         return {"error": error.message}
     except TimeoutError:
-        return {"error": f"no answer in {PART_SECONDS} seconds"}
+        return {"error": f"no answer in {PANEL_TIMEOUT_SECONDS} seconds"}
 
 
 async def _activities(app: App) -> list[dict[str, str]]:
@@ -59,23 +62,23 @@ async def _traffic(app: App, activity_id: str, span: str) -> object:
     now = app.clock()
     starts = range(now - now % step - (steps - 1) * step, now + 1, step)
 
-    async def series(wanted: Selection) -> list[int]:
+    async def series(record_filter: RecordFilter) -> list[int]:
         counts: Counter[int] = Counter()
-        for group in await index_of(app).group(wanted, step):
+        for group in await index_of(app).group(record_filter, step):
             counts[group.begins] += group.records
         return [counts[start] for start in starts]
 
     return {
         "begin_ms": starts[0] // 1000,
         "step_ms": step // 1000,
-        "draws": await series(Selection((Kind.DRAW,), starts[0], activity_id=activity_id)),
-        "grabs": await series(Selection((Kind.GRAB,), starts[0])),
+        "draws": await series(RecordFilter((RecordKind.DRAW,), starts[0], activity_id=activity_id)),
+        "grabs": await series(RecordFilter((RecordKind.GRAB,), starts[0])),
     }
 
 
 @briefly_cached
 async def _totals(app: App, activity_id: str) -> object:
-    totals = await count(index_of(app), Selection(activity_id=activity_id))
+    totals = await count_totals(index_of(app), RecordFilter(activity_id=activity_id))
     return {
         "players": totals.players,
         "draws": totals.wins.total(),
@@ -84,7 +87,7 @@ async def _totals(app: App, activity_id: str) -> object:
     }
 
 
-async def _raffle(app: App, activity_id: str) -> object:
+async def _odds_and_stock(app: App, activity_id: str) -> object:
     found = await app.peers.activity.get_activity(activity_id=activity_id)
     odds = await app.peers.strategy.get_odds(strategy_id=found.activity.strategy_id, observe=True)
     skus = [each async for each in app.peers.activity.list_skus(activity_id=activity_id)]
@@ -126,6 +129,6 @@ async def _dead_letters(app: App, service: str) -> object:
         letters.append(
             {"id": letter.id, "event": event, "user_id": letter.envelope.key, "error": letter.error}
         )
-        if len(letters) > LETTERS_SHOWN:
+        if len(letters) > MAX_DEAD_LETTERS:
             break
-    return {"letters": letters[:LETTERS_SHOWN], "has_more": len(letters) > LETTERS_SHOWN}
+    return {"letters": letters[:MAX_DEAD_LETTERS], "has_more": len(letters) > MAX_DEAD_LETTERS}

@@ -1,4 +1,4 @@
-"""The two pages, and what they fetch."""
+"""The HTTP server for the two pages, the JSON that they fetch, and the WebSocket of live wins."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -11,9 +11,9 @@ from aiohttp import WSCloseCode, WSMsgType, web
 from aiohttp.typedefs import Handler
 
 from windfall.errors import InvalidArgument, Overloaded, WindfallError
-from windfall.query.board import SPANS, board
-from windfall.query.feed import Feed, Feeds, Frame
-from windfall.query.raffle import public_facts
+from windfall.query.feed.feeds import Feed, Feeds, Frame
+from windfall.query.web.board import SPANS, read_board
+from windfall.query.web.winners import read_public_activity
 from windfall.rpc.access import Authenticator
 from windfall.runtime import App
 from windfall.settings import CannotStart
@@ -25,8 +25,8 @@ PAGES = Path(__file__).with_name("pages")
 HEARTBEAT_SECONDS = 20
 BOARD_ROLES = frozenset({"admin", "support"})
 
-_POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'"
-_STATUSES = {
+_CONTENT_SECURITY_POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'"
+_HTTP_STATUSES = {
     "INVALID_ARGUMENT": HTTPStatus.BAD_REQUEST,
     "UNAUTHENTICATED": HTTPStatus.UNAUTHORIZED,
     "PERMISSION_DENIED": HTTPStatus.FORBIDDEN,
@@ -36,18 +36,18 @@ _STATUSES = {
 
 @asynccontextmanager
 async def serving_pages(app: App) -> AsyncIterator[str]:
-    """Gives the address that they are served on."""
+    """Yields the address that the server listens on."""
     site = web.Application(middlewares=[_errors_as_json])
     site.on_response_prepare.append(_add_headers)
     site.add_routes(
         [
-            web.get("/", _to_the_board),
-            web.get("/board", partial(_page, "board.html")),
-            web.get("/winners", partial(_page, "winners.html")),
+            web.get("/", _redirect_to_board),
+            web.get("/board", partial(_get_page, "board.html")),
+            web.get("/winners", partial(_get_page, "winners.html")),
             web.static("/assets", PAGES / "assets"),
-            web.get("/api/board", partial(_board, app, Authenticator(Keys(app.settings)))),
-            web.get("/api/raffle", partial(_raffle, app)),
-            web.get("/api/wins", partial(_wins, app)),
+            web.get("/api/board", partial(_get_board, app, Authenticator(Keys(app.settings)))),
+            web.get("/api/raffle", partial(_get_raffle, app)),
+            web.get("/api/wins", partial(_stream_wins, app)),
         ]
     )
     runner = web.AppRunner(site, access_log=None, handler_cancellation=True, shutdown_timeout=0.1)
@@ -69,61 +69,62 @@ async def _listen(runner: web.AppRunner, address: str) -> str:
     return f"{host}:{runner.addresses[0][1]}"
 
 
-async def _to_the_board(request: web.Request) -> web.StreamResponse:
+async def _redirect_to_board(request: web.Request) -> web.StreamResponse:
     raise web.HTTPFound("board")
 
 
-async def _page(name: str, request: web.Request) -> web.StreamResponse:
+async def _get_page(name: str, request: web.Request) -> web.StreamResponse:
     return web.FileResponse(PAGES / name)
 
 
-async def _board(app: App, doorman: Authenticator, request: web.Request) -> web.StreamResponse:
-    doorman.admit({TOKEN_HEADER: request.headers.get(TOKEN_HEADER, "")}, BOARD_ROLES)
+async def _get_board(app: App, authenticator: Authenticator, request: web.Request) -> web.StreamResponse:
+    authenticator.admit({TOKEN_HEADER: request.headers.get(TOKEN_HEADER, "")}, BOARD_ROLES)
     if (span := request.query.get("span", "1h")) not in SPANS:
         raise InvalidArgument(field="span", problem=f"must be one of {', '.join(SPANS)}")
     return web.json_response(
-        await board(app, request.query.get("activity", "") and _activity_id(request), span)
+        await read_board(app, request.query.get("activity", "") and _parse_activity_id(request), span)
     )
 
 
-async def _raffle(app: App, request: web.Request) -> web.StreamResponse:
-    return web.json_response(await public_facts(app, _activity_id(request)))
+async def _get_raffle(app: App, request: web.Request) -> web.StreamResponse:
+    return web.json_response(await read_public_activity(app, _parse_activity_id(request)))
 
 
-async def _wins(app: App, request: web.Request) -> web.StreamResponse:
-    feed = await app.singleton(Feeds).open(_activity_id(request))
+async def _stream_wins(app: App, request: web.Request) -> web.StreamResponse:
+    feed = await app.singleton(Feeds).open(_parse_activity_id(request))
     socket = web.WebSocketResponse(
         heartbeat=2 * HEARTBEAT_SECONDS, compress=False, max_msg_size=1024, timeout=1
     )
     await socket.prepare(request)
-    showing = asyncio.create_task(_show(feed, socket, request))
+    forwarding = asyncio.create_task(_forward_feed(feed, socket, request))
     try:
         while not socket.closed:
             try:
-                await socket.receive(HEARTBEAT_SECONDS)  # viewers say nothing, but reading answers pings
+                await socket.receive(HEARTBEAT_SECONDS)  # viewers send nothing, but reading answers pings
             except TimeoutError:
-                await socket.send_str('{"wins":[]}')  # a page can't see pings, and must notice a dead line
+                # A script can't see pings, so the page detects a dead connection by missing these.
+                await socket.send_str('{"wins":[]}')
     except ConnectionError:
         pass
     finally:
-        showing.cancel()
+        forwarding.cancel()
     return socket
 
 
-async def _show(feed: Feed, socket: web.WebSocketResponse, request: web.Request) -> None:
-    async def show(frames: list[Frame]) -> None:
+async def _forward_feed(feed: Feed, socket: web.WebSocketResponse, request: web.Request) -> None:
+    async def send_frames(frames: list[Frame]) -> None:
         await socket.send_frame(b'{"wins":[%b]}' % b",".join(each.json for each in frames), WSMsgType.TEXT)
 
     with suppress(ConnectionError):
         try:
-            await feed.follow(show)
+            await feed.follow(send_frames)
         except Overloaded:
             if request.transport and request.transport.get_write_buffer_size():
-                request.transport.abort()  # a goodbye would wait behind all that they haven't read
+                request.transport.abort()  # a close frame would queue behind the unread data
             await socket.close(code=WSCloseCode.TRY_AGAIN_LATER)
 
 
-def _activity_id(request: web.Request) -> str:
+def _parse_activity_id(request: web.Request) -> str:
     if problem := id_problem(activity_id := request.query.get("activity", "")):
         raise InvalidArgument(field="activity", problem=problem)
     return activity_id
@@ -134,14 +135,14 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
     try:
         return await handler(request)
     except WindfallError as error:
-        # An outage's own message names the suite's addresses.
-        message = error.message if error.code in _STATUSES else "unavailable; try again later"
-        status = _STATUSES.get(error.code, HTTPStatus.SERVICE_UNAVAILABLE)
+        # An outage's message is replaced, because it names internal addresses.
+        message = error.message if error.code in _HTTP_STATUSES else "unavailable; try again later"
+        status = _HTTP_STATUSES.get(error.code, HTTPStatus.SERVICE_UNAVAILABLE)
         return web.json_response({"reason": error.reason, "message": message}, status=status)
 
 
 async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
     framing = "" if request.path == "/winners" else "; frame-ancestors 'none'"
-    response.headers["content-security-policy"] = _POLICY + framing
+    response.headers["content-security-policy"] = _CONTENT_SECURITY_POLICY + framing
     response.headers["x-content-type-options"] = "nosniff"
     response.headers["cache-control"] = "no-store" if request.path.startswith("/api") else "no-cache"

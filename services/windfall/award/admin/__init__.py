@@ -1,0 +1,1 @@
+"""The operator's RPCs, all in `rpc.py`: defining awards, and filling their pools of codes."""

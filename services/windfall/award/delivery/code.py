@@ -1,0 +1,130 @@
+"""Code awards, such as vouchers. A win is pending until its award's pool has a code for it.
+
+The pool and the win are in different databases, so delivery is a saga of two steps: allot a code to the
+draw in the catalog, then store that code on the win. Both steps can be repeated.
+"""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Iterator
+
+import sqlalchemy as sa
+
+from windfall.audit import Check, Fact
+from windfall.award.delivery.code_pool import allot_codes
+from windfall.award.delivery.kind import DeliveryKind
+from windfall.award.domain.wins import Win, WinState, queue_for_worker
+from windfall.award.tables import codes, wins
+from windfall.award.wins.record import save_win
+from windfall.errors import unwrap
+from windfall.runtime import App
+from windfall.runtime.sweep import ROWS_PER_PART, sweep
+from windfall.store import Database, Tx, View, digest, metric_label
+from windfall.telemetry.metrics import WINS_WAITING, Reading
+
+log = logging.getLogger(__name__)
+
+POOL_EMPTY = "its pool of codes is empty"
+IS_CODE = wins.c.kind == "code"
+IS_WAITING_FOR_CODE = IS_CODE & (wins.c.state == WinState.PENDING.value)
+CODES = Check("codes", "a code that left its pool is on one win, and the reverse", spans_databases=True)
+
+
+async def deliver_codes(app: App, owed: list[Win]) -> int:
+    """Runs both steps, and returns how many wins got a code."""
+    allotted = [unwrap(each) for each in await app.store.catalog.write_all(allot_codes, owed, critical=True)]
+    # A win that was already waiting for AddCodes, and still has no code, needs no write.
+    updates = [
+        win._replace(code=code)
+        for win, code in zip(owed, allotted, strict=True)
+        if code or win.due_at is not None
+    ]
+    saved = [unwrap(each) for each in await app.store.write_all(_store_codes, updates, critical=True)]
+    for award_id, count in Counter(win.award_id for win in saved if win.state == WinState.PENDING).items():
+        log.error("award %r has no codes left, and %d more wins wait for AddCodes", award_id, count)
+    return sum(map(bool, allotted))
+
+
+@metric_label("hand_over")
+def _store_codes(tx: Tx, updates: list[Win]) -> list[Win]:
+    """Each update is a win as it was when the first step ran, with the code that the step allotted."""
+    tx.lock(wins, map(wins.key_of, updates))
+    return [save_win(tx, _with_code(tx, tx.one(wins, wins.key_of(update)), update)) for update in updates]
+
+
+def _with_code(tx: Tx, win: Win, update: Win) -> Win:
+    if win.state != update.state:  # it was delivered or compensated between the two steps
+        return win
+    if win.state == WinState.COMPENSATED:
+        return win._replace(due_at=None)
+    if update.code:
+        return win.with_state(WinState.DELIVERED, tx.now)._replace(code=update.code, last_error="")
+    return win._replace(due_at=None, last_error=POOL_EMPTY)
+
+
+async def resume_code_deliveries(app: App) -> bool:
+    """The recovery worker. It also returns the code of a compensated win to the pool."""
+
+    async def resume(shard: Database, due: list[Win]) -> None:
+        await deliver_codes(app, due)
+
+    return await sweep(app.store, wins, wins.c.due_at, app.clock(), resume, IS_CODE)
+
+
+async def deliver_to_waiting_wins(app: App) -> bool:
+    """The worker for wins that found their pool empty. It writes nothing until there are codes."""
+
+    async def deliver(shard: Database) -> int:
+        return await deliver_codes(app, await shard.read(_longest_waiting))
+
+    return any(await asyncio.gather(*map(deliver, app.store.shards)))
+
+
+def _longest_waiting(view: View) -> list[Win]:
+    pending = sa.select(wins.c.award_id).where(wins.c.state == WinState.PENDING.value).distinct()
+    award_ids = {id for part in view.parts(wins) for (id,) in view.stream(pending.select_from(part))}
+    waiting = [
+        win
+        for award_id in award_ids
+        for win in view.select(
+            wins,
+            IS_WAITING_FOR_CODE,
+            wins.c.award_id == award_id,
+            order_by=[wins.c.updated_at],
+            limit=ROWS_PER_PART,
+        )
+    ]
+    return sorted(waiting, key=lambda win: win.updated_at)
+
+
+def audit_pools(view: View) -> Iterator[Fact]:
+    # A code is a secret, so the audit names it by its position in the pool, and compares its digest.
+    for code in view.scan(codes, codes.c.draw_id != ""):
+        row = f"{codes.name}({code.award_id!r}, position {code.position})"
+        yield CODES.finds((code.draw_id, "taken"), row)
+        yield CODES.allows((code.draw_id, digest(code.code)), row)
+
+
+def audit_win(win: Win, row: str) -> Iterator[Fact]:
+    if win.state == WinState.DELIVERED:
+        yield CODES.expects((win.draw_id, "taken"), row)
+        yield CODES.finds((win.draw_id, digest(win.code)), row)
+    elif win.state == WinState.PENDING or win.due_at is not None:
+        yield CODES.allows((win.draw_id, "taken"), row)
+
+
+def readings(view: View) -> Iterator[Reading]:
+    yield WINS_WAITING.reads(view.count(wins, IS_WAITING_FOR_CODE), "code")
+
+
+KIND = DeliveryKind(
+    "code",
+    start=queue_for_worker,
+    can_compensate_pending=True,
+    deliver_now=deliver_codes,
+    workers=[resume_code_deliveries, deliver_to_waiting_wins],
+    audit_tables=audit_pools,
+    audit_win=audit_win,
+    readings=readings,
+)

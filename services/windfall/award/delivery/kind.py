@@ -1,0 +1,36 @@
+"""What a kind of delivery tells the rest of the service."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from windfall.audit import Fact
+from windfall.award.domain.wins import Start, Win
+from windfall.rpc import Fields
+from windfall.runtime import App
+from windfall.settings import Settings
+from windfall.store import View
+from windfall.telemetry.metrics import Reading
+
+
+@dataclass(frozen=True)
+class DeliveryKind:
+    #: Its field in the `terms` oneof of the Award proto. Wins store this name, so it never changes.
+    name: str
+    #: Gives a win its first state, when it is recorded and again when an operator retries it.
+    start: Start
+    #: Checks the terms of an award that is being put, and fills in their defaults.
+    normalise_award: Callable[[Fields, Settings], None] = lambda award, settings: None
+    #: Whether a win has an amount of credit, which is paid by the transaction that records the win.
+    pays_credit: bool = False
+    #: Whether an operator may compensate a pending win. Leave it off if a delivery could be in flight.
+    can_compensate_pending: bool = False
+    #: Delivers pending wins as soon as they are recorded. A worker must resume what a crash interrupts.
+    deliver_now: Callable[[App, list[Win]], Awaitable[object]] | None = None
+    #: Each does one round of background work, and returns whether more is waiting.
+    workers: Sequence[Callable[[App], Awaitable[bool]]] = ()
+    #: The audit's facts about the kind's own tables in one database.
+    audit_tables: Callable[[View], Iterable[Fact]] = lambda view: ()
+    #: The audit's facts about one win of this kind, given the name of the win's row.
+    audit_win: Callable[[Win, str], Iterable[Fact]] = lambda win, row: ()
+    #: The values of the kind's gauges in one database.
+    readings: Callable[[View], Iterable[Reading]] = lambda view: ()

@@ -1,0 +1,48 @@
+"""Physical awards. The winner claims one with an address before its deadline, and it is then shipped."""
+
+from windfall.api.award.v1.award_pb2 import Award
+from windfall.award.delivery.kind import DeliveryKind
+from windfall.award.domain.wins import Win, WinState
+from windfall.award.tables import wins
+from windfall.award.wins.record import save_win
+from windfall.errors import unwrap
+from windfall.rpc import Fields
+from windfall.runtime import App
+from windfall.runtime.sweep import sweep
+from windfall.settings import Settings
+from windfall.store import Database, Key, Tx, metric_label
+from windfall.values import DAY, SECOND, Micros
+
+DEFAULT_CLAIM_WITHIN = 30 * DAY
+MAX_CLAIM_WITHIN = 3650 * DAY
+
+
+def normalise_award(award: Fields, settings: Settings) -> None:
+    within = award.nested("physical").duration("claim_within", SECOND, MAX_CLAIM_WITHIN)
+    award.message.physical.claim_within.FromMicroseconds(within or DEFAULT_CLAIM_WITHIN)
+
+
+def wait_for_claim(win: Win, now: Micros) -> Win:
+    within = Award.FromString(win.terms).physical.claim_within.ToMicroseconds()
+    return win.with_state(WinState.UNCLAIMED, now, due_at=now + within)._replace(claim_within=within)
+
+
+async def expire_unclaimed(app: App) -> bool:
+    """The worker that expires wins which nobody claimed in time."""
+
+    async def expire(shard: Database, due: list[Win]) -> None:
+        for outcome in await shard.write_all(_expire_wins, list(map(wins.key_of, due)), critical=True):
+            unwrap(outcome)
+
+    return await sweep(app.store, wins, wins.c.due_at, app.clock(), expire, wins.c.kind == KIND.name)
+
+
+@metric_label("expire")
+def _expire_wins(tx: Tx, keys: list[Key]) -> list[Win]:
+    tx.lock(wins, keys)
+    return [save_win(tx, tx.one(wins, key).expire_if_overdue(tx.now)) for key in keys]
+
+
+KIND = DeliveryKind(
+    "physical", start=wait_for_claim, normalise_award=normalise_award, workers=[expire_unclaimed]
+)

@@ -1,0 +1,82 @@
+"""The RPCs that list undelivered wins, and that claim, ship, retry or compensate one."""
+
+from collections.abc import Callable
+from typing import Any
+
+from windfall.api.award.v1 import award_pb2 as pb
+from windfall.award.delivery.actions import ActionCommand, apply_actions
+from windfall.award.delivery.registry import KINDS
+from windfall.award.domain.wins import Win
+from windfall.award.tables import DRAW_ORDER, Verb, wins
+from windfall.award.wins.messages import STATES_BY_NUMBER, win_message
+from windfall.rpc import Call, Fields, Page
+from windfall.runtime import App
+from windfall.values import Micros
+
+
+async def list_deliveries(
+    app: App, call: Call, request: pb.ListDeliveriesRequest
+) -> pb.ListDeliveriesResponse:
+    given = Fields(request)
+    if request.state == pb.WIN_STATE_DELIVERED:
+        raise given.invalid("state", "can be any but delivered, which has too many wins to sort")
+    where = [wins.c.state == given.choice("state", STATES_BY_NUMBER)]
+    where += [
+        getattr(wins.c, name) == given.id(name) for name in ("campaign", "award_id") if getattr(request, name)
+    ]
+    rows, token = await Page(request).fetch(app.store.shards, wins, *where, order=DRAW_ORDER)
+    return pb.ListDeliveriesResponse(wins=[win_message(call, row) for row in rows], next_page_token=token)
+
+
+async def claim_win(app: App, call: Call, request: pb.ClaimWinRequest) -> pb.ClaimWinResponse:
+    given = Fields(request).nested("address")
+    lines = {field.name: given.text(field.name) for field in pb.Address.DESCRIPTOR.fields}
+    for required in ("recipient", "street"):
+        if not lines[required].strip():
+            raise given.invalid(required, "is required")
+    address = pb.Address(**lines).SerializeToString()
+    fields = await _run_action(
+        app, call, request, "claim", lambda win, now: win.claim(now, address), address.hex()
+    )
+    return pb.ClaimWinResponse(**fields)
+
+
+async def ship_win(app: App, call: Call, request: pb.ShipWinRequest) -> pb.ShipWinResponse:
+    tracking = Fields(request).text("tracking")
+    fields = await _run_action(app, call, request, "ship", lambda win, now: win.ship(now, tracking), tracking)
+    return pb.ShipWinResponse(**fields)
+
+
+async def retry_delivery(app: App, call: Call, request: pb.RetryDeliveryRequest) -> pb.RetryDeliveryResponse:
+    def retry(win: Win, now: Micros) -> Win:
+        return win.retry(now, KINDS[win.kind].start)
+
+    return pb.RetryDeliveryResponse(**await _run_action(app, call, request, "retry", retry))
+
+
+async def compensate_win(app: App, call: Call, request: pb.CompensateWinRequest) -> pb.CompensateWinResponse:
+    given = Fields(request)
+    unit, amount = given.unit(app.settings.units), given.amount()
+
+    def compensate(win: Win, now: Micros) -> Win:
+        return win.compensate(
+            now,
+            unit,
+            amount,
+            confirm_not_delivered=request.confirm_not_delivered,
+            allow_pending=KINDS[win.kind].can_compensate_pending,
+        )
+
+    fields = await _run_action(app, call, request, "compensate", compensate, unit, amount)
+    return pb.CompensateWinResponse(**fields)
+
+
+async def _run_action(
+    app: App, call: Call, request: Any, verb: Verb, change: Callable[[Win, Micros], Win], *parameters: object
+) -> dict[str, Any]:
+    """Returns the fields that all four responses share. `parameters` go into the request's digest."""
+    given = Fields(request)
+    user_id, draw_id = given.id("user_id"), given.id("draw_id")
+    command = ActionCommand(call.idempotency_key(given, draw_id, *parameters), verb, user_id, draw_id, change)
+    win, replayed = await app.store.of(user_id).write(apply_actions, command)
+    return {"win": win_message(call, win), "replayed": replayed}

@@ -1,0 +1,102 @@
+"""Webhook awards, which another system delivers when it is called.
+
+Each attempt has three steps: take a lease on the win, call the receiver, and record the result. A win whose
+attempts run out has failed, and waits for an operator to retry or compensate it.
+"""
+
+import asyncio
+import logging
+from collections import defaultdict
+
+from windfall.award.delivery.kind import DeliveryKind
+from windfall.award.delivery.webhook_request import open_session, post_win, signers_for
+from windfall.award.domain.webhook_attempts import WebhookResult, begin_attempt, end_attempt
+from windfall.award.domain.wins import Win, WinState, queue_for_worker
+from windfall.award.tables import wins
+from windfall.award.wins.record import save_win
+from windfall.concurrency import run_in_background
+from windfall.rpc import Fields
+from windfall.runtime import App
+from windfall.runtime.sweep import sweep
+from windfall.settings import Settings
+from windfall.store import Database, Tx, metric_label
+from windfall.values import SECOND, Micros
+
+log = logging.getLogger(__name__)
+
+MAX_URL_LENGTH = 2048
+LEASE_MARGIN = 20 * SECOND  # added to the call's timeout, to cover the commits before and after the call
+MAX_CALLS_PER_AWARD = 100  # at once, in one process
+ROUND_SECONDS = 0.2
+
+
+def normalise_award(award: Fields, settings: Settings) -> None:
+    terms = award.nested("webhook")
+    terms.display()
+    try:
+        signers_for(settings, terms.text("url", MAX_URL_LENGTH))
+    except ValueError as error:
+        raise terms.invalid("url", str(error)) from None
+
+
+async def call_webhooks(app: App) -> bool:
+    """The worker. Calls run in the background, with a limit per award, so a slow receiver delays no other."""
+    calls = app.singleton(_running_calls)
+    lease = int(app.settings.webhook_timeout_seconds * SECOND) + LEASE_MARGIN
+
+    async def start_calls(shard: Database, due: list[Win]) -> None:
+        for win in due:
+            if len(tasks := calls[win.award_id]) < MAX_CALLS_PER_AWARD:
+                tasks.add(task := asyncio.create_task(_attempt_delivery(app, shard, win, lease)))
+                task.add_done_callback(tasks.discard)
+                run_in_background(task)
+
+    at_limit = [award_id for award_id, tasks in calls.items() if len(tasks) >= MAX_CALLS_PER_AWARD]
+    where = wins.c.kind == KIND.name, wins.c.award_id.not_in(at_limit)
+    await sweep(app.store, wins, wins.c.due_at, app.clock(), start_calls, *where)
+    if running := set().union(*calls.values()):
+        await asyncio.wait(running, timeout=ROUND_SECONDS)
+    return bool(running)
+
+
+def _running_calls(app: App) -> dict[str, set[asyncio.Task[None]]]:
+    """By award id."""
+    return defaultdict(set)
+
+
+async def _attempt_delivery(app: App, shard: Database, due: Win, lease: Micros) -> None:
+    if win := await shard.write(begin_attempts, (due, lease), critical=True):
+        async with open_session(app.settings) as http:
+            result = await post_win(http, app.settings, win)
+        _alert_operator(await shard.write(end_attempts, (win, result), critical=True), result)
+
+
+@metric_label("begin")
+def begin_attempts(tx: Tx, due: list[tuple[Win, Micros]]) -> list[Win | None]:
+    """Returns None for a win that another replica leased first."""
+    tx.lock(wins, [wins.key_of(win) for win, _ in due])
+    return [
+        save_win(tx, begin_attempt(win, tx.now, lease)) if tx.one(wins, wins.key_of(win)) == win else None
+        for win, lease in due
+    ]
+
+
+@metric_label("end")
+def end_attempts(tx: Tx, results: list[tuple[Win, WebhookResult]]) -> list[Win]:
+    tx.lock(wins, [wins.key_of(win) for win, _ in results])
+    return [
+        save_win(tx, end_attempt(tx.one(wins, wins.key_of(win)), win.attempts, result, tx.now))
+        for win, result in results
+    ]
+
+
+def _alert_operator(win: Win, result: WebhookResult) -> None:
+    if win.state == WinState.FAILED:
+        log.error("win %s has failed, and waits for an operator: %s", win.draw_id, win.last_error)
+    elif win.state == WinState.COMPENSATED and not result.error:
+        log.error("win %s was delivered after an operator confirmed that it was not", win.draw_id)
+
+
+KIND = DeliveryKind(
+    "webhook", start=queue_for_worker, normalise_award=normalise_award, workers=[call_webhooks]
+)

@@ -1,0 +1,28 @@
+"""Reading a request's period, and making a record's proto message."""
+
+from windfall.api.query.v1 import query_pb2 as pb
+from windfall.query.domain.records import Record, RecordFilter, RecordKind
+from windfall.rpc import Fields, timestamp
+from windfall.values import MAX_INT64
+
+KIND_NUMBERS = {kind: pb.RecordKind.Value(f"RECORD_KIND_{kind.name}") for kind in RecordKind}
+
+_COPIED_FIELDS = [
+    name for name in Record._fields if name in pb.Record.DESCRIPTOR.fields_by_name and name != "kind"
+]
+
+
+def parse_period(given: Fields) -> RecordFilter:
+    begins, ends = given.time("begin_time") or 0, given.time("end_time")
+    if ends is not None and ends < begins:
+        raise given.invalid("end_time", "is before begin_time")
+    return RecordFilter(begins=begins, ends=MAX_INT64 if ends is None else ends)
+
+
+def record_message(record: Record) -> pb.Record:
+    return pb.Record(
+        **{name: getattr(record, name) for name in _COPIED_FIELDS},
+        kind=KIND_NUMBERS[record.kind],
+        create_time=timestamp(record.created_at),
+        count=record.quantity,
+    )

@@ -1,0 +1,48 @@
+"""The RPCs that page through records: SearchRecords and ListUserPackets."""
+
+from windfall.api.query.v1 import query_pb2 as pb
+from windfall.query.domain.records import RecordFilter, RecordKind
+from windfall.query.index import index_of
+from windfall.query.search.messages import KIND_NUMBERS, parse_period, record_message
+from windfall.rpc import Call, Fields, Page
+from windfall.runtime import App
+
+_KINDS_BY_NUMBER = {number: kind for kind, number in KIND_NUMBERS.items()}
+_DIRECTIONS = {
+    pb.DIRECTION_UNSPECIFIED: (RecordKind.SEND, RecordKind.GRAB),
+    pb.DIRECTION_SENT: (RecordKind.SEND,),
+    pb.DIRECTION_RECEIVED: (RecordKind.GRAB,),
+}
+
+
+async def search_records(app: App, call: Call, request: pb.SearchRecordsRequest) -> pb.SearchRecordsResponse:
+    given = Fields(request)
+    if len(request.kinds) > len(_KINDS_BY_NUMBER):
+        raise given.invalid("kinds", f"must have at most {len(_KINDS_BY_NUMBER)} items")
+    if unknown := set(request.kinds) - _KINDS_BY_NUMBER.keys():
+        raise given.invalid("kinds", f"has no value {min(unknown)}")
+    record_filter = parse_period(given)._replace(
+        kinds=tuple(_KINDS_BY_NUMBER[number] for number in set(request.kinds)),
+        activity_id=given.optional_id("activity_id"),
+        user_id=given.optional_id("user_id"),
+        award_id=given.optional_id("award_id"),
+        campaign=given.optional_id("campaign"),
+        packet_id=given.optional_id("packet_id"),
+    )
+    records, token = await _search_page(app, record_filter, Page(request))
+    return pb.SearchRecordsResponse(records=records, next_page_token=token)
+
+
+async def list_user_packets(
+    app: App, call: Call, request: pb.ListUserPacketsRequest
+) -> pb.ListUserPacketsResponse:
+    given = Fields(request)
+    record_filter = RecordFilter(given.choice("direction", _DIRECTIONS), user_id=given.id("user_id"))
+    records, token = await _search_page(app, record_filter, Page(request))
+    return pb.ListUserPacketsResponse(records=records, next_page_token=token)
+
+
+async def _search_page(app: App, record_filter: RecordFilter, page: Page) -> tuple[list[pb.Record], str]:
+    found = await index_of(app).search(record_filter, page.after(int, str), page.size + 1)
+    token = page.token(found[page.size - 1].position) if found[page.size :] else ""
+    return list(map(record_message, found[: page.size])), token

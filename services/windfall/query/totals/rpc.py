@@ -1,0 +1,31 @@
+"""The GetTotals RPC."""
+
+from zoneinfo import ZoneInfo
+
+from windfall.api.query.v1 import query_pb2 as pb
+from windfall.query.domain.totals import Interval
+from windfall.query.index import index_of
+from windfall.query.search.messages import parse_period
+from windfall.query.totals.count import count_by_interval, count_totals
+from windfall.query.totals.messages import totals_message
+from windfall.rpc import Call, Fields
+from windfall.runtime import App
+
+_INTERVALS: dict[int, Interval | None] = {
+    pb.INTERVAL_UNSPECIFIED: None,
+    pb.INTERVAL_HOUR: "hour",
+    pb.INTERVAL_DAY: "day",
+}
+
+
+async def get_totals(app: App, call: Call, request: pb.GetTotalsRequest) -> pb.GetTotalsResponse:
+    given = Fields(request)
+    record_filter = parse_period(given)._replace(activity_id=given.id("activity_id"))
+    zone = ZoneInfo(given.zone("timezone", app.settings.timezone.key))
+    if (interval := given.choice("interval", _INTERVALS)) is None:
+        return pb.GetTotalsResponse(totals=totals_message(await count_totals(index_of(app), record_filter)))
+    whole, parts = await count_by_interval(index_of(app), record_filter, interval, zone)
+    return pb.GetTotalsResponse(
+        totals=totals_message(whole),
+        intervals=[totals_message(part, begins) for begins, part in parts.items()],
+    )
