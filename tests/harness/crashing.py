@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from windfall.award import call_webhooks
+from windfall.award.delivery import webhook
 from windfall.cli.main import main
 from windfall.store import outbox
 from windfall.store.committer import Committer
@@ -22,5 +22,5 @@ def commit_and_die(self, use_case, commands, sent):
 
 
 Committer.run = commit_and_die
-call_webhooks.LEASE_MARGIN = outbox.LEASE = 0  # so that the next process need not wait
+webhook.LEASE_MARGIN = outbox.LEASE = 0  # so that the next process need not wait
 main()
