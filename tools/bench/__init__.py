@@ -1,0 +1,1 @@
+"""The benchmark: throughput, latency and memory on the real stack, compared with baselines."""

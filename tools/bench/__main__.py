@@ -1,4 +1,4 @@
-"""`make bench`. ONLY names some of its parts; build/bench.json keeps the others' last results."""
+"""`make bench`. ONLY picks the parts to run; build/bench.json keeps the last results of the others."""
 
 import json
 import sys
@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench import overload, sizes, speed, viewers
+from bench.rounds import Figure
 from localstack import Stack
 
 PARTS = [
@@ -22,7 +23,7 @@ PARTS = [
 RESULTS = Path("build/bench.json")
 
 
-def line(name, value):
+def format_figure(name: str, value: Figure) -> str:
     if "median" not in value:
         return f"{name:52} {', '.join(f'{part} {amount:,}' for part, amount in value.items())}"
     verdict = f"  {value['target']}: {'met' if value['met'] else 'MISSED'}" if "target" in value else ""
@@ -38,4 +39,4 @@ with TemporaryDirectory() as folder, Stack(folder) as stack:
     for name in sys.argv[1:] or parts:
         results[name] = parts[name](stack)
         RESULTS.write_text(json.dumps(results, indent=2, ensure_ascii=False))
-        print(name, *(line(*each) for each in results[name].items()), sep="\n  ", flush=True)
+        print(name, *(format_figure(*each) for each in results[name].items()), sep="\n  ", flush=True)

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from typing import Any
 
 import grpc
 import uvloop
@@ -18,26 +19,26 @@ return share
 """
 
 
-class Empty(redpacket_pb2_grpc.RedPacketServiceServicer):
-    async def Grab(self, request, context):
+class EmptyServicer(redpacket_pb2_grpc.RedPacketServiceServicer):
+    async def Grab(self, request: pb.GrabRequest, context: Any) -> pb.GrabResponse:
         return pb.GrabResponse()
 
 
-class RedisOnly(redpacket_pb2_grpc.RedPacketServiceServicer):
-    def __init__(self, url):
+class RedisOnlyServicer(redpacket_pb2_grpc.RedPacketServiceServicer):
+    def __init__(self, url: str) -> None:
         self._pop = Redis.from_url(url, max_connections=1000).register_script(POP)
 
-    async def Grab(self, request, context):
+    async def Grab(self, request: pb.GrabRequest, context: Any) -> pb.GrabResponse:
         share = await self._pop([request.packet_id, f"{request.packet_id}:won"], [request.user_id])
         return pb.GrabResponse(
             outcome=pb.OUTCOME_WON if share else pb.OUTCOME_SOLD_OUT, amount=int(share or 0)
         )
 
 
-async def serve(kind, port, redis_url):
+async def serve(kind: str, port: str, redis_url: str) -> None:
     server = grpc.aio.server()
-    servicer = Empty() if kind == "empty" else RedisOnly(redis_url)
-    redpacket_pb2_grpc.add_RedPacketServiceServicer_to_server(servicer, server)
+    servicer = EmptyServicer() if kind == "empty" else RedisOnlyServicer(redis_url)
+    redpacket_pb2_grpc.add_RedPacketServiceServicer_to_server(servicer, server)  # type: ignore[no-untyped-call]
     server.add_insecure_port(f"127.0.0.1:{port}")
     await server.start()
     gc.freeze()  # as the suite does

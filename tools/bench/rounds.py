@@ -1,14 +1,22 @@
-"""Interleaved rounds, and their medians."""
+"""Runs measurements in interleaved rounds, and turns their results into the report's figures."""
 
 import sys
+from collections.abc import Callable, Sequence
 from statistics import median
+from typing import Any, TypeAlias, TypeVar
+
+T = TypeVar("T")
+
+Measurement: TypeAlias = dict[str, Any]  # what one run measured, such as "per_second" and "median_ms"
+Figure: TypeAlias = dict[str, Any]  # one line of the report
+Figures: TypeAlias = dict[str, Figure]  # by title
 
 ROUNDS = 3
 
 
-def interleave(**runs):
-    """Each run's results, one for each round."""
-    results = {name: [] for name in runs}
+def interleave(**runs: Callable[[], T]) -> dict[str, list[T]]:
+    """Call each run once in every round. Returns the results by the run's name."""
+    results: dict[str, list[T]] = {name: [] for name in runs}
     for number in range(1, ROUNDS + 1):
         for name, run in runs.items():
             results[name].append(run())
@@ -16,31 +24,37 @@ def interleave(**runs):
     return results
 
 
-def spread(values):
+def summarize(values: Sequence[float]) -> Figure:
     return {"median": round(median(values), 3), "least": round(min(values), 3), "most": round(max(values), 3)}
 
 
-def figure(results, key="per_second"):
-    return spread([result[key] for result in results])
+def figure(results: Sequence[Measurement], key: str = "per_second") -> Figure:
+    return summarize([result[key] for result in results])
 
 
-def ratio(above, below, key="per_second", below_key=None):
-    """Round by round, so that a slow minute of the machine's cancels out."""
-    return spread([a[key] / b[below_key or key] for a, b in zip(above, below, strict=True)])
+def ratio(
+    above: Sequence[Measurement],
+    below: Sequence[Measurement],
+    key: str = "per_second",
+    below_key: str | None = None,
+) -> Figure:
+    """The ratio is taken within each round, so that drift in the machine's speed cancels out."""
+    return summarize([a[key] / b[below_key or key] for a, b in zip(above, below, strict=True)])
 
 
-def target(measured, *, least=float("-inf"), most=float("inf")):
-    wanted = (
-        f">= {least}"
-        if most == float("inf")
-        else f"<= {most}"
-        if least == float("-inf")
-        else f"{least} to {most}"
-    )
-    return measured | {"target": wanted, "met": least <= measured["median"] <= most}
+def with_target(
+    measured: Figure, *, at_least: float = float("-inf"), at_most: float = float("inf")
+) -> Figure:
+    if at_most == float("inf"):
+        target = f">= {at_least}"
+    elif at_least == float("-inf"):
+        target = f"<= {at_most}"
+    else:
+        target = f"{at_least} to {at_most}"
+    return measured | {"target": target, "met": at_least <= measured["median"] <= at_most}
 
 
-def cpu(results):
+def median_cpu_micros(results: Sequence[Measurement]) -> Figure:
     return {
         name: round(median(r["cpu_micros"].get(name, 0) for r in results))
         for name in results[0]["cpu_micros"]

@@ -1,112 +1,129 @@
-"""Each sets itself up on a rig, and gives `size` operations by distinct users with distinct request ids."""
+"""The loads. Each sets up what it needs, and has `size` operations with distinct users and request ids."""
 
-from bench.rig import Load
+from collections.abc import Iterable
+from typing import Any
+
+from bench.testbed import Load, Testbed
 from windfall.api.activity.v1 import activity_pb2 as activity
-from windfall.api.award.v1.award_pb2 import Award
+from windfall.api.award.v1.award_pb2 import Award, CreditTerms, NothingTerms, PhysicalTerms
 from windfall.api.credit.v1.credit_pb2 import GrantRequest
 from windfall.api.rebate.v1 import rebate_pb2 as rebate
 from windfall.api.redpacket.v1 import redpacket_pb2 as redpacket
-from windfall.api.strategy.v1.strategy_pb2 import Strategy
+from windfall.api.strategy.v1.strategy_pb2 import Prize, Strategy
 
 PER_CALL, BATCH_CALLERS = 100, 8
 
 
-def _won(reply):
+def _is_new_win(reply: redpacket.GrabResponse) -> bool:
     return reply.outcome == redpacket.OUTCOME_WON and not reply.replayed
 
 
-def _packet(rig, shares):
-    rig.client.credit.grant(user_id=(sender := rig.new()), amount=100 * shares)
-    return rig.client.redpacket.send(sender_id=sender, total=100 * shares, count=shares).packet.id
+def _send_packet(testbed: Testbed, shares: int) -> str:
+    testbed.client.credit.grant(user_id=(sender := testbed.new_id()), amount=100 * shares)
+    return testbed.client.redpacket.send(sender_id=sender, total=100 * shares, count=shares).packet.id
 
 
-def _hands(rig, packet_ids):
-    return [redpacket.GrabRequest(packet_id=packet_id, user_id=rig.new()) for packet_id in packet_ids]
+def _grab_requests(testbed: Testbed, packet_ids: Iterable[str]) -> list[redpacket.GrabRequest]:
+    return [redpacket.GrabRequest(packet_id=packet_id, user_id=testbed.new_id()) for packet_id in packet_ids]
 
 
-def grabs(rig, size, shares=100_000):
-    return Load("redpacket.Grab", _hands(rig, [_packet(rig, shares)] * size), _won)
-
-
-def late_grabs(rig, size):
-    packet_id = _packet(rig, 100)
-    rig.client.redpacket.batch_grab(requests=_hands(rig, [packet_id] * 100))
+def grabs(testbed: Testbed, size: int, shares: int = 100_000) -> Load:
     return Load(
-        "redpacket.Grab", _hands(rig, [packet_id] * size), lambda r: r.outcome == redpacket.OUTCOME_SOLD_OUT
+        "redpacket.Grab", _grab_requests(testbed, [_send_packet(testbed, shares)] * size), _is_new_win
     )
 
 
-def small_packets(rig, size):
-    rig.client.credit.grant(user_id=(sender := rig.new()), amount=100 * size)
+def late_grabs(testbed: Testbed, size: int) -> Load:
+    packet_id = _send_packet(testbed, 100)
+    testbed.client.redpacket.batch_grab(requests=_grab_requests(testbed, [packet_id] * 100))
+    return Load(
+        "redpacket.Grab",
+        _grab_requests(testbed, [packet_id] * size),
+        lambda r: r.outcome == redpacket.OUTCOME_SOLD_OUT,
+    )
+
+
+def small_packets(testbed: Testbed, size: int) -> Load:
+    testbed.client.credit.grant(user_id=(sender := testbed.new_id()), amount=100 * size)
     sent = [
-        rig.client.redpacket.send(sender_id=sender, total=1000, count=10).packet.id for _ in range(size // 10)
+        testbed.client.redpacket.send(sender_id=sender, total=1000, count=10).packet.id
+        for _ in range(size // 10)
     ]
-    return Load("redpacket.Grab", _hands(rig, [packet_id for packet_id in sent for _ in range(10)]), _won)
-
-
-def rain(rig, size, shares=200_000):
-    rig.client.credit.grant(company_id="acme", amount=100 * shares)
-    wanted = redpacket.Rain(id=rig.new("rain"), funder_company_id="acme", total=100 * shares, count=shares)
-    rig.client.redpacket.put_rain(rain=wanted)
-    return Load("redpacket.Grab", _hands(rig, [wanted.id] * size), _won)
-
-
-def raffle(rig, prizes=10):
-    """As in the demo's campaign, most draws win credit. One in ten lands on a limited prize."""
-    id, terms = (
-        rig.new("raffle"),
-        {"lamp": {"physical": {}}, "thanks": {"nothing": {}}, "points": {"credit": {"min": 1, "max": 100}}},
+    return Load(
+        "redpacket.Grab",
+        _grab_requests(testbed, [packet_id for packet_id in sent for _ in range(10)]),
+        _is_new_win,
     )
-    for name, own in terms.items():
-        rig.client.award.put_award(award=Award(id=name, title=name, **own))
-    spread = prizes - 2
+
+
+def rain(testbed: Testbed, size: int, shares: int = 200_000) -> Load:
+    testbed.client.credit.grant(company_id="acme", amount=100 * shares)
+    definition = redpacket.Rain(
+        id=testbed.new_id("rain"), funder_company_id="acme", total=100 * shares, count=shares
+    )
+    testbed.client.redpacket.put_rain(rain=definition)
+    return Load("redpacket.Grab", _grab_requests(testbed, [definition.id] * size), _is_new_win)
+
+
+def _create_raffle(testbed: Testbed, prizes: int = 10) -> str:
+    """As in the demo's campaign, most draws win credit. One in ten lands on a limited prize."""
+    id = testbed.new_id("raffle")
+    for award in (
+        Award(id="lamp", title="lamp", physical=PhysicalTerms()),
+        Award(id="thanks", title="thanks", nothing=NothingTerms()),
+        Award(id="points", title="points", credit=CreditTerms(min=1, max=100)),
+    ):
+        testbed.client.award.put_award(award=award)
+    credit_prizes = prizes - 2
     odds = [
-        {"award_id": "lamp", "weight": 10 * spread, "stock": 10**9},
-        {"award_id": "thanks", "weight": 15 * spread},
+        Prize(award_id="lamp", weight=10 * credit_prizes, stock=10**9),
+        Prize(award_id="thanks", weight=15 * credit_prizes),
     ]
-    odds += [{"id": f"points-{n}", "award_id": "points", "weight": 75} for n in range(spread)]
-    rig.client.strategy.put_strategy(strategy=Strategy(id=id, prizes=odds, fallback_award_id="thanks"))
+    odds += [Prize(id=f"points-{n}", award_id="points", weight=75) for n in range(credit_prizes)]
+    testbed.client.strategy.put_strategy(strategy=Strategy(id=id, prizes=odds, fallback_award_id="thanks"))
     skus = [activity.Sku(id=id, draws=1, price=1, stock=10**9)]
-    rig.client.activity.put_activity(
+    testbed.client.activity.put_activity(
         activity=activity.Activity(id=id, strategy_id=id, free_per_day=1, skus=skus)
     )
     return id
 
 
-def draws(rig, size, prizes=10):
-    id = raffle(rig, prizes)
+def draws(testbed: Testbed, size: int, prizes: int = 10) -> Load:
+    id = _create_raffle(testbed, prizes)
     requests = [
-        activity.DrawRequest(request_id=rig.new("request"), user_id=rig.new(), activity_id=id)
+        activity.DrawRequest(request_id=testbed.new_id("request"), user_id=testbed.new_id(), activity_id=id)
         for _ in range(size)
     ]
     return Load("activity.Draw", requests, lambda reply: len(reply.results) * (not reply.replayed))
 
 
-def in_batches(load):
+def in_batches(load: Load) -> Load:
     service, name = load.rpc.split(".")
     batch = {"Grab": redpacket.BatchGrabRequest, "Draw": activity.BatchDrawRequest}[name]
     calls = [batch(requests=load.requests[n : n + PER_CALL]) for n in range(0, len(load.requests), PER_CALL)]
 
-    def count(reply):
-        done = [load.count(each.response) for each in reply.results]
+    def count(reply: Any) -> int:
+        done = [load.count_operations(each.response) for each in reply.results]
         return all(done) * sum(done)
 
     return Load(f"{service}.Batch{name}", calls, count, BATCH_CALLERS)
 
 
-def check_ins(rig, size):
-    rule = rebate.Rebate(id="daily", behavior="check_in", rewards=[{"credit": {"amount": 10}}])
-    rig.client.rebate.put_rebate(rebate=rule)
+def check_ins(testbed: Testbed, size: int) -> Load:
+    rule = rebate.Rebate(
+        id="daily", behavior="check_in", rewards=[rebate.RewardTerms(credit=rebate.CreditReward(amount=10))]
+    )
+    testbed.client.rebate.put_rebate(rebate=rule)
     return Load(
         "rebate.CheckIn",
-        [rebate.CheckInRequest(user_id=rig.new()) for _ in range(size)],
+        [rebate.CheckInRequest(user_id=testbed.new_id()) for _ in range(size)],
         lambda r: len(r.rewards),
     )
 
 
-def exchanges(rig, size):
-    sku_id, users = raffle(rig), [rig.new() for _ in range(size)]
-    rig.run(
+def exchanges(testbed: Testbed, size: int) -> Load:
+    sku_id, users = _create_raffle(testbed), [testbed.new_id() for _ in range(size)]
+    testbed.run(
         Load(
             "credit.Grant",
             [GrantRequest(request_id="k", user_id=user, amount=1) for user in users],
@@ -114,6 +131,7 @@ def exchanges(rig, size):
         )
     )
     requests = [
-        activity.ExchangeRequest(request_id=rig.new("request"), user_id=user, sku_id=sku_id) for user in users
+        activity.ExchangeRequest(request_id=testbed.new_id("request"), user_id=user, sku_id=sku_id)
+        for user in users
     ]
     return Load("activity.Exchange", requests, lambda reply: reply.price)

@@ -1,4 +1,4 @@
-"""`make chaos`."""
+"""`make chaos`: the long fault run. It writes its report to build/chaos.json."""
 
 import json
 import sys
@@ -11,7 +11,8 @@ from localstack import Stack
 seed = int(sys.argv[1]) if sys.argv[1:] else 1
 with TemporaryDirectory() as folder, Stack(folder) as stack:
     report = run(stack, "chaos", seed=seed, operations=200_000, faults=100)
-report["failures"] += ["no COMMIT lost its reply"] * (not report["commit_replies_lost"])
+if not report["commit_replies_lost"]:
+    report["failures"].append("no COMMIT lost its reply")
 Path("build").mkdir(exist_ok=True)
 Path("build/chaos.json").write_text(json.dumps(report, indent=2))
 print(json.dumps(report, indent=2))

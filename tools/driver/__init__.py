@@ -1,1 +1,1 @@
-"""Driving a suite from outside, for the tests, the benchmark and the fault run alike."""
+"""Drives a suite from outside. The tests, the benchmark and the fault run share it."""

@@ -1,5 +1,8 @@
+"""Runs the `windfall` command in a process of its own."""
+
 import os
 import subprocess
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -8,21 +11,37 @@ from localstack.deployment import WINDFALL
 ROOT = Path(__file__).parents[2]
 
 
-def windfall(*arguments, env=None, exits=0, program=WINDFALL, cwd=None):
-    """Run the command as a user would, and return all that it printed."""
+def windfall(
+    *arguments: object,
+    env: Mapping[str, str] | None = None,
+    exits: int = 0,
+    program: Path | str = WINDFALL,
+    cwd: Path | str | None = None,
+) -> str:
+    """Run the command as a user would, and check its exit code. Returns stdout, and stderr too on failure."""
     done = subprocess.run(
-        [program, *map(str, arguments)], env=os.environ | (env or {}), cwd=cwd, capture_output=True, text=True
+        [program, *map(str, arguments)],
+        env={**os.environ, **(env or {})},
+        cwd=cwd,
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == exits, done.stdout + done.stderr
     return done.stdout if exits == 0 else done.stdout + done.stderr
 
 
+class DevProcess(subprocess.Popen[str]):
+    address: str
+
+
 @contextmanager
-def dev(data):
-    """`windfall dev` on a free port. Gives the process, with its `address`."""
-    command = [WINDFALL, "dev", "--data", data, "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+def dev(data: Path | str) -> Iterator[DevProcess]:
+    """Run `windfall dev` on a free port until the block ends."""
+    with DevProcess(
+        [WINDFALL, "dev", "--data", data, "--port", "0"], stdout=subprocess.PIPE, text=True
+    ) as process:
         try:
+            assert process.stdout
             process.address = process.stdout.readline().split()[-1]
             yield process
         finally:

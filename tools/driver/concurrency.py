@@ -1,12 +1,19 @@
+"""Waits for a condition, and makes calls race each other."""
+
 import threading
 import time
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from windfall.errors import WindfallError
 
+Item = TypeVar("Item")
+T = TypeVar("T")
 
-def eventually(condition, seconds=30):
-    """Poll until the condition gives something true, and return that."""
+
+def eventually(condition: Callable[[], T | None], seconds: float = 30) -> T:
+    """Poll until the condition returns something true, and return that."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never held"
@@ -14,12 +21,12 @@ def eventually(condition, seconds=30):
     return result
 
 
-def at_once(action, items):
-    """Release a thread per item together. Gives each one's result, or the WindfallError that it raised."""
+def at_once(action: Callable[[Item], T], items: Iterable[Item]) -> list[T | WindfallError]:
+    """Run the action on every item at once, in threads. Returns each result, or the error raised."""
     items = list(items)
     start = threading.Barrier(len(items))
 
-    def attempt(item):
+    def attempt(item: Item) -> T | WindfallError:
         start.wait()
         try:
             return action(item)
