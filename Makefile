@@ -34,6 +34,7 @@ lint: $(DEV)  ## style, types, layers, protos, compatibility, and that what is g
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
 	$(BIN)/buf breaking --against $(BASELINE)
+	$(BIN)/python -m scripts.compatibility
 	$(MAKE) --no-print-directory api
 	git add --intent-to-add $(GENERATED) && git diff --exit-code -- $(GENERATED)
 
@@ -42,9 +43,10 @@ api: $(DEV)  ## regenerate the code and the reference from protos/, and the camp
 	$(BIN)/python scripts/generate_reference.py
 	$(BIN)/windfall schema > docs/campaign.schema.json
 
-release: lint  ## record what later releases must keep working: the protos, and a data set
+release: lint  ## record what later releases must keep working: a data set, the protos, and the public names
 	PYTHONPATH=deploy/local $(BIN)/python -m tests.released
 	$(BIN)/buf build --exclude-source-info -o $(BASELINE)
+	$(BIN)/python -m scripts.compatibility --renew
 
 up down: $(DEV)  ## start or stop the real stack on loopback
 	PYTHONPATH=deploy/local $(BIN)/python -m localstack $@

@@ -1,3 +1,5 @@
+"""`buf breaking` fails on a change to a released proto."""
+
 import shutil
 import sys
 from pathlib import Path
@@ -6,7 +8,7 @@ import pytest
 
 from driver.command import ROOT, windfall
 
-BUF, FOUND_FAULTS = Path(sys.executable).with_name("buf"), 100
+BUF, EXIT_BREAKING_CHANGE = Path(sys.executable).with_name("buf"), 100
 
 
 @pytest.mark.parametrize("file", ["credit/v1/credit.proto", "award/v1/events.proto"])
@@ -16,4 +18,4 @@ def test_the_baseline_catches_a_field_that_is_renamed(tmp_path, file):
     proto = tmp_path / "protos/windfall/api" / file
     proto.write_text(proto.read_text().replace("string user_id", "string user"))
     against = "--against", "protos/released.binpb"
-    assert "user_id" in windfall("breaking", *against, program=BUF, cwd=tmp_path, exits=FOUND_FAULTS)
+    assert "user_id" in windfall("breaking", *against, program=BUF, cwd=tmp_path, exits=EXIT_BREAKING_CHANGE)
