@@ -5,15 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from chaos import havoc, run
+from chaos import faults, run
 
 
 @pytest.mark.alone
 @pytest.mark.timeout(900)
 def test_each_fault_once_loses_nothing(stack):
-    kinds = tuple(dict.fromkeys(havoc.KINDS))
-    # More callers would queue for the cores, and a return would then be timed by the machine's speed.
-    report = run.run(stack, "brief", seed=1, operations=10_000, faults=len(kinds), kinds=kinds, callers=8)
+    kinds = tuple(dict.fromkeys(faults.KINDS))
+    report = run.run(stack, "brief", seed=1, operations=10_000, faults=len(kinds), kinds=kinds)
     assert not report["failures"], json.dumps(report, indent=2)
 
 
