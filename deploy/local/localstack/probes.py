@@ -18,7 +18,12 @@ TIMEOUT_SECONDS = 2
 def mysql(port: int) -> bool:
     try:
         pymysql.connect(
-            host=HOST, port=port, user=MYSQL_USER, password=MYSQL_PASSWORD, read_timeout=TIMEOUT_SECONDS
+            host=HOST,
+            port=port,
+            user=MYSQL_USER,
+            password=MYSQL_PASSWORD,
+            read_timeout=TIMEOUT_SECONDS,
+            ssl_disabled=True,  # or each probe would load all of the machine's authorities
         ).close()
     except pymysql.OperationalError:
         return False

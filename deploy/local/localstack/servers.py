@@ -11,7 +11,7 @@ from localstack import probes
 from localstack.commands import run
 from localstack.ports import HOST, Ports
 from localstack.processes import Program
-from localstack.tools import SOURCE, jars, tool
+from localstack.tools import PACKAGES, SOURCE, install_once, jars, tool
 
 KAFKA_CLUSTER_ID = "d2luZGZhbGwtbG9jYWwtMQ"  # any 16 bytes, in base64
 
@@ -20,14 +20,15 @@ def mysql(home: Path, ports: Ports) -> Program:
     mysqld = [str(tool("mysqld")), f"--defaults-file={_configure(home, 'mysql.cnf', ports)}"]
     if os.geteuid() == 0:
         mysqld.append("--user=root")  # it refuses to run as root unless told to
-    data, draft = home / "data", home / "data.new"
-    if not data.exists():
-        # Made aside and then renamed, so that an interrupted start leaves no half-made database.
-        shutil.rmtree(draft, ignore_errors=True)
-        users = home / _configure(home, "mysql-users.sql", ports)
-        run(*mysqld, "--initialize-insecure", f"--datadir={draft}", f"--init-file={users}", cwd=home)
-        draft.rename(data)
-    return Program("mysql", [*mysqld, f"--datadir={data}"], [ports.mysql], lambda: probes.mysql(ports.mysql))
+
+    def initialize(data: Path) -> None:
+        users = SOURCE / "config/mysql-users.sql"
+        run(*mysqld, "--initialize-insecure", f"--datadir={data}", f"--init-file={users}", cwd=home)
+        (data / "auto.cnf").unlink()  # so that each copy gets a server UUID of its own
+
+    _create_data(home, "mysql", [*PACKAGES["mysqld"], _config("mysql-users.sql")], initialize)
+    command = [*mysqld, f"--datadir={home / 'data'}"]
+    return Program("mysql", command, [ports.mysql], lambda: probes.mysql(ports.mysql))
 
 
 def redis(home: Path, ports: Ports) -> Program:
@@ -37,11 +38,12 @@ def redis(home: Path, ports: Ports) -> Program:
 
 def kafka(home: Path, ports: Ports) -> Program:
     java, config = _java(heap_mb=512), _configure(home, "kafka.properties", ports)
-    formatted = home / "formatted"
-    if not formatted.exists():
-        shutil.rmtree(home / "data", ignore_errors=True)
+
+    def initialize(data: Path) -> None:
         run(*java, "kafka.tools.StorageTool", "format", "-t", KAFKA_CLUSTER_ID, "-c", config, cwd=home)
-        formatted.touch()
+        shutil.move(home / "data", data)
+
+    _create_data(home, "kafka", [(SOURCE / "pom.xml").read_text()], initialize)
     listening = [ports.kafka, ports.kafka_controller]
     return Program("kafka", [*java, "kafka.Kafka", config], listening, lambda: probes.kafka(ports.kafka))
 
@@ -70,9 +72,21 @@ def settings(ports: Ports) -> dict[str, str]:
     }
 
 
+def _create_data(home: Path, server: str, recipe: list[str], initialize: Callable[[Path], None]) -> None:
+    """Give a new server a copy of an empty data folder, which takes seconds to make and so is made once."""
+    if not (home / "data").exists():
+        empty = install_once(f"{server}-data", "\n".join(recipe), lambda folder: initialize(folder / "data"))
+        # Copied aside and then renamed, so that an interrupted start leaves no half-made database.
+        shutil.copytree(empty / "data", home / "data.new", dirs_exist_ok=True).rename(home / "data")
+
+
+def _config(name: str) -> str:
+    return (SOURCE / "config" / name).read_text()
+
+
 def _configure(home: Path, name: str, ports: Ports) -> str:
     home.mkdir(exist_ok=True)
-    (home / name).write_text(Template((SOURCE / "config" / name).read_text()).substitute(asdict(ports)))
+    (home / name).write_text(Template(_config(name)).substitute(asdict(ports)))
     return name
 
 

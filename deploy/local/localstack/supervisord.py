@@ -15,7 +15,7 @@ from xmlrpc.client import Error, ServerProxy, Transport
 from localstack.commands import StackError, inherited_env, tail
 from localstack.ports import HOST, free_port
 
-PATIENCE_SECONDS = 180  # enough for a JVM to start on a small, busy machine
+START_SECONDS = 180  # enough for a JVM to start on a small, busy machine
 STOP_SECONDS = 30  # from SIGTERM to SIGKILL
 
 # Our end of standard input closes however we die, even by SIGKILL; the shell then stops supervisord.
@@ -41,7 +41,7 @@ class Supervisord:
     def rpc(self) -> Any:
         """Supervisor's XML-RPC API, on a new connection, so that threads share none."""
         url = "http://{username}:{password}@{port}/RPC2".format_map(self._config["inet_http_server"])
-        return ServerProxy(url, _ImpatientTransport()).supervisor
+        return ServerProxy(url, _TimedTransport()).supervisor
 
     def is_running(self) -> bool:
         """Whether ours answers. No other knows the password, so a reused pid or port misleads nobody."""
@@ -115,11 +115,11 @@ class Supervisord:
         alive: Callable[[], bool] = lambda: True,
         goal: str = "start",
     ) -> None:
-        deadline, pause_seconds = time.monotonic() + PATIENCE_SECONDS, 0.05
+        deadline, pause_seconds = time.monotonic() + START_SECONDS, 0.05
         while not done():
             exited = not alive()
             if exited or time.monotonic() > deadline:
-                problem = "exited" if exited else f"did not {goal} within {PATIENCE_SECONDS} s"
+                problem = "exited" if exited else f"did not {goal} within {START_SECONDS} s"
                 log = self.log(name)
                 raise StackError(f"{name} {problem}. The end of {log}:\n{tail(log.read_bytes())}")
             time.sleep(pause_seconds)
@@ -131,7 +131,7 @@ class Supervisord:
             self._config.write(file)
 
 
-class _ImpatientTransport(Transport):
+class _TimedTransport(Transport):
     def make_connection(self, host: Any) -> HTTPConnection:
         connection = super().make_connection(host)
         connection.timeout = STOP_SECONDS
