@@ -27,6 +27,11 @@ INTRODUCTION = """# API reference
 [Calling Windfall](../callers.md) has what all RPCs share: request ids, errors, paging and limits.
 """
 
+FIELD_ACCESS_NOTES = {
+    access_pb2.FIELD_ACCESS_ACTING_USER: " **[The acting user](access.md#type-fieldaccess).**",
+    access_pb2.FIELD_ACCESS_NOT_FOR_USERS: " **[Not for users](access.md#type-fieldaccess).**",
+}
+
 Place = tuple[int, ...]  # a path into a file's descriptor, which is how its comments are filed
 
 
@@ -59,9 +64,10 @@ class Source:
     def _message(self, place: Place, message: DescriptorProto, name: str) -> Iterator[str]:
         yield _type_heading(name, self._comment(place))
         rows = [
-            (f"`{field.name}`", _type(field, message), own) for own, field in _placed(place, message, "field")
+            (f"`{field.name}`", _type(field, message), self._comment(own) + _access_note(field))
+            for own, field in _placed(place, message, "field")
         ]
-        yield from self._table(("field", "type"), rows)
+        yield from _table(("field", "type"), rows)
         for own, nested in _placed(place, message, "nested_type"):
             if not nested.options.map_entry:
                 yield from self._message(own, nested, f"{name}.{nested.name}")
@@ -71,13 +77,11 @@ class Source:
 
     def _enum(self, place: Place, enum: EnumDescriptorProto) -> Iterator[str]:
         yield _type_heading(enum.name, self._comment(place))
-        rows = [(f"`{value.name}`", str(value.number), own) for own, value in _placed(place, enum, "value")]
-        yield from self._table(("value", "number"), rows)
-
-    def _table(self, headings: tuple[str, str], rows: Sequence[tuple[str, str, Place]]) -> Iterator[str]:
-        lines = [f"| {name} | {kind} | {self._comment(place)} |" for name, kind, place in rows]
-        if lines:
-            yield "\n".join([f"| {' | '.join(headings)} | |", "|---|---|---|", *lines])
+        rows = [
+            (f"`{value.name}`", str(value.number), self._comment(own))
+            for own, value in _placed(place, enum, "value")
+        ]
+        yield from _table(("value", "number"), rows)
 
     def _comment(self, place: Place) -> str:
         return re.sub(r"[<|*]", r"\\\g<0>", " ".join(self._comments.get(place, "").split()))
@@ -86,6 +90,16 @@ class Source:
 def _placed(place: Place, parent: Any, field: str) -> Iterator[tuple[Place, Any]]:
     number = parent.DESCRIPTOR.fields_by_name[field].number
     return (((*place, number, index), each) for index, each in enumerate(getattr(parent, field)))
+
+
+def _table(headings: tuple[str, str], rows: Sequence[tuple[str, str, str]]) -> Iterator[str]:
+    lines = [f"| {' | '.join(row)} |" for row in rows]
+    if lines:
+        yield "\n".join([f"| {' | '.join(headings)} | |", "|---|---|---|", *lines])
+
+
+def _access_note(field: FieldDescriptorProto) -> str:
+    return FIELD_ACCESS_NOTES.get(field.options.Extensions[access_pb2.field_access], "")
 
 
 def _type_heading(name: str, comment: str) -> str:

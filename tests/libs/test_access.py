@@ -13,7 +13,7 @@ from tests.harness.activities import Fair
 from tests.harness.packets import send
 from windfall.client import Client, Tls
 from windfall.errors import NotFound, PermissionDenied, Unauthenticated, Unavailable
-from windfall.rpc.access import Authenticator
+from windfall.rpc.access import Authenticator, UserRules, roles_of
 from windfall.settings import Settings
 from windfall.tokens import ROLES, Keys
 
@@ -38,6 +38,17 @@ ALLOWED = {
     "internal": "Grant Spend Refund Reclaim RefillBudget AdjustBudget GrantDraws RevokeDraws GetSku"
     " CountDraws DrainVersion GetAward GetCurrentVersion GetOdds BatchRoll GetActivity ListActivities"
     " ListSkus ListDeadLetters",
+}
+# A user may call these, though their requests name no user. They read what is public, or check the owner
+# of what they read themselves, as GetDraw does.
+NAME_NO_USER = {
+    "activity.GetDraw",
+    "activity.ListActivities",
+    "query.WatchWins",
+    "redpacket.GetPacket",
+    "redpacket.ListGrabs",
+    "strategy.GetVersion",
+    "strategy.ListVersions",
 }
 
 
@@ -93,6 +104,17 @@ def test_an_rpc_with_no_declared_role_is_denied(guarded):
         Authenticator(Keys(guarded.settings)).admit(
             {"authorization": f"Bearer {token(role='admin')}"}, frozenset()
         )
+
+
+def test_every_request_that_a_user_may_send_declares_its_acting_user():
+    def declares_one(rules):
+        return bool(rules.acting_user) or any(map(declares_one, rules.nested.values()))
+
+    for_users = {name: method for name, method in METHODS.items() if "user" in roles_of(method)}
+    undeclared = {
+        name for name, method in for_users.items() if not declares_one(UserRules(method.input_type))
+    }
+    assert undeclared == NAME_NO_USER
 
 
 def test_a_user_acts_only_as_themself_in_every_call_that_they_have(guarded):

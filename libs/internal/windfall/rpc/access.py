@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from cachetools import FIFOCache
-from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.descriptor import Descriptor, MethodDescriptor
+from google.protobuf.message import Message
 
 from windfall.api.access.v1 import access_pb2
 from windfall.errors import InvalidArgument, PermissionDenied, Unauthenticated
@@ -15,9 +16,6 @@ from windfall.values import id_problem
 from windfall.wire import ORIGIN_HEADER, TOKEN_HEADER
 
 MOST_TOKENS = 50_000
-
-# What a user's own app has no standing to say.
-_NOT_FOR_USERS = frozenset({"company_id", "funder_id", "funder_company_id", "scope_id", "source"})
 
 
 def roles_of(method: MethodDescriptor) -> frozenset[str]:
@@ -60,13 +58,33 @@ def _check(keys: Keys, header: str) -> tuple[Call, float]:
     return Call("", roles, subject) if "user" in roles else Call(subject, roles), expires
 
 
-def confine(request: Any, user_id: str) -> None:
-    """A user acts only as themself."""
-    for field, value in request.ListFields():
-        if field.name == "requests":
-            for each in value:
-                confine(each, user_id)
-        elif field.name in ("user_id", "sender_id") and value != user_id:
-            raise PermissionDenied(why=f"a user's {field.name} must be their token's subject")
-        elif field.name in _NOT_FOR_USERS or (field.name == "campaign" and hasattr(request, "request_id")):
-            raise PermissionDenied(why=f"a user can't set {field.name}")
+class UserRules:
+    """What a user may put in a request of one type, as its fields declare with the `field_access` option."""
+
+    def __init__(self, message: Descriptor) -> None:
+        self.acting_user = _fields_marked(message, access_pb2.FIELD_ACCESS_ACTING_USER)
+        self.not_for_users = _fields_marked(message, access_pb2.FIELD_ACCESS_NOT_FOR_USERS)
+        self.nested = {  # such as the `requests` of a Batch call
+            field.name: rules
+            for field in message.fields
+            if field.message_type and (rules := UserRules(field.message_type))
+        }
+
+    def __bool__(self) -> bool:
+        return bool(self.acting_user or self.not_for_users or self.nested)
+
+    def enforce(self, request: Message, user_id: str) -> None:
+        """Refuse a request that acts for another user, or that sets a field which is not for users."""
+        for field, value in request.ListFields():
+            if field.name in self.not_for_users:
+                raise PermissionDenied(why=f"a user can't set {field.name}")
+            if field.name in self.acting_user and value != user_id:
+                raise PermissionDenied(why=f"a user's {field.name} must be their token's subject")
+            if field.name in self.nested:
+                for each in value if field.is_repeated else [value]:
+                    self.nested[field.name].enforce(each, user_id)
+
+
+def _fields_marked(message: Descriptor, access: access_pb2.FieldAccess.ValueType) -> frozenset[str]:
+    options: dict[str, Any] = {field.name: field.GetOptions() for field in message.fields}
+    return frozenset(name for name in options if options[name].Extensions[access_pb2.field_access] == access)

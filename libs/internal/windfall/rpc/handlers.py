@@ -14,7 +14,7 @@ from google.protobuf.message_factory import GetMessageClass
 from opentelemetry.trace import SpanKind, StatusCode
 
 from windfall.errors import DeadlineExceeded, Internal, InvalidArgument, Refusal, Unavailable, WindfallError
-from windfall.rpc.access import Authenticator, confine, roles_of
+from windfall.rpc.access import Authenticator, UserRules, roles_of
 from windfall.rpc.call import Call
 from windfall.rpc.concurrency_limiter import ConcurrencyLimiter
 from windfall.telemetry import traces
@@ -40,6 +40,7 @@ class Handler:
         self._method, self._door, self._doorman, self._function = method, door, doorman, function
         self._parse = GetMessageClass(method.input_type).FromString
         self._roles = roles_of(method)
+        self._user_rules = UserRules(method.input_type)
         self._is_urgent = self._roles.isdisjoint({"user", "service"})  # operators must get through a stampede
         self._tracing = traces.is_on()
         service = method.full_name.split(".")[2]
@@ -105,7 +106,7 @@ class Handler:
                 field="request", problem=f"is not a {self._method.input_type.name}"
             ) from None
         if call.user_id:
-            confine(request, call.user_id)
+            self._user_rules.enforce(request, call.user_id)
         return request
 
     async def _answer(self, call: Call, request: Any, context: Any) -> Any:

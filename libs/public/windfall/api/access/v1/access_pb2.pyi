@@ -31,7 +31,7 @@ class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType],
     """Never granted."""
     ROLE_USER: _Role.ValueType  # 1
     """An end user's app. It acts only as its token's subject, and can't set a company, a funder, a scope,
-    a source or a campaign to count money under.
+    a source or a campaign to count money under. Each request marks those fields with a FieldAccess.
     """
     ROLE_SERVICE: _Role.ValueType  # 2
     """A back end that is trusted to act for any user."""
@@ -49,7 +49,7 @@ ROLE_UNSPECIFIED: Role.ValueType  # 0
 """Never granted."""
 ROLE_USER: Role.ValueType  # 1
 """An end user's app. It acts only as its token's subject, and can't set a company, a funder, a scope,
-a source or a campaign to count money under.
+a source or a campaign to count money under. Each request marks those fields with a FieldAccess.
 """
 ROLE_SERVICE: Role.ValueType  # 2
 """A back end that is trusted to act for any user."""
@@ -60,6 +60,32 @@ ROLE_ADMIN: Role.ValueType  # 4
 ROLE_INTERNAL: Role.ValueType  # 5
 """One of Windfall's own services."""
 Global___Role: _TypeAlias = Role  # noqa: Y015
+
+class _FieldAccess:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _FieldAccessEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FieldAccess.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    FIELD_ACCESS_UNSPECIFIED: _FieldAccess.ValueType  # 0
+    """A user may set the field to any value."""
+    FIELD_ACCESS_ACTING_USER: _FieldAccess.ValueType  # 1
+    """The field names the acting user. If a user sets it, it must be their token's subject."""
+    FIELD_ACCESS_NOT_FOR_USERS: _FieldAccess.ValueType  # 2
+    """A user must leave the field unset."""
+
+class FieldAccess(_FieldAccess, metaclass=_FieldAccessEnumTypeWrapper):
+    """What a caller with the user role may put in a field of a request. A request that breaks one of these rules
+    fails with PERMISSION_DENIED, and so does a Batch call that holds it. The rules bind no other role.
+    """
+
+FIELD_ACCESS_UNSPECIFIED: FieldAccess.ValueType  # 0
+"""A user may set the field to any value."""
+FIELD_ACCESS_ACTING_USER: FieldAccess.ValueType  # 1
+"""The field names the acting user. If a user sets it, it must be their token's subject."""
+FIELD_ACCESS_NOT_FOR_USERS: FieldAccess.ValueType  # 2
+"""A user must leave the field unset."""
+Global___FieldAccess: _TypeAlias = FieldAccess  # noqa: Y015
 
 @_typing.final
 class Access(_message.Message):
@@ -86,5 +112,8 @@ class Access(_message.Message):
 Global___Access: _TypeAlias = Access  # noqa: Y015
 
 ACCESS_FIELD_NUMBER: _builtins.int
+FIELD_ACCESS_FIELD_NUMBER: _builtins.int
 access: _extension_dict._ExtensionFieldDescriptor[_descriptor_pb2.MethodOptions, Global___Access]
 """Who may call it."""
+field_access: _extension_dict._ExtensionFieldDescriptor[_descriptor_pb2.FieldOptions, Global___FieldAccess.ValueType]
+"""What a user may put in it."""

@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from windfall.api.access.v1 import access_pb2 as windfall_dot_api_dot_access_dot_v1_dot_access__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!windfall/api/query/v1/query.proto\x12\x15windfall.api.query.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#windfall/api/access/v1/access.proto\"\xc4\x02\n\x06Record\x12\n\n\x02id\x18\x01 \x01(\t\x12/\n\x04kind\x18\x02 \x01(\x0e\x32!.windfall.api.query.v1.RecordKind\x12\x0f\n\x07user_id\x18\x03 \x01(\t\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08\x63\x61mpaign\x18\x05 \x01(\t\x12\x13\n\x0b\x61\x63tivity_id\x18\x06 \x01(\t\x12\x10\n\x08prize_id\x18\x07 \x01(\t\x12\x10\n\x08\x61ward_id\x18\x08 \x01(\t\x12\r\n\x05title\x18\t \x01(\t\x12\x0e\n\x06sku_id\x18\n \x01(\t\x12\x11\n\tpacket_id\x18\x0b \x01(\t\x12\x11\n\tsender_id\x18\x0c \x01(\t\x12\x0c\n\x04unit\x18\r \x01(\t\x12\x0e\n\x06\x61mount\x18\x0e \x01(\x03\x12\r\n\x05\x63ount\x18\x0f \x01(\x03\"\xaa\x02\n\x14SearchRecordsRequest\x12\x30\n\x05kinds\x18\x01 \x03(\x0e\x32!.windfall.api.query.v1.RecordKind\x12\x13\n\x0b\x61\x63tivity_id\x18\x02 \x01(\t\x12\x0f\n\x07user_id\x18\x03 \x01(\t\x12\x10\n\x08\x61ward_id\x18\x04 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x05 \x01(\t\x12\x11\n\tpacket_id\x18\x06 \x01(\t\x12.\n\nbegin_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tpage_size\x18\t \x01(\x05\x12\x12\n\npage_token\x18\n \x01(\t\"`\n\x15SearchRecordsResponse\x12.\n\x07records\x18\x01 \x03(\x0b\x32\x1d.windfall.api.query.v1.Record\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x85\x01\n\x16ListUserPacketsRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x33\n\tdirection\x18\x02 \x01(\x0e\x32 .windfall.api.query.v1.Direction\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"b\n\x17ListUserPacketsResponse\x12.\n\x07records\x18\x01 \x03(\x0b\x32\x1d.windfall.api.query.v1.Record\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xca\x01\n\x10GetTotalsRequest\x12\x13\n\x0b\x61\x63tivity_id\x18\x01 \x01(\t\x12.\n\nbegin_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x31\n\x08interval\x18\x04 \x01(\x0e\x32\x1f.windfall.api.query.v1.Interval\x12\x10\n\x08timezone\x18\x05 \x01(\t\",\n\nPrizeTotal\x12\x10\n\x08prize_id\x18\x01 \x01(\t\x12\x0c\n\x04wins\x18\x02 \x01(\x03\"+\n\x0b\x43reditTotal\x12\x0c\n\x04unit\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\t\"\x91\x02\n\x06Totals\x12.\n\nbegin_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07players\x18\x02 \x01(\x03\x12\r\n\x05\x64raws\x18\x03 \x01(\x03\x12\x31\n\x06prizes\x18\x04 \x03(\x0b\x32!.windfall.api.query.v1.PrizeTotal\x12\x37\n\x0b\x63redit_paid\x18\x05 \x03(\x0b\x32\".windfall.api.query.v1.CreditTotal\x12\x11\n\texchanges\x18\x06 \x01(\x03\x12\x38\n\x0c\x63redit_spent\x18\x07 \x03(\x0b\x32\".windfall.api.query.v1.CreditTotal\"t\n\x11GetTotalsResponse\x12-\n\x06totals\x18\x01 \x01(\x0b\x32\x1d.windfall.api.query.v1.Totals\x12\x30\n\tintervals\x18\x02 \x03(\x0b\x32\x1d.windfall.api.query.v1.Totals\"\'\n\x10WatchWinsRequest\x12\x13\n\x0b\x61\x63tivity_id\x18\x01 \x01(\t\"\xbd\x01\n\x07LiveWin\x12\n\n\x02id\x18\x01 \x01(\t\x12\x16\n\x0emasked_user_id\x18\x02 \x01(\t\x12\x0f\n\x07user_id\x18\x03 \x01(\t\x12\x0f\n\x07\x64raw_id\x18\x04 \x01(\t\x12\x10\n\x08prize_id\x18\x05 \x01(\t\x12\r\n\x05title\x18\x06 \x01(\t\x12\x0c\n\x04unit\x18\x07 \x01(\t\x12\x0e\n\x06\x61mount\x18\x08 \x01(\x03\x12-\n\tdraw_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"A\n\x11WatchWinsResponse\x12,\n\x04wins\x18\x01 \x03(\x0b\x32\x1e.windfall.api.query.v1.LiveWin*\xa3\x01\n\nRecordKind\x12\x1b\n\x17RECORD_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10RECORD_KIND_DRAW\x10\x01\x12\x14\n\x10RECORD_KIND_GRAB\x10\x02\x12\x18\n\x14RECORD_KIND_EXCHANGE\x10\x03\x12\x14\n\x10RECORD_KIND_SEND\x10\x04\x12\x1c\n\x18RECORD_KIND_COMPENSATION\x10\x05*R\n\tDirection\x12\x19\n\x15\x44IRECTION_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x44IRECTION_SENT\x10\x01\x12\x16\n\x12\x44IRECTION_RECEIVED\x10\x02*I\n\x08Interval\x12\x18\n\x14INTERVAL_UNSPECIFIED\x10\x00\x12\x11\n\rINTERVAL_HOUR\x10\x01\x12\x10\n\x0cINTERVAL_DAY\x10\x02\x32\xe8\x03\n\x0cQueryService\x12x\n\rSearchRecords\x12+.windfall.api.query.v1.SearchRecordsRequest\x1a,.windfall.api.query.v1.SearchRecordsResponse\"\x0c\x90\x02\x01\xda\xf6\x18\x05\n\x03\x02\x03\x04\x12\x7f\n\x0fListUserPackets\x12-.windfall.api.query.v1.ListUserPacketsRequest\x1a..windfall.api.query.v1.ListUserPacketsResponse\"\r\x90\x02\x01\xda\xf6\x18\x06\n\x04\x01\x02\x03\x04\x12l\n\tGetTotals\x12\'.windfall.api.query.v1.GetTotalsRequest\x1a(.windfall.api.query.v1.GetTotalsResponse\"\x0c\x90\x02\x01\xda\xf6\x18\x05\n\x03\x02\x03\x04\x12o\n\tWatchWins\x12\'.windfall.api.query.v1.WatchWinsRequest\x1a(.windfall.api.query.v1.WatchWinsResponse\"\r\x90\x02\x01\xda\xf6\x18\x06\n\x04\x01\x02\x03\x04\x30\x01\x42\x38\n\x15windfall.api.query.v1P\x01Z\x1dwindfall/api/query/v1;queryv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!windfall/api/query/v1/query.proto\x12\x15windfall.api.query.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#windfall/api/access/v1/access.proto\"\xc4\x02\n\x06Record\x12\n\n\x02id\x18\x01 \x01(\t\x12/\n\x04kind\x18\x02 \x01(\x0e\x32!.windfall.api.query.v1.RecordKind\x12\x0f\n\x07user_id\x18\x03 \x01(\t\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08\x63\x61mpaign\x18\x05 \x01(\t\x12\x13\n\x0b\x61\x63tivity_id\x18\x06 \x01(\t\x12\x10\n\x08prize_id\x18\x07 \x01(\t\x12\x10\n\x08\x61ward_id\x18\x08 \x01(\t\x12\r\n\x05title\x18\t \x01(\t\x12\x0e\n\x06sku_id\x18\n \x01(\t\x12\x11\n\tpacket_id\x18\x0b \x01(\t\x12\x11\n\tsender_id\x18\x0c \x01(\t\x12\x0c\n\x04unit\x18\r \x01(\t\x12\x0e\n\x06\x61mount\x18\x0e \x01(\x03\x12\r\n\x05\x63ount\x18\x0f \x01(\x03\"\xaa\x02\n\x14SearchRecordsRequest\x12\x30\n\x05kinds\x18\x01 \x03(\x0e\x32!.windfall.api.query.v1.RecordKind\x12\x13\n\x0b\x61\x63tivity_id\x18\x02 \x01(\t\x12\x0f\n\x07user_id\x18\x03 \x01(\t\x12\x10\n\x08\x61ward_id\x18\x04 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x05 \x01(\t\x12\x11\n\tpacket_id\x18\x06 \x01(\t\x12.\n\nbegin_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tpage_size\x18\t \x01(\x05\x12\x12\n\npage_token\x18\n \x01(\t\"`\n\x15SearchRecordsResponse\x12.\n\x07records\x18\x01 \x03(\x0b\x32\x1d.windfall.api.query.v1.Record\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x8b\x01\n\x16ListUserPacketsRequest\x12\x15\n\x07user_id\x18\x01 \x01(\tB\x04\xe0\xf6\x18\x01\x12\x33\n\tdirection\x18\x02 \x01(\x0e\x32 .windfall.api.query.v1.Direction\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"b\n\x17ListUserPacketsResponse\x12.\n\x07records\x18\x01 \x03(\x0b\x32\x1d.windfall.api.query.v1.Record\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xca\x01\n\x10GetTotalsRequest\x12\x13\n\x0b\x61\x63tivity_id\x18\x01 \x01(\t\x12.\n\nbegin_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x31\n\x08interval\x18\x04 \x01(\x0e\x32\x1f.windfall.api.query.v1.Interval\x12\x10\n\x08timezone\x18\x05 \x01(\t\",\n\nPrizeTotal\x12\x10\n\x08prize_id\x18\x01 \x01(\t\x12\x0c\n\x04wins\x18\x02 \x01(\x03\"+\n\x0b\x43reditTotal\x12\x0c\n\x04unit\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\t\"\x91\x02\n\x06Totals\x12.\n\nbegin_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07players\x18\x02 \x01(\x03\x12\r\n\x05\x64raws\x18\x03 \x01(\x03\x12\x31\n\x06prizes\x18\x04 \x03(\x0b\x32!.windfall.api.query.v1.PrizeTotal\x12\x37\n\x0b\x63redit_paid\x18\x05 \x03(\x0b\x32\".windfall.api.query.v1.CreditTotal\x12\x11\n\texchanges\x18\x06 \x01(\x03\x12\x38\n\x0c\x63redit_spent\x18\x07 \x03(\x0b\x32\".windfall.api.query.v1.CreditTotal\"t\n\x11GetTotalsResponse\x12-\n\x06totals\x18\x01 \x01(\x0b\x32\x1d.windfall.api.query.v1.Totals\x12\x30\n\tintervals\x18\x02 \x03(\x0b\x32\x1d.windfall.api.query.v1.Totals\"\'\n\x10WatchWinsRequest\x12\x13\n\x0b\x61\x63tivity_id\x18\x01 \x01(\t\"\xbd\x01\n\x07LiveWin\x12\n\n\x02id\x18\x01 \x01(\t\x12\x16\n\x0emasked_user_id\x18\x02 \x01(\t\x12\x0f\n\x07user_id\x18\x03 \x01(\t\x12\x0f\n\x07\x64raw_id\x18\x04 \x01(\t\x12\x10\n\x08prize_id\x18\x05 \x01(\t\x12\r\n\x05title\x18\x06 \x01(\t\x12\x0c\n\x04unit\x18\x07 \x01(\t\x12\x0e\n\x06\x61mount\x18\x08 \x01(\x03\x12-\n\tdraw_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"A\n\x11WatchWinsResponse\x12,\n\x04wins\x18\x01 \x03(\x0b\x32\x1e.windfall.api.query.v1.LiveWin*\xa3\x01\n\nRecordKind\x12\x1b\n\x17RECORD_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10RECORD_KIND_DRAW\x10\x01\x12\x14\n\x10RECORD_KIND_GRAB\x10\x02\x12\x18\n\x14RECORD_KIND_EXCHANGE\x10\x03\x12\x14\n\x10RECORD_KIND_SEND\x10\x04\x12\x1c\n\x18RECORD_KIND_COMPENSATION\x10\x05*R\n\tDirection\x12\x19\n\x15\x44IRECTION_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x44IRECTION_SENT\x10\x01\x12\x16\n\x12\x44IRECTION_RECEIVED\x10\x02*I\n\x08Interval\x12\x18\n\x14INTERVAL_UNSPECIFIED\x10\x00\x12\x11\n\rINTERVAL_HOUR\x10\x01\x12\x10\n\x0cINTERVAL_DAY\x10\x02\x32\xe8\x03\n\x0cQueryService\x12x\n\rSearchRecords\x12+.windfall.api.query.v1.SearchRecordsRequest\x1a,.windfall.api.query.v1.SearchRecordsResponse\"\x0c\x90\x02\x01\xda\xf6\x18\x05\n\x03\x02\x03\x04\x12\x7f\n\x0fListUserPackets\x12-.windfall.api.query.v1.ListUserPacketsRequest\x1a..windfall.api.query.v1.ListUserPacketsResponse\"\r\x90\x02\x01\xda\xf6\x18\x06\n\x04\x01\x02\x03\x04\x12l\n\tGetTotals\x12\'.windfall.api.query.v1.GetTotalsRequest\x1a(.windfall.api.query.v1.GetTotalsResponse\"\x0c\x90\x02\x01\xda\xf6\x18\x05\n\x03\x02\x03\x04\x12o\n\tWatchWins\x12\'.windfall.api.query.v1.WatchWinsRequest\x1a(.windfall.api.query.v1.WatchWinsResponse\"\r\x90\x02\x01\xda\xf6\x18\x06\n\x04\x01\x02\x03\x04\x30\x01\x42\x38\n\x15windfall.api.query.v1P\x01Z\x1dwindfall/api/query/v1;queryv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,6 +34,8 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'windfall.api.query.v1.query
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\025windfall.api.query.v1P\001Z\035windfall/api/query/v1;queryv1'
+  _globals['_LISTUSERPACKETSREQUEST'].fields_by_name['user_id']._loaded_options = None
+  _globals['_LISTUSERPACKETSREQUEST'].fields_by_name['user_id']._serialized_options = b'\340\366\030\001'
   _globals['_QUERYSERVICE'].methods_by_name['SearchRecords']._loaded_options = None
   _globals['_QUERYSERVICE'].methods_by_name['SearchRecords']._serialized_options = b'\220\002\001\332\366\030\005\n\003\002\003\004'
   _globals['_QUERYSERVICE'].methods_by_name['ListUserPackets']._loaded_options = None
@@ -42,12 +44,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_QUERYSERVICE'].methods_by_name['GetTotals']._serialized_options = b'\220\002\001\332\366\030\005\n\003\002\003\004'
   _globals['_QUERYSERVICE'].methods_by_name['WatchWins']._loaded_options = None
   _globals['_QUERYSERVICE'].methods_by_name['WatchWins']._serialized_options = b'\220\002\001\332\366\030\006\n\004\001\002\003\004'
-  _globals['_RECORDKIND']._serialized_start=2083
-  _globals['_RECORDKIND']._serialized_end=2246
-  _globals['_DIRECTION']._serialized_start=2248
-  _globals['_DIRECTION']._serialized_end=2330
-  _globals['_INTERVAL']._serialized_start=2332
-  _globals['_INTERVAL']._serialized_end=2405
+  _globals['_RECORDKIND']._serialized_start=2089
+  _globals['_RECORDKIND']._serialized_end=2252
+  _globals['_DIRECTION']._serialized_start=2254
+  _globals['_DIRECTION']._serialized_end=2336
+  _globals['_INTERVAL']._serialized_start=2338
+  _globals['_INTERVAL']._serialized_end=2411
   _globals['_RECORD']._serialized_start=131
   _globals['_RECORD']._serialized_end=455
   _globals['_SEARCHRECORDSREQUEST']._serialized_start=458
@@ -55,25 +57,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SEARCHRECORDSRESPONSE']._serialized_start=758
   _globals['_SEARCHRECORDSRESPONSE']._serialized_end=854
   _globals['_LISTUSERPACKETSREQUEST']._serialized_start=857
-  _globals['_LISTUSERPACKETSREQUEST']._serialized_end=990
-  _globals['_LISTUSERPACKETSRESPONSE']._serialized_start=992
-  _globals['_LISTUSERPACKETSRESPONSE']._serialized_end=1090
-  _globals['_GETTOTALSREQUEST']._serialized_start=1093
-  _globals['_GETTOTALSREQUEST']._serialized_end=1295
-  _globals['_PRIZETOTAL']._serialized_start=1297
-  _globals['_PRIZETOTAL']._serialized_end=1341
-  _globals['_CREDITTOTAL']._serialized_start=1343
-  _globals['_CREDITTOTAL']._serialized_end=1386
-  _globals['_TOTALS']._serialized_start=1389
-  _globals['_TOTALS']._serialized_end=1662
-  _globals['_GETTOTALSRESPONSE']._serialized_start=1664
-  _globals['_GETTOTALSRESPONSE']._serialized_end=1780
-  _globals['_WATCHWINSREQUEST']._serialized_start=1782
-  _globals['_WATCHWINSREQUEST']._serialized_end=1821
-  _globals['_LIVEWIN']._serialized_start=1824
-  _globals['_LIVEWIN']._serialized_end=2013
-  _globals['_WATCHWINSRESPONSE']._serialized_start=2015
-  _globals['_WATCHWINSRESPONSE']._serialized_end=2080
-  _globals['_QUERYSERVICE']._serialized_start=2408
-  _globals['_QUERYSERVICE']._serialized_end=2896
+  _globals['_LISTUSERPACKETSREQUEST']._serialized_end=996
+  _globals['_LISTUSERPACKETSRESPONSE']._serialized_start=998
+  _globals['_LISTUSERPACKETSRESPONSE']._serialized_end=1096
+  _globals['_GETTOTALSREQUEST']._serialized_start=1099
+  _globals['_GETTOTALSREQUEST']._serialized_end=1301
+  _globals['_PRIZETOTAL']._serialized_start=1303
+  _globals['_PRIZETOTAL']._serialized_end=1347
+  _globals['_CREDITTOTAL']._serialized_start=1349
+  _globals['_CREDITTOTAL']._serialized_end=1392
+  _globals['_TOTALS']._serialized_start=1395
+  _globals['_TOTALS']._serialized_end=1668
+  _globals['_GETTOTALSRESPONSE']._serialized_start=1670
+  _globals['_GETTOTALSRESPONSE']._serialized_end=1786
+  _globals['_WATCHWINSREQUEST']._serialized_start=1788
+  _globals['_WATCHWINSREQUEST']._serialized_end=1827
+  _globals['_LIVEWIN']._serialized_start=1830
+  _globals['_LIVEWIN']._serialized_end=2019
+  _globals['_WATCHWINSRESPONSE']._serialized_start=2021
+  _globals['_WATCHWINSRESPONSE']._serialized_end=2086
+  _globals['_QUERYSERVICE']._serialized_start=2414
+  _globals['_QUERYSERVICE']._serialized_end=2902
 # @@protoc_insertion_point(module_scope)
