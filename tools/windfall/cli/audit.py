@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from windfall import registry
 from windfall.audit.tally import Mismatch
 from windfall.cli import services
 from windfall.cli.options import AsJson, err, out, plain, print_json
@@ -26,7 +27,7 @@ def audit(
 ) -> None:
     """Check the books from their records. Exits with 1 on a breach, and 3 if any effect is missing yet."""
     services.require_data(data)
-    suite = services.load(services.BOOKKEEPERS)
+    suite = services.load(registry.AUDITED)
     with closing(Auditor(Settings(data=data), suite)) as auditor, err.status("Counting the records"):
         report = auditor.audit(wait, stuck_after)
     if as_json:

@@ -25,7 +25,7 @@ from windfall.cli.options import (
     print_json,
     print_table,
 )
-from windfall.values import CONSUMERS
+from windfall.registry import CONSUMERS
 
 Service = Annotated[str, typer.Argument(help=f"The consumer: {', '.join(CONSUMERS)}.")]
 Id = Annotated[str, typer.Argument(help="The dead letter's id.")]

@@ -7,14 +7,15 @@ from pathlib import Path
 
 import filelock
 
+from windfall import registry
 from windfall.client.target import Target
 from windfall.events import kafka
 from windfall.runtime import Service
 from windfall.settings import CannotStart, Settings
 from windfall.store import Store, migrating
 
-BOOKKEEPERS = ("credit", "redpacket", "strategy", "activity", "rebate", "award")
-NAMES = (*BOOKKEEPERS, "query")
+NAMES = registry.NAMES
+BOOKKEEPERS = registry.AUDITED
 
 
 def load(names: Sequence[str] = NAMES) -> list[Service]:

@@ -9,6 +9,8 @@ from random import Random
 from typing import TypeAlias
 from zoneinfo import available_timezones
 
+from windfall import registry
+
 MAX_AMOUNT = 10**15
 MAX_INT64 = 2**63 - 1
 MAX_ID_LENGTH = 128
@@ -17,7 +19,7 @@ MAX_DESCRIPTION_LENGTH = 2048
 MAX_METADATA_ENTRIES = 32
 MAX_BATCH = 1000
 DEFAULT_UNIT = "points"
-CONSUMERS = ("credit", "activity", "award", "query")  # the services that can have dead letters
+CONSUMERS = registry.CONSUMERS
 
 Micros: TypeAlias = int
 """A moment, in microseconds since 1970 in UTC, or a span of time. No driver can round or shift it."""

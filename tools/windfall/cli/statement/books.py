@@ -10,9 +10,7 @@ from zoneinfo import ZoneInfo
 from windfall.api.award.v1.award_pb2 import WIN_STATE_CLAIMED, Win
 from windfall.client import Client
 from windfall.errors import InvalidArgument
-
-# The ledger first: whatever it has paid by then, the others have long recorded.
-SERVICES = ("credit", "redpacket", "activity", "rebate", "award")
+from windfall.registry import REPORTING
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,8 @@ class _Sums:
         self.amounts: Counter[tuple[str, ...]] = Counter()
         self.counts: Counter[tuple[str, ...]] = Counter()
         period: dict[str, Any] = {"begin_time": begins, "end_time": ends}
-        for service in SERVICES:
+        # credit comes first, so the other services have already recorded whatever its ledger has paid.
+        for service in REPORTING:
             summed = client.admin.sum_records(service=service, campaign=campaign, **period)
             period["end_time"] = self.ends = summed.end_time.ToDatetime(UTC)
             for figure in summed.figures:

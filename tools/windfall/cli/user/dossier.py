@@ -11,9 +11,8 @@ from windfall.api.credit.v1.credit_pb2 import Balance, Entry
 from windfall.api.rebate.v1.rebate_pb2 import RebateOrder
 from windfall.client import Client
 from windfall.errors import NotFound
+from windfall.registry import REPORTING
 from windfall.values import MAX_BATCH
-
-_TAKE_REQUESTS = ("credit", "redpacket", "activity", "rebate", "award")
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def recent(client: Client, user_id: str, limit: int) -> Dossier:
 def look_up(client: Client, user_id: str, request_id: str) -> Dossier:
     found = {
         service: client.admin.find_request(service=service, user_id=user_id, request_id=request_id).footprints
-        for service in _TAKE_REQUESTS
+        for service in REPORTING
     }
     footprints = [each for own in found.values() for each in own]
     ids = {id for each in footprints for id in each.ids}
