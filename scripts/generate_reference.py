@@ -32,10 +32,10 @@ FIELD_ACCESS_NOTES = {
     access_pb2.FIELD_ACCESS_NOT_FOR_USERS: " **[Not for users](access.md#type-fieldaccess).**",
 }
 
-Place = tuple[int, ...]  # a path into a file's descriptor, which is how its comments are filed
+SourcePath = tuple[int, ...]  # a path into a file's descriptor, by which its comments are indexed
 
 
-class Source:
+class ProtoFile:
     """One proto file, as Markdown."""
 
     def __init__(self, file: FileDescriptorProto) -> None:
@@ -43,53 +43,53 @@ class Source:
         self._comments = {tuple(each.path): each.leading_comments for each in file.source_code_info.location}
 
     def services(self) -> Iterator[str]:
-        for place, service in _placed((), self.file, "service"):
-            yield from self._service(place, service)
+        for path, service in _with_paths((), self.file, "service"):
+            yield from self._service(path, service)
 
     def types(self) -> Iterator[str]:
-        for place, message in _placed((), self.file, "message_type"):
-            yield from self._message(place, message, message.name)
-        for place, enum in _placed((), self.file, "enum_type"):
-            yield from self._enum(place, enum)
+        for path, message in _with_paths((), self.file, "message_type"):
+            yield from self._message(path, message, message.name)
+        for path, enum in _with_paths((), self.file, "enum_type"):
+            yield from self._enum(path, enum)
 
-    def _service(self, place: Place, service: ServiceDescriptorProto) -> Iterator[str]:
-        yield f"## {service.name}\n\n{self._comment(place)}"
-        for own, method in _placed(place, service, "method"):
+    def _service(self, path: SourcePath, service: ServiceDescriptorProto) -> Iterator[str]:
+        yield f"## {service.name}\n\n{self._comment(path)}"
+        for child_path, method in _with_paths(path, service, "method"):
             roles = map(access_pb2.Role.Name, method.options.Extensions[access_pb2.access].roles)
             allowed = ", ".join(role.removeprefix("ROLE_").lower() for role in roles)
             reply = "a stream of " * method.server_streaming + _link(method.output_type)
-            yield f"### {method.name}\n\n{self._comment(own)}"
+            yield f"### {method.name}\n\n{self._comment(child_path)}"
             yield f"{_link(method.input_type)} → {reply}. Roles: {allowed}."
 
-    def _message(self, place: Place, message: DescriptorProto, name: str) -> Iterator[str]:
-        yield _type_heading(name, self._comment(place))
+    def _message(self, path: SourcePath, message: DescriptorProto, name: str) -> Iterator[str]:
+        yield _type_heading(name, self._comment(path))
         rows = [
-            (f"`{field.name}`", _type(field, message), self._comment(own) + _access_note(field))
-            for own, field in _placed(place, message, "field")
+            (f"`{field.name}`", _type(field, message), self._comment(child_path) + _access_note(field))
+            for child_path, field in _with_paths(path, message, "field")
         ]
         yield from _table(("field", "type"), rows)
-        for own, nested in _placed(place, message, "nested_type"):
+        for child_path, nested in _with_paths(path, message, "nested_type"):
             if not nested.options.map_entry:
-                yield from self._message(own, nested, f"{name}.{nested.name}")
-        for own, oneof in _placed(place, message, "oneof_decl"):
-            if comment := self._comment(own):
+                yield from self._message(child_path, nested, f"{name}.{nested.name}")
+        for child_path, oneof in _with_paths(path, message, "oneof_decl"):
+            if comment := self._comment(child_path):
                 yield f"`{oneof.name}`: {comment}"
 
-    def _enum(self, place: Place, enum: EnumDescriptorProto) -> Iterator[str]:
-        yield _type_heading(enum.name, self._comment(place))
+    def _enum(self, path: SourcePath, enum: EnumDescriptorProto) -> Iterator[str]:
+        yield _type_heading(enum.name, self._comment(path))
         rows = [
-            (f"`{value.name}`", str(value.number), self._comment(own))
-            for own, value in _placed(place, enum, "value")
+            (f"`{value.name}`", str(value.number), self._comment(child_path))
+            for child_path, value in _with_paths(path, enum, "value")
         ]
         yield from _table(("value", "number"), rows)
 
-    def _comment(self, place: Place) -> str:
-        return re.sub(r"[<|*]", r"\\\g<0>", " ".join(self._comments.get(place, "").split()))
+    def _comment(self, path: SourcePath) -> str:
+        return re.sub(r"[<|*]", r"\\\g<0>", " ".join(self._comments.get(path, "").split()))
 
 
-def _placed(place: Place, parent: Any, field: str) -> Iterator[tuple[Place, Any]]:
+def _with_paths(path: SourcePath, parent: Any, field: str) -> Iterator[tuple[SourcePath, Any]]:
     number = parent.DESCRIPTOR.fields_by_name[field].number
-    return (((*place, number, index), each) for index, each in enumerate(getattr(parent, field)))
+    return (((*path, number, index), each) for index, each in enumerate(getattr(parent, field)))
 
 
 def _table(headings: tuple[str, str], rows: Sequence[tuple[str, str, str]]) -> Iterator[str]:
@@ -125,7 +125,7 @@ def _link(full_name: str) -> str:
     return full_name.rpartition(".")[2]
 
 
-def page(name: str, sources: list[Source]) -> str:
+def page(name: str, sources: list[ProtoFile]) -> str:
     parts = [NOTICE, f"# windfall.api.{name}.v1"]
     for source in sorted(sources, key=lambda source: not source.file.service):
         are_events = source.file.name.endswith("/events.proto") and name != "events"
@@ -133,7 +133,7 @@ def page(name: str, sources: list[Source]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def index(packages: dict[str, list[Source]]) -> str:
+def index(packages: dict[str, list[ProtoFile]]) -> str:
     rows = []
     for name, sources in packages.items():
         files = [source.file for source in sources]
@@ -147,9 +147,9 @@ def index(packages: dict[str, list[Source]]) -> str:
 if __name__ == "__main__":
     buf = Path(sys.executable).with_name("buf")
     built = subprocess.check_output([buf, "build", "--exclude-imports", "-o", "-#format=binpb"], cwd=ROOT)
-    packages: dict[str, list[Source]] = defaultdict(list)
+    packages: dict[str, list[ProtoFile]] = defaultdict(list)
     for file in sorted(FileDescriptorSet.FromString(built).file, key=lambda file: file.name):
-        packages[file.package.split(".")[2]].append(Source(file))
+        packages[file.package.split(".")[2]].append(ProtoFile(file))
     OUT.mkdir(exist_ok=True)
     (OUT / "README.md").write_text(index(packages), encoding="utf-8")
     for name, sources in packages.items():

@@ -11,7 +11,7 @@ import pytest
 from driver.command import windfall
 from windfall.api.award.v1.award_pb2 import Address
 from windfall.cli import campaign
-from windfall.cli.statement.books import draw_up
+from windfall.cli.statement.build import build_statement
 from windfall.credit.tables import entries
 
 FILE = """\
@@ -40,13 +40,13 @@ HOSTILE = {"recipient": '=HYPERLINK("http://x")', "street": "东路 1 号,\n3", 
 @pytest.fixture(scope="module")
 def run(suite, tmp_path_factory):
     """What was done, added up from the replies."""
-    client, id, user = suite.client, suite.new("books"), suite.new()
-    file = tmp_path_factory.mktemp("books") / "campaign.yaml"
+    client, id, user = suite.client, suite.new("support"), suite.new()
+    file = tmp_path_factory.mktemp("support") / "campaign.yaml"
     file.write_text(FILE.replace("X", id))
+    client.credit.grant(company_id=id, unit="CNY", amount=10000)
     with pytest.raises(
         campaign.CampaignError, match=rf":\d+: rains\[1\].total: {id} has 10,000 CNY, and needs 10,700"
     ):
-        client.credit.grant(company_id=id, unit="CNY", amount=10000)
         campaign.apply(client, campaign.load(file))
     client.credit.grant(company_id=id, unit="CNY", amount=700)
     assert len(campaign.apply(client, campaign.load(file))) == 10
@@ -128,12 +128,12 @@ def test_periods_join_up_and_what_is_unpaid_is_in_flight(suite, run):
     boundary = suite.clock.now()
     assert suite.client.redpacket.grab(packet_id=f"{run.id}-open", user_id=late).amount == 100
     suite.wait_for_events()
-    [first, *_] = draw_up(suite.client, run.id, None, boundary, "UTC").money
-    [second, *_] = draw_up(suite.client, run.id, boundary, None, "UTC").money
+    [first, *_] = build_statement(suite.client, run.id, None, boundary, "UTC").money
+    [second, *_] = build_statement(suite.client, run.id, boundary, None, "UTC").money
     assert (first.in_flight, second.brought_forward, second.paid, second.in_flight) == (600, 600, 100, 500)
     [entry] = suite.rows(entries, user_id=late)
     with suite.corrupted(entries, entry):
-        assert draw_up(suite.client, run.id, None, None, "UTC").money[0].in_flight == 600
+        assert build_statement(suite.client, run.id, None, None, "UTC").money[0].in_flight == 600
     with suite.corrupted(entries, entry, amount=101):
         assert "paid 1 CNY more than was grabbed" in statement(suite, run, exits=1)
     assert "future" in statement(suite, run, "--from", "9000-01-01", exits=2)
@@ -148,7 +148,7 @@ def test_one_screen_says_why_each_draw_came_out_and_where_its_prize_is(suite, ru
     }
     paid = {entry.source.id: entry.id for entry in suite.client.credit.list_entries(user_id=run.user)}
     assert "locked" in line[1] and paid[run.results[0].draw_id] in line[1]
-    assert "claimed" in line[2]
+    assert "claimed" in line[2].split()
     assert "compensated" in line[3] and paid[run.results[2].draw_id] in line[3]
     assert "lamp sold out" in line[4]
     assert "milestone" in line[5] and "pool of codes is empty" in line[5]

@@ -17,6 +17,6 @@ def test_a_token_gives_its_position_back():
     "position",
     [(), (7,), ("7", "a"), (2**63, "a"), (-1, "a"), (True, "a"), (7, None), (7, "\ud800"), (7, "a", 1)],
 )
-def test_a_well_sealed_token_with_an_impossible_position_is_refused(position):
+def test_a_token_with_a_valid_checksum_and_an_impossible_position_is_refused(position):
     with invalid("page_token"):
         page_after(*position).after(int, str)

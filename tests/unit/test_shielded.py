@@ -6,7 +6,7 @@ from windfall.concurrency import shielded, wait_for_background_tasks
 from windfall.errors import Overloaded, Unavailable
 
 
-async def test_later_steps_go_on_when_the_caller_leaves():
+async def test_a_sagas_steps_continue_when_the_caller_leaves():
     started, release, done = asyncio.Event(), asyncio.Event(), []
 
     async def steps():

@@ -1,3 +1,5 @@
+"""`python -m windfall.cli`."""
+
 from windfall.cli.main import main
 
 main()

@@ -7,13 +7,13 @@ from typing import Annotated
 import typer
 
 from windfall import registry
-from windfall.audit.tally import Mismatch
+from windfall.audit.totals import Mismatch
 from windfall.cli import services
-from windfall.cli.options import AsJson, err, out, plain, print_json
+from windfall.cli.options import AsJson, err, out, print_json, printable
 from windfall.runtime.auditor import STUCK_SECONDS, Auditor, AuditReport
 from windfall.settings import Settings
 
-BREACHES_SHOWN = 50
+MAX_SHOWN = 50
 EXIT_BREACH, EXIT_UNPROVEN = 1, 3
 
 
@@ -51,20 +51,20 @@ def show(report: AuditReport) -> None:
     for check, facts in report.checked.items():
         mark, style = ("✗", "red") if check in broken else ("✓", "")
         out.print(f"  {mark} {check.name:18}{facts:>9,} facts  {check.rule}", style=style)
-    for breach in report.breaches[:BREACHES_SHOWN]:
+    for breach in report.breaches[:MAX_SHOWN]:
         expected = breach.least if breach.least == breach.most else f"{breach.least} to {breach.most}"
         out.print(
             f"\n{breach.check.name} ({breach.key}): expected {expected}, found {breach.found}", style="red"
         )
         for row in breach.rows:
             out.print(f"    {row}")
-    if len(report.breaches) > BREACHES_SHOWN:
-        out.print(f"\nThese are the first {BREACHES_SHOWN}; --json lists the rest.")
+    if len(report.breaches) > MAX_SHOWN:
+        out.print(f"\nThese are the first {MAX_SHOWN}; --json lists the rest.")
     for heading, notes in (("Stuck", report.stuck), ("Written off", report.write_offs)):
         if notes:
             out.print(f"\n{heading}: {len(notes):,}", style="bold")
-        for row, why in notes[:BREACHES_SHOWN]:
-            out.print(plain(f"    {row}: {why}"))
+        for row, why in notes[:MAX_SHOWN]:
+            out.print(printable(f"    {row}: {why}"))
     if report.in_flight:
         waiting = len(report.in_flight)
         out.print(f"\nNot proven: {waiting:,} effects wait for their events. Are all the services running?")

@@ -1,3 +1,5 @@
+"""Runs services on a background thread."""
+
 import asyncio
 import threading
 from collections.abc import Coroutine

@@ -8,12 +8,12 @@ from windfall.settings import Credentials
 
 
 def connect(target: str, timeout: float = DEFAULT_TIMEOUT_SECONDS, origin: str = "") -> Client:
-    given = Credentials()
-    return Client(target, origin=origin, timeout=timeout, token=given.token, tls=Tls.of(given))
+    credentials = Credentials()
+    return Client(target, origin=origin, timeout=timeout, token=credentials.token, tls=Tls.of(credentials))
 
 
 def operator() -> str:
-    """Whom to record a change under, where no token says."""
+    """The login name. A change is recorded under it when there is no token."""
     with suppress(OSError, KeyError):
         return ascii(getpass.getuser())[1:-1]
     return ""

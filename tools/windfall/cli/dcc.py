@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from windfall.cli.connecting import connect, operator
-from windfall.cli.options import AsJson, Reason, Target, moment, out, plain, print_json, print_table
+from windfall.cli.options import AsJson, Reason, Target, moment, out, print_json, print_table, printable
 
 Key = Annotated[str, typer.Argument(help="Such as degrade.draw; `list` shows them all.")]
 
@@ -34,7 +34,7 @@ def get(key: Key, target: Target, as_json: AsJson = False) -> None:
         return
     toggle = found.toggle
     how = "" if toggle.overridden else ", by default"
-    out.print(plain(f"{key} is {toggle.value}{how}. {toggle.problem}".strip()))
+    out.print(printable(f"{key} is {toggle.value}{how}. {toggle.problem}".strip()))
     if found.changes:
         rows = [(moment(c.change_time), c.actor, c.value or "(unset)", c.reason) for c in found.changes]
         print_table(["changed", "by", "to", "why"], rows)
@@ -45,7 +45,7 @@ def set_toggle(key: Key, value: str, target: Target, reason: Reason = "") -> Non
     """Change a toggle on every replica."""
     with connect(target, origin=operator()) as client:
         client.admin.set_toggle(key=key, value=value, reason=reason)
-    out.print(plain(f"{key} is {value}."))
+    out.print(printable(f"{key} is {value}."))
 
 
 @dcc.command()
@@ -53,4 +53,4 @@ def unset(key: Key, target: Target, reason: Reason = "") -> None:
     """Return a toggle to its default."""
     with connect(target, origin=operator()) as client:
         client.admin.unset_toggle(key=key, reason=reason)
-    out.print(plain(f"{key} has its default."))
+    out.print(printable(f"{key} has its default."))

@@ -21,9 +21,9 @@ from windfall.cli.options import (
     enum_word,
     moment,
     out,
-    plain,
     print_json,
     print_table,
+    printable,
 )
 from windfall.registry import CONSUMERS
 
@@ -52,15 +52,15 @@ def list_letters(
     else:
         rows = [
             (
-                e.service,
-                e.id,
-                e.envelope.type.rpartition(".")[2],
-                e.envelope.key,
-                moment(e.create_time),
-                _state(e),
-                e.error,
+                letter.service,
+                letter.id,
+                letter.envelope.type.rpartition(".")[2],
+                letter.envelope.key,
+                moment(letter.create_time),
+                _state(letter),
+                letter.error,
             )
-            for e in found
+            for letter in found
         ]
         print_table(["service", "id", "event", "user", "failed", "state", "error"], rows)
 
@@ -81,16 +81,16 @@ def show(service: Service, id: Id, target: Target) -> None:
 def replay(service: Service, id: Id, reason: Reason, target: Target) -> None:
     """Apply its event again, once the cause is mended. It can never pay twice."""
     with connect(target, origin=operator()) as client:
-        done = client.admin.replay_dead_letter(service=service, dead_letter_id=id, reason=reason)
-    out.print(plain(f"{id} is {_state(done.dead_letter)}."))
+        reply = client.admin.replay_dead_letter(service=service, dead_letter_id=id, reason=reason)
+    out.print(printable(f"{id} is {_state(reply.dead_letter)}."))
 
 
 @dead_letters.command()
 def discard(service: Service, id: Id, reason: Reason, target: Target) -> None:
     """Write its event off. The audit lists it from then on."""
     with connect(target, origin=operator()) as client:
-        done = client.admin.discard_dead_letter(service=service, dead_letter_id=id, reason=reason)
-    out.print(plain(f"{id} is {_state(done.dead_letter)}."))
+        reply = client.admin.discard_dead_letter(service=service, dead_letter_id=id, reason=reason)
+    out.print(printable(f"{id} is {_state(reply.dead_letter)}."))
 
 
 def _state(letter: pb.DeadLetter) -> str:

@@ -24,28 +24,28 @@ def odds(
 ) -> None:
     """Show the odds in force, what the draws came to beside what was expected, and every version."""
     with connect(target) as client:
-        shown = client.strategy.get_odds(strategy_id=strategy_id, version=version, observe=True)
+        reply = client.strategy.get_odds(strategy_id=strategy_id, version=version, observe=True)
         history = list(client.strategy.list_versions(strategy_id=strategy_id))
     if as_json:
-        print_json({"odds": shown, "versions": history})
+        print_json({"odds": reply, "versions": history})
         return
-    out.print(f"{strategy_id}, version {shown.version}: {shown.draws:,} draws\n", style="bold")
+    out.print(f"{strategy_id}, version {reply.version}: {reply.draws:,} draws\n", style="bold")
     print_table(
         ["prize", "declared", "now", "stock", "expected", "picked", "won"],
-        [_prize(each) for each in (*shown.prizes, *shown.consolations)],
+        [_prize_row(each) for each in (*reply.prizes, *reply.consolations)],
     )
-    out.print(f"\nExpected and picked count the {shown.ordinary_draws:,} draws that the odds decided.")
-    for milestone in shown.milestones:
+    out.print(f"\nExpected and picked count the {reply.ordinary_draws:,} draws that the odds decided.")
+    for milestone in reply.milestones:
         when = milestone.WhichOneof("when") or "at"
         words = {"at": "Draw", "every": "Every multiple of draw", "from_draw": "From draw"}[when]
         out.print(f"{words} {getattr(milestone, when):,}: one of {', '.join(milestone.award_ids)}.")
-    for each in shown.pity:
+    for each in reply.pity:
         soft = (
             f", {each.pity.soft_step} likelier each from {each.pity.soft_from}" if each.pity.soft_from else ""
         )
         out.print(f"Pity: one of {', '.join(each.pity.award_ids)} within {each.draws_to_go:,} draws{soft}.")
     out.print()
-    print_table(["version", "since", "state", "SHA-256 of the seed"], map(_version, history))
+    print_table(["version", "since", "state", "SHA-256 of the seed"], map(_version_row, history))
 
 
 def reveal(
@@ -77,16 +77,24 @@ def _reveal_once_drained(client: Client, strategy_id: str, version: int) -> pb.V
             time.sleep(0.5)
 
 
-def _prize(prize: pb.PrizeOdds) -> tuple[object, ...]:
+def _prize_row(prize: pb.PrizeOdds) -> tuple[object, ...]:
     stock = f"{prize.stock_available:,} of {prize.stock:,}" if prize.HasField("stock") else ""
     if prize.availability != pb.AVAILABILITY_AVAILABLE:
         stock = enum_word(pb.Availability, prize.availability)
     if prize.HasField("next_release_time"):
         stock += f", more at {moment(prize.next_release_time)}"
-    seen = prize.observed
-    return prize.prize_id, prize.rate, prize.rate_now, stock, f"{seen.expected:,.1f}", seen.picked, seen.won
+    observed = prize.observed
+    return (
+        prize.prize_id,
+        prize.rate,
+        prize.rate_now,
+        stock,
+        f"{observed.expected:,.1f}",
+        observed.picked,
+        observed.won,
+    )
 
 
-def _version(version: pb.Version) -> tuple[object, ...]:
+def _version_row(version: pb.Version) -> tuple[object, ...]:
     state = "revealed" if version.seed else "retired" if version.HasField("retire_time") else "in force"
     return version.version, moment(version.create_time), state, version.commitment

@@ -33,12 +33,12 @@ out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_FIGURE = re.compile(r"-?[\d,.]+(%|/\d+| \w+)?|")
+_NUMBER = re.compile(r"-?[\d,.]+(%|/\d+| \w+)?|")
 
 
 def to_json(result: object) -> str:
     """Messages take the JSON form that grpcurl prints, with the protos' own field names."""
-    return json.dumps(result, ensure_ascii=False, indent=2, default=_plain)
+    return json.dumps(result, ensure_ascii=False, indent=2, default=_to_jsonable)
 
 
 def print_json(result: object) -> None:
@@ -46,29 +46,29 @@ def print_json(result: object) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Columns of figures are set to the right. Nothing is cut to fit: an id must be whole to be of use."""
+    """Numeric columns are right-aligned. Nothing is truncated, because a partial id is useless."""
     cells = [[_cell(value) for value in row] for row in rows]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for place, heading in enumerate(headings):
-        figures = all(_FIGURE.fullmatch(row[place]) for row in cells)
-        table.add_column(heading, justify="right" if figures else "left", no_wrap=True)
+    for index, heading in enumerate(headings):
+        is_numeric = all(_NUMBER.fullmatch(row[index]) for row in cells)
+        table.add_column(heading, justify="right" if is_numeric else "left", no_wrap=True)
     for row in cells:
         table.add_row(*map(Text, row))
     Console(width=10_000).print(table)
 
 
 def moment(time: Timestamp) -> str:
-    """In this machine's zone."""
+    """Format a time in this machine's zone."""
     return f"{time.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M:%S %Z}"
 
 
-def plain(text: str) -> str:
-    """Users' text, with nothing in it that a terminal would obey."""
+def printable(text: str) -> str:
+    """Remove control characters from users' text, so that it can't send commands to a terminal."""
     return _CONTROL.sub(" ", text)
 
 
 def money(amount: int, unit: str) -> str:
-    """CNY is counted in fen, and read in yuan."""
+    """Format an amount. CNY is stored in fen and shown in yuan."""
     return f"{Decimal(f'{amount}e-2'):,} CNY" if unit == "CNY" else f"{amount:,} {unit}"
 
 
@@ -87,10 +87,10 @@ def enum_word(enum: Any, number: int) -> str:
 
 
 def _cell(value: object) -> str:
-    return f"{value:,}" if isinstance(value, int) else plain(str(value or ""))
+    return f"{value:,}" if isinstance(value, int) else printable(str(value or ""))
 
 
-def _plain(value: Any) -> object:
+def _to_jsonable(value: Any) -> object:
     if isinstance(value, Message):
         return MessageToDict(
             value, preserving_proto_field_name=True, always_print_fields_with_no_presence=True

@@ -30,11 +30,11 @@ def draw(
 ) -> None:
     """Make real draws for a user, as their app would."""
     with connect(target) as client:
-        drawn = client.activity.draw(
+        reply = client.activity.draw(
             request_id=request_id, user_id=user, activity_id=activity_id, count=count
         )
     if as_json:
-        print_json(drawn)
+        print_json(reply)
     else:
         rows = [
             (
@@ -44,7 +44,7 @@ def draw(
                 each.unit and money(each.amount, each.unit),
                 each.draw_id,
             )
-            for each in drawn.results
+            for each in reply.results
         ]
         print_table(["draw", "prize", "title", "credit", "id"], rows)
 

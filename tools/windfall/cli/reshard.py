@@ -23,10 +23,10 @@ def reshard(
     """Spread the users over more databases. Stop every service first. If interrupted, run it again."""
     services.require_data(data)
     settings, moved = Settings(data=data, databases=databases), 0
-    with ExitStack() as held, err.status("Moving rows") as status:
+    with ExitStack() as stack, err.status("Moving rows") as status:
         if data:
-            held.enter_context(services.locked(data))
-        stores = [held.enter_context(closing(Store(settings, each.schema))) for each in services.load()]
+            stack.enter_context(services.locked(data))
+        stores = [stack.enter_context(closing(Store(settings, each.schema))) for each in services.load()]
         for step in (resharding.require_unused, resharding.mark):
             for store in stores:
                 step(store)

@@ -19,7 +19,7 @@ from windfall.telemetry.setup import send_logs, send_spans
 from windfall.tokens import Keys
 
 PORT, WEB_PORT = 50051, 50080
-GC_THRESHOLD = 50_000  # a batch makes thousands of objects, and hardly a cycle
+GC_THRESHOLD = 50_000  # a batch makes thousands of objects, and almost no cycles
 
 
 def dev(
@@ -70,7 +70,7 @@ def _run(settings: Settings, suite: list[Service]) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         async with Node(settings, suite) as node:
-            gc.freeze()  # or each full collection walks all that was imported
+            gc.freeze()  # otherwise every full collection walks all the imported modules
             gc.set_threshold(GC_THRESHOLD)
             announce = out.print if settings.data else logging.getLogger(__name__).info
             announce(f"Serving {', '.join(node.apps)} on {node.address}")

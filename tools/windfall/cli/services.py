@@ -1,4 +1,4 @@
-"""The suite's services, and getting their storage ready."""
+"""Loading the registered services, and preparing their storage."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -38,15 +38,15 @@ def prepare(settings: Settings, services: Sequence[Service]) -> list[str]:
 
 
 def require_peers(settings: Settings, services: Sequence[Service]) -> None:
-    here = {service.name for service in services}
+    local = {service.name for service in services}
     for service in services:
         for peer in service.calls:
-            if not (Target(settings.peers).knows(peer) if settings.peers else peer in here):
+            if not (Target(settings.peers).knows(peer) if settings.peers else peer in local):
                 raise CannotStart(f"{service.name} calls {peer}: give its address in WINDFALL_PEERS")
 
 
 def embedded_settings(data: Path, port: int = 0, web_port: int = 0) -> Settings:
-    """Whatever servers and keys the environment names, the embedded form is open and uses none of them."""
+    """Settings for the embedded form, which ignores the servers and keys that the environment names."""
     unused = ("peers", "redis_url", "probe_listen", "metrics_listen", "jwt_", "tls")
     defaults = {
         name: field.default for name, field in Settings.model_fields.items() if name.startswith(unused)
@@ -63,10 +63,10 @@ def require_data(data: Path | None) -> None:
 def locked(data: Path) -> Iterator[None]:
     try:
         data.mkdir(parents=True, exist_ok=True)
-        held = filelock.FileLock(data / "lock").acquire(blocking=False)
+        lock = filelock.FileLock(data / "lock").acquire(blocking=False)
     except filelock.Timeout:
         raise CannotStart(f"{data} is in use by another `windfall dev`") from None
     except OSError as error:
         raise CannotStart(f"can't keep data in {data}: {error.strerror}") from None
-    with held:
+    with lock:
         yield

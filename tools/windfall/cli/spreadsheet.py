@@ -1,11 +1,11 @@
-"""CSV that a spreadsheet opens as it is meant."""
+"""CSV output that a spreadsheet does not reinterpret."""
 
 import csv
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
-# A formula, a number, a date or a truth value: whatever doesn't start with a letter, and a few that do.
+# What a spreadsheet would read as a formula, a number, a date or a boolean.
 _REINTERPRETED = re.compile(
     r"[\W\d]|(true|false)\s*$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d", re.IGNORECASE
 )

@@ -1,3 +1,5 @@
+"""The pytest plugin that provides the `windfall_suite` fixture."""
+
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 

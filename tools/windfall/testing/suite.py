@@ -1,3 +1,5 @@
+"""`EmbeddedSuite`, which the fixture yields."""
+
 import subprocess
 import sys
 from contextlib import ExitStack, closing
@@ -22,19 +24,19 @@ class EmbeddedSuite:
 
     def __enter__(self) -> Self:
         command = [*_WINDFALL, "dev", "--data", str(self.data), "--port", "0"]
-        with ExitStack() as held:
-            process = held.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-            held.callback(process.terminate)
+        with ExitStack() as stack:
+            process = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+            stack.callback(process.terminate)
             assert process.stdout
             if not (announcement := process.stdout.readline()):
                 raise CannotStart("`windfall dev` did not start; its standard error says why")
             self.target = announcement.split()[-1]
-            self.client = held.enter_context(Client(self.target, origin="tests"))
-            self._held = held.pop_all()
+            self.client = stack.enter_context(Client(self.target, origin="tests"))
+            self._stack = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._held.close()
+        self._stack.close()
 
     def apply(self, file: Path | str) -> None:
         """Make the suite match a campaign file."""

@@ -1,8 +1,10 @@
-"""A limit that several databases share, such as a cap on draws, kept off the hot path.
+"""A limit that several databases share, such as a cap on draws or a budget.
 
-A pool hands its total out in slices. A holder spends from its slice in its own transactions, and asks for
-more only when it runs short. The pool takes back what others hold before it says that nothing is left.
-Every count only grows, so any step can be lost, repeated or overtaken.
+A pool holds the limit's total, and grants each holder (a database) a part of it: its allowance. A holder
+spends from its allowance in its own transactions, and asks the pool for more when that runs out. Before the
+pool answers that nothing is left, it takes back what the other holders have not spent.
+
+Every count only grows, so a message between the pool and a holder can safely be lost, repeated or reordered.
 """
 
 from windfall.allowances.local import Allowance, AllowanceUpdate, LocalAllowance, adjust, allowance_table

@@ -1,4 +1,4 @@
-"""Holding slices of campaigns' budgets. The credit service keeps their pools."""
+"""The holder's side of a campaign's budget. The credit service keeps the pool."""
 
 from windfall.allowances import Allowance, AllowanceUpdate, Refiller, adjust
 from windfall.api.credit.v1.credit_pb2 import SliceReport
@@ -15,13 +15,14 @@ def rebate_holder(database: Database) -> str:
 
 
 async def take_terms(database: Database, table: Table[Allowance], request: Fields) -> SliceReport:
-    given = request.nested("terms")
-    revision, handed, most = (given.number(name, 0, MAX_INT64) for name in ("revision", "handed", "most"))
-    terms = AllowanceUpdate(
-        given.id("campaign"), given.id("unit"), revision, handed, most, given.message.give_back
+    """Serve AdjustBudget: apply the pool's update, and report what this holder has returned and spent."""
+    fields = request.nested("terms")
+    revision, handed, most = (fields.number(name, 0, MAX_INT64) for name in ("revision", "handed", "most"))
+    update = AllowanceUpdate(
+        fields.id("campaign"), fields.id("unit"), revision, handed, most, fields.message.give_back
     )
-    held = await database.write(adjust, (table, terms), critical=True)
-    return SliceReport(returned=held.returned, spent=held.spent)
+    allowance = await database.write(adjust, (table, update), critical=True)
+    return SliceReport(returned=allowance.returned, spent=allowance.spent)
 
 
 def refills(app: App) -> Refiller:

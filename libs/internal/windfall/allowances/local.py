@@ -1,4 +1,4 @@
-"""A holder's side: its slices, and spending from them."""
+"""The holder's side: one database's allowances, and spending from them."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, Self
@@ -8,41 +8,44 @@ from windfall.store import Key, Schema, Table, Tx
 
 
 class AllowanceUpdate(NamedTuple):
-    """What the pool tells a holder."""
+    """What the pool sends to a holder."""
 
     owner: str
     unit: str
     revision: int
-    handed: int
-    most: int
-    give_back: bool = False
+    handed: int  # all that the pool has ever granted to this holder
+    most: int  # an upper bound on what is left of the whole limit
+    give_back: bool = False  # the holder must return what it has not spent
 
 
 class Allowance(NamedTuple):
+    """One holder's part of one limit: a row of the `slices` table."""
+
     owner: str
     unit: str
-    revision: int = 0  # of the pool's total; 0 until the pool has spoken
+    revision: int = 0  # of the pool's total; 0 until the first update arrives
     received: int = 0
     returned: int = 0
     spent: int = 0
-    most: int = 0  # no more than this is left in all the slices and the pool together
+    most: int = 0  # an upper bound on what is left in the pool and all the allowances together
 
     @property
     def left(self) -> int:
         return self.received - self.returned - self.spent
 
-    def under(self, terms: AllowanceUpdate) -> Self:
-        received = max(self.received, terms.handed)
-        if terms.revision == self.revision:
-            returned = received - self.spent if terms.give_back else self.returned
-            return self._replace(received=received, returned=returned, most=min(self.most, terms.most))
-        # What was cut from another total may be too much for this one.
-        revision, most = max((self.revision, self.most), (terms.revision, terms.most))
+    def apply_update(self, update: AllowanceUpdate) -> Self:
+        received = max(self.received, update.handed)
+        if update.revision == self.revision:
+            returned = received - self.spent if update.give_back else self.returned
+            return self._replace(received=received, returned=returned, most=min(self.most, update.most))
+        # The total has changed, or the update is stale. A grant made under one total may be too large for
+        # another, so the holder returns all that it has not spent.
+        revision, most = max((self.revision, self.most), (update.revision, update.most))
         return self._replace(revision=revision, received=received, returned=received - self.spent, most=most)
 
 
 class AllowanceExhausted(Refusal):
-    """The slice is too small, and the pool may have more. Callers never see it: `Refiller` asks again."""
+    """The allowance is too small, but the pool may have more. `Refiller` handles it, so no caller sees it."""
 
     def __init__(self, key: Key, amount: int) -> None:
         super().__init__(f"{key} needs {amount} more")
@@ -50,45 +53,49 @@ class AllowanceExhausted(Refusal):
 
 
 class LocalAllowance:
-    """One transaction's slices, locked."""
+    """The allowances that one transaction has locked."""
 
     def __init__(self, tx: Tx, table: Table[Allowance], keys: Iterable[Key]) -> None:
         self._tx, self._table = tx, table
-        self._short: set[Key] = set()
+        self._exhausted: set[Key] = set()
         tx.lock(table, keys)
 
     def slice(self, key: Key) -> Allowance:
         return self._tx.get(self._table, key) or Allowance(*key)
 
     def holds(self, key: Key) -> bool:
-        """Whether there is such a limit at all."""
+        """Whether a limit with this key exists."""
         return self._tx.get(self._table, key) is not None
 
     def affords(self, key: Key, amount: int) -> bool:
-        """Raises AllowanceExhausted if only the pool can tell. So do all later calls, to keep their order."""
-        own = self.slice(key)
-        if key not in self._short:
-            if amount <= own.left:
+        """Whether the amount can be spent. Raises AllowanceExhausted if only the pool can tell, and then does
+        so for all later calls with that key, so that no request overtakes one that waits for a refill."""
+        allowance = self.slice(key)
+        if key not in self._exhausted:
+            if amount <= allowance.left:
                 return True
-            if own.revision and amount > own.most:
+            if allowance.revision and amount > allowance.most:
                 return False
-        self._short.add(key)
+        self._exhausted.add(key)
         raise AllowanceExhausted(key, amount)
 
     def spend(self, key: Key, amount: int) -> None:
-        own = self.slice(key)
-        assert amount <= own.left
-        self._tx.put(self._table, own._replace(spent=own.spent + amount, most=max(own.most - amount, 0)))
+        allowance = self.slice(key)
+        assert amount <= allowance.left
+        self._tx.put(
+            self._table,
+            allowance._replace(spent=allowance.spent + amount, most=max(allowance.most - amount, 0)),
+        )
 
 
 def allowance_table(schema: Schema) -> Table[Allowance]:
     return schema.everywhere(
-        "slices", Allowance, lambda held: Allowance(held.owner, held.unit), key=("owner", "unit")
+        "slices", Allowance, lambda row: Allowance(row.owner, row.unit), key=("owner", "unit")
     )
 
 
 def adjust(tx: Tx, commands: list[tuple[Table[Allowance], AllowanceUpdate]]) -> list[Allowance]:
-    """The use case by which a holder takes the pool's word."""
+    """The use case that applies the pool's updates to a holder's allowances."""
     [table] = {table for table, _ in commands}
-    tx.claim(table, [Allowance(terms.owner, terms.unit) for _, terms in commands])
-    return [tx.put(table, tx.one(table, terms[:2]).under(terms)) for _, terms in commands]
+    tx.claim(table, [Allowance(update.owner, update.unit) for _, update in commands])
+    return [tx.put(table, tx.one(table, update[:2]).apply_update(update)) for _, update in commands]

@@ -1,4 +1,4 @@
-"""The pool's side: its total, and what each holder has had of it."""
+"""The pool's side: a limit's total, and how much of it each holder has been granted."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -7,10 +7,10 @@ from functools import partial
 from typing import NamedTuple
 
 from windfall.allowances.local import Allowance, AllowanceUpdate
-from windfall.store import Database, Key, Schema, Tx, View
+from windfall.store import Database, Key, Schema, Tx, View, metric_label
 
-# A slice is this fraction of what is free, so slices shrink as the total runs out.
-SLICE_DIVISOR = 8
+# A grant is this fraction of what is free, so grants shrink as the total runs out.
+GRANT_DIVISOR = 8
 
 
 class Pool(NamedTuple):
@@ -21,8 +21,8 @@ class Pool(NamedTuple):
     peak: int = 0  # the greatest total that it has had
 
 
-class Account(NamedTuple):
-    """`returned` and `spent` are as the holder last told them, so the true ones can only be greater."""
+class PoolAccount(NamedTuple):
+    """What one holder was granted. `returned` and `spent` are from its last report, so they may lag."""
 
     owner: str
     unit: str
@@ -33,14 +33,14 @@ class Account(NamedTuple):
 
 
 class PoolTables:
-    """The tables, in a service's catalog."""
+    """The pool's tables, in a service's catalog database."""
 
     def __init__(self, schema: Schema) -> None:
         self.table = schema.catalog("pools", Pool, key=("owner", "unit"))
-        self.accounts = schema.catalog("pool_accounts", Account, key=("owner", "unit", "holder"))
+        self.accounts = schema.catalog("pool_accounts", PoolAccount, key=("owner", "unit", "holder"))
 
     def set_total(self, tx: Tx, key: Key, total: int) -> None:
-        """It binds the holders once `AllowancePool.publish` has told them."""
+        """The holders obey the new total only after `AllowancePool.publish` has sent it to them."""
         tx.lock(self.table, [key])
         known = tx.get(self.table, key)
         pool = known or Pool(*key)
@@ -54,64 +54,73 @@ class AllowancePool:
     pools: PoolTables
     catalog: Database
     holders: Sequence[str]
-    tell: Callable[[str, AllowanceUpdate], Awaitable[Allowance]]
+    send_update: Callable[[str, AllowanceUpdate], Awaitable[Allowance]]
 
     async def publish(self, key: Key) -> int:
-        """Tell every holder the total as it now is. Returns what they have spent."""
-        return sum(each.spent for each in await self._consult(key, self.holders))
+        """Send the current total to every holder. Returns what they have spent."""
+        return sum(each.spent for each in await self._sync_holders(key, self.holders))
 
     async def refill(self, key: Key, holder: str, need: int) -> None:
-        """Leave the holder with as much of `need` as there is, and knowing how much there can be."""
-        await self._consult(key, [holder])
+        """Grant the holder as much of `need` as possible, and tell it how much of the limit can be left."""
+        await self._sync_holders(key, [holder])
         if not await self.catalog.write(_hand, (self, key, holder, need), critical=True):
-            await self._consult(key, [other for other in self.holders if other != holder], give_back=True)
+            await self._sync_holders(
+                key, [other for other in self.holders if other != holder], give_back=True
+            )
             await self.catalog.write(_hand, (self, key, holder, need), critical=True)
-        await self._consult(key, [holder])
+        await self._sync_holders(key, [holder])
 
-    def books(self, key: Key, view: View) -> tuple[Pool, dict[str, Account]]:
-        # The pool first: the accounts then hold all that was cut from any total older than its own.
+    def read_accounts(self, key: Key, view: View) -> tuple[Pool, dict[str, PoolAccount]]:
+        # Read the pool first. The accounts then include every grant that was made under an older total.
         pool = view.one(self.pools.table, key)
         view.load(self.pools.accounts, [(*key, holder) for holder in self.holders])
         return pool, {
-            h: view.get(self.pools.accounts, (*key, h)) or Account(key[0], key[1], h) for h in self.holders
+            h: view.get(self.pools.accounts, (*key, h)) or PoolAccount(key[0], key[1], h)
+            for h in self.holders
         }
 
-    async def _consult(self, key: Key, holders: Sequence[str], *, give_back: bool = False) -> list[Allowance]:
-        pool, accounts = await self.catalog.read(partial(self.books, key))
+    async def _sync_holders(
+        self, key: Key, holders: Sequence[str], *, give_back: bool = False
+    ) -> list[Allowance]:
+        """Send each holder an update, and record the report that it answers with."""
+        pool, accounts = await self.catalog.read(partial(self.read_accounts, key))
         most = max(pool.total - sum(each.spent for each in accounts.values()), 0)
 
-        async def consult(holder: str) -> Allowance:
-            terms = AllowanceUpdate(
+        async def sync_holder(holder: str) -> Allowance:
+            update = AllowanceUpdate(
                 pool.owner, pool.unit, pool.revision, accounts[holder].handed, most, give_back
             )
-            answer = await self.tell(holder, terms)
-            await self.catalog.write(_note, (self, key, holder, answer), critical=True)
-            return answer
+            report = await self.send_update(holder, update)
+            await self.catalog.write(_record_reports, (self, key, holder, report), critical=True)
+            return report
 
-        return await asyncio.gather(*map(consult, holders))
-
-
-def _note(tx: Tx, answers: list[tuple[AllowancePool, Key, str, Allowance]]) -> list[None]:
-    tx.lock(answers[0][0].pools.table, [key for _, key, _, _ in answers])
-    for treasury, key, holder, answer in answers:
-        own = treasury.books(key, tx)[1][holder]
-        noted = own._replace(returned=max(own.returned, answer.returned), spent=max(own.spent, answer.spent))
-        if noted != own:
-            tx.put(treasury.pools.accounts, noted)
-    return [None] * len(answers)
+        return await asyncio.gather(*map(sync_holder, holders))
 
 
-def _hand(tx: Tx, asked: list[tuple[AllowancePool, Key, str, int]]) -> list[bool]:
-    """Says whether each holder now has enough."""
-    tx.lock(asked[0][0].pools.table, [key for _, key, _, _ in asked])
+@metric_label("note")
+def _record_reports(tx: Tx, reports: list[tuple[AllowancePool, Key, str, Allowance]]) -> list[None]:
+    tx.lock(reports[0][0].pools.table, [key for _, key, _, _ in reports])
+    for allowance_pool, key, holder, report in reports:
+        account = allowance_pool.read_accounts(key, tx)[1][holder]
+        updated = account._replace(
+            returned=max(account.returned, report.returned), spent=max(account.spent, report.spent)
+        )
+        if updated != account:
+            tx.put(allowance_pool.pools.accounts, updated)
+    return [None] * len(reports)
+
+
+def _hand(tx: Tx, requests: list[tuple[AllowancePool, Key, str, int]]) -> list[bool]:
+    """Grant from what is free. Returns whether each holder now has enough."""
+    tx.lock(requests[0][0].pools.table, [key for _, key, _, _ in requests])
     enough = []
-    for treasury, key, holder, need in asked:
-        pool, accounts = treasury.books(key, tx)
-        own = accounts[holder]
-        lacking = need - (own.handed - own.returned - own.spent)
+    for allowance_pool, key, holder, need in requests:
+        pool, accounts = allowance_pool.read_accounts(key, tx)
+        account = accounts[holder]
+        shortfall = need - (account.handed - account.returned - account.spent)
         free = max(pool.total - sum(each.handed - each.returned for each in accounts.values()), 0)
-        if lacking > 0 and free:
-            more = min(max(lacking, free // SLICE_DIVISOR), free)
-            tx.put(treasury.pools.accounts, own._replace(handed=own.handed + more))
-        enough.append(lacking <= free)
+        if shortfall > 0 and free:
+            more = min(max(shortfall, free // GRANT_DIVISOR), free)
+            tx.put(allowance_pool.pools.accounts, account._replace(handed=account.handed + more))
+        enough.append(shortfall <= free)
     return enough

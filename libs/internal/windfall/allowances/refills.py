@@ -1,4 +1,4 @@
-"""Running writes again until their slices can answer them."""
+"""Retrying the writes whose allowance ran out, after asking the pool for more."""
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
@@ -12,8 +12,8 @@ from windfall.store import Key
 C = TypeVar("C")
 T = TypeVar("T")
 
-# At the very end of a total, holders can take the last of it from each other for a few rounds.
-ROUNDS = 12
+# When a total is nearly used up, holders can take the rest from each other for a few rounds.
+MAX_ROUNDS = 12
 
 
 class RefillRequest(NamedTuple):
@@ -23,11 +23,11 @@ class RefillRequest(NamedTuple):
 
 
 class Refiller:
-    """Callers who run short together share one request to the pool."""
+    """Concurrent writes that exhaust the same allowance share one request to the pool."""
 
     def __init__(self, refill: Callable[[Key, str, int], Awaitable[object]]) -> None:
         self._refill = refill
-        self._needs = Batcher(self._meet)
+        self._batcher = Batcher(self._request_refills)
 
     async def run(
         self,
@@ -36,25 +36,26 @@ class Refiller:
         holder: Callable[[C], str],
     ) -> list[Outcome[T]]:
         outcomes = await write(list(commands))
-        for _ in range(ROUNDS):
-            short = {
-                place: each for place, each in enumerate(outcomes) if isinstance(each, AllowanceExhausted)
+        for _ in range(MAX_ROUNDS):
+            exhausted = {
+                index: each for index, each in enumerate(outcomes) if isinstance(each, AllowanceExhausted)
             }
-            if not short:
+            if not exhausted:
                 return outcomes
-            needs = [
-                RefillRequest(each.key, holder(commands[place]), each.amount) for place, each in short.items()
+            requests = [
+                RefillRequest(each.key, holder(commands[index]), each.amount)
+                for index, each in exhausted.items()
             ]
-            met = await self._needs.submit_all(needs, critical=True)
-            again = [place for place, failure in zip(short, met, strict=True) if not failure]
-            retried = iter(await write([commands[place] for place in again]))
-            for place, failure in zip(short, met, strict=True):
-                outcomes[place] = failure or next(retried)
+            failures = await self._batcher.submit_all(requests, critical=True)
+            refilled = [index for index, failure in zip(exhausted, failures, strict=True) if not failure]
+            retried = iter(await write([commands[index] for index in refilled]))
+            for index, failure in zip(exhausted, failures, strict=True):
+                outcomes[index] = failure or next(retried)
         return [Unavailable() if isinstance(each, AllowanceExhausted) else each for each in outcomes]
 
-    async def _meet(self, needs: list[RefillRequest]) -> list[WindfallError | None]:
+    async def _request_refills(self, requests: list[RefillRequest]) -> list[WindfallError | None]:
         totals: Counter[tuple[Key, str]] = Counter()
-        for key, holder, amount in needs:
+        for key, holder, amount in requests:
             totals[key, holder] += amount
         failures: dict[tuple[Key, str], WindfallError] = {}
         for (key, holder), amount in totals.items():
@@ -62,4 +63,4 @@ class Refiller:
                 await self._refill(key, holder, amount)
             except WindfallError as error:
                 failures[key, holder] = error
-        return [failures.get(need[:2]) for need in needs]
+        return [failures.get(request[:2]) for request in requests]

@@ -1,3 +1,5 @@
+"""A check is a rule that the records must obey, and a fact is what one row contributes to it."""
+
 from typing import Any, NamedTuple
 
 from windfall.store import Table
@@ -6,38 +8,41 @@ from windfall.values import Micros
 
 
 class Fact(NamedTuple):
-    """For each check and key, what is found must total between the least and the most that is expected."""
+    """For each check and key, the sum of `found` must lie between the sums of `at_least` and `at_most`."""
 
     check: "Check"
     key: tuple[Any, ...]
     row: str
-    least: int = 0
-    most: int = 0
+    at_least: int = 0
+    at_most: int = 0
     found: int = 0
-    awaited: int = 0  # the part of `least` that an event may still be bringing
-    once: int = 0  # allowed once for the key, however many facts say so
-    since: Micros | None = None  # when what is awaited was caused
+    awaited: int = 0  # the part of `at_least` that depends on an event which may still be in flight
+    once: int = 0  # added to the upper bound once for the key, however many facts set it
+    since: Micros | None = None  # when the awaited event was written
 
 
 class Check(NamedTuple):
-    """A rule of the books. One whose facts come from several databases says so with `spans_databases`:
-    their snapshots differ, so a mismatch only counts once it has outlasted the events in flight."""
+    """A rule that the records must obey.
+
+    Set `spans_databases` if its facts come from several databases. Their snapshots are taken at different
+    moments, so a mismatch counts only if it remains after the events in flight have been applied.
+    """
 
     name: str
     rule: str
     spans_databases: bool = False
-    consumer: str = ""  # the service that applies the events which it awaits
+    consumer: str = ""  # the service that applies the events which this check waits for
 
     def expects(self, key: tuple[Any, ...], row: str, amount: int = 1) -> Fact:
-        return Fact(self, key, row, least=amount, most=amount)
+        return Fact(self, key, row, at_least=amount, at_most=amount)
 
     def awaits(self, key: tuple[Any, ...], row: str, since: Micros | None) -> Fact:
-        """Expects one effect that an event brings about, and so may still be on its way."""
-        return Fact(self, key, row, least=1, most=1, awaited=1, since=since)
+        """Expect one effect of an event, which may still be in flight."""
+        return Fact(self, key, row, at_least=1, at_most=1, awaited=1, since=since)
 
     def allows(self, key: tuple[Any, ...], row: str, amount: int = 1) -> Fact:
-        """Anything from nothing up to the amount: a limit, or a step that is still under way."""
-        return Fact(self, key, row, least=min(amount, 0), most=max(amount, 0))
+        """Allow anything from zero to the amount: for a limit, or for a saga's step that is in progress."""
+        return Fact(self, key, row, at_least=min(amount, 0), at_most=max(amount, 0))
 
     def finds(self, key: tuple[Any, ...], row: str, amount: int = 1) -> Fact:
         return Fact(self, key, row, found=amount)
@@ -47,7 +52,7 @@ class Check(NamedTuple):
         return Fact(self, key, row, found=1, once=1)
 
     def broken(self, row: str, why: str) -> Fact:
-        """A row that breaks the rule all by itself."""
+        """A row that breaks the rule by itself."""
         return Fact(self, (row, why), row, found=1)
 
 

@@ -1,4 +1,4 @@
-"""Checks between services. The service that holds the cause expects; the one that holds the effect finds."""
+"""Checks between services. The service that records a cause expects its effect, and another finds it."""
 
 from windfall.audit.facts import Check
 

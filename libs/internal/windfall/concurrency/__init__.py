@@ -1,4 +1,4 @@
-"""Doing concurrent requests' work together, and carrying on after a caller has gone."""
+"""Batching concurrent requests, retrying, and finishing work after its caller has gone."""
 
 from windfall.concurrency.batcher import Batcher, scatter
 from windfall.concurrency.tasks import run_in_background, shielded, wait_for_background_tasks

@@ -1,3 +1,5 @@
+"""Collects concurrent callers' items into batches. Group commit is built on it."""
+
 import asyncio
 import logging
 import time
@@ -13,9 +15,10 @@ from windfall.telemetry import traces
 
 log = logging.getLogger(__name__)
 
-# A batch has a fixed cost, so under load a rest as long as the last one took makes the next one cheaper.
-LONGEST_REST_SECONDS = 0.05
-FULL_ENOUGH = 200
+# Each batch has a fixed cost. Under load, the batcher pauses for as long as the last batch took, so that the
+# next one is larger. It skips the pause once NO_PAUSE_BACKLOG items are waiting.
+MAX_PAUSE_SECONDS = 0.05
+NO_PAUSE_BACKLOG = 200
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -30,27 +33,27 @@ class _Job(NamedTuple):
 
 
 class Batcher(Generic[T, R]):
-    """Runs `work` on all that is waiting, one batch at a time. A lone caller never waits for company.
+    """Runs `work` on all the waiting items, one batch at a time. A lone caller never waits for others.
 
-    An item is refused when `room` others are waiting, and dropped if its caller gives up before its turn.
-    Neither happens to an `critical` item. Batchers that share a `turn` take turns. One with a
-    `name` carries its callers' traces on.
+    An item is refused when `max_waiting` others are waiting, and dropped if its caller gives up before its
+    batch starts. Neither happens to a `critical` item. Batchers that share a `lock` run one batch at a time
+    between them. A batcher with a `name` continues its callers' traces in a span of that name.
     """
 
     def __init__(
         self,
         work: Callable[[list[T]], Awaitable[Sequence[Outcome[R]]]],
         *,
-        most: int = 1000,
-        room: int = 10_000,
-        turn: asyncio.Lock | None = None,
+        max_batch: int = 1000,
+        max_waiting: int = 10_000,
+        lock: asyncio.Lock | None = None,
         name: str = "",
     ) -> None:
         self._name = name
         self._work = work
-        self._most = most
-        self._room = room
-        self._turn = turn or asyncio.Lock()
+        self._max_batch = max_batch
+        self._max_waiting = max_waiting
+        self._lock = lock or asyncio.Lock()
         self._jobs: deque[_Job] = deque()
         self._waiting = 0
         self._draining: asyncio.Task[None] | None = None
@@ -60,11 +63,11 @@ class Batcher(Generic[T, R]):
         return unwrap(outcome)
 
     async def submit_all(self, items: Sequence[T], *, critical: bool = False) -> list[Outcome[R]]:
-        if self._waiting >= self._room and not critical:
+        if self._waiting >= self._max_waiting and not critical:
             return [Overloaded()] * len(items)
-        starts = range(0, len(items), self._most)
+        starts = range(0, len(items), self._max_batch)
         outcomes: list[Outcome[R]] = []
-        parts = [self._enqueue(items[start : start + self._most], critical) for start in starts]
+        parts = [self._enqueue(items[start : start + self._max_batch], critical) for start in starts]
         for part in parts:
             outcomes += await part
         return outcomes
@@ -79,25 +82,25 @@ class Batcher(Generic[T, R]):
         self._jobs.append(job)
         self._waiting += len(items)
         if self._draining is None:
-            # An empty context: the batch belongs to no one caller.
+            # Use an empty context, because the batch belongs to no single caller.
             self._draining = asyncio.create_task(self._drain(), context=Context())
         return job.done
 
     async def _drain(self) -> None:
         try:
             while self._jobs:
-                async with self._turn:
+                async with self._lock:
                     started = time.monotonic()
                     if jobs := self._take():
                         await self._run(jobs)
-                if len(jobs) > 1 and self._waiting < FULL_ENOUGH:
-                    await asyncio.sleep(min(time.monotonic() - started, LONGEST_REST_SECONDS))
+                if len(jobs) > 1 and self._waiting < NO_PAUSE_BACKLOG:
+                    await asyncio.sleep(min(time.monotonic() - started, MAX_PAUSE_SECONDS))
         finally:
             self._draining = None
 
     def _take(self) -> list[_Job]:
         jobs, size = [], 0
-        while self._jobs and size + len(self._jobs[0].items) <= self._most:
+        while self._jobs and size + len(self._jobs[0].items) <= self._max_batch:
             job = self._jobs.popleft()
             self._waiting -= len(job.items)
             if job.critical or not job.done.cancelled():
@@ -129,14 +132,16 @@ async def scatter(
     items: Sequence[T], group: Callable[[T], G], work: Callable[[G, list[T]], Awaitable[Sequence[R]]]
 ) -> list[R]:
     """Run `work` on each group of the items at once, and return the results in the items' order."""
-    places: dict[G, list[int]] = defaultdict(list)
-    for place, item in enumerate(items):
-        places[group(item)].append(place)
-    if len(places) == 1:  # the usual case needs no tasks
-        return list(await work(next(iter(places)), list(items)))
-    answers = await asyncio.gather(*(work(key, [items[p] for p in own]) for key, own in places.items()))
+    indexes: dict[G, list[int]] = defaultdict(list)
+    for index, item in enumerate(items):
+        indexes[group(item)].append(index)
+    if len(indexes) == 1:  # the usual case needs no tasks
+        return list(await work(next(iter(indexes)), list(items)))
+    group_results = await asyncio.gather(
+        *(work(key, [items[index] for index in members]) for key, members in indexes.items())
+    )
     results: list[Any] = [None] * len(items)
-    for own, answer in zip(places.values(), answers, strict=True):
-        for place, result in zip(own, answer, strict=True):
-            results[place] = result
+    for members, group_result in zip(indexes.values(), group_results, strict=True):
+        for index, result in zip(members, group_result, strict=True):
+            results[index] = result
     return results

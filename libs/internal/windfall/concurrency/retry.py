@@ -1,3 +1,5 @@
+"""Retrying transient failures, with backoff."""
+
 import asyncio
 import itertools
 import logging
@@ -11,7 +13,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 FAILURES_BEFORE_ALERT = 3
-LONGEST_PAUSE_SECONDS = 2.0
+MAX_BACKOFF_SECONDS = 2.0
 
 
 async def retry_transient(what: str, attempt: Callable[[], Awaitable[T]]) -> T:
@@ -22,5 +24,5 @@ async def retry_transient(what: str, attempt: Callable[[], Awaitable[T]]) -> T:
         except Transient as error:
             level = logging.ERROR if failures >= FAILURES_BEFORE_ALERT else logging.WARNING
             log.log(level, "%s has failed %d times: %s", what, failures, error)
-            await asyncio.sleep(min(0.05 * failures**2, LONGEST_PAUSE_SECONDS))
+            await asyncio.sleep(min(0.05 * failures**2, MAX_BACKOFF_SECONDS))
     raise AssertionError("count never ends")

@@ -1,3 +1,5 @@
+"""Tasks that continue after their caller has gone."""
+
 import asyncio
 import logging
 from collections.abc import Coroutine
@@ -13,7 +15,7 @@ _background_tasks: set[asyncio.Task[Any]] = set()
 
 
 async def shielded(work: Coroutine[Any, Any, T]) -> T:
-    """Await a request's later steps. They go on even if the caller hangs up, which cancels its handler."""
+    """Await the remaining steps of a saga. They continue if the caller hangs up and cancels its handler."""
     task = asyncio.create_task(work)
     try:
         await asyncio.wait([task])
@@ -22,23 +24,23 @@ async def shielded(work: Coroutine[Any, Any, T]) -> T:
         raise
     try:
         return task.result()
-    except Overloaded as overload:  # it would tell the caller that nothing was written
+    except Overloaded as overload:  # Overloaded would tell the caller that nothing was written
         raise Unavailable from overload
 
 
 def run_in_background(task: asyncio.Task[Any]) -> None:
-    """Nobody awaits it, but a shutdown does."""
+    """Keep a task that nobody awaits. A shutdown waits for it."""
     _background_tasks.add(task)
-    task.add_done_callback(_forget)
+    task.add_done_callback(_on_done)
 
 
 async def wait_for_background_tasks(seconds: float) -> None:
     loop = asyncio.get_running_loop()
-    if ours := [task for task in list(_background_tasks) if task.get_loop() is loop]:
-        await asyncio.wait(ours, timeout=seconds)
+    if tasks := [task for task in list(_background_tasks) if task.get_loop() is loop]:
+        await asyncio.wait(tasks, timeout=seconds)
 
 
-def _forget(task: asyncio.Task[Any]) -> None:
+def _on_done(task: asyncio.Task[Any]) -> None:
     _background_tasks.discard(task)
     if not task.cancelled() and (error := task.exception()) and not isinstance(error, WindfallError):
         log.error("work failed after its caller left", exc_info=error)

@@ -1,4 +1,4 @@
-"""Events that every replica hears as they happen. They change no record, so none is kept or tried again."""
+"""Broadcasts: events that every replica receives. They change no record, so none is stored or retried."""
 
 import asyncio
 import logging
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 A = TypeVar("A")
 
-ASK_SECONDS = 2
+METADATA_TIMEOUT_SECONDS = 2
 
 
 class Listener(Generic[A]):
@@ -30,21 +30,25 @@ class Listener(Generic[A]):
         self._app, self._subscriptions = app, subscriptions
 
     async def deliver(self, envelopes: Sequence[Envelope]) -> None:
-        for each in self._subscriptions:
-            own = [envelope for envelope in envelopes if envelope.type == each.event.DESCRIPTOR.full_name]
+        for subscription in self._subscriptions:
+            matching = [
+                envelope for envelope in envelopes if envelope.type == subscription.event.DESCRIPTOR.full_name
+            ]
             try:
-                if own:
-                    await each.handle(self._app, [each.event.FromString(envelope.data) for envelope in own])
+                if matching:
+                    await subscription.handle(
+                        self._app, [subscription.event.FromString(envelope.data) for envelope in matching]
+                    )
             except Exception:
-                if own[1:]:  # so that a poison message silences no other
-                    for envelope in own:
+                if matching[1:]:  # deliver them one by one, so that a poison message blocks no other
+                    for envelope in matching:
                         await self.deliver([envelope])
                 else:
-                    log.exception("%s passes over event %s", self.name, own[0].id)
+                    log.exception("%s passes over event %s", self.name, matching[0].id)
 
 
 class Tail:
-    """Feeds a listener from every partition, from the moment that it was made. It joins no group."""
+    """Feeds a listener from every partition, starting at its own creation. It joins no consumer group."""
 
     def __init__(self, settings: Settings, listener: Listener[Any]) -> None:
         self._listener, self._since_ms = listener, system_clock() // 1000
@@ -52,7 +56,7 @@ class Tail:
         self._kafka = kafka.Consumer(
             connection(settings)
             | {
-                "group.id": name_of(settings, listener.name),  # librdkafka insists on one
+                "group.id": name_of(settings, listener.name),  # librdkafka requires one
                 "enable.auto.commit": False,
                 "enable.auto.offset.store": False,
                 "queued.max.messages.kbytes": 8192,
@@ -69,19 +73,22 @@ class Tail:
     def _fetch(self) -> list[kafka.Message]:
         try:
             if not self._kafka.assignment():
-                self._kafka.assign([place for topic in self._topics for place in self._starts(topic)])
+                self._kafka.assign([start for topic in self._topics for start in self._start_offsets(topic)])
         except kafka.KafkaException as error:
             raise Unavailable(f"Kafka: {error.args[0].str()}") from error
         return fetch(self._kafka, self._listener.name, gather_seconds=0.02)
 
-    def _starts(self, topic: str) -> list[kafka.TopicPartition]:
-        numbers = self._kafka.list_topics(topic, ASK_SECONDS).topics[topic].partitions
+    def _start_offsets(self, topic: str) -> list[kafka.TopicPartition]:
+        numbers = self._kafka.list_topics(topic, METADATA_TIMEOUT_SECONDS).topics[topic].partitions
         wanted = [kafka.TopicPartition(topic, number, self._since_ms) for number in numbers]
-        # The ends are read first, so that an event which comes meanwhile is found by its time.
-        ends = {each.partition: self._kafka.get_watermark_offsets(each, ASK_SECONDS)[1] for each in wanted}
+        # Read the end offsets first, so that the search by time finds any event that arrives meanwhile.
+        ends = {
+            each.partition: self._kafka.get_watermark_offsets(each, METADATA_TIMEOUT_SECONDS)[1]
+            for each in wanted
+        }
         return [
             kafka.TopicPartition(topic, each.partition, ends[each.partition]) if each.offset < 0 else each
-            for each in self._kafka.offsets_for_times(wanted, ASK_SECONDS)
+            for each in self._kafka.offsets_for_times(wanted, METADATA_TIMEOUT_SECONDS)
         ]
 
     async def close(self) -> None:

@@ -27,11 +27,11 @@ def to_headers(envelope: Envelope) -> list[tuple[str, str | bytes | None]]:
 
 
 def from_record(record: Message) -> Envelope:
-    """Never fails: a record that makes no sense must reach the consumer, to be passed over or kept."""
+    """Never fails, because a malformed record must reach the consumer, to be skipped or dead-lettered."""
     headers: dict[str, Any] = dict(record.headers() or ())
-    place = f"{record.topic()}-{record.partition()}-{record.offset()}"
+    position = f"{record.topic()}-{record.partition()}-{record.offset()}"
     return Envelope(
-        id=_text(headers.get("ce_id"))[:MAX_ID_LENGTH] or place,
+        id=_text(headers.get("ce_id"))[:MAX_ID_LENGTH] or position,
         source=_text(headers.get("ce_source")).removeprefix(_SOURCE_PREFIX),
         type=_text(headers.get("ce_type")),
         key=_text(record.key()),
@@ -44,6 +44,6 @@ def _text(value: bytes | None) -> str:
     return (value or b"").decode(errors="replace")
 
 
-@lru_cache(maxsize=64)  # a parcel's events share one time
+@lru_cache(maxsize=64)  # the events of one outbox row share one time
 def _format_time(seconds: int, nanos: int) -> str:
     return Timestamp(seconds=seconds, nanos=nanos).ToJsonString()

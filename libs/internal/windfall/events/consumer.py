@@ -1,4 +1,4 @@
-"""Applying events to a service, whichever way they arrived."""
+"""Applying events to a service, whether they came from Kafka or directly from an outbox."""
 
 import logging
 from collections.abc import Awaitable, Callable, Sequence
@@ -12,7 +12,7 @@ from opentelemetry.trace import SpanKind
 from windfall.api.events.v1.events_pb2 import Envelope
 from windfall.concurrency.retry import retry_transient
 from windfall.errors import Transient, WindfallError
-from windfall.store import Database, Tx, View
+from windfall.store import Database, Tx, View, metric_label
 from windfall.store.schema import DeadLetter, dead_letters
 from windfall.telemetry import traces
 
@@ -21,13 +21,17 @@ log = logging.getLogger(__name__)
 A = TypeVar("A")
 M = TypeVar("M", bound=Message)
 
-ATTEMPTS_ALONE = 3
+MAX_ATTEMPTS_ALONE = 3
 
 
 @dataclass(frozen=True)
 class Subscription(Generic[A, M]):
-    """`handle` gets a batch, and fails by raising or by returning an error among its outcomes.
-    It must be safe to repeat. `effect` gives the audit's name for what an event is to bring about."""
+    """One type of event, and its handler.
+
+    `handle` takes a batch and must be idempotent. It fails by raising, or by returning an error among its
+    outcomes. `effect` returns the audit check and key that the event should satisfy, so that the audit can
+    explain a missing effect by a dead letter.
+    """
 
     event: type[M]
     handle: Callable[[A, list[M]], Awaitable[Sequence[object]]]
@@ -55,14 +59,15 @@ class Consumer(Generic[A]):
                 "reading dead letters", partial(self._catalog.read, partial(_not_discarded, wanted))
             )
         for kind in self._subscriptions:
-            if own := [envelope for envelope in wanted if envelope.type == kind]:
-                user = next((each.key for each in own if each.traceparent), "")
-                tags: dict[str, str | int] = {"windfall.user_id": user, "windfall.batch_size": len(own)}
-                causes = traces.causes(each.traceparent for each in own)
+            if matching := [envelope for envelope in wanted if envelope.type == kind]:
+                user = next((each.key for each in matching if each.traceparent), "")
+                tags: dict[str, str | int] = {"windfall.user_id": user, "windfall.batch_size": len(matching)}
+                causes = traces.causes(each.traceparent for each in matching)
                 with traces.joint(f"{self.name} process {kind}", causes, tags, SpanKind.CONSUMER):
-                    await self._isolate_faults(own)
+                    await self._isolate_faults(matching)
 
-    async def _isolate_faults(self, envelopes: list[Envelope], attempts: int = ATTEMPTS_ALONE) -> None:
+    async def _isolate_faults(self, envelopes: list[Envelope], attempts: int = MAX_ATTEMPTS_ALONE) -> None:
+        """Apply a batch. If it fails, halve it until the bad event is alone, and dead-letter that one."""
         try:
             await retry_transient(f"{self.name}'s consumer", partial(self.apply, envelopes))
         except Exception as fault:
@@ -73,8 +78,10 @@ class Consumer(Generic[A]):
                 await self._isolate_faults(envelopes, attempts - 1)
             else:
                 log.exception("%s keeps event %s as a dead letter", self.name, envelopes[0].id)
-                keep = partial(self._catalog.write, _keep, (envelopes[0], repr(fault)), critical=True)
-                await retry_transient("keeping a dead letter", keep)
+                store = partial(
+                    self._catalog.write, _store_dead_letters, (envelopes[0], repr(fault)), critical=True
+                )
+                await retry_transient("keeping a dead letter", store)
 
     async def apply(self, envelopes: list[Envelope]) -> None:
         subscription = self._subscriptions[envelopes[0].type]
@@ -85,7 +92,7 @@ class Consumer(Generic[A]):
 
 
 def _not_discarded(envelopes: list[Envelope], view: View) -> list[Envelope]:
-    """One that was written off may have been made good by hand, and must not be applied if it comes again."""
+    """Drop the events that an operator has discarded, whose effects may have been made by hand since."""
     discarded = dead_letters.c.state == "discarded"
     if not view.select(dead_letters, discarded, limit=1):
         return envelopes
@@ -94,8 +101,9 @@ def _not_discarded(envelopes: list[Envelope], view: View) -> list[Envelope]:
     return [envelope for envelope in envelopes if envelope.id not in ids]
 
 
-def _keep(tx: Tx, failures: list[tuple[Envelope, str]]) -> list[DeadLetter]:
-    """One that is delivered again keeps its state, and who gave it that."""
+@metric_label("keep")
+def _store_dead_letters(tx: Tx, failures: list[tuple[Envelope, str]]) -> list[DeadLetter]:
+    """A dead letter that already exists keeps its state and its actor."""
     tx.lock(dead_letters, [(envelope.id,) for envelope, _ in failures])
     return [
         tx.get(dead_letters, (envelope.id,))

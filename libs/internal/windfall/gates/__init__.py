@@ -1,4 +1,4 @@
-"""Redis as a gate in front of SQL. It only ever proposes, so when it is away the answer is just None."""
+"""Redis as a filter in front of SQL. SQL makes every decision, so if Redis is down, calls return None."""
 
 import logging
 import time
@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 TIMEOUT_SECONDS = 0.5
 # After a failure, requests skip Redis for this long, rather than each waiting for its timeout.
-REST_SECONDS = 1.0
+SKIP_SECONDS = 1.0
 
 
 class Gates:
@@ -28,11 +28,11 @@ class Gates:
         self._namespace = settings.namespace
         self._redis = _connect(settings) if settings.redis_url else None
         self._scripts: dict[str, AsyncScript] = {}
-        self._resting_until = 0.0
+        self._skip_until = 0.0
 
     @property
     def available(self) -> bool:
-        return self._redis is not None and time.monotonic() >= self._resting_until
+        return self._redis is not None and time.monotonic() >= self._skip_until
 
     def key(self, tag: str, name: str) -> str:
         """Keys with one tag share a Cluster node, so one script can use them together."""
@@ -44,7 +44,7 @@ class Gates:
         try:
             return await action(self._redis)
         except (RedisError, RedisClusterException, OSError) as error:
-            self._resting_until = time.monotonic() + REST_SECONDS
+            self._skip_until = time.monotonic() + SKIP_SECONDS
             REDIS_FAILURES.inc()
             log.warning("going on without Redis: %r", error)
             return None
@@ -63,9 +63,10 @@ class Gates:
 
 
 def _connect(settings: Settings) -> Redis:
-    kind: Any = RedisCluster if settings.redis_cluster else Redis  # alike in all that gates use
+    # Gates use only the methods that the two clients have in common.
+    kind: Any = RedisCluster if settings.redis_cluster else Redis
     try:
-        # No retries: one would run a script twice, and SQL is the better second try.
+        # No retries: a retry could run a script twice, and falling back to SQL is safer.
         redis: Redis = kind.from_url(
             settings.redis_url,
             retry=Retry(NoBackoff(), 0),

@@ -1,4 +1,4 @@
-"""Serving gRPC: checked fields in, rich errors out."""
+"""The gRPC server: authentication, request validation, paging, batches and error statuses."""
 
 from windfall.rpc.batch import result_of, run_batch
 from windfall.rpc.call import Call, Send

@@ -1,4 +1,4 @@
-"""Who is calling, and whether they may."""
+"""Authentication and authorization, from the access options in the protos."""
 
 import time
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ from windfall.tokens import Keys
 from windfall.values import id_problem
 from windfall.wire import ORIGIN_HEADER, TOKEN_HEADER
 
-MOST_TOKENS = 50_000
+MAX_CACHED_TOKENS = 50_000
 
 
 def roles_of(method: MethodDescriptor) -> frozenset[str]:
@@ -25,11 +25,11 @@ def roles_of(method: MethodDescriptor) -> frozenset[str]:
 
 
 class Authenticator:
-    """With no keys, everyone may do everything, and says who they are."""
+    """Identifies a caller by their token. With no keys, anyone may call, and names their own origin."""
 
     def __init__(self, keys: Keys) -> None:
         self._keys = keys or None
-        self._checked: FIFOCache[str, tuple[Call, float]] = FIFOCache(MOST_TOKENS)
+        self._cache: FIFOCache[str, tuple[Call, float]] = FIFOCache(MAX_CACHED_TOKENS)
 
     def admit(self, headers: Mapping[str, str], allowed: frozenset[str]) -> Call:
         if self._keys is None:
@@ -39,9 +39,9 @@ class Authenticator:
             return Call(origin or "")
         header = headers.get(TOKEN_HEADER, "")
         try:
-            call, expires = self._checked[header]
+            call, expires = self._cache[header]
         except KeyError:
-            call, expires = self._checked[header] = _check(self._keys, header)
+            call, expires = self._cache[header] = _authenticate(self._keys, header)
         if expires <= time.time():
             raise Unauthenticated(why="it has expired")
         if allowed.isdisjoint(call.roles):
@@ -49,12 +49,12 @@ class Authenticator:
         return call
 
 
-def _check(keys: Keys, header: str) -> tuple[Call, float]:
+def _authenticate(keys: Keys, header: str) -> tuple[Call, float]:
     scheme, _, token = header.partition(" ")
     if scheme.lower() != "bearer":
         raise Unauthenticated(why="send one as `authorization: Bearer TOKEN`")
     subject, roles, expires = keys.check(token.strip())
-    # Users share one origin, which no system has: their request ids are scoped to each of them anyway.
+    # All users share the empty origin. Their request ids can't collide, as each is scoped to its user.
     return Call("", roles, subject) if "user" in roles else Call(subject, roles), expires
 
 

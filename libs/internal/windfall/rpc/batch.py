@@ -1,3 +1,5 @@
+"""Batch RPCs, in which each request has its own outcome."""
+
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
@@ -18,9 +20,9 @@ async def run_batch(
 ) -> list[Outcome[T]]:
     """One outcome for each of a Batch call's `requests`. A malformed one fails alone."""
     parsed: list[Outcome[C]] = []
-    for given in Fields(request).each("requests", least=1, most=MAX_BATCH):
+    for fields in Fields(request).each("requests", least=1, most=MAX_BATCH):
         try:
-            parsed.append(parse(given))
+            parsed.append(parse(fields))
         except Refusal as refusal:
             parsed.append(refusal)
     outcomes = iter(await run([command for command in parsed if not isinstance(command, WindfallError)]))
@@ -28,7 +30,7 @@ async def run_batch(
 
 
 def result_of(kind: Callable[..., M], respond: Callable[[T], Message], outcome: Outcome[T]) -> M:
-    """One of a Batch response's `results`."""
+    """Make one of a Batch response's `results`."""
     if isinstance(outcome, WindfallError):
         return kind(error=to_error_message(outcome))
     return kind(response=respond(outcome))

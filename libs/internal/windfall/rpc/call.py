@@ -1,3 +1,5 @@
+"""What a handler knows about its caller."""
+
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple, TypeAlias
 
@@ -13,14 +15,14 @@ class Call(NamedTuple):
     """Who is calling."""
 
     origin: str
-    roles: frozenset[str] = frozenset({"admin", "service"})  # what anyone is, while there are no keys
-    user_id: str = ""  # set if the caller is that user, and can act for no other
+    roles: frozenset[str] = frozenset({"admin", "service"})  # the default when there are no keys
+    user_id: str = ""  # set for the user role, which can act only as this user
 
     @property
     def is_internal(self) -> bool:
-        """One of our services calls only for a request that it has already accepted."""
+        """Whether another Windfall service is calling, for a request that it has already accepted."""
         return is_ours(self.origin)
 
-    def idempotency_key(self, given: Fields, *parameters: object) -> IdempotencyKey:
-        """The request's identity. `parameters` are all that a retry must repeat, with defaults filled in."""
-        return IdempotencyKey(self.origin, given.id("request_id"), digest(*parameters))
+    def idempotency_key(self, fields: Fields, *parameters: object) -> IdempotencyKey:
+        """`parameters` are all the values that a retry must repeat, with their defaults filled in."""
+        return IdempotencyKey(self.origin, fields.id("request_id"), digest(*parameters))

@@ -1,3 +1,5 @@
+"""Load shedding and graceful shutdown for external calls."""
+
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator
@@ -5,42 +7,42 @@ from typing import Any
 
 from windfall.errors import Overloaded, Unavailable
 
-REQUESTS_PER_CALL = 5  # so many requests of a Batch call cost about as much as a call of their own
+REQUESTS_PER_CALL = 5  # this many requests in a Batch call cost about as much as one call
 _SHUTTING_DOWN = "this server is shutting down"
 
 
 class ConcurrencyLimiter:
-    """Counts outside calls in, and turns the excess away before any work is spent on it.
+    """Counts the external calls in progress, and refuses the excess before any work is spent on it.
 
-    Closing it lets them finish while the server still takes our own calls, which their later steps need
-    when services share a process.
+    `close` refuses new external calls and waits for the rest. The server still accepts internal calls
+    meanwhile, which sagas need when several services share a process.
     """
 
-    def __init__(self, room: int) -> None:
-        self._room = room
-        self._inside = 0
+    def __init__(self, max_calls: int) -> None:
+        self._max_calls = max_calls
+        self._in_progress = 0
         self._closed = False
-        self._emptied = asyncio.Event()
+        self._drained = asyncio.Event()
         self._streams: set[asyncio.Timeout] = set()
 
     def enter(self, request: Any, *, is_urgent: bool) -> int:
-        """Gives the weight to leave with."""
+        """Returns the call's weight, to be passed to `leave`."""
         if self._closed:
             raise Unavailable(_SHUTTING_DOWN)
-        if self._inside >= self._room and not is_urgent:
+        if self._in_progress >= self._max_calls and not is_urgent:
             raise Overloaded
         weight = 1 + len(getattr(request, "requests", ())) // REQUESTS_PER_CALL
-        self._inside += weight
+        self._in_progress += weight
         return weight
 
     def leave(self, weight: int) -> None:
-        self._inside -= weight
-        if self._closed and not self._inside:
-            self._emptied.set()
+        self._in_progress -= weight
+        if self._closed and not self._in_progress:
+            self._drained.set()
 
     @contextlib.asynccontextmanager
     async def until_closed(self) -> AsyncIterator[None]:
-        """For a stream, which never finishes. It takes no room, and is ended when the door closes."""
+        """Wraps a stream, which never ends by itself. It is not counted, and `close` ends it."""
         if not self._closed:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(None) as stream:
@@ -56,6 +58,6 @@ class ConcurrencyLimiter:
         self._closed = True
         for stream in self._streams:
             stream.reschedule(0)
-        if self._inside:
+        if self._in_progress:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._emptied.wait(), seconds)
+                await asyncio.wait_for(self._drained.wait(), seconds)

@@ -1,4 +1,4 @@
-"""Reading a request's fields, and refusing a bad one by its full name."""
+"""Reading and validating a request's fields. An error names the field by its full path."""
 
 from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
@@ -54,7 +54,7 @@ class Fields:
         return self.id(name) if getattr(self.message, name) else default
 
     def account(self, user: str = "user_id", company: str = "company_id", default: str = "") -> str:
-        """A user's or a company's, by whichever of the two fields is set."""
+        """The account of a user or of a company, depending on which of the two fields is set."""
         if not getattr(self.message, company):
             return self.optional_id(user, default) or self.id(user)
         if getattr(self.message, user):
@@ -64,30 +64,32 @@ class Fields:
 
     def ids(self, name: str, *, most: int, least: int = 0) -> list[str]:
         values: list[str] = list(self._repeated(name, least, most))
-        for place, value in enumerate(values):
+        for index, value in enumerate(values):
             if problem := id_problem(value):
-                raise self.invalid(f"{name}[{place}]", problem)
+                raise self.invalid(f"{name}[{index}]", problem)
         return values
 
-    def text(self, name: str, most: int = MAX_NOTE_LENGTH) -> str:
+    def text(self, name: str, max_length: int = MAX_NOTE_LENGTH) -> str:
         value: str = getattr(self.message, name)
-        if len(value) > most:
-            raise self.invalid(name, f"is longer than {most} characters")
+        if len(value) > max_length:
+            raise self.invalid(name, f"is longer than {max_length} characters")
         return value
 
-    def number(self, name: str, least: int, most: int, *, default: int | None = None) -> int:
+    def number(self, name: str, minimum: int, maximum: int, *, default: int | None = None) -> int:
         value: int = getattr(self.message, name)
         if value == 0 and default is not None:
             return default
-        if not least <= value <= most:
-            raise self.invalid(name, f"must be from {least:,} to {most:,}, not {value:,}")
+        if not minimum <= value <= maximum:
+            raise self.invalid(name, f"must be from {minimum:,} to {maximum:,}, not {value:,}")
         return value
 
-    def numbers(self, name: str, least: int, most: int, *, items: int) -> list[int]:
+    def numbers(self, name: str, minimum: int, maximum: int, *, items: int) -> list[int]:
         values: list[int] = list(self._repeated(name, 0, items))
-        for place, value in enumerate(values):
-            if not least <= value <= most:
-                raise self.invalid(f"{name}[{place}]", f"must be from {least:,} to {most:,}, not {value:,}")
+        for index, value in enumerate(values):
+            if not minimum <= value <= maximum:
+                raise self.invalid(
+                    f"{name}[{index}]", f"must be from {minimum:,} to {maximum:,}, not {value:,}"
+                )
         return values
 
     def amount(self, name: str = "amount") -> int:
@@ -100,7 +102,7 @@ class Fields:
         return value
 
     def choice(self, name: str, choices: Mapping[Any, T]) -> T:
-        """What an enum field stands for. List its zero value among the choices to give it a default."""
+        """Map an enum field to a value. To give it a default, list its zero value among the choices."""
         value = getattr(self.message, name)
         if value not in choices:
             raise self.invalid(name, f"has no value {value}" if value else "is required")
@@ -120,13 +122,15 @@ class Fields:
             raise self.invalid(name, f"{value!r} is not an IANA zone such as Asia/Shanghai")
         return value
 
-    def duration(self, name: str, least: Micros, most: Micros) -> Micros | None:
+    def duration(self, name: str, minimum: Micros, maximum: Micros) -> Micros | None:
         if not self.has(name):
             return None
         value = getattr(self.message, name)
         span: Micros = value.seconds * SECOND + value.nanos // 1000
-        if not least <= span <= most:
-            raise self.invalid(name, f"must be from {least / SECOND:,.10g} to {most / SECOND:,.10g} seconds")
+        if not minimum <= span <= maximum:
+            raise self.invalid(
+                name, f"must be from {minimum / SECOND:,.10g} to {maximum / SECOND:,.10g} seconds"
+            )
         return span
 
     def nested(self, name: str) -> "Fields":
@@ -136,7 +140,7 @@ class Fields:
 
     def each(self, name: str, *, most: int, least: int = 0) -> list["Fields"]:
         items = self._repeated(name, least, most)
-        return [Fields(item, f"{self._path}{name}[{place}].") for place, item in enumerate(items)]
+        return [Fields(item, f"{self._path}{name}[{index}].") for index, item in enumerate(items)]
 
     def display(self) -> None:
         """Check whichever of title, description, image and metadata the message has."""
@@ -153,8 +157,10 @@ class Fields:
                         f"metadata[{key}]", f"is longer than {MAX_DESCRIPTION_LENGTH} characters"
                     )
 
-    def _repeated(self, name: str, least: int, most: int) -> Any:
+    def _repeated(self, name: str, min_items: int, max_items: int) -> Any:
         items = getattr(self.message, name)
-        if not least <= len(items) <= most:
-            raise self.invalid(name, f"must have from {least:,} to {most:,} items, not {len(items):,}")
+        if not min_items <= len(items) <= max_items:
+            raise self.invalid(
+                name, f"must have from {min_items:,} to {max_items:,} items, not {len(items):,}"
+            )
         return items

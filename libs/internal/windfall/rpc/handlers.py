@@ -25,7 +25,7 @@ from windfall.wire import to_status
 log = logging.getLogger(__name__)
 
 Function: TypeAlias = Callable[..., Awaitable[Any]]
-"""Takes the call and its request, and gives the response. A stream's also takes a Send."""
+"""Takes the call and its request, and returns the response. A streaming RPC's also takes a Send."""
 
 DEFAULT_DEADLINE_SECONDS = 30  # for callers that set none
 _TAGS = ("user_id", "sender_id", "sku_id", "activity_id")
@@ -35,66 +35,76 @@ class Handler:
     """One RPC: admit the caller, parse, run, and turn a failure into a status."""
 
     def __init__(
-        self, method: MethodDescriptor, door: ConcurrencyLimiter, doorman: Authenticator, function: Function
+        self,
+        method: MethodDescriptor,
+        limiter: ConcurrencyLimiter,
+        authenticator: Authenticator,
+        function: Function,
     ) -> None:
-        self._method, self._door, self._doorman, self._function = method, door, doorman, function
+        self._method, self._limiter, self._authenticator, self._function = (
+            method,
+            limiter,
+            authenticator,
+            function,
+        )
         self._parse = GetMessageClass(method.input_type).FromString
         self._roles = roles_of(method)
         self._user_rules = UserRules(method.input_type)
-        self._is_urgent = self._roles.isdisjoint({"user", "service"})  # operators must get through a stampede
+        # Operators' calls are never shed, so that they can act during an overload.
+        self._is_urgent = self._roles.isdisjoint({"user", "service"})
         self._tracing = traces.is_on()
         service = method.full_name.split(".")[2]
         self._timer = cache(lambda reason: RPC_SECONDS.labels(service, method.name, reason))
 
     async def handle(self, data: bytes, context: Any) -> Any:
         started, weight = time.perf_counter(), 0
-        reason = DeadlineExceeded.reason  # unless it ends before it is cancelled
+        reason = DeadlineExceeded.reason  # stands if the handler is cancelled
         try:
             headers = dict(context.invocation_metadata())
-            call = self._doorman.admit(headers, self._roles)
+            call = self._authenticator.admit(headers, self._roles)
             request = self._read(call, data)
             if not call.is_internal:
-                weight = self._door.enter(request, is_urgent=self._is_urgent)
-            answering = self._answer(call, request, context)
-            response = await (self._traced(answering, call, request, headers) if self._tracing else answering)
+                weight = self._limiter.enter(request, is_urgent=self._is_urgent)
+            running = self._run(call, request, context)
+            response = await (self._traced(running, call, request, headers) if self._tracing else running)
             reason = "OK"
             return response.SerializeToString()
         except WindfallError as error:
             reason, status = error.reason, to_status(error)
         finally:
-            self._door.leave(weight)
+            self._limiter.leave(weight)
             self._timer(reason).observe(time.perf_counter() - started)
         return await context.abort(*status)
 
     async def stream(self, data: bytes, context: Any) -> Any:
-        """It is timed until its first response."""
+        """A stream's latency is measured up to its first response."""
         started: float | None = time.perf_counter()
         headers = dict(context.invocation_metadata())
 
-        def answered(reason: str) -> None:
+        def record_latency(reason: str) -> None:
             nonlocal started
             if started is not None:
                 self._timer(reason).observe(time.perf_counter() - started)
             started = None
 
         async def send(response: bytes) -> None:
-            self._doorman.admit(headers, self._roles)  # its token may have expired since
-            answered("OK")
+            self._authenticator.admit(headers, self._roles)  # its token may have expired since
+            record_latency("OK")
             try:
                 await context.write(response)
             except grpc.aio.InternalError:
                 raise Unavailable("the caller has gone") from None
 
         try:
-            call = self._doorman.admit(headers, self._roles)
-            async with self._door.until_closed():
+            call = self._authenticator.admit(headers, self._roles)
+            async with self._limiter.until_closed():
                 return await self._function(call, self._read(call, data), send)
         except WindfallError as error:
-            answered(error.reason)
+            record_latency(error.reason)
             status = to_status(error)
         except Exception:
             log.exception("%s failed", self._method.full_name)
-            answered(Internal.reason)
+            record_latency(Internal.reason)
             status = to_status(Internal())
         return await context.abort(*status)
 
@@ -109,7 +119,7 @@ class Handler:
             self._user_rules.enforce(request, call.user_id)
         return request
 
-    async def _answer(self, call: Call, request: Any, context: Any) -> Any:
+    async def _run(self, call: Call, request: Any, context: Any) -> Any:
         try:
             if context.time_remaining() is not None:
                 return await self._function(call, request)
@@ -124,11 +134,11 @@ class Handler:
             raise Internal from None
 
     async def _traced(
-        self, answering: Awaitable[Message], call: Call, request: Any, headers: Mapping[str, str]
+        self, running: Awaitable[Message], call: Call, request: Any, headers: Mapping[str, str]
     ) -> Message:
         header, service = headers.get(traces.HEADER), self._method.containing_service.full_name
-        if call.is_internal and not header:  # what it is a step of was not sampled
-            return await answering
+        if call.is_internal and not header:  # the request that caused this call was not sampled
+            return await running
         tags = {
             f"windfall.{tag}": value[:MAX_ID_LENGTH] for tag in _TAGS if (value := getattr(request, tag, ""))
         }
@@ -136,7 +146,7 @@ class Handler:
         parent = traces.remote(header) if header else None
         with traces.span(f"{service}/{self._method.name}", parent, SpanKind.SERVER, tags) as span:
             try:
-                return await answering
+                return await running
             except WindfallError as error:
                 log.debug("%s: %s", self._method.name, error.reason)
                 span.set_attribute("windfall.reason", error.reason)

@@ -37,18 +37,18 @@ class Page:
         if not self._token:
             return []
         with suppress(ValueError, TypeError, RecursionError):
-            seal, *after = json.loads(base64.urlsafe_b64decode(self._token[:_MAX_TOKEN_LENGTH]))
-            # The seal has no key, so it catches slips and not forgeries.
-            if seal == digest(self._query, *after) and tuple(map(_kind_of, after)) == kinds:
+            checksum, *after = json.loads(base64.urlsafe_b64decode(self._token[:_MAX_TOKEN_LENGTH]))
+            # The checksum is not signed, so it catches mistakes but not forgeries.
+            if checksum == digest(self._query, *after) and tuple(map(_kind_of, after)) == kinds:
                 return list(after)
         raise InvalidArgument(field="page_token", problem="is not from this call with these fields")
 
     def token(self, after: Sequence[Any]) -> str:
-        sealed = json.dumps([digest(self._query, *after), *after], separators=(",", ":"))
-        return base64.urlsafe_b64encode(sealed.encode()).decode()
+        encoded = json.dumps([digest(self._query, *after), *after], separators=(",", ":"))
+        return base64.urlsafe_b64encode(encoded.encode()).decode()
 
     def cut(self, items: Sequence[T]) -> tuple[Sequence[T], str]:
-        """For a short list that is read whole. Gives this page's items, and the next one's token."""
+        """Page through a short list that is in memory. Returns this page's items and the next token."""
         [start] = self.after(int) or [0]
         end = start + self.size
         return items[start:end], self.token([end]) if items[end:] else ""
@@ -63,8 +63,8 @@ class Page:
         slot: int | None = None,
         keep: Callable[[R], bool] = lambda row: True,
     ) -> tuple[list[R], str]:
-        """The rows and the next page's token. The `order` fields must tell all the matching rows apart.
-        `keep` is for a condition that SQL can't test."""
+        """Returns this page's rows and the next token. The `order` fields must be unique among the matching
+        rows. `keep` filters by a condition that SQL can't test."""
         columns = [getattr(table.c, field) for field in order]
         order_by = [column.desc() for column in columns] if newest_first else columns
 
@@ -89,14 +89,15 @@ class Page:
 
 
 def _kind_of(value: object) -> type | None:
-    """None for what no column can hold."""
+    """The value's type, or None if no column could hold it."""
     if isinstance(value, str):
         return str if value.encode(errors="replace").decode() == value else None
     return int if type(value) is int and 0 <= value <= MAX_INT64 else None
 
 
 def beyond(columns: Sequence[Any], after: Sequence[Any], *, descending: bool) -> sa.ColumnElement[bool]:
-    """Spelled out, as MySQL won't use an index to compare whole rows."""
+    """The condition for rows after a position. It compares column by column, because MySQL uses no index to
+    compare tuples."""
     past: sa.ColumnElement[bool] = columns[0] < after[0] if descending else columns[0] > after[0]
     if len(columns) == 1:
         return past

@@ -36,7 +36,7 @@ class Server:
         self._server = grpc.aio.server(options=[*_OPTIONS, queueing], interceptors=interceptors)
         self._health = health.aio.HealthServicer()
         self._names: list[str] = []
-        self._door, self._doorman = ConcurrencyLimiter(settings.call_room), Authenticator(keys)
+        self._limiter, self._authenticator = ConcurrencyLimiter(settings.call_room), Authenticator(keys)
         self.address = _listen(self._server, settings.listen, _credentials(settings))
         self._servers = [self._server]
         if settings.probe_listen:  # kubelet's gRPC probes can't do TLS
@@ -47,7 +47,7 @@ class Server:
         self._names.append(service.full_name)
         handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {}
         for method in service.methods:
-            handler = Handler(method, self._door, self._doorman, function_for(method))
+            handler = Handler(method, self._limiter, self._authenticator, function_for(method))
             handlers[method.name] = (
                 grpc.unary_stream_rpc_method_handler(handler.stream)
                 if method.server_streaming
@@ -73,7 +73,7 @@ class Server:
 
     async def drain(self, seconds: float) -> None:
         await self._health.enter_graceful_shutdown()
-        await self._door.close(seconds)
+        await self._limiter.close(seconds)
         await wait_for_background_tasks(seconds)
         for server in self._servers:
             await server.stop(seconds)
@@ -83,16 +83,16 @@ def _credentials(settings: Settings) -> grpc.ServerCredentials | None:
     if not (settings.tls_cert and settings.tls_key):
         return None
     clients = settings.tls_client_ca.read_bytes() if settings.tls_client_ca else None
-    own = settings.tls_key.read_bytes(), settings.tls_cert.read_bytes()
-    return grpc.ssl_server_credentials([own], clients, require_client_auth=clients is not None)
+    key_pair = settings.tls_key.read_bytes(), settings.tls_cert.read_bytes()
+    return grpc.ssl_server_credentials([key_pair], clients, require_client_auth=clients is not None)
 
 
 def _listen(server: grpc.aio.Server, address: str, tls: grpc.ServerCredentials | None) -> str:
     try:
         port = server.add_secure_port(address, tls) if tls else server.add_insecure_port(address)
     except RuntimeError:
-        doubt = ", and do WINDFALL_TLS_CERT and WINDFALL_TLS_KEY match" if tls else ""
+        hint = ", and do WINDFALL_TLS_CERT and WINDFALL_TLS_KEY match" if tls else ""
         raise CannotStart(
-            f"can't listen on {address}: is it a free HOST:PORT of this machine{doubt}?"
+            f"can't listen on {address}: is it a free HOST:PORT of this machine{hint}?"
         ) from None
     return f"{address.rpartition(':')[0]}:{port}"

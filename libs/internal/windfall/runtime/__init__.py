@@ -1,4 +1,4 @@
-"""What a service is made of, and the process that runs some."""
+"""What a service declares (`Service`), what it can use (`App`), and the process that runs it."""
 
 from windfall.runtime.service import App, Service
 

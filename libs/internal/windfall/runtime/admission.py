@@ -1,4 +1,4 @@
-"""What toggles refuse before any write: degraded calls, and users past their rate limit."""
+"""Admission control: before any write, toggles can refuse a degraded call or a rate-limited user."""
 
 import asyncio
 from collections import Counter
@@ -11,15 +11,15 @@ from redis.asyncio import Redis
 from windfall.concurrency import Batcher
 from windfall.errors import Degraded, Outcome, RateLimited, WindfallError, unwrap
 from windfall.runtime.service import App
-from windfall.toggles.declared import BAN, DEGRADE, LIMIT, Limit
+from windfall.toggles.declared import BAN, DEGRADE, LIMIT, RateLimit
 
 C = TypeVar("C")
 T = TypeVar("T")
 
-MOST_WINDOWS = 200_000
+MAX_LOCAL_WINDOWS = 200_000
 
-# KEYS: a user's window. ARGV: calls now, the window's milliseconds, and a ban's or 0.
-# Returns the calls so far, and the milliseconds left. A ban is the window made longer, once.
+# KEYS: a user's window. ARGV: the new calls, the window's length in ms, and the ban's length in ms or 0.
+# Returns the calls so far, and the ms left in the window. A ban extends the window, once.
 _COUNT = """
 local count = redis.call('HINCRBY', KEYS[1], 'calls', ARGV[1])
 redis.call('PEXPIRE', KEYS[1], ARGV[2], 'NX')
@@ -37,7 +37,7 @@ async def admitted(
     run: Callable[[list[C]], Awaitable[Sequence[Outcome[T]]]],
     is_retry: Callable[[C], Awaitable[object]],
 ) -> list[Outcome[T]]:
-    """Run the commands that may run. Each has a `user_id`, and a draw an `activity_id`."""
+    """Run the commands that the toggles allow. Each needs a `user_id`, and a draw an `activity_id`."""
     if not app.toggles.texts:
         return list(await run(commands))
     refusals = await _refusals(app, action, commands, is_retry)
@@ -48,6 +48,7 @@ async def admitted(
 
 
 async def admit(app: App, action: str, command: object, is_retry: Callable[[], Awaitable[object]]) -> None:
+    """Raise if the toggles refuse this command."""
     [refusal] = await _refusals(app, action, [command], lambda _: is_retry())
     if refusal:
         raise refusal
@@ -56,73 +57,74 @@ async def admit(app: App, action: str, command: object, is_retry: Callable[[], A
 async def _refusals(
     app: App, action: str, commands: Sequence[Any], is_retry: Callable[[Any], Awaitable[object]]
 ) -> list[WindfallError | None]:
-    limit, ban, limiter = app.toggles[LIMIT[action]], app.toggles[BAN], app.singleton(Limiter)
+    limit, ban, limiter = app.toggles[LIMIT[action]], app.toggles[BAN], app.singleton(RateLimiter)
     refusals: list[WindfallError | None] = [_degraded(app, action, each) for each in commands]
     windows = {
-        place: Window(action, each.user_id, limit, ban)
-        for place, each in enumerate(commands)
-        if limit and not refusals[place]
+        index: RateWindow(action, each.user_id, limit, ban)
+        for index, each in enumerate(commands)
+        if limit and not refusals[index]
     }
-    for place, wait in zip(windows, await limiter.count(list(windows.values())), strict=True):
-        refusals[place] = RateLimited(action=action, retry_after_ms=wait) if wait else None
+    for index, wait in zip(windows, await limiter.count(list(windows.values())), strict=True):
+        refusals[index] = RateLimited(action=action, retry_after_ms=wait) if wait else None
 
-    async def reconsider(place: int) -> None:
+    async def allow_if_retry(index: int) -> None:
         """A retry is let through, and starts no ban."""
         try:
-            if await is_retry(commands[place]):
-                refusals[place] = None
-            elif ban and place in windows:
-                [wait] = await limiter.count([windows[place]._replace(offends=True)])
-                refusals[place] = RateLimited(action=action, retry_after_ms=wait or 1)
+            if await is_retry(commands[index]):
+                refusals[index] = None
+            elif ban and index in windows:
+                [wait] = await limiter.count([windows[index]._replace(starts_ban=True)])
+                refusals[index] = RateLimited(action=action, retry_after_ms=wait or 1)
         except WindfallError as error:
-            refusals[place] = error
+            refusals[index] = error
 
-    if doubted := [place for place, refusal in enumerate(refusals) if refusal]:
-        await asyncio.gather(*map(reconsider, doubted))
+    if refused := [index for index, refusal in enumerate(refusals) if refusal]:
+        await asyncio.gather(*map(allow_if_retry, refused))
     return refusals
 
 
 def _degraded(app: App, action: str, command: Any) -> Degraded | None:
     if app.toggles[DEGRADE[action]]:
         return Degraded(toggle=DEGRADE[action].key)
-    if action == "draw" and app.toggles.degrades(command.activity_id):
+    if action == "draw" and app.toggles.is_activity_degraded(command.activity_id):
         return Degraded(toggle=f"{DEGRADE[action].key}.{command.activity_id}")
     return None
 
 
-class Window(NamedTuple):
-    """It opens at a user's first call. A new limit starts new windows, which also lifts its bans."""
+class RateWindow(NamedTuple):
+    """One user's fixed window, which opens at their first call. Changing the limit starts new windows, and so
+    lifts its bans."""
 
     action: str
     user_id: str
-    limit: Limit
+    limit: RateLimit
     ban_milliseconds: int
-    offends: bool = False
+    starts_ban: bool = False
 
 
-class Limiter:
-    """Counts in Redis, for all replicas together, or in this process while Redis is away."""
+class RateLimiter:
+    """Counts calls in Redis, across all replicas. While Redis is down, it counts in this process."""
 
     def __init__(self, app: App) -> None:
         self._gates, self._clock = app.gates, app.clock
-        self._local: LRUCache[object, tuple[int, int, bool]] = LRUCache(MOST_WINDOWS)
+        self._local: LRUCache[object, tuple[int, int, bool]] = LRUCache(MAX_LOCAL_WINDOWS)
         self._counts = Batcher(self._count)
 
-    async def count(self, calls: list[Window]) -> list[int]:
+    async def count(self, calls: list[RateWindow]) -> list[int]:
         """How many milliseconds each must wait, or 0."""
         return list(map(unwrap, await self._counts.submit_all(calls, critical=True)))
 
-    async def _count(self, calls: list[Window]) -> list[int]:
+    async def _count(self, calls: list[RateWindow]) -> list[int]:
         new = Counter(calls)
 
         async def in_redis(redis: Redis) -> list[Any]:
             pipeline = redis.pipeline(transaction=False)
-            for (action, user_id, limit, ban, offends), count in new.items():
+            for (action, user_id, limit, ban, starts_ban), count in new.items():
                 key = self._gates.key(user_id.encode().hex(), f"limit:{action}:{limit[0]}/{limit[1]}/{ban}")
-                pipeline.eval(_COUNT, 1, key, count, limit.milliseconds, ban * offends)
+                pipeline.eval(_COUNT, 1, key, count, limit.milliseconds, ban * starts_ban)
             return await pipeline.execute()
 
-        counted = await self._gates.attempt(in_redis) or [self._count_here(*each) for each in new.items()]
+        counted = await self._gates.attempt(in_redis) or [self._count_locally(*each) for each in new.items()]
         windows, waits = dict(zip(new, counted, strict=True)), []
         for call in calls:
             new[call] -= 1
@@ -130,12 +132,12 @@ class Limiter:
             waits.append(max(left, 1) if count - new[call] > call.limit.calls else 0)
         return waits
 
-    def _count_here(self, window: Window, calls: int) -> tuple[int, int]:
+    def _count_locally(self, window: RateWindow, calls: int) -> tuple[int, int]:
         now = self._clock() // 1000
         before, ends, banned = self._local.get(window[:-1], (0, 0, False))
         if ends <= now:
             before, ends, banned = 0, now + window.limit.milliseconds, False
-        if window.offends and before and not banned:
+        if window.starts_ban and before and not banned:
             ends, banned = max(ends, now + window.ban_milliseconds), True
         self._local[window[:-1]] = before + calls, ends, banned
         return before + calls, ends - now

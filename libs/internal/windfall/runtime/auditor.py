@@ -1,4 +1,4 @@
-"""The audit of a whole suite. It only reads, and the suite may be running."""
+"""Audits all the services. It only reads, so they may be running."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
@@ -9,7 +9,7 @@ from google.protobuf.message import DecodeError
 
 from windfall.api.events.v1.events_pb2 import Envelope
 from windfall.audit import Check, row_name
-from windfall.audit.tally import Mismatch, Tally, spelled
+from windfall.audit.totals import FactTotals, Mismatch, format_key
 from windfall.errors import Refusal
 from windfall.events.backlog import Backlog
 from windfall.runtime.service import Service
@@ -20,13 +20,13 @@ from windfall.values import SECOND, Clock, Micros, system_clock
 
 T = TypeVar("T")
 
-MOST_LISTED = 10_000  # of each kind of finding
+MAX_FINDINGS = 10_000  # of each kind of finding
 STUCK_SECONDS = 300
 # An event can cause another: a draw is recorded as a win, and the win is paid.
-LONGEST_CHAIN = 2
+MAX_EVENT_CHAIN = 2
 
 
-class Note(NamedTuple):
+class AuditNote(NamedTuple):
     row: str
     why: str
 
@@ -35,9 +35,9 @@ class Note(NamedTuple):
 class AuditReport:
     checked: dict[Check, int]
     breaches: list[Mismatch]
-    in_flight: list[Mismatch] = field(default_factory=list)  # their consumers have yet to pass their events
-    stuck: list[Note] = field(default_factory=list)
-    write_offs: list[Note] = field(default_factory=list)
+    in_flight: list[Mismatch] = field(default_factory=list)  # their events have not been consumed yet
+    stuck: list[AuditNote] = field(default_factory=list)
+    write_offs: list[AuditNote] = field(default_factory=list)
 
     @property
     def is_proven(self) -> bool:
@@ -58,68 +58,70 @@ class Auditor:
 
     def wait_for_events(self, seconds: float) -> bool:
         """Wait for the events so far, and those that they cause, to be applied."""
-        return all(self._backlog.wait(seconds) for _ in range(LONGEST_CHAIN))
+        return all(self._backlog.wait(seconds) for _ in range(MAX_EVENT_CHAIN))
 
     def audit(self, wait_seconds: float, stuck_seconds: float = STUCK_SECONDS) -> AuditReport:
         overdue = self._clock() - int(stuck_seconds * SECOND)
-        with closing(Tally()) as tally:
-            self._count(tally)
-            report = AuditReport(tally.counts(), [])
-            for each in tally.mismatches():
+        with closing(FactTotals()) as totals:
+            self._count(totals)
+            report = AuditReport(totals.counts(), [])
+            for each in totals.mismatches():
                 if not each.check.spans_databases:
-                    _list(report.breaches, each)
-            behind = set()
-            if doubted := tally.narrow():  # snapshots of two databases are of two moments
-                behind = {
+                    _add_finding(report.breaches, each)
+            lagging = set()
+            # Two databases' snapshots are from different moments, so wait for the events and look again.
+            if to_recheck := totals.restart_with_mismatches():
+                lagging = {
                     name
-                    for name in {check.consumer for check in doubted} - {""}
+                    for name in {check.consumer for check in to_recheck} - {""}
                     if not self._backlog.wait(wait_seconds, [name])
                 }
-            held = self._note_dead_letters(report)  # first, or one replayed meanwhile would look lost
-            if doubted:
-                self._count(tally)
-            for each in tally.mismatches():
-                if each.may_be_in_flight and (each.check.name, each.key) in held:
+            # Do this before the second pass, or a dead letter that is replayed meanwhile would look lost.
+            blocked = self._report_dead_letters(report)
+            if to_recheck:
+                self._count(totals)
+            for each in totals.mismatches():
+                if each.may_be_in_flight and (each.check.name, each.key) in blocked:
                     continue
-                if each.check.consumer not in behind or not each.may_be_in_flight:
-                    _list(report.breaches, each)
+                if each.check.consumer not in lagging or not each.may_be_in_flight:
+                    _add_finding(report.breaches, each)
                 elif each.since is not None and each.since < overdue:
-                    _list(report.stuck, Note(each.rows[0], "its event has not been applied"))
+                    _add_finding(report.stuck, AuditNote(each.rows[0], "its event has not been applied"))
                 else:
-                    _list(report.in_flight, each)
+                    _add_finding(report.in_flight, each)
         for note in self._unfinished(overdue):
-            _list(report.stuck, note)
+            _add_finding(report.stuck, note)
         return report
 
     def close(self) -> None:
         for store in self.stores.values():
             store.close()
 
-    def _count(self, tally: Tally) -> None:
+    def _count(self, totals: FactTotals) -> None:
         for service in self._services:
             for database in self.stores[service.name].databases:
                 with database.snapshot() as view:
-                    tally.add(database.name, service.audit(view))
+                    totals.add(database.name, service.audit(view))
 
-    def _note_dead_letters(self, report: AuditReport) -> set[tuple[str, str]]:
-        """Gives the effects that they hold back, which are accounted for and so no breach."""
-        held = set()
+    def _report_dead_letters(self, report: AuditReport) -> set[tuple[str, str]]:
+        """Returns the effects that the dead letters block. Those are explained, and so are not breaches."""
+        blocked = set()
         for service in self._services:
             with self.stores[service.name].catalog.snapshot() as view:
                 for letter in view.scan(dead_letters, dead_letters.c.state != "replayed"):
                     effects = set(_effects(service, letter))
-                    held |= effects
+                    blocked |= effects
                     row = f"{service.name}_catalog.{row_name(dead_letters, letter)}"
                     what = "".join(f", and holds back {check} ({key})" for check, key in effects)
                     if letter.state == "waiting":
-                        _list(report.stuck, Note(row, f"it waits for an operator{what}"))
+                        _add_finding(report.stuck, AuditNote(row, f"it waits for an operator{what}"))
                     else:
                         report.write_offs.append(
-                            Note(row, f"{letter.actor} discarded it: {letter.reason}{what}")
+                            AuditNote(row, f"{letter.actor} discarded it: {letter.reason}{what}")
                         )
-        return held
+        return blocked
 
-    def _unfinished(self, before: Micros) -> Iterator[Note]:
+    def _unfinished(self, before: Micros) -> Iterator[AuditNote]:
         for store in self.stores.values():
             for table in (table for table in store.schema.tables if "tried_at" in table.fields):
                 for database in store.databases:
@@ -128,13 +130,13 @@ class Auditor:
                             table,
                             table.c.tried_at.is_not(None),
                             table.c.created_at < before,
-                            limit=MOST_LISTED,
+                            limit=MAX_FINDINGS,
                         ):
-                            yield Note(f"{database.name}.{row_name(table, row)}", "it is unfinished")
+                            yield AuditNote(f"{database.name}.{row_name(table, row)}", "it is unfinished")
 
 
-def _list(findings: list[T], finding: T) -> None:
-    if len(findings) < MOST_LISTED:
+def _add_finding(findings: list[T], finding: T) -> None:
+    if len(findings) < MAX_FINDINGS:
         findings.append(finding)
 
 
@@ -142,6 +144,6 @@ def _effects(service: Service, letter: DeadLetter) -> Iterator[tuple[str, str]]:
     envelope = Envelope.FromString(letter.envelope)
     for each in service.subscriptions:
         if each.effect and each.event.DESCRIPTOR.full_name == envelope.type:
-            with suppress(DecodeError, Refusal):  # then nobody can tell what it was for
+            with suppress(DecodeError, Refusal):  # a malformed event has no known effect
                 check, key = each.effect(each.event.FromString(envelope.data))
-                yield check, spelled(key)
+                yield check, format_key(key)

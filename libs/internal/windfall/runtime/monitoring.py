@@ -1,4 +1,4 @@
-"""Serving /metrics, and reading the levels that it shows."""
+"""Serves /metrics, and refreshes the gauges that it shows."""
 
 import asyncio
 from collections.abc import Callable, Iterable, Iterator
@@ -16,7 +16,7 @@ from windfall.store.schema import dead_letters, outbox
 from windfall.telemetry import metrics
 from windfall.values import SECOND, Micros, system_clock
 
-EVERY_SECONDS = 5
+REFRESH_SECONDS = 5
 
 
 @contextmanager
@@ -34,15 +34,15 @@ def serving_metrics(address: str) -> Iterator[None]:
 
 
 async def read_database(service: Service, app: App, database: Database) -> bool:
-    """A worker. While the database is away, its last readings stand."""
+    """A worker that refreshes one database's gauges. While the database is down, they keep their values."""
     readings = partial(_readings, service, database, app.clock())
-    metrics.LEVELS.latest[database.name] = await database.read(lambda view: list(readings(view)))
-    await asyncio.sleep(EVERY_SECONDS)
+    metrics.GAUGES.latest[database.name] = await database.read(lambda view: list(readings(view)))
+    await asyncio.sleep(REFRESH_SECONDS)
     return True
 
 
 async def read_process(readings: Callable[[], Iterable[metrics.Reading]]) -> bool:
-    metrics.LEVELS.latest["process"] = list(readings())
+    metrics.GAUGES.latest["process"] = list(readings())
     return False
 
 

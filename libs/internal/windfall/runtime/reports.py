@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from windfall.store import Table, View
 from windfall.values import Micros
 
-_HALF = 2**32
+_LOW_RANGE = 2**32
 
 
 class Period(NamedTuple):
@@ -21,7 +21,7 @@ class Period(NamedTuple):
 
 
 class Figure(NamedTuple):
-    """Those of one name, unit and labels add up."""
+    """A count and a sum of records. Figures with the same name, unit and labels are added together."""
 
     name: str
     unit: str
@@ -31,6 +31,8 @@ class Figure(NamedTuple):
 
 
 class RequestRecord(NamedTuple):
+    """What one request did in one service, for FindRequest."""
+
     rpc: str
     origin: str
     state: str
@@ -46,10 +48,10 @@ def add_up(
     amount: sa.ColumnElement[Any],
     by: Sequence[sa.ColumnElement[Any]],
 ) -> Iterator[Figure]:
-    """A figure for each group. The first of `by` is the unit, and the rest are labels."""
-    low = amount % _HALF  # in two halves, as SQLite's sums stop at 64 bits
-    sums = sa.func.count(), sa.func.sum(low), sa.func.sum((amount - low).self_group() // _HALF)
+    """Yield a figure for each group of rows. The first column of `by` is the unit; the rest are labels."""
+    low = amount % _LOW_RANGE  # sum the high and low bits apart, as SQLite's sums stop at 64 bits
+    sums = sa.func.count(), sa.func.sum(low), sa.func.sum((amount - low).self_group() // _LOW_RANGE)
     for part in view.parts(source) if isinstance(source, Table) else source:
         query = sa.select(*sums, *by).select_from(part).where(*where).group_by(*by)
         for records, lows, highs, unit, *labels in view.connection.execute(query).all():
-            yield Figure(name, unit, tuple(labels), records, int(highs) * _HALF + int(lows))
+            yield Figure(name, unit, tuple(labels), records, int(highs) * _LOW_RANGE + int(lows))

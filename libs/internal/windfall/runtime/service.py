@@ -1,3 +1,5 @@
+"""`Service` is what a service declares to the runtime, and `App` is what the runtime gives it."""
+
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
@@ -24,7 +26,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class App:
-    """All that a running service can reach."""
+    """The dependencies of a running service."""
 
     settings: Settings
     store: Store
@@ -33,17 +35,17 @@ class App:
     toggles: Toggles
     clock: Clock
     random: Random
-    _parts: dict[object, Any] = field(default_factory=dict)
+    _singletons: dict[object, Any] = field(default_factory=dict)
 
     def singleton(self, make: Callable[["App"], T]) -> T:
         """This service's one cache, batcher or gate of a kind, made on first use."""
-        if make not in self._parts:
-            self._parts[make] = make(self)
-        part: T = self._parts[make]
-        return part
+        if make not in self._singletons:
+            self._singletons[make] = make(self)
+        instance: T = self._singletons[make]
+        return instance
 
     def abandoned_before(self) -> Micros:
-        """Unfinished work from before this moment is the completers'."""
+        """Recovery workers resume the sagas that were last tried before this moment."""
         return self.clock() - int(self.settings.completer_delay_seconds * SECOND)
 
 
@@ -51,11 +53,12 @@ class App:
 class Service:
     """All that the runtime needs to know about a service.
 
-    For each RPC FooBar of `api`, one of the `rpc` modules has `async def foo_bar(app, call, request)`.
-    A worker is one round of background work, and returns whether more is waiting. `audit`, `figures`,
-    `find_request`, `readings` and `past_events` each look at one database at a time. One replica applies an
-    event of `subscriptions`, and every replica hears one of `broadcasts`. `lifespan` lasts while the service
-    runs, and gives the address of its pages.
+    For each RPC FooBar of `api`, one of the `rpc` modules has `async def foo_bar(app, call, request)`. A
+    worker does one round of background work, and returns whether more is waiting.
+
+    `audit`, `figures`, `find_request`, `readings` and `past_events` each read one database at a time. One
+    replica applies each event of `subscriptions`, and every replica receives each event of `broadcasts`.
+    `lifespan` is entered while the service runs, and yields the address of its web pages, if it has any.
     """
 
     schema: Schema

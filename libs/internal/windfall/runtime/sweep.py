@@ -1,4 +1,4 @@
-"""One round of a worker that acts on overdue rows."""
+"""Background work on overdue rows, including the loop that every recovery worker uses."""
 
 import asyncio
 import logging
@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from windfall.errors import Transient, unwrap
 from windfall.runtime.service import App
-from windfall.store import Database, Key, Store, Table, Tx
+from windfall.store import Database, Key, Store, Table, Tx, metric_label
 from windfall.store.table import R
 from windfall.values import Micros
 
@@ -19,22 +19,25 @@ ROWS_PER_PART = 50
 
 
 async def resume_unfinished(app: App, table: Table[R], step: Callable[[R], Awaitable[object]]) -> bool:
-    """One round of a completer, for rows that have a `tried_at` until done."""
+    """One round of a recovery worker. A row of the table has a `tried_at` until its saga is finished."""
 
-    async def act(database: Database, due: list[R]) -> None:
-        adopted = await database.write_all(_adopt, [(table, table.key_of(row)) for row in due], critical=True)
-        steps = [step(row) for row in map(unwrap, adopted) if row.tried_at is not None]
+    async def handle(database: Database, due: list[R]) -> None:
+        marked = await database.write_all(
+            _mark_tried, [(table, table.key_of(row)) for row in due], critical=True
+        )
+        steps = [step(row) for row in map(unwrap, marked) if row.tried_at is not None]
         for outcome in await asyncio.gather(*steps, return_exceptions=True):
             if isinstance(outcome, BaseException):
                 raise outcome
 
-    return await sweep(app.store, table, table.c.tried_at, app.abandoned_before(), act)
+    return await sweep(app.store, table, table.c.tried_at, app.abandoned_before(), handle)
 
 
-def _adopt(tx: Tx, due: list[tuple[Table[Any], Key]]) -> list[Any]:
-    """Sends each to the back of the queue, so that rows which keep failing starve no others."""
+@metric_label("adopt")
+def _mark_tried(tx: Tx, due: list[tuple[Table[Any], Key]]) -> list[Any]:
+    """Move each row to the back of the queue, so that rows which keep failing starve no others."""
     for table in sorted({table for table, _ in due}, key=str):
-        tx.lock(table, [key for own, key in due if own is table])
+        tx.lock(table, [key for other, key in due if other is table])
     rows = [(table, tx.one(table, key)) for table, key in due]
     return [
         row if row.tried_at is None else tx.put(table, row._replace(tried_at=tx.now)) for table, row in rows
@@ -45,21 +48,22 @@ async def sweep(
     store: Store,
     table: Table[R],
     moment: sa.ColumnClause[Micros],
-    reached: Micros,
-    act: Callable[[Database, list[R]], Awaitable[None]],
+    cutoff: Micros,
+    handle: Callable[[Database, list[R]], Awaitable[None]],
     *where: sa.ColumnElement[bool],
 ) -> bool:
-    """In each database, act on the oldest rows whose moment is reached. Returns whether more may wait."""
+    """In each database, handle the oldest rows whose `moment` is at or before `cutoff`. Returns whether more
+    may be waiting."""
 
     async def sweep_one(shard: Database) -> bool:
         try:
             due = await shard.read(
                 lambda view: view.select(
-                    table, *where, moment <= reached, order_by=[moment], limit=ROWS_PER_PART
+                    table, *where, moment <= cutoff, order_by=[moment], limit=ROWS_PER_PART
                 )
             )
             if due:
-                await act(shard, due)
+                await handle(shard, due)
         except Transient as error:  # one shard's outage must not slow the others
             log.warning("%s on %s wait: %s", table, shard.name, error)
             return False

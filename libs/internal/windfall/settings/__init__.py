@@ -16,7 +16,7 @@ _WEBHOOK = re.compile(r"[^=/\s]+=whsec_([\w+/]{4}){8,}([\w+/]{2}==|[\w+/]{3}=)?"
 
 
 class CannotStart(Exception):
-    """The settings, or the data that they point at, rule out running. The message says what to do."""
+    """The settings, or the data that they point at, prevent a start. The message says what to do."""
 
 
 def _split_commas(value: object) -> object:
@@ -24,7 +24,7 @@ def _split_commas(value: object) -> object:
 
 
 def _split_options(value: object) -> object:
-    """A comma inside a value, as in a password, is one that no name follows."""
+    """Split `name=value` pairs. A comma that no `name=` follows is part of a value, as in a password."""
     if not isinstance(value, str):
         return value
     options = (item.partition("=") for item in re.split(r",\s*(?=[a-z]+(?:\.[a-z0-9]+)*=)", value))
@@ -46,7 +46,7 @@ class Credentials(BaseSettings):
     tls_key: FilePath | None = Field(None, description="Its key.")
 
     @model_validator(mode="after")
-    def _paired(self) -> Self:
+    def _check_tls_pair(self) -> Self:
         if bool(self.tls_cert) != bool(self.tls_key):
             raise ValueError("WINDFALL_TLS_CERT and WINDFALL_TLS_KEY go together")
         return self
@@ -111,7 +111,7 @@ class Settings(Credentials):
     lane_batch: int = Field(1000, ge=1, description="The most requests in one transaction.")
     lane_room: int = Field(10_000, ge=1, description="Requests that may wait before more are refused.")
     completer_delay_seconds: float = Field(
-        5, ge=0, description="How long unfinished work is left to its caller before a completer takes it."
+        5, ge=0, description="How long unfinished work is left to its caller before it is recovered."
     )
     worker_interval_seconds: float = Field(1, gt=0, description="The pause of a worker with nothing to do.")
     drain_seconds: float = Field(10, ge=0, description="How long calls in flight get at shutdown.")
@@ -125,7 +125,7 @@ class Settings(Credentials):
         return [(host.lower(), secret) for host, _, secret in (each.partition("=") for each in self.webhooks)]
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _check_consistency(self) -> Self:
         if self.shard_urls and len(self.shard_urls) != self.databases:
             raise ValueError(f"WINDFALL_SHARD_URLS needs {self.databases} servers, one for each database")
         if DEFAULT_UNIT not in self.units or any(map(id_problem, self.units)):

@@ -27,7 +27,7 @@ class Put(NamedTuple, Generic[M]):
 
 
 class Stored(NamedTuple, Generic[M]):
-    """`message` is shared between readers: copy it before you change it."""
+    """A stored definition. Readers share `message`, so copy it before you change it."""
 
     message: M
     etag: str
@@ -46,14 +46,14 @@ class Catalog(Generic[M]):
         return Stored(self._parse(row.body), row.etag)
 
     async def get(self, store: Store, id: str) -> Stored[M]:
-        """As committed now, so a change holds on every replica at once. Concurrent callers share a read."""
+        """Read the committed definition, with no cache, so that every replica sees a change at once."""
         row = await store.catalog.get(self.table, (id,))
         if row is None:
             raise NotFound(kind=self.kind, id=id)
         return self.read(row)
 
     def put_all(self, tx: Tx, puts: list[Put[M]]) -> list[Any]:
-        """The whole use case, for a definition that has no rows beside its own."""
+        """The whole use case, for a definition that needs no other rows."""
         return tx.each(puts, self.put)
 
     def put(self, tx: Tx, put: Put[M]) -> Stored[M]:
@@ -64,7 +64,8 @@ class Catalog(Generic[M]):
         before = tx.get(self.table, key)
         if before and before.campaign != message.campaign:
             raise OwnedByAnotherCampaign(kind=self.kind, id=message.id, campaign=before.campaign)
-        if before and self._parse(before.body) == message:  # before the etag, so that a retry succeeds
+        # Compare the content before the etag, so that a retry succeeds.
+        if before and self._parse(before.body) == message:
             return self.read(before)
         if put.etag and put.etag != (before and before.etag):
             raise EtagMismatch(kind=self.kind, id=message.id)

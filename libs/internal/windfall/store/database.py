@@ -1,4 +1,4 @@
-"""One database of one service: its group-commit lane, and its readers."""
+"""One database of one service: its write queues, which commit in groups, and its readers."""
 
 import asyncio
 import logging
@@ -28,8 +28,9 @@ from windfall.values import Clock
 
 log = logging.getLogger(__name__)
 
-MOST_LOOKUPS = 100_000  # far above what admitted requests need, so only a stalled database reaches it
-SURVEYS_AT_ONCE = 2
+# Admitted requests need far fewer, so only a stalled database reaches this.
+MAX_WAITING_LOOKUPS = 100_000
+SNAPSHOT_THREADS = 2
 
 C = TypeVar("C")
 T = TypeVar("T")
@@ -44,7 +45,7 @@ class Database:
         self.name = f"{service}_{self.position}"
         self.is_catalog = shard is None
         self.topology = topology = settings.topology
-        self.on_parcels: Callable[[list[OutboxRow]], None] = lambda parcels: None
+        self.on_parcels: Callable[[list[OutboxRow]], None] = lambda outbox_rows: None
         self._settings = settings
         self._committer = Committer(
             service,
@@ -52,21 +53,23 @@ class Database:
             lambda connection: Tx(connection, topology, catalog=self.is_catalog, now=clock(), random=random),
         )
         self._reader = engines.reader(self.url)
-        self._auditor = engines.maintainer(self.url)
-        self._write_thread = ThreadPoolExecutor(1, f"{self.name}-lane")
+        self._snapshot_engine = engines.maintainer(self.url)
+        self._write_thread = ThreadPoolExecutor(1, f"{self.name}-write")
         self._read_threads = ThreadPoolExecutor(engines.READERS, f"{self.name}-read")
-        self._survey_threads = ThreadPoolExecutor(SURVEYS_AT_ONCE, f"{self.name}-survey")
-        self._turn = asyncio.Lock()
+        self._snapshot_threads = ThreadPoolExecutor(SNAPSHOT_THREADS, f"{self.name}-snapshot")
+        self._write_lock = asyncio.Lock()
         self._queues: dict[UseCase[Any, Any], Batcher[Any, Any]] = {}
         self._lookups: Batcher[tuple[Table[Any], Key], Any] = Batcher(
-            lambda wanted: self.read(partial(_look_up, wanted)), room=MOST_LOOKUPS
+            lambda wanted: self.read(partial(_look_up, wanted)), max_waiting=MAX_WAITING_LOOKUPS
         )
 
     async def write(self, use_case: UseCase[C, T], command: C, *, critical: bool = False) -> T:
-        """Run a module-level use case, together with all else that waits for it, and return after the commit.
+        """Run a use case in one transaction with the other commands that wait for it. Returns after the
+        commit.
 
-        A request's first write may be refused for load, or dropped once its caller has gone. Later steps,
-        consumers and completers pass `critical`.
+        The use case must be a module-level function, because each function has its own write queue. A
+        request's first write may be refused under load, or dropped if its caller has gone. A saga's other
+        steps, consumers and recovery workers pass `critical` to prevent both.
         """
         return await self._queue(use_case).submit(command, critical=critical)
 
@@ -91,14 +94,14 @@ class Database:
         return [unwrap(row) for row in await self._lookups.submit_all([(table, key) for key in keys])]
 
     async def read_snapshot(self, query: Callable[[View], T]) -> T:
-        """A read that may take long: in one snapshot, and on no thread or connection that requests need."""
+        """Run a slow read in one snapshot, on a thread and a connection that requests don't use."""
 
         def run() -> T:
             with self.snapshot() as view:
                 return query(view)
 
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._survey_threads, run)
+            return await asyncio.get_running_loop().run_in_executor(self._snapshot_threads, run)
         except DBAPIError as error:
             if engines.is_outage(error):
                 raise Unavailable from error
@@ -107,14 +110,14 @@ class Database:
     @contextmanager
     def snapshot(self) -> Iterator[View]:
         """A blocking view of the whole database at one moment."""
-        with self._auditor.connect() as connection:
+        with self._snapshot_engine.connect() as connection:
             connection.exec_driver_sql("BEGIN")
             yield View(connection, self.topology, catalog=self.is_catalog)
 
     def close(self) -> None:
         self._write_thread.shutdown()
         self._read_threads.shutdown()
-        self._survey_threads.shutdown(wait=False, cancel_futures=True)
+        self._snapshot_threads.shutdown(wait=False, cancel_futures=True)
         self._committer.engine.dispose()
         self._reader.dispose()
 
@@ -124,9 +127,9 @@ class Database:
             self._queues[use_case] = Batcher(
                 partial(self._commit, use_case, BATCH_SIZE.labels(self._committer.service, name)),
                 name=f"{self.name} {name}",
-                most=self._settings.lane_batch,
-                room=self._settings.lane_room,
-                turn=self._turn,
+                max_batch=self._settings.lane_batch,
+                max_waiting=self._settings.lane_room,
+                lock=self._write_lock,
             )
         return self._queues[use_case]
 
@@ -134,13 +137,13 @@ class Database:
         self, use_case: UseCase[C, T], sizes: Histogram, commands: list[C]
     ) -> Sequence[Outcome[T]]:
         sizes.observe(len(commands))
-        parcels: list[OutboxRow] = []
-        run = partial(self._committer.run, use_case, commands, parcels)
+        outbox_rows: list[OutboxRow] = []
+        run = partial(self._committer.run, use_case, commands, outbox_rows)
         outcomes = await asyncio.get_running_loop().run_in_executor(
             self._write_thread, copy_context().run, run
         )
-        if parcels:
-            self.on_parcels(parcels)
+        if outbox_rows:
+            self.on_parcels(outbox_rows)
         return outcomes
 
     def read_blocking(self, query: Callable[[View], T], *, retry: bool = True) -> T:

@@ -1,4 +1,4 @@
-"""Connections to MySQL and SQLite, set up so that both keep the same promises."""
+"""Connections to MySQL and SQLite, configured to give the same guarantees."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ LOCK_WAIT_SECONDS = 2
 # MySQL ends a writing session that is silent for this long, which frees a paused replica's locks.
 IDLE_WRITER_SECONDS = 5
 _DEADLOCK_OR_LOCK_WAIT = (1213, 1205)
-_QUOTE_VALUES = (1062, 1064, 1292, 1300, 1366, 1690)
+_ERRORS_THAT_QUOTE_VALUES = (1062, 1064, 1292, 1300, 1366, 1690)
 _BAD_STATEMENT = (1054, 1136, 1292, 1364, 1366, 1690)  # PyMySQL files these under OperationalError too
 
 
@@ -53,7 +53,7 @@ def maintainer(url: sa.URL) -> sa.Engine:
 
 
 def is_contention(error: DBAPIError) -> bool:
-    """Another transaction was in the way, and running again will see its result."""
+    """Whether another transaction got in the way. A retry will see that transaction's result."""
     return isinstance(error, IntegrityError) or _number(error) in _DEADLOCK_OR_LOCK_WAIT
 
 
@@ -68,15 +68,16 @@ def _number(error: DBAPIError) -> object:
 
 
 def _tls(url: sa.URL) -> dict[str, bool]:
-    """Only when the URL asks. Unasked, PyMySQL loads every CA for each connection, and then checks none."""
+    """Use TLS only if the URL asks. By default, PyMySQL loads every CA for each connection and checks
+    none."""
     return {} if any(option.startswith("ssl") for option in url.query) else {"ssl_disabled": True}
 
 
 def _hide_values(context: sa.ExceptionContext) -> None:
-    """A statement spells its rows out, and MySQL quotes values back. Neither may reach a log."""
+    """Keep rows' values out of the logs: statements contain them, and MySQL's errors quote them."""
     if isinstance(error := context.sqlalchemy_exception, DBAPIError):
         cause = context.original_exception
-        if error.statement and len(cause.args) == 2 and _number(error) in _QUOTE_VALUES:
+        if error.statement and len(cause.args) == 2 and _number(error) in _ERRORS_THAT_QUOTE_VALUES:
             cause.args = cause.args[0], "MySQL's words are withheld, as they quote a value"
         error.args, error.statement = (repr(cause),), None
 

@@ -1,4 +1,4 @@
-"""A request is stored on the row that is its effect, so the two commit together and last as long."""
+"""Idempotency keys. A key is stored on the row that its request writes, so the two commit together."""
 
 import hashlib
 import json
@@ -16,14 +16,14 @@ class IdempotencyKey(NamedTuple):
 
 
 def digest(*parameters: object) -> int:
-    """Of the parameters after defaults are filled in. Stored digests shielded releases: to add a parameter,
-    pass it only when it is set."""
+    """Hash a request's parameters, after their defaults are filled in. Stored digests must still match in
+    later releases, so pass a new parameter only when it is set."""
     hashed = hashlib.blake2b(json.dumps(parameters).encode(), digest_size=8)
     return int.from_bytes(hashed.digest(), signed=True)
 
 
 def previous_result(view: View, table: Table[R], key: Key, request: IdempotencyKey) -> R | None:
-    """The row that an earlier copy of this request left, in a table with a `digest` column."""
+    """If this request is a retry, the row that it wrote before. The table needs a `digest` column."""
     row = view.get(table, key)
     if row is not None and row[table.fields.index("digest")] != request.digest:
         raise RequestIdReused(request_id=request.id)

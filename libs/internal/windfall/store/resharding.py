@@ -1,7 +1,7 @@
 """Moving a service's slots onto more databases, while no service runs.
 
-Rows move a chunk at a time: copied, read back, and only then deleted. So every row is always somewhere, and
-an interrupted move is finished by running it again.
+Rows move a chunk at a time: they are copied, read back, and only then deleted. No row is ever lost, and an
+interrupted move can be finished by running it again.
 """
 
 from collections import defaultdict
@@ -18,6 +18,7 @@ from windfall.store.schema import layouts
 from windfall.store.store import Store
 from windfall.store.table import Table
 from windfall.store.transaction import Tx
+from windfall.store.use_case import metric_label
 
 ROWS_PER_CHUNK = 1000
 
@@ -25,7 +26,7 @@ Rows = list[tuple[Table[Any], Any]]
 
 
 def require_unused(store: Store) -> None:
-    """A running service keeps connections open. Call this before the store has made its own."""
+    """Refuse if a service is connected. Call this before the store opens connections of its own."""
     for database in store.databases:
         if database.url.get_backend_name() == "mysql":
             users = sa.text("SELECT COUNT(*) FROM information_schema.processlist WHERE db = :name")
@@ -35,7 +36,7 @@ def require_unused(store: Store) -> None:
 
 
 def mark(store: Store) -> None:
-    """From here on, the service refuses to start. The store has the topology that is wanted."""
+    """Record the store's topology as the goal. The service then refuses to start until the move is done."""
     found, wanted = migrating.stored_layout(store.catalog, store.schema), store.topology
     if found.tables != wanted.tables:
         raise CannotStart(f"set WINDFALL_TABLES to {found.tables}: only the databases can change")
@@ -44,13 +45,13 @@ def mark(store: Store) -> None:
     if found.databases > wanted.databases:
         raise CannotStart(f"there are {found.databases} databases already, and they can only grow in number")
     if found.databases < wanted.databases:
-        for database in store.shards[: found.databases]:  # are they where the settings say?
+        for database in store.shards[: found.databases]:  # check that the settings point at them
             migrating.stored_layout(database, store.schema)
         store.catalog.write_blocking(_put, [(layouts, found._replace(growing_to=wanted.databases))])
 
 
 def reshard(store: Store) -> Iterator[int]:
-    """Gives the number of rows in each chunk that it moves."""
+    """Move the rows. Yields the size of each chunk."""
     found = migrating.stored_layout(store.catalog, store.schema)
     if not found.growing_to:
         return
@@ -67,7 +68,7 @@ def reshard(store: Store) -> Iterator[int]:
 
 def finish(store: Store) -> None:
     """Lets the service start again. Call it once every service's rows have moved."""
-    for database in (*store.shards, store.catalog):  # the catalog last, as it says whether all is done
+    for database in (*store.shards, store.catalog):  # the catalog is last: its layout marks the move as done
         database.write_blocking(_put, [(layouts, migrating.layout_of(database))])
 
 
@@ -75,26 +76,26 @@ def _move(store: Store, source: Database, table: Table[Any]) -> Iterator[int]:
     with source.snapshot() as view:
         leaving = (row for row in view.scan(table) if store.at(table.route(table.key_of(row))) is not source)
         while chunk := list(islice(leaving, ROWS_PER_CHUNK)):
-            homes: dict[Database, Rows] = defaultdict(list)
+            by_target: dict[Database, Rows] = defaultdict(list)
             for row in chunk:
-                homes[store.at(table.route(table.key_of(row)))].append((table, row))
-            for home, rows in homes.items():
-                home.write_blocking(_put, rows)
-                _verify(home, table, [row for _, row in rows])
-                if not all(source.write_blocking(_delete, rows)):
+                by_target[store.at(table.route(table.key_of(row)))].append((table, row))
+            for target, rows in by_target.items():
+                target.write_blocking(_put, rows)
+                _verify(target, table, [row for _, row in rows])
+                if not all(source.write_blocking(_delete_unchanged, rows)):
                     raise CannotStart(
                         f"{source.name} is being written to: stop every service, and run this again"
                     )
             yield len(chunk)
 
 
-def _verify(home: Database, table: Table[Any], rows: list[Any]) -> None:
+def _verify(target: Database, table: Table[Any], rows: list[Any]) -> None:
     keys = list(map(table.key_of, rows))
-    with home.snapshot() as view:
+    with target.snapshot() as view:
         view.load(table, keys)
         if [view.get(table, key) for key in keys] != rows:
             raise CannotStart(
-                f"{table} did not read back from {home.name} as written; nothing of it was deleted"
+                f"{table} did not read back from {target.name} as written; nothing of it was deleted"
             )
 
 
@@ -102,7 +103,8 @@ def _put(tx: Tx, rows: Rows) -> list[Any]:
     return [tx.put(table, row) for table, row in rows]
 
 
-def _delete(tx: Tx, rows: Rows) -> list[bool]:
+@metric_label("delete")
+def _delete_unchanged(tx: Tx, rows: Rows) -> list[bool]:
     """Deletes none if any has changed since it was copied."""
     table = rows[0][0]
     keys = [table.key_of(row) for _, row in rows]

@@ -1,4 +1,4 @@
-"""What Alembic revisions use. A revision runs once on every database, and acts only where its table lives."""
+"""Helpers for Alembic revisions. A revision runs on every database, and acts where its table belongs."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -9,7 +9,7 @@ from windfall.values import Micros
 
 
 class Layout(NamedTuple):
-    """What this database was created as, so that a service given another topology refuses to start."""
+    """The topology that this database belongs to. A service with different settings refuses to start."""
 
     position: str
     databases: int
@@ -18,7 +18,7 @@ class Layout(NamedTuple):
 
 
 class OutboxRow(NamedTuple):
-    """A parcel of events. Until `due_at`, the process that holds it is left to send it."""
+    """A batch of events. Until `due_at`, other processes leave it to the one that is sending it."""
 
     id: str
     created_at: Micros
@@ -37,7 +37,9 @@ class DeadLetter(NamedTuple):
     resolved_at: Micros | None = None
 
 
-class Memo(NamedTuple):
+class SavedValue(NamedTuple):
+    """A named text that must survive a restart, such as the last known toggles."""
+
     name: str
     text: str
 
@@ -66,8 +68,8 @@ class Schema:
     def everywhere(
         self, name: str, row: type[R], inherit: Callable[[R], R] | None = None, **shape: Any
     ) -> Table[R]:
-        """One table in each database, for rows that are about the database and not about a user. With
-        `inherit`, a database that resharding adds starts with what that makes of another's rows."""
+        """One table in each database, for rows about the database itself. When resharding adds a database, it
+        fills this table by applying `inherit` to the rows of an existing one."""
         table = self.add(Table(name, row, Place.EVERYWHERE, **shape))
         self.inherited_rows |= {table: inherit} if inherit else {}
         return table
@@ -87,4 +89,4 @@ outbox = base.everywhere("outbox", OutboxRow, key=("id",), indexes=[("due_at",)]
 dead_letters = base.catalog(
     "dead_letters", DeadLetter, key=("id",), text=("error", "reason"), indexes=[("state", "created_at")]
 )
-memos = base.catalog("memos", Memo, key=("name",), text=("text",))
+memos = base.catalog("memos", SavedValue, key=("name",), text=("text",))

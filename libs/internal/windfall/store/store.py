@@ -43,7 +43,9 @@ class Store:
     async def get_all(self, table: Table[R], keys: Sequence[Key]) -> list[R | None]:
         """Rows of a sharded table, as committed now."""
         return await scatter(
-            keys, lambda key: self.at(table.route(key)), lambda database, own: database.get_all(table, own)
+            keys,
+            lambda key: self.at(table.route(key)),
+            lambda database, group: database.get_all(table, group),
         )
 
     async def write_all(
@@ -58,7 +60,7 @@ class Store:
         return await scatter(
             commands,
             lambda command: self.at(slot(command)),
-            lambda database, own: database.write_all(use_case, own, critical=critical),
+            lambda database, group: database.write_all(use_case, group, critical=critical),
         )
 
     def close(self) -> None:

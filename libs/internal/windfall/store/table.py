@@ -25,13 +25,15 @@ BYTES = sa.LargeBinary().with_variant(mysql.MEDIUMBLOB(), "mysql")
 
 
 class Place(Flag):
+    """Which of a service's databases hold a table."""
+
     CATALOG = auto()  # once per service
     SHARD = auto()  # once in each user database
     SPLIT = auto()  # in each user database, as name_000, name_001, …
     EVERYWHERE = CATALOG | SHARD
 
     def names(self, name: str, *, catalog: bool, tables: int) -> list[str]:
-        """What a table so placed is called in one database: no name, one or several."""
+        """The table's physical names in one database: none, one or several."""
         if self is Place.SPLIT:
             return [] if catalog else [split_name(name, index) for index in range(tables)]
         return [name] if (Place.CATALOG if catalog else Place.SHARD) in self else []
@@ -71,8 +73,8 @@ class Table(Generic[R]):
             itemgetter(first, *others) if others else itemgetter(slice(first, first + 1))
         )
         self._casts = [
-            (place, kind)
-            for place, kind in enumerate(map(_kind, self._hints.values()))
+            (index, kind)
+            for index, kind in enumerate(map(_kind, self._hints.values()))
             if issubclass(kind, bool | Enum)
         ]
         # Bound to no table, so that one condition serves every part of a split table.
@@ -81,8 +83,8 @@ class Table(Generic[R]):
     def to_row(self, values: Iterable[Any]) -> R:
         if self._casts:
             values = list(values)
-            for place, cast in self._casts:
-                values[place] = None if values[place] is None else cast(values[place])
+            for index, cast in self._casts:
+                values[index] = None if values[index] is None else cast(values[index])
         return tuple.__new__(self.row, values)
 
     def columns(self) -> list[sa.Column[Any]]:
@@ -114,7 +116,7 @@ class _Columns:
 
 
 def _kind(hint: Any) -> type:
-    """The type that a field holds, seen through Optional and Literal."""
+    """The type that a field holds, with Optional and Literal unwrapped."""
     if get_origin(hint) is Literal:
         return type(get_args(hint)[0])
     if get_args(hint):

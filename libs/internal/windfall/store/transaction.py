@@ -11,7 +11,7 @@ from google.protobuf.message import Message
 
 from windfall.errors import Outcome, Refusal
 from windfall.sharding import Topology
-from windfall.store.statements import Verb, statements
+from windfall.store.statements import WriteMode, statements
 from windfall.store.table import Key, R, Table
 from windfall.store.view import View
 from windfall.values import Micros, new_id
@@ -42,32 +42,34 @@ class Tx(View):
 
     def lock(self, table: Table[R], keys: Iterable[Key], *, shared: bool = False) -> None:
         """Lock and load the rows that exist."""
-        # Never twice: a row that was missing must stay so, for its insert to fail and the batch to run again.
+        # Never load a key twice. A row that was missing must still look missing, so that inserting it fails
+        # and the batch is retried.
         wanted = set(keys).difference(self._writes[table], self._locked[table])
         self._fetch(table, wanted, "FOR SHARE" if shared else "FOR UPDATE")
         if not shared:
             self._locked[table] |= wanted
 
-    def claim(self, table: Table[R], blanks: Iterable[R]) -> None:
-        """Lock and load owner rows, inserting the blank for each that is missing."""
+    def claim(self, table: Table[R], defaults: Iterable[R]) -> None:
+        """Lock and load rows, first inserting the given default for each one that is missing."""
         changed = self._writes[table]
-        rows = {key: blank for blank in blanks if (key := table.key_of(blank)) not in changed}
-        self._store("claim", table, rows, rows)
+        rows = {key: default for default in defaults if (key := table.key_of(default)) not in changed}
+        self._store("lock_or_insert", table, rows, rows)
         self._fetch(table, rows)
 
     def add(self, table: Table[R], row: R) -> R:
-        """Insert a row. If another process got there first, the batch runs again and sees that one."""
+        """Insert a row. If another process inserts it first, the batch is retried and sees that row."""
         self._stage(table, table.key_of(row), row, "insert")
         return row
 
     def put(self, table: Table[R], row: R) -> R:
-        """Insert or replace a row. Hold its lock, or its owner's."""
+        """Insert or replace a row. The caller must have locked it, or the row that owns it."""
         key = table.key_of(row)
         self._stage(table, key, row, "insert" if self._writes[table].get(key) == "insert" else "upsert")
         return row
 
     def increase(self, table: Table[R], amounts: Iterable[R]) -> None:
-        """Add each row's last field to the stored row's, unread. It is written at once: call it last."""
+        """Add each row's last field to the stored row's, without reading it. This writes at once and can't be
+        rolled back by a refusal, so call it last."""
         rows = {table.key_of(row): row for row in amounts}
         self._store("increase", table, rows, rows)
 
@@ -85,7 +87,7 @@ class Tx(View):
             try:
                 outcomes.append(step(self, command))
             except Refusal as refusal:
-                self._rewind(changes, events)
+                self._roll_back_to(changes, events)
                 outcomes.append(refusal.with_traceback(None))
         return outcomes
 
@@ -95,7 +97,7 @@ class Tx(View):
         changes, events = len(self._undo), len(self.events)
         yield
         if discard:
-            self._rewind(changes, events)
+            self._roll_back_to(changes, events)
 
     def flush(self) -> None:
         dialect = self.connection.dialect
@@ -103,25 +105,25 @@ class Tx(View):
             keys: dict[Write, list[Key]] = {"delete": [], "upsert": [], "insert": []}
             for key, write in writes.items():
                 keys[write].append(key)
-            for name, some in self._by_part(table, keys["delete"]):
-                statements(dialect, table).delete(self.connection, name, some)
+            for name, part_keys in self._by_part(table, keys["delete"]):
+                statements(dialect, table).delete(self.connection, name, part_keys)
             self._store("upsert", table, keys["upsert"], self._rows[table])
             self._store("insert", table, keys["insert"], self._rows[table])
 
-    def _store(self, verb: Verb, table: Table[R], keys: Iterable[Key], rows: Mapping[Key, R]) -> None:
-        for name, some in self._by_part(table, keys):
+    def _store(self, mode: WriteMode, table: Table[R], keys: Iterable[Key], rows: Mapping[Key, R]) -> None:
+        for name, part_keys in self._by_part(table, keys):
             if table.place.slotted:
-                values = [(*rows[key], table.route(key)) for key in some]
+                values = [(*rows[key], table.route(key)) for key in part_keys]
             else:
-                values = [tuple(rows[key]) for key in some]
-            statements(self.connection.dialect, table).store(self.connection, verb, name, values)
+                values = [tuple(rows[key]) for key in part_keys]
+            statements(self.connection.dialect, table).store(self.connection, mode, name, values)
 
     def _stage(self, table: Table[R], key: Key, row: R | None, write: Write) -> None:
         rows, writes = self._rows[table], self._writes[table]
         self._undo += (rows, key, rows.get(key, _ABSENT)), (writes, key, writes.get(key, _ABSENT))
         rows[key], writes[key] = row, write
 
-    def _rewind(self, changes: int, events: int) -> None:
+    def _roll_back_to(self, changes: int, events: int) -> None:
         del self.events[events:]
         while len(self._undo) > changes:
             mapping, key, before = self._undo.pop()

@@ -11,7 +11,7 @@ T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 UseCase: TypeAlias = Callable[[Tx, list[C]], Sequence[Outcome[T]]]
-"""Gives one outcome per command. It may run more than once, so it changes nothing outside the Tx."""
+"""Returns one outcome per command. It may be retried, so it must change nothing outside the Tx."""
 
 
 def metric_label(label: str) -> Callable[[F], F]:

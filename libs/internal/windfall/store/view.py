@@ -14,7 +14,7 @@ KEYS_PER_STATEMENT = 1000
 
 
 class View:
-    """Rows fetched by key are remembered, so a batch loads them together and then reads them one by one."""
+    """Caches the rows that it fetches by key, so a batch can `load` them together and then `get` each."""
 
     def __init__(self, connection: sa.Connection, topology: Topology, *, catalog: bool) -> None:
         self.connection = connection
@@ -94,8 +94,8 @@ class View:
                 parts[self._topology.table(table.route(key))].append(key)
         else:
             parts[0] = list(keys)
-        for index, own in sorted(parts.items()):
-            own.sort()
+        for index, part_keys in sorted(parts.items()):
+            part_keys.sort()
             name = split_name(table.name, index) if split else table.name
-            for start in range(0, len(own), KEYS_PER_STATEMENT):
-                yield name, own[start : start + KEYS_PER_STATEMENT]
+            for start in range(0, len(part_keys), KEYS_PER_STATEMENT):
+                yield name, part_keys[start : start + KEYS_PER_STATEMENT]

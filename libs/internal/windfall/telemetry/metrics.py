@@ -28,7 +28,7 @@ REDIS_FAILURES = Counter("windfall_redis_failures", "Times that work went on wit
 VIEWERS = prometheus_client.Gauge("windfall_viewers", "Streams and WebSockets that show live wins")
 VIEWERS_DROPPED = Counter("windfall_viewers_dropped", "Viewers who fell too far behind")
 
-MOST_STOCKS = 100
+MAX_STOCKS_SHOWN = 100
 
 
 class Reading(NamedTuple):
@@ -38,7 +38,7 @@ class Reading(NamedTuple):
 
 
 class Gauge(NamedTuple):
-    """A level that is read from the records. `combine` joins the readings of several databases."""
+    """A gauge whose value is read from the records. `combine` merges the readings of several databases."""
 
     name: str
     meaning: str
@@ -65,13 +65,13 @@ ZOOKEEPER_CONNECTED = Gauge("windfall_zookeeper_connected", "1 while toggles can
 
 
 def stock_levels(kind: str, stocks: Iterable[tuple[str, str, int, int]]) -> Iterator[Reading]:
-    """Each is an owner, an id, what is left and the total. Those nearest to running out come first."""
-    lowest = sorted(stocks, key=lambda each: (not each[2], each[2] / max(each[3], 1)))[:MOST_STOCKS]
+    """Readings for the stocks nearest to running out. Each stock is (owner, id, left, total)."""
+    lowest = sorted(stocks, key=lambda each: (not each[2], each[2] / max(each[3], 1)))[:MAX_STOCKS_SHOWN]
     for owner, id, left, total in lowest:
         yield from (STOCK_LEFT.reads(left, kind, owner, id), STOCK_LIMIT.reads(total, kind, owner, id))
 
 
-class Levels(Collector):
+class GaugeCollector(Collector):
     """The latest readings from each source, so that a scrape touches no database."""
 
     def __init__(self) -> None:
@@ -84,10 +84,10 @@ class Levels(Collector):
                 values.setdefault(gauge, {}).setdefault(labels, []).append(value)
         for gauge, series in values.items():
             family = GaugeMetricFamily(gauge.name, gauge.meaning, labels=gauge.labels)
-            for labels, own in series.items():
-                family.add_metric(labels, gauge.combine(own))
+            for labels, per_database in series.items():
+                family.add_metric(labels, gauge.combine(per_database))
             yield family
 
 
-LEVELS = Levels()
-REGISTRY.register(LEVELS)
+GAUGES = GaugeCollector()
+REGISTRY.register(GAUGES)

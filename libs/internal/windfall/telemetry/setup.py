@@ -26,7 +26,7 @@ def send_logs(*, as_json: bool) -> None:
 
 
 def send_spans(services: Sequence[str]) -> None:
-    """If OpenTelemetry's own variables name a collector. They also choose the sampling."""
+    """Export spans if OpenTelemetry's variables name a collector. Those variables also set the sampling."""
     if os.environ.get("OTEL_EXPORTER_OTLP_ENDPOINT") or os.environ.get("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"):
         name = os.environ.get("OTEL_SERVICE_NAME") or "-".join(["windfall", *services])
         provider = TracerProvider(resource=Resource.create({"service.name": name}))

@@ -1,4 +1,4 @@
-"""Spans, on OpenTelemetry. Work that no sampled trace waits for makes none, and costs next to nothing."""
+"""Spans, on OpenTelemetry. Work that belongs to no sampled trace makes none, and so costs very little."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from opentelemetry.trace import Link, NonRecordingSpan, Span, SpanKind
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 HEADER = "traceparent"
-MOST_LINKS = 128
+MAX_LINKS = 128
 
 tracer = trace.get_tracer("windfall")
 _w3c = TraceContextTextMapPropagator()
@@ -50,11 +50,11 @@ def span(
 def joint(
     name: str, waiting: Sequence[Span], tags: Mapping[str, str | int], kind: SpanKind = SpanKind.INTERNAL
 ) -> Iterator[None]:
-    """Work done once for several traces. It continues the first, and is linked with the others."""
+    """A span for work that is done once for several traces. It continues the first and links the rest."""
     if not waiting:
         yield
         return
-    first, *others = waiting[:MOST_LINKS]
+    first, *others = waiting[:MAX_LINKS]
     with span(name, first, kind, tags, [Link(each.get_span_context()) for each in others]) as shared:
         for each in others:
             if each.is_recording():
@@ -63,5 +63,6 @@ def joint(
 
 
 def causes(headers: Iterable[str]) -> list[Span]:
+    """The remote spans that these `traceparent` headers name."""
     spans = map(remote, filter(None, dict.fromkeys(headers))) if is_on() else ()
     return [each for each in spans if isinstance(each, NonRecordingSpan) and each.get_span_context().is_valid]

@@ -1,5 +1,5 @@
 """Dynamic config: toggles that change while the suite runs."""
 
-from windfall.toggles.live import Change, Source, Toggles
+from windfall.toggles.live import ToggleChange, Toggles, ToggleSource
 
-__all__ = ["Change", "Source", "Toggles"]
+__all__ = ["ToggleChange", "ToggleSource", "Toggles"]

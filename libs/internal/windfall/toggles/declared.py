@@ -25,18 +25,18 @@ class Toggle(Generic[T]):
     description: str
 
 
-class Limit(NamedTuple):
+class RateLimit(NamedTuple):
     calls: int
     milliseconds: int
 
 
-def _switch(text: str) -> bool:
+def _parse_switch(text: str) -> bool:
     if text not in _SWITCH:
         raise ValueError("must be on or off")
     return _SWITCH[text]
 
 
-def _span(text: str) -> int:
+def _parse_duration(text: str) -> int:
     if text == "off":
         return 0
     if parts := re.fullmatch(r"([1-9]\d{0,4})?([smhd])", text, re.ASCII):
@@ -44,36 +44,40 @@ def _span(text: str) -> int:
     raise ValueError("must be off, or a span such as 30s, 10m, 2h or 1d")
 
 
-def _limit(text: str) -> Limit | None:
+def _parse_limit(text: str) -> RateLimit | None:
     if parts := re.fullmatch(r"([1-9]\d{0,8}) ?/ ?((?:[1-9]\d{0,4})?[smhd])", text, re.ASCII):
-        return Limit(int(parts[1]), _span(parts[2]))
+        return RateLimit(int(parts[1]), _parse_duration(parts[2]))
     if text != "off":
         raise ValueError("must be off, or calls in a span, such as 5/s or 20/10m")
     return None
 
 
-def _level(text: str) -> str:
+def _parse_level(text: str) -> str:
     if text not in _LEVELS:
         raise ValueError(f"must be one of {', '.join(_LEVELS)}")
     return text.upper()
 
 
 DEGRADE = {
-    a: Toggle(f"degrade.{a}", _switch, "off", f"Refuse new {rpc} calls.") for a, rpc in ACTIONS.items()
+    action: Toggle(f"degrade.{action}", _parse_switch, "off", f"Refuse new {rpc} calls.")
+    for action, rpc in ACTIONS.items()
 }
 DEGRADE_ACTIVITY = Toggle(
-    "degrade.draw.ACTIVITY", _switch, "off", "Refuse new draws in the activity of that id."
+    "degrade.draw.ACTIVITY", _parse_switch, "off", "Refuse new draws in the activity of that id."
 )
 LIMIT = {
-    a: Toggle(f"limit.{a}", _limit, "off", f"One user's {rpc} calls, such as 5/s.")
-    for a, rpc in ACTIONS.items()
+    action: Toggle(f"limit.{action}", _parse_limit, "off", f"One user's {rpc} calls, such as 5/s.")
+    for action, rpc in ACTIONS.items()
 }
 BAN = Toggle(
-    "limit.ban", _span, "off", "How long a user who passes a limit is refused that call, such as 10m."
+    "limit.ban",
+    _parse_duration,
+    "off",
+    "How long a user who passes a limit is refused that call, such as 10m.",
 )
-GATE_GRAB = Toggle("gate.grab", _switch, "on", "Redis proposes the shares of packets.")
-GATE_EXCHANGE = Toggle("gate.exchange", _switch, "on", "Redis holds back a rush on a SKU's last units.")
-LOG_LEVEL = Toggle("log.level", _level, "info", "debug, info, warning or error.")
+GATE_GRAB = Toggle("gate.grab", _parse_switch, "on", "Redis proposes the shares of packets.")
+GATE_EXCHANGE = Toggle("gate.exchange", _parse_switch, "on", "Redis holds back a rush on a SKU's last units.")
+LOG_LEVEL = Toggle("log.level", _parse_level, "info", "debug, info, warning or error.")
 
 _ALL: list[Toggle[Any]] = [
     *DEGRADE.values(),
@@ -96,6 +100,6 @@ def find(key: str) -> Toggle[Any]:
     return DECLARED[key]
 
 
-def tidy(text: str) -> str:
-    """As it is parsed, whatever case or line end a shell gave it."""
+def normalize(text: str) -> str:
+    """Ignore the case and the surrounding whitespace of a value."""
     return text.strip().lower()

@@ -6,10 +6,10 @@ import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from windfall.toggles.live import CHANGES_KEPT, Change
+from windfall.toggles.live import MAX_CHANGES_KEPT, ToggleChange
 
 
-class Folder:
+class FileSource:
     connected = True
 
     def __init__(self, data: Path) -> None:
@@ -19,24 +19,24 @@ class Folder:
 
     def watch(self, on_values: Callable[[Mapping[str, str]], None]) -> None:
         self._on_values = on_values
-        self._tell()
+        self._notify()
 
-    def write(self, key: str, change: Change) -> None:
+    def write(self, key: str, change: ToggleChange) -> None:
         with self._writing:
-            history = self._history | {key: [change, *self.changes(key)][:CHANGES_KEPT]}
+            history = self._history | {key: [change, *self.changes(key)][:MAX_CHANGES_KEPT]}
             with (draft := self._file.with_suffix(".new")).open("w") as file:
                 json.dump(history, file)
                 file.flush()
                 os.fsync(file)
             draft.replace(self._file)
             self._history = history
-            self._tell()
+            self._notify()
 
-    def changes(self, key: str) -> list[Change]:
-        return [Change(*each) for each in self._history.get(key, [])]
+    def changes(self, key: str) -> list[ToggleChange]:
+        return [ToggleChange(*each) for each in self._history.get(key, [])]
 
     def close(self) -> None:
         pass
 
-    def _tell(self) -> None:
+    def _notify(self) -> None:
         self._on_values({key: value for key, ((value, *_), *_) in self._history.items() if value is not None})

@@ -5,24 +5,24 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from windfall.errors import NotFound
-from windfall.toggles.declared import ACTIVITY_PREFIX, DECLARED, LOG_LEVEL, Toggle, find, tidy
+from windfall.toggles.declared import ACTIVITY_PREFIX, DECLARED, LOG_LEVEL, Toggle, find, normalize
 from windfall.values import Micros
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-CHANGES_KEPT = 50  # for each key
+MAX_CHANGES_KEPT = 50  # for each key
 
 
-class Change(NamedTuple):
+class ToggleChange(NamedTuple):
     value: str | None  # None unsets it
     actor: str
     reason: str
     moment: Micros
 
 
-class Source(Protocol):
+class ToggleSource(Protocol):
     """Where toggles are kept. Its methods block."""
 
     @property
@@ -30,17 +30,17 @@ class Source(Protocol):
 
     def watch(self, on_values: Callable[[Mapping[str, str]], None]) -> None: ...
 
-    def write(self, key: str, change: Change) -> None: ...
+    def write(self, key: str, change: ToggleChange) -> None: ...
 
-    def changes(self, key: str) -> list[Change]: ...
+    def changes(self, key: str) -> list[ToggleChange]: ...
 
     def close(self) -> None: ...
 
 
 class Toggles:
     def __init__(self) -> None:
-        self.texts: dict[str, str] = {}  # of those that are set
-        self.ignored: dict[str, str] = {}  # and why
+        self.texts: dict[str, str] = {}  # the values of the toggles that are set
+        self.ignored: dict[str, str] = {}  # the keys with a bad name or value, and the reason
         self._values: dict[str, Any] = {}
         self.apply({})
 
@@ -48,16 +48,16 @@ class Toggles:
         value: T = self._values[toggle.key]
         return value
 
-    def degrades(self, activity_id: str) -> bool:
+    def is_activity_degraded(self, activity_id: str) -> bool:
         return bool(self._values.get(ACTIVITY_PREFIX + activity_id))
 
     def apply(self, stored: Mapping[str, str]) -> None:
-        """A bad value leaves the last good one in force. It may be called from any one thread at a time."""
+        """A bad value leaves the last good one in force. Any thread may call this, but only one at a time."""
         texts, ignored = {}, {}
         for key, text in stored.items():
             try:
-                find(key).parse(tidy(text))
-                texts[key] = tidy(text)
+                find(key).parse(normalize(text))
+                texts[key] = normalize(text)
             except (NotFound, ValueError) as problem:
                 ignored[key] = f"{text[:80]!r} is ignored: {problem}"
                 texts |= {key: self.texts[key]} if key in self.texts else {}

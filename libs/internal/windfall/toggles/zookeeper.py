@@ -16,43 +16,43 @@ from kazoo.security import make_digest_acl
 
 from windfall.errors import Unavailable
 from windfall.settings import CannotStart, Settings
-from windfall.toggles.live import CHANGES_KEPT, Change
+from windfall.toggles.live import MAX_CHANGES_KEPT, ToggleChange
 
 log = logging.getLogger(__name__)
 
 TIMEOUT_SECONDS = 5
-FIRST_READ_SECONDS = 1  # all that a start waits
+FIRST_READ_SECONDS = 1  # how long a starting process waits for the first values
 RETRY_SECONDS = 0.2
-ATTEMPTS = 5
+MAX_ATTEMPTS = 5
 
 
-class ZooKeeper:
-    """Any news, of a node or of the session, has it read and watch every node again. There are few of them,
-    and no lost watch or expired session then needs handling of its own."""
+class ZooKeeperSource:
+    """After any event, about a node or the session, this reads and watches every node again. There are few
+    nodes, and lost watches and expired sessions then need no special handling."""
 
     def __init__(self, settings: Settings) -> None:
         self._values, self._history = f"/{settings.namespace}/dcc", f"/{settings.namespace}/dcc-history"
         self.client = _client(settings)
-        self._news, self._closed, self._read_well = (threading.Event() for _ in range(3))
-        self.client.add_listener(self._poke)
+        self._changed, self._closed, self._last_read_ok = (threading.Event() for _ in range(3))
+        self.client.add_listener(self._on_event)
 
     @property
     def connected(self) -> bool:
-        return bool(self.client.connected) and self._read_well.is_set()
+        return bool(self.client.connected) and self._last_read_ok.is_set()
 
     def watch(self, on_values: Callable[[Mapping[str, str]], None]) -> None:
         self.client.start_async()
-        threading.Thread(target=self._follow, args=[on_values], name="toggles", daemon=True).start()
-        self._read_well.wait(FIRST_READ_SECONDS)
+        threading.Thread(target=self._watch_loop, args=[on_values], name="toggles", daemon=True).start()
+        self._last_read_ok.wait(FIRST_READ_SECONDS)
 
-    def write(self, key: str, change: Change) -> None:
-        """The value and its record change together."""
-        with self._reaching():
+    def write(self, key: str, change: ToggleChange) -> None:
+        """Change the value and its history in one transaction."""
+        with self._require_connection():
             for folder in (self._values, self._history):
                 _wait(self.client.ensure_path_async(folder))
-            for _ in range(ATTEMPTS):
+            for _ in range(MAX_ATTEMPTS):
                 failures = [
-                    each for each in _wait(self._changing(key, change)) if isinstance(each, Exception)
+                    each for each in _wait(self._commit_change(key, change)) if isinstance(each, Exception)
                 ]
                 if not any(
                     isinstance(each, BadVersionError | NodeExistsError | NoNodeError) for each in failures
@@ -61,38 +61,38 @@ class ZooKeeper:
             if failures:
                 raise KazooException(failures)
 
-    def changes(self, key: str) -> list[Change]:
-        with self._reaching():
-            return self._recorded(key)[0]
+    def changes(self, key: str) -> list[ToggleChange]:
+        with self._require_connection():
+            return self._read_history(key)[0]
 
     def close(self) -> None:
         self._closed.set()
-        self._news.set()
+        self._changed.set()
         self.client.stop()
         self.client.close()
 
-    def _poke(self, _: object) -> None:
-        self._news.set()
+    def _on_event(self, _: object) -> None:
+        self._changed.set()
 
-    def _follow(self, on_values: Callable[[Mapping[str, str]], None]) -> None:
-        while self._news.wait() and not self._closed.is_set():
-            self._news.clear()
+    def _watch_loop(self, on_values: Callable[[Mapping[str, str]], None]) -> None:
+        while self._changed.wait() and not self._closed.is_set():
+            self._changed.clear()
             try:
-                with self._reaching():
+                with self._require_connection():
                     on_values(self._read())
-                self._read_well.set()
+                self._last_read_ok.set()
             except Unavailable as error:
-                self._read_well.clear()
+                self._last_read_ok.clear()
                 if self.client.connected and not self._closed.wait(RETRY_SECONDS):
                     log.warning("toggles keep their values: %s", error)
-                    self._news.set()
+                    self._changed.set()
 
     def _read(self) -> dict[str, str]:
         values = {}
-        if _wait(self.client.exists_async(self._values, self._poke)):
-            for name in _wait(self.client.get_children_async(self._values, self._poke)):
+        if _wait(self.client.exists_async(self._values, self._on_event)):
+            for name in _wait(self.client.get_children_async(self._values, self._on_event)):
                 try:
-                    data, _ = _wait(self.client.get_async(f"{self._values}/{name}", self._poke))
+                    data, _ = _wait(self.client.get_async(f"{self._values}/{name}", self._on_event))
                 except NoNodeError:
                     continue
                 except NoAuthError:
@@ -100,31 +100,31 @@ class ZooKeeper:
                 values[unquote(name)] = (data or b"").decode(errors="replace")
         return values
 
-    def _changing(self, key: str, change: Change) -> Any:
-        changes, version = self._recorded(key)
+    def _commit_change(self, key: str, change: ToggleChange) -> Any:
+        changes, version = self._read_history(key)
         record = (
             f"{self._history}/{quote(key, safe='')}",
-            json.dumps([change, *changes][:CHANGES_KEPT]).encode(),
+            json.dumps([change, *changes][:MAX_CHANGES_KEPT]).encode(),
         )
-        both = self.client.transaction()
-        both.create(*record) if version is None else both.set_data(*record, version)
+        transaction = self.client.transaction()
+        transaction.create(*record) if version is None else transaction.set_data(*record, version)
         for name in _wait(self.client.get_children_async(self._values)):
             if unquote(name) == key:
-                both.delete(f"{self._values}/{name}")
+                transaction.delete(f"{self._values}/{name}")
         if change.value is not None:
-            both.create(f"{self._values}/{quote(key, safe='')}", change.value.encode())
-        return both.commit_async()
+            transaction.create(f"{self._values}/{quote(key, safe='')}", change.value.encode())
+        return transaction.commit_async()
 
-    def _recorded(self, key: str) -> tuple[list[Change], int | None]:
+    def _read_history(self, key: str) -> tuple[list[ToggleChange], int | None]:
         try:
             data, stat = _wait(self.client.get_async(f"{self._history}/{quote(key, safe='')}"))
         except NoNodeError:
             return [], None
-        return [Change(*each) for each in json.loads(data)], stat.version
+        return [ToggleChange(*each) for each in json.loads(data)], stat.version
 
     @contextmanager
-    def _reaching(self) -> Iterator[None]:
-        if not self.client.connected:  # or kazoo would queue a write, and make it whenever it reconnects
+    def _require_connection(self) -> Iterator[None]:
+        if not self.client.connected:  # otherwise kazoo queues a write, and sends it on reconnecting
             raise Unavailable("ZooKeeper is away")
         try:
             yield

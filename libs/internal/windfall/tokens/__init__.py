@@ -1,4 +1,4 @@
-"""JWTs: making them, and checking them. A key's type fixes its algorithm, whatever a token claims."""
+"""Signing and verifying JWTs. A key's type fixes its algorithm, whatever a token's header says."""
 
 import time
 from collections.abc import Callable, Collection
@@ -15,11 +15,13 @@ from windfall.settings import CannotStart, Settings
 from windfall.values import id_problem, is_ours
 
 ROLES = ("user", "service", "support", "admin", "internal")
-SKEW_SECONDS = 30  # for an issuer whose clock is ahead; an expiry gets none
-INTERNAL_SECONDS = 3600
+SKEW_SECONDS = 30  # allowed for an issuer whose clock is ahead, but never added to an expiry
+INTERNAL_TOKEN_SECONDS = 3600
 
 
-class Bearer(NamedTuple):
+class Principal(NamedTuple):
+    """Whom a token stands for."""
+
     subject: str
     roles: frozenset[str]
     expires: float
@@ -60,25 +62,27 @@ class Keys:
     def sign(self, subject: str, roles: Collection[str], seconds: float) -> str:
         if self._signer is None:
             raise CannotStart("to make tokens, set WINDFALL_JWT_SECRETS or WINDFALL_JWT_PRIVATE_KEY")
-        bearer = Bearer(subject, frozenset(roles), int(time.time() + seconds))
-        if problem := bearer.problem():
+        principal = Principal(subject, frozenset(roles), int(time.time() + seconds))
+        if problem := principal.problem():
             raise CannotStart(f"can't make that token: {problem}")
-        claims = {"sub": subject, "role": sorted(roles), "aud": self._audience, "exp": bearer.expires}
+        claims = {"sub": subject, "role": sorted(roles), "aud": self._audience, "exp": principal.expires}
         return jwt.encode(claims, *self._signer)
 
     def own_token(self, origin: str) -> Callable[[], str]:
         """A service's token, renewed long before it expires."""
-        token = ttl_cache(1, INTERNAL_SECONDS / 2)(lambda: self.sign(origin, ["internal"], INTERNAL_SECONDS))
+        token = ttl_cache(1, INTERNAL_TOKEN_SECONDS / 2)(
+            lambda: self.sign(origin, ["internal"], INTERNAL_TOKEN_SECONDS)
+        )
         token()  # a service that can't make one must not start
         return token
 
-    def check(self, token: str) -> Bearer:
+    def check(self, token: str) -> Principal:
         claims = self._claims(token)
         roles = claims["role"] if isinstance(claims["role"], list) else [claims["role"]]
-        bearer = Bearer(claims["sub"], frozenset(map(str, roles)), float(claims["exp"]))
-        if problem := bearer.problem():
+        principal = Principal(claims["sub"], frozenset(map(str, roles)), float(claims["exp"]))
+        if problem := principal.problem():
             raise Unauthenticated(why=problem)
-        return bearer
+        return principal
 
     def _claims(self, token: str) -> dict[str, Any]:
         for key, algorithm in self._trusted:

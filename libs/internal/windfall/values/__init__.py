@@ -49,7 +49,7 @@ def to_micros(moment: datetime) -> Micros:
 
 @cache
 def zone_names() -> set[str]:
-    return available_timezones() - {"localtime"}  # which would differ between replicas
+    return available_timezones() - {"localtime"}  # localtime could differ between replicas
 
 
 def new_id(random: Random) -> str:
@@ -57,7 +57,7 @@ def new_id(random: Random) -> str:
 
 
 def id_problem(text: str) -> str | None:
-    """Why a caller's id is refused, or None if it is sound."""
+    """Why a caller's id is refused, or None if it is valid."""
     if not text:
         return "is required"
     if len(text) > MAX_ID_LENGTH:
@@ -79,10 +79,10 @@ def is_ours(origin: str) -> bool:
 
 
 def company_account(company_id: str) -> str:
-    """What stands for a company where a user's id could. No user's starts with a space."""
+    """The account key of a company. It starts with a space, which no user id can."""
     return f" {company_id}"
 
 
 def user_and_company(account: str) -> tuple[str, str]:
-    """One of the two is empty."""
+    """Split an account key into a user id and a company id, one of which is empty."""
     return ("", account[1:]) if account.startswith(" ") else (account, "")

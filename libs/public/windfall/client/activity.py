@@ -1,3 +1,5 @@
+"""The client's methods for ActivityService."""
+
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.client.stub import Listing, Rpc, Stub
 from windfall.client.transport import Mode

@@ -1,3 +1,5 @@
+"""The client's methods for AdminService."""
+
 from windfall.api.admin.v1 import admin_pb2 as pb
 from windfall.client.stub import Listing, Rpc, Stub
 from windfall.client.transport import Mode

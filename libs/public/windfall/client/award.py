@@ -1,3 +1,5 @@
+"""The client's methods for AwardService."""
+
 from windfall.api.award.v1 import award_pb2 as pb
 from windfall.client.stub import Listing, Rpc, Stub
 from windfall.client.transport import Mode

@@ -1,3 +1,5 @@
+"""The client's methods for CreditService."""
+
 from windfall.api.credit.v1 import credit_pb2 as pb
 from windfall.client.stub import Listing, Rpc, Stub
 from windfall.client.transport import Mode

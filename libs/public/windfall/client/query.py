@@ -1,3 +1,5 @@
+"""The client's methods for QueryService."""
+
 from windfall.api.query.v1 import query_pb2 as pb
 from windfall.client.stub import Listing, Rpc, Stream, Stub
 from windfall.client.transport import Mode

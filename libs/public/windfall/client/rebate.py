@@ -1,3 +1,5 @@
+"""The client's methods for RebateService."""
+
 from windfall.api.rebate.v1 import rebate_pb2 as pb
 from windfall.client.stub import Listing, Rpc, Stub
 from windfall.client.transport import Mode

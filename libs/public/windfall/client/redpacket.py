@@ -1,3 +1,5 @@
+"""The client's methods for RedPacketService."""
+
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
 from windfall.client.stub import Listing, Rpc, Stub
 from windfall.client.transport import Mode

@@ -1,3 +1,5 @@
+"""The client's methods for StrategyService."""
+
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.client.stub import Listing, Rpc, Stub
 from windfall.client.transport import Mode

@@ -1,4 +1,4 @@
-"""Declares an RPC in one line. Its keywords are typed by its request's, and its result by the transport."""
+"""Declares a client method in one line. It takes its request's fields, and is sync or async."""
 
 import uuid
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Generator, Iterator

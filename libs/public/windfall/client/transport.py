@@ -33,13 +33,13 @@ Token: TypeAlias = str | Callable[[], str]
 
 
 def _service_config(attempts: int) -> str:
-    # Every call is safe to repeat, as each write is keyed. Other failures are answers, or ask for less load.
+    # Every write is idempotent, so any call can be retried. Other codes are answers, or ask for less load.
     retries = {
         "maxAttempts": attempts,
         "initialBackoff": "0.1s",
         "maxBackoff": "1s",
         "backoffMultiplier": 2,
-        "retryableStatusCodes": ["UNAVAILABLE", "CANCELLED"],  # a server cancels what it has not taken up
+        "retryableStatusCodes": ["UNAVAILABLE", "CANCELLED"],  # CANCELLED: shed from a server's queue
     }
     methods = [{"name": [{}], "retryPolicy": retries}] if attempts > 1 else []
     return json.dumps({"loadBalancingConfig": [{"round_robin": {}}], "methodConfig": methods})
@@ -82,7 +82,7 @@ class _Transport:
     def _open(self, address: str) -> Any:
         if self._tls is None:
             return self._grpc.insecure_channel(address, self._channel_options)
-        # Replicas that are listed by address are checked as the first of them.
+        # When replicas are listed by address, each one's certificate must name the first address.
         name = ("grpc.default_authority", address.removeprefix("ipv4:").partition(",")[0])
         return self._grpc.secure_channel(address, self._tls, [*self._channel_options, name])
 

@@ -24,18 +24,18 @@ class WindfallError(Exception):
 
 
 class Transient(WindfallError):
-    """Not an answer: the same request may succeed later."""
+    """A temporary failure: the same request may succeed later."""
 
 
 class Refusal(WindfallError):
-    """An answer: the request was understood and turned down."""
+    """A definite answer: the request was understood and refused."""
 
     code = "FAILED_PRECONDITION"
 
 
 T = TypeVar("T")
 Outcome: TypeAlias = T | WindfallError
-"""What one request of a batch came to."""
+"""The result of one request of a batch, or its error."""
 
 
 def unwrap(outcome: Outcome[T]) -> T:

@@ -15,8 +15,8 @@ from windfall.cli import audit, services
 from windfall.cli.background import Background
 from windfall.cli.connecting import connect
 from windfall.cli.demo.journey import journey
-from windfall.cli.demo.story import Story
 from windfall.cli.demo.traffic import play_until
+from windfall.cli.demo.transcript import Transcript
 from windfall.cli.options import AsJson, print_json
 from windfall.runtime.auditor import Auditor
 from windfall.runtime.node import Node
@@ -33,18 +33,18 @@ def demo(
     as_json: AsJson = False,
 ) -> None:
     """Walk the whole journey, from a red packet to a delivered prize, and check each step."""
-    story = Story(quiet=as_json)
-    with ExitStack() as held:
-        node = None if target else held.enter_context(_throwaway_suite())
-        client = held.enter_context(connect(node.address if node else target, origin="demo"))
-        journey(client, story)
+    transcript = Transcript(quiet=as_json)
+    with ExitStack() as stack:
+        node = None if target else stack.enter_context(_throwaway_suite())
+        client = stack.enter_context(connect(node.address if node else target, origin="demo"))
+        journey(client, transcript)
         if node:
-            _audit(node.settings, story)
+            _audit(node.settings, transcript)
         if keep:
             stopped = _on_signal()
-            _tell_where(node, story)
+            _show_addresses(node, transcript)
         if as_json:
-            print_json(story.chapters)
+            print_json(transcript.sections)
         if keep:
             sys.stdout.flush()
             play_until(stopped, client)
@@ -58,26 +58,26 @@ def _throwaway_suite() -> Iterator[Node]:
         yield background.start(Node(settings, suite))
 
 
-def _audit(settings: Settings, story: Story) -> None:
-    story.chapter("The audit")
+def _audit(settings: Settings, transcript: Transcript) -> None:
+    transcript.start_section("The audit")
     with closing(Auditor(settings, services.load())) as auditor:
         report = auditor.audit(AUDIT_WAIT_SECONDS)
     if report.breaches:
         audit.show(report)
-    story.confirm(
+    transcript.check(
         report.is_proven,
         f"{len(report.checked)} checks of {sum(report.checked.values()):,} facts find no breach.",
     )
 
 
-def _tell_where(node: Node | None, story: Story) -> None:
-    story.chapter("Made-up players go on until Ctrl-C")
+def _show_addresses(node: Node | None, transcript: Transcript) -> None:
+    transcript.start_section("Made-up players go on until Ctrl-C")
     if node:
-        story.tell(f"The board:   http://{node.web_address}/board?span=5m")
-        story.tell(f"The winners: http://{node.web_address}/winners?activity=spring")
-        story.tell(f"gRPC:        {node.address}")
+        transcript.say(f"The board:   http://{node.web_address}/board?span=5m")
+        transcript.say(f"The winners: http://{node.web_address}/winners?activity=spring")
+        transcript.say(f"gRPC:        {node.address}")
     else:
-        story.tell("The board is at /board on the query service's WINDFALL_WEB_LISTEN.")
+        transcript.say("The board is at /board on the query service's WINDFALL_WEB_LISTEN.")
 
 
 def _on_signal() -> Event:

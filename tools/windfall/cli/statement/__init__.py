@@ -7,7 +7,7 @@ import typer
 from windfall.cli.connecting import connect
 from windfall.cli.options import AsCsv, AsJson, Target, err, print_json
 from windfall.cli.period import From, Timezone, To, read_period
-from windfall.cli.statement.books import draw_up
+from windfall.cli.statement.build import build_statement
 from windfall.cli.statement.show import show, show_csv
 
 TIMEOUT_SECONDS = 3600  # each service reads its whole tables
@@ -26,9 +26,9 @@ def statement(
     """Show a campaign's money, its prizes and what is to be shipped. Exits with 1 unless it balances."""
     period = read_period(begins, ends, timezone)
     with connect(target, timeout=TIMEOUT_SECONDS) as client, err.status("Adding up the records"):
-        drawn_up = draw_up(client, campaign, *period)
-    (print_json if as_json else show_csv if as_csv else show)(drawn_up)
-    for fault in drawn_up.faults:
+        result = build_statement(client, campaign, *period)
+    (print_json if as_json else show_csv if as_csv else show)(result)
+    for fault in result.faults:
         err.print(f"It does not balance: {fault}. `windfall audit` names the rows.", style="red")
-    if drawn_up.faults:
+    if result.faults:
         raise typer.Exit(EXIT_UNBALANCED)

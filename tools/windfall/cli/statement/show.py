@@ -5,7 +5,7 @@ from dataclasses import asdict, astuple, fields
 from windfall.api.award.v1.award_pb2 import Address, Win
 from windfall.cli.options import money, out, print_table
 from windfall.cli.spreadsheet import print_csv
-from windfall.cli.statement.books import Flow, Statement
+from windfall.cli.statement.build import Flow, Statement
 
 _AMOUNTS = [field.name for field in fields(Flow)][2:]
 _ADDRESS = list(Address.DESCRIPTOR.fields_by_name)

@@ -6,7 +6,7 @@ import typer
 
 from windfall.cli.connecting import connect
 from windfall.cli.options import AsJson, Target, print_json
-from windfall.cli.user.dossier import look_up, recent
+from windfall.cli.user.history import recent_history, request_history
 from windfall.cli.user.show import show
 
 
@@ -19,5 +19,9 @@ def user(
 ) -> None:
     """Answer "where is my prize?": a user's credit, quota, rebates, draws, wins and ledger entries."""
     with connect(target) as client:
-        dossier = look_up(client, user_id, request_id) if request_id else recent(client, user_id, limit)
-    (print_json if as_json else show)(dossier)
+        history = (
+            request_history(client, user_id, request_id)
+            if request_id
+            else recent_history(client, user_id, limit)
+        )
+    (print_json if as_json else show)(history)

@@ -1,4 +1,4 @@
-"""A dossier on one screen."""
+"""Prints a user's history on one screen."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,25 +8,28 @@ from windfall.api.award.v1 import award_pb2
 from windfall.api.credit.v1.credit_pb2 import Entry
 from windfall.api.rebate.v1.rebate_pb2 import RebateOrder, Reward, RewardState
 from windfall.api.strategy.v1 import strategy_pb2
-from windfall.cli.options import enum_word, moment, money, out, plain, print_table
-from windfall.cli.user.dossier import Dossier, Drawn
+from windfall.cli.options import enum_word, moment, money, out, print_table, printable
+from windfall.cli.user.history import DrawDetails, UserHistory
 
 Row = Sequence[object]
 
 
-def show(dossier: Dossier) -> None:
-    balances = ", ".join(money(each.balance, each.unit) for each in dossier.balances) or "no credit"
-    subject = f"request {dossier.request_id}" if dossier.request_id else balances
-    out.print(plain(f"{dossier.user_id}: {subject}"), style="bold")
-    if dossier.request_id and not dossier.footprints:
+def show(history: UserHistory) -> None:
+    balances = ", ".join(money(each.balance, each.unit) for each in history.balances) or "no credit"
+    subject = f"request {history.request_id}" if history.request_id else balances
+    out.print(printable(f"{history.user_id}: {subject}"), style="bold")
+    if history.request_id and not history.footprints:
         out.print("Nothing is on record: it never arrived, or was refused before it changed anything.")
     tables: list[tuple[Sequence[str], Sequence[Row]]] = [
-        (["call", "origin", "state", "time", "id"], list(map(_footprint, dossier.footprints))),
-        (["activity", "draws left", "for today", "used", "state"], list(map(_quota, dossier.quotas))),
-        (["behaviour", "day", "streak", "amount", "rewards"], list(map(_order, dossier.orders))),
-        (["SKU", "time", "draws", "price", "state"], list(map(_sku, dossier.skus))),
-        (["draw", "time", "won", "why", "delivery", "ledger entry", "id"], list(map(_draw, dossier.draws))),
-        (["other entries", "time", "amount", "balance", "for", "id"], list(map(_entry, dossier.entries))),
+        (["call", "origin", "state", "time", "id"], list(map(_request_row, history.footprints))),
+        (["activity", "draws left", "for today", "used", "state"], list(map(_quota_row, history.quotas))),
+        (["behaviour", "day", "streak", "amount", "rewards"], list(map(_order_row, history.orders))),
+        (["SKU", "time", "draws", "price", "state"], list(map(_sku_row, history.skus))),
+        (
+            ["draw", "time", "won", "why", "delivery", "ledger entry", "id"],
+            list(map(_draw_row, history.draws)),
+        ),
+        (["other entries", "time", "amount", "balance", "for", "id"], list(map(_entry_row, history.entries))),
     ]
     for headings, rows in tables:
         if rows:
@@ -34,16 +37,16 @@ def show(dossier: Dossier) -> None:
             print_table(headings, rows)
 
 
-def _footprint(each: Footprint) -> Row:
+def _request_row(each: Footprint) -> Row:
     return each.rpc, each.origin, each.state, moment(each.create_time), each.ids[0] if each.ids else ""
 
 
-def _quota(each: ActivityQuota) -> Row:
+def _quota_row(each: ActivityQuota) -> Row:
     quota = each.quota
     return each.activity_id, quota.total_left, quota.day_left, quota.total_used, each.why_shut or "open"
 
 
-def _order(order: RebateOrder) -> Row:
+def _order_row(order: RebateOrder) -> Row:
     rewards = "; ".join(_reward(reward, order) for reward in order.rewards) or "none"
     return order.behavior, order.day, order.streak or "", order.amount or "", rewards
 
@@ -60,7 +63,7 @@ def _reward(reward: Reward, order: RebateOrder) -> str:
     return f"{what} ({', '.join(filter(None, facts))})"
 
 
-def _sku(order: SkuOrder) -> Row:
+def _sku_row(order: SkuOrder) -> Row:
     state = ": ".join(filter(None, [enum_word(SkuOrderState, order.state), order.failure.message]))
     return (
         order.sku_id,
@@ -71,21 +74,21 @@ def _sku(order: SkuOrder) -> Row:
     )
 
 
-def _draw(drawn: Drawn) -> Row:
-    draw, result = drawn.draw, drawn.draw.result
+def _draw_row(details: DrawDetails) -> Row:
+    draw, result = details.draw, details.draw.result
     name, time = f"{draw.activity_id} #{result.draw_number}", moment(draw.draw_time)
     if not draw.finished:
         return name, time, "", "not finished yet", "", "", result.draw_id
     won = f"{result.award_id}, {money(result.amount, result.unit)}" if result.amount else result.award_id
-    owed = result.amount or (drawn.win and drawn.win.amount)
-    entry = drawn.entry.id if drawn.entry else "on its way" if owed else ""
-    return name, time, won, "; ".join(_why(draw.decision)), _delivery(drawn.win), entry, result.draw_id
+    owed = result.amount or (details.win and details.win.amount)
+    entry = details.entry.id if details.entry else "on its way" if owed else ""
+    return name, time, won, "; ".join(_why(draw.decision)), _delivery(details.win), entry, result.draw_id
 
 
 def _why(decision: strategy_pb2.Decision) -> Iterator[str]:
     picker = enum_word(strategy_pb2.Picker, decision.picker)
-    turned_down = decision.failed_rules or decision.over_budget_award_ids
-    yield f"{picker} picked {decision.candidate_prize_id}" if turned_down else picker
+    was_rejected = decision.failed_rules or decision.over_budget_award_ids
+    yield f"{picker} picked {decision.candidate_prize_id}" if was_rejected else picker
     for rule in decision.failed_rules:
         if rule != "stock":
             yield "locked" if rule == "unlock" else f"failed {rule}"
@@ -102,6 +105,6 @@ def _delivery(win: award_pb2.Win | None) -> str:
     )
 
 
-def _entry(entry: Entry) -> Row:
+def _entry_row(entry: Entry) -> Row:
     amounts = money(entry.amount, entry.unit), money(entry.balance, entry.unit)
     return entry.source.kind, moment(entry.create_time), *amounts, entry.reason or entry.source.id, entry.id

@@ -1,4 +1,4 @@
-"""AdminService's dead letters."""
+"""AdminService's RPCs that list, replay and discard dead letters."""
 
 import logging
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from windfall.events import Consumer
 from windfall.rpc import Call, Fields, Page, timestamp
 from windfall.runtime.admin.reports import Running
 from windfall.runtime.service import App
-from windfall.store import Tx
+from windfall.store import Tx, metric_label
 from windfall.store.schema import DeadLetter, dead_letters
 
 log = logging.getLogger(__name__)
@@ -31,10 +31,10 @@ class DeadLetters:
     async def list_dead_letters(
         self, call: Call, request: pb.ListDeadLettersRequest
     ) -> pb.ListDeadLettersResponse:
-        given = Fields(request)
-        _, app = self.running.named(given)
+        fields = Fields(request)
+        _, app = self.running.named(fields)
         states = {number: state for state, number in _STATES.items()}
-        where = [dead_letters.c.state == given.choice("state", states)] if request.state else []
+        where = [dead_letters.c.state == fields.choice("state", states)] if request.state else []
         rows, token = await Page(request).fetch(
             app.store.catalog, dead_letters, *where, order=["created_at", "id"]
         )
@@ -66,21 +66,24 @@ class DeadLetters:
         return pb.DiscardDeadLetterResponse(dead_letter=await self._resolve(request, wanted))
 
     async def _find(self, request: Any) -> DeadLetter:
-        given = Fields(request)
-        _, app = self.running.named(given)
-        letter = await app.store.catalog.get(dead_letters, (given.id("dead_letter_id"),))
+        fields = Fields(request)
+        _, app = self.running.named(fields)
+        letter = await app.store.catalog.get(dead_letters, (fields.id("dead_letter_id"),))
         if letter is None:
             raise NotFound(kind="dead letter", id=request.dead_letter_id)
         return letter
 
     async def _resolve(self, request: Any, wanted: DeadLetter) -> pb.DeadLetter:
-        letter = await self.running.apps[request.service].store.catalog.write(resolve, wanted, critical=True)
+        letter = await self.running.apps[request.service].store.catalog.write(
+            _resolve_dead_letters, wanted, critical=True
+        )
         log.info("%s's dead letter %s is %s, by %s", request.service, letter.id, letter.state, letter.actor)
         return _message(request, letter)
 
 
-def resolve(tx: Tx, wanted: list[DeadLetter]) -> list[DeadLetter]:
-    """A replay is the last word: the event has had its effect, whatever was decided before."""
+@metric_label("resolve")
+def _resolve_dead_letters(tx: Tx, wanted: list[DeadLetter]) -> list[DeadLetter]:
+    """Record that each was replayed or discarded. Replayed is final, as the event has had its effect."""
     tx.lock(dead_letters, [(each.id,) for each in wanted])
 
     def step(letter: DeadLetter) -> DeadLetter:
@@ -92,10 +95,10 @@ def resolve(tx: Tx, wanted: list[DeadLetter]) -> list[DeadLetter]:
 
 
 def _reason(request: Any) -> str:
-    given = Fields(request)
-    if not given.text("reason").strip():
-        raise given.invalid("reason", "is required")
-    return given.text("reason")
+    fields = Fields(request)
+    if not fields.text("reason").strip():
+        raise fields.invalid("reason", "is required")
+    return fields.text("reason")
 
 
 def _message(request: Any, letter: DeadLetter) -> pb.DeadLetter:

@@ -1,4 +1,4 @@
-"""AdminService's reports. Its other RPCs are with toggles and dead letters."""
+"""AdminService's RPCs that read a service's records: SumRecords and FindRequest."""
 
 import asyncio
 from collections import Counter
@@ -23,8 +23,8 @@ class Running:
     services: Mapping[str, Service]
     apps: Mapping[str, App]
 
-    def named(self, given: Fields) -> tuple[Service, App]:
-        if (name := given.id("service")) not in self.apps:
+    def named(self, fields: Fields) -> tuple[Service, App]:
+        if (name := fields.id("service")) not in self.apps:
             raise NotFound(kind="service in this process", id=name)
         return self.services[name], self.apps[name]
 
@@ -34,11 +34,11 @@ class Records:
     running: Running
 
     async def sum_records(self, call: Call, request: pb.SumRecordsRequest) -> pb.SumRecordsResponse:
-        given = Fields(request)
-        service, app = self.running.named(given)
-        ends = given.time("end_time")
+        fields = Fields(request)
+        service, app = self.running.named(fields)
+        ends = fields.time("end_time")
         ends = min(MAX_INT64 if ends is None else ends, app.clock())
-        period = Period(given.id("campaign"), given.time("begin_time") or 0, ends)
+        period = Period(fields.id("campaign"), fields.time("begin_time") or 0, ends)
         records: Counter[tuple[str, str, tuple[str, ...]]] = Counter()
         amounts = records.copy()
         for database in app.store.shards:
@@ -52,9 +52,9 @@ class Records:
         return pb.SumRecordsResponse(figures=figures, end_time=timestamp(ends))
 
     async def find_request(self, call: Call, request: pb.FindRequestRequest) -> pb.FindRequestResponse:
-        given = Fields(request)
-        service, app = self.running.named(given)
-        wanted = given.id("user_id"), given.id("request_id")
+        fields = Fields(request)
+        service, app = self.running.named(fields)
+        wanted = fields.id("user_id"), fields.id("request_id")
         found = await asyncio.gather(
             *(
                 shard.read(lambda view: list(service.find_request(view, *wanted)))

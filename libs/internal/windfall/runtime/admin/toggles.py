@@ -1,4 +1,4 @@
-"""A process's toggles: following their source, outlasting it, and the admin RPCs that change them."""
+"""Loads a process's toggles, keeps a copy in SQL, and serves AdminService's toggle RPCs."""
 
 import asyncio
 import json
@@ -9,12 +9,12 @@ from windfall.api.admin.v1 import admin_pb2 as pb
 from windfall.errors import NotFound, Unavailable
 from windfall.rpc import Call, Fields, Page, timestamp
 from windfall.settings import Settings
-from windfall.store import Database, Tx
-from windfall.store.schema import Memo, memos
-from windfall.toggles import Change, Source, Toggles
-from windfall.toggles.declared import DECLARED, find, tidy
-from windfall.toggles.file import Folder
-from windfall.toggles.zookeeper import ZooKeeper
+from windfall.store import Database, Tx, metric_label
+from windfall.store.schema import SavedValue, memos
+from windfall.toggles import ToggleChange, Toggles, ToggleSource
+from windfall.toggles.declared import DECLARED, find, normalize
+from windfall.toggles.file import FileSource
+from windfall.toggles.zookeeper import ZooKeeperSource
 from windfall.values import MAX_NOTE_LENGTH, Clock
 
 log = logging.getLogger(__name__)
@@ -23,23 +23,23 @@ log = logging.getLogger(__name__)
 class ToggleAdmin:
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self.toggles = Toggles()
-        self.source: Source | None = None
+        self.source: ToggleSource | None = None
         if settings.data or settings.zookeeper:
-            self.source = Folder(settings.data) if settings.data else ZooKeeper(settings)
+            self.source = FileSource(settings.data) if settings.data else ZooKeeperSource(settings)
         self._clock = clock
 
     async def start(self, catalog: Database) -> None:
-        """From the values last seen, so that a restart while ZooKeeper is down lifts no degradation."""
+        """Start from the copy in SQL, so that a restart while ZooKeeper is down resets no toggle."""
         self._catalog = catalog
-        memo = await catalog.get(memos, ("toggles",)) if self.source else None
-        self.toggles.apply(json.loads(memo.text) if memo else {})
-        self._saved = self.toggles.texts if isinstance(self.source, ZooKeeper) else None
+        saved = await catalog.get(memos, ("toggles",)) if self.source else None
+        self.toggles.apply(json.loads(saved.text) if saved else {})
+        self._saved = self.toggles.texts if isinstance(self.source, ZooKeeperSource) else None
         if self.source:
             await asyncio.to_thread(self.source.watch, self.toggles.apply)
 
     async def save(self) -> bool:
         if self._saved is not None and self._saved != (texts := self.toggles.texts):
-            await self._catalog.write(_save, Memo("toggles", json.dumps(texts)), critical=True)
+            await self._catalog.write(_save_values, SavedValue("toggles", json.dumps(texts)), critical=True)
             self._saved = texts
         return False
 
@@ -48,9 +48,9 @@ class ToggleAdmin:
             await asyncio.to_thread(self.source.close)
 
     async def list_toggles(self, call: Call, request: pb.ListTogglesRequest) -> pb.ListTogglesResponse:
-        every = dict.fromkeys([*DECLARED, *sorted(self.toggles.texts | self.toggles.ignored)])
-        keys, token = Page(request).cut(list(every))
-        return pb.ListTogglesResponse(toggles=map(self._shown, keys), next_page_token=token)
+        all_keys = dict.fromkeys([*DECLARED, *sorted(self.toggles.texts | self.toggles.ignored)])
+        keys, token = Page(request).cut(list(all_keys))
+        return pb.ListTogglesResponse(toggles=map(self._toggle_message, keys), next_page_token=token)
 
     async def get_toggle(self, call: Call, request: pb.GetToggleRequest) -> pb.GetToggleResponse:
         key, changes = find(_key(Fields(request))).key, []
@@ -61,16 +61,16 @@ class ToggleAdmin:
             pb.ToggleChange(value=value, actor=actor, reason=reason, change_time=timestamp(moment))
             for value, actor, reason, moment in changes
         ]
-        return pb.GetToggleResponse(toggle=self._shown(key), changes=history)
+        return pb.GetToggleResponse(toggle=self._toggle_message(key), changes=history)
 
     async def set_toggle(self, call: Call, request: pb.SetToggleRequest) -> pb.SetToggleResponse:
-        given = Fields(request)
-        toggle, value = find(_key(given)), tidy(given.text("value"))
+        fields = Fields(request)
+        toggle, value = find(_key(fields)), normalize(fields.text("value"))
         try:
             toggle.parse(value)
         except ValueError as problem:
-            raise given.invalid("value", str(problem)) from None
-        await self._change(call, given, value)
+            raise fields.invalid("value", str(problem)) from None
+        await self._change(call, fields, value)
         return pb.SetToggleResponse()
 
     async def unset_toggle(self, call: Call, request: pb.UnsetToggleRequest) -> pb.UnsetToggleResponse:
@@ -79,27 +79,28 @@ class ToggleAdmin:
         await self._change(call, Fields(request), None)
         return pb.UnsetToggleResponse()
 
-    async def _change(self, call: Call, given: Fields, value: str | None) -> None:
-        key, change = _key(given), Change(value, call.origin, given.text("reason"), self._clock())
+    async def _change(self, call: Call, fields: Fields, value: str | None) -> None:
+        key, change = _key(fields), ToggleChange(value, call.origin, fields.text("reason"), self._clock())
         if self.source is None:
             raise Unavailable("toggles need WINDFALL_ZOOKEEPER")
         await asyncio.to_thread(self.source.write, key, change)
         log.info("%s set toggle %s to %s", call.origin or "someone", key, value or "its default")
 
-    def _shown(self, key: str) -> pb.Toggle:
-        shown = pb.Toggle(
+    def _toggle_message(self, key: str) -> pb.Toggle:
+        message = pb.Toggle(
             key=key, overridden=key in self.toggles.texts, problem=self.toggles.ignored.get(key, "")
         )
         with suppress(NotFound):
             toggle = find(key)
-            shown.default_value, shown.description = toggle.default, toggle.description
-            shown.value = self.toggles.texts.get(key, toggle.default)
-        return shown
+            message.default_value, message.description = toggle.default, toggle.description
+            message.value = self.toggles.texts.get(key, toggle.default)
+        return message
 
 
-def _key(given: Fields) -> str:
-    return given.text("key", MAX_NOTE_LENGTH) or given.id("key")
+def _key(fields: Fields) -> str:
+    return fields.text("key", MAX_NOTE_LENGTH) or fields.id("key")
 
 
-def _save(tx: Tx, latest: list[Memo]) -> list[Memo]:
-    return [tx.put(memos, memo) for memo in latest]
+@metric_label("save")
+def _save_values(tx: Tx, latest: list[SavedValue]) -> list[SavedValue]:
+    return [tx.put(memos, saved) for saved in latest]

@@ -1,3 +1,5 @@
+"""Alembic's entry point. `migrating` passes it the connection and the version table."""
+
 from alembic import context
 
 attributes = context.config.attributes

@@ -30,8 +30,9 @@ class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType],
     ROLE_UNSPECIFIED: _Role.ValueType  # 0
     """Never granted."""
     ROLE_USER: _Role.ValueType  # 1
-    """An end user's app. It acts only as its token's subject, and can't set a company, a funder, a scope,
-    a source or a campaign to count money under. Each request marks those fields with a FieldAccess.
+    """An end user's app. It acts only as its token's subject, and can't set a company, a funder, a scope, a
+    source or the campaign that an entry is counted under. Each request marks those fields with a
+    FieldAccess.
     """
     ROLE_SERVICE: _Role.ValueType  # 2
     """A back end that is trusted to act for any user."""
@@ -48,8 +49,9 @@ class Role(_Role, metaclass=_RoleEnumTypeWrapper):
 ROLE_UNSPECIFIED: Role.ValueType  # 0
 """Never granted."""
 ROLE_USER: Role.ValueType  # 1
-"""An end user's app. It acts only as its token's subject, and can't set a company, a funder, a scope,
-a source or a campaign to count money under. Each request marks those fields with a FieldAccess.
+"""An end user's app. It acts only as its token's subject, and can't set a company, a funder, a scope, a
+source or the campaign that an entry is counted under. Each request marks those fields with a
+FieldAccess.
 """
 ROLE_SERVICE: Role.ValueType  # 2
 """A back end that is trusted to act for any user."""

@@ -33,23 +33,23 @@ class _ActivityStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Activit
     ACTIVITY_STATE_UNSPECIFIED: _ActivityState.ValueType  # 0
     """In a Put, the same as open. Never returned."""
     ACTIVITY_STATE_DRAFT: _ActivityState.ValueType  # 1
-    """It is being prepared, and takes none."""
+    """It is being prepared, and accepts none."""
     ACTIVITY_STATE_OPEN: _ActivityState.ValueType  # 2
-    """It takes them inside its window."""
+    """It accepts them between its begin_time and its end_time."""
     ACTIVITY_STATE_CLOSED: _ActivityState.ValueType  # 3
-    """It takes no new ones. Those already recorded are finished."""
+    """It accepts no new ones. Those already recorded are finished."""
 
 class ActivityState(_ActivityState, metaclass=_ActivityStateEnumTypeWrapper):
-    """Whether an activity takes draws and exchanges."""
+    """Whether an activity accepts draws and exchanges."""
 
 ACTIVITY_STATE_UNSPECIFIED: ActivityState.ValueType  # 0
 """In a Put, the same as open. Never returned."""
 ACTIVITY_STATE_DRAFT: ActivityState.ValueType  # 1
-"""It is being prepared, and takes none."""
+"""It is being prepared, and accepts none."""
 ACTIVITY_STATE_OPEN: ActivityState.ValueType  # 2
-"""It takes them inside its window."""
+"""It accepts them between its begin_time and its end_time."""
 ACTIVITY_STATE_CLOSED: ActivityState.ValueType  # 3
-"""It takes no new ones. Those already recorded are finished."""
+"""It accepts no new ones. Those already recorded are finished."""
 Global___ActivityState: _TypeAlias = ActivityState  # noqa: Y015
 
 class _SkuOrderState:
@@ -65,12 +65,12 @@ class _SkuOrderStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SkuOrde
     SKU_ORDER_STATE_COMPLETED: _SkuOrderState.ValueType  # 2
     """Its draws were added. Final."""
     SKU_ORDER_STATE_CANCELLING: _SkuOrderState.ValueType  # 3
-    """It has failed, and its credit and stock are on their way back."""
+    """It has failed, and its credit and stock are being returned."""
     SKU_ORDER_STATE_CANCELLED: _SkuOrderState.ValueType  # 4
     """It has failed, and cost nothing. Final."""
 
 class SkuOrderState(_SkuOrderState, metaclass=_SkuOrderStateEnumTypeWrapper):
-    """How far a grant or an exchange has come."""
+    """The state of a grant or an exchange."""
 
 SKU_ORDER_STATE_UNSPECIFIED: SkuOrderState.ValueType  # 0
 """Never sent."""
@@ -79,14 +79,14 @@ SKU_ORDER_STATE_RECORDED: SkuOrderState.ValueType  # 1
 SKU_ORDER_STATE_COMPLETED: SkuOrderState.ValueType  # 2
 """Its draws were added. Final."""
 SKU_ORDER_STATE_CANCELLING: SkuOrderState.ValueType  # 3
-"""It has failed, and its credit and stock are on their way back."""
+"""It has failed, and its credit and stock are being returned."""
 SKU_ORDER_STATE_CANCELLED: SkuOrderState.ValueType  # 4
 """It has failed, and cost nothing. Final."""
 Global___SkuOrderState: _TypeAlias = SkuOrderState  # noqa: Y015
 
 @_typing.final
 class Activity(_message.Message):
-    """A raffle: a strategy, a time, and the ways to get draws."""
+    """A raffle: a strategy, a time window, and the ways to get draws."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -150,10 +150,10 @@ class Activity(_message.Message):
     there is a cap count against it.
     """
     free_per_day: _builtins.int
-    """Draws that every user has each day for nothing. They lapse when the day ends. 0 to 1,000,000."""
+    """Free draws that every user has each day. They expire when the day ends. 0 to 1,000,000."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The caller's own facts: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
+        """The caller's own data: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
 
     @_builtins.property
     def begin_time(self) -> _timestamp_pb2.Timestamp:
@@ -258,7 +258,9 @@ class Sku(_message.Message):
     draws: _builtins.int
     """Required. What it adds to the user's total. 1 to 1,000,000."""
     per_day: _builtins.int
-    """What it adds, for good, to the most that the user may draw in a day. 0 to 1,000,000. Default: draws."""
+    """What it adds, permanently, to the number of draws that the user may make in a day. 0 to 1,000,000.
+    Default: draws.
+    """
     per_month: _builtins.int
     """The same for a month. 0 to 1,000,000. Default: draws."""
     price: _builtins.int
@@ -270,7 +272,7 @@ class Sku(_message.Message):
     been taken. Default: no limit. Only what is issued while there is a limit counts as taken.
     """
     today_only: _builtins.bool
-    """If true, its draws lapse at the end of the day on which they are added. They stand outside the
+    """If true, its draws expire at the end of the day on which they are added. They don't count against the
     day's and the month's caps, so per_day and per_month must not be set.
     """
     purchase_limit: _builtins.int
@@ -279,7 +281,7 @@ class Sku(_message.Message):
     """
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The caller's own facts: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
+        """The caller's own data: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
 
     def __init__(
         self,
@@ -323,8 +325,9 @@ Global___Sku: _TypeAlias = Sku  # noqa: Y015
 
 @_typing.final
 class Quota(_message.Message):
-    """A user's draws in one activity. They are of three kinds, used in this order so that those which
-    lapse go first: the day's free draws, draws from today_only SKUs, and lasting draws from other SKUs.
+    """A user's draws in one activity. They are of three kinds, used in this order so that those which expire go
+    first: the day's free draws, draws from today_only SKUs, and lasting draws, which come from other SKUs
+    and never expire.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -344,7 +347,7 @@ class Quota(_message.Message):
     LASTING_LEFT_FIELD_NUMBER: _builtins.int
     DAILY_LIMIT_FIELD_NUMBER: _builtins.int
     total_left: _builtins.int
-    """Draws not yet used or lapsed: free_left + today_only_left + lasting_left."""
+    """Draws not yet used or expired: free_left + today_only_left + lasting_left."""
     day_left: _builtins.int
     """How many of them can be used today, within the caps and the activity's daily limit."""
     month_left: _builtins.int
@@ -401,7 +404,7 @@ Global___Quota: _TypeAlias = Quota  # noqa: Y015
 
 @_typing.final
 class Pause(_message.Message):
-    """An operator's stop on an activity."""
+    """An operator's pause of an activity."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -448,7 +451,7 @@ class DrawResult(_message.Message):
     draw_id: _builtins.str
     """Unique among all draws. The award service keeps the win under this id."""
     draw_number: _builtins.int
-    """Its place among the user's draws in this activity, from 1."""
+    """Its position among the user's draws in this activity, from 1."""
     prize_id: _builtins.str
     """The prize on the wheel. For an award that only a rule gives, the award's id."""
     award_id: _builtins.str
@@ -592,7 +595,7 @@ class DrawResponse(_message.Message):
     RESULTS_FIELD_NUMBER: _builtins.int
     REPLAYED_FIELD_NUMBER: _builtins.int
     replayed: _builtins.bool
-    """True if an earlier copy of the request took the quota."""
+    """True if this is a retry of a request that had already taken the quota."""
     @_builtins.property
     def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___DrawResult]:
         """One for each draw, by draw number."""
@@ -643,7 +646,7 @@ class BatchDrawResponse(_message.Message):
 
     @_typing.final
     class Result(_message.Message):
-        """What one request came to."""
+        """The outcome of one request."""
 
         DESCRIPTOR: _descriptor.Descriptor
 
@@ -730,7 +733,7 @@ class GrantDrawsResponse(_message.Message):
     ORDER_ID_FIELD_NUMBER: _builtins.int
     ACTIVITY_ID_FIELD_NUMBER: _builtins.int
     replayed: _builtins.bool
-    """True if this repeats the answer to an earlier copy of the request."""
+    """True if the request is a retry, and this is its previous result."""
     order_id: _builtins.str
     """The order that added the draws."""
     activity_id: _builtins.str
@@ -798,7 +801,7 @@ class ExchangeResponse(_message.Message):
     PRICE_FIELD_NUMBER: _builtins.int
     UNIT_FIELD_NUMBER: _builtins.int
     replayed: _builtins.bool
-    """True if this repeats the answer to an earlier copy of the request."""
+    """True if the request is a retry, and this is its previous result."""
     order_id: _builtins.str
     """The order that added the draws. The ledger entry's source is ("exchange", order_id)."""
     activity_id: _builtins.str
@@ -866,8 +869,8 @@ class GetQuotaResponse(_message.Message):
     WHY_SHUT_FIELD_NUMBER: _builtins.int
     DRAW_CAP_LEFT_FIELD_NUMBER: _builtins.int
     why_shut: _builtins.str
-    """Why the activity takes no draws now: "draft", "closed", "not_begun", "ended" or "paused".
-    Empty if it is open.
+    """Why the activity accepts no draws now: "draft", "closed", "not_begun", "ended" or "paused". Empty if it
+    is open.
     """
     draw_cap_left: _builtins.int
     """How many draws the activity's draw_cap leaves for all users together. Not set if there is no cap."""
@@ -877,7 +880,7 @@ class GetQuotaResponse(_message.Message):
 
     @_builtins.property
     def day_end_time(self) -> _timestamp_pb2.Timestamp:
-        """When the day ends: free and today-only draws lapse, and the day's counts start again."""
+        """When the day ends: free and today-only draws expire, and the day's counts start again."""
 
     def __init__(
         self,
@@ -933,7 +936,7 @@ Global___ListPrizesRequest: _TypeAlias = ListPrizesRequest  # noqa: Y015
 
 @_typing.final
 class WheelPrize(_message.Message):
-    """A place on the wheel."""
+    """A prize on the wheel, which is the list of prizes that users are shown."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -977,7 +980,7 @@ class WheelPrize(_message.Message):
     draws_to_unlock: _builtins.int
     """How many more draws the user must make today to unlock it."""
     sold_out: _builtins.bool
-    """True if its stock has run out, for good or until next_release_time."""
+    """True if its stock has run out, permanently or until next_release_time."""
     description: _builtins.str
     """The prize's own description, or else its award's."""
     image: _builtins.str
@@ -1384,7 +1387,7 @@ class PutActivityRequest(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
-    """Put it only if this is still its etag. Default: put it whatever is there."""
+    """Store it only if this is still its etag. Default: store it unconditionally."""
     validate_only: _builtins.bool
     """Check everything except that the strategy exists, and change nothing."""
     @_builtins.property
@@ -1696,7 +1699,7 @@ Global___CountDrawsRequest: _TypeAlias = CountDrawsRequest  # noqa: Y015
 
 @_typing.final
 class DrawCount(_message.Message):
-    """How many draws came out one way."""
+    """How many draws had one outcome."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1707,7 +1710,7 @@ class DrawCount(_message.Message):
     picker: _strategy_pb2.Picker.ValueType
     """What picked the candidate."""
     candidate_prize_id: _builtins.str
-    """The prize that was picked, before the rules judged it."""
+    """The prize that was picked, before the rules were applied to it."""
     prize_id: _builtins.str
     """The prize that was won."""
     draws: _builtins.int
@@ -1737,7 +1740,7 @@ class CountDrawsResponse(_message.Message):
     COUNTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def counts(self) -> _containers.RepeatedCompositeFieldContainer[Global___DrawCount]:
-        """One for each way that a draw has come out, by picker, candidate and prize."""
+        """One for each outcome that has occurred, by picker, candidate and prize."""
 
     def __init__(
         self,
@@ -1780,7 +1783,7 @@ Global___DrainVersionRequest: _TypeAlias = DrainVersionRequest  # noqa: Y015
 
 @_typing.final
 class DrainVersionResponse(_message.Message):
-    """What still holds a version."""
+    """The draws that still use a version."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1973,7 +1976,7 @@ class SkuOrder(_message.Message):
     unit: _builtins.str
     """The unit of price. Empty for a grant."""
     state: Global___SkuOrderState.ValueType
-    """How far it has come."""
+    """Its state."""
     refunded: _builtins.int
     """The credit that was spent and then given back."""
     origin: _builtins.str

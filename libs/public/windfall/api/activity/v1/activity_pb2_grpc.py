@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class ActivityServiceStub:
-    """Raffles as users meet them: when one is open, how draws are earned or bought, and the draw itself.
+    """Runs raffles: when each is open, how users earn or buy draws, and the draws themselves.
     """
 
     def __init__(self, channel):
@@ -138,49 +138,55 @@ class ActivityServiceStub:
 
 
 class ActivityServiceServicer:
-    """Raffles as users meet them: when one is open, how draws are earned or bought, and the draw itself.
+    """Runs raffles: when each is open, how users earn or buy draws, and the draws themselves.
     """
 
     def Draw(self, request, context):
-        """Uses some of a user's draws, all or none, and returns what each won. A retry never rolls again,
-        and a draw that a crash interrupted is finished even if nobody retries.
-        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, QUOTA_EXHAUSTED, DEGRADED or RATE_LIMITED; none of these uses
-        up the request id. ACTIVITY_NOT_OPEN's why is one of GetQuotaResponse.why_shut. QUOTA_EXHAUSTED's limit
-        is "total", "month" or "day" for the user's draws, "daily_limit", or "draw_cap".
+        """Uses count of a user's draws, and returns what each won. If the user has too few, it uses none. A retry
+        returns the same results. If a crash interrupts a draw, a recovery worker finishes it, even if nobody
+        retries.
+        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, QUOTA_EXHAUSTED, DEGRADED or RATE_LIMITED; after any of these,
+        the request id can be used again. ACTIVITY_NOT_OPEN's why is one of GetQuotaResponse.why_shut.
+        QUOTA_EXHAUSTED's limit is "total", "month" or "day" for the user's draws, "daily_limit", or
+        "draw_cap".
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def BatchDraw(self, request, context):
-        """Runs many Draw requests, each with its own outcome. A user's requests run in the order given,
-        a commit each, so ask for one user's draws with count. Each can fail as Draw does.
+        """Runs many Draw requests, each with its own outcome. One user's requests run in the order given, each in
+        its own commit, so it is faster to ask for that user's draws with count. Each can fail as Draw does.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GrantDraws(self, request, context):
-        """Gives a user one SKU for nothing, whatever the activity's state and window. It takes one of the
-        SKU's stock. Fails with NOT_FOUND or SKU_SOLD_OUT. If the SKU has ever existed, that refusal is
-        final for the request id, even if an unfinished Exchange held the last unit and then gives it back.
+        """Gives a user one SKU free of charge, whatever the activity's state and window. It takes one of the
+        SKU's stock.
+        Fails with NOT_FOUND or SKU_SOLD_OUT. Unless the SKU never existed, a retry with that request id gets
+        the same refusal. That is so even if an unfinished Exchange had reserved the last unit and later
+        releases it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Exchange(self, request, context):
-        """Sells a user one SKU for credit. The draws are there when it returns; a failure costs nothing.
-        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, SKU_NOT_FOR_SALE, LIMIT_EXCEEDED (the purchase limit), DEGRADED,
-        RATE_LIMITED, SKU_SOLD_OUT or INSUFFICIENT_CREDIT. The last two can be final for the request id: use a
-        new one to try again. One that can't be finished in 15 minutes is undone, and is REQUEST_CANCELLED.
+        """Sells a user one SKU for credit. The draws are in the user's quota when the call returns. An exchange
+        that fails costs the user nothing.
+        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, SKU_NOT_FOR_SALE, LIMIT_EXCEEDED (the purchase limit),
+        DEGRADED, RATE_LIMITED, SKU_SOLD_OUT or INSUFFICIENT_CREDIT. The last two can be final for the request
+        id: use a new one to try again. An exchange that can't be finished in 15 minutes is cancelled and
+        refunded, and fails with REQUEST_CANCELLED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetQuota(self, request, context):
-        """Reads how many draws a user has left, and whether the activity would take them now.
+        """Reads how many draws a user has left, and whether the activity accepts draws now.
         Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -224,8 +230,8 @@ class ActivityServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def PutActivity(self, request, context):
-        """Creates or replaces an activity with its SKUs. A SKU that is left out can no longer be granted or
-        sold, and keeps its id and its count of stock taken. It holds on every replica at once.
+        """Creates or replaces an activity with its SKUs. A SKU that is left out can no longer be granted or sold,
+        and keeps its id and its count of stock taken. The change takes effect on every replica at once.
         Fails with NOT_FOUND (the strategy), ETAG_MISMATCH, OWNED_BY_ANOTHER_CAMPAIGN or STOCK_BELOW_TAKEN.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -247,8 +253,9 @@ class ActivityServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def PauseActivity(self, request, context):
-        """Stops new draws and exchanges on every replica, until ResumeActivity: no PutActivity undoes it.
-        Those already begun are finished, and grants go on. Pausing again keeps the first pause.
+        """Stops new draws and exchanges on every replica, until ResumeActivity is called. PutActivity does not
+        lift a pause. Draws and exchanges that have begun are finished, and GrantDraws still works. Pausing
+        again keeps the first pause.
         Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -263,7 +270,7 @@ class ActivityServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CountDraws(self, request, context):
-        """Counts the finished draws of a strategy version by how they came out, exactly, over all activities.
+        """Counts the finished draws of a strategy version by outcome, over all activities. The counts are exact.
         A version that nobody has drawn under has no counts.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -294,8 +301,9 @@ class ActivityServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RevokeDraws(self, request, context):
-        """Internal: for the rebate service. Takes back one of its origin's grants, as far as the user has
-        unused draws. The first answer is final. Fails with NOT_FOUND unless the grant was made.
+        """Internal: for the rebate service. Takes back the draws of a grant that the same origin made, or as many
+        of them as the user has left. A retry returns the first answer.
+        Fails with NOT_FOUND unless the grant was made.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -413,7 +421,7 @@ def add_ActivityServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ActivityService:
-    """Raffles as users meet them: when one is open, how draws are earned or bought, and the draw itself.
+    """Runs raffles: when each is open, how users earn or buy draws, and the draws themselves.
     """
 
     @staticmethod

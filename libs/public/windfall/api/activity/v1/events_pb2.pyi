@@ -45,9 +45,9 @@ class DrawFinished(_message.Message):
     campaign: _builtins.str
     """The activity's campaign, or empty."""
     draw_number: _builtins.int
-    """Its place among the user's draws in this activity, from 1."""
+    """Its position among the user's draws in this activity, from 1."""
     prize_id: _builtins.str
-    """The prize on the wheel. For a fallback or blacklist award that has no place there, the award's id."""
+    """The prize on the wheel. For a fallback or blacklist award that is not on the wheel, the award's id."""
     unit: _builtins.str
     """The unit of a credit award, or empty."""
     amount: _builtins.int
@@ -58,7 +58,7 @@ class DrawFinished(_message.Message):
     """That strategy's version."""
     @_builtins.property
     def award(self) -> _award_pb2.Award:
-        """What was won, on the terms of the strategy version, without description, image or metadata."""
+        """What was won, as the strategy version defines it, without description, image or metadata."""
 
     @_builtins.property
     def draw_time(self) -> _timestamp_pb2.Timestamp:

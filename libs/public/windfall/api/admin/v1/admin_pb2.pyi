@@ -37,7 +37,7 @@ class _DeadLetterStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_DeadL
     """It has been written off."""
 
 class DeadLetterState(_DeadLetterState, metaclass=_DeadLetterStateEnumTypeWrapper):
-    """What has become of a dead letter."""
+    """The state of a dead letter."""
 
 DEAD_LETTER_STATE_UNSPECIFIED: DeadLetterState.ValueType  # 0
 """Never sent. In a filter, every state."""
@@ -189,7 +189,7 @@ Global___FindRequestRequest: _TypeAlias = FindRequestRequest  # noqa: Y015
 
 @_typing.final
 class Footprint(_message.Message):
-    """What one request left."""
+    """What one request did in one service."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -203,7 +203,7 @@ class Footprint(_message.Message):
     origin: _builtins.str
     """The calling system."""
     state: _builtins.str
-    """What became of it, in a word."""
+    """Its state, in one word."""
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The entry, packet, draws, order or win that it made or changed."""
@@ -276,7 +276,7 @@ class Toggle(_message.Message):
     overridden: _builtins.bool
     """False while it has its default."""
     problem: _builtins.str
-    """Why what ZooKeeper holds for it is ignored, or empty."""
+    """Why its value in ZooKeeper is ignored. Empty if the value is valid."""
     def __init__(
         self,
         *,
@@ -297,7 +297,7 @@ Global___Toggle: _TypeAlias = Toggle  # noqa: Y015
 
 @_typing.final
 class ToggleChange(_message.Message):
-    """One change made through this API. One made in ZooKeeper directly leaves none."""
+    """One change made through this API. A change made directly in ZooKeeper is not recorded."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -371,7 +371,7 @@ class ListTogglesResponse(_message.Message):
     """Empty on the last page."""
     @_builtins.property
     def toggles(self) -> _containers.RepeatedCompositeFieldContainer[Global___Toggle]:
-        """Those declared, and then those of single activities and those ignored."""
+        """The declared toggles first, and then the toggles of single activities and any that are ignored."""
 
     def __init__(
         self,
@@ -423,7 +423,7 @@ class GetToggleResponse(_message.Message):
 
     @_builtins.property
     def changes(self) -> _containers.RepeatedCompositeFieldContainer[Global___ToggleChange]:
-        """Its last 50 changes, newest first. Empty while ZooKeeper is away."""
+        """Its last 50 changes, newest first. Empty while ZooKeeper is unreachable."""
 
     def __init__(
         self,
@@ -531,7 +531,9 @@ Global___UnsetToggleResponse: _TypeAlias = UnsetToggleResponse  # noqa: Y015
 
 @_typing.final
 class DeadLetter(_message.Message):
-    """An event that failed three times by itself. An outage never makes one."""
+    """An event that a consumer failed to apply three times, in a batch of its own. An outage never causes one,
+    because consumers retry until it ends.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -551,7 +553,7 @@ class DeadLetter(_message.Message):
     error: _builtins.str
     """Why it last failed."""
     state: Global___DeadLetterState.ValueType
-    """What has become of it."""
+    """Its state."""
     actor: _builtins.str
     """Who replayed or discarded it: their token's subject."""
     reason: _builtins.str

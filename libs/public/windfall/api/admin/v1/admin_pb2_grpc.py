@@ -26,8 +26,8 @@ if _version_not_supported:
 
 
 class AdminServiceStub:
-    """What operators ask of any service. Every process serves it, for the services that it runs: a call that
-    names another fails with NOT_FOUND.
+    """Operators' calls, which apply to any service. Every process serves them for the services that it runs. A
+    call that names any other service fails with NOT_FOUND.
     """
 
     def __init__(self, channel):
@@ -89,8 +89,8 @@ class AdminServiceStub:
 
 
 class AdminServiceServicer:
-    """What operators ask of any service. Every process serves it, for the services that it runs: a call that
-    names another fails with NOT_FOUND.
+    """Operators' calls, which apply to any service. Every process serves them for the services that it runs. A
+    call that names any other service fails with NOT_FOUND.
     """
 
     def SumRecords(self, request, context):
@@ -102,7 +102,8 @@ class AdminServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def FindRequest(self, request, context):
-        """Finds what a request id left in one service, from any origin. Fails with NOT_FOUND.
+        """Finds the records that a request id created in one service, from any origin.
+        Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -123,8 +124,8 @@ class AdminServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SetToggle(self, request, context):
-        """Sets a toggle. Every replica has it within a second. Fails with NOT_FOUND, or with UNAVAILABLE while
-        ZooKeeper is away.
+        """Sets a toggle. Every replica has it within a second.
+        Fails with NOT_FOUND, or with UNAVAILABLE while ZooKeeper is unreachable.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -145,14 +146,16 @@ class AdminServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetDeadLetter(self, request, context):
-        """Reads one. Fails with NOT_FOUND.
+        """Reads one dead letter.
+        Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ReplayDeadLetter(self, request, context):
-        """Applies the event again, which can never pay twice. A discarded one can be replayed too.
+        """Applies a dead letter's event again. Consumers are idempotent, so this never pays twice. A discarded
+        dead letter can be replayed too.
         Fails with NOT_FOUND, or with REPLAY_FAILED if the event still can't be applied.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -160,8 +163,9 @@ class AdminServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DiscardDeadLetter(self, request, context):
-        """Gives the event up. It is kept, and the audit lists it as a write-off. One that was replayed or
-        discarded already is left as it is. Fails with NOT_FOUND.
+        """Gives up on a dead letter's event. The dead letter is kept, and the audit lists it as a write-off. One
+        that was replayed or discarded already is left as it is.
+        Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -229,8 +233,8 @@ def add_AdminServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class AdminService:
-    """What operators ask of any service. Every process serves it, for the services that it runs: a call that
-    names another fails with NOT_FOUND.
+    """Operators' calls, which apply to any service. Every process serves them for the services that it runs. A
+    call that names any other service fails with NOT_FOUND.
     """
 
     @staticmethod

@@ -77,14 +77,14 @@ class _WinStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_WinState.Val
     WIN_STATE_CLAIMED: _WinState.ValueType  # 4
     """A physical win that has its address, and waits for ShipWin."""
     WIN_STATE_EXPIRED: _WinState.ValueType  # 5
-    """A physical win that was not claimed in time. Its unit of stock is not drawn again."""
+    """A physical win that was not claimed in time. Its unit of stock is not returned to the raffle."""
     WIN_STATE_FAILED: _WinState.ValueType  # 6
-    """Its webhook has had all its attempts. It waits for RetryDelivery or CompensateWin."""
+    """Every attempt to call its webhook has failed. It waits for RetryDelivery or CompensateWin."""
     WIN_STATE_COMPENSATED: _WinState.ValueType  # 7
     """Credit was paid in its place, as the entry whose source is ("prize", draw_id)."""
 
 class WinState(_WinState, metaclass=_WinStateEnumTypeWrapper):
-    """How far a win's delivery has come."""
+    """The state of a win's delivery."""
 
 WIN_STATE_UNSPECIFIED: WinState.ValueType  # 0
 """Never sent. In a filter, every state."""
@@ -99,9 +99,9 @@ WIN_STATE_UNCLAIMED: WinState.ValueType  # 3
 WIN_STATE_CLAIMED: WinState.ValueType  # 4
 """A physical win that has its address, and waits for ShipWin."""
 WIN_STATE_EXPIRED: WinState.ValueType  # 5
-"""A physical win that was not claimed in time. Its unit of stock is not drawn again."""
+"""A physical win that was not claimed in time. Its unit of stock is not returned to the raffle."""
 WIN_STATE_FAILED: WinState.ValueType  # 6
-"""Its webhook has had all its attempts. It waits for RetryDelivery or CompensateWin."""
+"""Every attempt to call its webhook has failed. It waits for RetryDelivery or CompensateWin."""
 WIN_STATE_COMPENSATED: WinState.ValueType  # 7
 """Credit was paid in its place, as the entry whose source is ("prize", draw_id)."""
 Global___WinState: _TypeAlias = WinState  # noqa: Y015
@@ -118,9 +118,9 @@ class CreditTerms(_message.Message):
     unit: _builtins.str
     """A declared unit. Default: "points"."""
     min: _builtins.int
-    """Required. The least amount: 1 to 10^15, in the unit's smallest part."""
+    """Required. The minimum amount: 1 to 10^15, in the unit's smallest part."""
     max: _builtins.int
-    """The greatest amount: min to 10^15. Default: min."""
+    """The maximum amount: min to 10^15. Default: min."""
     def __init__(
         self,
         *,
@@ -349,7 +349,7 @@ class Award(_message.Message):
     """The declared unit of cost. Default: "points", or empty if there is no cost."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The caller's own facts: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
+        """The caller's own data: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
 
     @_builtins.property
     def credit(self) -> Global___CreditTerms:
@@ -450,7 +450,7 @@ class Win(_message.Message):
     amount: _builtins.int
     """The credit won, or paid in its place."""
     state: Global___WinState.ValueType
-    """How far its delivery has come."""
+    """The state of its delivery."""
     code: _builtins.str
     """The code, once it is delivered. Never in an event, or for the support role."""
     tracking: _builtins.str
@@ -528,7 +528,7 @@ class PutAwardRequest(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
-    """Change it only if it still has this etag. Default: change it whatever it holds."""
+    """Change it only if it still has this etag. Default: change it unconditionally."""
     validate_only: _builtins.bool
     """Check the request and say what would change, but change nothing."""
     @_builtins.property
@@ -560,7 +560,7 @@ class PutAwardResponse(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     CHANGE_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
-    """Stands for this content."""
+    """Changes whenever the definition does."""
     change: _catalog_pb2.Change.ValueType
     """What the call did."""
     @_builtins.property
@@ -613,7 +613,7 @@ class GetAwardResponse(_message.Message):
     AWARD_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
-    """Give it to PutAward to change only what was read."""
+    """Give it to PutAward to guard against a change made meanwhile."""
     @_builtins.property
     def award(self) -> Global___Award:
         """The award, with its defaults filled in."""
@@ -902,7 +902,7 @@ class GetCodePoolResponse(_message.Message):
     codes_added: _builtins.int
     """All the codes ever added."""
     codes_left: _builtins.int
-    """Those that no win has."""
+    """The codes that have not been given out."""
     wins_waiting: _builtins.int
     """Wins that wait for a code."""
     def __init__(
@@ -965,7 +965,7 @@ class ClaimWinResponse(_message.Message):
     WIN_FIELD_NUMBER: _builtins.int
     REPLAYED_FIELD_NUMBER: _builtins.int
     replayed: _builtins.bool
-    """True if an earlier copy of the request did it."""
+    """True if this is a retry of a request that had already succeeded."""
     @_builtins.property
     def win(self) -> Global___Win:
         """The win as it is now."""
@@ -1027,7 +1027,7 @@ class ShipWinResponse(_message.Message):
     WIN_FIELD_NUMBER: _builtins.int
     REPLAYED_FIELD_NUMBER: _builtins.int
     replayed: _builtins.bool
-    """True if an earlier copy of the request did it."""
+    """True if this is a retry of a request that had already succeeded."""
     @_builtins.property
     def win(self) -> Global___Win:
         """The win as it is now."""
@@ -1078,14 +1078,14 @@ Global___RetryDeliveryRequest: _TypeAlias = RetryDeliveryRequest  # noqa: Y015
 
 @_typing.final
 class RetryDeliveryResponse(_message.Message):
-    """The win, on its way again."""
+    """The win, whose delivery has restarted."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     WIN_FIELD_NUMBER: _builtins.int
     REPLAYED_FIELD_NUMBER: _builtins.int
     replayed: _builtins.bool
-    """True if an earlier copy of the request did it."""
+    """True if this is a retry of a request that had already succeeded."""
     @_builtins.property
     def win(self) -> Global___Win:
         """The win as it is now."""
@@ -1106,7 +1106,7 @@ Global___RetryDeliveryResponse: _TypeAlias = RetryDeliveryResponse  # noqa: Y015
 
 @_typing.final
 class CompensateWinRequest(_message.Message):
-    """What to pay in a prize's place."""
+    """What to pay instead of a prize."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1127,7 +1127,9 @@ class CompensateWinRequest(_message.Message):
     unit: _builtins.str
     """A declared unit. Default: "points"."""
     confirm_not_delivered: _builtins.bool
-    """Needed if a call to its webhook got no answer: the receiver has said that it delivered nothing."""
+    """Confirms that the webhook's receiver has said that it delivered nothing. It must be set if a call to
+    the webhook got no answer.
+    """
     def __init__(
         self,
         *,
@@ -1155,7 +1157,7 @@ class CompensateWinResponse(_message.Message):
     WIN_FIELD_NUMBER: _builtins.int
     REPLAYED_FIELD_NUMBER: _builtins.int
     replayed: _builtins.bool
-    """True if an earlier copy of the request did it."""
+    """True if this is a retry of a request that had already succeeded."""
     @_builtins.property
     def win(self) -> Global___Win:
         """The win as it is now."""

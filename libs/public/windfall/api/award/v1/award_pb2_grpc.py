@@ -128,7 +128,8 @@ class AwardServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListDeliveries(self, request, context):
-        """Lists all users' wins in one state, the oldest first: what waits, has failed, or is to be shipped.
+        """Lists all users' wins in one state, the oldest first. Use it to find the wins that are pending, have
+        failed, or need shipping.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -173,8 +174,8 @@ class AwardServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CompensateWin(self, request, context):
-        """Pays credit in place of a prize, which is then never delivered. It takes a failed webhook, a win that
-        waits for a code, or a physical one that has not been shipped.
+        """Pays credit in place of a prize, which is then never delivered. It applies to a win whose webhook
+        failed, a win that waits for a code, or a physical win that has not been shipped.
         Fails with NOT_FOUND, WRONG_WIN_STATE or DELIVERY_UNCERTAIN.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)

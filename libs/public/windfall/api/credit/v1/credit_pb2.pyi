@@ -63,7 +63,7 @@ class Source(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """What sort of thing. Callers choose their own. Windfall's are "packet" (funding one), "grab",
-    "packet_return", "rebate", "reversal", "prize" and "exchange"; "request" stands for a call that named
+    "packet_return", "rebate", "reversal", "prize" and "exchange"; "request" is used for a call that named
     no source.
     """
     id: _builtins.str
@@ -252,7 +252,7 @@ class GrantResponse(_message.Message):
     balance: _builtins.int
     """The balance just after the entry, also in a replay."""
     replayed: _builtins.bool
-    """True if this repeats the answer to an earlier copy of the request."""
+    """True if the request is a retry, and this is its previous result."""
     def __init__(
         self,
         *,
@@ -334,7 +334,7 @@ class SpendResponse(_message.Message):
     balance: _builtins.int
     """The balance just after the entry, also in a replay."""
     replayed: _builtins.bool
-    """True if this repeats the answer to an earlier copy of the request."""
+    """True if the request is a retry, and this is its previous result."""
     def __init__(
         self,
         *,
@@ -404,7 +404,7 @@ class RefundResponse(_message.Message):
     balance: _builtins.int
     """The balance just after the entry. 0 if nothing had been spent."""
     replayed: _builtins.bool
-    """True if this repeats the answer to an earlier copy of the request."""
+    """True if the request is a retry, and this is its previous result."""
     amount: _builtins.int
     """What came back. 0 if the Spend was refused or has not arrived; it can no longer succeed."""
     unit: _builtins.str
@@ -622,8 +622,8 @@ Global___ListEntriesResponse: _TypeAlias = ListEntriesResponse  # noqa: Y015
 
 @_typing.final
 class Budget(_message.Message):
-    """A cap on what a campaign pays. Packets, rains and compensations stand outside it, and a reversal gives
-    none of it back.
+    """A cap on what a campaign pays. Packets, rains and compensations don't count against it, and a reversal
+    does not restore it.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -662,7 +662,7 @@ class PutBudgetRequest(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
-    """Change it only if it still has this etag. Default: change it whatever it holds."""
+    """Change it only if it still has this etag. Default: change it unconditionally."""
     validate_only: _builtins.bool
     """Check the request and say what would change, but change nothing."""
     @_builtins.property
@@ -694,7 +694,7 @@ class PutBudgetResponse(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     CHANGE_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
-    """Stands for this content."""
+    """Changes whenever the definition does."""
     change: _catalog_pb2.Change.ValueType
     """What the call did."""
     @_builtins.property
@@ -754,7 +754,7 @@ class GetBudgetResponse(_message.Message):
     spent: _builtins.int
     """What has been won or earned under it, whether or not it has reached the ledger yet."""
     etag: _builtins.str
-    """Give it to PutBudget to change only what was read."""
+    """Give it to PutBudget to guard against a change made meanwhile."""
     @_builtins.property
     def budget(self) -> Global___Budget:
         """The budget."""
@@ -776,7 +776,9 @@ Global___GetBudgetResponse: _TypeAlias = GetBudgetResponse  # noqa: Y015
 
 @_typing.final
 class SliceTerms(_message.Message):
-    """What a budget tells one of its holders. Each count only grows, so it can be repeated or overtaken."""
+    """An update from a budget to one of its holders, which are the databases that pay from it. Each count only
+    grows, so updates can safely be repeated or reordered.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -793,11 +795,11 @@ class SliceTerms(_message.Message):
     revision: _builtins.int
     """Required. How often the budget's total has been set."""
     handed: _builtins.int
-    """All that was ever handed to this holder."""
+    """All that was ever granted to this holder."""
     most: _builtins.int
-    """No more than this is left in the whole budget."""
+    """An upper bound on what is left of the whole budget."""
     give_back: _builtins.bool
-    """The holder must give up what it has not spent."""
+    """If true, the holder must return what it has not spent."""
     def __init__(
         self,
         *,
@@ -818,7 +820,7 @@ Global___SliceTerms: _TypeAlias = SliceTerms  # noqa: Y015
 
 @_typing.final
 class SliceReport(_message.Message):
-    """What a holder has done with its slice of a budget."""
+    """What a holder has done with its allowance from a budget."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -878,7 +880,7 @@ Global___RefillBudgetRequest: _TypeAlias = RefillBudgetRequest  # noqa: Y015
 
 @_typing.final
 class RefillBudgetResponse(_message.Message):
-    """The holder has been told what it can have."""
+    """Empty: the holder has already received its new allowance through AdjustBudget."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -952,7 +954,7 @@ class ReclaimResponse(_message.Message):
     amount: _builtins.int
     """From 0 to the amount asked for."""
     replayed: _builtins.bool
-    """True if this repeats the answer to an earlier copy of the request."""
+    """True if the request is a retry, and this is its previous result."""
     def __init__(
         self,
         *,

@@ -110,8 +110,9 @@ class CreditServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Refund(self, request, context):
-        """Reverses one Spend that the same origin made, in full. It is safe to call when the Spend's outcome
-        is unknown: a Spend that has not arrived is barred from ever succeeding.
+        """Reverses one Spend that the same origin made, in full. It is safe to call when the Spend's outcome is
+        unknown. If the Refund arrives first, the service records the cancellation, and refuses that Spend if
+        it arrives later.
         Fails with ALREADY_REFUNDED if a Refund with another request id reversed it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -156,14 +157,16 @@ class CreditServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RefillBudget(self, request, context):
-        """Internal: a holder's slice of a budget has run short. Fails with NOT_FOUND.
+        """Internal: a holder asks for more of a budget. A budget is divided among the databases that pay from it,
+        which are its holders. Each spends its own allowance, and calls this when that runs out.
+        Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Reclaim(self, request, context):
-        """Internal: takes back as much of a rebate as the balance allows. The first answer is final.
+        """Internal: takes back as much of a rebate as the balance allows. A retry returns the first answer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -36,7 +36,7 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     REASON_OVERLOADED: _Reason.ValueType  # 4
     """RESOURCE_EXHAUSTED. Too much work is waiting, and nothing was written. Retry after a pause."""
     REASON_UNAVAILABLE: _Reason.ValueType  # 5
-    """UNAVAILABLE. A dependency is away, so the outcome is unknown. Send the same request again."""
+    """UNAVAILABLE. A dependency is unavailable, so the outcome is unknown. Send the same request again."""
     REASON_DEADLINE_EXCEEDED: _Reason.ValueType  # 6
     """DEADLINE_EXCEEDED. Time ran out, so the outcome is unknown. Send the same request again."""
     REASON_INTERNAL: _Reason.ValueType  # 7
@@ -52,8 +52,8 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     REASON_LIMIT_EXCEEDED: _Reason.ValueType  # 11
     """FAILED_PRECONDITION. A running total would pass its limit. Metadata: what, limit."""
     REASON_REQUEST_CANCELLED: _Reason.ValueType  # 12
-    """FAILED_PRECONDITION. The request was undone before it took effect, and never will. Use a new
-    request id to try again. Metadata: request_id.
+    """FAILED_PRECONDITION. The request was cancelled before it took effect, and it never will take effect.
+    Use a new request id to try again. Metadata: request_id.
     """
     REASON_ALREADY_REFUNDED: _Reason.ValueType  # 13
     """FAILED_PRECONDITION. Another Refund has reversed this Spend. Metadata: spend_request_id."""
@@ -76,8 +76,8 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     REASON_WRONG_WIN_STATE: _Reason.ValueType  # 20
     """FAILED_PRECONDITION. The win's state doesn't allow this. Metadata: draw_id, state, action."""
     REASON_VERSION_IN_USE: _Reason.ValueType  # 21
-    """FAILED_PRECONDITION. The version is in force, or an unfinished draw holds it, so its seed must
-    stay secret. Metadata: strategy_id, version, why.
+    """FAILED_PRECONDITION. The version is in force, or an unfinished draw uses it, so its seed must stay
+    secret. Metadata: strategy_id, version, why.
     """
     REASON_SEED_REVEALED: _Reason.ValueType  # 22
     """FAILED_PRECONDITION. The version's seed is public, so it rolls no more draws.
@@ -121,7 +121,7 @@ REASON_REQUEST_ID_REUSED: Reason.ValueType  # 3
 REASON_OVERLOADED: Reason.ValueType  # 4
 """RESOURCE_EXHAUSTED. Too much work is waiting, and nothing was written. Retry after a pause."""
 REASON_UNAVAILABLE: Reason.ValueType  # 5
-"""UNAVAILABLE. A dependency is away, so the outcome is unknown. Send the same request again."""
+"""UNAVAILABLE. A dependency is unavailable, so the outcome is unknown. Send the same request again."""
 REASON_DEADLINE_EXCEEDED: Reason.ValueType  # 6
 """DEADLINE_EXCEEDED. Time ran out, so the outcome is unknown. Send the same request again."""
 REASON_INTERNAL: Reason.ValueType  # 7
@@ -137,8 +137,8 @@ REASON_INSUFFICIENT_CREDIT: Reason.ValueType  # 10
 REASON_LIMIT_EXCEEDED: Reason.ValueType  # 11
 """FAILED_PRECONDITION. A running total would pass its limit. Metadata: what, limit."""
 REASON_REQUEST_CANCELLED: Reason.ValueType  # 12
-"""FAILED_PRECONDITION. The request was undone before it took effect, and never will. Use a new
-request id to try again. Metadata: request_id.
+"""FAILED_PRECONDITION. The request was cancelled before it took effect, and it never will take effect.
+Use a new request id to try again. Metadata: request_id.
 """
 REASON_ALREADY_REFUNDED: Reason.ValueType  # 13
 """FAILED_PRECONDITION. Another Refund has reversed this Spend. Metadata: spend_request_id."""
@@ -161,8 +161,8 @@ REASON_WRONG_DAY: Reason.ValueType  # 19
 REASON_WRONG_WIN_STATE: Reason.ValueType  # 20
 """FAILED_PRECONDITION. The win's state doesn't allow this. Metadata: draw_id, state, action."""
 REASON_VERSION_IN_USE: Reason.ValueType  # 21
-"""FAILED_PRECONDITION. The version is in force, or an unfinished draw holds it, so its seed must
-stay secret. Metadata: strategy_id, version, why.
+"""FAILED_PRECONDITION. The version is in force, or an unfinished draw uses it, so its seed must stay
+secret. Metadata: strategy_id, version, why.
 """
 REASON_SEED_REVEALED: Reason.ValueType  # 22
 """FAILED_PRECONDITION. The version's seed is public, so it rolls no more draws.
@@ -224,7 +224,7 @@ class Error(_message.Message):
     """The cause in English, for people."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The facts listed with the reason."""
+        """The metadata that is listed with the reason."""
 
     def __init__(
         self,

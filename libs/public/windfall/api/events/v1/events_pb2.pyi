@@ -71,7 +71,7 @@ Global___Envelope: _TypeAlias = Envelope  # noqa: Y015
 
 @_typing.final
 class Parcel(_message.Message):
-    """Events that one transaction wrote."""
+    """The content of one outbox row: events that one transaction wrote."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -389,7 +389,7 @@ class PrizeTotal(_message.Message):
     PRIZE_ID_FIELD_NUMBER: _builtins.int
     WINS_FIELD_NUMBER: _builtins.int
     prize_id: _builtins.str
-    """The prize. For a fallback or blacklist award that has no place on the wheel, the award's id."""
+    """The prize. For a fallback or blacklist award that is not on the wheel, the award's id."""
     wins: _builtins.int
     """The draws that won it."""
     def __init__(
@@ -554,7 +554,7 @@ class LiveWin(_message.Message):
     AMOUNT_FIELD_NUMBER: _builtins.int
     DRAW_TIME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """The same on every replica, so that a viewer who reconnects can pass over what they have seen."""
+    """The same on every replica, so that a viewer who reconnects can skip what they have seen."""
     masked_user_id: _builtins.str
     """The winner's id with its middle hidden, such as "13***78"."""
     user_id: _builtins.str

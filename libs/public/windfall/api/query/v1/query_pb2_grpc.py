@@ -26,8 +26,9 @@ if _version_not_supported:
 
 
 class QueryServiceStub:
-    """Answers what no single shard can, from an index that events feed. It trails the other services by a
-    moment, so decide nothing by it. While the index is away, every call but WatchWins fails with UNAVAILABLE.
+    """Answers queries that span shards, from an index that is built from events. The index lags the other
+    services slightly, so don't base decisions on it. While the index is unavailable, every call but
+    WatchWins fails with UNAVAILABLE.
     """
 
     def __init__(self, channel):
@@ -59,8 +60,9 @@ class QueryServiceStub:
 
 
 class QueryServiceServicer:
-    """Answers what no single shard can, from an index that events feed. It trails the other services by a
-    moment, so decide nothing by it. While the index is away, every call but WatchWins fails with UNAVAILABLE.
+    """Answers queries that span shards, from an index that is built from events. The index lags the other
+    services slightly, so don't base decisions on it. While the index is unavailable, every call but
+    WatchWins fails with UNAVAILABLE.
     """
 
     def SearchRecords(self, request, context):
@@ -126,8 +128,9 @@ def add_QueryServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class QueryService:
-    """Answers what no single shard can, from an index that events feed. It trails the other services by a
-    moment, so decide nothing by it. While the index is away, every call but WatchWins fails with UNAVAILABLE.
+    """Answers queries that span shards, from an index that is built from events. The index lags the other
+    services slightly, so don't base decisions on it. While the index is unavailable, every call but
+    WatchWins fails with UNAVAILABLE.
     """
 
     @staticmethod

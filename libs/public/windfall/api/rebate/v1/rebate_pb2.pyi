@@ -64,14 +64,14 @@ class _RewardStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RewardSta
     REWARD_STATE_DELIVERED: _RewardState.ValueType  # 2
     """The credit is in the user's account, or the draws are in their quota."""
     REWARD_STATE_FAILED: _RewardState.ValueType  # 3
-    """It was refused for good, as when its SKU is sold out or withdrawn. The reward's failure says why."""
+    """It was refused permanently, as when its SKU is sold out or withdrawn. The reward's failure says why."""
     REWARD_STATE_UNPAID: _RewardState.ValueType  # 4
     """Its campaign's budget could not pay it. Final, even if the budget is raised."""
     REWARD_STATE_CAPPED: _RewardState.ValueType  # 5
     """The user had reached one of the rebate's caps. Final."""
 
 class RewardState(_RewardState, metaclass=_RewardStateEnumTypeWrapper):
-    """How far a reward's delivery has come."""
+    """The state of a reward's delivery."""
 
 REWARD_STATE_UNSPECIFIED: RewardState.ValueType  # 0
 """Never sent."""
@@ -80,7 +80,7 @@ REWARD_STATE_PENDING: RewardState.ValueType  # 1
 REWARD_STATE_DELIVERED: RewardState.ValueType  # 2
 """The credit is in the user's account, or the draws are in their quota."""
 REWARD_STATE_FAILED: RewardState.ValueType  # 3
-"""It was refused for good, as when its SKU is sold out or withdrawn. The reward's failure says why."""
+"""It was refused permanently, as when its SKU is sold out or withdrawn. The reward's failure says why."""
 REWARD_STATE_UNPAID: RewardState.ValueType  # 4
 """Its campaign's budget could not pay it. Final, even if the budget is raised."""
 REWARD_STATE_CAPPED: RewardState.ValueType  # 5
@@ -202,7 +202,7 @@ Global___Streak: _TypeAlias = Streak  # noqa: Y015
 @_typing.final
 class Cap(_message.Message):
     """The most that one user can earn from a rebate for what they did in a period. It counts from when it is
-    first set, and a reversal gives none of it back.
+    first set, and a reversal does not restore it.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -285,7 +285,7 @@ Global___RewardTerms: _TypeAlias = RewardTerms  # noqa: Y015
 
 @_typing.final
 class Rebate(_message.Message):
-    """A rule that rewards a behaviour. Several may name the same behaviour, and each that is met pays."""
+    """A rule that rewards a behaviour. Several may name the same behaviour, and each one that matches pays."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -339,10 +339,10 @@ class Rebate(_message.Message):
     state: Global___RebateState.ValueType
     """Whether it pays. Default: open."""
     min_amount: _builtins.int
-    """The least amount that it rewards: 0 (the default) to 10^15. A check-in's amount is 0."""
+    """The minimum amount that it rewards: 0 (the default) to 10^15. A check-in's amount is 0."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The caller's own facts: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
+        """The caller's own data: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
 
     @_builtins.property
     def begin_time(self) -> _timestamp_pb2.Timestamp:
@@ -360,7 +360,7 @@ class Rebate(_message.Message):
 
     @_builtins.property
     def caps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Cap]:
-        """Up to 10 limits on each user. All of them hold."""
+        """Up to 10 limits on each user. All of them apply."""
 
     def __init__(
         self,
@@ -408,7 +408,7 @@ class Reward(_message.Message):
     campaign: _builtins.str
     """The rebate's campaign, or empty."""
     state: Global___RewardState.ValueType
-    """How far its delivery has come."""
+    """The state of its delivery."""
     reversed: _builtins.int
     """How much of it reversals have asked back: credit, or 1 for a SKU."""
     @_builtins.property
@@ -535,9 +535,9 @@ class CheckInRequest(_message.Message):
     with "check_in". Default: "check_in".
     """
     expected_day: _builtins.str
-    """The day that the caller takes for today, as YYYY-MM-DD. Send it, and a retry that crosses midnight
-    can't check in for the next day: it gets that day's check-in if there is one, and otherwise
-    WRONG_DAY. Default: whichever day it is.
+    """The day that the caller believes is today, as YYYY-MM-DD. Send it, and a retry that crosses midnight
+    can't check in for the next day: it gets that day's check-in if there is one, and otherwise WRONG_DAY.
+    Default: whichever day it is.
     """
     def __init__(
         self,
@@ -622,7 +622,7 @@ Global___GetCheckInRequest: _TypeAlias = GetCheckInRequest  # noqa: Y015
 
 @_typing.final
 class GetCheckInResponse(_message.Message):
-    """Where a user stands today."""
+    """A user's check-in status today."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -714,7 +714,7 @@ class ReportBehaviorResponse(_message.Message):
     order_id: _builtins.str
     """The order that records it."""
     replayed: _builtins.bool
-    """True if this repeats the answer to an earlier copy of the request."""
+    """True if the request is a retry, and this is its previous result."""
     @_builtins.property
     def rewards(self) -> _containers.RepeatedCompositeFieldContainer[Global___Reward]:
         """What it earned. A replay has the same rewards, in the states that they have now."""
@@ -806,7 +806,7 @@ class PutRebateRequest(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
-    """Change it only if it still has this etag. Default: change it whatever it holds."""
+    """Change it only if it still has this etag. Default: change it unconditionally."""
     validate_only: _builtins.bool
     """Check the request and say what would change, but change nothing. SKUs are not looked up."""
     @_builtins.property
@@ -838,7 +838,7 @@ class PutRebateResponse(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     CHANGE_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
-    """Stands for this content."""
+    """Changes whenever the definition does."""
     change: _catalog_pb2.Change.ValueType
     """What the call did."""
     @_builtins.property
@@ -891,7 +891,7 @@ class GetRebateResponse(_message.Message):
     REBATE_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
-    """Give it to PutRebate to change only what was read."""
+    """Give it to PutRebate to guard against a change made meanwhile."""
     @_builtins.property
     def rebate(self) -> Global___Rebate:
         """The rebate, with its defaults filled in."""
@@ -972,7 +972,7 @@ class Takeback(_message.Message):
     recovered: _builtins.int
     """What was taken back."""
     shortfall: _builtins.int
-    """What was due and could not be taken, as it was used or had lapsed. It is never asked for again."""
+    """What was due and could not be taken, as it was used or had expired. It is never asked for again."""
     def __init__(
         self,
         *,
@@ -994,7 +994,7 @@ Global___Takeback: _TypeAlias = Takeback  # noqa: Y015
 
 @_typing.final
 class ReverseBehaviorResponse(_message.Message):
-    """What a reversal came to."""
+    """The result of a reversal."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1004,7 +1004,7 @@ class ReverseBehaviorResponse(_message.Message):
     order_id: _builtins.str
     """The order that was reversed. Empty if its report had not arrived."""
     replayed: _builtins.bool
-    """True if this repeats the answer to an earlier copy of the request."""
+    """True if the request is a retry, and this is its previous result."""
     @_builtins.property
     def takebacks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Takeback]:
         """One for each reward that is taken back, in whole or part. A replay has them as they are now."""
@@ -1026,7 +1026,7 @@ Global___ReverseBehaviorResponse: _TypeAlias = ReverseBehaviorResponse  # noqa: 
 
 @_typing.final
 class AdjustBudgetRequest(_message.Message):
-    """A budget's word to one of the rebate service's user databases."""
+    """A budget's update for one of the rebate service's user databases."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1036,7 +1036,7 @@ class AdjustBudgetRequest(_message.Message):
     """The database, from 0."""
     @_builtins.property
     def terms(self) -> _credit_pb2.SliceTerms:
-        """Required. The terms."""
+        """Required. The update."""
 
     def __init__(
         self,
@@ -1061,7 +1061,7 @@ class AdjustBudgetResponse(_message.Message):
     REPORT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def report(self) -> _credit_pb2.SliceReport:
-        """Its slice under those terms."""
+        """Its allowance after the update."""
 
     def __init__(
         self,

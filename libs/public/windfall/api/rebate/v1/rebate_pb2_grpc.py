@@ -26,9 +26,10 @@ if _version_not_supported:
 
 
 class RebateServiceStub:
-    """Turns what users do, such as a check-in or a payment, into credit and draws. Each behaviour becomes
-    one order, which holds the rewards of every rebate that it met. The reply waits up to 3 seconds for
-    their delivery, so a user can check in and draw at once. Any that are still pending then will follow.
+    """Turns what users do, such as a check-in or a payment, into credit and draws. Each behaviour becomes one
+    order, which holds the rewards of every rebate that it matched. The reply waits up to 3 seconds for their
+    delivery, so a user can check in and draw at once. Rewards that are still pending then are delivered
+    later.
     """
 
     def __init__(self, channel):
@@ -80,9 +81,10 @@ class RebateServiceStub:
 
 
 class RebateServiceServicer:
-    """Turns what users do, such as a check-in or a payment, into credit and draws. Each behaviour becomes
-    one order, which holds the rewards of every rebate that it met. The reply waits up to 3 seconds for
-    their delivery, so a user can check in and draw at once. Any that are still pending then will follow.
+    """Turns what users do, such as a check-in or a payment, into credit and draws. Each behaviour becomes one
+    order, which holds the rewards of every rebate that it matched. The reply waits up to 3 seconds for their
+    delivery, so a user can check in and draw at once. Rewards that are still pending then are delivered
+    later.
     """
 
     def CheckIn(self, request, context):
@@ -102,7 +104,7 @@ class RebateServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ReportBehavior(self, request, context):
-        """Records something that a user did, and rewards it. A behaviour that meets no rebate is recorded with
+        """Records something that a user did, and rewards it. A behaviour that matches no rebate is recorded with
         no rewards, and a repeat of the request earns none later.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -112,7 +114,8 @@ class RebateServiceServicer:
     def ReverseBehavior(self, request, context):
         """Takes back the rebate of a reported behaviour, such as a payment that was refunded. The user keeps what
         the rest of its amount would have earned. It recovers credit up to the balance, and draws that are
-        unused; prizes already won stay. If the report has not arrived, it will earn on the rest alone.
+        unused; prizes already won stay. If the report arrives after its reversal, it earns only on the amount
+        that was not reversed.
         Fails with LIMIT_EXCEEDED if the reversals would total more than the behaviour's amount.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -143,7 +146,8 @@ class RebateServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AdjustBudget(self, request, context):
-        """Internal: for the credit service, which hands out slices of a campaign's budget.
+        """Internal: for the credit service, which divides a campaign's budget into allowances, and sends each
+        holder its own.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -201,9 +205,10 @@ def add_RebateServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class RebateService:
-    """Turns what users do, such as a check-in or a payment, into credit and draws. Each behaviour becomes
-    one order, which holds the rewards of every rebate that it met. The reply waits up to 3 seconds for
-    their delivery, so a user can check in and draw at once. Any that are still pending then will follow.
+    """Turns what users do, such as a check-in or a payment, into credit and draws. Each behaviour becomes one
+    order, which holds the rewards of every rebate that it matched. The reply waits up to 3 seconds for their
+    delivery, so a user can check in and draw at once. Rewards that are still pending then are delivered
+    later.
     """
 
     @staticmethod

@@ -120,7 +120,7 @@ class PacketGrabbed(_message.Message):
     sender_id: _builtins.str
     """Who is shown as sending the packet."""
     position: _builtins.int
-    """Its place among the packet's grabs, from 1."""
+    """Its position among the packet's grabs, from 1."""
     rain_id: _builtins.str
     """The rain that the packet is a part of, or empty. Each part has its own events."""
     @_builtins.property

@@ -36,7 +36,7 @@ class _SplitEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Split.ValueType
     the queue is better than another.
     """
     SPLIT_SPEED: _Split.ValueType  # 2
-    """Each share is a random cut of all that is left, so early hands get more."""
+    """Each share is a random cut of all that is left, so early grabs get more."""
     SPLIT_EQUAL: _Split.ValueType  # 3
     """Shares differ by at most 1."""
 
@@ -50,7 +50,7 @@ SPLIT_FAIR: Split.ValueType  # 1
 the queue is better than another.
 """
 SPLIT_SPEED: Split.ValueType  # 2
-"""Each share is a random cut of all that is left, so early hands get more."""
+"""Each share is a random cut of all that is left, so early grabs get more."""
 SPLIT_EQUAL: Split.ValueType  # 3
 """Shares differ by at most 1."""
 Global___Split: _TypeAlias = Split  # noqa: Y015
@@ -75,7 +75,7 @@ class _PacketStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_PacketSta
     """A rain that waits for its open_time."""
 
 class PacketState(_PacketState, metaclass=_PacketStateEnumTypeWrapper):
-    """Where a packet is in its life."""
+    """The state of a packet."""
 
 PACKET_STATE_UNSPECIFIED: PacketState.ValueType  # 0
 """Never sent."""
@@ -115,7 +115,7 @@ class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.Value
     """
 
 class Outcome(_Outcome, metaclass=_OutcomeEnumTypeWrapper):
-    """What a grab came to. Unless it says otherwise, each is final for that user and packet."""
+    """The outcome of a grab. Unless it says otherwise, each is final for that user and packet."""
 
 OUTCOME_UNSPECIFIED: Outcome.ValueType  # 0
 """Never sent."""
@@ -179,7 +179,7 @@ class Packet(_message.Message):
     campaign: _builtins.str
     """The campaign that it belongs to, or empty."""
     state: Global___PacketState.ValueType
-    """Where it is in its life."""
+    """Its state."""
     grabbed_count: _builtins.int
     """How many shares have been won."""
     grabbed_amount: _builtins.int
@@ -260,7 +260,7 @@ class Grab(_message.Message):
     amount: _builtins.int
     """The share, in the packet's unit."""
     position: _builtins.int
-    """Its place among the packet's grabs, from 1. In a rain, among those of its part."""
+    """Its position among the packet's grabs, from 1. In a rain, among those of its part."""
     @_builtins.property
     def grab_time(self) -> _timestamp_pb2.Timestamp:
         """When it was won."""
@@ -321,13 +321,13 @@ class SendRequest(_message.Message):
     funder_id: _builtins.str
     """The user who pays, and gets back what is left. Default: the sender."""
     funder_company_id: _builtins.str
-    """A company that does so, in place of funder_id."""
+    """The company that pays, in place of funder_id."""
     scope_id: _builtins.str
     """Only a grab that asserts this can win, such as a chat group's id. Up to 128 characters."""
     min_share: _builtins.int
-    """The least share. Default: 1."""
+    """The minimum share. Default: 1."""
     max_share: _builtins.int
-    """The greatest share. Default: no limit."""
+    """The maximum share. Default: no limit."""
     @_builtins.property
     def ttl(self) -> _duration_pb2.Duration:
         """How long it stays open, from 1 second to 30 days. Default: 24 hours."""
@@ -372,7 +372,7 @@ class SendResponse(_message.Message):
     PACKET_FIELD_NUMBER: _builtins.int
     REPLAYED_FIELD_NUMBER: _builtins.int
     replayed: _builtins.bool
-    """True if an earlier copy of the request made the packet."""
+    """True if this is a retry of a request that had already made the packet."""
     @_builtins.property
     def packet(self) -> Global___Packet:
         """The packet as it was when it opened, also in a replay. GetPacket tells how it is now."""
@@ -393,7 +393,7 @@ Global___SendResponse: _TypeAlias = SendResponse  # noqa: Y015
 
 @_typing.final
 class GrabRequest(_message.Message):
-    """Who grabs at what."""
+    """Who grabs, and from which packet."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -405,7 +405,9 @@ class GrabRequest(_message.Message):
     user_id: _builtins.str
     """Required. Who grabs. 1 to 128 characters."""
     scope_id: _builtins.str
-    """The scope that the caller vouches for the user being in. A packet with no scope ignores it."""
+    """The scope, such as a chat group, that the caller asserts the user is in. A packet with no scope ignores
+    it.
+    """
     def __init__(
         self,
         *,
@@ -487,7 +489,7 @@ Global___BatchGrabRequest: _TypeAlias = BatchGrabRequest  # noqa: Y015
 
 @_typing.final
 class BatchGrabResponse(_message.Message):
-    """What each grab of a batch came to."""
+    """The outcome of each grab of a batch."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -870,7 +872,7 @@ class Rain(_message.Message):
     funder_company_id: _builtins.str
     """Required, or else funder_id. The company that pays, and gets back what is left."""
     funder_id: _builtins.str
-    """A user who does so."""
+    """The user who pays, in place of funder_company_id."""
     sender_id: _builtins.str
     """Who is shown as sending it, such as a sponsor. Default: the funder."""
     greeting: _builtins.str
@@ -884,12 +886,12 @@ class Rain(_message.Message):
     split: Global___Split.ValueType
     """How each part is cut. Default: SPLIT_FAIR."""
     min_share: _builtins.int
-    """The least share. Default: 1."""
+    """The minimum share. Default: 1."""
     max_share: _builtins.int
-    """The greatest share. Default: no limit."""
+    """The maximum share. Default: no limit."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The caller's own facts: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
+        """The caller's own data: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
 
     @_builtins.property
     def begin_time(self) -> _timestamp_pb2.Timestamp:
@@ -939,7 +941,7 @@ class PutRainRequest(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
-    """Change it only if it still has this etag. Default: change it whatever it holds."""
+    """Change it only if it still has this etag. Default: change it unconditionally."""
     validate_only: _builtins.bool
     """Check all but the funder's balance, and say what would change, but change nothing."""
     @_builtins.property
@@ -971,7 +973,7 @@ class PutRainResponse(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     CHANGE_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
-    """Stands for this content."""
+    """Changes whenever the definition does."""
     change: _catalog_pb2.Change.ValueType
     """What the call did."""
     @_builtins.property
@@ -1024,7 +1026,7 @@ class GetRainResponse(_message.Message):
     RAIN_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
-    """Give it to PutRain to change only what was read."""
+    """Give it to PutRain to guard against a change made meanwhile."""
     @_builtins.property
     def rain(self) -> Global___Rain:
         """The rain."""

@@ -101,9 +101,9 @@ class RedPacketServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Grab(self, request, context):
-        """Tries for a share. Losing is an answer, not an error. It needs no request id: a winner who asks
-        again gets the same share, even after the packet has closed. The amount is the user's for good when
-        the reply leaves, and reaches their balance a moment later.
+        """Tries for a share. Losing is an answer, not an error. It needs no request id: a winner who asks again
+        gets the same share, even after the packet has closed. The win is committed before the reply is sent,
+        and the amount reaches their balance a moment later.
         Fails with NOT_FOUND, DEGRADED or RATE_LIMITED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -125,7 +125,8 @@ class RedPacketServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListGrabs(self, request, context):
-        """Lists a packet's winners, earliest first; a rain's part by part, and not to a user.
+        """Lists a packet's winners, earliest first. A rain's winners are listed part by part, and a user's token
+        can't list them.
         Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -133,7 +134,7 @@ class RedPacketServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def BatchGetPackets(self, request, context):
-        """Reads many packets as one user sees them, for drawing a chat. Each can fail as GetPacket does.
+        """Reads many packets as one user sees them, for displaying a chat. Each can fail as GetPacket does.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

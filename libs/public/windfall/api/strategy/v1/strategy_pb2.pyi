@@ -70,7 +70,7 @@ class _PickerEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Picker.ValueTy
     """A guarantee, hard or soft."""
 
 class Picker(_Picker, metaclass=_PickerEnumTypeWrapper):
-    """The link of the chain that picked a draw's candidate."""
+    """What picked a draw's candidate prize."""
 
 PICKER_UNSPECIFIED: Picker.ValueType  # 0
 """Never sent."""
@@ -142,7 +142,7 @@ class Strategy(_message.Message):
     """
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The caller's own facts, up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
+        """The caller's own data, up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
 
     @_builtins.property
     def prizes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Prize]:
@@ -158,7 +158,7 @@ class Strategy(_message.Message):
 
     @_builtins.property
     def pity(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pity]:
-        """Up to 10 guarantees. Of several that are due on one draw, the first is paid and the others wait."""
+        """Up to 10 pity guarantees. Of several that are due on one draw, the first is paid and the others wait."""
 
     @_builtins.property
     def trees(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tree]:
@@ -250,15 +250,17 @@ class Prize(_message.Message):
     image: _builtins.str
     """The address of a picture, up to 2,048 characters."""
     tree_id: _builtins.str
-    """The tree that judges it when it is picked. Default: unlock_after, then stock, else the fallback."""
+    """The rule tree that is applied to it when it is picked. Default: unlock_after, then stock, else the
+    fallback.
+    """
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The caller's own facts, up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
+        """The caller's own data, up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
 
     @_builtins.property
     def release(self) -> Global___Release:
-        """The pace at which its stock can be won. Like stock, it is outside the versions, and prizes of one
-        award must state the same. Default: all at once.
+        """The schedule on which its stock becomes available. Like stock, it is outside the versions, and prizes
+        of one award must state the same. Default: all at once.
         """
 
     def __init__(
@@ -293,7 +295,7 @@ Global___Prize: _TypeAlias = Prize  # noqa: Y015
 
 @_typing.final
 class Release(_message.Message):
-    """A pace for stock. What is released and not won carries forward."""
+    """A schedule for releasing stock. What is released and not won carries forward."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -335,9 +337,9 @@ Global___Release: _TypeAlias = Release  # noqa: Y015
 
 @_typing.final
 class Tree(_message.Message):
-    """Named rules, joined by pass and fail edges, that judge a picked prize. The draw wins whichever prize
-    it holds when it comes to an end. There must be no cycle, and no way to end with a limited prize
-    that has not passed a stock node.
+    """Named rules, joined by pass and fail edges, that are applied to a picked prize. A node can replace the
+    prize, and the draw wins the prize that it has when it leaves the tree. There must be no cycle, and no
+    way to end with a limited prize that has not passed a stock node.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -437,9 +439,9 @@ Global___StockRule: _TypeAlias = StockRule  # noqa: Y015
 
 @_typing.final
 class Pity(_message.Message):
-    """A guarantee against a dry spell: a user's draws in an activity since they last won one of its awards.
-    It skips unlock counts. If none of its prizes can be won, as when they are out of stock, the draw is an
-    ordinary one and the guarantee stands.
+    """Pity: a guarantee against a long losing streak. The streak is the number of a user's draws in an activity
+    since they last won one of the pity's awards. It skips unlock counts. If none of its prizes can be won,
+    as when they are out of stock, the draw is an ordinary one and the guarantee stands.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -450,13 +452,15 @@ class Pity(_message.Message):
     SOFT_FROM_FIELD_NUMBER: _builtins.int
     SOFT_STEP_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """Unique in the strategy. A dry spell carries over to a new version with the same id.
-    Default: that of the strategy's present pity that shares an award with it, or else its first award's.
+    """Unique in the strategy. A losing streak carries over to a new version with the same id. Default: that
+    of the strategy's present pity that shares an award with it, or else its first award's.
     """
     within: _builtins.int
-    """Hard pity: this draw of a dry spell is certain to end it, 1 to 1,000,000. Set it, soft_from or both."""
+    """Hard pity: this draw of a losing streak is certain to win one of the awards, 1 to 1,000,000. Set it,
+    soft_from or both.
+    """
     soft_from: _builtins.int
-    """Soft pity: the awards' joint rate climbs from this draw of a dry spell, 1 to 1,000,000."""
+    """Soft pity: the awards' joint rate climbs from this draw of a losing streak, 1 to 1,000,000."""
     soft_step: _builtins.str
     """What each draw from soft_from on adds to that rate, such as "6%". Required with soft_from."""
     @_builtins.property
@@ -530,7 +534,7 @@ class PutStrategyRequest(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
-    """Store it only if this is still its etag. Default: store it whatever is there."""
+    """Store it only if this is still its etag. Default: store it unconditionally."""
     validate_only: _builtins.bool
     """Check it and say what would change, but store nothing. Its awards need not exist yet."""
     @_builtins.property
@@ -670,7 +674,7 @@ Global___GetCurrentVersionRequest: _TypeAlias = GetCurrentVersionRequest  # noqa
 
 @_typing.final
 class GetCurrentVersionResponse(_message.Message):
-    """The version that a new order should pin."""
+    """The version that a new draw order should use."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -836,7 +840,7 @@ Global___PityProgress: _TypeAlias = PityProgress  # noqa: Y015
 
 @_typing.final
 class Observed(_message.Message):
-    """What a version's draws came to, for one prize."""
+    """The outcomes of a version's draws, for one prize."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1325,7 +1329,7 @@ Global___UpdateBlacklistResponse: _TypeAlias = UpdateBlacklistResponse  # noqa: 
 
 @_typing.final
 class RollRequest(_message.Message):
-    """A run: consecutive draws by one user in one activity, on one day and under one version."""
+    """Consecutive draws by one user in one activity, on one day and under one version."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1341,7 +1345,7 @@ class RollRequest(_message.Message):
     strategy_id: _builtins.str
     """Required. The strategy's id."""
     version: _builtins.int
-    """Required. The version that the order pinned."""
+    """Required. The version that the draw order recorded."""
     activity_id: _builtins.str
     """Required. The activity. With the user and the draw number, it fixes the roll."""
     user_id: _builtins.str
@@ -1351,9 +1355,9 @@ class RollRequest(_message.Message):
     earlier_draws_today: _builtins.int
     """How many of the user's draws in this activity came before the first on the same day."""
     rule_state: _builtins.bytes
-    """The rule_state returned for the user's previous run in this activity. Empty for the first."""
+    """The rule_state returned for the user's previous request in this activity. Empty for the first."""
     budget_campaign: _builtins.str
-    """The campaign whose budget pays its credit prizes. Empty if the order pinned none."""
+    """The campaign whose budget pays its credit prizes. Empty if the draw order recorded none."""
     @_builtins.property
     def draw_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Required. The ids of 1 to 100 draws, in order. An id names one draw, for ever."""
@@ -1381,15 +1385,15 @@ Global___RollRequest: _TypeAlias = RollRequest  # noqa: Y015
 
 @_typing.final
 class RollResponse(_message.Message):
-    """What a run came to."""
+    """The results of one RollRequest."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     ROLLS_FIELD_NUMBER: _builtins.int
     RULE_STATE_FIELD_NUMBER: _builtins.int
     rule_state: _builtins.bytes
-    """What the rules remember of this user, up to 1 MiB. Store it with the results, and send
-    it with the next run. It may be empty.
+    """What the rules remember of this user, up to 1 MiB. Store it with the results, and send it with the
+    user's next request. It may be empty.
     """
     @_builtins.property
     def rolls(self) -> _containers.RepeatedCompositeFieldContainer[Global___Roll]:
@@ -1453,7 +1457,7 @@ Global___Roll: _TypeAlias = Roll  # noqa: Y015
 
 @_typing.final
 class Decision(_message.Message):
-    """The facts that decided a draw. With the version and its seed, they are enough to work it out again."""
+    """The facts that decided a draw. With the version and its seed, they are enough to recompute it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1467,7 +1471,7 @@ class Decision(_message.Message):
     picker: Global___Picker.ValueType
     """What picked the candidate."""
     candidate_prize_id: _builtins.str
-    """The prize that was picked, before the rules judged it."""
+    """The prize that was picked, before the rules were applied to it."""
     stock_taken: _builtins.bool
     """True if the draw took one from the stock of the award that it won."""
     earlier_draws_today: _builtins.int
@@ -1505,14 +1509,14 @@ Global___Decision: _TypeAlias = Decision  # noqa: Y015
 
 @_typing.final
 class BatchRollRequest(_message.Message):
-    """Runs to decide."""
+    """The draws to decide."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     REQUESTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def requests(self) -> _containers.RepeatedCompositeFieldContainer[Global___RollRequest]:
-        """Required. 1 to 1,000 runs, with at most 10,000 draws in all."""
+        """Required. 1 to 1,000 requests, with at most 10,000 draws in all."""
 
     def __init__(
         self,
@@ -1529,13 +1533,13 @@ Global___BatchRollRequest: _TypeAlias = BatchRollRequest  # noqa: Y015
 
 @_typing.final
 class BatchRollResponse(_message.Message):
-    """What each run came to."""
+    """The outcome of each request."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     @_typing.final
     class Result(_message.Message):
-        """One run's results, or why it has none."""
+        """One request's results, or why it has none."""
 
         DESCRIPTOR: _descriptor.Descriptor
 
@@ -1543,11 +1547,11 @@ class BatchRollResponse(_message.Message):
         ERROR_FIELD_NUMBER: _builtins.int
         @_builtins.property
         def response(self) -> Global___RollResponse:
-            """The run was decided."""
+            """The request's draws were decided."""
 
         @_builtins.property
         def error(self) -> _errors_pb2.Error:
-            """The run failed, and its neighbours are untouched."""
+            """The request failed. The others in the batch are not affected."""
 
         def __init__(
             self,
@@ -1583,14 +1587,14 @@ Global___BatchRollResponse: _TypeAlias = BatchRollResponse  # noqa: Y015
 
 @_typing.final
 class AdjustBudgetRequest(_message.Message):
-    """A budget's word to the strategy service."""
+    """A budget's update for the strategy service."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TERMS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def terms(self) -> _credit_pb2.SliceTerms:
-        """Required. The terms."""
+        """Required. The update."""
 
     def __init__(
         self,
@@ -1614,7 +1618,7 @@ class AdjustBudgetResponse(_message.Message):
     REPORT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def report(self) -> _credit_pb2.SliceReport:
-        """Its slice under those terms."""
+        """Its allowance after the update."""
 
     def __init__(
         self,

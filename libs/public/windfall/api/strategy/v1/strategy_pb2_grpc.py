@@ -117,7 +117,7 @@ class StrategyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetCurrentVersion(self, request, context):
-        """Reads what a new draw order must pin, never from a cache.
+        """Reads the version that a new draw order must use. The answer never comes from a cache.
         Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -125,8 +125,9 @@ class StrategyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetOdds(self, request, context):
-        """Reads a version's prizes with their exact odds, as declared and as stock leaves them now, and on
-        request what its draws came to. Fails with NOT_FOUND.
+        """Reads a version's prizes with their exact odds, both as declared and with the stock that is left now.
+        It can also count the outcomes of the version's draws.
+        Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -140,7 +141,8 @@ class StrategyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetVersion(self, request, context):
-        """Reads one version, with all that is needed to work its draws out again. Fails with NOT_FOUND.
+        """Reads one version, with all that is needed to recompute its draws.
+        Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -155,37 +157,40 @@ class StrategyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RevealSeed(self, request, context):
-        """Publishes a retired version's seed, for good. It first bars every replica from starting a draw under
-        it. Fails with NOT_FOUND, or with VERSION_IN_USE while the version is in force or an unfinished draw
-        holds it; such a draw is finished within seconds, so call again.
+        """Publishes a retired version's seed, which can't be undone. It first makes sure that no replica can
+        start a draw under that version.
+        Fails with NOT_FOUND, or with VERSION_IN_USE while the version is in force or an unfinished draw uses
+        it; such a draw is finished within seconds, so call again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def UpdateBlacklist(self, request, context):
-        """Adds users to a strategy's blacklist, and removes others. It holds from the next roll on.
-        Fails with NOT_FOUND, or with INVALID_ARGUMENT if users are added to a strategy that has neither
-        a blacklist award nor a fallback.
+        """Adds users to a strategy's blacklist, and removes others. The change applies from the next roll on.
+        Fails with NOT_FOUND, or with INVALID_ARGUMENT if users are added to a strategy that has neither a
+        blacklist award nor a fallback.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def BatchRoll(self, request, context):
-        """Internal: for the activity service, which has taken the user's quota. Decides runs of draws and
-        takes the stock that they win. A run is decided whole or not at all. Sent again unchanged, it takes
-        no more stock, and if any of its draws met stock it gets the same results, whatever the blacklist
-        says by then. A run fails with NOT_FOUND for an unknown version, with SEED_REVEALED, or with
-        REQUEST_ID_REUSED if it meets stock and one of its ids is on record as another draw. Stock taken by
-        any other caller belongs to no draw, and the audit reports it.
+        """Internal: for the activity service, which has taken the user's quota. Decides the draws of each
+        request, and takes the stock that they win. A request's draws are all decided, or none is. A retry
+        takes no more stock. If any of the request's draws involved a limited prize, a retry gets the stored
+        results, even if the blacklist has changed since. A request fails with NOT_FOUND for an unknown
+        version, with SEED_REVEALED, or with REQUEST_ID_REUSED if it involves a limited prize and one of its
+        ids is already recorded for another draw. Stock taken by any other caller belongs to no draw, and the
+        audit reports it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def AdjustBudget(self, request, context):
-        """Internal: for the credit service, which hands out slices of a campaign's budget.
+        """Internal: for the credit service, which divides a campaign's budget into allowances, and sends each
+        holder its own.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -1,4 +1,4 @@
-"""What the services know of one user, with each draw joined to its win and its ledger entry."""
+"""One user's records from every service, with each draw joined to its win and its ledger entry."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -16,14 +16,14 @@ from windfall.values import MAX_BATCH
 
 
 @dataclass(frozen=True)
-class Drawn:
+class DrawDetails:
     draw: DrawRecord
     win: Win | None
     entry: Entry | None
 
 
 @dataclass(frozen=True)
-class Dossier:
+class UserHistory:
     user_id: str
     request_id: str = ""
     footprints: list[Footprint] = field(default_factory=list)
@@ -31,11 +31,11 @@ class Dossier:
     quotas: list[ActivityQuota] = field(default_factory=list)
     orders: list[RebateOrder] = field(default_factory=list)
     skus: list[SkuOrder] = field(default_factory=list)
-    draws: list[Drawn] = field(default_factory=list)
+    draws: list[DrawDetails] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)  # all but those that are shown with their draws
 
 
-def recent(client: Client, user_id: str, limit: int) -> Dossier:
+def recent_history(client: Client, user_id: str, limit: int) -> UserHistory:
     quotas = list(client.activity.list_quotas(user_id=user_id))
     draws = [
         draw
@@ -48,46 +48,46 @@ def recent(client: Client, user_id: str, limit: int) -> Dossier:
     check_ins = (
         each for each in client.rebate.list_rebate_orders(user_id=user_id, page_size=MAX_BATCH) if each.streak
     )
-    return Dossier(
+    return UserHistory(
         user_id,
         balances=list(client.credit.list_balances(user_id=user_id)),
         quotas=quotas,
         orders=orders + [each for each in islice(check_ins, 1) if each not in orders],
         skus=list(islice(client.activity.list_sku_orders(user_id=user_id), limit)),
-        draws=_follow(client, user_id, draws[:limit]),
+        draws=_add_details(client, user_id, draws[:limit]),
         entries=list(islice(others, limit)),
     )
 
 
-def look_up(client: Client, user_id: str, request_id: str) -> Dossier:
+def request_history(client: Client, user_id: str, request_id: str) -> UserHistory:
     found = {
         service: client.admin.find_request(service=service, user_id=user_id, request_id=request_id).footprints
         for service in REPORTING
     }
-    footprints = [each for own in found.values() for each in own]
+    footprints = [each for records in found.values() for each in records]
     ids = {id for each in footprints for id in each.ids}
-    drawn = [id for each in footprints if each.rpc == "Draw" or each in found["award"] for id in each.ids]
+    draw_ids = [id for each in footprints if each.rpc == "Draw" or each in found["award"] for id in each.ids]
     orders = client.rebate.list_rebate_orders(user_id=user_id) if found["rebate"] else ()
-    own_orders = [order for order in orders if order.id in ids]
+    request_orders = [order for order in orders if order.id in ids]
     if any(each.rpc == "ReportBehavior" for each in footprints):
-        ids |= {reward.id for order in own_orders for reward in order.rewards}
-    entries = client.credit.list_entries(user_id=user_id, page_size=MAX_BATCH) if ids - set(drawn) else ()
-    return Dossier(
+        ids |= {reward.id for order in request_orders for reward in order.rewards}
+    entries = client.credit.list_entries(user_id=user_id, page_size=MAX_BATCH) if ids - set(draw_ids) else ()
+    return UserHistory(
         user_id,
         request_id,
         footprints,
-        orders=own_orders,
+        orders=request_orders,
         skus=[order for order in client.activity.list_sku_orders(user_id=user_id) if order.id in ids],
-        draws=_follow(client, user_id, (client.activity.get_draw(draw_id=id).draw for id in drawn)),
-        entries=[entry for entry in entries if {entry.id, entry.source.id} & (ids - set(drawn))],
+        draws=_add_details(client, user_id, (client.activity.get_draw(draw_id=id).draw for id in draw_ids)),
+        entries=[entry for entry in entries if {entry.id, entry.source.id} & (ids - set(draw_ids))],
     )
 
 
-def _follow(client: Client, user_id: str, draws: Iterable[DrawRecord]) -> list[Drawn]:
+def _add_details(client: Client, user_id: str, draws: Iterable[DrawRecord]) -> list[DrawDetails]:
     by_id = {draw.result.draw_id: draw for draw in draws}
     paid = client.credit.list_entries(user_id=user_id, source_ids=by_id) if by_id else ()
     entries = {entry.source.id: entry for entry in paid if entry.origin == "windfall.award"}
-    return [Drawn(draw, _win(client, user_id, id), entries.get(id)) for id, draw in by_id.items()]
+    return [DrawDetails(draw, _win(client, user_id, id), entries.get(id)) for id, draw in by_id.items()]
 
 
 def _win(client: Client, user_id: str, draw_id: str) -> Win | None:

@@ -1,4 +1,4 @@
-"""A statement: what the services' records say was owed, beside what the ledger says was paid."""
+"""Builds a statement: what the services' records say was owed, beside what the ledger says was paid."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from windfall.registry import REPORTING
 
 @dataclass(frozen=True)
 class Flow:
-    """brought_forward + funded = paid + returned + in_flight. What is reversed had been paid."""
+    """brought_forward + funded = paid + returned + in_flight. `reversed` was paid, and later taken back."""
 
     unit: str
     flow: str
@@ -28,14 +28,14 @@ class Flow:
 
 
 @dataclass(frozen=True)
-class Note:
+class StatementNote:
     unit: str
     item: str
     amount: int
 
 
 @dataclass(frozen=True)
-class Prizes:
+class PrizeLine:
     award_id: str
     state: str
     count: int
@@ -49,8 +49,8 @@ class Statement:
     begins: str
     ends: str
     money: list[Flow]
-    notes: list[Note]
-    prizes: list[Prizes]
+    notes: list[StatementNote]
+    prizes: list[PrizeLine]
     to_ship: list[Win]
     faults: list[str]
 
@@ -72,25 +72,25 @@ class _Sums:
                 self.counts[key] += figure.count
 
 
-def draw_up(
+def build_statement(
     client: Client, campaign: str, begins: datetime | None, ends: datetime | None, zone: str
 ) -> Statement:
     within = _Sums(client, campaign, begins, ends)
-    now = within.amounts
+    during = within.amounts
     if begins and begins > within.ends:
         raise InvalidArgument(field="--from", problem="is in the future")
     before = _Sums(client, campaign, None, begins).amounts if begins else Counter()
-    ever = before + now
-    units = sorted({key[1] for key in ever if key[0] != "wins"})
+    to_date = before + during
+    units = sorted({key[1] for key in to_date if key[0] != "wins"})
     return Statement(
         campaign,
         begins=begins.astimezone(ZoneInfo(zone)).isoformat(" ", "seconds") if begins else "",
         ends=within.ends.astimezone(ZoneInfo(zone)).isoformat(" ", "seconds"),
-        money=[flow for unit in units for flow in _flows(unit, before, now)],
-        notes=[note for unit in units for note in _notes(unit, ever, now) if note.amount],
+        money=[flow for unit in units for flow in _flows(unit, before, during)],
+        notes=[note for unit in units for note in _notes(unit, to_date, during) if note.amount],
         prizes=sorted(
             (
-                Prizes(key[2], key[3], n, now[key], key[1])
+                PrizeLine(key[2], key[3], n, during[key], key[1])
                 for key, n in within.counts.items()
                 if key[0] == "wins"
             ),
@@ -99,7 +99,7 @@ def draw_up(
         to_ship=list(
             client.award.list_deliveries(state=WIN_STATE_CLAIMED, campaign=campaign, page_size=1000)
         ),
-        faults=[fault for unit in units for fault in _faults(unit, ever)],
+        faults=[fault for unit in units for fault in _imbalances(unit, to_date)],
     )
 
 
@@ -117,39 +117,41 @@ def _movements(sums: Counter[tuple[str, ...]], unit: str) -> dict[str, tuple[int
     }
 
 
-def _flows(unit: str, before: Counter[tuple[str, ...]], now: Counter[tuple[str, ...]]) -> list[Flow]:
+def _flows(unit: str, before: Counter[tuple[str, ...]], during: Counter[tuple[str, ...]]) -> list[Flow]:
     lines = {}
-    for name, (funded, paid, returned, reversed) in _movements(now, unit).items():
-        earlier = _movements(before, unit)[name]
-        forward = earlier[0] - earlier[1] - earlier[2]
+    for name, (funded, paid, returned, reversed) in _movements(during, unit).items():
+        opening = _movements(before, unit)[name]
+        forward = opening[0] - opening[1] - opening[2]
         lines[name] = forward, funded, paid, returned, forward + funded - paid - returned, reversed
     return [Flow(unit, name, *line) for name, line in lines.items() if any(line)] + [
         Flow(unit, "total", *map(sum, zip(*lines.values(), strict=True)))
     ]
 
 
-def _notes(unit: str, ever: Counter[tuple[str, ...]], now: Counter[tuple[str, ...]]) -> Iterator[Note]:
+def _notes(
+    unit: str, to_date: Counter[tuple[str, ...]], during: Counter[tuple[str, ...]]
+) -> Iterator[StatementNote]:
     def net_spent(kind: str) -> int:
-        return now["entries", unit, kind, "spend"] - now["entries", unit, kind, "refund"]
+        return during["entries", unit, kind, "spend"] - during["entries", unit, kind, "refund"]
 
-    yield Note(unit, "in flight, in open packets", _unclaimed(ever, unit))
-    yield Note(unit, "rebates past the budget, unpaid", now["rewards", unit, "unpaid"])
-    yield Note(unit, "reversals' shortfall", now["shortfall", unit])
-    yield Note(unit, "draws sold", net_spent("exchange"))
-    yield Note(unit, "granted by callers", now["entries", unit, "caller", "grant"])
-    yield Note(unit, "spent by callers, less refunds", net_spent("caller"))
-
-
-def _unclaimed(ever: Counter[tuple[str, ...]], unit: str) -> int:
-    return _movements(ever, unit)["packets"][0] - ever["grabbed", unit] - ever["left over", unit]
+    yield StatementNote(unit, "in flight, in open packets", _unclaimed(to_date, unit))
+    yield StatementNote(unit, "rebates past the budget, unpaid", during["rewards", unit, "unpaid"])
+    yield StatementNote(unit, "reversals' shortfall", during["shortfall", unit])
+    yield StatementNote(unit, "draws sold", net_spent("exchange"))
+    yield StatementNote(unit, "granted by callers", during["entries", unit, "caller", "grant"])
+    yield StatementNote(unit, "spent by callers, less refunds", net_spent("caller"))
 
 
-def _faults(unit: str, ever: Counter[tuple[str, ...]]) -> Iterator[str]:
-    packets, prizes, rebates = _movements(ever, unit).values()
+def _unclaimed(to_date: Counter[tuple[str, ...]], unit: str) -> int:
+    return _movements(to_date, unit)["packets"][0] - to_date["grabbed", unit] - to_date["left over", unit]
+
+
+def _imbalances(unit: str, to_date: Counter[tuple[str, ...]]) -> Iterator[str]:
+    packets, prizes, rebates = _movements(to_date, unit).values()
     excesses = {
-        "packets gave out {} more than funded them": -_unclaimed(ever, unit),
-        "the ledger paid {} more than was grabbed": packets[1] - ever["grabbed", unit],
-        "the ledger returned {} more than was left over": packets[2] - ever["left over", unit],
+        "packets gave out {} more than funded them": -_unclaimed(to_date, unit),
+        "the ledger paid {} more than was grabbed": packets[1] - to_date["grabbed", unit],
+        "the ledger returned {} more than was left over": packets[2] - to_date["left over", unit],
         "the ledger paid {} more than was won": prizes[1] - prizes[0],
         "the ledger paid {} more than was earned": rebates[1] - rebates[0],
     }
