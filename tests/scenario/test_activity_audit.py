@@ -1,7 +1,9 @@
+"""The audit catches corrupt quotas, orders and stock."""
+
 import pytest
 
 from tests.harness.activities import Fair
-from windfall.activity.messages import rolls_of
+from windfall.activity.draws.messages import results_of
 from windfall.activity.tables import draw_orders, quotas, reservations, sku_orders, stock
 
 
@@ -46,7 +48,7 @@ def test_a_corrupt_row_is_caught(fair, table, changes, checks):
 
 
 def test_a_result_that_differs_from_its_win_and_its_stock_is_caught(suite, fair):
-    results = rolls_of(*suite.rows(draw_orders, activity_id=fair.id))
+    results = results_of(*suite.rows(draw_orders, activity_id=fair.id))
     results.rolls[0].award.id = fair.thanks
     results.rolls[0].decision.stock_taken = False
     assert caught(fair, draw_orders, results=results.SerializeToString()) == {"wins", "prize-stock"}

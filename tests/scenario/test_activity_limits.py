@@ -1,3 +1,5 @@
+"""Free draws, daily and purchase limits, the draw cap, and pausing."""
+
 from datetime import UTC
 from zoneinfo import ZoneInfo
 
@@ -5,7 +7,7 @@ import pytest
 
 from tests.harness import at_once, invalid
 from tests.harness.activities import Fair
-from windfall.activity.cap import cap_key, treasury
+from windfall.activity.draws.cap import cap_key, cap_pool
 from windfall.activity.tables import draw_caps, purchases, slices
 from windfall.allowances import pool
 from windfall.api.activity.v1 import activity_pb2 as pb
@@ -20,25 +22,25 @@ def morning(suite):
     suite.clock.jump_to(suite.clock.next("08:00", SHANGHAI))
 
 
-def limit_met(fair, user, count=1):
+def limit_reached(fair, user, count=1):
     with pytest.raises(QuotaExhausted) as refusal:
         fair.draw(user, count)
     return refusal.value.metadata["limit"], int(refusal.value.metadata["left"])
 
 
-def succeeded(outcomes):
+def draws_made(outcomes):
     assert all(isinstance(each, pb.DrawResponse | QuotaExhausted) for each in outcomes), outcomes
     return sum(len(each.results) for each in outcomes if isinstance(each, pb.DrawResponse))
 
 
-def test_free_draws_need_no_sku_and_lapse_with_the_day(suite):
+def test_free_draws_need_no_sku_and_expire_with_the_day(suite):
     fair, user = Fair(suite), suite.new()
     fair.put(skus=[], free_per_day=3)
-    assert succeeded(at_once(fair.draw, [user] * 10)) == 3
+    assert draws_made(at_once(fair.draw, [user] * 10)) == 3
     midnight = fair.api.get_quota(user_id=user, activity_id=fair.id).day_end_time.ToDatetime(UTC)
     assert midnight == suite.clock.next("00:00", SHANGHAI)
     suite.clock.advance(days=5)
-    assert (fair.quota(user).free_left, limit_met(fair, user, 4)) == (3, ("total", 3))
+    assert (fair.quota(user).free_left, limit_reached(fair, user, 4)) == (3, ("total", 3))
     assert fair.draw(user).results[0].draw_number == 4
 
 
@@ -47,12 +49,12 @@ def test_the_daily_limit_counts_draws_of_every_kind(suite):
     fair.put(free_per_day=1, daily_limit=3)
     user = fair.player()
     fair.draw(user, 2)
-    assert (limit_met(fair, user, 2), fair.quota(user).day_left) == (("daily_limit", 1), 1)
+    assert (limit_reached(fair, user, 2), fair.quota(user).day_left) == (("daily_limit", 1), 1)
     suite.clock.advance(days=1)
     assert (fair.quota(user).day_left, fair.quota(user).lasting_left) == (3, 8)
 
 
-def test_today_only_draws_are_used_first_and_lapse(suite):
+def test_today_only_draws_are_used_first_and_expire(suite):
     fair = Fair(suite, draws=5)
     user = fair.player()
     fair.offer(draws=3, today_only=True)
@@ -83,8 +85,8 @@ def test_a_rush_gets_exactly_the_cap_and_raising_it_allows_exactly_that_many_mor
     fair = Fair(suite)
     for cap, allowed in ((25, 25), (32, 7)):
         fair.put(free_per_day=1, draw_cap=cap)
-        assert succeeded(at_once(fair.draw, [suite.new() for _ in range(40)])) == allowed
-    assert limit_met(fair, suite.new()) == ("draw_cap", 0)
+        assert draws_made(at_once(fair.draw, [suite.new() for _ in range(40)])) == allowed
+    assert limit_reached(fair, suite.new()) == ("draw_cap", 0)
     [cap] = suite.rows(draw_caps.table, owner=fair.id)
     assert suite.caught(draw_caps.table, cap, peak=31) == {"draw-caps"}
 
@@ -94,19 +96,19 @@ def test_one_user_can_draw_what_other_databases_were_holding(suite):
     fair.put(free_per_day=100, draw_cap=100)
     for database in (0, 1) * 5:
         fair.draw(suite.new_on(database), request_id="kept")
-    assert all(held.left for held in suite.rows(slices, owner=fair.id))
-    assert limit_met(fair, user, 91) == ("draw_cap", 90)
+    assert [held.left > 0 for held in suite.rows(slices, owner=fair.id)] == [True, True]
+    assert limit_reached(fair, user, 91) == ("draw_cap", 90)
     fair.draw(user, 90, request_id="last")
     assert fair.draw(user, 90, request_id="last").replayed
     assert fair.api.get_activity(activity_id=fair.id).draw_cap_left == 0
 
 
-def test_lowering_the_cap_binds_slices_already_handed_out_and_a_refusal_costs_no_quota(suite):
+def test_lowering_the_cap_binds_allowances_already_handed_out_and_a_refusal_costs_no_quota(suite):
     fair, user = Fair(suite), suite.new()
     fair.put(free_per_day=9, draw_cap=1_000_000)
     fair.draw(user, 2)
     fair.put(free_per_day=9, draw_cap=3)
-    assert (limit_met(fair, user, 2), fair.quota(user).free_left) == (("draw_cap", 1), 7)
+    assert (limit_reached(fair, user, 2), fair.quota(user).free_left) == (("draw_cap", 1), 7)
     fair.put(free_per_day=9)
     assert len(fair.won(user, 7)) == 7
 
@@ -131,8 +133,8 @@ def test_a_pause_stops_new_work_and_outlasts_a_put(suite):
 
 def test_activities_are_found_by_channel_in_full_pages(suite):
     app, fair = suite.new("app"), Fair(suite)
-    terms = [{"channels": [app]}, {}, {"channels": ["x", app], "state": pb.ACTIVITY_STATE_DRAFT}] * 2
-    for number, fields in enumerate(terms):
+    definitions = [{"channels": [app]}, {}, {"channels": ["x", app], "state": pb.ACTIVITY_STATE_DRAFT}] * 2
+    for number, fields in enumerate(definitions):
         fair.put(id=f"{app}-{number}", skus=[], **fields)
     fair.api.pause_activity(activity_id=f"{app}-0")
 
@@ -158,22 +160,23 @@ def test_a_bad_limit_names_its_field(client, fields, field):
         client.activity.put_activity(activity=pb.Activity(id="a", strategy_id="s", **fields))
 
 
-def test_a_slice_cut_just_before_the_cap_is_lowered_is_not_spent(suite, monkeypatch):
+def test_an_allowance_handed_out_just_before_the_cap_is_lowered_is_not_spent(suite, monkeypatch):
     fair, user = Fair(suite), suite.new()
     fair.put(free_per_day=100, draw_cap=1_000_000)
     store, key, read = suite.app("activity").store, cap_key(fair.id), View.one
-    books, holder = suite.app("activity").singleton(treasury), store.of(user).position
+    allowance_pool, holder = suite.app("activity").singleton(cap_pool), store.of(user).position
 
     def overtaken(view, table, wanted):
-        """Another replica cuts a slice and lowers the cap, while this one is reading the books."""
+        """Another replica hands out an allowance and lowers the cap while this one is reading the pool."""
         if table is draw_caps.table and type(view) is View:
             monkeypatch.undo()
-            suite.run(store.catalog.write(pool._hand, (books, key, holder, 1)))
+            suite.run(store.catalog.write(pool._hand, (allowance_pool, key, holder, 1)))
             suite.run(store.catalog.write(lambda tx, _: [draw_caps.set_total(tx, key, 3)], None))
         return read(view, table, wanted)
 
     monkeypatch.setattr(View, "one", overtaken)
-    suite.run(books.publish(key))
+    suite.run(allowance_pool.publish(key))
+    assert View.one is read, "the race was never staged"
     fair.put(free_per_day=100, draw_cap=3)
     with pytest.raises(QuotaExhausted):
         fair.draw(user, 4)

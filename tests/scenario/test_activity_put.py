@@ -1,3 +1,5 @@
+"""Defining an activity and its SKUs."""
+
 from datetime import UTC, datetime
 
 import pytest

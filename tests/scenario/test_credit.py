@@ -1,3 +1,5 @@
+"""The credit ledger: grants, spends, refunds and their audit."""
+
 from random import Random
 
 import pytest
@@ -8,7 +10,6 @@ from windfall.credit.tables import accounts, entries, verdicts
 from windfall.errors import (
     AlreadyRefunded,
     InsufficientCredit,
-    InvalidArgument,
     LimitExceeded,
     RequestCancelled,
     RequestIdReused,
@@ -58,7 +59,7 @@ def test_request_ids_are_scoped_to_origin_rpc_and_user(suite, client):
     assert (suite.balance(user), suite.balance(other)) == (39, 20)
 
 
-def test_copies_sent_at_once_have_one_effect(suite, client):
+def test_retries_sent_at_once_have_one_effect(suite, client):
     user = suite.new()
     replies = at_once(lambda _: client.credit.grant(request_id="K", user_id=user, amount=7), range(20))
     assert sum(not reply.replayed for reply in replies) == 1
@@ -105,7 +106,7 @@ def test_only_its_origin_can_refund_a_spend(suite, client):
     assert suite.balance(user) == 30
 
 
-def test_a_refund_that_comes_first_bars_its_spend(suite, client):
+def test_a_refund_that_arrives_first_blocks_its_spend(suite, client):
     user = suite.user_with(50)
     assert client.credit.refund(request_id="R", user_id=user, spend_request_id="S").amount == 0
     with pytest.raises(RequestCancelled):
@@ -122,7 +123,9 @@ def test_a_spend_racing_its_refund_always_ends_undone(suite, client):
             return client.credit.refund(user_id=user, spend_request_id=f"S{n // 2}")
         return client.credit.spend(request_id=f"S{n // 2}", user_id=user, amount=1)
 
-    at_once(either, range(40))
+    outcomes = at_once(either, range(40))
+    assert all(isinstance(each, pb.SpendResponse | RequestCancelled) for each in outcomes[0::2]), outcomes
+    assert all(isinstance(each, pb.RefundResponse) for each in outcomes[1::2]), outcomes
     assert suite.balance(user) == 50
 
 
@@ -191,7 +194,7 @@ def test_bad_input_names_its_field_and_changes_nothing(suite, client, field, val
 
 
 def test_an_oversized_request_is_refused(client):
-    with pytest.raises(InvalidArgument):
+    with invalid("request"):
         client.credit.grant(user_id="ada", amount=1, reason="x" * 5 * 2**20)
 
 

@@ -1,3 +1,5 @@
+"""Making draws and reading them back."""
+
 from collections import Counter
 
 import pytest
@@ -41,7 +43,7 @@ def test_several_draws_are_all_or_none_and_a_refusal_leaves_the_id_free(fair):
     assert numbers(fair.draw(user, 11, request_id="K")) == list(range(1, 12))
 
 
-def test_a_stranger_has_no_draws(suite, fair):
+def test_a_new_user_has_no_draws(suite, fair):
     with pytest.raises(QuotaExhausted):
         fair.draw(suite.new())
     with pytest.raises(NotFound):
@@ -70,7 +72,7 @@ def test_a_replay_comes_before_every_refusal(suite, fair):
         assert fair.draw(user, 10, request_id="K").results == first.results
 
 
-def test_copies_of_one_request_draw_once(fair):
+def test_concurrent_retries_of_one_request_draw_once(fair):
     user = fair.player()
     replies = at_once(lambda _: fair.draw(user, 2, request_id="K"), range(20))
     assert all(reply.results == replies[0].results for reply in replies)
@@ -190,12 +192,12 @@ def test_users_whose_ids_look_alike_have_their_own_quota(fair):
 
 def test_bad_input_names_the_field_and_changes_nothing(fair):
     user = fair.player()
-    sound = {"user_id": user, "activity_id": fair.id}
+    valid = {"user_id": user, "activity_id": fair.id}
     bad = [("count", -1), ("count", 101), ("user_id", ""), ("activity_id", " x"), ("request_id", "x" * 129)]
     for field, value in bad:
         with invalid(field):
-            fair.api.draw(**sound | {field: value})
-    for requests in ([], [sound] * 1001, [sound | {"count": 10}] * 101):
+            fair.api.draw(**valid | {field: value})
+    for requests in ([], [valid] * 1001, [valid | {"count": 10}] * 101):
         with invalid("requests"):
             fair.api.batch_draw(requests=requests)
     reads = [

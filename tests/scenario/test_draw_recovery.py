@@ -39,7 +39,7 @@ def test_a_retry_after_stock_was_taken_gets_the_same_prize_for_one_unit_and_one_
     assert (retry.replayed, fair.lamps_left(), fair.quota(user).total_used) == (True, 9, 1)
 
 
-def test_the_completer_finishes_a_draw_under_its_own_version_after_the_activity_closes(suite, fair):
+def test_the_recovery_worker_finishes_a_draw_under_its_own_version_after_the_activity_closes(suite, fair):
     user = fair.player()
     cut_off(fair, user, suite.faults.failing("BatchRoll"), count=2)
     fair.only_lamps(stock=10, unlock_after=100)

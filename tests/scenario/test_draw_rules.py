@@ -51,8 +51,8 @@ def test_soft_pity_climbs_to_certainty(suite):
     fair = Fair(suite, draws=100)
     never_lamps(fair, pity=[{"award_ids": [fair.lamp], "soft_from": 3, "soft_step": "1/3"}])
     assert fair.wheel().pity[0].draws_to_go == 5
-    spells = "".join(won[0] for won in fair.won(fair.player(), 100)).split("l")[:-1]
-    assert {len(spell) + 1 for spell in spells} == {3, 4, 5}
+    misses_before_wins = "".join(won[0] for won in fair.won(fair.player(), 100)).split("l")[:-1]
+    assert {len(misses) + 1 for misses in misses_before_wins} == {3, 4, 5}
 
 
 def test_milestones_recur_and_the_wheel_says_when(suite):
@@ -113,11 +113,12 @@ def test_draws_during_changes_each_follow_one_whole_version(suite):
                 fair.odds(pb.Prize(award_id=fair.points if turn % 2 else fair.thanks, rate="100%"))
 
     assert at_once(work, [None, *users]) == [None] * 5
-    seen = {(draw.strategy_version % 2, draw.result.title) for user in users for draw in fair.draws(user)}
-    assert seen <= {(1, "points"), (0, "thanks")}
+    seen = [(draw.strategy_version % 2, draw.result.title) for user in users for draw in fair.draws(user)]
+    assert len(seen) == 4 * 8 * 5
+    assert set(seen) <= {(1, "points"), (0, "thanks")}
 
 
-def test_a_dry_spell_outlasts_an_edit_of_its_pitys_awards(suite):
+def test_draws_since_a_win_are_kept_when_the_pitys_awards_are_edited(suite):
     fair = Fair(suite, draws=5)
     prizes = [
         pb.Prize(award_id=id, rate=rate)

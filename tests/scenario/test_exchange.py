@@ -1,3 +1,5 @@
+"""Selling and granting SKUs."""
+
 from collections import Counter
 
 import pytest
@@ -128,22 +130,22 @@ def test_grants_keep_to_the_stock_and_a_refused_one_stays_refused(suite):
 def test_a_rebates_event_and_its_call_grant_once(suite):
     fair, user, rebate = Fair(suite, stock=1), suite.new(), suite.client_of("windfall.rebate").activity
     paid, unpaid = (SkuRewarded(reward_id=suite.new(), user_id=user, sku_id=fair.sku) for _ in range(2))
-    letters = suite.dead_letters("activity")
+    dead_letters = suite.dead_letters("activity")
     suite.emit("rebate", user, paid, paid, paid)
     suite.emit("rebate", user, paid, unpaid)
     reply = rebate.grant_draws(request_id=f"rebate:{paid.reward_id}", user_id=user, sku_id=fair.sku)
     assert (reply.replayed, fair.quota(user).total_left) == (True, 1)
-    assert suite.dead_letters("activity") == letters
+    assert suite.dead_letters("activity") == dead_letters
 
-    # No rebate gave this reward. The audit says so, and the order must be disowned for the books to balance.
+    # No rebate gave this reward. The audit reports that, so change the order's origin to clear it.
     assert {breach.check.name for breach in suite.breaches()} == {"rebated-skus"}
     [order] = suite.rows(sku_orders, id=reply.order_id)
 
-    def disown(tx, commands):
+    def change_origin(tx, commands):
         tx.delete(sku_orders, sku_orders.key_of(order))
         return [tx.add(sku_orders, order._replace(origin="tests"))]
 
-    suite.run(suite.app("activity").store.of(user).write(disown, None))
+    suite.run(suite.app("activity").store.of(user).write(change_origin, None))
 
 
 @pytest.mark.parametrize("rpc", ["exchange", "grant_draws"])

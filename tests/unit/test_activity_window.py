@@ -1,13 +1,17 @@
+"""When an activity is open, and what day it is in its time zone."""
+
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from windfall.activity.domain.activity import Activity, State
-from windfall.activity.domain.quota import Daily
+from windfall.activity.domain.activity import ActivitySpec, ActivityState
+from windfall.activity.domain.quota import DailySpec
 from windfall.errors import ActivityNotOpen
 
-SPRING = Activity("spring", "", "odds", State.OPEN, ZoneInfo("Asia/Shanghai"), 100, 200, {}, Daily())
+SPRING = ActivitySpec(
+    "spring", "", "odds", ActivityState.OPEN, ZoneInfo("Asia/Shanghai"), 100, 200, {}, DailySpec()
+)
 
 
 def micros(text):
@@ -25,7 +29,7 @@ def test_a_window_may_have_no_ends():
     assert always.why_shut(2**60) is None
 
 
-@pytest.mark.parametrize("state", [State.DRAFT, State.CLOSED])
+@pytest.mark.parametrize("state", [ActivityState.DRAFT, ActivityState.CLOSED])
 def test_only_an_open_activity_takes_draws(state):
     with pytest.raises(ActivityNotOpen) as refusal:
         SPRING._replace(state=state).require_open(150)

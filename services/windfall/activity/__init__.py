@@ -1,1 +1,1 @@
-"""Raffles as users meet them: windows, quota, SKUs and draws."""
+"""The activity service: the raffles that users draw in, their quota of draws, and the SKUs that add to it."""

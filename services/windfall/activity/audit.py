@@ -1,13 +1,16 @@
+"""The audit checks of quota, draws, SKU stock and exchanges, and the facts that they compare."""
+
 from collections.abc import Iterator
 from itertools import product
 
 import sqlalchemy as sa
 
 from windfall.activity.domain.draws import DrawOrder
-from windfall.activity.domain.orders import SkuOrder
-from windfall.activity.domain.quota import Daily, Quota
+from windfall.activity.domain.quota import DailySpec, Quota
+from windfall.activity.domain.sku_orders import SkuOrder
+from windfall.activity.draws.messages import results_of
+from windfall.activity.draws.steps import tally_key
 from windfall.activity.events import REBATE_ORIGIN, REWARD_PREFIX
-from windfall.activity.messages import rolls_of
 from windfall.activity.tables import (
     draw_caps,
     draw_orders,
@@ -19,7 +22,6 @@ from windfall.activity.tables import (
     stock,
     tallies,
 )
-from windfall.activity.tally import way_of
 from windfall.audit import Check, Fact, row_name
 from windfall.audit.shared import LEDGER, PRIZE_STOCK, REBATED_SKUS, TAKEBACKS, WINS
 from windfall.store import View
@@ -35,37 +37,37 @@ DRAW_CAPS = Check(
 PURCHASES = Check("purchases", "a user's count of purchases is their exchanges that stand")
 TALLIES = Check("tallies", "the observed odds are counted from the finished draws")
 
-_LIFETIME = ("used", "granted", "lasting_used", "day_cap", "month_cap", "settled_through")
-_TODAY = ("day_lasting_used", "free_used", "today_used")
+_LIFETIME_COUNTERS = ("used", "granted", "lasting_used", "day_cap", "month_cap", "settled_through")
+_DAY_COUNTERS = ("day_lasting_used", "free_used", "today_used")
 
 
 def audit(view: View) -> Iterator[Fact]:
-    yield from _stock(view)
-    yield from _counters(view)
+    yield from _stock_facts(view)
+    yield from _counter_facts(view)
     for quota in view.scan(quotas):
-        yield from _quota(quota, row_name(quotas, quota))
-    yield from _latest_draws(view)
-    yield from _latest_grants(view)
+        yield from _quota_facts(quota, row_name(quotas, quota))
+    yield from _latest_draw_facts(view)
+    yield from _latest_grant_facts(view)
     for draw_order in view.scan(draw_orders):
-        yield from _draws(draw_order, row_name(draw_orders, draw_order))
+        yield from _draw_order_facts(draw_order, row_name(draw_orders, draw_order))
     for order in view.scan(sku_orders):
-        yield from _issue(order, row_name(sku_orders, order))
+        yield from _sku_order_facts(order, row_name(sku_orders, order))
         if order.price:
-            yield from _payment(order, row_name(sku_orders, order))
+            yield from _payment_facts(order, row_name(sku_orders, order))
 
 
-def _counters(view: View) -> Iterator[Fact]:
+def _counter_facts(view: View) -> Iterator[Fact]:
     for cap in view.scan(draw_caps.table):
         yield DRAW_CAPS.allows((cap.owner, "cap"), row_name(draw_caps.table, cap), cap.peak)
-    for held in view.scan(slices):
-        yield DRAW_CAPS.expects((held.owner, "slices"), row_name(slices, held), held.spent)
-    for made in view.scan(purchases):
-        yield PURCHASES.expects(purchases.key_of(made), row_name(purchases, made), made.bought)
+    for allowance in view.scan(slices):
+        yield DRAW_CAPS.expects((allowance.owner, "slices"), row_name(slices, allowance), allowance.spent)
+    for purchase in view.scan(purchases):
+        yield PURCHASES.expects(purchases.key_of(purchase), row_name(purchases, purchase), purchase.bought)
     for tally in view.scan(tallies):
         yield TALLIES.expects(tally[:5], row_name(tallies, tally), tally.draws)
 
 
-def _stock(view: View) -> Iterator[Fact]:
+def _stock_facts(view: View) -> Iterator[Fact]:
     for each in view.scan(stock):
         yield SKU_STOCK.expects((each.sku_id,), row_name(stock, each), each.taken)
         if each.left is not None and each.left < 0:
@@ -75,19 +77,19 @@ def _stock(view: View) -> Iterator[Fact]:
         yield SKUS_ISSUED.finds((held.sku_id, held.order_id), row_name(reservations, held))
 
 
-def _quota(quota: Quota, row: str) -> Iterator[Fact]:
-    owner = quota.user_id, quota.activity_id
-    for counter in (*_LIFETIME, *_TODAY, "month_used", "today_granted"):
-        yield QUOTA.expects((*owner, counter), row, getattr(quota, counter))
-    left = quota.left(Daily())
+def _quota_facts(quota: Quota, row: str) -> Iterator[Fact]:
+    quota_key = quota.user_id, quota.activity_id
+    for counter in (*_LIFETIME_COUNTERS, *_DAY_COUNTERS, "month_used", "today_granted"):
+        yield QUOTA.expects((*quota_key, counter), row, getattr(quota, counter))
+    left = quota.left(DailySpec())
     if min(left.today_only, left.day - left.today_only) < 0:
         yield QUOTA.broken(row, "more draws were made than it allows")
-    # Each order starts where another ends. The quota closes the chain, from 0 round to the last number.
-    yield DRAW_NUMBERS.finds((*owner, 0), row)
-    yield DRAW_NUMBERS.expects((*owner, quota.used), row)
+    # Each order must start where another ends. The quota supplies the two ends: 0, and the last number.
+    yield DRAW_NUMBERS.finds((*quota_key, 0), row)
+    yield DRAW_NUMBERS.expects((*quota_key, quota.used), row)
 
 
-def _latest_draws(view: View) -> Iterator[Fact]:
+def _latest_draw_facts(view: View) -> Iterator[Fact]:
     """The draws made in each quota's latest day and month, which are the only ones that it counts."""
     for quota, order in product(view.parts(quotas), view.parts(draw_orders)):
         kinds = order.c.draws - order.c.free - order.c.today_only, order.c.free, order.c.today_only
@@ -99,12 +101,12 @@ def _latest_draws(view: View) -> Iterator[Fact]:
         for user_id, activity_id, same_day, *counts in view.stream(query):
             rows = f"{draw_orders.name}({user_id!r}, *)"
             yield QUOTA.finds((user_id, activity_id, "month_used"), rows, counts[0])
-            for counter, draws in zip(_TODAY, counts, strict=True):
+            for counter, draws in zip(_DAY_COUNTERS, counts, strict=True):
                 if same_day and draws:
                     yield QUOTA.finds((user_id, activity_id, counter), rows, draws)
 
 
-def _latest_grants(view: View) -> Iterator[Fact]:
+def _latest_grant_facts(view: View) -> Iterator[Fact]:
     for quota, order in product(view.parts(quotas), view.parts(sku_orders)):
         kept = order.c.draws - sa.func.coalesce(order.c.revoked, 0)
         query = sa.select(order.c.user_id, order.c.activity_id, kept).where(
@@ -117,40 +119,40 @@ def _latest_grants(view: View) -> Iterator[Fact]:
             yield QUOTA.finds((user_id, activity_id, "today_granted"), rows, draws)
 
 
-def _draws(order: DrawOrder, row: str) -> Iterator[Fact]:
-    yield QUOTA.finds((*order.owner, "used"), row, order.draws)
-    yield QUOTA.finds((*order.owner, "lasting_used"), row, order.draws - order.free - order.today_only)
+def _draw_order_facts(order: DrawOrder, row: str) -> Iterator[Fact]:
+    yield QUOTA.finds((*order.quota_key, "used"), row, order.draws)
+    yield QUOTA.finds((*order.quota_key, "lasting_used"), row, order.draws - order.free - order.today_only)
     if order.capped:
         yield from (DRAW_CAPS.finds((order.activity_id, of), row, order.draws) for of in ("cap", "slices"))
-    yield DRAW_NUMBERS.expects((*order.owner, order.first_number - 1), row)
-    yield DRAW_NUMBERS.finds((*order.owner, order.last_number), row)
+    yield DRAW_NUMBERS.expects((*order.quota_key, order.first_number - 1), row)
+    yield DRAW_NUMBERS.finds((*order.quota_key, order.last_number), row)
     if order.state != "finished":
-        yield from (PRIZE_STOCK.allows((order.draw_id(place),), row, -1) for place in range(order.draws))
+        yield from (PRIZE_STOCK.allows((order.draw_id(index),), row, -1) for index in range(order.draws))
         return
-    rolls = rolls_of(order).rolls
-    yield QUOTA.finds((*order.owner, "settled_through"), row, len(rolls))
-    for place, roll in enumerate(rolls):
+    rolls = results_of(order).rolls
+    yield QUOTA.finds((*order.quota_key, "settled_through"), row, len(rolls))
+    for index, roll in enumerate(rolls):
         yield WINS.awaits(
-            (order.user_id, order.draw_id(place), roll.award.id, roll.amount), row, order.created_at
+            (order.user_id, order.draw_id(index), roll.award.id, roll.amount), row, order.created_at
         )
-        yield TALLIES.finds(way_of(order, roll), row)
+        yield TALLIES.finds(tally_key(order, roll), row)
         if roll.decision.stock_taken:
-            yield PRIZE_STOCK.finds((order.draw_id(place),), row)
+            yield PRIZE_STOCK.finds((order.draw_id(index),), row)
 
 
-def _issue(order: SkuOrder, row: str) -> Iterator[Fact]:
+def _sku_order_facts(order: SkuOrder, row: str) -> Iterator[Fact]:
     if order.limited and order.state != "cancelled":
-        claims = SKUS_ISSUED.expects if order.state == "completed" else SKUS_ISSUED.allows
-        yield claims((order.sku_id, order.id), row)
+        fact = SKUS_ISSUED.expects if order.state == "completed" else SKUS_ISSUED.allows
+        yield fact((order.sku_id, order.id), row)
     if order.operation == "exchange" and order.state in ("recorded", "completed"):
         yield PURCHASES.finds((order.user_id, order.sku_id), row)
     if order.state != "completed":
         return
     yield QUOTA.finds(
-        (*order.owner, "granted"), row, 0 if order.today_only else order.draws - (order.revoked or 0)
+        (*order.quota_key, "granted"), row, 0 if order.today_only else order.draws - (order.revoked or 0)
     )
-    yield QUOTA.finds((*order.owner, "day_cap"), row, order.per_day - order.revoked_per_day)
-    yield QUOTA.finds((*order.owner, "month_cap"), row, order.per_month - order.revoked_per_month)
+    yield QUOTA.finds((*order.quota_key, "day_cap"), row, order.per_day - order.revoked_per_day)
+    yield QUOTA.finds((*order.quota_key, "month_cap"), row, order.per_month - order.revoked_per_month)
     if order.origin == REBATE_ORIGIN:
         reward_id = order.request_id.removeprefix(REWARD_PREFIX)
         yield REBATED_SKUS.finds((order.user_id, reward_id, order.sku_id), row)
@@ -158,7 +160,7 @@ def _issue(order: SkuOrder, row: str) -> Iterator[Fact]:
             yield TAKEBACKS.finds((order.user_id, reward_id), row, order.revoked)
 
 
-def _payment(order: SkuOrder, row: str) -> Iterator[Fact]:
+def _payment_facts(order: SkuOrder, row: str) -> Iterator[Fact]:
     purpose = order.user_id, "exchange", order.id, order.unit
     spend, refund = (*purpose, -order.price), (*purpose, order.price)
     yield EXCHANGES.allows((order.id,), row, order.price if order.state == "cancelled" else 0)

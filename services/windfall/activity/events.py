@@ -1,9 +1,14 @@
-"""SKUs that rebates owe. Each is a GrantDraws under the key that the rebate service uses in its call."""
+"""The events that activity consumes: SKUs that a rebate has rewarded.
+
+Each becomes a grant with the idempotency key of the rebate service's own GrantDraws call, so the event and
+the call grant once between them.
+"""
 
 import asyncio
 from collections.abc import Sequence
 
-from windfall.activity.order import Wish, place
+from windfall.activity.skus.saga import place_order
+from windfall.activity.skus.steps import SkuOrderCommand
 from windfall.api.rebate.v1.events_pb2 import SkuRewarded
 from windfall.events import Subscription
 from windfall.rpc import Fields
@@ -15,12 +20,14 @@ REWARD_PREFIX = "rebate:"
 
 
 async def grant_rewards(app: App, events: list[SkuRewarded]) -> Sequence[object]:
-    """A grant that is turned down, as when its SKU is sold out, has had its answer: it is no dead letter."""
-    wishes = [
-        Wish.of(REBATE_ORIGIN, REWARD_PREFIX + e.id("reward_id"), "grant", e.id("user_id"), e.id("sku_id"))
-        for e in map(Fields, events)
-    ]
-    return await asyncio.gather(*(place(app, wish, critical=True) for wish in wishes))
+    """A grant that is refused, as when its SKU is sold out, is recorded as such. It is not a dead letter."""
+    commands = [_parse_reward(Fields(event)) for event in events]
+    return await asyncio.gather(*(place_order(app, command, critical=True) for command in commands))
+
+
+def _parse_reward(given: Fields) -> SkuOrderCommand:
+    request_id = REWARD_PREFIX + given.id("reward_id")
+    return SkuOrderCommand.of(REBATE_ORIGIN, request_id, "grant", given.id("user_id"), given.id("sku_id"))
 
 
 SUBSCRIPTIONS = (Subscription(SkuRewarded, grant_rewards),)

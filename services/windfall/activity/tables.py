@@ -1,12 +1,16 @@
-"""Locks are taken on activities, stock and pools in the catalog, and on fences, quotas and slices in a user
-database, each in that order. A quota's lock guards its user's orders and purchases. A completer
-locks only an order's own row, to move its `tried_at`, which any other writer may harmlessly overwrite."""
+"""Every table of the activity service.
+
+To avoid deadlocks, a transaction locks `activities`, `stock` and `pools` in that order in the catalog, and
+`fences`, `quotas` and `slices` in that order in a user database. The lock on a user's quota also guards their
+orders and purchases. A recovery worker locks only the order's own row, to update its `tried_at`. It does no
+harm if another writer overwrites that.
+"""
 
 from windfall.activity.domain.activity import Pause
-from windfall.activity.domain.draws import DrawOrder, Fence, Tally
-from windfall.activity.domain.orders import Purchases, SkuOrder
+from windfall.activity.domain.draws import DrawOrder, DrawTally, Fence
 from windfall.activity.domain.quota import Quota
-from windfall.activity.domain.stock import Reservation, Stock
+from windfall.activity.domain.sku_orders import Purchases, SkuOrder
+from windfall.activity.domain.stock import Reservation, SkuStock
 from windfall.allowances import PoolTables, allowance_table
 from windfall.api.activity.v1.activity_pb2 import Activity
 from windfall.store import Schema
@@ -17,12 +21,12 @@ schema = Schema("windfall.activity")
 activities = Catalog(schema, "activities", Activity)
 pauses = schema.catalog("pauses", Pause, key=("activity_id",), text=("reason",))
 draw_caps = PoolTables(schema)
-stock = schema.catalog("stock", Stock, key=("sku_id",))
+stock = schema.catalog("stock", SkuStock, key=("sku_id",))
 reservations = schema.catalog("reservations", Reservation, key=("order_id",))
 
 fences = schema.everywhere("fences", Fence, lambda fence: fence, key=("strategy_id",))
 slices = allowance_table(schema)
-tallies = schema.everywhere("tallies", Tally, key=Tally._fields[:-1])
+tallies = schema.everywhere("tallies", DrawTally, key=DrawTally._fields[:-1])
 
 quotas = schema.shard("quotas", Quota, key=("user_id", "activity_id"))
 purchases = schema.shard("purchases", Purchases, key=("user_id", "sku_id"))

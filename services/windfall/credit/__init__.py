@@ -1,1 +1,1 @@
-"""An append-only ledger, with a balance per user and unit."""
+"""The credit service: an append-only ledger with a balance for each user and unit, and budgets."""

@@ -1,3 +1,5 @@
+"""The audit checks of balances, lifetime totals and refunds, and the facts that they compare."""
+
 from collections.abc import Iterator
 
 from windfall.audit import Check, Fact, row_name

@@ -1,3 +1,5 @@
+"""What credit gives to reports and request look-ups."""
+
 from collections.abc import Iterator
 
 import sqlalchemy as sa
@@ -11,7 +13,8 @@ from windfall.values import origin_of
 def figures(view: View, period: Period) -> Iterator[Figure]:
     entry = entries.c
     ours = sa.func.substr(entry.origin, 1, len(origin_of(""))) == origin_of("")
-    kind = sa.case((ours, entry.source_kind), else_="caller").label("kind")  # callers may use our kinds
+    # A caller may use the same source kinds as our services do, so its entries are all counted as "caller".
+    kind = sa.case((ours, entry.source_kind), else_="caller").label("kind")
     within = period.holds(entry.campaign, entry.created_at)
     by = entry.unit, kind, entry.operation
     return add_up(view, "entries", entries, within, amount=sa.func.abs(entry.amount), by=by)

@@ -1,15 +1,21 @@
+"""Every table of the credit service."""
+
 from windfall.allowances import PoolTables
-from windfall.credit.domain import Account, Entry, Spender, Verdict
+from windfall.credit.domain.ledger import Account, Entry, Spender, Verdict
 from windfall.store import Schema
 
 schema = Schema("windfall.credit")
 
-_REQUEST = ("user_id", "origin", "operation", "request_id")
+_REQUEST_KEY = ("user_id", "origin", "operation", "request_id")
 
 budgets = PoolTables(schema)
 accounts = schema.shard("accounts", Account, key=("user_id", "unit"))
 spenders = schema.shard("spenders", Spender, key=("user_id",))
 entries = schema.split(
-    "entries", Entry, key=_REQUEST, text=("reason",), indexes=[("user_id", "created_at", "unit", "number")]
+    "entries",
+    Entry,
+    key=_REQUEST_KEY,
+    text=("reason",),
+    indexes=[("user_id", "created_at", "unit", "number")],
 )
-verdicts = schema.shard("verdicts", Verdict, key=_REQUEST)
+verdicts = schema.shard("verdicts", Verdict, key=_REQUEST_KEY)

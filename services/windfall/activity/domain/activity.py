@@ -1,22 +1,22 @@
-"""An activity's terms: when it is open, what day it is there, and what it offers."""
+"""An activity's definition: when it is open, what day it is in its time zone, and its SKUs."""
 
 from datetime import date, datetime, time, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from windfall.activity.domain.quota import Daily
+from windfall.activity.domain.quota import DailySpec
 from windfall.errors import ActivityNotOpen
 from windfall.values import Micros, to_datetime, to_micros
 
 
-class State(StrEnum):
+class ActivityState(StrEnum):
     DRAFT = "draft"
     OPEN = "open"
     CLOSED = "closed"
 
 
-class Sku(NamedTuple):
+class SkuSpec(NamedTuple):
     id: str
     draws: int
     per_day: int
@@ -34,21 +34,22 @@ class Pause(NamedTuple):
     created_at: Micros = 0
 
 
-class Activity(NamedTuple):
+class ActivitySpec(NamedTuple):
     id: str
     campaign: str
     strategy_id: str
-    state: State
+    state: ActivityState
     zone: ZoneInfo
     begins: Micros | None
     ends: Micros | None
-    skus: dict[str, Sku]
-    daily: Daily
+    skus: dict[str, SkuSpec]
+    daily: DailySpec
     draw_cap: int | None = None
     pause: Pause | None = None
 
     def why_shut(self, now: Micros) -> str | None:
-        if self.state != State.OPEN:
+        """Why it takes no draws or exchanges now, or None if it does."""
+        if self.state != ActivityState.OPEN:
             return self.state.value
         if self.begins is not None and now < self.begins:
             return "not_begun"

@@ -1,4 +1,4 @@
-"""A draw order fixes all that its draws depend on, so whoever finishes it gets the same results."""
+"""Draw orders, the ids of their draws, and the rows that fence and count a strategy version's draws."""
 
 import re
 from typing import Literal, NamedTuple, Self
@@ -12,7 +12,7 @@ _DRAW_ID = re.compile(r"(([0-9a-f]{3})[0-9a-f]{32})-(0|[1-9][0-9]?)")
 
 
 class DrawOrder(NamedTuple):
-    """One Draw request. Its results are kept in its own row, however many draws it holds."""
+    """One Draw request and its results. It fixes all that its draws depend on, so every roll of it agrees."""
 
     user_id: str
     origin: str
@@ -30,14 +30,14 @@ class DrawOrder(NamedTuple):
     capped: bool  # they count against the activity's draw cap
     budgeted: bool  # its credit prizes count against its campaign's budget
     day: str
-    earlier_today: int
+    earlier_today: int  # how many draws the user had already made that day
     created_at: Micros
-    tried_at: Micros | None  # when someone last set out to finish it; None once finished
+    tried_at: Micros | None  # when it was recorded or last resumed by the recovery worker; None once finished
     state: Literal["recorded", "finished"] = "recorded"
     results: bytes = b""  # the strategy's RollResponse
 
     @property
-    def owner(self) -> tuple[str, str]:
+    def quota_key(self) -> tuple[str, str]:
         """The key of the quota whose lock guards this order."""
         return self.user_id, self.activity_id
 
@@ -45,10 +45,10 @@ class DrawOrder(NamedTuple):
     def last_number(self) -> int:
         return self.first_number + self.draws - 1
 
-    def draw_id(self, place: int) -> str:
-        return f"{self.id}-{place}"
+    def draw_id(self, index: int) -> str:
+        return f"{self.id}-{index}"
 
-    def finish(self, results: bytes) -> Self:
+    def mark_finished(self, results: bytes) -> Self:
         return self._replace(state="finished", results=results, tried_at=None)
 
 
@@ -59,7 +59,9 @@ class Fence(NamedTuple):
     version: int = 0
 
 
-class Tally(NamedTuple):
+class DrawTally(NamedTuple):
+    """How many of a version's draws came out one way. The count is spread over several stripes."""
+
     strategy_id: str
     version: int
     picker: int
@@ -69,19 +71,21 @@ class Tally(NamedTuple):
     draws: int
 
 
-class Address(NamedTuple):
+class DrawAddress(NamedTuple):
+    """Where a draw is stored."""
+
     slot: int
     order_id: str
-    place: int
+    index_in_order: int
 
 
-def order_id(slot: int, unique: str) -> str:
-    """It starts with its user's slot, so a draw can be found by its id alone."""
+def make_order_id(slot: int, unique: str) -> str:
+    """The id starts with the user's slot, so that a draw can be found by its id alone."""
     return f"{slot:03x}{unique}"
 
 
-def address_of(draw_id: str) -> Address | None:
+def parse_draw_id(draw_id: str) -> DrawAddress | None:
     parts = _DRAW_ID.fullmatch(draw_id)
     if parts is None or int(parts[2], 16) >= SLOTS:
         return None
-    return Address(int(parts[2], 16), parts[1], int(parts[3]))
+    return DrawAddress(int(parts[2], 16), parts[1], int(parts[3]))

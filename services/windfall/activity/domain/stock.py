@@ -1,10 +1,12 @@
+"""A SKU's stock, and the reservations that orders hold on it."""
+
 from typing import Literal, NamedTuple, Self
 
 from windfall.errors import SkuSoldOut, StockBelowTaken
 
 
-class Stock(NamedTuple):
-    """Every SKU has one, limited or not: it also ties the SKU's id to its activity, for good."""
+class SkuStock(NamedTuple):
+    """Every SKU has this row, even an unlimited one, because it also ties the SKU's id to its activity."""
 
     sku_id: str
     activity_id: str
@@ -15,7 +17,7 @@ class Stock(NamedTuple):
     def left(self) -> int | None:
         return None if self.total is None else self.total - self.taken
 
-    def limit(self, total: int | None) -> Self:
+    def with_total(self, total: int | None) -> Self:
         if total is not None and total < self.taken:
             raise StockBelowTaken(id=self.sku_id, stock=total, taken=self.taken)
         return self._replace(total=total)
@@ -30,7 +32,7 @@ class Stock(NamedTuple):
 
 
 class Reservation(NamedTuple):
-    """One order's unit of stock. A released one stays, lest a late copy of the order take another."""
+    """One order's unit of stock. The row is kept after its release, so a late retry can't take another."""
 
     order_id: str
     sku_id: str

@@ -1,0 +1,89 @@
+"""PutActivity: check a definition, fill in its defaults, and store it with its SKUs' stock."""
+
+from windfall.activity.domain.stock import SkuStock
+from windfall.activity.draws.cap import cap_key
+from windfall.activity.tables import activities, draw_caps, stock
+from windfall.api.activity.v1 import activity_pb2 as pb
+from windfall.errors import InvalidArgument, Outcome, OwnedByAnotherCampaign
+from windfall.rpc import Fields
+from windfall.settings import Settings
+from windfall.store import Tx, metric_label
+from windfall.store.catalog import Put, Stored
+from windfall.values import MAX_AMOUNT
+
+MAX_SKUS = 100
+MAX_CHANNELS = 20
+MAX_DRAWS_PER_SKU = 1_000_000
+
+_STATES = {state: state or pb.ACTIVITY_STATE_OPEN for state in pb.ActivityState.values()}
+
+
+def normalise_activity(given: Fields, settings: Settings) -> pb.Activity:
+    activity: pb.Activity = given.message
+    given.id("id")
+    given.optional_id("campaign")
+    given.id("strategy_id")
+    given.display()
+    activity.state = given.choice("state", _STATES)
+    activity.timezone = given.zone("timezone", settings.timezone.key)
+    begins, ends = given.time("begin_time"), given.time("end_time")
+    if begins is not None and ends is not None and ends <= begins:
+        raise given.invalid("end_time", "must be later than begin_time")
+    given.number("daily_limit", int(given.has("daily_limit")), MAX_DRAWS_PER_SKU)
+    given.number("free_per_day", 0, MAX_DRAWS_PER_SKU)
+    given.number("draw_cap", 0, MAX_AMOUNT)
+    activity.channels[:] = sorted(set(given.ids("channels", most=MAX_CHANNELS)))
+
+    seen = set()
+    for sku in given.each("skus", most=MAX_SKUS):
+        if sku.id("id") in seen:
+            raise sku.invalid("id", "is the id of an earlier SKU")
+        seen.add(sku.message.id)
+        _normalise_sku(sku, settings)
+    return activity
+
+
+def _normalise_sku(given: Fields, settings: Settings) -> None:
+    sku: pb.Sku = given.message
+    given.display()
+    draws = given.number("draws", 1, MAX_DRAWS_PER_SKU)
+    for cap in ("per_day", "per_month"):
+        if not sku.today_only:
+            setattr(sku, cap, given.number(cap, 0, MAX_DRAWS_PER_SKU) if given.has(cap) else draws)
+        elif given.has(cap):
+            raise given.invalid(cap, "means nothing for draws that last for today only")
+    given.number("purchase_limit", int(given.has("purchase_limit")), MAX_DRAWS_PER_SKU)
+    given.number("stock", 0, MAX_AMOUNT)
+    unit = given.unit(settings.units)
+    sku.unit = unit if given.number("price", 0, MAX_AMOUNT) else ""
+
+
+@metric_label("put")
+def put_activities(tx: Tx, commands: list[Put[pb.Activity]]) -> list[Outcome[Stored[pb.Activity]]]:
+    tx.lock(activities.table, [(each.message.id,) for each in commands])
+    tx.lock(stock, [(sku.id,) for each in commands for sku in each.message.skus])
+    return tx.each(commands, _put_activity)
+
+
+def _put_activity(tx: Tx, command: Put[pb.Activity]) -> Stored[pb.Activity]:
+    stored = activities.put(tx, command)
+    with tx.dry_run(discard=command.validate_only):
+        for index, sku in enumerate(command.message.skus):
+            existing = tx.get(stock, (sku.id,))
+            if existing and existing.activity_id != command.message.id:
+                raise _sku_id_taken_error(tx, existing, command.message, index)
+            row = existing or SkuStock(sku.id, command.message.id)
+            total = sku.stock if sku.HasField("stock") else None
+            (tx.put if existing else tx.add)(stock, row.with_total(total))
+        if command.message.HasField("draw_cap"):
+            draw_caps.set_total(tx, cap_key(command.message.id), command.message.draw_cap)
+    return stored
+
+
+def _sku_id_taken_error(tx: Tx, existing: SkuStock, activity: pb.Activity, index: int) -> Exception:
+    campaign = tx.one(activities.table, (existing.activity_id,)).campaign
+    if campaign != activity.campaign:
+        return OwnedByAnotherCampaign(kind="sku", id=existing.sku_id, campaign=campaign)
+    return InvalidArgument(
+        field=f"activity.skus[{index}].id", problem=f"belongs to activity {existing.activity_id!r}"
+    )

@@ -1,0 +1,98 @@
+"""The RPCs that define, list and pause activities, and those that count and drain a strategy version."""
+
+import sqlalchemy as sa
+
+from windfall.activity.admin import versions
+from windfall.activity.admin.pause import add_pauses, remove_pauses
+from windfall.activity.admin.put_activity import normalise_activity, put_activities
+from windfall.activity.domain.activity import Pause
+from windfall.activity.draws.cap import cap_key, cap_left, cap_pool
+from windfall.activity.lookups import find_activity, parse_activity
+from windfall.activity.tables import activities, pauses
+from windfall.api.activity.v1 import activity_pb2 as pb
+from windfall.concurrency import shielded
+from windfall.rpc import Call, Fields, Page, timestamp
+from windfall.runtime import App
+from windfall.store.catalog import Definition, Put
+from windfall.values import MAX_INT64
+
+
+async def put_activity(app: App, call: Call, request: pb.PutActivityRequest) -> pb.PutActivityResponse:
+    given = Fields(request)
+    activity = normalise_activity(given.nested("activity"), app.settings)
+    command = Put(activity, given.optional_id("etag"), request.validate_only)
+    if not request.validate_only:
+        await app.peers.strategy.get_current_version(strategy_id=activity.strategy_id)
+    activity, etag, change = await app.store.catalog.write(put_activities, command)
+    if activity.HasField("draw_cap") and not request.validate_only:
+        await shielded(app.singleton(cap_pool).publish(cap_key(activity.id)))
+    return pb.PutActivityResponse(activity=activity, etag=etag, change=change)
+
+
+async def get_activity(app: App, call: Call, request: pb.GetActivityRequest) -> pb.GetActivityResponse:
+    message, etag, _ = await activities.get(app.store, Fields(request).id("activity_id"))
+    activity = await find_activity(app, message.id)
+    return pb.GetActivityResponse(
+        activity=message,
+        etag=etag,
+        open_now=activity.why_shut(app.clock()) is None,
+        pause=_pause_message(activity.pause) if activity.pause else None,
+        draw_cap_left=await cap_left(app, activity),
+    )
+
+
+async def list_activities(
+    app: App, call: Call, request: pb.ListActivitiesRequest
+) -> pb.ListActivitiesResponse:
+    given, now = Fields(request), app.clock()
+    request.open_only |= bool(call.user_id)
+    campaign, channel = given.optional_id("campaign"), given.optional_id("channel")
+    where = [activities.table.c.campaign == campaign] if campaign else []
+    if request.open_only:
+        where.append(
+            activities.table.c.id.not_in(sa.select(pauses.c.activity_id).select_from(sa.table(pauses.name)))
+        )
+
+    def matches(row: Definition) -> bool:
+        if channel and channel not in activities.read(row).message.channels:
+            return False
+        return not (request.open_only and parse_activity(row).why_shut(now))
+
+    rows, token = await Page(request).fetch(
+        app.store.catalog, activities.table, *where, order=["id"], keep=matches
+    )
+    return pb.ListActivitiesResponse(
+        activities=[activities.read(row).message for row in rows], next_page_token=token
+    )
+
+
+async def pause_activity(app: App, call: Call, request: pb.PauseActivityRequest) -> pb.PauseActivityResponse:
+    given = Fields(request)
+    pause = Pause(given.id("activity_id"), given.text("reason"), call.origin)
+    in_force, changed = await app.store.catalog.write(add_pauses, pause)
+    return pb.PauseActivityResponse(pause=_pause_message(in_force), changed=changed)
+
+
+async def resume_activity(
+    app: App, call: Call, request: pb.ResumeActivityRequest
+) -> pb.ResumeActivityResponse:
+    changed = await app.store.catalog.write(remove_pauses, Fields(request).id("activity_id"))
+    return pb.ResumeActivityResponse(changed=changed)
+
+
+async def count_draws(app: App, call: Call, request: pb.CountDrawsRequest) -> pb.CountDrawsResponse:
+    return pb.CountDrawsResponse(counts=await versions.count_draws(app, *_parse_version(Fields(request))))
+
+
+async def drain_version(app: App, call: Call, request: pb.DrainVersionRequest) -> pb.DrainVersionResponse:
+    return pb.DrainVersionResponse(
+        unfinished_orders=await versions.drain_version(app, *_parse_version(Fields(request)))
+    )
+
+
+def _parse_version(given: Fields) -> tuple[str, int]:
+    return given.id("strategy_id"), given.number("version", 1, MAX_INT64)
+
+
+def _pause_message(pause: Pause) -> pb.Pause:
+    return pb.Pause(reason=pause.reason, origin=pause.origin, pause_time=timestamp(pause.created_at))

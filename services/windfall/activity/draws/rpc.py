@@ -1,0 +1,79 @@
+"""The RPCs that make draws, and those that read draws and prizes."""
+
+from functools import partial
+
+from windfall.activity.domain.draws import MAX_DRAWS_PER_ORDER
+from windfall.activity.draws.history import find_draw, page_of_draws
+from windfall.activity.draws.messages import draw_response
+from windfall.activity.draws.saga import DrawSaga
+from windfall.activity.draws.steps import DrawOrderCommand, DrawOrderResult
+from windfall.activity.draws.wheel import wheel_message
+from windfall.activity.lookups import find_activity, find_quota
+from windfall.activity.tables import draw_orders
+from windfall.api.activity.v1 import activity_pb2 as pb
+from windfall.errors import InvalidArgument, NotFound, Outcome, unwrap
+from windfall.rpc import Call, Fields, Page, result_of, run_batch
+from windfall.rpc.paging import MAX_PAGE_SIZE
+from windfall.runtime import App
+from windfall.runtime.admission import admitted
+from windfall.values import MAX_BATCH
+
+
+async def draw(app: App, call: Call, request: pb.DrawRequest) -> pb.DrawResponse:
+    [outcome] = await _admit_and_draw(app, [_parse_draw(call, Fields(request))])
+    return _to_response(unwrap(outcome))
+
+
+async def batch_draw(app: App, call: Call, request: pb.BatchDrawRequest) -> pb.BatchDrawResponse:
+    async def run(commands: list[DrawOrderCommand]) -> list[Outcome[DrawOrderResult]]:
+        if sum(each.draws for each in commands) > MAX_BATCH:
+            raise InvalidArgument(field="requests", problem=f"must total at most {MAX_BATCH:,} draws")
+        return await _admit_and_draw(app, commands)
+
+    outcomes = await run_batch(request, partial(_parse_draw, call), run)
+    results = [result_of(pb.BatchDrawResponse.Result, _to_response, each) for each in outcomes]
+    return pb.BatchDrawResponse(results=results)
+
+
+def _parse_draw(call: Call, given: Fields) -> DrawOrderCommand:
+    activity_id, count = given.id("activity_id"), given.number("count", 1, MAX_DRAWS_PER_ORDER, default=1)
+    idempotency_key = call.idempotency_key(given, activity_id, count)
+    return DrawOrderCommand(idempotency_key, given.id("user_id"), activity_id, count)
+
+
+async def _admit_and_draw(app: App, commands: list[DrawOrderCommand]) -> list[Outcome[DrawOrderResult]]:
+    return await admitted(
+        app,
+        "draw",
+        commands,
+        app.singleton(DrawSaga).run,
+        lambda command: app.store.of(command.user_id).get(draw_orders, command.order_key),
+    )
+
+
+def _to_response(result: DrawOrderResult) -> pb.DrawResponse:
+    return draw_response(result.order, result.replayed)
+
+
+async def get_draw(app: App, call: Call, request: pb.GetDrawRequest) -> pb.GetDrawResponse:
+    found = await find_draw(app, Fields(request).id("draw_id"))
+    if call.user_id not in ("", found.user_id):
+        raise NotFound(kind="draw", id=request.draw_id)
+    return pb.GetDrawResponse(draw=found)
+
+
+async def list_draws(app: App, call: Call, request: pb.ListDrawsRequest) -> pb.ListDrawsResponse:
+    given = Fields(request)
+    draws, token = await page_of_draws(
+        app, given.id("user_id"), given.optional_id("activity_id"), Page(request)
+    )
+    return pb.ListDrawsResponse(draws=draws, next_page_token=token)
+
+
+async def list_prizes(app: App, call: Call, request: pb.ListPrizesRequest) -> pb.ListPrizesResponse:
+    given = Fields(request)
+    user_id = given.optional_id("user_id")
+    activity = await find_activity(app, given.id("activity_id"))
+    quota = await find_quota(app, user_id, activity)
+    odds = await app.peers.strategy.get_odds(strategy_id=activity.strategy_id, rule_state=quota.rule_state)
+    return wheel_message(odds, quota, Page(request, default_size=MAX_PAGE_SIZE))

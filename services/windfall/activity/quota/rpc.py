@@ -1,0 +1,41 @@
+"""The RPCs that read a user's quota."""
+
+import asyncio
+
+from windfall.activity.draws.cap import cap_left
+from windfall.activity.lookups import find_activity, find_quota
+from windfall.activity.quota.messages import quota_message
+from windfall.activity.tables import quotas
+from windfall.api.activity.v1 import activity_pb2 as pb
+from windfall.rpc import Call, Fields, Page, timestamp
+from windfall.runtime import App
+
+
+async def get_quota(app: App, call: Call, request: pb.GetQuotaRequest) -> pb.GetQuotaResponse:
+    given = Fields(request)
+    user_id = given.id("user_id")
+    activity = await find_activity(app, given.id("activity_id"))
+    quota = await find_quota(app, user_id, activity)
+    return pb.GetQuotaResponse(
+        quota=quota_message(quota, activity.daily),
+        day_end_time=timestamp(activity.end_of(quota.day)),
+        why_shut=activity.why_shut(app.clock()) or "",
+        draw_cap_left=await cap_left(app, activity),
+    )
+
+
+async def list_quotas(app: App, call: Call, request: pb.ListQuotasRequest) -> pb.ListQuotasResponse:
+    user_id, now = Fields(request).id("user_id"), app.clock()
+    rows, token = await Page(request).fetch(
+        app.store.of(user_id), quotas, quotas.c.user_id == user_id, order=["activity_id"]
+    )
+    activities = await asyncio.gather(*(find_activity(app, row.activity_id) for row in rows))
+    listed = [
+        pb.ActivityQuota(
+            activity_id=activity.id,
+            quota=quota_message(row.as_of(activity.day(now)), activity.daily),
+            why_shut=activity.why_shut(now) or "",
+        )
+        for row, activity in zip(rows, activities, strict=True)
+    ]
+    return pb.ListQuotasResponse(quotas=listed, next_page_token=token)

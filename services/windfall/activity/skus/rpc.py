@@ -1,0 +1,104 @@
+"""The RPCs that sell, grant and revoke SKUs, and those that read SKUs and their orders."""
+
+import asyncio
+
+from windfall.activity.domain.sku_orders import SkuOperation
+from windfall.activity.lookups import find_stock
+from windfall.activity.skus.messages import sku_listing_message, sku_order_message
+from windfall.activity.skus.revoke import revoke_grant
+from windfall.activity.skus.saga import place_order
+from windfall.activity.skus.steps import SkuOrderCommand, SkuOrderResult
+from windfall.activity.tables import activities, purchases, sku_orders
+from windfall.api.activity.v1 import activity_pb2 as pb
+from windfall.api.errors.v1.errors_pb2 import Error
+from windfall.errors import NotFound, Refusal
+from windfall.rpc import Call, Fields, Page
+from windfall.runtime import App
+from windfall.runtime.admission import admit
+from windfall.sharding import slot_of
+from windfall.telemetry.metrics import EXCHANGES
+from windfall.wire import from_error_message
+
+_COMPLETED, _REFUSED, _FAILED = map(EXCHANGES.labels, ("completed", "refused", "failed"))
+
+
+async def exchange(app: App, call: Call, request: pb.ExchangeRequest) -> pb.ExchangeResponse:
+    try:
+        order, replayed = await _admit_and_order(app, call, "exchange", Fields(request))
+    except BaseException as error:  # a caller that hung up counts as a failure too
+        (_REFUSED if isinstance(error, Refusal) else _FAILED).inc()
+        raise
+    _COMPLETED.inc()
+    return pb.ExchangeResponse(
+        quota=pb.Quota.FromString(order.answer),
+        replayed=replayed,
+        order_id=order.id,
+        activity_id=order.activity_id,
+        price=order.price,
+        unit=order.unit,
+    )
+
+
+async def grant_draws(app: App, call: Call, request: pb.GrantDrawsRequest) -> pb.GrantDrawsResponse:
+    order, replayed = await _admit_and_order(app, call, "grant", Fields(request))
+    return pb.GrantDrawsResponse(
+        quota=pb.Quota.FromString(order.answer),
+        replayed=replayed,
+        order_id=order.id,
+        activity_id=order.activity_id,
+    )
+
+
+async def _admit_and_order(app: App, call: Call, operation: SkuOperation, given: Fields) -> SkuOrderResult:
+    """Returns a completed order, or raises the refusal that cancelled it."""
+    request_id, user_id, sku_id = given.id("request_id"), given.id("user_id"), given.id("sku_id")
+    command = SkuOrderCommand.of(call.origin, request_id, operation, user_id, sku_id)
+    if operation == "exchange":
+        await admit(app, operation, command, lambda: app.store.of(user_id).get(sku_orders, command.order_key))
+    result = await place_order(app, command, critical=call.is_internal)
+    if result.order.state != "completed":
+        raise from_error_message(Error.FromString(result.order.answer))
+    return result
+
+
+async def revoke_draws(app: App, call: Call, request: pb.RevokeDrawsRequest) -> pb.RevokeDrawsResponse:
+    given = Fields(request)
+    order = await revoke_grant(app, given.id("user_id"), call.origin, given.id("grant_request_id"))
+    return pb.RevokeDrawsResponse(granted=order.draws, revoked=order.revoked or 0)
+
+
+async def list_sku_orders(app: App, call: Call, request: pb.ListSkuOrdersRequest) -> pb.ListSkuOrdersResponse:
+    user_id = Fields(request).id("user_id")
+    rows, token = await Page(request).fetch(
+        app.store.of(user_id),
+        sku_orders,
+        sku_orders.c.user_id == user_id,
+        order=["created_at", "id"],
+        newest_first=True,
+        slot=slot_of(user_id),
+    )
+    return pb.ListSkuOrdersResponse(orders=map(sku_order_message, rows), next_page_token=token)
+
+
+async def list_skus(app: App, call: Call, request: pb.ListSkusRequest) -> pb.ListSkusResponse:
+    given = Fields(request)
+    user_id = given.optional_id("user_id")
+    skus, token = Page(request).cut((await activities.get(app.store, given.id("activity_id"))).message.skus)
+    listings = await asyncio.gather(*(_read_listing(app, sku, user_id) for sku in skus))
+    return pb.ListSkusResponse(skus=listings, next_page_token=token)
+
+
+async def get_sku(app: App, call: Call, request: pb.GetSkuRequest) -> pb.GetSkuResponse:
+    given = Fields(request)
+    user_id, stock = given.optional_id("user_id"), await find_stock(app, given.id("sku_id"))
+    for sku in (await activities.get(app.store, stock.activity_id)).message.skus:
+        if sku.id == stock.sku_id:
+            return pb.GetSkuResponse(
+                listing=await _read_listing(app, sku, user_id), activity_id=stock.activity_id
+            )
+    raise NotFound(kind="sku", id=stock.sku_id)
+
+
+async def _read_listing(app: App, sku: pb.Sku, user_id: str) -> pb.SkuListing:
+    row = await app.store.of(user_id).get(purchases, (user_id, sku.id)) if sku.purchase_limit else None
+    return sku_listing_message(sku, await find_stock(app, sku.id), row.bought if row else 0)

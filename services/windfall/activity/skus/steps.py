@@ -1,0 +1,235 @@
+"""The transactions of an exchange or a grant, in the order that they run, and then those that compensate."""
+
+from typing import NamedTuple, Self
+from zoneinfo import ZoneInfo
+
+from windfall.activity.domain.activity import ActivitySpec, SkuSpec, day_in
+from windfall.activity.domain.quota import DailySpec, Quota
+from windfall.activity.domain.sku_orders import Purchases, SkuOperation, SkuOrder
+from windfall.activity.domain.stock import Reservation
+from windfall.activity.quota.messages import quota_message
+from windfall.activity.skus.messages import sku_issued_event
+from windfall.activity.tables import purchases, quotas, reservations, sku_orders, stock
+from windfall.errors import (
+    LimitExceeded,
+    NotFound,
+    Outcome,
+    Refusal,
+    SkuNotForSale,
+    SkuSoldOut,
+    WindfallError,
+)
+from windfall.store import IdempotencyKey, Key, Tx, digest, metric_label, previous_result
+from windfall.wire import to_error_message
+
+
+class SkuOrderCommand(NamedTuple):
+    idempotency_key: IdempotencyKey
+    operation: SkuOperation
+    user_id: str
+    sku_id: str
+
+    @classmethod
+    def of(cls, origin: str, request_id: str, operation: SkuOperation, user_id: str, sku_id: str) -> Self:
+        return cls(IdempotencyKey(origin, request_id, digest(sku_id)), operation, user_id, sku_id)
+
+    @property
+    def order_key(self) -> Key:
+        return self.user_id, self.idempotency_key.origin, self.operation, self.idempotency_key.id
+
+
+class SkuOrderSpec(NamedTuple):
+    """The activity and the SKU that a new order is made under."""
+
+    activity: ActivitySpec
+    sku: SkuSpec | None  # None if the activity no longer lists it
+    limited: bool
+    sold_out: bool
+
+
+class SkuOrderResult(NamedTuple):
+    order: SkuOrder
+    replayed: bool
+
+
+# Step 1: record the order.
+
+
+@metric_label("record")
+def record_orders(
+    tx: Tx, batch: list[tuple[SkuOrderCommand, Outcome[SkuOrderSpec]]]
+) -> list[Outcome[SkuOrderResult]]:
+    # A user's first order creates their quota row, whose lock guards all their orders from then on.
+    blank_quotas = [
+        Quota(command.user_id, spec.activity.id)
+        for command, spec in batch
+        if isinstance(spec, SkuOrderSpec) and not (spec.sold_out and command.operation == "exchange")
+    ]
+    tx.claim(quotas, blank_quotas)
+    tx.load(sku_orders, [command.order_key for command, _ in batch])
+    tx.load(purchases, [(each.user_id, each.sku_id) for each, _ in batch if each.operation == "exchange"])
+    return tx.each(batch, lambda tx, pair: _record_order(tx, *pair))
+
+
+def _record_order(tx: Tx, command: SkuOrderCommand, spec: Outcome[SkuOrderSpec]) -> Outcome[SkuOrderResult]:
+    if order := previous_result(tx, sku_orders, command.order_key, command.idempotency_key):
+        return SkuOrderResult(order, replayed=True)
+    if isinstance(spec, WindfallError):  # only now, because a retry is replayed even if the read failed
+        return spec
+    record_new = _record_exchange if command.operation == "exchange" else _record_grant
+    return SkuOrderResult(record_new(tx, command, spec), replayed=False)
+
+
+def _record_exchange(tx: Tx, command: SkuOrderCommand, spec: SkuOrderSpec) -> SkuOrder:
+    user_id, sku_id = command.user_id, command.sku_id
+    if spec.sku is None:
+        raise NotFound(kind="sku", id=sku_id)
+    spec.activity.require_open(tx.now)
+    if not spec.sku.price:
+        raise SkuNotForSale(sku_id=sku_id)
+    if spec.sold_out:
+        raise SkuSoldOut(sku_id=sku_id)
+    before = tx.get(purchases, (user_id, sku_id)) or Purchases(user_id, sku_id)
+    if spec.sku.purchase_limit and before.bought >= spec.sku.purchase_limit:
+        raise LimitExceeded(what=f"purchases of {sku_id!r}", limit=spec.sku.purchase_limit)
+    tx.put(purchases, before._replace(bought=before.bought + 1))
+    return _insert_order(tx, command, spec, spec.sku)
+
+
+def _record_grant(tx: Tx, command: SkuOrderCommand, spec: SkuOrderSpec) -> SkuOrder:
+    """A grant that needs no stock has no other step to wait for, so it is completed here."""
+    sku = spec.sku or SkuSpec(command.sku_id, draws=0, per_day=0, per_month=0)
+    order = _insert_order(tx, command, spec, sku._replace(price=0, unit=""))
+    if spec.sku is None:
+        return _refuse_grant(tx, order, NotFound(kind="sku", id=command.sku_id))
+    if spec.sold_out:
+        return _refuse_grant(tx, order, SkuSoldOut(sku_id=command.sku_id))
+    return order if order.limited else _add_order_to_quota(tx, order, spec.activity.daily)
+
+
+def _refuse_grant(tx: Tx, order: SkuOrder, refusal: Refusal) -> SkuOrder:
+    """The refusal is stored, because a rebate asks both by call and by event and must get one answer."""
+    error = to_error_message(refusal).SerializeToString()
+    return tx.put(sku_orders, order.mark_cancelling(error).mark_cancelled(refunded=0))
+
+
+def _insert_order(tx: Tx, command: SkuOrderCommand, spec: SkuOrderSpec, sku: SkuSpec) -> SkuOrder:
+    order = SkuOrder(
+        user_id=command.user_id,
+        origin=command.idempotency_key.origin,
+        operation=command.operation,
+        request_id=command.idempotency_key.id,
+        digest=command.idempotency_key.digest,
+        id=tx.new_id(),
+        sku_id=sku.id,
+        activity_id=spec.activity.id,
+        campaign=spec.activity.campaign,
+        draws=sku.draws,
+        per_day=sku.per_day,
+        per_month=sku.per_month,
+        price=sku.price,
+        unit=sku.unit,
+        limited=spec.limited,
+        today_only=sku.today_only,
+        zone=spec.activity.zone.key,
+        day=spec.activity.day(tx.now),
+        created_at=tx.now,
+        tried_at=tx.now,
+    )
+    return tx.add(sku_orders, order)
+
+
+# Step 2: reserve stock, under the order's id so that it happens once.
+
+
+@metric_label("reserve")
+def reserve_stock(tx: Tx, orders: list[SkuOrder]) -> list[Outcome[Reservation]]:
+    _lock_stock(tx, orders)
+    return tx.each(orders, _reserve_unit)
+
+
+def _reserve_unit(tx: Tx, order: SkuOrder) -> Reservation:
+    reservation = tx.get(reservations, (order.id,))
+    if reservation is None:
+        tx.put(stock, tx.one(stock, (order.sku_id,)).take())
+        return tx.add(reservations, Reservation(order.id, order.sku_id, "held"))
+    if reservation.state == "released":
+        raise SkuSoldOut(sku_id=order.sku_id)  # the order is cancelled already, and keeps its first reason
+    return reservation
+
+
+def _lock_stock(tx: Tx, orders: list[SkuOrder]) -> None:
+    tx.lock(stock, [(order.sku_id,) for order in orders])
+    tx.load(reservations, [(order.id,) for order in orders])
+
+
+# Step 3 is the saga's call to Spend. Step 4: add the quota, unless the order has moved on meanwhile.
+
+
+@metric_label("complete")
+def add_quota(tx: Tx, batch: list[tuple[SkuOrder, DailySpec]]) -> list[SkuOrder]:
+    keys = lock_orders(tx, [order for order, _ in batch])
+    current = ((tx.one(sku_orders, key), daily) for key, (_, daily) in zip(keys, batch, strict=True))
+    return [
+        _add_order_to_quota(tx, order, daily) if order.state == "recorded" else order
+        for order, daily in current
+    ]
+
+
+def _add_order_to_quota(tx: Tx, order: SkuOrder, daily: DailySpec) -> SkuOrder:
+    quota = tx.one(quotas, order.quota_key).as_of(day_in(ZoneInfo(order.zone), tx.now))
+    if order.today_only:
+        quota = quota.add_for_today(order.draws)
+    else:
+        quota = quota.add(order.draws, order.per_day, order.per_month)
+    tx.put(quotas, quota)
+    order = order.mark_completed(quota.day, quota_message(quota, daily).SerializeToString())
+    tx.emit(order.user_id, sku_issued_event(order, tx.now))
+    return tx.put(sku_orders, order)
+
+
+def lock_orders(tx: Tx, orders: list[SkuOrder]) -> list[Key]:
+    """Lock the orders' quotas, load the orders as they now are, and return their keys."""
+    keys = list(map(sku_orders.key_of, orders))
+    tx.lock(quotas, [order.quota_key for order in orders])
+    tx.load(sku_orders, keys)
+    return keys
+
+
+# Compensation: mark the order, release its stock, and mark it again after the saga's call to Refund.
+
+
+def start_cancelling(tx: Tx, batch: list[tuple[SkuOrder, Refusal]]) -> list[SkuOrder]:
+    keys = lock_orders(tx, [order for order, _ in batch])
+    return [
+        _start_cancelling(tx, tx.one(sku_orders, key), refusal)
+        for key, (_, refusal) in zip(keys, batch, strict=True)
+    ]
+
+
+def _start_cancelling(tx: Tx, order: SkuOrder, refusal: Refusal) -> SkuOrder:
+    if order.state == "recorded" and order.operation == "exchange":
+        before = tx.one(purchases, (order.user_id, order.sku_id))
+        tx.put(purchases, before._replace(bought=before.bought - 1))
+    return tx.put(sku_orders, order.mark_cancelling(to_error_message(refusal).SerializeToString()))
+
+
+@metric_label("release")
+def release_stock(tx: Tx, orders: list[SkuOrder]) -> list[Outcome[Reservation]]:
+    _lock_stock(tx, orders)
+    return tx.each(orders, _release_unit)
+
+
+def _release_unit(tx: Tx, order: SkuOrder) -> Reservation:
+    reservation = tx.get(reservations, (order.id,))
+    if reservation and reservation.state == "held":
+        tx.put(stock, tx.one(stock, (order.sku_id,)).put_back())
+    return tx.put(reservations, Reservation(order.id, order.sku_id, "released"))
+
+
+def finish_cancelling(tx: Tx, batch: list[tuple[SkuOrder, int]]) -> list[SkuOrder]:
+    keys = lock_orders(tx, [order for order, _ in batch])
+    return [
+        tx.put(sku_orders, tx.one(sku_orders, key).mark_cancelled(refunded))
+        for key, (_, refunded) in zip(keys, batch, strict=True)
+    ]

@@ -1,0 +1,67 @@
+"""A budget's pool: storing its total, and handing out allowances to its holders."""
+
+from typing import NamedTuple
+
+from windfall.allowances import Allowance, AllowancePool, AllowanceUpdate
+from windfall.allowances.budgets import STRATEGY_HOLDER, rebate_holder
+from windfall.api.catalog.v1.catalog_pb2 import CHANGE_CREATED, CHANGE_UNCHANGED, CHANGE_UPDATED, Change
+from windfall.api.credit.v1.credit_pb2 import SliceTerms
+from windfall.credit.tables import budgets
+from windfall.errors import EtagMismatch, NotFound, Outcome
+from windfall.runtime import App
+from windfall.store import Key, Tx, metric_label
+
+
+class PutBudgetCommand(NamedTuple):
+    key: Key  # the campaign and the unit
+    total: int
+    etag: str
+    validate_only: bool
+
+
+@metric_label("put_all")
+def put_budgets(tx: Tx, commands: list[PutBudgetCommand]) -> list[Outcome[Change.ValueType]]:
+    tx.lock(budgets.table, [command.key for command in commands])
+    return tx.each(commands, _put_budget)
+
+
+def _put_budget(tx: Tx, command: PutBudgetCommand) -> Change.ValueType:
+    before = tx.get(budgets.table, command.key)
+    if before and before.total == command.total:  # checked before the etag, so that a retry succeeds
+        return CHANGE_UNCHANGED
+    if command.etag and command.etag != (before and etag_of(before.total)):
+        raise EtagMismatch(kind=_kind_in_errors(command.key), id=command.key[0])
+    if not command.validate_only:
+        budgets.set_total(tx, command.key, command.total)
+    return CHANGE_UPDATED if before else CHANGE_CREATED
+
+
+def etag_of(total: int) -> str:
+    return f"{total:x}"
+
+
+async def find_total(app: App, key: Key) -> int:
+    pool = await app.store.catalog.get(budgets.table, key)
+    if pool is None:
+        raise NotFound(kind=_kind_in_errors(key), id=key[0])
+    return pool.total
+
+
+def budget_pool(app: App) -> AllowancePool:
+    # Every service has the same number of user databases, so ours can stand for the rebate service's.
+    databases = {rebate_holder(shard): number for number, shard in enumerate(app.store.shards)}
+
+    async def update_holder(holder: str, update: AllowanceUpdate) -> Allowance:
+        fields = update._asdict()
+        message = SliceTerms(campaign=fields.pop("owner"), **fields)
+        if holder == STRATEGY_HOLDER:
+            report = (await app.peers.strategy.adjust_budget(terms=message)).report
+        else:
+            report = (await app.peers.rebate.adjust_budget(terms=message, database=databases[holder])).report
+        return Allowance(update.owner, update.unit, returned=report.returned, spent=report.spent)
+
+    return AllowancePool(budgets, app.store.catalog, [STRATEGY_HOLDER, *databases], update_holder)
+
+
+def _kind_in_errors(key: Key) -> str:
+    return f"budget of {key[1]} for campaign"

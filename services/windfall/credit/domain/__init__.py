@@ -1,0 +1,1 @@
+"""The rules of accounts and their entries. No I/O and no protobuf."""

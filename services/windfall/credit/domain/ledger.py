@@ -1,0 +1,91 @@
+"""Accounts, their entries, and the verdicts on requests."""
+
+from typing import Literal, NamedTuple, Self
+
+from windfall.errors import InsufficientCredit, LimitExceeded
+from windfall.values import Micros
+
+MAX_LIFETIME_TOTAL = 10**18  # so that no balance can overflow an int64
+
+Operation = Literal["grant", "spend", "refund", "reclaim"]
+VerdictKind = Literal["refused", "cancelled", "refunded", "void"]
+
+
+class Account(NamedTuple):
+    user_id: str  # in every row here, this may also name a company's account
+    unit: str
+    balance: int = 0
+    lifetime_total: int = 0
+    entries: int = 0
+    updated_at: Micros = 0
+
+    def grant(self, amount: int, now: Micros) -> Self:
+        if self.lifetime_total + amount > MAX_LIFETIME_TOTAL:
+            raise LimitExceeded(what="the account's lifetime total", limit=MAX_LIFETIME_TOTAL)
+        return self._apply(amount, amount, now)
+
+    def spend(self, amount: int, now: Micros) -> Self:
+        if amount > self.balance:
+            raise InsufficientCredit(balance=self.balance, needed=amount)
+        return self._apply(-amount, 0, now)
+
+    def refund(self, amount: int, now: Micros) -> Self:
+        return self._apply(amount, 0, now)
+
+    def _apply(self, amount: int, granted: int, now: Micros) -> Self:
+        user_id, unit, balance, lifetime_total, entries, updated_at = self
+        now = max(now, updated_at)  # entries stay in order when replicas' clocks differ
+        return type(self)(user_id, unit, balance + amount, lifetime_total + granted, entries + 1, now)
+
+
+class Spender(NamedTuple):
+    """The row that a user's Spends and Refunds lock.
+
+    They can't lock the account instead, because a Refund that arrives first does not know the Spend's unit.
+    """
+
+    user_id: str
+
+
+class Purpose(NamedTuple):
+    """What an entry is for. These are the last fields of `Entry`, in the same order."""
+
+    source_kind: str
+    source_id: str
+    campaign: str
+    reason: str = ""
+
+
+class Entry(NamedTuple):
+    user_id: str
+    origin: str
+    operation: Operation
+    request_id: str
+    digest: int
+    id: str
+    unit: str
+    amount: int
+    balance: int
+    number: int  # its position among its account's entries, from 1
+    created_at: Micros
+    source_kind: str
+    source_id: str
+    campaign: str
+    reason: str
+
+
+class Verdict(NamedTuple):
+    """An outcome that a request's entry does not show. It is stored so that a late retry changes nothing.
+
+    A Spend may be `refused` for lack of credit, `cancelled` by a Refund that arrived first, or `refunded`.
+    A Refund or a Reclaim that found nothing to move is `void`.
+    """
+
+    user_id: str
+    origin: str
+    operation: Operation
+    request_id: str
+    digest: int
+    verdict: VerdictKind
+    balance: int  # the balance at the time of a refusal
+    created_at: Micros

@@ -1,0 +1,29 @@
+"""A ledger entry as a proto."""
+
+from typing import get_args
+
+from windfall.api.credit.v1 import credit_pb2 as pb
+from windfall.credit.domain.ledger import Entry, Operation
+from windfall.rpc import timestamp
+from windfall.values import user_and_company
+
+_OPERATIONS = {name: pb.Operation.Value(f"OPERATION_{name.upper()}") for name in get_args(Operation)}
+
+
+def entry_message(entry: Entry) -> pb.Entry:
+    user_id, company_id = user_and_company(entry.user_id)
+    return pb.Entry(
+        id=entry.id,
+        user_id=user_id,
+        company_id=company_id,
+        unit=entry.unit,
+        amount=entry.amount,
+        balance=entry.balance,
+        operation=_OPERATIONS[entry.operation],
+        origin=entry.origin,
+        request_id=entry.request_id,
+        source=pb.Source(kind=entry.source_kind, id=entry.source_id),
+        campaign=entry.campaign,
+        reason=entry.reason,
+        create_time=timestamp(entry.created_at),
+    )
