@@ -26,9 +26,9 @@ def suite(fresh):
 @pytest.fixture
 def poisoned(suite, monkeypatch):
     """A bug in credit's consumer has kept one winner from being paid. `monkeypatch.undo()` mends it."""
-    victim, neighbour, sound = suite.new(), suite.new(), events._transfer
+    victim, neighbour, sound = suite.new(), suite.new(), events._grant_command
     monkeypatch.setattr(
-        events, "_transfer", lambda *given: 1 / 0 if given[2].account == victim else sound(*given)
+        events, "_grant_command", lambda *given: 1 / 0 if given[2].account == victim else sound(*given)
     )
     packet = send(suite, 10, 2, split="SPLIT_EQUAL")
     grab(suite, packet, victim), grab(suite, packet, neighbour)

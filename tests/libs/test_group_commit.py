@@ -7,9 +7,8 @@ from hypothesis import HealthCheck, given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from windfall.credit.domain import Account, Purpose
-from windfall.credit.grant import grant
-from windfall.credit.posting import Transfer
+from windfall.credit.domain.ledger import Account, Purpose
+from windfall.credit.ledger.posting import TransferCommand, grant_credit
 from windfall.credit.tables import accounts, schema
 from windfall.errors import InsufficientCredit, Internal, Overloaded
 from windfall.store import Store, migrating
@@ -68,8 +67,8 @@ async def test_waiting_requests_share_a_transaction_and_see_those_before_them(da
 
 
 async def test_two_copies_of_a_request_in_one_batch_have_one_effect(database):
-    transfer = Transfer.of("tests", "K", "ada", "points", 10, Purpose("request", "K", ""))
-    first, second = await database.write_all(grant, [transfer, transfer])
+    transfer = TransferCommand.of("tests", "K", "ada", "points", 10, Purpose("request", "K", ""))
+    first, second = await database.write_all(grant_credit, [transfer, transfer])
     assert (first.replayed, second.replayed, first.entry) == (False, True, second.entry)
     assert await balance(database, "ada") == 10
 

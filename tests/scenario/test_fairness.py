@@ -9,8 +9,8 @@ import pytest
 
 from driver.command import windfall
 from tests.harness.activities import Fair
-from windfall.activity.definitions import find_activity
-from windfall.activity.draw import Attempt, Draw, Terms, record
+from windfall.activity.draws.steps import DrawOrderCommand, DrawOrderSpec, record_orders
+from windfall.activity.lookups import find_activity
 from windfall.api.errors.v1.errors_pb2 import REASON_SEED_REVEALED
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.cli.verify.proof import Proof
@@ -62,14 +62,14 @@ def test_an_unfinished_order_keeps_the_seed_secret(suite):
 def test_a_replica_that_read_the_version_before_the_reveal_cannot_pin_it(suite):
     fair, api, app = Fair(suite), suite.client.strategy, suite.app("activity", replica=-1)
     user = fair.player()
-    stale = Attempt(
-        Draw(IdempotencyKey("tests", "k", 0), user, fair.id, 1),
-        Terms(suite.run(find_activity(app, fair.id)), 1, False),
+    stale = (
+        DrawOrderCommand(IdempotencyKey("tests", "k", 0), user, fair.id, 1),
+        DrawOrderSpec(suite.run(find_activity(app, fair.id)), 1, False),
     )
     api.retire_version(**first_of(fair))
     api.reveal_seed(**first_of(fair))
     with pytest.raises(Unavailable):
-        suite.run(app.store.of(user).write(record, stale))
+        suite.run(app.store.of(user).write(record_orders, stale))
     fair.draw(user, request_id="k")
     assert fair.draws(user)[0].strategy_version == 2
 

@@ -6,20 +6,20 @@ import uuid
 from typing import Any
 
 from windfall.credit import events
-from windfall.credit.grant import grant
+from windfall.credit.ledger.posting import grant_credit
 from windfall.store.committer import Committer
 
-real_transfer, real_run = events._transfer, Committer.run
+real_grant_command, real_run = events._grant_command, Committer.run
 
 
-def without_deduplication(origin: str, kind: str, owed: Any) -> Any:
-    return real_transfer(
-        origin, kind, owed._replace(cause_id=uuid.uuid4().hex, shown_id=owed.shown_id or owed.cause_id)
+def without_deduplication(origin: str, kind: str, payout: Any) -> Any:
+    return real_grant_command(
+        origin, kind, payout._replace(cause_id=uuid.uuid4().hex, shown_id=payout.shown_id or payout.cause_id)
     )
 
 
 def reply_before_commit(self: Committer, use_case: Any, commands: list[Any], sent: Any) -> Any:
-    if use_case is not grant or commands[0].request.origin != "chaos":
+    if use_case is not grant_credit or commands[0].idempotency_key.origin != "chaos":
         return real_run(self, use_case, commands, sent)
     with self.engine.connect() as connection:  # rolled back
         outcomes = use_case(self.begin(connection), commands)
@@ -28,6 +28,6 @@ def reply_before_commit(self: Committer, use_case: Any, commands: list[Any], sen
 
 
 if os.environ["MUTANT"] == "no_deduplication":
-    events._transfer = without_deduplication
+    events._grant_command = without_deduplication
 else:
     Committer.run = reply_before_commit  # type: ignore[method-assign]
