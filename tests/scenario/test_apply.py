@@ -81,30 +81,30 @@ def test_a_second_apply_changes_nothing_however_the_rates_are_spelt(client, samp
     assert client.strategy.get_strategy(strategy_id=sample.id("spring")).version == 1
 
 
-def test_a_dry_run_changes_nothing_and_foretells_the_real_one(sample):
-    foretold = sample.apply(dry_run=True)
+def test_a_dry_run_changes_nothing_and_predicts_the_real_one(sample):
+    predicted = sample.apply(dry_run=True)
     sample.assert_absent()
-    assert sample.apply() == foretold
+    assert sample.apply() == predicted
 
 
 def test_a_dry_run_shows_each_difference(sample):
     sample.apply()
     edits = [("stock: 2,", "stock: 5,"), ("user002", "user003, user003"), (", stock: 100000", "")]
-    foretold = sample.apply(*edits, dry_run=True)
-    assert [change.differences for change in foretold] == [
+    predicted = sample.apply(*edits, dry_run=True)
+    assert [change.differences for change in predicted] == [
         (Difference(f"prizes[{sample.id('console')}].stock", "2", "5"),),
         (Difference("users added", None, "1"),),
         (Difference(f"skus[{sample.id('one-draw')}].stock", "100000", None),),
     ]
-    assert sample.apply(*edits) == foretold
+    assert sample.apply(*edits) == predicted
 
 
 def test_a_changed_award_reaches_the_draws(sample):
     sample.apply()
     edit = ("{min: 1, max: 1}", "{min: 7, max: 7}")
-    foretold = sample.apply(edit, dry_run=True)
-    assert kinds(foretold) == ["award", "strategy"]
-    assert sample.apply(edit) == foretold
+    predicted = sample.apply(edit, dry_run=True)
+    assert kinds(predicted) == ["award", "strategy"]
+    assert sample.apply(edit) == predicted
     assert sample.draw("user001").amount == 7
 
 

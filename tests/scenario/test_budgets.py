@@ -84,8 +84,8 @@ def test_a_prize_falls_back_and_the_draw_can_still_be_verified(client, fair):
     version = client.strategy.get_current_version(strategy_id=fair.id).version
     client.strategy.retire_version(strategy_id=fair.id, version=version)
     client.strategy.reveal_seed(strategy_id=fair.id, version=version)
-    verdict = recompute(Proof.fetch(client, user, ""), [])
-    assert (verdict.verified, verdict.on_trust, verdict.faults) == (4, 2, [])
+    result = recompute(Proof.fetch(client, user, ""), [])
+    assert (result.verified, result.on_trust, result.faults) == (4, 2, [])
 
 
 def test_a_blacklisted_user_gains_nothing_when_it_runs_out(client, fair):
@@ -116,7 +116,7 @@ def test_a_retried_draw_is_charged_once(client, fair):
     assert spent(client, fair.id) == 30
 
 
-def test_payments_go_on_from_a_slice_without_the_pool(suite, client, fair):
+def test_payments_go_on_from_the_local_allowance_without_the_pool(suite, client, fair):
     cap(client, fair.id, 10_000)
     user = fair.player()
     fair.draw(user)

@@ -103,11 +103,11 @@ def test_verify_recomputes_a_users_draws_and_again_from_a_file_alone(suite, play
     fair, user, proof = played
     assert {draw.decision.picker for draw in proof.draws} >= {pb.PICKER_MILESTONE, pb.PICKER_BLACKLIST}
     saved = tmp_path / "proof.json"
-    verdict = json.loads(
+    result = json.loads(
         windfall("verify", "--user", user, "--target", suite.target, "--save", saved, "--json")
     )
-    assert (verdict["verified"], verdict["faults"]) == (60, [])
-    assert verdict["on_trust"] > 2
+    assert (result["verified"], result["faults"]) == (60, [])
+    assert result["on_trust"] > 2
     saved.write_text(
         saved.read_text().replace(f'"award_id": "{fair.thanks}"', f'"award_id": "{fair.lamp}"', 1)
     )

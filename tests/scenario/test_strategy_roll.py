@@ -33,7 +33,7 @@ def test_a_roll_carries_the_awards_terms_and_the_facts_that_decided_it(raffle):
     ]
 
 
-def test_rolls_that_meet_no_stock_write_nothing_and_still_repeat(raffle):
+def test_rolls_that_need_no_stock_write_nothing_and_still_repeat(raffle):
     raffle.put(pb.Prize(award_id=raffle.thanks, weight=1), pb.Prize(award_id=raffle.points, weight=1))
     rolls = raffle.roll(count=100)
     assert {roll.award.title for roll in rolls} == {"thanks", "points"}
@@ -78,7 +78,7 @@ def test_a_retry_after_stock_was_taken_gets_the_same_prize_and_takes_no_more(sui
     assert (twins, raffle.lamps_left()) == ([[rolls, rolls]] * 10, 3)
 
 
-def test_an_outcome_on_record_outlasts_a_restock_and_the_blacklist(raffle):
+def test_a_stored_outcome_outlasts_a_restock_and_the_blacklist(raffle):
     raffle.only_lamps(stock=1)
     rolls = raffle.roll(count=2)
     raffle.only_lamps(stock=5)
@@ -146,7 +146,7 @@ def test_a_rule_state_is_carried_to_the_next_run(raffle):
 def test_a_bad_run_fails_alone_and_takes_nothing(raffle):
     raffle.only_lamps(stock=9)
     ann = raffle.run()
-    thief = raffle.run("bob", draw_ids=[f"{raffle.id}/fresh", *ann.draw_ids])
+    reuses_an_id = raffle.run("bob", draw_ids=[f"{raffle.id}/fresh", *ann.draw_ids])
     bad = {
         "draw_ids": raffle.run(draw_ids=["twin", "twin"]),
         "first_draw_number": raffle.run(first=0),
@@ -155,7 +155,9 @@ def test_a_bad_run_fails_alone_and_takes_nothing(raffle):
         "earlier_draws_today": raffle.run(earlier_draws_today=-1),
         "rule_state": raffle.run(rule_state=b"\xff"),
     }
-    *refused, unknown, won, reused = raffle.roll_all([*bad.values(), raffle.run(version=2), ann, thief])
+    *refused, unknown, won, reused = raffle.roll_all(
+        [*bad.values(), raffle.run(version=2), ann, reuses_an_id]
+    )
     assert [each.metadata["field"] for each in refused] == [f"requests[{n}].{f}" for n, f in enumerate(bad)]
     assert (type(unknown), won[0].award.title, type(reused)) == (NotFound, "lamp", RequestIdReused)
     assert raffle.lamps_left() == 8

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from windfall.cli.campaign import Campaign, CampaignError, load, messages, warnings
-from windfall.cli.campaign.tree import MAX_BYTES
+from windfall.cli.campaign.yaml_tree import MAX_BYTES
 
 SAMPLE = (files("windfall.cli") / "spring-festival.yaml").read_text(encoding="utf-8")
 
@@ -67,10 +67,10 @@ def edited(old, new):
 
 def test_the_sample_becomes_the_services_messages(read):
     campaign = read(SAMPLE)
-    awards = [messages.award(award, campaign.campaign) for award in campaign.awards]
-    strategy = messages.strategy(campaign.strategies[0], campaign, "UTC")
-    activity = messages.activity(campaign.activities[0], campaign.campaign, "UTC")
-    payment = messages.rebate(campaign.rebates[1], campaign.campaign, "UTC")
+    awards = [messages.award_message(award, campaign.campaign) for award in campaign.awards]
+    strategy = messages.strategy_message(campaign.strategies[0], campaign, "UTC")
+    activity = messages.activity_message(campaign.activities[0], campaign.campaign, "UTC")
+    payment = messages.rebate_message(campaign.rebates[1], campaign.campaign, "UTC")
 
     terms = [award.WhichOneof("terms") for award in awards]
     assert terms == ["credit", "credit", "code", "physical", "physical", "nothing"]
@@ -93,7 +93,7 @@ def test_an_id_stays_the_text_that_was_written(read, text):
 
 def test_a_stock_of_zero_is_not_the_same_as_no_limit(read):
     campaign = read(edited("stock: 1000", "stock: 0"))
-    strategy = messages.strategy(campaign.strategies[0], campaign, "UTC")
+    strategy = messages.strategy_message(campaign.strategies[0], campaign, "UTC")
     assert [prize.HasField("stock") for prize in strategy.prizes] == [True, False]
 
 
@@ -144,7 +144,7 @@ def test_ordinary_spellings_mean_the_same(read, usual, typed):
 )
 def test_a_time_follows_its_offset_then_its_zone_then_the_suites(read, zone, begins, utc_hour):
     campaign = read(edited("timezone: Asia/Shanghai", zone).replace("2026-02-01 00:00", begins))
-    activity = messages.activity(campaign.activities[0], "c", "Asia/Shanghai")
+    activity = messages.activity_message(campaign.activities[0], "c", "Asia/Shanghai")
     assert activity.begin_time.ToDatetime(UTC) == datetime(2026, 2, 1, utc_hour, tzinfo=UTC)
 
 
@@ -230,7 +230,7 @@ def test_stock_and_a_blacklist_need_something_to_give_instead(refusals):
 
 def test_an_unknown_key_gets_a_suggestion(refusals):
     [problem] = refusals(edited("stock: 1000", "unlock-after: 1"))
-    assert "unlock_after" in problem.cause
+    assert "did you mean 'unlock_after'?" in problem.cause
 
 
 BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
@@ -261,11 +261,13 @@ def test_a_missing_file_is_refused(tmp_path):
 
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(st.integers(0, len(SMALL)), st.integers(0, 12), st.text(" \n\t:,-[]{}&*!?<'\"#%./0１a", max_size=4))
-def test_any_slip_of_the_hand_is_read_or_refused_and_never_crashes(read, start, removed, typed):
+def test_any_typo_is_read_or_refused_and_never_crashes(read, start, removed, typed):
+    text = SMALL[:start] + typed + SMALL[start + removed :]
     try:
-        outcome = read(SMALL[:start] + typed + SMALL[start + removed :])
+        outcome = read(text)
     except CampaignError as error:
         assert error.problems
+        assert all(each.cause and 0 <= each.line <= text.count("\n") + 2 for each in error.problems)
     else:
         assert isinstance(outcome, Campaign)
 
@@ -300,7 +302,7 @@ def test_the_json_schema_names_the_files_keys_and_no_others():
         ),
     ],
 )
-def test_a_common_slip_is_told_its_real_cause(read, good, bad, cause):
+def test_a_common_mistake_is_told_its_real_cause(read, good, bad, cause):
     with pytest.raises(CampaignError, match=cause):
         read(edited(good, bad))
 

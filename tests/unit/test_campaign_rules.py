@@ -54,7 +54,7 @@ def read(tmp_path):
 
 def test_a_release_follows_its_activitys_zone(read):
     campaign = read()
-    release = messages.strategy(campaign.strategies[0], campaign, "Asia/Shanghai").prizes[0].release
+    release = messages.strategy_message(campaign.strategies[0], campaign, "Asia/Shanghai").prizes[0].release
     assert release.begin_time.ToDatetime(UTC) == datetime(2026, 2, 1, 9, tzinfo=UTC)
     assert (release.daily, release.timezone) == ([3], "Europe/Paris")
 

@@ -3,11 +3,10 @@
 import re
 
 from driver.command import ROOT
-from windfall.strategy.codec import PLAN
-from windfall.strategy.domain.draws import Draw
-from windfall.strategy.domain.prizes import Payout
-from windfall.strategy.domain.rolls import roll
-from windfall.strategy.domain.runs import Run, decide_with_stock
+from windfall.strategy.codec import PLAN_JSON
+from windfall.strategy.domain.draws import Draw, Payout
+from windfall.strategy.domain.odds import roll
+from windfall.strategy.domain.sequences import DrawSequence, decide_with_stock
 from windfall.strategy.domain.versions import Version, commitment
 
 PAGE = (ROOT / "docs/fairness.md").read_text(encoding="utf-8")
@@ -31,10 +30,10 @@ def test_the_rolls():
 
 
 def test_the_draws():
-    plan = PLAN.validate_json(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
+    plan = PLAN_JSON.validate_json(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
     version, rows = Version(plan, {"points": Payout(1, 100, "points")}, SEED), table("draw")
-    run = Run(version, Draw("spring", "ann", 1), [row[0] for row in rows])
+    sequence = DrawSequence(version, Draw("spring", "ann", 1), [row[0] for row in rows])
     assert [row[1:] for row in rows] == [
         [each.picker, each.candidate_id, ", ".join(each.failed_rules), each.award_id, str(each.amount)]
-        for each in decide_with_stock(run, {}, lambda award_id: None).results
+        for each in decide_with_stock(sequence, {}, lambda award_id: None).decisions
     ]

@@ -1,12 +1,15 @@
 import json
 
 import pytest
+from typer import Typer
+from typer.testing import CliRunner
 
 from driver.command import windfall
 from windfall.cli.campaign import load
-from windfall.cli.simulate.play import Crowd, play
-from windfall.cli.simulate.report import report_of
-from windfall.cli.simulate.setting import setting_of
+from windfall.cli.simulate import simulate as simulate_command
+from windfall.cli.simulate.engine import Workload, run_simulation
+from windfall.cli.simulate.report import build_report
+from windfall.cli.simulate.spec import build_spec
 
 CAMPAIGN = """\
 campaign: c
@@ -37,9 +40,9 @@ def file(tmp_path):
 
 
 def simulate(path, users, draws, days=None, seed=0):
-    setting = setting_of(load(path), "", seed)
-    crowd = Crowd(users, draws, days or setting.paced_days)
-    return report_of(setting, crowd, play(setting, crowd, lambda done: None))
+    spec = build_spec(load(path), "", seed)
+    workload = Workload(users, draws, days or spec.paced_days)
+    return build_report(spec, workload, run_simulation(spec, workload, lambda done: None))
 
 
 def test_a_million_seeded_draws_fit_the_declared_odds(file):
@@ -107,7 +110,9 @@ def test_a_budget_caps_the_cost_and_says_when_it_runs_out(tmp_path):
         "campaign: c\nbudgets: [{total: 95}]\nawards: [{id: ten, credit: {min: 10}}]\n"
         "strategies: [{id: s, prizes: [{award: ten, rate: 100%}]}]"
     )
-    report = json.loads(windfall("simulate", path, "--users", 5, "--draws", 4, "--json"))
+    app = Typer()
+    app.command()(simulate_command)
+    report = json.loads(CliRunner().invoke(app, [str(path), "--users=5", "--draws=4", "--json"]).stdout)
     assert (report["cost"], report["warnings"]) == (
         {"points": 90},
         ["the budget of points runs out at draw 10."],

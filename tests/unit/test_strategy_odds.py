@@ -6,22 +6,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from windfall.errors import InvalidArgument
-from windfall.strategy.domain.odds import MAX_TABLE_SLOTS, Odds, binary_search, table
-from windfall.strategy.domain.rates import format_rate, parse_rate, weigh
+from windfall.strategy.domain.odds import MAX_TABLE_SLOTS, Odds, binary_search, lookup_table
+from windfall.strategy.domain.rates import format_rate, parse_rate, to_weights
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
 weight_lists = st.lists(st.integers(0, 300), min_size=1, max_size=12).filter(any)
 
 
 def over_every_roll(chances):
-    odds = Odds(range(len(chances)), weigh(chances, "prizes"))
+    odds = Odds(range(len(chances)), to_weights(chances, "prizes"))
     picked = Counter(map(odds.pick, range(odds.total)))
     return [picked[index] for index in range(len(chances))]
 
 
 def refusal(chances):
     with pytest.raises(InvalidArgument) as caught:
-        weigh(chances, "prizes")
+        to_weights(chances, "prizes")
     return caught.value.metadata
 
 
@@ -97,7 +97,7 @@ def test_the_lowest_and_highest_rolls_give_a_prize_and_never_one_of_rate_0(total
 @given(weight_lists)
 def test_the_table_and_the_search_agree_on_every_roll(weights):
     rolls = range(sum(weights))
-    picked = list(map(table(weights), rolls))
+    picked = list(map(lookup_table(weights), rolls))
     assert picked == list(map(binary_search(weights), rolls))
     assert [picked.count(index) for index in range(len(weights))] == weights
 
@@ -106,7 +106,11 @@ def test_the_table_and_the_search_agree_on_every_roll(weights):
 @given(weight_lists)
 def test_rates_and_weights_that_say_the_same_give_the_same_odds(weights):
     rates = [format_rate(Fraction(weight, sum(weights))) for weight in weights]
-    assert weigh(rates, "prizes") == weigh(["rest", *rates[1:]], "prizes") == weigh(weights, "prizes")
+    assert (
+        to_weights(rates, "prizes")
+        == to_weights(["rest", *rates[1:]], "prizes")
+        == to_weights(weights, "prizes")
+    )
 
 
 @seeded

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from windfall.strategy.domain.draws import Draw
-from windfall.strategy.domain.rolls import roll
+from windfall.strategy.domain.odds import roll
 
 SEED = bytes(range(32))
 WIDE = 10**18
@@ -40,7 +40,7 @@ def test_every_input_changes_the_roll_and_ids_never_run_together():
 
 
 def test_nothing_that_can_change_between_attempts_changes_the_roll():
-    later = Draw("spring", "ann", 7, earlier_today=3, state={"n": 1}, blacklisted=True)
+    later = Draw("spring", "ann", 7, earlier_draws_today=3, state={"n": 1}, blacklisted=True)
     assert roll(SEED, "prize", later, WIDE) == roll(SEED, "prize", Draw("spring", "ann", 7), WIDE)
 
 

@@ -1,62 +1,116 @@
+from dataclasses import fields
+from typing import get_args
+
 import pytest
 
-from tests.unit.strategies import awards, play, prize, version
+from tests.unit.strategies import awards, decide_draws, prize, version
+from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.errors import InvalidArgument
-from windfall.strategy.domain.design import Step
-from windfall.strategy.domain.rules import MaxWins, Stock, Unlock
+from windfall.strategy.domain.draws import Prize
+from windfall.strategy.domain.planning import NodeSpec
+from windfall.strategy.domain.rules import RULES_BY_NODE_FIELD, Rule
+from windfall.strategy.domain.rules.fixed_award import FixedAwardRule
+from windfall.strategy.domain.rules.max_wins import MaxWinsRule
+from windfall.strategy.domain.rules.stock import StockRule
+from windfall.strategy.domain.rules.unlock import UnlockRule
 
-POINTS = Step("points", "points")
+
+def gives(award_id):
+    return FixedAwardRule(Prize(award_id, award_id))
 
 
-def with_tree(*steps, **lamp):
-    offers = prize("lamp", 1, **{"stock": 9, "tree_id": "t"} | lamp), prize("mug", 0, stock=9)
-    return version(*offers, trees={"t": steps})
+POINTS = NodeSpec("points", gives("points"))
+
+
+def with_tree(*nodes, **lamp):
+    prizes = prize("lamp", 1, **{"stock": 9, "tree_id": "t"} | lamp), prize("mug", 0, stock=9)
+    return version(*prizes, trees={"t": nodes})
+
+
+def test_every_member_of_the_node_oneof_has_a_registered_rule():
+    members = [field.name for field in pb.Node.DESCRIPTOR.oneofs_by_name["rule"].fields]
+    assert sorted(rule.node_field for rule in get_args(Rule)) == sorted(members)
+
+
+def test_every_rule_is_stored_under_a_kind_of_its_own():
+    kinds = [{field.name: field for field in fields(rule)}["kind"] for rule in RULES_BY_NODE_FIELD.values()]
+    assert [get_args(kind.type) for kind in kinds] == [(kind.default,) for kind in kinds]
+    assert len({kind.default for kind in kinds}) == len(kinds)
+
+
+@pytest.mark.parametrize(
+    ("in_stock", "won"), [({"lamp", "mug"}, "lamp"), ({"mug"}, "mug"), (set(), "points")]
+)
+def test_the_odds_shown_follow_stock_and_pass_every_other_rule(in_stock, won):
+    plan = with_tree(
+        NodeSpec("warm", UnlockRule(9), "stocked", "points"),
+        NodeSpec("stocked", StockRule(), on_fail="mug"),
+        NodeSpec("mug", gives("mug"), "mug-stocked"),
+        NodeSpec("mug-stocked", StockRule(), on_fail="points"),
+        POINTS,
+    ).plan
+    lamp = plan.prizes[0]
+    assert plan.trees[lamp.tree].prize_by_stock_alone(lamp, in_stock.__contains__).award_id == won
 
 
 def test_a_tree_walks_its_edges_and_names_the_nodes_that_failed():
     rules = with_tree(
-        Step("warm", Unlock(1), "once", "points"),
-        Step("once", MaxWins(2), "stocked", "mug"),
-        Step("mug", "mug", "stocked"),
-        Step("stocked", Stock(), on_fail="points"),
+        NodeSpec("warm", UnlockRule(1), "once", "points"),
+        NodeSpec("once", MaxWinsRule(2), "stocked", "mug"),
+        NodeSpec("mug", gives("mug"), "stocked"),
+        NodeSpec("stocked", StockRule(), on_fail="points"),
         POINTS,
     )
-    decided = play(rules, 5, {"lamp": 9, "mug": 1})
-    assert awards(decided) == ["points", "lamp", "lamp", "mug", "points"]
-    assert [r.failed_rules for r in decided.results] == [("warm",), (), (), ("once",), ("once", "stocked")]
-    assert [r.stock_taken for r in decided.results] == [False, True, True, True, False]
-    assert decided.state == {"won:lamp": 2}
+    result = decide_draws(rules, 5, {"lamp": 9, "mug": 1})
+    assert awards(result) == ["points", "lamp", "lamp", "mug", "points"]
+    assert [r.failed_rules for r in result.decisions] == [("warm",), (), (), ("once",), ("once", "stocked")]
+    assert [r.stock_taken for r in result.decisions] == [False, True, True, True, False]
+    assert result.state == {"won:lamp": 2}
 
 
 def test_stock_is_not_taken_for_a_prize_that_a_later_node_turns_down():
     rules = with_tree(
-        Step("stocked", Stock(), "once", "points"), Step("once", MaxWins(1), "", "points"), POINTS
+        NodeSpec("stocked", StockRule(), "once", "points"),
+        NodeSpec("once", MaxWinsRule(1), "", "points"),
+        POINTS,
     )
-    assert [result.stock_taken for result in play(rules, 3).results] == [True, False, False]
+    assert [decision.stock_taken for decision in decide_draws(rules, 3).decisions] == [True, False, False]
 
 
 @pytest.mark.parametrize(
-    ("steps", "field", "cause"),
+    ("nodes", "field", "cause"),
     [
-        ([Step("a", Stock(), "b", "b"), Step("b", MaxWins(1), "", "a")], "trees[0].nodes[0]", "a → b → a"),
-        ([Step("a", Stock(), "", "a")], "trees[0].nodes[0]", "cycle"),
-        ([Step("a", Stock())], "trees[0].nodes[0].on_fail", "dead end"),
-        ([Step("a", Stock(), "nowhere", "points"), POINTS], "trees[0].nodes[0].on_pass", "dead end"),
-        ([POINTS, Step("a", Stock(), "", "points")], "trees[0].nodes[1]", "no edge leads"),
-        ([POINTS, POINTS], "trees[0].nodes[1].name", "earlier node"),
-        ([Step("a", "points", "", "points"), POINTS], "trees[0].nodes[0].on_fail", "can't fail"),
-        ([Step("a", MaxWins(1), "", "points"), POINTS], "prizes[0].tree_id", "'lamp', which is limited"),
-        ([Step("a", Stock(), "", "mug"), Step("mug", "mug")], "prizes[0].tree_id", "'mug', which is limited"),
         (
-            [Step("a", Stock(), "", "b"), Step("b", MaxWins(1), "", "points"), POINTS],
+            [NodeSpec("a", StockRule(), "b", "b"), NodeSpec("b", MaxWinsRule(1), "", "a")],
+            "trees[0].nodes[0]",
+            "a → b → a",
+        ),
+        ([NodeSpec("a", StockRule(), "", "a")], "trees[0].nodes[0]", "cycle"),
+        ([NodeSpec("a", StockRule())], "trees[0].nodes[0].on_fail", "dead end"),
+        ([NodeSpec("a", StockRule(), "nowhere", "points"), POINTS], "trees[0].nodes[0].on_pass", "dead end"),
+        ([POINTS, NodeSpec("a", StockRule(), "", "points")], "trees[0].nodes[1]", "no edge leads"),
+        ([POINTS, POINTS], "trees[0].nodes[1].name", "earlier node"),
+        ([NodeSpec("a", gives("points"), "", "points"), POINTS], "trees[0].nodes[0].on_fail", "can't fail"),
+        (
+            [NodeSpec("a", MaxWinsRule(1), "", "points"), POINTS],
+            "prizes[0].tree_id",
+            "'lamp', which is limited",
+        ),
+        (
+            [NodeSpec("a", StockRule(), "", "mug"), NodeSpec("mug", gives("mug"))],
+            "prizes[0].tree_id",
+            "'mug', which is limited",
+        ),
+        (
+            [NodeSpec("a", StockRule(), "", "b"), NodeSpec("b", MaxWinsRule(1), "", "points"), POINTS],
             "prizes[0].tree_id",
             "'lamp', which is limited",
         ),
     ],
 )
-def test_a_tree_that_could_hang_or_oversell_is_refused(steps, field, cause):
+def test_a_tree_that_could_hang_or_oversell_is_refused(nodes, field, cause):
     with pytest.raises(InvalidArgument, match=cause) as refusal:
-        with_tree(*steps)
+        with_tree(*nodes)
     assert refusal.value.metadata["field"] == f"strategy.{field}"
 
 

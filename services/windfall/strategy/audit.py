@@ -1,3 +1,5 @@
+"""The audit's checks of prize stock, and of what prizes charged to budgets."""
+
 from collections.abc import Iterator
 
 from windfall.audit import Check, Fact, row_name
@@ -20,8 +22,9 @@ def audit(view: View) -> Iterator[Fact]:
         yield PRIZES_TAKEN.finds(key, row)
         yield PRIZE_LIMITS.finds(key, row)
         yield PRIZE_STOCK.expects((won.draw_id,), row)
-    for held in view.scan(slices):
-        yield BUDGET_SLICES.expects(("strategy", held.owner, held.unit), row_name(slices, held), held.spent)
+    for allowance in view.scan(slices):
+        row, key = row_name(slices, allowance), (allowance.owner, allowance.unit)
+        yield BUDGET_SLICES.expects(("strategy", *key), row, allowance.spent)
     for paid in view.scan(outcomes, outcomes.c.charged_campaign != ""):
         row, key = row_name(outcomes, paid), (paid.charged_campaign, paid.charged_unit)
         yield BUDGET_SLICES.finds(("strategy", *key), row, paid.amount)

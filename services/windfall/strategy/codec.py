@@ -1,4 +1,4 @@
-"""A version and its results as they are stored and sent. Tools that work offline read them the same way."""
+"""The stored and sent forms of plans, rule state and decisions. `windfall verify` reads them the same way."""
 
 import json
 from collections.abc import Collection
@@ -7,41 +7,41 @@ from pydantic import StrictInt, TypeAdapter
 
 from windfall.api.award.v1.award_pb2 import Award, NothingTerms
 from windfall.api.strategy.v1 import strategy_pb2 as pb
-from windfall.strategy.domain.draws import NO_STATE, Picker, Result, RuleState
-from windfall.strategy.domain.prizes import NOTHING, Payout
+from windfall.strategy.domain.draws import NO_STATE, NOTHING, Decision, Payout, Picker, RuleState
 from windfall.strategy.domain.release import Release
 from windfall.strategy.domain.versions import Plan, Version
 
-PLAN = TypeAdapter(Plan)
-RELEASE: TypeAdapter[Release | None] = TypeAdapter(Release | None)
-PICKERS = {picker: pb.Picker.Value(f"PICKER_{picker.name}") for picker in Picker}
+PLAN_JSON = TypeAdapter(Plan)
+RELEASE_JSON: TypeAdapter[Release | None] = TypeAdapter(Release | None)
+_STATE_JSON = TypeAdapter(dict[str, StrictInt])
 
+PICKER_NUMBERS = {picker: pb.Picker.Value(f"PICKER_{picker.name}") for picker in Picker}
 NO_AWARD = Award(id=NOTHING.award_id, nothing=NothingTerms())
-_STATE = TypeAdapter(dict[str, StrictInt])
 
 
-def version_of(plan: str, awards: Collection[Award], seed: bytes) -> Version:
+def decode_version(plan_json: str, awards: Collection[Award], seed: bytes) -> Version:
     payouts = {
         a.id: Payout(a.credit.min, a.credit.max, a.credit.unit) for a in awards if a.HasField("credit")
     }
-    return Version(PLAN.validate_json(plan), payouts, seed, {a.id for a in awards if a.HasField("nothing")})
+    empty_award_ids = {award.id for award in awards if award.HasField("nothing")}
+    return Version(PLAN_JSON.validate_json(plan_json), payouts, seed, empty_award_ids)
 
 
-def read_state(data: bytes) -> RuleState:
-    return _STATE.validate_json(data) if data else NO_STATE
+def decode_state(data: bytes) -> RuleState:
+    return _STATE_JSON.validate_json(data) if data else NO_STATE
 
 
-def write_state(state: RuleState) -> bytes:
+def encode_state(state: RuleState) -> bytes:
     return json.dumps(dict(state), ensure_ascii=False, separators=(",", ":")).encode() if state else b""
 
 
-def decision_message(result: Result, earlier_today: int) -> pb.Decision:
+def decision_message(decision: Decision, earlier_draws_today: int) -> pb.Decision:
     return pb.Decision(
-        picker=PICKERS[result.picker],
-        candidate_prize_id=result.candidate_id,
-        failed_rules=result.failed_rules,
-        stock_taken=result.stock_taken,
-        earlier_draws_today=earlier_today,
-        sold_out_award_ids=result.sold_out,
-        over_budget_award_ids=result.over_budget,
+        picker=PICKER_NUMBERS[decision.picker],
+        candidate_prize_id=decision.candidate_id,
+        failed_rules=decision.failed_rules,
+        stock_taken=decision.stock_taken,
+        earlier_draws_today=earlier_draws_today,
+        sold_out_award_ids=decision.sold_out,
+        over_budget_award_ids=decision.over_budget,
     )

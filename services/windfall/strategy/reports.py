@@ -1,3 +1,5 @@
+"""The stock levels that the strategy service reports as metrics."""
+
 from collections.abc import Iterator
 
 from windfall.store import View

@@ -1,14 +1,19 @@
+"""The strategy service's wiring."""
+
 from windfall.api.strategy.v1.strategy_pb2 import DESCRIPTOR
 from windfall.runtime import Service
-from windfall.strategy import rpc
+from windfall.strategy.admin import rpc as admin_rpc
 from windfall.strategy.audit import audit
+from windfall.strategy.odds import rpc as odds_rpc
 from windfall.strategy.reports import readings
+from windfall.strategy.rolls import rpc as rolls_rpc
 from windfall.strategy.tables import schema
+from windfall.strategy.versions import rpc as versions_rpc
 
 SERVICE = Service(
     schema,
     DESCRIPTOR.services_by_name["StrategyService"],
-    [rpc],
+    [rolls_rpc, odds_rpc, versions_rpc, admin_rpc],
     audit,
     calls=("activity", "award", "credit"),
     readings=readings,

@@ -1,6 +1,6 @@
-"""Everything is in the catalog, so a draw's outcome commits with the stock that it takes.
+"""The strategy service's tables. All are in the catalog, so an outcome commits with the stock that it takes.
 
-Locks are taken on strategies first, then on stock, then on slices of budgets.
+Locks are taken on strategies first, then on stock, then on `slices`, which holds the allowances of budgets.
 """
 
 from typing import NamedTuple
@@ -9,14 +9,14 @@ from windfall.allowances import allowance_table
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.store import Schema
 from windfall.store.catalog import Catalog
-from windfall.strategy.codec import RELEASE
+from windfall.strategy.codec import RELEASE_JSON
 from windfall.strategy.domain.draws import Picker
 from windfall.strategy.domain.release import Supply
 from windfall.values import Micros
 
 
-class Head(NamedTuple):
-    """The version in force."""
+class HeadRow(NamedTuple):
+    """A strategy's current version."""
 
     strategy_id: str
     version: int
@@ -32,22 +32,24 @@ class VersionRow(NamedTuple):
     retired_at: Micros | None = None
 
 
-class Reveal(NamedTuple):
-    """This version's seed is public."""
+class RevealRow(NamedTuple):
+    """Marks a version's seed as public."""
 
     strategy_id: str
     version: int
     created_at: Micros
 
 
-class AwardCopy(NamedTuple):
+class AwardCopyRow(NamedTuple):
+    """An award as it was when the version was published."""
+
     strategy_id: str
     version: int
     award_id: str
     body: bytes
 
 
-class Stock(NamedTuple):
+class StockRow(NamedTuple):
     strategy_id: str
     award_id: str
     total: int | None  # None once the limit is lifted; the row stays, for `taken` and for older versions
@@ -60,14 +62,14 @@ class Stock(NamedTuple):
 
     @property
     def supply(self) -> Supply | None:
-        return None if self.total is None else Supply(self.total, RELEASE.validate_json(self.release))
+        return None if self.total is None else Supply(self.total, RELEASE_JSON.validate_json(self.release))
 
     def available(self, now: Micros) -> int | None:
         return supply.available(self.taken, now) if (supply := self.supply) else None
 
 
-class Record(NamedTuple):
-    """The outcome of a draw that met stock or a budget, or might have. It never changes."""
+class OutcomeRow(NamedTuple):
+    """The outcome of a draw that depended on stock or a budget, or might have. It never changes."""
 
     draw_id: str
     strategy_id: str
@@ -81,16 +83,16 @@ class Record(NamedTuple):
     amount: int
     picker: Picker
     candidate_id: str
-    failed_rules: str  # one a line
+    failed_rules: str  # one on each line, as are sold_out and over_budget
     stock_taken: bool
-    sold_out: str  # likewise
+    sold_out: str
     over_budget: str
     charged_campaign: str  # whose budget paid the amount, if any
     charged_unit: str
     created_at: Micros
 
 
-class Listed(NamedTuple):
+class BlacklistRow(NamedTuple):
     strategy_id: str
     user_id: str
     created_at: Micros
@@ -99,13 +101,13 @@ class Listed(NamedTuple):
 schema = Schema("windfall.strategy")
 
 strategies = Catalog(schema, "strategies", pb.Strategy)
-heads = schema.catalog("heads", Head, key=("strategy_id",))
+heads = schema.catalog("heads", HeadRow, key=("strategy_id",))
 versions = schema.catalog("versions", VersionRow, key=("strategy_id", "version"), text=("plan",))
-reveals = schema.catalog("reveals", Reveal, key=("strategy_id", "version"))
-award_copies = schema.catalog("award_copies", AwardCopy, key=("strategy_id", "version", "award_id"))
-stock = schema.catalog("stock", Stock, key=("strategy_id", "award_id"), text=("release",))
+reveals = schema.catalog("reveals", RevealRow, key=("strategy_id", "version"))
+award_copies = schema.catalog("award_copies", AwardCopyRow, key=("strategy_id", "version", "award_id"))
+stock = schema.catalog("stock", StockRow, key=("strategy_id", "award_id"), text=("release",))
 outcomes = schema.catalog(
-    "outcomes", Record, key=("draw_id",), text=("failed_rules", "sold_out", "over_budget")
+    "outcomes", OutcomeRow, key=("draw_id",), text=("failed_rules", "sold_out", "over_budget")
 )
 slices = allowance_table(schema)
-blacklist = schema.catalog("blacklist", Listed, key=("strategy_id", "user_id"))
+blacklist = schema.catalog("blacklist", BlacklistRow, key=("strategy_id", "user_id"))

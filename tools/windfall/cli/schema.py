@@ -1,4 +1,4 @@
-"""`windfall schema`."""
+"""`windfall schema`: the campaign file's JSON Schema."""
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
@@ -7,7 +7,7 @@ from windfall.cli.campaign import Campaign
 from windfall.cli.options import print_json
 
 
-class _ForEditors(GenerateJsonSchema):
+class _EditorSchema(GenerateJsonSchema):
     """In the model, None stands for a key that was left out. A file can't write it."""
 
     def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
@@ -26,4 +26,5 @@ def schema() -> None:
 
 
 def json_schema() -> JsonSchemaValue:
-    return {"$schema": _ForEditors.schema_dialect} | Campaign.model_json_schema(schema_generator=_ForEditors)
+    generated = Campaign.model_json_schema(schema_generator=_EditorSchema)
+    return {"$schema": _EditorSchema.schema_dialect} | generated

@@ -1,9 +1,13 @@
-"""What goes into a draw, and what comes out."""
+"""What goes into a draw, what it can win, and what comes out."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from enum import StrEnum
 from types import MappingProxyType
 from typing import NamedTuple
+
+MAX_DRAW_NUMBER = 10**15
+MAX_COUNT = 1_000_000  # of draws in a day, of draws since a win, and of wins
 
 RuleState = Mapping[str, int]
 """Named counters that follow a user from draw to draw in one activity, across versions."""
@@ -11,26 +15,49 @@ RuleState = Mapping[str, int]
 NO_STATE: RuleState = MappingProxyType({})
 
 InStock = Callable[[str], bool]
-"""Whether one of this award can be won now. Whoever answers also takes it, if the result says so."""
+"""Whether one unit of this award can be won now. It only looks: the caller takes the stock afterwards."""
 
-
-Affords = Callable[[str, int], bool]
-"""Whether the budget can pay this amount of a credit award. Whoever answers also charges the result."""
+WithinBudget = Callable[[str, int], bool]
+"""Whether the budget can pay this amount of this award. It only looks: the caller charges it afterwards."""
 
 
 class Draw(NamedTuple):
-    """All that the rules may know, apart from stock and budgets."""
+    """Everything that the rules may know, apart from stock and budgets."""
 
     activity_id: str
     user_id: str
-    number: int
-    earlier_today: int = 0
+    number: int  # which of the user's draws in the activity this is, from 1
+    earlier_draws_today: int = 0
     state: RuleState = NO_STATE
     blacklisted: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class Prize:
+    """An award's entry in a plan. The amount of stock is kept outside the plan, because it can change."""
+
+    id: str
+    award_id: str
+    weight: int = 0
+    limited: bool = False
+    tree: int | None = None  # an index into the plan's trees; with none, it is won whenever it is picked
+
+
+NOTHING = Prize("windfall.nothing", "windfall.nothing")
+"""What a draw wins when the budget has run out and the strategy has nothing else that it can give."""
+
+
+@dataclass(frozen=True, slots=True)
+class Payout:
+    """The range of amounts that a credit award pays."""
+
+    min_amount: int
+    max_amount: int
+    unit: str
+
+
 class Picker(StrEnum):
-    """The link of the chain that picked a candidate."""
+    """What picked a draw's candidate prize."""
 
     BLACKLIST = "blacklist"
     PITY = "pity"
@@ -38,7 +65,7 @@ class Picker(StrEnum):
     ODDS = "odds"
 
 
-class Result(NamedTuple):
+class Decision(NamedTuple):
     """What a draw won, and the facts that decided it."""
 
     prize_id: str
@@ -48,5 +75,5 @@ class Result(NamedTuple):
     candidate_id: str
     failed_rules: tuple[str, ...]
     stock_taken: bool
-    sold_out: tuple[str, ...] = ()  # the awards that stock said no to
-    over_budget: tuple[str, ...] = ()  # and those that the budget did
+    sold_out: tuple[str, ...] = ()  # the awards that were out of stock
+    over_budget: tuple[str, ...] = ()  # the awards that the budget could not pay

@@ -43,13 +43,13 @@ def lowest_terms(weights: Sequence[int]) -> list[int]:
     return [weight // divisor for weight in weights]
 
 
-def weigh(chances: Sequence[Chance], field: str) -> list[int]:
+def to_weights(chances: Sequence[Chance], field: str) -> list[int]:
     """The weights, in lowest terms, of the prizes listed in `field`."""
     rates = [chance for chance in chances if isinstance(chance, str)]
     weights = [chance for chance in chances if isinstance(chance, int)]
     if rates and weights:
         raise InvalidArgument(field=field, problem="either all must have a rate, or all a weight")
-    return _weigh_rates(rates, field) if rates else _reduce_weights(weights, field)
+    return _rates_to_weights(rates, field) if rates else _reduce_weights(weights, field)
 
 
 def _reduce_weights(weights: list[int], field: str) -> list[int]:
@@ -61,7 +61,7 @@ def _reduce_weights(weights: list[int], field: str) -> list[int]:
     return lowest_terms(weights)
 
 
-def _weigh_rates(texts: list[str], field: str) -> list[int]:
+def _rates_to_weights(texts: list[str], field: str) -> list[int]:
     rests = [index for index, text in enumerate(texts) if text == REST]
     if len(rests) > 1:
         raise InvalidArgument(field=f"{field}[{rests[1]}].rate", problem="only one prize can take the rest")
@@ -81,6 +81,7 @@ def _weigh_rates(texts: list[str], field: str) -> list[int]:
 
 
 def _wrong_total(total: Fraction, field: str) -> InvalidArgument:
-    named = format_rate(total)
+    formatted = format_rate(total)
     advice = '; one prize can have the rate "rest"' if total < 1 else ""
-    return InvalidArgument(field=field, problem=f"the rates total {named}, not 100%{advice}", total=named)
+    problem = f"the rates total {formatted}, not 100%{advice}"
+    return InvalidArgument(field=field, problem=problem, total=formatted)

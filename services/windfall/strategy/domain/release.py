@@ -1,4 +1,4 @@
-"""Paced stock: how much of a total has been released by a moment."""
+"""Paced stock: how much of a total has been released by a given time. Releases are stored as JSON."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -8,8 +8,8 @@ from windfall.values import DAY, Micros, to_datetime, to_micros
 
 
 @dataclass(frozen=True, slots=True)
-class Even:
-    """Each unit has an equal span of the time, and is released as its span begins."""
+class EvenRelease:
+    """Divides the time into one equal interval for each unit, and releases the unit at its start."""
 
     begins: Micros
     ends: Micros
@@ -20,13 +20,13 @@ class Even:
         return min(total * (now - self.begins) // (self.ends - self.begins) + 1, total)
 
     def next_after(self, total: int, now: Micros) -> Micros | None:
-        out = self.released(total, now)
-        return self.begins - out * (self.ends - self.begins) // -total if out < total else None
+        released = self.released(total, now)
+        return self.begins - released * (self.ends - self.begins) // -total if released < total else None
 
 
 @dataclass(frozen=True, slots=True)
-class Daily:
-    """A number for each day, at the time of day that it begins. The last repeats."""
+class DailyRelease:
+    """Releases a number of units each day, at the time of day of `begins`. The last number repeats."""
 
     begins: Micros
     daily: tuple[int, ...]
@@ -52,12 +52,12 @@ class Daily:
         return to_micros(to_datetime(self.begins, ZoneInfo(self.zone)) + timedelta(days=day))
 
 
-Release = Even | Daily
+Release = EvenRelease | DailyRelease
 
 
 @dataclass(frozen=True, slots=True)
 class Supply:
-    """An award's lifetime total, and its pace. What is released and not won carries forward."""
+    """An award's lifetime stock, and the pace of its release. Units that nobody wins stay available."""
 
     total: int
     release: Release | None = None

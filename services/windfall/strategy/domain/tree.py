@@ -1,16 +1,20 @@
-"""A rule tree: named rules, joined by pass and fail edges, that judge a candidate."""
+"""A rule tree: named rules, joined by pass and fail edges, that decide what becomes of a candidate prize."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from windfall.strategy.domain.prizes import Prize
-from windfall.strategy.domain.rules import FixedAward, Rule, Stock, Trial, Unlock
+from windfall.strategy.domain.draws import InStock, Prize
+from windfall.strategy.domain.rules import Rule
+from windfall.strategy.domain.rules.base import RuleContext
+from windfall.strategy.domain.rules.fixed_award import FixedAwardRule
+from windfall.strategy.domain.rules.stock import StockRule
+from windfall.strategy.domain.rules.unlock import UnlockRule
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
-    """A rule, and the names of the nodes that follow it. None ends the trial."""
+class TreeNode:
+    """A rule, and the names of the nodes that follow it. None ends the walk."""
 
     rule: Rule
     on_pass: str | None = None
@@ -18,7 +22,7 @@ class Node:
 
 
 class Visit(NamedTuple):
-    """One way of coming to a node or, if `name` is None, to an end."""
+    """One way of reaching a node or, if `name` is None, of reaching an end."""
 
     name: str | None
     prize: Prize
@@ -26,58 +30,69 @@ class Visit(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Tree:
+class RuleTree:
     root: str
-    nodes: Mapping[str, Node]
+    nodes: Mapping[str, TreeNode]
 
-    def judge(self, trial: Trial) -> tuple[str, ...]:
-        """Walk from the root to an end, and name the nodes that failed on the way."""
+    def evaluate(self, context: RuleContext) -> tuple[str, ...]:
+        """Walk from the root to an end, and return the names of the nodes that failed on the way."""
         failed: tuple[str, ...] = ()
         name: str | None = self.root
         while name is not None:
             node = self.nodes[name]
-            if node.rule.passes(trial):
+            if node.rule.passes(context):
                 name = node.on_pass
             else:
                 failed += (name,)
                 name = node.on_fail
         return failed
 
-    def visits(self, candidate: Prize) -> set[Visit]:
-        """All that can become of a candidate, whatever the rules answer."""
-        seen: set[Visit] = set()
-        waiting = [Visit(self.root, candidate, in_stock=False)]
-        while waiting:
-            if (visit := waiting.pop()) not in seen:
-                seen.add(visit)
-                waiting += self._next(visit)
-        return seen
+    def prize_by_stock_alone(self, prize: Prize, in_stock: InStock) -> Prize:
+        """What this candidate becomes for a user who passes every rule that is not about stock."""
+        name: str | None = self.root
+        while name is not None:
+            node = self.nodes[name]
+            if isinstance(node.rule, FixedAwardRule):
+                prize = node.rule.prize
+            sold_out = isinstance(node.rule, StockRule) and prize.limited and not in_stock(prize.award_id)
+            name = node.on_fail if sold_out else node.on_pass
+        return prize
 
     def conditions(self) -> Iterator[Rule]:
         """The rules that a candidate passes on its way to being won."""
         name: str | None = self.root
-        while name is not None and not isinstance(self.nodes[name].rule, FixedAward):
+        while name is not None and not isinstance(self.nodes[name].rule, FixedAwardRule):
             yield self.nodes[name].rule
             name = self.nodes[name].on_pass
 
-    def _next(self, visit: Visit) -> list[Visit]:
+    def possible_visits(self, candidate: Prize) -> set[Visit]:
+        """Every node and end that a candidate can reach, whatever the rules answer."""
+        seen: set[Visit] = set()
+        pending = [Visit(self.root, candidate, in_stock=False)]
+        while pending:
+            if (visit := pending.pop()) not in seen:
+                seen.add(visit)
+                pending += self._next_visits(visit)
+        return seen
+
+    def _next_visits(self, visit: Visit) -> list[Visit]:
         if visit.name is None:
             return []
         node = self.nodes[visit.name]
         passed, failed = visit._replace(name=node.on_pass), visit._replace(name=node.on_fail)
         match node.rule:
-            case FixedAward(prize):
+            case FixedAwardRule(prize):
                 return [Visit(node.on_pass, prize, in_stock=False)]
-            case Stock():
+            case StockRule():
                 return [passed._replace(in_stock=True), *([failed] if visit.prize.limited else [])]
         return [passed, failed]
 
 
-def default_tree(unlock_after: int, fallback: Prize) -> Tree:
-    """Unlock count, then stock, else the fallback."""
+def default_tree(unlock_after: int, fallback: Prize) -> RuleTree:
+    """Check the unlock count and then the stock, and give the fallback if either fails."""
     nodes = {
-        "unlock": Node(Unlock(unlock_after), on_pass="stock", on_fail="fallback"),
-        "stock": Node(Stock(), on_fail="fallback"),
-        "fallback": Node(FixedAward(fallback)),
+        "unlock": TreeNode(UnlockRule(unlock_after), on_pass="stock", on_fail="fallback"),
+        "stock": TreeNode(StockRule(), on_fail="fallback"),
+        "fallback": TreeNode(FixedAwardRule(fallback)),
     }
-    return Tree("unlock", nodes)
+    return RuleTree("unlock", nodes)

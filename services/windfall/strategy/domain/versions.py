@@ -1,24 +1,27 @@
-"""A version: a plan and the seed that rolls it. Neither ever changes."""
+"""A version of a strategy: its plan, and the seed that its draws are rolled with. Neither ever changes."""
 
 import hashlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from windfall.strategy.domain.milestones import Milestone, odds_among
+from windfall.strategy.domain.draws import NOTHING, Payout, Prize
+from windfall.strategy.domain.guarantees import Milestone, Pity, odds_among
 from windfall.strategy.domain.odds import Odds
-from windfall.strategy.domain.pity import Pity
-from windfall.strategy.domain.prizes import NOTHING, Payout, Prize
-from windfall.strategy.domain.rules import FixedAward, MaxWins, Rule
-from windfall.strategy.domain.tree import Tree
+from windfall.strategy.domain.rules import Rule
+from windfall.strategy.domain.rules.fixed_award import FixedAwardRule
+from windfall.strategy.domain.tree import RuleTree
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Odds and rules, spelled out in full, so that no later change of a default can alter old draws."""
+    """Odds and rules with every default filled in, so that changing a default can't alter old draws.
+
+    A plan is stored and published as JSON. Never rename or reorder its fields, or those of its parts.
+    """
 
     prizes: tuple[Prize, ...]
-    trees: tuple[Tree, ...]
+    trees: tuple[RuleTree, ...]
     pity: tuple[Pity, ...]
     milestones: tuple[Milestone, ...]  # by precedence
     fallback: Prize | None
@@ -30,21 +33,22 @@ class Plan:
 
     @cached_property
     def consolations(self) -> list[Prize]:
-        """What only a rule gives."""
+        """The prizes that the odds never pick: only the fallback, the blacklist or a rule gives them."""
         rules = [node.rule for tree in self.trees for node in tree.nodes.values()]
-        given = [self.fallback, self.blacklist_prize, *(r.prize for r in rules if isinstance(r, FixedAward))]
-        on_wheel = {prize.id for prize in self.prizes}
-        return list({prize.id: prize for prize in given if prize and prize.id not in on_wheel}.values())
+        fixed = [rule.prize for rule in rules if isinstance(rule, FixedAwardRule)]
+        given = [self.fallback, self.blacklist_prize, *fixed]
+        prize_ids = {prize.id for prize in self.prizes}
+        return list({prize.id: prize for prize in given if prize and prize.id not in prize_ids}.values())
 
     @cached_property
-    def capped_award_ids(self) -> set[str]:
-        """The awards that a cap on wins can be asked about."""
+    def counted_award_ids(self) -> set[str]:
+        """The awards whose wins the rule state counts, because they can reach a rule that reads the count."""
         return {
             visit.prize.award_id
             for prize in self.prizes
             if prize.tree is not None
-            for visit in self.trees[prize.tree].visits(prize)
-            if visit.name and isinstance(self.trees[prize.tree].nodes[visit.name].rule, MaxWins)
+            for visit in self.trees[prize.tree].possible_visits(prize)
+            if visit.name and self.trees[prize.tree].nodes[visit.name].rule.reads_wins
         }
 
     @property
@@ -61,13 +65,13 @@ class Version:
     payouts: Mapping[str, Payout]
     """By award id, for the awards that are credit."""
     seed: bytes = field(repr=False)
-    empty_award_ids: Collection[str] = ()  # those that are nothing
+    empty_award_ids: Collection[str] = ()  # the awards of the kind "nothing"
 
     @cached_property
-    def blank(self) -> Prize:
-        """What can be given whatever the budget."""
-        blanks = (p for p in self.plan.prizes if p.award_id in self.empty_award_ids and p.tree is None)
-        return next(blanks, NOTHING)
+    def empty_prize(self) -> Prize:
+        """A prize that pays nothing, and so can be given whatever the budget."""
+        empty = (p for p in self.plan.prizes if p.award_id in self.empty_award_ids and p.tree is None)
+        return next(empty, NOTHING)
 
     @cached_property
     def odds(self) -> Odds[Prize]:
@@ -83,4 +87,5 @@ class Version:
 
 
 def commitment(seed: bytes) -> str:
+    """The hash that is published while the seed is secret, so that the seed can't be swapped later."""
     return hashlib.sha256(seed).hexdigest()

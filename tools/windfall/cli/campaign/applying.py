@@ -1,4 +1,4 @@
-"""Making a suite match a campaign file: rehearse every call, and only then make them."""
+"""Making a suite match a campaign file: validate every call first, and only then make the calls."""
 
 import uuid
 from collections import Counter
@@ -8,8 +8,8 @@ from windfall.api.activity.v1.activity_pb2 import Activity
 from windfall.api.credit.v1.credit_pb2 import Budget
 from windfall.cli.campaign import checks, messages, references
 from windfall.cli.campaign.changes import Change
-from windfall.cli.campaign.model import Campaign
-from windfall.cli.campaign.problems import Fault, Place
+from windfall.cli.campaign.model.campaign import Campaign
+from windfall.cli.campaign.problems import KeyPath, Violation
 from windfall.cli.campaign.steps import NEWER_AWARDS, AddToBlacklist, PutBudget, PutDefinition
 from windfall.client import Client
 from windfall.errors import InvalidArgument, OwnedByAnotherCampaign, Refusal
@@ -23,50 +23,52 @@ def apply(client: Client, campaign: Campaign, dry_run: bool = False) -> list[Cha
     CampaignError means that nothing was changed. After any other error, applying again finishes the work.
     """
     zone = _suite_zone(client)
-    campaign.source.refuse(checks.windows(campaign, zone))
+    campaign.source.raise_if_any(checks.check_windows(campaign, zone))
     steps = list(_steps(client, campaign, zone))
 
-    rehearsed: list[Change | None] = []
-    faults: list[Fault] = []
-    for place, step in steps:
+    validated: list[Change | None] = []
+    violations: list[Violation] = []
+    for path, step in steps:
         try:
             if isinstance(step, PutDefinition):
                 step.read()
-            rehearsed.append(step.run(validate_only=True))
+            validated.append(step.run(validate_only=True))
         except Refusal as refusal:
-            faults.append(_fault(place, refusal))
-    campaign.source.refuse([*faults, *references.faults(client, campaign)])
-    campaign.source.refuse(_unaffordable(client, campaign, rehearsed))
+            violations.append(_to_violation(path, refusal))
+    campaign.source.raise_if_any([*violations, *references.check_references(client, campaign)])
+    campaign.source.raise_if_any(_check_rain_funds(client, campaign, validated))
 
     if dry_run:
-        return list(_with_strategies_that_follow(campaign, steps, rehearsed))
+        return list(_with_affected_strategies(campaign, steps, validated))
     return [change for _, step in steps if (change := step.run(validate_only=False))]
 
 
-def _steps(client: Client, campaign: Campaign, zone: str) -> Iterator[tuple[Place, Step]]:
-    """In an order in which nothing refers to what comes later, and nothing pays before its limits are set."""
+def _steps(client: Client, campaign: Campaign, zone: str) -> Iterator[tuple[KeyPath, Step]]:
+    """The steps in order: each refers only to earlier ones, and budgets are set before anything pays."""
     name = campaign.campaign
     for index, budget in enumerate(campaign.budgets):
         yield ("budgets", index), PutBudget(client, Budget(campaign=name, **budget.model_dump()))
     for index, award in enumerate(campaign.awards):
-        yield ("awards", index), PutDefinition(client, "award", messages.award(award, name))
+        yield ("awards", index), PutDefinition(client, "award", messages.award_message(award, name))
     for index, strategy in enumerate(campaign.strategies):
-        put = PutDefinition(client, "strategy", messages.strategy(strategy, campaign, zone))
+        put = PutDefinition(client, "strategy", messages.strategy_message(strategy, campaign, zone))
         yield ("strategies", index), put
         yield ("strategies", index, "blacklist"), AddToBlacklist(client, strategy, put)
     for index, activity in enumerate(campaign.activities):
         yield (
             ("activities", index),
-            PutDefinition(client, "activity", messages.activity(activity, name, zone)),
+            PutDefinition(client, "activity", messages.activity_message(activity, name, zone)),
         )
     for index, rebate in enumerate(campaign.rebates):
-        yield ("rebates", index), PutDefinition(client, "rebate", messages.rebate(rebate, name, zone))
+        yield ("rebates", index), PutDefinition(client, "rebate", messages.rebate_message(rebate, name, zone))
     for index, rain in enumerate(campaign.rains):
-        yield ("rains", index), PutDefinition(client, "rain", messages.rain(rain, name, zone))
+        yield ("rains", index), PutDefinition(client, "rain", messages.rain_message(rain, name, zone))
 
 
-def _unaffordable(client: Client, campaign: Campaign, rehearsed: list[Change | None]) -> Iterator[Fault]:
-    new = {change.id for change in rehearsed if change and (change.kind, change.action) == ("rain", "create")}
+def _check_rain_funds(
+    client: Client, campaign: Campaign, validated: list[Change | None]
+) -> Iterator[Violation]:
+    new = {change.id for change in validated if change and (change.kind, change.action) == ("rain", "create")}
     needed: Counter[tuple[str, str]] = Counter()
     for index, rain in enumerate(campaign.rains):
         if rain.id in new:
@@ -87,24 +89,24 @@ def _suite_zone(client: Client) -> str:
     return filled_in.timezone
 
 
-def _fault(place: Place, refusal: Refusal) -> Fault:
+def _to_violation(path: KeyPath, refusal: Refusal) -> Violation:
     if isinstance(refusal, InvalidArgument):
         if refusal.metadata["field"] == "target":
-            raise refusal  # the command's fault, not the file's
-        return checks.fault_of(place, refusal)
-    return (*place, "id") if isinstance(refusal, OwnedByAnotherCampaign) else place, refusal.message
+            raise refusal  # the mistake is in the command's options, not in the file
+        return checks.to_violation(path, refusal)
+    return (*path, "id") if isinstance(refusal, OwnedByAnotherCampaign) else path, refusal.message
 
 
-def _with_strategies_that_follow(
-    campaign: Campaign, steps: list[tuple[Place, Step]], rehearsed: list[Change | None]
+def _with_affected_strategies(
+    campaign: Campaign, steps: list[tuple[KeyPath, Step]], validated: list[Change | None]
 ) -> Iterator[Change]:
-    """A rehearsal stores no award, so it cannot see that a strategy will copy a changed one."""
-    awards = {change.id for change in rehearsed if change and change.kind == "award"}
-    following: dict[Place, Change] = {
+    """Add the strategies that will copy a changed award. Validation stores no award, so it misses them."""
+    awards = {change.id for change in validated if change and change.kind == "award"}
+    affected: dict[KeyPath, Change] = {
         ("strategies", index): Change("strategy", strategy.id, "update", NEWER_AWARDS)
         for index, strategy in enumerate(campaign.strategies)
-        if awards.intersection(award for _, award in references.awards_of(strategy))
+        if awards.intersection(award for _, award in references.award_references(strategy))
     }
-    for (place, _), change in zip(steps, rehearsed, strict=True):
-        if found := change or following.get(place):
+    for (path, _), change in zip(steps, validated, strict=True):
+        if found := change or affected.get(path):
             yield found

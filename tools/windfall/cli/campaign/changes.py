@@ -1,4 +1,4 @@
-"""What applying a file changes, in the file's own words."""
+"""Describing what applying a file changes, with the file's keys rather than the protos' field names."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,10 +7,12 @@ from typing import Any, Literal
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
-from windfall.cli.campaign.problems import Place, dotted
+from windfall.cli.campaign.model.campaign import Award
+from windfall.cli.campaign.model.strategies import Node
+from windfall.cli.campaign.problems import KeyPath, format_path
 
 # Where a message's field has another name in the file. Any other field has the same name in both.
-_FILE_KEYS: dict[str | int, Place] = {
+_FILE_KEYS: dict[str | int, KeyPath] = {
     "award_id": ("award",),
     "award_ids": ("awards",),
     "fallback_award_id": ("fallback",),
@@ -31,6 +33,8 @@ _FILE_KEYS: dict[str | int, Place] = {
     "sku_id": (),
     "amount": (),
 }
+# These keys, and all keys inside them, have their proto fields' names.
+_DERIVED_KEYS = frozenset((*Award.derived_keys, *Node.derived_keys))
 
 
 @dataclass(frozen=True)
@@ -48,46 +52,53 @@ class Change:
     differences: tuple[Difference, ...] = ()
 
 
-def in_file(place: Place) -> Place:
-    """A place in a message, as the file spells it."""
-    return tuple(key for step in place for key in _FILE_KEYS.get(step, (step,)))
+def to_file_path(path: KeyPath) -> KeyPath:
+    """Translate a path in a message into the file's keys."""
+    return tuple(key for depth, step in enumerate(path) for key in _file_keys(path[:depth], step))
+
+
+def _file_keys(parent: KeyPath, step: str | int) -> KeyPath:
+    return _FILE_KEYS.get(step, (step,)) if _DERIVED_KEYS.isdisjoint((*parent, step)) else (step,)
 
 
 def differences(before: Message | None, after: Message) -> tuple[Difference, ...]:
-    old, new = _fields(before) if before else {}, _fields(after)
+    old, new = _flatten(before) if before else {}, _flatten(after)
     found = [Difference(key, old.get(key), new.get(key)) for key in new | old if old.get(key) != new.get(key)]
     if before and not found and before != after:
-        return (Difference("order", _ids(old), _ids(new)),)
+        return (Difference("order", _ids_in_order(old), _ids_in_order(new)),)
     return tuple(found)
 
 
-def _fields(message: Message) -> dict[str, str]:
+def _flatten(message: Message) -> dict[str, str]:
     fields = MessageToDict(message, preserving_proto_field_name=True)
     return dict(
-        leaf for key in fields if key not in ("id", "campaign") for leaf in _leaves((), key, fields[key])
+        leaf
+        for key in fields
+        if key not in ("id", "campaign")
+        for leaf in _flatten_field((), key, fields[key])
     )
 
 
-def _leaves(parent: Place, key: str, value: Any) -> Iterator[tuple[str, str]]:
-    place = (*parent, *in_file((key,)))
-    if key == "metadata":
-        yield from ((dotted((*place, name)), value[name]) for name in sorted(value))
-    elif key in ("state", "split", "period"):
-        yield dotted(place), value.rpartition("_")[2].lower()
+def _flatten_field(parent: KeyPath, key: str, value: Any) -> Iterator[tuple[str, str]]:
+    path = (*parent, *_file_keys(parent, key))
+    if key == "metadata" and isinstance(value, dict):
+        yield from ((format_path((*path, name)), value[name]) for name in sorted(value))
+    elif key in ("state", "split", "period") and _DERIVED_KEYS.isdisjoint(path):
+        yield format_path(path), value.rpartition("_")[2].lower()
     elif isinstance(value, dict) and value:
         for name in value:
-            yield from _leaves(place, name, value[name])
+            yield from _flatten_field(path, name, value[name])
     elif isinstance(value, list) and isinstance(value[0], dict):
         # By id where there is one, so that inserting a prize does not seem to change those after it.
         for index, item in enumerate(value):
             named = (*parent, f"{key}[{item.pop('id', None) or item.pop('name', index)}]")
             for name in item:
-                yield from _leaves(named, name, item[name])
+                yield from _flatten_field(named, name, item[name])
     else:
-        yield dotted(place), ", ".join(value) if isinstance(value, list) else str(value)
+        yield format_path(path), ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def _ids(fields: dict[str, str]) -> str:
-    """The things with ids among the fields, in their order."""
+def _ids_in_order(fields: dict[str, str]) -> str:
+    """The ids of the prizes, SKUs, pity and trees among these fields."""
     named = (field for field in fields if field.startswith(("prizes[", "skus[", "pity[", "trees[")))
     return ", ".join(dict.fromkeys(field.partition("[")[2].rpartition("]")[0] for field in named))

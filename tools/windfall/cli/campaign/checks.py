@@ -1,29 +1,29 @@
-"""Rules that span several values of a file, and need no suite."""
+"""The checks that involve several values of a file, and need no running suite."""
 
 from collections.abc import Iterable, Iterator
 
 from windfall.cli.campaign import messages
-from windfall.cli.campaign.changes import in_file
-from windfall.cli.campaign.model import Campaign
-from windfall.cli.campaign.parts import Timed
-from windfall.cli.campaign.problems import Fault, Place, did_you_mean, undotted
-from windfall.cli.campaign.raffle import Release, Strategy
-from windfall.cli.campaign.spelling import instant
+from windfall.cli.campaign.changes import to_file_path
+from windfall.cli.campaign.model.base import Timed
+from windfall.cli.campaign.model.campaign import Campaign
+from windfall.cli.campaign.model.strategies import Release, Strategy
+from windfall.cli.campaign.parsing import to_utc
+from windfall.cli.campaign.problems import KeyPath, Violation, did_you_mean, parse_path
 from windfall.errors import InvalidArgument
 from windfall.rpc import Fields
-from windfall.strategy.designs import design_of
-from windfall.strategy.domain.design import draw_up
-from windfall.strategy.domain.rates import weigh
+from windfall.strategy.admin.messages import parse_strategy
+from windfall.strategy.domain.planning import build_plan
+from windfall.strategy.domain.rates import to_weights
 from windfall.values import DEFAULT_UNIT
 
 
-def faults(campaign: Campaign) -> Iterator[Fault]:
-    for ids in _things_that_must_differ(campaign):
+def check_consistency(campaign: Campaign) -> Iterator[Violation]:
+    for group in _unique_groups(campaign):
         lines: dict[object, int] = {}
-        for place, value in ids:
+        for path, value in group:
             if value in lines:
-                yield place, f"{value!r} is already used on line {lines[value]}"
-            lines.setdefault(value, campaign.source.line(place))
+                yield path, f"{value!r} is already used on line {lines[value]}"
+            lines.setdefault(value, campaign.source.line(path))
     for index, award in enumerate(campaign.awards):
         if award.credit and award.credit.max and award.credit.max < award.credit.min:
             yield ("awards", index, "credit", "max"), "is less than min"
@@ -32,8 +32,8 @@ def faults(campaign: Campaign) -> Iterator[Fault]:
         elif award.unit and not award.cost:
             yield ("awards", index, "unit"), "is the unit of cost; a credit award's goes inside `credit`"
     for index, strategy in enumerate(campaign.strategies):
-        for place, cause in (*_odds(strategy), *_rules(strategy, campaign)):
-            yield ("strategies", index, *place), cause
+        for path, cause in (*_check_odds(strategy), *_check_strategy(strategy, campaign)):
+            yield ("strategies", index, *path), cause
     for index, rebate in enumerate(campaign.rebates):
         for position, reward in enumerate(rebate.rewards):
             if reward.sku and reward.unit:
@@ -41,11 +41,11 @@ def faults(campaign: Campaign) -> Iterator[Fault]:
         for position, cap in enumerate(rebate.caps):
             if cap.times and cap.unit:
                 yield ("rebates", index, "caps", position, "unit"), "goes with credit, not with times"
-    yield from windows(campaign, suite_zone=None)
+    yield from check_windows(campaign, suite_zone=None)
 
 
 def warnings(campaign: Campaign) -> Iterator[str]:
-    """What is allowed, and is probably not meant."""
+    """Things that are allowed, but are probably mistakes."""
     strategies = {strategy.id: strategy for strategy in campaign.strategies}
     paid_in = {award.credit.unit or DEFAULT_UNIT for award in campaign.awards if award.credit}
     paid_in |= {r.unit or DEFAULT_UNIT for rebate in campaign.rebates for r in rebate.rewards if r.credit}
@@ -56,54 +56,56 @@ def warnings(campaign: Campaign) -> Iterator[str]:
         if not (activity.free_per_day or activity.skus):
             yield f"nobody can get a draw in {activity.id}: it has no SKU and no free_per_day"
         if activity.daily_limit and (strategy := strategies.get(activity.strategy)):
-            promised = set().union(
+            guaranteed = set().union(
                 *(m.awards for m in strategy.milestones), *(p.awards for p in strategy.pity)
             )
             for prize in strategy.prizes:
-                if prize.unlock_after >= activity.daily_limit and prize.award not in promised:
+                if prize.unlock_after >= activity.daily_limit and prize.award not in guaranteed:
                     yield f"{prize.award} never unlocks in {activity.id}, whose daily_limit is too low"
 
 
-def rules(campaign: Campaign) -> Iterator[Fault]:
-    """What the strategy service would refuse, found by its own code."""
+def check_plans(campaign: Campaign) -> Iterator[Violation]:
+    """Plan each strategy with the strategy service's own code, to find what it would refuse."""
     for index, strategy in enumerate(campaign.strategies):
         try:
-            draw_up(design_of(Fields(messages.strategy(strategy, campaign, "UTC"), "strategy."), "UTC"))
+            message = messages.strategy_message(strategy, campaign, "UTC")
+            build_plan(parse_strategy(Fields(message, "strategy."), "UTC"))
         except InvalidArgument as refusal:
-            yield fault_of(("strategies", index), refusal)
+            yield to_violation(("strategies", index), refusal)
 
 
-def fault_of(place: Place, refusal: InvalidArgument) -> Fault:
-    """A service's refusal of the definition at this place, in the file's terms."""
-    steps = undotted(refusal.metadata["field"])
-    within = in_file(steps[1:] or steps)
-    return (*place, *within), refusal.metadata.get("problem", refusal.message)
+def to_violation(path: KeyPath, refusal: InvalidArgument) -> Violation:
+    """Translate a service's refusal of the definition at this path into the file's keys."""
+    steps = parse_path(refusal.metadata["field"])
+    within = to_file_path(steps[1:] or steps)
+    return (*path, *within), refusal.metadata.get("problem", refusal.message)
 
 
-def windows(campaign: Campaign, suite_zone: str | None) -> Iterator[Fault]:
+def check_windows(campaign: Campaign, suite_zone: str | None) -> Iterator[Violation]:
     """Check each window whose zone is known."""
-    for place, each, own_zone in _windows(campaign):
+    for path, each, own_zone in _windows(campaign):
         if not (zone := own_zone or suite_zone):
             continue
         for key, moment in (("begins", each.begins), ("ends", each.ends)):
-            if moment and instant(moment, zone) != instant(moment.replace(fold=1), zone):
-                yield (*place, key), f"the clocks of {zone} skip or repeat this time; add its UTC offset"
-        if each.begins and each.ends and instant(each.ends, zone) <= instant(each.begins, zone):
-            yield (*place, "ends"), "must be after begins"
+            if moment and to_utc(moment, zone) != to_utc(moment.replace(fold=1), zone):
+                yield (*path, key), f"the clocks of {zone} skip or repeat this time; add its UTC offset"
+        if each.begins and each.ends and to_utc(each.ends, zone) <= to_utc(each.begins, zone):
+            yield (*path, "ends"), "must be after begins"
 
 
-def _windows(campaign: Campaign) -> Iterator[tuple[Place, Timed | Release, str | None]]:
+def _windows(campaign: Campaign) -> Iterator[tuple[KeyPath, Timed | Release, str | None]]:
     for section in ("activities", "rebates", "rains"):
         for index, each in enumerate(getattr(campaign, section)):
             yield (section, index), each, each.timezone
     for index, strategy in enumerate(campaign.strategies):
         for position, prize in enumerate(strategy.prizes):
             if release := prize.release:
-                place = "strategies", index, "prizes", position, "release"
-                yield place, release, release.timezone or campaign.zone_of(strategy)
+                path = "strategies", index, "prizes", position, "release"
+                yield path, release, release.timezone or campaign.zone_of(strategy)
 
 
-def _things_that_must_differ(campaign: Campaign) -> Iterator[Iterable[tuple[Place, object]]]:
+def _unique_groups(campaign: Campaign) -> Iterator[Iterable[tuple[KeyPath, object]]]:
+    """Groups of values, each with its path. No value may appear twice in a group."""
     for section in ("awards", "strategies", "activities", "rebates", "rains"):
         yield [((section, index, "id"), each.id) for index, each in enumerate(getattr(campaign, section))]
     yield [(("budgets", index, "unit"), each.unit) for index, each in enumerate(campaign.budgets)]
@@ -123,14 +125,14 @@ def _things_that_must_differ(campaign: Campaign) -> Iterator[Iterable[tuple[Plac
         ]
 
 
-def _odds(strategy: Strategy) -> Iterator[Fault]:
+def _check_odds(strategy: Strategy) -> Iterator[Violation]:
     try:
-        weigh([prize.rate or prize.weight or 0 for prize in strategy.prizes], "prizes")
+        to_weights([prize.rate or prize.weight or 0 for prize in strategy.prizes], "prizes")
     except InvalidArgument as error:
-        yield undotted(error.metadata["field"]), error.metadata["problem"]
+        yield parse_path(error.metadata["field"]), error.metadata["problem"]
 
 
-def _rules(strategy: Strategy, campaign: Campaign) -> Iterator[Fault]:
+def _check_strategy(strategy: Strategy, campaign: Campaign) -> Iterator[Violation]:
     if not strategy.fallback:
         if any(
             (prize.stock is not None or prize.unlock_after) and not prize.tree for prize in strategy.prizes

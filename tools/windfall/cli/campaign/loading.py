@@ -1,4 +1,4 @@
-"""From a path to a checked Campaign, with pydantic's findings put in the file's terms."""
+"""Loading and checking a campaign file, and rewording pydantic's errors for its author."""
 
 import re
 from collections.abc import Iterator
@@ -9,10 +9,10 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from windfall.cli.campaign import checks
-from windfall.cli.campaign.model import Campaign
-from windfall.cli.campaign.parts import Part
-from windfall.cli.campaign.problems import Fault, Place, closest, did_you_mean
-from windfall.cli.campaign.source import read, typing_hint
+from windfall.cli.campaign.model.base import FileModel
+from windfall.cli.campaign.model.campaign import Campaign
+from windfall.cli.campaign.problems import KeyPath, Violation, closest, did_you_mean
+from windfall.cli.campaign.source import read_source, typing_hint
 
 CAUSES = {
     "missing": "is required",
@@ -31,37 +31,37 @@ CAUSES = {
 
 def load(path: Path | str) -> Campaign:
     """Read a campaign file, and check all that needs no suite. Raises CampaignError."""
-    source = read(Path(path))
+    source = read_source(Path(path))
     try:
         campaign = Campaign.model_validate(source.root)
     except ValidationError as error:
-        raise source.error(_faults(error.errors())) from None
+        raise source.error(_violations(error.errors())) from None
     campaign._source = source
-    source.refuse(checks.faults(campaign))
-    source.refuse(checks.rules(campaign))
+    source.raise_if_any(checks.check_consistency(campaign))
+    source.raise_if_any(checks.check_plans(campaign))
     return campaign
 
 
-def _faults(errors: list[ErrorDetails]) -> Iterator[Fault]:
+def _violations(errors: list[ErrorDetails]) -> Iterator[Violation]:
     unknown = [error["loc"] for error in errors if error["type"] == "extra_forbidden"]
-    misspelt = {(*place[:-1], closest(str(place[-1]), _keys(place[:-1]))) for place in unknown}
+    misspelt = {(*path[:-1], closest(str(path[-1]), _allowed_keys(path[:-1]))) for path in unknown}
     for error in errors:
-        if not (error["type"] == "missing" and error["loc"] in misspelt):  # one slip, one message
+        if not (error["type"] == "missing" and error["loc"] in misspelt):  # it is reported as unknown
             yield error["loc"], _cause(error)
 
 
 def _cause(error: ErrorDetails) -> str:
-    place, kind = error["loc"], error["type"]
+    path, kind = error["loc"], error["type"]
     if kind == "extra_forbidden":
-        return _unknown_key(str(place[-1]), error["input"], _keys(place[:-1]))
+        return _unknown_key_cause(str(path[-1]), error["input"], _allowed_keys(path[:-1]))
     if kind == "model_type":
-        keys = _keys(place)
+        keys = _allowed_keys(path)
         hint = typing_hint(error["input"]) if isinstance(error["input"], str) else ""
         return f"must be a mapping, with keys from {', '.join(keys)}{hint}" if keys else "must be {}"
     return CAUSES[kind].format_map(error.get("ctx", {})) if kind in CAUSES else error["msg"]
 
 
-def _unknown_key(key: str, value: object, known: list[str]) -> str:
+def _unknown_key_cause(key: str, value: object, known: list[str]) -> str:
     if value == "" and re.fullmatch(r"[\d.]+ ?[%％]?", key):
         return "inside { } a comma ends the value; write 1000 for 1,000, and 0.03 for 0,03"
     if value == "" and ":" in key:
@@ -72,17 +72,17 @@ def _unknown_key(key: str, value: object, known: list[str]) -> str:
     return f"unknown key{hint or '; the keys here are ' + (', '.join(known) or 'none')}"
 
 
-def _keys(place: Place) -> list[str]:
-    """The keys that the mapping at this place can have."""
-    part: type[Part] = Campaign
-    for step in place:
+def _allowed_keys(path: KeyPath) -> list[str]:
+    """The keys that the mapping at this path can have."""
+    model: type[FileModel] = Campaign
+    for step in path:
         if isinstance(step, str):
-            part = next(_parts(part.model_fields[part.names()[step]].annotation))
-    return list(part.names())
+            model = next(_models_in(model.model_fields[model.field_names()[step]].annotation))
+    return list(model.field_names())
 
 
-def _parts(annotation: object) -> Iterator[type[Part]]:
-    if isinstance(annotation, type) and issubclass(annotation, Part):
+def _models_in(annotation: object) -> Iterator[type[FileModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, FileModel):
         yield annotation
     for argument in get_args(annotation):
-        yield from _parts(argument)
+        yield from _models_in(argument)

@@ -10,11 +10,11 @@ from windfall.errors import InvalidArgument
 
 MAX_SHOWN = 20
 
-Place: TypeAlias = tuple[str | int, ...]
+KeyPath: TypeAlias = tuple[str | int, ...]
 """The keys and indexes that lead to a value, such as ("awards", 0, "id")."""
 
-Fault: TypeAlias = tuple[Place, str]
-"""A place, and what is wrong there."""
+Violation: TypeAlias = tuple[KeyPath, str]
+"""A path, and what is wrong there. It becomes a Problem once its line is known."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,11 @@ class CampaignError(InvalidArgument):
         super().__init__("\n".join(lines), field=self.problems[0].field, line=self.problems[0].line)
 
 
-def dotted(place: Place) -> str:
-    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place).removeprefix(".")
+def format_path(path: KeyPath) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
 
 
-def undotted(field: str) -> Place:
+def parse_path(field: str) -> KeyPath:
     return tuple(int(step) if step.isdecimal() else step for step in re.findall(r"[^.\[\]]+", field))
 
 

@@ -1,16 +1,16 @@
-"""Whatever a file refers to must be in the file or in the suite."""
+"""Checking that everything a file refers to is defined in the file or in the suite."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from windfall.cli.campaign.model import Campaign
-from windfall.cli.campaign.problems import Fault, Place, did_you_mean
-from windfall.cli.campaign.raffle import Strategy
+from windfall.cli.campaign.model.campaign import Campaign
+from windfall.cli.campaign.model.strategies import Strategy
+from windfall.cli.campaign.problems import KeyPath, Violation, did_you_mean
 from windfall.client import Client
 from windfall.errors import NotFound
 
 
-def faults(client: Client, campaign: Campaign) -> Iterator[Fault]:
+def check_references(client: Client, campaign: Campaign) -> Iterator[Violation]:
     in_file = {
         "award": {award.id for award in campaign.awards},
         "strategy": {strategy.id for strategy in campaign.strategies},
@@ -41,15 +41,15 @@ def faults(client: Client, campaign: Campaign) -> Iterator[Fault]:
         except NotFound:
             return False
 
-    for place, kind, id in _references(campaign):
+    for path, kind, id in _references(campaign):
         if id and not exists(kind, id):
             yield (
-                place,
+                path,
                 f"there is no {kind} {id!r} in this file or outside it{did_you_mean(id, in_file[kind])}",
             )
 
 
-def awards_of(strategy: Strategy) -> Iterator[tuple[Place, str | None]]:
+def award_references(strategy: Strategy) -> Iterator[tuple[KeyPath, str | None]]:
     for index, prize in enumerate(strategy.prizes):
         yield ("prizes", index, "award"), prize.award
     for index, tree in enumerate(strategy.trees):
@@ -59,10 +59,10 @@ def awards_of(strategy: Strategy) -> Iterator[tuple[Place, str | None]]:
     yield ("blacklist", "award"), strategy.blacklist.award
 
 
-def _references(campaign: Campaign) -> Iterator[tuple[Place, str, str | None]]:
+def _references(campaign: Campaign) -> Iterator[tuple[KeyPath, str, str | None]]:
     for index, strategy in enumerate(campaign.strategies):
-        for place, award in awards_of(strategy):
-            yield ("strategies", index, *place), "award", award
+        for path, award in award_references(strategy):
+            yield ("strategies", index, *path), "award", award
     for index, activity in enumerate(campaign.activities):
         yield ("activities", index, "strategy"), "strategy", activity.strategy
     for index, rebate in enumerate(campaign.rebates):

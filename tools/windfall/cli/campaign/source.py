@@ -8,8 +8,8 @@ from typing import Any
 
 import yaml
 
-from windfall.cli.campaign.problems import CampaignError, Fault, Place, Problem, dotted
-from windfall.cli.campaign.tree import MAX_BYTES, Refused, Value, parse
+from windfall.cli.campaign.problems import CampaignError, KeyPath, Problem, Violation, format_path
+from windfall.cli.campaign.yaml_tree import MAX_BYTES, YamlRefused, YamlValue, parse_yaml
 
 WIDE_PUNCTUATION = "：，、｛｝［］【】\u3000\u00a0"
 
@@ -17,40 +17,42 @@ WIDE_PUNCTUATION = "：，、｛｝［］【】\u3000\u00a0"
 @dataclass(frozen=True)
 class Source:
     name: str
-    root: Value
+    root: YamlValue
 
-    def error(self, faults: Iterable[Fault]) -> CampaignError:
-        return CampaignError(self.name, [Problem(self.line(at), dotted(at), cause) for at, cause in faults])
+    def error(self, violations: Iterable[Violation]) -> CampaignError:
+        return CampaignError(
+            self.name, [Problem(self.line(at), format_path(at), cause) for at, cause in violations]
+        )
 
-    def refuse(self, faults: Iterable[Fault]) -> None:
-        """Raise one error for all the faults, if there are any."""
-        if found := list(faults):
+    def raise_if_any(self, violations: Iterable[Violation]) -> None:
+        """Raise one error for all the violations, if there are any."""
+        if found := list(violations):
             raise self.error(found)
 
-    def line(self, place: Place) -> int:
+    def line(self, key_path: KeyPath) -> int:
         """The line of a value or, if it is missing, of the nearest thing that should hold it."""
         value: Any = self.root
         line = 0
-        for step in place:
+        for step in key_path:
             if isinstance(value, str) or step not in value.lines:
                 break
             value, line = value[step], value.lines[step]
         return line
 
 
-def read(path: Path) -> Source:
+def read_source(path: Path) -> Source:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
-        return Source(str(path), parse(data))
+        return Source(str(path), parse_yaml(data))
     except OSError as error:
         line, cause = 0, f"can't be read: {error.strerror}"
     except yaml.reader.ReaderError as error:
         line = data.count(b"\n", 0, error.position) + 1
         cause = f"{error.reason}; save the file as plain text in UTF-8"
     except yaml.MarkedYAMLError as error:
-        line, cause = _syntax(error, data.decode(errors="replace").splitlines())
-    except Refused as error:
+        line, cause = _describe_syntax_error(error, data.decode(errors="replace").splitlines())
+    except YamlRefused as error:
         line, cause = error.args
     raise CampaignError(str(path), [Problem(line, "", cause)])
 
@@ -62,8 +64,8 @@ def typing_hint(text: str) -> str:
     return "; indent with spaces, not tabs" if "\t" in text else ""
 
 
-def _syntax(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[int, str]:
-    """YAML notices a slip late, so the lines before it are suspects too."""
+def _describe_syntax_error(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[int, str]:
+    """The parser notices a mistake late, so look for its cause in the lines before too."""
     found = error.problem_mark.line if error.problem_mark else 0
     began = error.context_mark.line if error.context_mark else found
     context = f" {error.context} from line {began + 1}" if began != found else ""

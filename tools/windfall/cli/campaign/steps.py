@@ -1,4 +1,4 @@
-"""The calls that a file comes to. Each can be rehearsed, and each is safe to repeat."""
+"""The calls that applying a file makes. Each can be validated first, and each is safe to repeat."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,11 +7,11 @@ from typing import Any
 from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED
 from windfall.api.credit.v1.credit_pb2 import Budget
 from windfall.cli.campaign.changes import Change, Difference, differences
-from windfall.cli.campaign.raffle import Strategy
+from windfall.cli.campaign.model.strategies import Strategy
 from windfall.client import Client
 from windfall.errors import NotFound
 
-MAX_USERS_A_CALL = 10_000
+MAX_USERS_PER_CALL = 10_000
 
 # A strategy holds copies of its awards, so it changes with them even if its own text does not.
 NEWER_AWARDS = (Difference("awards", "as last copied", "as they are now"),)
@@ -33,7 +33,7 @@ class PutDefinition:
         except NotFound:
             return
         self.before, self.etag = getattr(stored, self.kind), stored.etag
-        if getattr(self.message, "state", None) == 0:  # a file that is silent reopens nothing
+        if getattr(self.message, "state", None) == 0:  # the file names no state, so keep the stored one
             self.message.state = self.before.state
 
     def run(self, *, validate_only: bool) -> Change | None:
@@ -41,7 +41,7 @@ class PutDefinition:
         after = getattr(put, self.kind)
         if put.change == CHANGE_UNCHANGED and after == self.before:
             return None
-        # A Put whose reply was lost is retried and says "unchanged", so what was read has the last word.
+        # A Put that is retried after a lost reply says "unchanged", so compare with what was read before it.
         created = self.before is None
         found = differences(self.before, after)
         return Change(self.kind, after.id, "create" if created else "update", found or NEWER_AWARDS)
@@ -62,15 +62,15 @@ class AddToBlacklist:
         users = list(dict.fromkeys(self.strategy.blacklist.users))
         stored = self.put.before
         if validate_only and not (stored and (stored.blacklist_award_id or stored.fallback_award_id)):
-            added = len(users)  # until the strategy is put, nobody can be listed in it
+            added = len(users)  # until the strategy is put, nobody can be on its blacklist
         else:
             added = sum(
                 self.client.strategy.update_blacklist(
                     strategy_id=self.strategy.id,
-                    add_user_ids=users[start : start + MAX_USERS_A_CALL],
+                    add_user_ids=users[start : start + MAX_USERS_PER_CALL],
                     validate_only=validate_only,
                 ).added_count
-                for start in range(0, len(users), MAX_USERS_A_CALL)
+                for start in range(0, len(users), MAX_USERS_PER_CALL)
             )
         if not added:
             return None

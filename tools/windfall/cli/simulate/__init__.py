@@ -1,4 +1,4 @@
-"""`windfall simulate`."""
+"""`windfall simulate`: `spec` reads the file, `engine` draws, and `report` and `chart` show the result."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,9 +8,9 @@ from rich.progress import Progress
 
 from windfall.cli import campaign
 from windfall.cli.options import AsJson, CampaignFile, err, out, print_json
-from windfall.cli.simulate.play import Crowd, play
-from windfall.cli.simulate.report import report_of, show
-from windfall.cli.simulate.setting import setting_of
+from windfall.cli.simulate.engine import Workload, run_simulation
+from windfall.cli.simulate.report import build_report, print_report
+from windfall.cli.simulate.spec import build_spec
 from windfall.errors import InvalidArgument
 
 MAX_USERS = 10_000_000
@@ -34,19 +34,19 @@ def simulate(
         raise InvalidArgument(field="--draws", problem=f"times --users must be at most {MAX_DRAWS:,}")
     if plot and (plot.suffix.lower() not in (".png", ".svg", ".pdf") or not plot.parent.is_dir()):
         raise InvalidArgument(field="--plot", problem="must be a .png, .svg or .pdf in a folder that exists")
-    setting = setting_of(campaign.load(file), activity, seed)
-    crowd = Crowd(users, draws, days or setting.paced_days)
+    spec = build_spec(campaign.load(file), activity, seed)
+    workload = Workload(users, draws, days or spec.paced_days)
     with Progress(console=err, transient=True, disable=not err.is_terminal) as progress:
         task = progress.add_task("Drawing", total=users * draws)
-        played = play(setting, crowd, lambda done: progress.update(task, completed=done))
-    report = report_of(setting, crowd, played)
+        result = run_simulation(spec, workload, lambda done: progress.update(task, completed=done))
+    report = build_report(spec, workload, result)
     if plot:
         from windfall.cli.simulate.chart import draw_chart  # matplotlib takes a second to import
 
-        draw_chart(report, played, plot)
+        draw_chart(report, result, plot)
     if as_json:
         print_json(report)
     else:
-        show(report)
+        print_report(report)
         if plot:
             out.print(f"\nThe chart is in {plot}.")

@@ -1,13 +1,13 @@
-"""What a simulation came to."""
+"""Summarising a simulation's result, and printing it. The fields are the keys of `--json`."""
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from windfall.cli.options import average, money, out, percent, print_table
-from windfall.cli.simulate.play import Crowd, Played
-from windfall.cli.simulate.setting import Setting
-from windfall.strategy.domain.prizes import NOTHING, Prize
+from windfall.cli.simulate.engine import SimulationResult, Workload
+from windfall.cli.simulate.spec import SimulationSpec
+from windfall.strategy.domain.draws import NOTHING, Prize
 from windfall.values import DEFAULT_UNIT, to_datetime
 
 
@@ -26,7 +26,7 @@ class PrizeReport:
 
 
 @dataclass(frozen=True)
-class Report:
+class SimulationReport:
     activity_id: str
     users: int
     days: int
@@ -37,22 +37,22 @@ class Report:
     warnings: list[str]
 
 
-def report_of(setting: Setting, crowd: Crowd, played: Played) -> Report:
-    plan = setting.version.plan
-    given = (*plan.prizes, *plan.consolations, *([NOTHING] if played.won[NOTHING.id] else []))
-    prizes = [_prize(setting, prize, played) for prize in given]
+def build_report(spec: SimulationSpec, workload: Workload, result: SimulationResult) -> SimulationReport:
+    plan = spec.version.plan
+    given = (*plan.prizes, *plan.consolations, *([NOTHING] if result.won[NOTHING.id] else []))
+    prizes = [_prize_report(spec, prize, result) for prize in given]
     cost: Counter[str] = Counter()
     credit: Counter[str] = Counter()
     for prize in prizes:
         cost[prize.unit] += prize.cost
-        credit[prize.unit] += played.paid[prize.prize_id]
-    warnings = list(_warnings(setting, crowd, played.draws, credit))
-    warnings += [f"the budget of {unit} runs out at draw {at:,}." for unit, at in played.over_budget.items()]
-    return Report(
-        setting.activity.id,
-        crowd.users,
-        crowd.days,
-        played.draws,
+        credit[prize.unit] += result.paid[prize.prize_id]
+    warnings = list(_warnings(spec, workload, result.draws, credit))
+    warnings += [f"the budget of {unit} runs out at draw {at:,}." for unit, at in result.over_budget.items()]
+    return SimulationReport(
+        spec.activity.id,
+        workload.users,
+        workload.days,
+        result.draws,
         prizes,
         dict(+cost),
         dict(+credit),
@@ -60,7 +60,7 @@ def report_of(setting: Setting, crowd: Crowd, played: Played) -> Report:
     )
 
 
-def show(report: Report) -> None:
+def print_report(report: SimulationReport) -> None:
     days = "1 day" if report.days == 1 else f"{report.days:,} days"
     out.print(
         f"{report.activity_id}: {report.draws:,} draws by {report.users:,} users in {days}\n", style="bold"
@@ -85,30 +85,30 @@ def show(report: Report) -> None:
         out.print(f"Warning: {warning}", style="yellow")
 
 
-def _prize(setting: Setting, prize: Prize, played: Played) -> PrizeReport:
-    award, won = setting.awards[prize.award_id], played.won[prize.id]
-    supply, ran_out = setting.supplies.get(award.id), played.ran_out.get(award.id)
+def _prize_report(spec: SimulationSpec, prize: Prize, result: SimulationResult) -> PrizeReport:
+    award, won = spec.awards[prize.award_id], result.won[prize.id]
+    supply, ran_out = spec.supplies.get(award.id), result.ran_out.get(award.id)
     return PrizeReport(
         prize.id,
         award.id,
-        declared=prize.weight / setting.version.plan.total_weight,
-        overall=won / max(played.draws, 1),
+        declared=prize.weight / spec.version.plan.total_weight,
+        overall=won / max(result.draws, 1),
         won=won,
         stock=supply.total if supply else None,
         ran_out_at_draw=ran_out[0] if ran_out else None,
-        ran_out_time=f"{to_datetime(ran_out[1], setting.zone):%Y-%m-%d %H:%M}" if ran_out else None,
-        cost=played.paid[prize.id] + won * award.cost,
+        ran_out_time=f"{to_datetime(ran_out[1], spec.zone):%Y-%m-%d %H:%M}" if ran_out else None,
+        cost=result.paid[prize.id] + won * award.cost,
         unit=(award.credit.unit if award.credit else award.unit) or DEFAULT_UNIT,
     )
 
 
-def _warnings(setting: Setting, crowd: Crowd, draws: int, credit: Counter[str]) -> Iterator[str]:
-    for sku in setting.activity.skus:
+def _warnings(spec: SimulationSpec, workload: Workload, draws: int, credit: Counter[str]) -> Iterator[str]:
+    for sku in spec.activity.skus:
         unit = sku.unit or DEFAULT_UNIT
         if sku.price and credit[unit] * sku.draws > sku.price * draws:
             yield (
                 f"a draw pays back {average(credit[unit] / draws, unit)}, and {sku.id} sells one for "
                 f"{average(sku.price / sku.draws, unit)}: users gain credit by buying draws."
             )
-    if draws < (wanted := crowd.users * crowd.draws):
+    if draws < (wanted := workload.users * workload.draws):
         yield f"the activity's daily_limit or draw_cap let through only {draws:,} of the {wanted:,} draws."

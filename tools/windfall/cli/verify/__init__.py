@@ -1,4 +1,4 @@
-"""`windfall verify`."""
+"""`windfall verify`: `proof` gathers a user's draws, and `recompute` checks them."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,11 +8,11 @@ import typer
 from windfall.cli.connecting import connect
 from windfall.cli.options import AsJson, Target, out, print_json
 from windfall.cli.verify.proof import Proof
-from windfall.cli.verify.recompute import Verdict, recompute
+from windfall.cli.verify.recompute import VerifyResult, recompute
 from windfall.errors import InvalidArgument
 
 EXIT_ALTERED, EXIT_UNPROVEN = 1, 3
-FAULTS_SHOWN = 20
+MAX_FAULTS_SHOWN = 20
 
 
 def verify(
@@ -40,26 +40,26 @@ def verify(
             proof = Proof.fetch(client, user, activity)
     if save:
         proof.write(save)
-    verdict = recompute(proof, [each.lower() for each in commitment or ()])
+    result = recompute(proof, [each.lower() for each in commitment or ()])
     if as_json:
-        print_json(verdict)
+        print_json(result)
     else:
-        _show(verdict)
-    if verdict.faults or verdict.unchecked or not verdict.verified:
-        raise typer.Exit(EXIT_ALTERED if verdict.faults else EXIT_UNPROVEN)
+        _print_result(result)
+    if result.faults or result.unchecked or not result.verified:
+        raise typer.Exit(EXIT_ALTERED if result.faults else EXIT_UNPROVEN)
 
 
-def _show(verdict: Verdict) -> None:
-    for fault in verdict.faults[:FAULTS_SHOWN]:
+def _print_result(result: VerifyResult) -> None:
+    for fault in result.faults[:MAX_FAULTS_SHOWN]:
         out.print(f"✗ {fault}", style="red")
-    if len(verdict.faults) > FAULTS_SHOWN:
-        out.print(f"These are the first {FAULTS_SHOWN}; --json lists the rest.")
-    for version, sha in verdict.commitments.items():
+    if len(result.faults) > MAX_FAULTS_SHOWN:
+        out.print(f"These are the first {MAX_FAULTS_SHOWN}; --json lists the rest.")
+    for version, sha in result.commitments.items():
         out.print(f"✓ The seed of {version} has the SHA-256 {sha}.")
-    out.print(f"Draws that come out the same: {verdict.verified:,}.", style="bold")
-    if verdict.on_trust:
+    out.print(f"Draws that come out the same: {result.verified:,}.", style="bold")
+    if result.on_trust:
         out.print(
-            f"Of those, {verdict.on_trust:,} rest on the record's word on stock, budgets or the blacklist."
+            f"Of those, {result.on_trust:,} rest on the record's word on stock, budgets or the blacklist."
         )
-    if verdict.unchecked:
-        out.print(f"Not checked: {verdict.unchecked:,}, which are unfinished or whose seed is still secret.")
+    if result.unchecked:
+        out.print(f"Not checked: {result.unchecked:,}, which are unfinished or whose seed is still secret.")

@@ -22,8 +22,8 @@ class Proof:
     @classmethod
     def fetch(cls, client: Client, user_id: str, activity_id: str) -> Self:
         draws = list(client.activity.list_draws(user_id=user_id, activity_id=activity_id, page_size=1000))
-        pinned = sorted({(draw.strategy_id, draw.strategy_version) for draw in draws})
-        versions = [client.strategy.get_version(strategy_id=id, version=n).version for id, n in pinned]
+        keys = sorted({(draw.strategy_id, draw.strategy_version) for draw in draws})
+        versions = [client.strategy.get_version(strategy_id=id, version=n).version for id, n in keys]
         return cls(versions, draws[::-1])
 
     @classmethod

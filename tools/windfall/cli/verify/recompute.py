@@ -1,4 +1,4 @@
-"""Working draws out again, by the strategy service's own rules."""
+"""Recomputing draws with the strategy service's own rules, and comparing them with their records."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,116 +11,123 @@ from windfall.api.activity.v1.activity_pb2 import DrawRecord, DrawResult
 from windfall.api.award.v1.award_pb2 import Award, AwardKind
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.cli.verify.proof import Proof
-from windfall.strategy.codec import NO_AWARD, PICKERS, decision_message, version_of
-from windfall.strategy.domain.decide import decide, remember
+from windfall.strategy.codec import NO_AWARD, PICKER_NUMBERS, decision_message, decode_version
+from windfall.strategy.domain.decide import decide, next_state
 from windfall.strategy.domain.draws import NO_STATE, Draw, Picker
 from windfall.strategy.domain.versions import Version, commitment
 
-SKEW_SECONDS = 5  # between the clocks of two services
-_PICKED_BY = {number: picker for picker, number in PICKERS.items()}
+MAX_CLOCK_SKEW_SECONDS = 5  # between the clocks of two services
+_PICKERS_BY_NUMBER = {number: picker for picker, number in PICKER_NUMBERS.items()}
 
 
 @dataclass
-class Verdict:
+class VerifyResult:
+    """The fields are the keys of `--json`."""
+
     verified: int = 0
-    on_trust: int = 0  # of the verified: stock, a budget or the blacklist had a say
+    on_trust: int = 0  # those of the verified that depended on stock, a budget or the blacklist
     unchecked: int = 0
-    commitments: dict[str, str] = field(default_factory=dict)  # of the seeds that match theirs
+    commitments: dict[str, str] = field(default_factory=dict)  # by version, where the seed matches
     faults: list[str] = field(default_factory=list)
 
 
-def recompute(proof: Proof, noted: Sequence[str]) -> Verdict:
-    verdict = Verdict()
-    versions = {(v.strategy_id, v.version): _open(v, noted, verdict) for v in proof.versions}
+def recompute(proof: Proof, noted_commitments: Sequence[str]) -> VerifyResult:
+    result = VerifyResult()
+    versions = {
+        (v.strategy_id, v.version): _check_version(v, noted_commitments, result) for v in proof.versions
+    }
     awards = {(v.strategy_id, v.version): {a.id: a for a in (NO_AWARD, *v.awards)} for v in proof.versions}
-    verdict.faults += _impossible(proof)
+    result.faults += _check_ids_and_times(proof)
     in_order = sorted(proof.draws, key=lambda each: (each.user_id, each.activity_id, each.result.draw_number))
     for (user_id, activity_id), records in groupby(in_order, lambda each: (each.user_id, each.activity_id)):
-        state, day, earlier_today = NO_STATE, "", 0
+        state, day, earlier_draws_today = NO_STATE, "", 0
         for number, record in enumerate(records, 1):
-            name, pinned = f"Draw {number} in {activity_id}", (record.strategy_id, record.strategy_version)
-            version = versions.get(pinned)
+            name = f"Draw {number} in {activity_id}"
+            version_key = record.strategy_id, record.strategy_version
+            version = versions.get(version_key)
             if record.result.draw_number != number or version is None:
-                lacks = "is missing, or another is there twice" if version else "has no sound version"
-                verdict.faults.append(f"{name} {lacks}.")
+                problem = "is missing, or another is there twice" if version else "has no sound version"
+                result.faults.append(f"{name} {problem}.")
                 break
-            earlier_today, day = earlier_today + 1 if record.day == day else 0, record.day
-            picker = _PICKED_BY.get(record.decision.picker, Picker.ODDS)
-            draw = Draw(activity_id, user_id, number, earlier_today, state, picker is Picker.BLACKLIST)
+            earlier_draws_today, day = earlier_draws_today + 1 if record.day == day else 0, record.day
+            picker = _PICKERS_BY_NUMBER.get(record.decision.picker, Picker.ODDS)
+            draw = Draw(activity_id, user_id, number, earlier_draws_today, state, picker is Picker.BLACKLIST)
             if not (record.finished and version.seed):
-                verdict.unchecked += 1
-            elif faults := list(_differences(version, awards[pinned], draw, record)):
-                verdict.faults.append(f"{name}: {'; '.join(faults)}.")
+                result.unchecked += 1
+            elif faults := list(_differences(version, awards[version_key], draw, record)):
+                result.faults.append(f"{name}: {'; '.join(faults)}.")
             else:
-                verdict.verified += 1
-                verdict.on_trust += bool(
+                result.verified += 1
+                result.on_trust += bool(
                     draw.blacklisted
                     or record.decision.sold_out_award_ids
                     or record.decision.over_budget_award_ids
                 )
-            state = remember(version.plan, state, picker, record.result.award_id)
-    return verdict
+            state = next_state(version.plan, state, picker, record.result.award_id)
+    return result
 
 
-def _impossible(proof: Proof) -> Iterator[str]:
+def _check_ids_and_times(proof: Proof) -> Iterator[str]:
     for draw_id, times in Counter(each.result.draw_id for each in proof.draws).items():
         if times > 1:
             yield f"{times} draws have the id {draw_id!r}."
-    lives = {
+    lifetimes = {
         (v.strategy_id, v.version): (v.create_time.seconds, v.reveal_time.seconds) for v in proof.versions
     }
     for each in proof.draws:
-        born, revealed = lives.get((each.strategy_id, each.strategy_version), (0, 0))
+        created, revealed = lifetimes.get((each.strategy_id, each.strategy_version), (0, 0))
         drawn = each.draw_time.seconds
-        if drawn < born - SKEW_SECONDS or 0 < revealed < drawn - SKEW_SECONDS:
+        if drawn < created - MAX_CLOCK_SKEW_SECONDS or 0 < revealed < drawn - MAX_CLOCK_SKEW_SECONDS:
             name = f"Draw {each.result.draw_number} in {each.activity_id}"
             yield f"{name} is dated before its version, or after its seed was public."
 
 
-def _open(message: pb.Version, noted: Sequence[str], verdict: Verdict) -> Version | None:
+def _check_version(
+    message: pb.Version, noted_commitments: Sequence[str], result: VerifyResult
+) -> Version | None:
     name = f"version {message.version} of {message.strategy_id}"
     try:
-        version = version_of(message.plan, message.awards, bytes.fromhex(message.seed))
+        version = decode_version(message.plan, message.awards, bytes.fromhex(message.seed))
     except ValueError:
-        verdict.faults.append(f"The plan or the seed of {name} can't be read.")
+        result.faults.append(f"The plan or the seed of {name} can't be read.")
         return None
-    if noted and message.commitment not in noted:
-        verdict.faults.append(f"The commitment of {name} is not one that you noted: {message.commitment}.")
+    if noted_commitments and message.commitment not in noted_commitments:
+        result.faults.append(f"The commitment of {name} is not one that you noted: {message.commitment}.")
     elif version.seed and commitment(version.seed) != message.commitment:
-        verdict.faults.append(f"The seed of {name} is not the one that was committed to.")
+        result.faults.append(f"The seed of {name} is not the one that was committed to.")
     else:
-        verdict.commitments |= {name: message.commitment} if version.seed else {}
+        result.commitments |= {name: message.commitment} if version.seed else {}
         return version
     return None
 
 
 def _differences(version: Version, awards: dict[str, Award], draw: Draw, record: DrawRecord) -> Iterator[str]:
     try:
-        result = decide(
+        decision = decide(
             version,
             draw,
             lambda award_id: award_id not in record.decision.sold_out_award_ids,
             lambda award_id, _: award_id not in record.decision.over_budget_award_ids,
         )
-        award = awards[result.award_id]
+        award = awards[decision.award_id]
     except (LookupError, ArithmeticError, ValueError):
         yield "its version's plan is not one that a strategy can have"
         return
     expected = DrawResult(
         draw_id=record.result.draw_id,
         draw_number=draw.number,
-        prize_id=result.prize_id,
+        prize_id=decision.prize_id,
         award_id=award.id,
         kind=AwardKind.Value(f"AWARD_KIND_{(award.WhichOneof('terms') or 'unspecified').upper()}"),
         title=award.title,
         unit=award.credit.unit,
-        amount=result.amount,
+        amount=decision.amount,
     )
     yield from _compare(record.result, expected)
-    yield from _compare(record.decision, decision_message(result, draw.earlier_today))
+    yield from _compare(record.decision, decision_message(decision, draw.earlier_draws_today))
 
 
 def _compare(recorded: Message, expected: Message) -> Iterator[str]:
     for name in recorded.DESCRIPTOR.fields_by_name:
-        if (was := getattr(recorded, name)) != (should := getattr(expected, name)):
-            yield f"its {name} is recorded as {was!r}, and comes out as {should!r}"
+        if (actual := getattr(recorded, name)) != (wanted := getattr(expected, name)):
+            yield f"its {name} is recorded as {actual!r}, and comes out as {wanted!r}"

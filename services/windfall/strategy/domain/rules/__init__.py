@@ -1,14 +1,16 @@
-"""The kinds of node in a rule tree. A kind is a frozen dataclass with `passes(trial)`, listed in `Rule`.
+"""The kinds of rule that a tree's node can hold, one in each module.
 
-Its fields are stored with each version that uses it, and its `kind` tells it from the others.
+To add a kind, add a field to the `rule` oneof of the `Node` proto, write a module with a subclass of
+`BaseRule`, and add that class to `Rule` below.
 """
 
-from windfall.strategy.domain.rules.fixed import FixedAward
-from windfall.strategy.domain.rules.max_wins import MaxWins
-from windfall.strategy.domain.rules.stock import Stock
-from windfall.strategy.domain.rules.trial import Trial
-from windfall.strategy.domain.rules.unlock import Unlock
+from typing import get_args
 
-Rule = Unlock | Stock | MaxWins | FixedAward
+from windfall.strategy.domain.rules.fixed_award import FixedAwardRule
+from windfall.strategy.domain.rules.max_wins import MaxWinsRule
+from windfall.strategy.domain.rules.stock import StockRule
+from windfall.strategy.domain.rules.unlock import UnlockRule
 
-__all__ = ["FixedAward", "MaxWins", "Rule", "Stock", "Trial", "Unlock"]
+Rule = UnlockRule | StockRule | MaxWinsRule | FixedAwardRule
+
+RULES_BY_NODE_FIELD: dict[str, type[Rule]] = {rule.node_field: rule for rule in get_args(Rule)}

@@ -1,19 +1,25 @@
+"""The rule that limits how often one user can win an award."""
+
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
-from windfall.strategy.domain.rules.trial import Trial
-
-
-def wins_counter(award_id: str) -> str:
-    return f"won:{award_id}"
+from windfall.strategy.domain.draws import MAX_COUNT
+from windfall.strategy.domain.rules.base import BaseRule, NodeFields, RuleContext
 
 
 @dataclass(frozen=True, slots=True)
-class MaxWins:
+class MaxWinsRule(BaseRule):
     """Passes while the user has won the prize's award fewer than `most` times."""
 
-    most: int
+    node_field = "max_wins"
+    reads_wins = True
+
+    most: int  # stored plans have this name
     kind: Literal["max_wins"] = "max_wins"
 
-    def passes(self, trial: Trial) -> bool:
-        return trial.draw.state.get(wins_counter(trial.prize.award_id), 0) < self.most
+    @classmethod
+    def parse(cls, node: NodeFields) -> Self:
+        return cls(node.number(cls.node_field, 1, MAX_COUNT))
+
+    def passes(self, context: RuleContext) -> bool:
+        return context.wins < self.most

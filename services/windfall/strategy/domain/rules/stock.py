@@ -1,14 +1,22 @@
-from dataclasses import dataclass
-from typing import Literal
+"""The rule that checks a prize's stock."""
 
-from windfall.strategy.domain.rules.trial import Trial
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from windfall.strategy.domain.rules.base import BaseRule, NodeFields, RuleContext
 
 
 @dataclass(frozen=True, slots=True)
-class Stock:
-    """Passes while the prize can be had. It only looks, so a later rule may still turn the prize down."""
+class StockRule(BaseRule):
+    """Passes while the prize is in stock. It takes none, so a later rule may still turn the prize down."""
+
+    node_field = "stock"
 
     kind: Literal["stock"] = "stock"
 
-    def passes(self, trial: Trial) -> bool:
-        return not trial.prize.limited or trial.in_stock(trial.prize.award_id)
+    @classmethod
+    def parse(cls, node: NodeFields) -> Self:
+        return cls()
+
+    def passes(self, context: RuleContext) -> bool:
+        return not context.prize.limited or context.in_stock(context.prize.award_id)

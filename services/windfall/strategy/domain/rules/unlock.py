@@ -1,16 +1,24 @@
-from dataclasses import dataclass
-from typing import Literal
+"""The rule that locks a prize until the user has drawn enough times that day."""
 
-from windfall.strategy.domain.draws import Picker
-from windfall.strategy.domain.rules.trial import Trial
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from windfall.strategy.domain.draws import MAX_COUNT, Picker
+from windfall.strategy.domain.rules.base import BaseRule, NodeFields, RuleContext
 
 
 @dataclass(frozen=True, slots=True)
-class Unlock:
-    """Passes once the user has finished enough draws that day. Only ordinary draws have to wait."""
+class UnlockRule(BaseRule):
+    """Passes once the user has finished `after` draws that day. Milestones and pity always pass."""
+
+    node_field = "unlock_after"
 
     after: int
     kind: Literal["unlock"] = "unlock"
 
-    def passes(self, trial: Trial) -> bool:
-        return trial.picker is not Picker.ODDS or trial.draw.earlier_today >= self.after
+    @classmethod
+    def parse(cls, node: NodeFields) -> Self:
+        return cls(node.number(cls.node_field, 1, MAX_COUNT))
+
+    def passes(self, context: RuleContext) -> bool:
+        return context.picker is not Picker.ODDS or context.draw.earlier_draws_today >= self.after

@@ -1,0 +1,56 @@
+"""Adding users to a strategy's blacklist, and removing them."""
+
+from typing import NamedTuple
+
+from windfall.errors import InvalidArgument, NotFound, Outcome
+from windfall.rpc import Fields
+from windfall.store import Tx
+from windfall.strategy.tables import BlacklistRow, blacklist, strategies
+
+MAX_BLACKLIST_CHANGES = 10_000
+
+
+class UpdateBlacklistCommand(NamedTuple):
+    strategy_id: str
+    add: frozenset[str]
+    remove: frozenset[str]
+    validate_only: bool
+
+
+class UpdateBlacklistResult(NamedTuple):
+    added: int
+    removed: int
+
+
+def parse_blacklist_update(fields: Fields) -> UpdateBlacklistCommand:
+    strategy_id = fields.id("strategy_id")
+    add = frozenset(fields.ids("add_user_ids", most=MAX_BLACKLIST_CHANGES))
+    remove = frozenset(fields.ids("remove_user_ids", most=MAX_BLACKLIST_CHANGES))
+    if both := add & remove:
+        raise fields.invalid("remove_user_ids", f"{min(both)!r} is also in add_user_ids")
+    return UpdateBlacklistCommand(strategy_id, add, remove, fields.message.validate_only)
+
+
+def update_blacklists(tx: Tx, commands: list[UpdateBlacklistCommand]) -> list[Outcome[UpdateBlacklistResult]]:
+    tx.lock(strategies.table, ((each.strategy_id,) for each in commands))
+    return tx.each(commands, _update_blacklist)
+
+
+def _update_blacklist(tx: Tx, command: UpdateBlacklistCommand) -> UpdateBlacklistResult:
+    strategy_id = command.strategy_id
+    row = tx.get(strategies.table, (strategy_id,))
+    if row is None:
+        raise NotFound(kind="strategy", id=strategy_id)
+    if command.add and not strategies.read(row).message.blacklist_award_id:
+        problem = "the strategy has no blacklist award or fallback to give them"
+        raise InvalidArgument(field="add_user_ids", problem=problem)
+    user_ids = command.add | command.remove
+    tx.load(blacklist, [(strategy_id, user_id) for user_id in user_ids])
+    present = {user_id for user_id in user_ids if tx.get(blacklist, (strategy_id, user_id))}
+    added, removed = command.add - present, command.remove & present
+    if not command.validate_only:
+        for user_id in added:
+            tx.put(blacklist, BlacklistRow(strategy_id, user_id, tx.now))
+        for user_id in removed:
+            tx.delete(blacklist, (strategy_id, user_id))
+    return UpdateBlacklistResult(len(added), len(removed))

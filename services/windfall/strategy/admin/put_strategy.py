@@ -1,0 +1,92 @@
+"""Storing a strategy and its stock, and publishing a version if draws would come out differently."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from windfall.api.award.v1.award_pb2 import Award
+from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED, CHANGE_UPDATED
+from windfall.api.strategy.v1.strategy_pb2 import Strategy
+from windfall.errors import InvalidArgument, NotFound, Outcome, StockBelowTaken
+from windfall.rpc import Fields
+from windfall.runtime import App
+from windfall.store import Tx
+from windfall.store.catalog import Put, Stored
+from windfall.strategy.codec import RELEASE_JSON
+from windfall.strategy.domain.planning.specs import MAX_PITY
+from windfall.strategy.domain.release import Supply
+from windfall.strategy.domain.versions import Plan
+from windfall.strategy.tables import StockRow, blacklist, stock, strategies
+from windfall.strategy.versions.publish import publish_version
+
+MAX_CONCURRENT_FETCHES = 50
+
+
+class PutStrategyCommand(NamedTuple):
+    put: Put[Strategy]
+    plan: Plan
+    supplies: Mapping[str, Supply | None]
+    awards: Mapping[str, Award]
+
+
+class PutStrategyResult(NamedTuple):
+    stored: Stored[Strategy]
+    version: int
+
+
+async def inherit_pity_ids(app: App, fields: Fields) -> None:
+    """Give a pity with no id that of the stored pity it shares an award with, so users keep their counts."""
+    pities = [each.message for each in fields.each("pity", most=MAX_PITY)]
+    if row := await app.store.catalog.get(strategies.table, (fields.id("id"),)):
+        for before in strategies.read(row).message.pity:
+            matches = [each for each in pities if not each.id and set(each.award_ids) & set(before.award_ids)]
+            if matches and all(each.id != before.id for each in pities):
+                matches[0].id = before.id
+
+
+async def fetch_awards(app: App, plan: Plan, *, missing_ok: bool) -> dict[str, Award]:
+    semaphore = asyncio.Semaphore(MAX_CONCURRENT_FETCHES)
+
+    async def fetch(award_id: str) -> Award | None:
+        try:
+            async with semaphore:
+                return (await app.peers.award.get_award(award_id=award_id)).award
+        except NotFound:
+            if missing_ok:
+                return None
+            raise
+
+    return {award.id: award for award in await asyncio.gather(*map(fetch, plan.award_ids)) if award}
+
+
+def put_strategies(tx: Tx, commands: list[PutStrategyCommand]) -> list[Outcome[PutStrategyResult]]:
+    tx.lock(strategies.table, ((each.put.message.id,) for each in commands))
+    tx.lock(stock, ((each.put.message.id, award_id) for each in commands for award_id in each.supplies))
+    return tx.each(commands, _put_strategy)
+
+
+def _put_strategy(tx: Tx, command: PutStrategyCommand) -> PutStrategyResult:
+    put, plan, supplies, awards = command
+    strategy_id = put.message.id
+    with tx.dry_run(discard=put.validate_only):
+        stored = strategies.put(tx, put)
+        if plan.blacklist_prize is None and tx.select(
+            blacklist, blacklist.c.strategy_id == strategy_id, limit=1
+        ):
+            problem = "is required, or a fallback, while users are blacklisted"
+            raise InvalidArgument(field="strategy.blacklist_award_id", problem=problem)
+        for award_id, supply in supplies.items():
+            _set_stock(tx, strategy_id, award_id, supply)
+        version, is_new = publish_version(tx, strategy_id, plan, awards)
+    if is_new and stored.change == CHANGE_UNCHANGED:  # only an award has changed
+        stored = stored._replace(change=CHANGE_UPDATED)
+    return PutStrategyResult(stored, version)
+
+
+def _set_stock(tx: Tx, strategy_id: str, award_id: str, supply: Supply | None) -> None:
+    before = tx.get(stock, (strategy_id, award_id)) or StockRow(strategy_id, award_id, total=None)
+    if supply and supply.total < before.taken:
+        raise StockBelowTaken(id=award_id, stock=supply.total, taken=before.taken)
+    if supply != before.supply:
+        total, release = (supply.total, supply.release) if supply else (None, None)
+        tx.put(stock, before._replace(total=total, release=RELEASE_JSON.dump_json(release).decode()))

@@ -1,0 +1,46 @@
+"""The RPCs that put and get a strategy, and update its blacklist."""
+
+from windfall.api.strategy.v1 import strategy_pb2 as pb
+from windfall.rpc import Call, Fields
+from windfall.runtime import App
+from windfall.store.catalog import Put
+from windfall.strategy.admin.blacklist import parse_blacklist_update, update_blacklists
+from windfall.strategy.admin.messages import normalise_strategy, parse_strategy
+from windfall.strategy.admin.put_strategy import (
+    PutStrategyCommand,
+    fetch_awards,
+    inherit_pity_ids,
+    put_strategies,
+)
+from windfall.strategy.domain.planning import build_plan
+from windfall.strategy.tables import strategies
+from windfall.strategy.versions.load import current_version_number
+
+
+async def put_strategy(app: App, call: Call, request: pb.PutStrategyRequest) -> pb.PutStrategyResponse:
+    fields = Fields(request)
+    await inherit_pity_ids(app, fields.nested("strategy"))
+    spec = parse_strategy(fields.nested("strategy"), app.settings.timezone.key)
+    plan = build_plan(spec)
+    normalise_strategy(request.strategy, plan, app.settings.timezone.key)
+    put = Put(request.strategy, fields.optional_id("etag"), request.validate_only)
+    awards = await fetch_awards(app, plan, missing_ok=request.validate_only)
+    command = PutStrategyCommand(put, plan, spec.supplies, awards)
+    stored, version = await app.store.catalog.write(put_strategies, command)
+    return pb.PutStrategyResponse(
+        strategy=stored.message, etag=stored.etag, change=stored.change, version=version
+    )
+
+
+async def get_strategy(app: App, call: Call, request: pb.GetStrategyRequest) -> pb.GetStrategyResponse:
+    strategy_id = Fields(request).id("strategy_id")
+    stored = await strategies.get(app.store, strategy_id)
+    version = await current_version_number(app, strategy_id)
+    return pb.GetStrategyResponse(strategy=stored.message, etag=stored.etag, version=version)
+
+
+async def update_blacklist(
+    app: App, call: Call, request: pb.UpdateBlacklistRequest
+) -> pb.UpdateBlacklistResponse:
+    result = await app.store.catalog.write(update_blacklists, parse_blacklist_update(Fields(request)))
+    return pb.UpdateBlacklistResponse(added_count=result.added, removed_count=result.removed)

@@ -1,0 +1,73 @@
+"""Replacing a strategy's current version: with a changed plan, or with the same plan and a new seed."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from windfall.api.award.v1.award_pb2 import Award
+from windfall.errors import NotFound, Outcome
+from windfall.store import Key, Tx, metric_label
+from windfall.strategy.codec import PLAN_JSON
+from windfall.strategy.domain.odds import SEED_BYTES
+from windfall.strategy.domain.versions import Plan
+from windfall.strategy.tables import (
+    AwardCopyRow,
+    HeadRow,
+    VersionRow,
+    award_copies,
+    heads,
+    strategies,
+    versions,
+)
+
+
+class PublishResult(NamedTuple):
+    current_version: int
+    is_new: bool
+
+
+def publish_version(tx: Tx, strategy_id: str, plan: Plan, awards: Mapping[str, Award]) -> PublishResult:
+    """Add a version, unless the current one has this plan and these awards. The caller locks the strategy."""
+    plan_json = PLAN_JSON.dump_json(plan).decode()
+    bodies = {id: award.SerializeToString(deterministic=True) for id, award in awards.items()}
+    head = tx.get(heads, (strategy_id,))
+    if head and tx.one(versions, head).digest == _digest(plan_json, bodies):
+        return PublishResult(head.version, is_new=False)
+    return _add_version(tx, strategy_id, plan_json, bodies)
+
+
+@metric_label("retire")
+def retire_versions(tx: Tx, keys: list[Key]) -> list[Outcome[PublishResult]]:
+    tx.lock(strategies.table, [key[:1] for key in keys])
+    return tx.each(keys, _retire_version)
+
+
+def _retire_version(tx: Tx, key: Key) -> PublishResult:
+    strategy_id, number = key
+    row = tx.get(versions, key)
+    if row is None:
+        raise NotFound(kind="strategy version", id=f"{strategy_id}@{number}")
+    if row.retired_at is not None:
+        return PublishResult(tx.one(heads, (strategy_id,)).version, is_new=False)
+    copies = tx.select(
+        award_copies, award_copies.c.strategy_id == strategy_id, award_copies.c.version == number
+    )
+    return _add_version(tx, strategy_id, row.plan, {copy.award_id: copy.body for copy in copies})
+
+
+def _add_version(tx: Tx, strategy_id: str, plan_json: str, awards: Mapping[str, bytes]) -> PublishResult:
+    """Retire the current version, if there is one, and store the next with a seed of its own."""
+    if head := tx.get(heads, (strategy_id,)):
+        tx.put(versions, tx.one(versions, head)._replace(retired_at=tx.now))
+    number = head.version + 1 if head else 1
+    seed = tx.random.randbytes(SEED_BYTES)
+    tx.add(versions, VersionRow(strategy_id, number, plan_json, _digest(plan_json, awards), seed, tx.now))
+    for award_id, body in awards.items():
+        tx.add(award_copies, AwardCopyRow(strategy_id, number, award_id, body))
+    tx.put(heads, HeadRow(strategy_id, number))
+    return PublishResult(number, is_new=True)
+
+
+def _digest(plan_json: str, awards: Mapping[str, bytes]) -> str:
+    parts = [plan_json.encode(), *(awards[award_id] for award_id in sorted(awards))]
+    return hashlib.sha256(b"".join(parts)).hexdigest()

@@ -1,0 +1,25 @@
+"""Making a seed public. Its version must be retired and have no unfinished draws, or users could cheat."""
+
+from windfall.errors import VersionInUse
+from windfall.runtime import App
+from windfall.store import Tx, metric_label
+from windfall.strategy.tables import RevealRow, reveals
+from windfall.strategy.versions.load import get_version_row
+
+
+async def drain_and_reveal(app: App, strategy_id: str, number: int) -> RevealRow:
+    row = await get_version_row(app, strategy_id, number)
+    if previous := await app.store.catalog.get(reveals, (strategy_id, number)):
+        return previous
+    if row.retired_at is None:
+        raise VersionInUse(strategy_id=strategy_id, version=number, why="it is in force; retire it first")
+    drained = await app.peers.activity.drain_version(strategy_id=strategy_id, version=number)
+    if drained.unfinished_orders:
+        why = f"{drained.unfinished_orders:,} draw orders are unfinished; try again shortly"
+        raise VersionInUse(strategy_id=strategy_id, version=number, why=why)
+    return await app.store.catalog.write(_record_reveals, (strategy_id, number))
+
+
+@metric_label("reveal")
+def _record_reveals(tx: Tx, keys: list[tuple[str, int]]) -> list[RevealRow]:
+    return [tx.get(reveals, key) or tx.add(reveals, RevealRow(*key, tx.now)) for key in keys]
