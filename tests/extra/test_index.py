@@ -12,6 +12,7 @@ import pytest
 from tests.harness import eventually
 from tests.harness.activities import Fair
 from tests.harness.packets import grab, send
+from windfall import registry
 from windfall.api.activity.v1.events_pb2 import DrawFinished
 from windfall.cli import services
 from windfall.cli.reindex import rebuild
@@ -53,7 +54,7 @@ def test_with_the_index_down_grabs_draws_live_wins_and_the_audit_go_on(stack, sp
             suite.client.query.get_totals(activity_id=fair.id)
         shown = asyncio.run(board())
         assert "unavailable" in shown["totals"]["error"] and shown["raffle"]["data"]["odds"]
-        assert Auditor(suite.settings, services.load(services.BOOKKEEPERS), suite.clock).audit(60).is_proven
+        assert Auditor(suite.settings, services.load(registry.AUDITED), suite.clock).audit(60).is_proven
     finally:
         stack.start("opensearch")
     suite.wait_for_events()

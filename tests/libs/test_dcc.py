@@ -8,7 +8,7 @@ from tests.conftest import PACE
 from tests.harness import Suite, at_once, eventually
 from windfall.errors import Degraded, NotFound, RateLimited, Unavailable
 from windfall.settings import Settings
-from windfall.store.schema import memos
+from windfall.store.schema import saved_values
 from windfall.toggles.declared import DEGRADE
 
 NAMES = ["credit", "redpacket"]
@@ -87,7 +87,10 @@ def test_with_zookeeper_down_values_hold_and_a_service_starts_with_them(stack, p
     with pair.toggled(degrade__grab="on"):
         catalog = pair.app("credit").store.catalog
         eventually(
-            lambda: pair.clock.on_jump() and "degrade.grab" in str(pair.run(catalog.get(memos, ("toggles",))))
+            lambda: (
+                pair.clock.on_jump()
+                and "degrade.grab" in str(pair.run(catalog.get(saved_values, ("toggles",))))
+            )
         )
         stack.stop("zookeeper")
         try:

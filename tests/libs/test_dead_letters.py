@@ -81,7 +81,7 @@ def test_a_discarded_one_is_a_write_off_and_stays_so_if_its_event_comes_again(su
 
 
 def test_a_replay_in_the_middle_of_an_audit_is_no_breach(suite, poisoned, monkeypatch):
-    (victim, letter), count, passes = poisoned, suite.auditor._count, []
+    (victim, letter), count, passes = poisoned, suite.auditor._collect_facts, []
     monkeypatch.undo()
 
     def count_and_then_replay(tally):
@@ -89,7 +89,7 @@ def test_a_replay_in_the_middle_of_an_audit_is_no_breach(suite, poisoned, monkey
         if passes[1:]:
             suite.client.admin.replay_dead_letter(service="credit", dead_letter_id=letter.id, reason="mended")
 
-    monkeypatch.setattr(suite.auditor, "_count", count_and_then_replay)
+    monkeypatch.setattr(suite.auditor, "_collect_facts", count_and_then_replay)
     assert suite.auditor.audit(60).breaches == [] and suite.balance(victim) == 5
 
 

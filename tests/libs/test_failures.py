@@ -11,7 +11,7 @@ from tests.libs.test_group_commit import deposit
 from windfall.credit.tables import schema
 from windfall.errors import Unavailable
 from windfall.store import Store, migrating
-from windfall.store.committer import ATTEMPTS
+from windfall.store.committer import MAX_ATTEMPTS
 
 LOCK_WAIT, DUPLICATE_KEY = 1205, 1062
 
@@ -36,12 +36,14 @@ def after(*errors):
 
 
 def test_a_key_that_was_waited_for_and_then_taken_is_tried_again(database):
-    assert database.write_blocking(after(*[LOCK_WAIT] * (ATTEMPTS - 1), DUPLICATE_KEY), ["ada"]) == [(1, 1)]
+    assert database.write_blocking(after(*[LOCK_WAIT] * (MAX_ATTEMPTS - 1), DUPLICATE_KEY), ["ada"]) == [
+        (1, 1)
+    ]
 
 
 def test_a_lock_that_stays_held_is_an_outage(database):
     with pytest.raises(Unavailable):
-        database.write_blocking(after(*[LOCK_WAIT] * ATTEMPTS), ["bo"])
+        database.write_blocking(after(*[LOCK_WAIT] * MAX_ATTEMPTS), ["bo"])
 
 
 def test_a_handshake_that_mysql_gave_up_on_is_an_outage(database, monkeypatch):

@@ -31,7 +31,7 @@ def deposit(tx, users):
             raise RuntimeError("a bug")
         return account.balance, len(users)
 
-    tx.claim(accounts, (Account(user, "points") for user in users))
+    tx.lock_or_insert(accounts, (Account(user, "points") for user in users))
     return tx.each(users, step)
 
 

@@ -4,8 +4,8 @@ import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-
 from alembic.script import ScriptDirectory
+
 from driver.command import ROOT
 from windfall.cli import services
 from windfall.credit.tables import schema

@@ -46,12 +46,12 @@ def test_two_databases_become_four_through_a_failed_check_and_an_interruption(fr
 
     monkeypatch.setattr(resharding, "ROWS_PER_CHUNK", 3)
     with closing(Store(four, schema)) as store:
-        resharding.mark(store)
+        resharding.start_resharding(store)
         assert len(list(islice(resharding.reshard(store), 4))) == 4
-        put = resharding._put
+        put = resharding._put_rows
         monkeypatch.setattr(
             resharding,
-            "_put",
+            "_put_rows",
             lambda tx, rows: put(tx, [(t, r._replace(amount=1) if t is entries else r) for t, r in rows]),
         )
         with pytest.raises(CannotStart, match="did not read back"):
@@ -88,7 +88,7 @@ def test_a_row_that_changes_after_it_was_copied_is_not_deleted(fresh, monkeypatc
         monkeypatch.setattr(
             resharding, "_verify", lambda *_: [suite.client.credit.grant(user_id=u, amount=1) for u in users]
         )
-        resharding.mark(store)
+        resharding.start_resharding(store)
         with pytest.raises(CannotStart, match="is being written to"):
             list(resharding.reshard(store))
         assert [suite.balance(user) for user in users] == [2] * 8

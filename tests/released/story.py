@@ -11,7 +11,7 @@ from tests.harness import eventually
 from windfall.api.events.v1.events_pb2 import Envelope
 from windfall.api.redpacket.v1.events_pb2 import PacketGrabbed
 from windfall.errors import InsufficientCredit, Unavailable
-from windfall.store.schema import memos
+from windfall.store.schema import saved_values
 
 USERS = ("ann", "张三", "🧧")
 AWARDS = {"points": {"credit": {"min": 1, "max": 9}}, "lamp": {"physical": {}}, "voucher": {"code": {}}}
@@ -126,4 +126,6 @@ class Story:
         if self.suite.settings.data:
             self.keep("admin.GetToggle", key="gate.grab")
         else:
-            eventually(lambda: self.suite.app("credit").store.catalog.read_blocking(lambda v: v.count(memos)))
+            eventually(
+                lambda: self.suite.app("credit").store.catalog.read_blocking(lambda v: v.count(saved_values))
+            )

@@ -170,7 +170,7 @@ def test_an_allowance_handed_out_just_before_the_cap_is_lowered_is_not_spent(sui
         """Another replica hands out an allowance and lowers the cap while this one is reading the pool."""
         if table is draw_caps.table and type(view) is View:
             monkeypatch.undo()
-            suite.run(store.catalog.write(pool._hand, (allowance_pool, key, holder, 1)))
+            suite.run(store.catalog.write(pool._grant_allowances, (allowance_pool, key, holder, 1)))
             suite.run(store.catalog.write(lambda tx, _: [draw_caps.set_total(tx, key, 3)], None))
         return read(view, table, wanted)
 

@@ -22,6 +22,7 @@ from driver.settings import settings_from
 from localstack import Stack, free_port
 from localstack.ports import is_free
 from localstack.processes import Program
+from windfall import registry
 from windfall.cli import services
 from windfall.client import Client
 from windfall.client.target import Target
@@ -80,7 +81,7 @@ class Testbed(ExitStack):
         stack: Stack,
         name: str,
         replicas: int = 1,
-        names: Sequence[str] = services.BOOKKEEPERS,
+        names: Sequence[str] = registry.AUDITED,
         **settings: object,
     ) -> None:
         super().__init__()

@@ -11,8 +11,9 @@ from localstack import probes
 from localstack.commands import run
 from localstack.ports import HOST, free_port
 from localstack.processes import Processes, Program, in_parallel
+from windfall import registry
 
-SERVICES = ("credit", "redpacket", "strategy", "activity", "rebate", "award", "query")
+SERVICES = registry.NAMES
 WINDFALL = Path(sysconfig.get_path("scripts"), "windfall")
 
 

@@ -132,7 +132,7 @@ def _draw_order_facts(order: DrawOrder, row: str) -> Iterator[Fact]:
     rolls = results_of(order).rolls
     yield QUOTA.finds((*order.quota_key, "settled_through"), row, len(rolls))
     for index, roll in enumerate(rolls):
-        yield WINS.awaits(
+        yield WINS.expects_eventually(
             (order.user_id, order.draw_id(index), roll.award.id, roll.amount), row, order.created_at
         )
         yield TALLIES.finds(tally_key(order, roll), row)

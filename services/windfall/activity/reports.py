@@ -16,7 +16,7 @@ from windfall.telemetry.metrics import Reading, stock_levels
 def figures(view: View, period: Period) -> Iterator[Figure]:
     records: Counter[str] = Counter()
     amounts: Counter[str] = Counter()
-    for order in view.scan(draw_orders, period.holds(draw_orders.c.campaign, draw_orders.c.created_at)):
+    for order in view.scan(draw_orders, period.includes(draw_orders.c.campaign, draw_orders.c.created_at)):
         for roll in results_of(order).rolls:
             records[roll.unit] += 1
             amounts[roll.unit] += roll.amount

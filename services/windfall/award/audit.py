@@ -25,7 +25,9 @@ def _audit_win(win: Win, row: str) -> Iterator[Fact]:
     kind = KINDS[win.kind]
     yield WINS.finds((win.user_id, win.draw_id, win.award_id, win.amount if kind.pays_credit else 0), row)
     if kind.pays_credit or win.state == WinState.COMPENSATED:
-        yield LEDGER.awaits((win.user_id, "prize", win.draw_id, win.unit, win.amount), row, win.updated_at)
+        yield LEDGER.expects_eventually(
+            (win.user_id, "prize", win.draw_id, win.unit, win.amount), row, win.updated_at
+        )
     if win.state == WinState.COMPENSATED:
         yield COMPENSATIONS.finds((win.draw_id,), row)
         if win.code or win.tracking:

@@ -7,7 +7,7 @@ from windfall.award.delivery.registry import KINDS
 from windfall.award.domain.wins import WinState
 from windfall.award.tables import actions, wins
 from windfall.award.wins.messages import public_win_message
-from windfall.runtime.reports import Figure, Period, RequestRecord, add_up
+from windfall.runtime.reports import Figure, Period, RequestRecord, sum_figures
 from windfall.store import View
 from windfall.telemetry.metrics import WINS_WAITING, Reading
 
@@ -16,14 +16,16 @@ _RPC_NAMES = {"claim": "ClaimWin", "ship": "ShipWin", "retry": "RetryDelivery", 
 
 def figures(view: View, period: Period) -> Iterator[Figure]:
     win = wins.c
-    drawn, labels = period.holds(win.campaign, win.drawn_at), (win.award_id, win.state)
+    drawn, labels = period.includes(win.campaign, win.drawn_at), (win.award_id, win.state)
     # A win that is paid in credit costs its amount. Any other costs its award's `cost`.
-    yield from add_up(view, "wins", wins, drawn, win.amount > 0, amount=win.amount, by=(win.unit, *labels))
-    yield from add_up(
+    yield from sum_figures(
+        view, "wins", wins, drawn, win.amount > 0, amount=win.amount, by=(win.unit, *labels)
+    )
+    yield from sum_figures(
         view, "wins", wins, drawn, win.amount == 0, amount=win.cost, by=(win.cost_unit, *labels)
     )
-    compensated = period.holds(win.campaign, win.updated_at), win.state == WinState.COMPENSATED.value
-    yield from add_up(view, "compensated", wins, *compensated, amount=win.amount, by=[win.unit])
+    compensated = period.includes(win.campaign, win.updated_at), win.state == WinState.COMPENSATED.value
+    yield from sum_figures(view, "compensated", wins, *compensated, amount=win.amount, by=[win.unit])
 
 
 def find_request(view: View, user_id: str, request_id: str) -> Iterator[RequestRecord]:
@@ -36,7 +38,7 @@ def find_request(view: View, user_id: str, request_id: str) -> Iterator[RequestR
 def readings(view: View) -> Iterator[Reading]:
     for kind in KINDS.values():
         yield from kind.readings(view)
-    yield WINS_WAITING.reads(view.count(wins, wins.c.state == WinState.FAILED.value), "failed")
+    yield WINS_WAITING.reading(view.count(wins, wins.c.state == WinState.FAILED.value), "failed")
 
 
 def past_events(view: View) -> Iterator[WinChanged]:

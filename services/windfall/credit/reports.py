@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 
 from windfall.credit.tables import entries, verdicts
-from windfall.runtime.reports import Figure, Period, RequestRecord, add_up
+from windfall.runtime.reports import Figure, Period, RequestRecord, sum_figures
 from windfall.store import View
 from windfall.values import origin_of
 
@@ -15,9 +15,9 @@ def figures(view: View, period: Period) -> Iterator[Figure]:
     ours = sa.func.substr(entry.origin, 1, len(origin_of(""))) == origin_of("")
     # A caller may use the same source kinds as our services do, so its entries are all counted as "caller".
     kind = sa.case((ours, entry.source_kind), else_="caller").label("kind")
-    within = period.holds(entry.campaign, entry.created_at)
+    within = period.includes(entry.campaign, entry.created_at)
     by = entry.unit, kind, entry.operation
-    return add_up(view, "entries", entries, within, amount=sa.func.abs(entry.amount), by=by)
+    return sum_figures(view, "entries", entries, within, amount=sa.func.abs(entry.amount), by=by)
 
 
 def find_request(view: View, user_id: str, request_id: str) -> Iterator[RequestRecord]:

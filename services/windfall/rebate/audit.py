@@ -48,7 +48,7 @@ def audit(view: View) -> Iterator[Fact]:
 
 def _delivery_fact(reward: Reward, row: str) -> Fact:
     if not reward.sku_id:  # pending or not, its event pays it
-        return LEDGER.awaits(
+        return LEDGER.expects_eventually(
             (reward.user_id, "rebate", reward.id, reward.unit, reward.amount), row, reward.created_at
         )
     claims = REBATED_SKUS.expects if reward.state == RewardState.DELIVERED else REBATED_SKUS.allows

@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 
 from windfall.rebate.tables import orders, reversals, rewards, takebacks
-from windfall.runtime.reports import Figure, Period, RequestRecord, add_up
+from windfall.runtime.reports import Figure, Period, RequestRecord, sum_figures
 from windfall.store import View
 
 
 def figures(view: View, period: Period) -> Iterator[Figure]:
     reward, takeback = rewards.c, takebacks.c
-    earned = period.holds(reward.campaign, reward.created_at), reward.unit != ""
-    yield from add_up(view, "rewards", rewards, *earned, amount=reward.amount, by=(reward.unit, reward.state))
-    asked = period.holds(takeback.campaign, takeback.created_at), takeback.unit != ""
-    yield from add_up(view, "shortfall", takebacks, *asked, amount=takeback.shortfall, by=[takeback.unit])
+    earned = period.includes(reward.campaign, reward.created_at), reward.unit != ""
+    yield from sum_figures(
+        view, "rewards", rewards, *earned, amount=reward.amount, by=(reward.unit, reward.state)
+    )
+    asked = period.includes(takeback.campaign, takeback.created_at), takeback.unit != ""
+    yield from sum_figures(
+        view, "shortfall", takebacks, *asked, amount=takeback.shortfall, by=[takeback.unit]
+    )
 
 
 def find_request(view: View, user_id: str, request_id: str) -> Iterator[RequestRecord]:

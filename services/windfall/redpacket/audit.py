@@ -85,7 +85,7 @@ def _packet_facts(packet: Packet) -> Iterator[Fact]:
         yield SUMMARIES.expects((packet.id, "luckiest", *luckiest), row)
     if returned := packet.returned_amount:
         yield FUNDS.finds(key, row, returned)
-        yield LEDGER.awaits(
+        yield LEDGER.expects_eventually(
             (packet.funder_id, "packet_return", packet.public_id, packet.unit, returned),
             row,
             packet.closed_at,
@@ -105,11 +105,11 @@ def _page_facts(page: SharePage, free: FreeShares) -> Iterator[Fact]:
 def _grab_facts(own: list[Grab], unit: str | None, rain_id: str | None, free: FreeShares) -> Iterator[Fact]:
     for grab in own:
         row = row_name(grabs, grab)
-        yield LEDGER.awaits(
+        yield LEDGER.expects_eventually(
             (grab.user_id, "grab", rain_id or grab.packet_id, unit, grab.amount), row, grab.grabbed_at
         )
         if rain_id:
-            yield ONE_PER_RAIN.finds_only((rain_id, grab.user_id), row)
+            yield ONE_PER_RAIN.finds_unique((rain_id, grab.user_id), row)
         if grab.share in free:
             yield ONE_SHARE.broken(row, "has a share that can be won again")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from windfall.redpacket.domain.packet import PacketState
 from windfall.redpacket.tables import grabs, packets, receipts
-from windfall.runtime.reports import Figure, Period, RequestRecord, add_up
+from windfall.runtime.reports import Figure, Period, RequestRecord, sum_figures
 from windfall.store import View
 
 
@@ -14,10 +14,12 @@ def figures(view: View, period: Period) -> Iterator[Figure]:
         own.join(owners, grab.packet_id == packet.id)
         for own, owners in zip(view.parts(grabs), view.parts(packets), strict=True)
     ]
-    won = period.holds(packet.campaign, grab.grabbed_at)
-    yield from add_up(view, "grabbed", joined, won, amount=grab.amount, by=[packet.unit])
-    closed = period.holds(packet.campaign, packet.closed_at), packet.state != PacketState.SOLD_OUT.value
-    yield from add_up(view, "left over", packets, *closed, amount=packet.returned_amount, by=[packet.unit])
+    won = period.includes(packet.campaign, grab.grabbed_at)
+    yield from sum_figures(view, "grabbed", joined, won, amount=grab.amount, by=[packet.unit])
+    closed = period.includes(packet.campaign, packet.closed_at), packet.state != PacketState.SOLD_OUT.value
+    yield from sum_figures(
+        view, "left over", packets, *closed, amount=packet.returned_amount, by=[packet.unit]
+    )
 
 
 def find_request(view: View, user_id: str, request_id: str) -> Iterator[RequestRecord]:

@@ -18,9 +18,9 @@ def without_deduplication(origin: str, kind: str, payout: Any) -> Any:
     )
 
 
-def reply_before_commit(self: Committer, use_case: Any, commands: list[Any], sent: Any) -> Any:
+def reply_before_commit(self: Committer, use_case: Any, commands: list[Any], committed_rows: Any) -> Any:
     if use_case is not grant_credit or commands[0].idempotency_key.origin != "chaos":
-        return real_run(self, use_case, commands, sent)
+        return real_run(self, use_case, commands, committed_rows)
     with self.engine.connect() as connection:  # rolled back
         outcomes = use_case(self.begin(connection), commands)
     threading.Timer(2, real_run, [self, use_case, commands, []]).start()

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from windfall.cli.campaign import spelling
+from windfall.cli.campaign import parsing
 from windfall.errors import InvalidArgument
 from windfall.settings import Settings
 
@@ -22,7 +22,7 @@ class Period(NamedTuple):
 
 def read_period(begins: str, ends: str, timezone: str) -> Period:
     try:
-        zone = spelling.zone(timezone) if timezone else Settings().timezone.key
+        zone = parsing.parse_zone(timezone) if timezone else Settings().timezone.key
     except ValueError as error:
         raise InvalidArgument(field="--timezone", problem=str(error)) from None
     first, last = _moment("--from", begins, zone), _moment("--to", ends, zone)
@@ -35,7 +35,7 @@ def _moment(option: str, text: str, zone: str) -> datetime | None:
     if not text:
         return None
     try:
-        whole_day = option == "--to" and ":" not in spelling.narrow(text)
-        return spelling.instant(spelling.beginning(text) + timedelta(days=whole_day), zone)
+        whole_day = option == "--to" and ":" not in parsing.normalise_text(text)
+        return parsing.to_utc(parsing.parse_begin_time(text) + timedelta(days=whole_day), zone)
     except ValueError as error:
         raise InvalidArgument(field=option, problem=str(error)) from None

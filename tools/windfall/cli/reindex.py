@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 from google.protobuf.message import Message
 
+from windfall import registry
 from windfall.cli import services
 from windfall.cli.options import AsJson, err, out, print_json
 from windfall.query.index import open_index
@@ -47,7 +48,7 @@ async def rebuild(
 
 
 def _past_events(settings: Settings) -> Iterator[Message]:
-    for service in services.load(services.BOOKKEEPERS):
+    for service in services.load(registry.AUDITED):
         with closing(Store(settings, service.schema)) as store:
             migrating.verify(store)
             for shard in store.shards:

@@ -27,7 +27,7 @@ def reshard(
         if data:
             stack.enter_context(services.locked(data))
         stores = [stack.enter_context(closing(Store(settings, each.schema))) for each in services.load()]
-        for step in (resharding.require_unused, resharding.mark):
+        for step in (resharding.require_unused, resharding.start_resharding):
             for store in stores:
                 step(store)
         for store in stores:
@@ -35,7 +35,7 @@ def reshard(
                 moved += rows
                 status.update(f"Moving {store.schema.name}: {moved:,} rows so far")
         for store in stores:
-            resharding.finish(store)
+            resharding.finish_resharding(store)
     if as_json:
         print_json({"databases": databases, "rows_moved": moved})
     else:

@@ -15,7 +15,6 @@ from windfall.settings import CannotStart, Settings
 from windfall.store import Store, migrating
 
 NAMES = registry.NAMES
-BOOKKEEPERS = registry.AUDITED
 
 
 def load(names: Sequence[str] = NAMES) -> list[Service]:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from windfall.cli.campaign import spelling
+from windfall.cli.campaign import parsing
 from windfall.errors import InvalidArgument
 from windfall.settings import Settings
 from windfall.tokens import ROLES, Keys
@@ -17,7 +17,7 @@ def token(
 ) -> None:
     """Print a token, signed with the key that the settings name."""
     try:
-        seconds = spelling.span(ttl).total_seconds()
+        seconds = parsing.parse_duration(ttl).total_seconds()
     except ValueError as error:
         raise InvalidArgument(field="--ttl", problem=str(error)) from None
     print(Keys(Settings()).sign(subject, set(role), seconds))

@@ -7,7 +7,13 @@ pool answers that nothing is left, it takes back what the other holders have not
 Every count only grows, so a message between the pool and a holder can safely be lost, repeated or reordered.
 """
 
-from windfall.allowances.local import Allowance, AllowanceUpdate, LocalAllowance, adjust, allowance_table
+from windfall.allowances.local import (
+    Allowance,
+    AllowanceUpdate,
+    LocalAllowance,
+    allowance_table,
+    update_allowances,
+)
 from windfall.allowances.pool import AllowancePool, PoolTables
 from windfall.allowances.refills import Refiller, RefillRequest
 
@@ -19,6 +25,6 @@ __all__ = [
     "PoolTables",
     "RefillRequest",
     "Refiller",
-    "adjust",
     "allowance_table",
+    "update_allowances",
 ]

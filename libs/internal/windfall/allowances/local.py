@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from windfall.errors import Refusal
-from windfall.store import Key, Schema, Table, Tx
+from windfall.store import Key, Schema, Table, Tx, metric_label
 
 
 class AllowanceUpdate(NamedTuple):
@@ -60,17 +60,17 @@ class LocalAllowance:
         self._exhausted: set[Key] = set()
         tx.lock(table, keys)
 
-    def slice(self, key: Key) -> Allowance:
+    def get(self, key: Key) -> Allowance:
         return self._tx.get(self._table, key) or Allowance(*key)
 
-    def holds(self, key: Key) -> bool:
+    def has_limit(self, key: Key) -> bool:
         """Whether a limit with this key exists."""
         return self._tx.get(self._table, key) is not None
 
     def affords(self, key: Key, amount: int) -> bool:
         """Whether the amount can be spent. Raises AllowanceExhausted if only the pool can tell, and then does
         so for all later calls with that key, so that no request overtakes one that waits for a refill."""
-        allowance = self.slice(key)
+        allowance = self.get(key)
         if key not in self._exhausted:
             if amount <= allowance.left:
                 return True
@@ -80,7 +80,7 @@ class LocalAllowance:
         raise AllowanceExhausted(key, amount)
 
     def spend(self, key: Key, amount: int) -> None:
-        allowance = self.slice(key)
+        allowance = self.get(key)
         assert amount <= allowance.left
         self._tx.put(
             self._table,
@@ -94,8 +94,9 @@ def allowance_table(schema: Schema) -> Table[Allowance]:
     )
 
 
-def adjust(tx: Tx, commands: list[tuple[Table[Allowance], AllowanceUpdate]]) -> list[Allowance]:
+@metric_label("adjust")
+def update_allowances(tx: Tx, commands: list[tuple[Table[Allowance], AllowanceUpdate]]) -> list[Allowance]:
     """The use case that applies the pool's updates to a holder's allowances."""
     [table] = {table for table, _ in commands}
-    tx.claim(table, [Allowance(update.owner, update.unit) for _, update in commands])
+    tx.lock_or_insert(table, [Allowance(update.owner, update.unit) for _, update in commands])
     return [tx.put(table, tx.one(table, update[:2]).apply_update(update)) for _, update in commands]

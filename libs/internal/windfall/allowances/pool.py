@@ -63,11 +63,11 @@ class AllowancePool:
     async def refill(self, key: Key, holder: str, need: int) -> None:
         """Grant the holder as much of `need` as possible, and tell it how much of the limit can be left."""
         await self._sync_holders(key, [holder])
-        if not await self.catalog.write(_hand, (self, key, holder, need), critical=True):
+        if not await self.catalog.write(_grant_allowances, (self, key, holder, need), critical=True):
             await self._sync_holders(
                 key, [other for other in self.holders if other != holder], give_back=True
             )
-            await self.catalog.write(_hand, (self, key, holder, need), critical=True)
+            await self.catalog.write(_grant_allowances, (self, key, holder, need), critical=True)
         await self._sync_holders(key, [holder])
 
     def read_accounts(self, key: Key, view: View) -> tuple[Pool, dict[str, PoolAccount]]:
@@ -110,7 +110,8 @@ def _record_reports(tx: Tx, reports: list[tuple[AllowancePool, Key, str, Allowan
     return [None] * len(reports)
 
 
-def _hand(tx: Tx, requests: list[tuple[AllowancePool, Key, str, int]]) -> list[bool]:
+@metric_label("hand")
+def _grant_allowances(tx: Tx, requests: list[tuple[AllowancePool, Key, str, int]]) -> list[bool]:
     """Grant from what is free. Returns whether each holder now has enough."""
     tx.lock(requests[0][0].pools.table, [key for _, key, _, _ in requests])
     enough = []

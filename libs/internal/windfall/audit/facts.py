@@ -36,7 +36,7 @@ class Check(NamedTuple):
     def expects(self, key: tuple[Any, ...], row: str, amount: int = 1) -> Fact:
         return Fact(self, key, row, at_least=amount, at_most=amount)
 
-    def awaits(self, key: tuple[Any, ...], row: str, since: Micros | None) -> Fact:
+    def expects_eventually(self, key: tuple[Any, ...], row: str, since: Micros | None) -> Fact:
         """Expect one effect of an event, which may still be in flight."""
         return Fact(self, key, row, at_least=1, at_most=1, awaited=1, since=since)
 
@@ -47,7 +47,7 @@ class Check(NamedTuple):
     def finds(self, key: tuple[Any, ...], row: str, amount: int = 1) -> Fact:
         return Fact(self, key, row, found=amount)
 
-    def finds_only(self, key: tuple[Any, ...], row: str) -> Fact:
+    def finds_unique(self, key: tuple[Any, ...], row: str) -> Fact:
         """A row that must be the only one with its key."""
         return Fact(self, key, row, found=1, once=1)
 

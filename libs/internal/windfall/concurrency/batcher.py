@@ -112,7 +112,7 @@ class Batcher(Generic[T, R]):
         items = [item for job in jobs for item in job.items]
         outcomes: Sequence[Outcome[R]]
         try:
-            with traces.joint(
+            with traces.batch_span(
                 self._name, [job.span for job in jobs if job.span], {"windfall.batch_size": len(items)}
             ):
                 outcomes = await self._work(items)

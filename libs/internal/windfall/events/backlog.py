@@ -43,7 +43,7 @@ class Backlog:
                 _until(deadline, partial(_sent, database, now)) for database in databases
             ):
                 return False
-        if self._admin is None:  # embedded: a parcel leaves the outbox only once it has been applied
+        if self._admin is None:  # embedded: a row leaves the outbox only once it has been applied
             return True
         try:
             ends, awaited = self._ends(self._admin), self._topics.keys() & (consumers or self._topics)

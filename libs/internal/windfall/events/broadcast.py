@@ -47,7 +47,7 @@ class Listener(Generic[A]):
                     log.exception("%s passes over event %s", self.name, matching[0].id)
 
 
-class Tail:
+class BroadcastReader:
     """Feeds a listener from every partition, starting at its own creation. It joins no consumer group."""
 
     def __init__(self, settings: Settings, listener: Listener[Any]) -> None:

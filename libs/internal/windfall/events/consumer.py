@@ -62,8 +62,8 @@ class Consumer(Generic[A]):
             if matching := [envelope for envelope in wanted if envelope.type == kind]:
                 user = next((each.key for each in matching if each.traceparent), "")
                 tags: dict[str, str | int] = {"windfall.user_id": user, "windfall.batch_size": len(matching)}
-                causes = traces.causes(each.traceparent for each in matching)
-                with traces.joint(f"{self.name} process {kind}", causes, tags, SpanKind.CONSUMER):
+                causes = traces.remote_spans(each.traceparent for each in matching)
+                with traces.batch_span(f"{self.name} process {kind}", causes, tags, SpanKind.CONSUMER):
                     await self._isolate_faults(matching)
 
     async def _isolate_faults(self, envelopes: list[Envelope], attempts: int = MAX_ATTEMPTS_ALONE) -> None:

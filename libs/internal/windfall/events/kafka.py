@@ -149,7 +149,7 @@ class Reader:
         for place in self._kafka.assignment():
             _, end = self._kafka.get_watermark_offsets(place, cached=True)
             behind += max(end - self._next.get((place.topic, place.partition), end), 0)
-        return CONSUMER_LAG.reads(behind, self._consumer.name)
+        return CONSUMER_LAG.reading(behind, self._consumer.name)
 
     async def close(self) -> None:
         await asyncio.get_running_loop().run_in_executor(self._thread, self._kafka.close)

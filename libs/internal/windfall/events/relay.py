@@ -20,24 +20,24 @@ from windfall.values import system_clock
 
 Publish: TypeAlias = Callable[[list[Envelope]], Awaitable[None]]
 
-PARCELS_PER_SEND = 20
-PARCELS_IN_MEMORY = 200
-# After a send, more parcels gather. No caller waits on this, and every consumer gets larger batches.
+ROWS_PER_SEND = 20
+MAX_ROWS_IN_MEMORY = 200
+# After a send, more rows gather. No caller waits on this, and every consumer gets larger batches.
 GATHER_SECONDS = 0.1
 
 
 class Relay:
-    """This process's own parcels come straight from their commit, so the usual path reads nothing. A sweep
+    """This process's own rows come straight from their commit, so the usual path reads nothing. A sweep
     finds the rest: those that a crash left, or that didn't fit in memory."""
 
     def __init__(self, database: Database, publish: Publish, sweep_seconds: float) -> None:
         self._database = database
         self._publish = publish
         self._sweep_seconds = sweep_seconds
-        self._fresh: deque[OutboxRow] = deque(maxlen=PARCELS_IN_MEMORY)
+        self._fresh: deque[OutboxRow] = deque(maxlen=MAX_ROWS_IN_MEMORY)
         self._woken = asyncio.Event()
         self._next_sweep = 0.0
-        database.on_parcels = self._take_fresh
+        database.on_outbox_rows = self._take_fresh
 
     async def run_once(self) -> bool:
         if not self._fresh and self._next_sweep > time.monotonic():
@@ -50,21 +50,21 @@ class Relay:
             self._next_sweep = 0 if overdue else time.monotonic() + self._sweep_seconds
             await self._send(overdue)
         await self.send_fresh()
-        if len(self._fresh) < PARCELS_PER_SEND and self._next_sweep:
+        if len(self._fresh) < ROWS_PER_SEND and self._next_sweep:
             await asyncio.sleep(GATHER_SECONDS)
         return True
 
     async def send_fresh(self) -> None:
-        await self._send([self._fresh.popleft() for _ in range(min(len(self._fresh), PARCELS_PER_SEND))])
+        await self._send([self._fresh.popleft() for _ in range(min(len(self._fresh), ROWS_PER_SEND))])
 
-    def _take_fresh(self, parcels: list[OutboxRow]) -> None:
-        self._fresh += parcels
+    def _take_fresh(self, rows: list[OutboxRow]) -> None:
+        self._fresh += rows
         self._woken.set()
 
     async def _sweep(self) -> list[OutboxRow]:
         due = outbox.c.due_at <= system_clock()
         rows = await self._database.read(
-            lambda view: view.select(outbox, due, order_by=[outbox.c.due_at], limit=PARCELS_PER_SEND)
+            lambda view: view.select(outbox, due, order_by=[outbox.c.due_at], limit=ROWS_PER_SEND)
         )
         leased = await self._database.write_all(_lease, [row.id for row in rows], critical=True)
         return [row for row in map(unwrap, leased) if row]
@@ -72,8 +72,8 @@ class Relay:
     async def _send(self, rows: list[OutboxRow]) -> None:
         if rows:
             envelopes = [envelope for row in rows for envelope in Parcel.FromString(row.parcel).envelopes]
-            causes, name = traces.causes(each.traceparent for each in envelopes), self._database.name
-            with traces.joint(
+            causes, name = traces.remote_spans(each.traceparent for each in envelopes), self._database.name
+            with traces.batch_span(
                 f"{name} outbox", causes, {"windfall.batch_size": len(envelopes)}, SpanKind.PRODUCER
             ):
                 await retry_transient(f"sending the events of {name}", lambda: self._publish(envelopes))

@@ -20,7 +20,7 @@ async def run_batch(
 ) -> list[Outcome[T]]:
     """One outcome for each of a Batch call's `requests`. A malformed one fails alone."""
     parsed: list[Outcome[C]] = []
-    for fields in Fields(request).each("requests", least=1, most=MAX_BATCH):
+    for fields in Fields(request).each("requests", min_items=1, max_items=MAX_BATCH):
         try:
             parsed.append(parse(fields))
         except Refusal as refusal:
@@ -29,7 +29,7 @@ async def run_batch(
     return [command if isinstance(command, WindfallError) else next(outcomes) for command in parsed]
 
 
-def result_of(kind: Callable[..., M], respond: Callable[[T], Message], outcome: Outcome[T]) -> M:
+def batch_result_message(kind: Callable[..., M], respond: Callable[[T], Message], outcome: Outcome[T]) -> M:
     """Make one of a Batch response's `results`."""
     if isinstance(outcome, WindfallError):
         return kind(error=to_error_message(outcome))

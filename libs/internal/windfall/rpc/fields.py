@@ -62,8 +62,8 @@ class Fields:
         self.text(company, MAX_ID_LENGTH - 1)
         return company_account(self.id(company))
 
-    def ids(self, name: str, *, most: int, least: int = 0) -> list[str]:
-        values: list[str] = list(self._repeated(name, least, most))
+    def ids(self, name: str, *, max_items: int, min_items: int = 0) -> list[str]:
+        values: list[str] = list(self._repeated(name, min_items, max_items))
         for index, value in enumerate(values):
             if problem := id_problem(value):
                 raise self.invalid(f"{name}[{index}]", problem)
@@ -83,8 +83,8 @@ class Fields:
             raise self.invalid(name, f"must be from {minimum:,} to {maximum:,}, not {value:,}")
         return value
 
-    def numbers(self, name: str, minimum: int, maximum: int, *, items: int) -> list[int]:
-        values: list[int] = list(self._repeated(name, 0, items))
+    def numbers(self, name: str, minimum: int, maximum: int, *, max_items: int) -> list[int]:
+        values: list[int] = list(self._repeated(name, 0, max_items))
         for index, value in enumerate(values):
             if not minimum <= value <= maximum:
                 raise self.invalid(
@@ -138,11 +138,11 @@ class Fields:
             raise self.invalid(name, "is required")
         return Fields(getattr(self.message, name), f"{self._path}{name}.")
 
-    def each(self, name: str, *, most: int, least: int = 0) -> list["Fields"]:
-        items = self._repeated(name, least, most)
+    def each(self, name: str, *, max_items: int, min_items: int = 0) -> list["Fields"]:
+        items = self._repeated(name, min_items, max_items)
         return [Fields(item, f"{self._path}{name}[{index}].") for index, item in enumerate(items)]
 
-    def display(self) -> None:
+    def check_display_fields(self) -> None:
         """Check whichever of title, description, image and metadata the message has."""
         present = self.message.DESCRIPTOR.fields_by_name
         limits = {"title": MAX_NOTE_LENGTH, "description": MAX_DESCRIPTION_LENGTH, "image": 2048}

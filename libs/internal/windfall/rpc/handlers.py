@@ -24,7 +24,7 @@ from windfall.wire import to_status
 
 log = logging.getLogger(__name__)
 
-Function: TypeAlias = Callable[..., Awaitable[Any]]
+RpcFunction: TypeAlias = Callable[..., Awaitable[Any]]
 """Takes the call and its request, and returns the response. A streaming RPC's also takes a Send."""
 
 DEFAULT_DEADLINE_SECONDS = 30  # for callers that set none
@@ -39,7 +39,7 @@ class Handler:
         method: MethodDescriptor,
         limiter: ConcurrencyLimiter,
         authenticator: Authenticator,
-        function: Function,
+        function: RpcFunction,
     ) -> None:
         self._method, self._limiter, self._authenticator, self._function = (
             method,

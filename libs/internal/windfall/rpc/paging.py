@@ -47,7 +47,7 @@ class Page:
         encoded = json.dumps([digest(self._query, *after), *after], separators=(",", ":"))
         return base64.urlsafe_b64encode(encoded.encode()).decode()
 
-    def cut(self, items: Sequence[T]) -> tuple[Sequence[T], str]:
+    def paginate(self, items: Sequence[T]) -> tuple[Sequence[T], str]:
         """Page through a short list that is in memory. Returns this page's items and the next token."""
         [start] = self.after(int) or [0]
         end = start + self.size
@@ -72,7 +72,7 @@ class Page:
             return [getattr(row, field) for field in order]
 
         def select(after: list[Any], view: View) -> list[R]:
-            past = [beyond(columns, after, descending=newest_first)] if after else []
+            past = [after_position(columns, after, descending=newest_first)] if after else []
             return view.select(table, *where, *past, slot=slot, order_by=order_by, limit=self.size + 1)
 
         databases = [source] if isinstance(source, Database) else source
@@ -95,12 +95,14 @@ def _kind_of(value: object) -> type | None:
     return int if type(value) is int and 0 <= value <= MAX_INT64 else None
 
 
-def beyond(columns: Sequence[Any], after: Sequence[Any], *, descending: bool) -> sa.ColumnElement[bool]:
+def after_position(
+    columns: Sequence[Any], after: Sequence[Any], *, descending: bool
+) -> sa.ColumnElement[bool]:
     """The condition for rows after a position. It compares column by column, because MySQL uses no index to
     compare tuples."""
     past: sa.ColumnElement[bool] = columns[0] < after[0] if descending else columns[0] > after[0]
     if len(columns) == 1:
         return past
     return sa.or_(
-        past, sa.and_(columns[0] == after[0], beyond(columns[1:], after[1:], descending=descending))
+        past, sa.and_(columns[0] == after[0], after_position(columns[1:], after[1:], descending=descending))
     )

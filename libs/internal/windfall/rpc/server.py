@@ -11,7 +11,7 @@ from grpc_reflection.v1alpha import reflection
 from windfall.concurrency import wait_for_background_tasks
 from windfall.rpc.access import Authenticator
 from windfall.rpc.concurrency_limiter import ConcurrencyLimiter
-from windfall.rpc.handlers import Function, Handler
+from windfall.rpc.handlers import Handler, RpcFunction
 from windfall.settings import CannotStart, Settings
 from windfall.tokens import Keys
 
@@ -43,7 +43,9 @@ class Server:
             self._servers.append(grpc.aio.server(options=_OPTIONS))
             _listen(self._servers[-1], settings.probe_listen, None)
 
-    def mount(self, service: ServiceDescriptor, function_for: Callable[[MethodDescriptor], Function]) -> None:
+    def mount(
+        self, service: ServiceDescriptor, function_for: Callable[[MethodDescriptor], RpcFunction]
+    ) -> None:
         self._names.append(service.full_name)
         handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {}
         for method in service.methods:

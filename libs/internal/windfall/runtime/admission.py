@@ -30,7 +30,7 @@ return {count, redis.call('PTTL', KEYS[1])}
 """
 
 
-async def admitted(
+async def run_admitted(
     app: App,
     action: str,
     commands: list[C],

@@ -63,7 +63,7 @@ class Auditor:
     def audit(self, wait_seconds: float, stuck_seconds: float = STUCK_SECONDS) -> AuditReport:
         overdue = self._clock() - int(stuck_seconds * SECOND)
         with closing(FactTotals()) as totals:
-            self._count(totals)
+            self._collect_facts(totals)
             report = AuditReport(totals.counts(), [])
             for each in totals.mismatches():
                 if not each.check.spans_databases:
@@ -79,7 +79,7 @@ class Auditor:
             # Do this before the second pass, or a dead letter that is replayed meanwhile would look lost.
             blocked = self._report_dead_letters(report)
             if to_recheck:
-                self._count(totals)
+                self._collect_facts(totals)
             for each in totals.mismatches():
                 if each.may_be_in_flight and (each.check.name, each.key) in blocked:
                     continue
@@ -97,7 +97,7 @@ class Auditor:
         for store in self.stores.values():
             store.close()
 
-    def _count(self, totals: FactTotals) -> None:
+    def _collect_facts(self, totals: FactTotals) -> None:
         for service in self._services:
             for database in self.stores[service.name].databases:
                 with database.snapshot() as view:

@@ -47,14 +47,14 @@ async def read_process(readings: Callable[[], Iterable[metrics.Reading]]) -> boo
 
 
 def _readings(service: Service, database: Database, now: Micros, view: View) -> Iterator[metrics.Reading]:
-    yield metrics.OUTBOX_AGE.reads(_age(view, outbox, system_clock()), service.name, database.position)
-    yield metrics.DEAD_LETTERS.reads(
+    yield metrics.OUTBOX_AGE.reading(_age(view, outbox, system_clock()), service.name, database.position)
+    yield metrics.DEAD_LETTERS.reading(
         view.count(dead_letters, dead_letters.c.state == "waiting"), service.name
     )
     for table in service.schema.tables:
         if "tried_at" in table.fields:
             age = _age(view, table, now, table.c.tried_at.is_not(None))
-            yield metrics.UNFINISHED_AGE.reads(age, service.name, table.name)
+            yield metrics.UNFINISHED_AGE.reading(age, service.name, table.name)
     yield from service.readings(view)
 
 

@@ -18,14 +18,14 @@ from windfall.client import AsyncClient, Tls
 from windfall.concurrency import wait_for_background_tasks
 from windfall.errors import Transient
 from windfall.events import Consumer, kafka
-from windfall.events.broadcast import Listener, Tail
+from windfall.events.broadcast import BroadcastReader, Listener
 from windfall.events.relay import Publish, Relay
 from windfall.gates import Gates
-from windfall.rpc.handlers import Function
+from windfall.rpc.handlers import RpcFunction
 from windfall.rpc.server import Server
 from windfall.runtime import monitoring
-from windfall.runtime.admin.dead_letters import DeadLetters
-from windfall.runtime.admin.reports import ADMIN_API, Records, Running
+from windfall.runtime.admin.dead_letters import DeadLetterAdmin
+from windfall.runtime.admin.reports import ADMIN_API, ReportAdmin, RunningServices
 from windfall.runtime.admin.toggles import ToggleAdmin
 from windfall.runtime.service import App, Service
 from windfall.settings import Settings
@@ -103,8 +103,8 @@ class Node:
         await self.toggle_admin.start(next(iter(self.apps.values())).store.catalog)
         self._cleanup.push_async_callback(self.toggle_admin.close)
         self._rounds.append(self.toggle_admin.save)
-        running = Running({service.name: service for service in self._services}, self.apps)
-        handlers = Records(running), DeadLetters(running, self.consumers), self.toggle_admin
+        running = RunningServices({service.name: service for service in self._services}, self.apps)
+        handlers = ReportAdmin(running), DeadLetterAdmin(running, self.consumers), self.toggle_admin
         self._server.mount(ADMIN_API, partial(_function_for, handlers))
         if self.settings.metrics_listen:
             self._cleanup.enter_context(monitoring.serving_metrics(self.settings.metrics_listen))
@@ -115,9 +115,9 @@ class Node:
                 ]
 
     def _readings(self) -> Iterator[metrics.Reading]:
-        yield metrics.TOGGLES_IGNORED.reads(len(self.toggle_admin.toggles.ignored))
+        yield metrics.TOGGLES_IGNORED.reading(len(self.toggle_admin.toggles.ignored))
         if self.toggle_admin.source:
-            yield metrics.ZOOKEEPER_CONNECTED.reads(self.toggle_admin.source.connected)
+            yield metrics.ZOOKEEPER_CONNECTED.reading(self.toggle_admin.source.connected)
         yield from (reader.lag() for reader in self._readers)
 
     def _mount(self, service: Service, gates: Gates) -> None:
@@ -166,9 +166,9 @@ class Node:
     def _listen(self, listener: Listener[App]) -> None:
         self.listeners.append(listener)
         if not self.settings.data:
-            tail = Tail(self.settings, listener)
-            self._cleanup.push_async_callback(tail.close)
-            self._rounds.append(tail.run_once)
+            reader = BroadcastReader(self.settings, listener)
+            self._cleanup.push_async_callback(reader.close)
+            self._rounds.append(reader.run_once)
 
     async def _deliver_directly(self, envelopes: list[Envelope]) -> None:
         for listener in self.listeners:
@@ -210,10 +210,10 @@ class Node:
                 await asyncio.gather(*(relay.send_fresh() for relay in self._relays))
 
 
-def _function_for(owners: Sequence[object], rpc: MethodDescriptor) -> Function:
+def _function_for(owners: Sequence[object], rpc: MethodDescriptor) -> RpcFunction:
     """The one function that is named after the RPC. A name that a module only imports does not count."""
     name = to_snake(rpc.name)
-    found: list[Function] = [
+    found: list[RpcFunction] = [
         function
         for owner in owners
         if (function := getattr(owner, name, None)) and getmodule(function) is getmodule(owner)

@@ -16,7 +16,9 @@ class Period(NamedTuple):
     begins: Micros
     ends: Micros
 
-    def holds(self, campaign: sa.ColumnElement[Any], moment: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
+    def includes(
+        self, campaign: sa.ColumnElement[Any], moment: sa.ColumnElement[Any]
+    ) -> sa.ColumnElement[bool]:
         return (campaign == self.campaign) & (moment >= self.begins) & (moment < self.ends)
 
 
@@ -40,7 +42,7 @@ class RequestRecord(NamedTuple):
     moment: Micros | None
 
 
-def add_up(
+def sum_figures(
     view: View,
     name: str,
     source: Table[Any] | Sequence[sa.FromClause],

@@ -20,13 +20,13 @@ class Definition(NamedTuple):
     body: bytes
 
 
-class Put(NamedTuple, Generic[M]):
+class PutDefinitionCommand(NamedTuple, Generic[M]):
     message: M
     etag: str
     validate_only: bool
 
 
-class Stored(NamedTuple, Generic[M]):
+class StoredDefinition(NamedTuple, Generic[M]):
     """A stored definition. Readers share `message`, so copy it before you change it."""
 
     message: M
@@ -42,21 +42,21 @@ class Catalog(Generic[M]):
         self.table = schema.catalog(name, Definition, key=("id",))
         self._parse = lru_cache(maxsize=1024)(message.FromString)
 
-    def read(self, row: Definition) -> Stored[M]:
-        return Stored(self._parse(row.body), row.etag)
+    def read(self, row: Definition) -> StoredDefinition[M]:
+        return StoredDefinition(self._parse(row.body), row.etag)
 
-    async def get(self, store: Store, id: str) -> Stored[M]:
+    async def get(self, store: Store, id: str) -> StoredDefinition[M]:
         """Read the committed definition, with no cache, so that every replica sees a change at once."""
         row = await store.catalog.get(self.table, (id,))
         if row is None:
             raise NotFound(kind=self.kind, id=id)
         return self.read(row)
 
-    def put_all(self, tx: Tx, puts: list[Put[M]]) -> list[Any]:
+    def put_all(self, tx: Tx, puts: list[PutDefinitionCommand[M]]) -> list[Any]:
         """The whole use case, for a definition that needs no other rows."""
         return tx.each(puts, self.put)
 
-    def put(self, tx: Tx, put: Put[M]) -> Stored[M]:
+    def put(self, tx: Tx, put: PutDefinitionCommand[M]) -> StoredDefinition[M]:
         message: Any = put.message
         message.DiscardUnknownFields()
         key = (message.id,)
@@ -73,4 +73,4 @@ class Catalog(Generic[M]):
         row = Definition(message.id, message.campaign, hashlib.sha256(body).hexdigest()[:16], body)
         if not put.validate_only:
             (tx.put if before else tx.add)(self.table, row)
-        return Stored(message, row.etag, pb.CHANGE_UPDATED if before else pb.CHANGE_CREATED)
+        return StoredDefinition(message, row.etag, pb.CHANGE_UPDATED if before else pb.CHANGE_CREATED)

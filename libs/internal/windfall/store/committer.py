@@ -10,7 +10,7 @@ from sqlalchemy.exc import DBAPIError
 
 from windfall.errors import Internal, Outcome, Unavailable, WindfallError
 from windfall.store import engines
-from windfall.store.outbox import pack
+from windfall.store.outbox import write_events
 from windfall.store.schema import OutboxRow
 from windfall.store.transaction import Tx
 from windfall.store.use_case import UseCase
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 C = TypeVar("C")
 T = TypeVar("T")
 
-ATTEMPTS = 4
+MAX_ATTEMPTS = 4
 
 
 @dataclass
@@ -60,7 +60,7 @@ class Committer:
                 tx = self.begin(connection)
                 outcomes = use_case(tx, commands)
                 assert len(outcomes) == len(commands)
-                outbox_rows = pack(tx, self.service)
+                outbox_rows = write_events(tx, self.service)
                 tx.flush()
                 committing = True
         except DBAPIError as error:
@@ -68,7 +68,7 @@ class Committer:
             # Count attempts for each type of error, so that lock waits don't use up a duplicate key's.
             attempt = failures.count(type(error)) + 1
             # After a lost COMMIT the outcome is unknown. Only the caller's own retry can safely find out.
-            if not committing and attempt < ATTEMPTS and (stale or engines.is_contention(error)):
+            if not committing and attempt < MAX_ATTEMPTS and (stale or engines.is_contention(error)):
                 return self._commit(use_case, commands, committed_rows, [*failures, type(error)])
             if not engines.is_outage(error):
                 raise

@@ -45,7 +45,7 @@ class Database:
         self.name = f"{service}_{self.position}"
         self.is_catalog = shard is None
         self.topology = topology = settings.topology
-        self.on_parcels: Callable[[list[OutboxRow]], None] = lambda outbox_rows: None
+        self.on_outbox_rows: Callable[[list[OutboxRow]], None] = lambda outbox_rows: None
         self._settings = settings
         self._committer = Committer(
             service,
@@ -143,7 +143,7 @@ class Database:
             self._write_thread, copy_context().run, run
         )
         if outbox_rows:
-            self.on_parcels(outbox_rows)
+            self.on_outbox_rows(outbox_rows)
         return outcomes
 
     def read_blocking(self, query: Callable[[View], T], *, retry: bool = True) -> T:

@@ -11,7 +11,7 @@ EVENTS_PER_ROW = 500
 LEASE = 3 * SECOND
 
 
-def pack(tx: Tx, source: str) -> list[OutboxRow]:
+def write_events(tx: Tx, source: str) -> list[OutboxRow]:
     rows, traceparent = [], traces.traceparent()
     for start in range(0, len(tx.events), EVENTS_PER_ROW):
         parcel, row_id = Parcel(), tx.new_id()

@@ -35,7 +35,7 @@ def require_unused(store: Store) -> None:
                     raise CannotStart(f"{database.url.database} is in use: stop every service first")
 
 
-def mark(store: Store) -> None:
+def start_resharding(store: Store) -> None:
     """Record the store's topology as the goal. The service then refuses to start until the move is done."""
     found, wanted = migrating.stored_layout(store.catalog, store.schema), store.topology
     if found.tables != wanted.tables:
@@ -47,7 +47,7 @@ def mark(store: Store) -> None:
     if found.databases < wanted.databases:
         for database in store.shards[: found.databases]:  # check that the settings point at them
             migrating.stored_layout(database, store.schema)
-        store.catalog.write_blocking(_put, [(layouts, found._replace(growing_to=wanted.databases))])
+        store.catalog.write_blocking(_put_rows, [(layouts, found._replace(growing_to=wanted.databases))])
 
 
 def reshard(store: Store) -> Iterator[int]:
@@ -60,16 +60,16 @@ def reshard(store: Store) -> Iterator[int]:
         migrating.migrate_database(database, store.schema)
         for table, inherit in store.schema.inherited_rows.items():
             with old[0].snapshot() as view:
-                database.write_blocking(_put, [(table, inherit(row)) for row in view.scan(table)])
+                database.write_blocking(_put_rows, [(table, inherit(row)) for row in view.scan(table)])
     for source in old:
         for table in (table for table in store.schema.tables if table.place.slotted):
             yield from _move(store, source, table)
 
 
-def finish(store: Store) -> None:
+def finish_resharding(store: Store) -> None:
     """Lets the service start again. Call it once every service's rows have moved."""
     for database in (*store.shards, store.catalog):  # the catalog is last: its layout marks the move as done
-        database.write_blocking(_put, [(layouts, migrating.layout_of(database))])
+        database.write_blocking(_put_rows, [(layouts, migrating.layout_of(database))])
 
 
 def _move(store: Store, source: Database, table: Table[Any]) -> Iterator[int]:
@@ -80,7 +80,7 @@ def _move(store: Store, source: Database, table: Table[Any]) -> Iterator[int]:
             for row in chunk:
                 by_target[store.at(table.route(table.key_of(row)))].append((table, row))
             for target, rows in by_target.items():
-                target.write_blocking(_put, rows)
+                target.write_blocking(_put_rows, rows)
                 _verify(target, table, [row for _, row in rows])
                 if not all(source.write_blocking(_delete_unchanged, rows)):
                     raise CannotStart(
@@ -99,7 +99,8 @@ def _verify(target: Database, table: Table[Any], rows: list[Any]) -> None:
             )
 
 
-def _put(tx: Tx, rows: Rows) -> list[Any]:
+@metric_label("put")
+def _put_rows(tx: Tx, rows: Rows) -> list[Any]:
     return [tx.put(table, row) for table, row in rows]
 
 

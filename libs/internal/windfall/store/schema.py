@@ -89,4 +89,4 @@ outbox = base.everywhere("outbox", OutboxRow, key=("id",), indexes=[("due_at",)]
 dead_letters = base.catalog(
     "dead_letters", DeadLetter, key=("id",), text=("error", "reason"), indexes=[("state", "created_at")]
 )
-memos = base.catalog("memos", SavedValue, key=("name",), text=("text",))
+saved_values = base.catalog("memos", SavedValue, key=("name",), text=("text",))

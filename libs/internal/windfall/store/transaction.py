@@ -49,7 +49,7 @@ class Tx(View):
         if not shared:
             self._locked[table] |= wanted
 
-    def claim(self, table: Table[R], defaults: Iterable[R]) -> None:
+    def lock_or_insert(self, table: Table[R], defaults: Iterable[R]) -> None:
         """Lock and load rows, first inserting the given default for each one that is missing."""
         changed = self._writes[table]
         rows = {key: default for default in defaults if (key := table.key_of(default)) not in changed}

@@ -45,7 +45,7 @@ class Gauge(NamedTuple):
     labels: tuple[str, ...] = ()
     combine: Callable[[Iterable[float]], float] = sum
 
-    def reads(self, value: float, *labels: str) -> Reading:
+    def reading(self, value: float, *labels: str) -> Reading:
         return Reading(self, labels, value)
 
 
@@ -68,7 +68,7 @@ def stock_levels(kind: str, stocks: Iterable[tuple[str, str, int, int]]) -> Iter
     """Readings for the stocks nearest to running out. Each stock is (owner, id, left, total)."""
     lowest = sorted(stocks, key=lambda each: (not each[2], each[2] / max(each[3], 1)))[:MAX_STOCKS_SHOWN]
     for owner, id, left, total in lowest:
-        yield from (STOCK_LEFT.reads(left, kind, owner, id), STOCK_LIMIT.reads(total, kind, owner, id))
+        yield from (STOCK_LEFT.reading(left, kind, owner, id), STOCK_LIMIT.reading(total, kind, owner, id))
 
 
 class GaugeCollector(Collector):

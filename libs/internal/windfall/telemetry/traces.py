@@ -47,7 +47,7 @@ def span(
 
 
 @contextmanager
-def joint(
+def batch_span(
     name: str, waiting: Sequence[Span], tags: Mapping[str, str | int], kind: SpanKind = SpanKind.INTERNAL
 ) -> Iterator[None]:
     """A span for work that is done once for several traces. It continues the first and links the rest."""
@@ -62,7 +62,7 @@ def joint(
         yield
 
 
-def causes(headers: Iterable[str]) -> list[Span]:
+def remote_spans(headers: Iterable[str]) -> list[Span]:
     """The remote spans that these `traceparent` headers name."""
     spans = map(remote, filter(None, dict.fromkeys(headers))) if is_on() else ()
     return [each for each in spans if isinstance(each, NonRecordingSpan) and each.get_span_context().is_valid]

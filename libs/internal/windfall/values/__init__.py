@@ -9,8 +9,6 @@ from random import Random
 from typing import TypeAlias
 from zoneinfo import available_timezones
 
-from windfall import registry
-
 MAX_AMOUNT = 10**15
 MAX_INT64 = 2**63 - 1
 MAX_ID_LENGTH = 128
@@ -19,7 +17,6 @@ MAX_DESCRIPTION_LENGTH = 2048
 MAX_METADATA_ENTRIES = 32
 MAX_BATCH = 1000
 DEFAULT_UNIT = "points"
-CONSUMERS = registry.CONSUMERS
 
 Micros: TypeAlias = int
 """A moment, in microseconds since 1970 in UTC, or a span of time. No driver can round or shift it."""

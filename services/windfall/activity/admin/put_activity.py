@@ -8,7 +8,7 @@ from windfall.errors import InvalidArgument, Outcome, OwnedByAnotherCampaign
 from windfall.rpc import Fields
 from windfall.settings import Settings
 from windfall.store import Tx, metric_label
-from windfall.store.catalog import Put, Stored
+from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
 from windfall.values import MAX_AMOUNT
 
 MAX_SKUS = 100
@@ -23,7 +23,7 @@ def normalise_activity(given: Fields, settings: Settings) -> pb.Activity:
     given.id("id")
     given.optional_id("campaign")
     given.id("strategy_id")
-    given.display()
+    given.check_display_fields()
     activity.state = given.choice("state", _STATES)
     activity.timezone = given.zone("timezone", settings.timezone.key)
     begins, ends = given.time("begin_time"), given.time("end_time")
@@ -32,10 +32,10 @@ def normalise_activity(given: Fields, settings: Settings) -> pb.Activity:
     given.number("daily_limit", int(given.has("daily_limit")), MAX_DRAWS_PER_SKU)
     given.number("free_per_day", 0, MAX_DRAWS_PER_SKU)
     given.number("draw_cap", 0, MAX_AMOUNT)
-    activity.channels[:] = sorted(set(given.ids("channels", most=MAX_CHANNELS)))
+    activity.channels[:] = sorted(set(given.ids("channels", max_items=MAX_CHANNELS)))
 
     seen = set()
-    for sku in given.each("skus", most=MAX_SKUS):
+    for sku in given.each("skus", max_items=MAX_SKUS):
         if sku.id("id") in seen:
             raise sku.invalid("id", "is the id of an earlier SKU")
         seen.add(sku.message.id)
@@ -45,7 +45,7 @@ def normalise_activity(given: Fields, settings: Settings) -> pb.Activity:
 
 def _normalise_sku(given: Fields, settings: Settings) -> None:
     sku: pb.Sku = given.message
-    given.display()
+    given.check_display_fields()
     draws = given.number("draws", 1, MAX_DRAWS_PER_SKU)
     for cap in ("per_day", "per_month"):
         if not sku.today_only:
@@ -59,13 +59,15 @@ def _normalise_sku(given: Fields, settings: Settings) -> None:
 
 
 @metric_label("put")
-def put_activities(tx: Tx, commands: list[Put[pb.Activity]]) -> list[Outcome[Stored[pb.Activity]]]:
+def put_activities(
+    tx: Tx, commands: list[PutDefinitionCommand[pb.Activity]]
+) -> list[Outcome[StoredDefinition[pb.Activity]]]:
     tx.lock(activities.table, [(each.message.id,) for each in commands])
     tx.lock(stock, [(sku.id,) for each in commands for sku in each.message.skus])
     return tx.each(commands, _put_activity)
 
 
-def _put_activity(tx: Tx, command: Put[pb.Activity]) -> Stored[pb.Activity]:
+def _put_activity(tx: Tx, command: PutDefinitionCommand[pb.Activity]) -> StoredDefinition[pb.Activity]:
     stored = activities.put(tx, command)
     with tx.dry_run(discard=command.validate_only):
         for index, sku in enumerate(command.message.skus):

@@ -13,14 +13,14 @@ from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.concurrency import shielded
 from windfall.rpc import Call, Fields, Page, timestamp
 from windfall.runtime import App
-from windfall.store.catalog import Definition, Put
+from windfall.store.catalog import Definition, PutDefinitionCommand
 from windfall.values import MAX_INT64
 
 
 async def put_activity(app: App, call: Call, request: pb.PutActivityRequest) -> pb.PutActivityResponse:
     given = Fields(request)
     activity = normalise_activity(given.nested("activity"), app.settings)
-    command = Put(activity, given.optional_id("etag"), request.validate_only)
+    command = PutDefinitionCommand(activity, given.optional_id("etag"), request.validate_only)
     if not request.validate_only:
         await app.peers.strategy.get_current_version(strategy_id=activity.strategy_id)
     activity, etag, change = await app.store.catalog.write(put_activities, command)

@@ -46,5 +46,5 @@ async def drain_version(app: App, strategy_id: str, version: int) -> int:
 
 @metric_label("raise")
 def _raise_fences(tx: Tx, batch: list[Fence]) -> list[Fence]:
-    tx.claim(fences, [Fence(each.strategy_id) for each in batch])
+    tx.lock_or_insert(fences, [Fence(each.strategy_id) for each in batch])
     return [tx.put(fences, max(each, tx.one(fences, (each.strategy_id,)))) for each in batch]

@@ -4,7 +4,14 @@ import asyncio
 
 from windfall.activity.domain.activity import ActivitySpec
 from windfall.activity.tables import draw_caps, slices
-from windfall.allowances import Allowance, AllowancePool, AllowanceUpdate, LocalAllowance, Refiller, adjust
+from windfall.allowances import (
+    Allowance,
+    AllowancePool,
+    AllowanceUpdate,
+    LocalAllowance,
+    Refiller,
+    update_allowances,
+)
 from windfall.errors import QuotaExhausted
 from windfall.runtime import App
 from windfall.store import Key
@@ -17,7 +24,7 @@ def cap_key(activity_id: str) -> Key:
 def take_from_cap(caps: LocalAllowance, activity_id: str, count: int) -> None:
     key = cap_key(activity_id)
     if not caps.affords(key, count):
-        raise QuotaExhausted(limit="draw_cap", left=caps.slice(key).most, needed=count)
+        raise QuotaExhausted(limit="draw_cap", left=caps.get(key).most, needed=count)
     caps.spend(key, count)
 
 
@@ -32,7 +39,7 @@ def cap_pool(app: App) -> AllowancePool:
     shards = {shard.position: shard for shard in app.store.shards}
 
     async def update_holder(holder: str, update: AllowanceUpdate) -> Allowance:
-        return await shards[holder].write(adjust, (slices, update), critical=True)
+        return await shards[holder].write(update_allowances, (slices, update), critical=True)
 
     return AllowancePool(draw_caps, app.store.catalog, list(shards), update_holder)
 

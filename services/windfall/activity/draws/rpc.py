@@ -12,10 +12,10 @@ from windfall.activity.lookups import find_activity, find_quota
 from windfall.activity.tables import draw_orders
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.errors import InvalidArgument, NotFound, Outcome, unwrap
-from windfall.rpc import Call, Fields, Page, result_of, run_batch
+from windfall.rpc import Call, Fields, Page, batch_result_message, run_batch
 from windfall.rpc.paging import MAX_PAGE_SIZE
 from windfall.runtime import App
-from windfall.runtime.admission import admitted
+from windfall.runtime.admission import run_admitted
 from windfall.values import MAX_BATCH
 
 
@@ -31,7 +31,7 @@ async def batch_draw(app: App, call: Call, request: pb.BatchDrawRequest) -> pb.B
         return await _admit_and_draw(app, commands)
 
     outcomes = await run_batch(request, partial(_parse_draw, call), run)
-    results = [result_of(pb.BatchDrawResponse.Result, _to_response, each) for each in outcomes]
+    results = [batch_result_message(pb.BatchDrawResponse.Result, _to_response, each) for each in outcomes]
     return pb.BatchDrawResponse(results=results)
 
 
@@ -42,7 +42,7 @@ def _parse_draw(call: Call, given: Fields) -> DrawOrderCommand:
 
 
 async def _admit_and_draw(app: App, commands: list[DrawOrderCommand]) -> list[Outcome[DrawOrderResult]]:
-    return await admitted(
+    return await run_admitted(
         app,
         "draw",
         commands,

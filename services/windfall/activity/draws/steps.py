@@ -81,7 +81,7 @@ def record_orders(
     activities = [spec.activity for _, spec in batch if isinstance(spec, DrawOrderSpec)]
     fence_keys = {(activity.strategy_id,) for activity in activities}
     tx.lock(fences, fence_keys, shared=True)  # DrainVersion can't raise a fence until this commits
-    tx.claim(fences, [Fence(*key) for key in fence_keys if tx.get(fences, key) is None])
+    tx.lock_or_insert(fences, [Fence(*key) for key in fence_keys if tx.get(fences, key) is None])
     tx.lock(quotas, [(command.user_id, command.activity_id) for command, _ in batch])
     caps = LocalAllowance(tx, slices, [cap_key(each.id) for each in activities if each.draw_cap is not None])
     tx.load(draw_orders, [command.order_key for command, _ in batch])

@@ -15,7 +15,7 @@ from windfall.wire import hide_private_terms
 
 
 def wheel_message(odds: GetOddsResponse, quota: Quota, page: Page) -> pb.ListPrizesResponse:
-    prizes, token = page.cut(odds.prizes)
+    prizes, token = page.paginate(odds.prizes)
     return pb.ListPrizesResponse(
         prizes=[_prize_message(prize, quota.day_used) for prize in prizes],
         next_page_token=token,

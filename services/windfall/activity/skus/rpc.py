@@ -83,7 +83,9 @@ async def list_sku_orders(app: App, call: Call, request: pb.ListSkuOrdersRequest
 async def list_skus(app: App, call: Call, request: pb.ListSkusRequest) -> pb.ListSkusResponse:
     given = Fields(request)
     user_id = given.optional_id("user_id")
-    skus, token = Page(request).cut((await activities.get(app.store, given.id("activity_id"))).message.skus)
+    skus, token = Page(request).paginate(
+        (await activities.get(app.store, given.id("activity_id"))).message.skus
+    )
     listings = await asyncio.gather(*(_read_listing(app, sku, user_id) for sku in skus))
     return pb.ListSkusResponse(skus=listings, next_page_token=token)
 

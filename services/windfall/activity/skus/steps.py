@@ -65,7 +65,7 @@ def record_orders(
         for command, spec in batch
         if isinstance(spec, SkuOrderSpec) and not (spec.sold_out and command.operation == "exchange")
     ]
-    tx.claim(quotas, blank_quotas)
+    tx.lock_or_insert(quotas, blank_quotas)
     tx.load(sku_orders, [command.order_key for command, _ in batch])
     tx.load(purchases, [(each.user_id, each.sku_id) for each, _ in batch if each.operation == "exchange"])
     return tx.each(batch, lambda tx, pair: _record_order(tx, *pair))

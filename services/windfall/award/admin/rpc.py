@@ -10,14 +10,14 @@ from windfall.award.tables import awards, codes, wins
 from windfall.rpc import Call, Fields
 from windfall.runtime import App
 from windfall.settings import Settings
-from windfall.store.catalog import Put
+from windfall.store.catalog import PutDefinitionCommand
 from windfall.values import MAX_AMOUNT
 
 
 async def put_award(app: App, call: Call, request: pb.PutAwardRequest) -> pb.PutAwardResponse:
     given = Fields(request)
     _normalise_award(given.nested("award"), app.settings)
-    put = Put(request.award, given.optional_id("etag"), request.validate_only)
+    put = PutDefinitionCommand(request.award, given.optional_id("etag"), request.validate_only)
     stored = await app.store.catalog.write(awards.put_all, put)
     return pb.PutAwardResponse(award=stored.message, etag=stored.etag, change=stored.change)
 
@@ -26,7 +26,7 @@ def _normalise_award(award: Fields, settings: Settings) -> None:
     """Checks an award and fills in its defaults. Its kind does the same for its terms."""
     award.id("id")
     award.optional_id("campaign")
-    award.display()
+    award.check_display_fields()
     unit = award.unit(settings.units, "cost_unit")
     award.message.cost_unit = unit if award.number("cost", 0, MAX_AMOUNT) else ""
     if (name := award.message.WhichOneof("terms")) is None:
@@ -43,7 +43,7 @@ async def get_award(app: App, call: Call, request: pb.GetAwardRequest) -> pb.Get
 async def add_codes(app: App, call: Call, request: pb.AddCodesRequest) -> pb.AddCodesResponse:
     given = Fields(request)
     command = code_pool.AddCodesCommand(
-        given.id("award_id"), given.ids("codes", least=1, most=code_pool.MAX_CODES_PER_CALL)
+        given.id("award_id"), given.ids("codes", min_items=1, max_items=code_pool.MAX_CODES_PER_CALL)
     )
     return pb.AddCodesResponse(added_count=await app.store.catalog.write(code_pool.add_codes, command))
 

@@ -115,7 +115,7 @@ def audit_win(win: Win, row: str) -> Iterator[Fact]:
 
 
 def readings(view: View) -> Iterator[Reading]:
-    yield WINS_WAITING.reads(view.count(wins, IS_WAITING_FOR_CODE), "code")
+    yield WINS_WAITING.reading(view.count(wins, IS_WAITING_FOR_CODE), "code")
 
 
 KIND = DeliveryKind(

@@ -32,7 +32,7 @@ ROUND_SECONDS = 0.2
 
 def normalise_award(award: Fields, settings: Settings) -> None:
     terms = award.nested("webhook")
-    terms.display()
+    terms.check_display_fields()
     try:
         signers_for(settings, terms.text("url", MAX_URL_LENGTH))
     except ValueError as error:

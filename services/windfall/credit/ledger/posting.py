@@ -51,7 +51,7 @@ def _grant(tx: Tx, command: TransferCommand) -> TransferResult:
 
 @metric_label("spend")
 def spend_credit(tx: Tx, commands: list[TransferCommand]) -> list[Outcome[TransferResult]]:
-    tx.claim(spenders, (Spender(each.user_id) for each in commands))
+    tx.lock_or_insert(spenders, (Spender(each.user_id) for each in commands))
     _lock_accounts(tx, commands)
     tx.load(entries, (each.row_key("spend") for each in commands))
     tx.load(verdicts, (each.row_key("spend") for each in commands))
@@ -100,7 +100,7 @@ class RefundResult(NamedTuple):
 
 @metric_label("refund")
 def refund_credit(tx: Tx, commands: list[RefundCommand]) -> list[Outcome[RefundResult]]:
-    tx.claim(spenders, (Spender(each.user_id) for each in commands))
+    tx.lock_or_insert(spenders, (Spender(each.user_id) for each in commands))
     keys = [key for each in commands for key in (each.refund_key, each.spend_key)]
     tx.load(entries, keys)
     tx.load(verdicts, keys)
@@ -160,7 +160,7 @@ def _reclaim(tx: Tx, command: TransferCommand) -> ReclaimResult:
 
 
 def _lock_accounts(tx: Tx, commands: list[TransferCommand]) -> None:
-    tx.claim(accounts, (Account(each.user_id, each.unit) for each in commands))
+    tx.lock_or_insert(accounts, (Account(each.user_id, each.unit) for each in commands))
 
 
 def _post_entry(

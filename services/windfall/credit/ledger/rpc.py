@@ -89,7 +89,7 @@ async def list_entries(app: App, call: Call, request: pb.ListEntriesRequest) -> 
     where = [entries.c.user_id == user_id]
     if request.unit:
         where.append(entries.c.unit == given.unit(app.settings.units))
-    if source_ids := given.ids("source_ids", most=MAX_BATCH):
+    if source_ids := given.ids("source_ids", max_items=MAX_BATCH):
         where.append(entries.c.source_id.in_(source_ids))
     rows, token = await Page(request).fetch(
         app.store.of(user_id),

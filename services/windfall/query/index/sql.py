@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from windfall.errors import unwrap
 from windfall.query.domain.records import Record, RecordFilter, RecordGroup, RecordKind
 from windfall.query.tables import records
-from windfall.rpc.paging import beyond
-from windfall.runtime.reports import add_up
+from windfall.rpc.paging import after_position
+from windfall.runtime.reports import sum_figures
 from windfall.sharding import slot_of
 from windfall.store import Store, Tx, View, metric_label
 from windfall.values import Micros
@@ -32,7 +32,10 @@ class SqlIndex:
             unwrap(outcome)
 
     async def search(self, record_filter: RecordFilter, after: Sequence[Any], limit: int) -> list[Record]:
-        where = [*_conditions(record_filter), *([beyond(_ORDER, after, descending=True)] if after else [])]
+        where = [
+            *_conditions(record_filter),
+            *([after_position(_ORDER, after, descending=True)] if after else []),
+        ]
         slot = slot_of(record_filter.user_id) if record_filter.user_id else None
 
         def select(view: View) -> list[Record]:
@@ -49,7 +52,7 @@ class SqlIndex:
         by = row.unit, begins, row.kind, row.prize_id
 
         def groups(view: View) -> list[RecordGroup]:
-            figures = add_up(view, "", records, *_conditions(record_filter), amount=row.amount, by=by)
+            figures = sum_figures(view, "", records, *_conditions(record_filter), amount=row.amount, by=by)
             return [
                 RecordGroup(int(start), RecordKind(kind), prize_id, unit, count, amount)
                 for _, unit, (start, kind, prize_id), count, amount in figures

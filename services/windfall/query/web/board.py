@@ -11,9 +11,10 @@ from windfall.query.cache import briefly_cached
 from windfall.query.domain.records import RecordFilter, RecordKind
 from windfall.query.index import index_of
 from windfall.query.totals.count import count_totals
+from windfall.registry import CONSUMERS
 from windfall.runtime import App
 from windfall.toggles.declared import DECLARED
-from windfall.values import CONSUMERS, HOUR, MINUTE, SECOND
+from windfall.values import HOUR, MINUTE, SECOND
 
 PANEL_TIMEOUT_SECONDS = 8
 MAX_DEAD_LETTERS = 20

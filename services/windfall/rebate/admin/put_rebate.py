@@ -11,7 +11,7 @@ from windfall.rebate.tables import rebates, rosters
 from windfall.rpc import Fields
 from windfall.runtime import App
 from windfall.store import Tx
-from windfall.store.catalog import Put, Stored
+from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
 from windfall.values import MAX_AMOUNT
 
 _STATES = {state: state or pb.REBATE_STATE_OPEN for state in pb.RebateState.values()}
@@ -23,17 +23,17 @@ def normalise_rebate(rebate: Fields, units: Collection[str]) -> None:
     """Checks the rebate, and fills in its defaults."""
     rebate.id("id")
     rebate.optional_id("campaign")
-    rebate.display()
+    rebate.check_display_fields()
     rebate.id("behavior")
     rebate.message.state = rebate.choice("state", _STATES)
     rebate.number("min_amount", 0, MAX_AMOUNT)
     begins, ends = rebate.time("begin_time"), rebate.time("end_time")
     if begins is not None and ends is not None and ends <= begins:
         raise rebate.invalid("end_time", "must be after begin_time")
-    rewards = rebate.each("rewards", least=1, most=MAX_REWARDS_PER_RULE)
+    rewards = rebate.each("rewards", min_items=1, max_items=MAX_REWARDS_PER_RULE)
     if sum(_normalise_reward(reward, units) for reward in rewards) > MAX_REWARDS_PER_RULE:
         raise rebate.invalid("rewards", f"can come to more than {MAX_REWARDS_PER_RULE}; lower a SKU's max")
-    for cap in rebate.each("caps", most=MAX_CAPS):
+    for cap in rebate.each("caps", max_items=MAX_CAPS):
         cap.choice("period", PERIODS)
         if cap.has("credit"):
             _normalise_credit(cap.nested("credit"), units)
@@ -72,12 +72,14 @@ async def require_skus(app: App, rebate: pb.Rebate) -> None:
         await app.peers.activity.get_sku(sku_id=sku_id)
 
 
-def put_rebates(tx: Tx, puts: list[Put[pb.Rebate]]) -> list[Outcome[Stored[pb.Rebate]]]:
+def put_rebates(
+    tx: Tx, puts: list[PutDefinitionCommand[pb.Rebate]]
+) -> list[Outcome[StoredDefinition[pb.Rebate]]]:
     tx.lock(rebates.table, ((each.message.id,) for each in puts))
     return tx.each(puts, _put_rebate)
 
 
-def _put_rebate(tx: Tx, put: Put[pb.Rebate]) -> Stored[pb.Rebate]:
+def _put_rebate(tx: Tx, put: PutDefinitionCommand[pb.Rebate]) -> StoredDefinition[pb.Rebate]:
     rebate, before = put.message, tx.get(rebates.table, (put.message.id,))
     stored = rebates.put(tx, put)
     with tx.dry_run(discard=put.validate_only):

@@ -1,18 +1,18 @@
 """The RPCs that define and read rebates, and the one by which credit adjusts a budget allowance."""
 
-from windfall.allowances.budgets import take_terms
+from windfall.allowances.budgets import apply_budget_update
 from windfall.api.rebate.v1 import rebate_pb2 as pb
 from windfall.rebate.admin.put_rebate import normalise_rebate, put_rebates, require_skus
 from windfall.rebate.tables import rebates, slices
 from windfall.rpc import Call, Fields
 from windfall.runtime import App
-from windfall.store.catalog import Put
+from windfall.store.catalog import PutDefinitionCommand
 
 
 async def put_rebate(app: App, call: Call, request: pb.PutRebateRequest) -> pb.PutRebateResponse:
     given = Fields(request)
     normalise_rebate(given.nested("rebate"), app.settings.units)
-    put = Put(request.rebate, given.optional_id("etag"), request.validate_only)
+    put = PutDefinitionCommand(request.rebate, given.optional_id("etag"), request.validate_only)
     if not put.validate_only:
         await require_skus(app, put.message)
     stored = await app.store.catalog.write(put_rebates, put)
@@ -27,4 +27,4 @@ async def get_rebate(app: App, call: Call, request: pb.GetRebateRequest) -> pb.G
 async def adjust_budget(app: App, call: Call, request: pb.AdjustBudgetRequest) -> pb.AdjustBudgetResponse:
     given = Fields(request)
     shard = app.store.shards[given.number("database", 0, len(app.store.shards) - 1)]
-    return pb.AdjustBudgetResponse(report=await take_terms(shard, slices, given))
+    return pb.AdjustBudgetResponse(report=await apply_budget_update(shard, slices, given))

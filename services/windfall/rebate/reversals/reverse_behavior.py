@@ -24,7 +24,7 @@ class ReverseResult(NamedTuple):
 
 @metric_label("reverse")
 def record_reversals(tx: Tx, commands: list[ReverseCommand]) -> list[Outcome[ReverseResult]]:
-    tx.claim(members, (RebateUser(each.user_id) for each in commands))
+    tx.lock_or_insert(members, (RebateUser(each.user_id) for each in commands))
     return tx.each(commands, _record_reversal)
 
 

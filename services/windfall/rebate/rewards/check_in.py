@@ -32,7 +32,7 @@ class CheckInCommand(NamedTuple):
 
 @metric_label("check_in")
 def record_check_ins(tx: Tx, commands: list[CheckInCommand]) -> list[Outcome[OrderResult]]:
-    tx.claim(members, (RebateUser(each.user_id) for each in commands))
+    tx.lock_or_insert(members, (RebateUser(each.user_id) for each in commands))
     todays_keys = [each.order_key(day_of(tx.now, each.zone)) for each in commands]
     tx.load(orders, todays_keys + [each.order_key(day_of(tx.now, each.zone) - _ONE_DAY) for each in commands])
     load_rewards(tx, (tx.get(orders, key) for key in todays_keys))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from windfall.allowances import LocalAllowance
-from windfall.allowances.budgets import rebate_holder, refills
+from windfall.allowances.budgets import budget_refiller, rebate_holder
 from windfall.errors import unwrap
 from windfall.rebate.domain.caps import Usage
 from windfall.rebate.domain.orders import Reward, RewardState
@@ -21,7 +21,9 @@ T = TypeVar("T")
 async def write_within_budget(app: App, use_case: UseCase[C, T], command: C, user_id: str) -> T:
     shard = app.store.of(user_id)
     write = partial(shard.write_all, use_case)
-    [outcome] = await app.singleton(refills).run([command], write, holder=lambda _: rebate_holder(shard))
+    [outcome] = await app.singleton(budget_refiller).run(
+        [command], write, holder=lambda _: rebate_holder(shard)
+    )
     return unwrap(outcome)
 
 
@@ -75,7 +77,7 @@ def _limit_credit(budgets: LocalAllowance, caps: _UserCaps, reward: Reward) -> R
     if not (amount := caps.amount_allowed(reward.amount)):
         return reward.mark_withheld(RewardState.CAPPED)
     reward, key = reward._replace(amount=amount), (reward.campaign, reward.unit)
-    if reward.campaign and budgets.holds(key):
+    if reward.campaign and budgets.has_limit(key):
         if not budgets.affords(key, amount):
             return reward.mark_withheld(RewardState.UNPAID)
         budgets.spend(key, amount)

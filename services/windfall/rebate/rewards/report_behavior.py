@@ -43,7 +43,7 @@ class ReportCommand(NamedTuple):
 
 @metric_label("report")
 def record_reports(tx: Tx, commands: list[ReportCommand]) -> list[Outcome[OrderResult]]:
-    tx.claim(members, (RebateUser(each.user_id) for each in commands))
+    tx.lock_or_insert(members, (RebateUser(each.user_id) for each in commands))
     tx.load(orders, (each.order_key for each in commands))
     load_rewards(tx, (tx.get(orders, each.order_key) for each in commands))
     tx.load(undone, (each.reversal_total_key for each in commands))

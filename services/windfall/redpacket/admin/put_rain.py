@@ -17,13 +17,13 @@ from windfall.redpacket.tables import fundings, rains
 from windfall.rpc import Fields
 from windfall.runtime import App
 from windfall.store import Tx, metric_label
-from windfall.store.catalog import Put, Stored
+from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
 
 _DISPLAY_FIELDS = {"title", "description", "image", "metadata"}
 
 
 class PutRainCommand(NamedTuple):
-    put: Put[pb.Rain]
+    put: PutDefinitionCommand[pb.Rain]
     databases: int
 
 
@@ -32,7 +32,7 @@ def normalise_rain(given: Fields, units: Collection[str]) -> None:
     if could_be_packet_id(given.id("id")):
         raise given.invalid("id", "is shaped like a packet's id")
     given.optional_id("campaign")
-    given.display()
+    given.check_display_fields()
     given.text("greeting")
     funder = given.account("funder_id", "funder_company_id")
     rain: pb.Rain = given.message
@@ -43,7 +43,7 @@ def normalise_rain(given: Fields, units: Collection[str]) -> None:
     rain.split, rain.min_share = SPLITS[split.split], split.min_share
 
 
-async def store_and_fund_rain(app: App, put: Put[pb.Rain]) -> Stored[pb.Rain]:
+async def store_and_fund_rain(app: App, put: PutDefinitionCommand[pb.Rain]) -> StoredDefinition[pb.Rain]:
     stored, funding = await app.store.catalog.write(record_rains, PutRainCommand(put, app.settings.databases))
     if funding.stage == FundingStage.RECORDED and not put.validate_only:
         funding = await shielded(
@@ -55,12 +55,14 @@ async def store_and_fund_rain(app: App, put: Put[pb.Rain]) -> Stored[pb.Rain]:
 
 
 @metric_label("declare")
-def record_rains(tx: Tx, commands: list[PutRainCommand]) -> list[Outcome[tuple[Stored[pb.Rain], Funding]]]:
+def record_rains(
+    tx: Tx, commands: list[PutRainCommand]
+) -> list[Outcome[tuple[StoredDefinition[pb.Rain], Funding]]]:
     tx.lock(rains.table, [(each.put.message.id,) for each in commands])
     return tx.each(commands, _record_rain)
 
 
-def _record_rain(tx: Tx, command: PutRainCommand) -> tuple[Stored[pb.Rain], Funding]:
+def _record_rain(tx: Tx, command: PutRainCommand) -> tuple[StoredDefinition[pb.Rain], Funding]:
     put, given = command.put, Fields(command.put.message, "rain.")
     old_row, old_funding = tx.get(rains.table, (put.message.id,)), tx.get(fundings, (put.message.id,))
     stored = rains.put(tx, put)

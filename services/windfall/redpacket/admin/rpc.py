@@ -7,14 +7,14 @@ from windfall.redpacket.domain.rain import FundingStage
 from windfall.redpacket.tables import fundings, rains
 from windfall.rpc import Call, Fields
 from windfall.runtime import App
-from windfall.store.catalog import Put
+from windfall.store.catalog import PutDefinitionCommand
 
 
 async def put_rain(app: App, call: Call, request: pb.PutRainRequest) -> pb.PutRainResponse:
     given = Fields(request)
     normalise_rain(given.nested("rain"), app.settings.units)
     stored = await store_and_fund_rain(
-        app, Put(request.rain, given.optional_id("etag"), request.validate_only)
+        app, PutDefinitionCommand(request.rain, given.optional_id("etag"), request.validate_only)
     )
     return pb.PutRainResponse(rain=stored.message, etag=stored.etag, change=stored.change)
 

@@ -12,9 +12,9 @@ from windfall.redpacket.grabs.messages import grab_message, grab_response_messag
 from windfall.redpacket.packets.lookup import PacketView, find_packet, view_packet
 from windfall.redpacket.rains.grab import grab_rain
 from windfall.redpacket.tables import grabs
-from windfall.rpc import Call, Fields, Page, result_of, run_batch
+from windfall.rpc import Call, Fields, Page, batch_result_message, run_batch
 from windfall.runtime import App
-from windfall.runtime.admission import admitted
+from windfall.runtime.admission import run_admitted
 
 
 async def grab(app: App, call: Call, request: pb.GrabRequest) -> pb.GrabResponse:
@@ -24,7 +24,9 @@ async def grab(app: App, call: Call, request: pb.GrabRequest) -> pb.GrabResponse
 
 async def batch_grab(app: App, call: Call, request: pb.BatchGrabRequest) -> pb.BatchGrabResponse:
     outcomes = await run_batch(request, parse_grab, partial(_grab_all, app))
-    results = [result_of(pb.BatchGrabResponse.Result, grab_response_message, each) for each in outcomes]
+    results = [
+        batch_result_message(pb.BatchGrabResponse.Result, grab_response_message, each) for each in outcomes
+    ]
     return pb.BatchGrabResponse(results=results)
 
 
@@ -51,7 +53,7 @@ async def _grab_all(app: App, commands: list[GrabCommand]) -> list[Outcome[GrabR
         view = await view_packet(app, command)
         return isinstance(view, PacketView) and view.grab is not None
 
-    return await admitted(app, "grab", commands, lambda some: scatter(some, _rain_of, grab_at), has_won)
+    return await run_admitted(app, "grab", commands, lambda some: scatter(some, _rain_of, grab_at), has_won)
 
 
 def _rain_of(command: GrabCommand) -> str:

@@ -35,7 +35,7 @@ async def send(app: App, call: Call, request: pb.SendRequest) -> pb.SendResponse
         ttl_micros=given.duration("ttl", MIN_TTL, MAX_TTL) or DEFAULT_TTL,
         scope_id=given.optional_id("scope_id"),
     )
-    recipient_ids = sorted(set(given.ids("recipient_ids", most=MAX_RECIPIENTS)))
+    recipient_ids = sorted(set(given.ids("recipient_ids", max_items=MAX_RECIPIENTS)))
     if 0 < len(recipient_ids) < split.shares:
         raise given.invalid("count", f"must be at most the number of recipients ({len(recipient_ids)})")
     command = SendCommand(call.idempotency_key(given, *spec, recipient_ids), sender_id, spec, recipient_ids)
@@ -54,7 +54,7 @@ async def batch_get_packets(
 ) -> pb.BatchGetPacketsResponse:
     given = Fields(request)
     viewer = given.id("user_id"), given.optional_id("scope_id")
-    packet_ids = given.ids("packet_ids", least=1, most=MAX_PACKETS_PER_GET)
+    packet_ids = given.ids("packet_ids", min_items=1, max_items=MAX_PACKETS_PER_GET)
     views = await asyncio.gather(
         *(view_packet(app, GrabCommand(packet_id, *viewer)) for packet_id in packet_ids)
     )

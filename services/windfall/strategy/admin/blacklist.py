@@ -24,8 +24,8 @@ class UpdateBlacklistResult(NamedTuple):
 
 def parse_blacklist_update(fields: Fields) -> UpdateBlacklistCommand:
     strategy_id = fields.id("strategy_id")
-    add = frozenset(fields.ids("add_user_ids", most=MAX_BLACKLIST_CHANGES))
-    remove = frozenset(fields.ids("remove_user_ids", most=MAX_BLACKLIST_CHANGES))
+    add = frozenset(fields.ids("add_user_ids", max_items=MAX_BLACKLIST_CHANGES))
+    remove = frozenset(fields.ids("remove_user_ids", max_items=MAX_BLACKLIST_CHANGES))
     if both := add & remove:
         raise fields.invalid("remove_user_ids", f"{min(both)!r} is also in add_user_ids")
     return UpdateBlacklistCommand(strategy_id, add, remove, fields.message.validate_only)

@@ -26,26 +26,29 @@ MAX_RELEASE_DAYS = 1_000
 def parse_strategy(fields: Fields, default_zone: str) -> StrategySpec:
     fields.id("id")
     fields.optional_id("campaign")
-    fields.display()
+    fields.check_display_fields()
     trees: dict[str, list[NodeSpec]] = {}
-    for tree in fields.each("trees", most=MAX_TREES):
+    for tree in fields.each("trees", max_items=MAX_TREES):
         if tree.id("id") in trees:
             raise tree.invalid("id", "is the id of an earlier tree")
-        trees[tree.message.id] = [_parse_node(node) for node in tree.each("nodes", least=1, most=MAX_NODES)]
+        trees[tree.message.id] = [
+            _parse_node(node) for node in tree.each("nodes", min_items=1, max_items=MAX_NODES)
+        ]
     return StrategySpec(
         prizes=[
-            _parse_prize(prize, default_zone) for prize in fields.each("prizes", least=1, most=MAX_PRIZES)
+            _parse_prize(prize, default_zone)
+            for prize in fields.each("prizes", min_items=1, max_items=MAX_PRIZES)
         ],
-        milestones=[_parse_milestone(each) for each in fields.each("milestones", most=MAX_MILESTONES)],
+        milestones=[_parse_milestone(each) for each in fields.each("milestones", max_items=MAX_MILESTONES)],
         fallback_award_id=fields.optional_id("fallback_award_id"),
         blacklist_award_id=fields.optional_id("blacklist_award_id"),
-        pity=[_parse_pity(each) for each in fields.each("pity", most=MAX_PITY)],
+        pity=[_parse_pity(each) for each in fields.each("pity", max_items=MAX_PITY)],
         trees=trees,
     )
 
 
 def _parse_prize(fields: Fields, default_zone: str) -> PrizeSpec:
-    fields.display()
+    fields.check_display_fields()
     prize: pb.Prize = fields.message
     award_id = fields.id("award_id")
     if prize.WhichOneof("chance") is None:
@@ -64,7 +67,7 @@ def _parse_prize(fields: Fields, default_zone: str) -> PrizeSpec:
 
 def _parse_release(fields: Fields, default_zone: str) -> Release:
     begins, ends = fields.time("begin_time"), fields.time("end_time")
-    daily = fields.numbers("daily", 0, MAX_STOCK, items=MAX_RELEASE_DAYS)
+    daily = fields.numbers("daily", 0, MAX_STOCK, max_items=MAX_RELEASE_DAYS)
     zone = fields.zone("timezone", default_zone)
     if begins is None:
         raise fields.invalid("begin_time", "is required")
@@ -101,7 +104,7 @@ def _parse_pity(fields: Fields) -> PitySpec:
 
 
 def _parse_award_ids(fields: Fields) -> tuple[str, ...]:
-    return tuple(fields.ids("award_ids", least=1, most=MAX_PRIZES))
+    return tuple(fields.ids("award_ids", min_items=1, max_items=MAX_PRIZES))
 
 
 def normalise_strategy(strategy: pb.Strategy, plan: Plan, default_zone: str) -> None:

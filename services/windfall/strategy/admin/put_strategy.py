@@ -11,7 +11,7 @@ from windfall.errors import InvalidArgument, NotFound, Outcome, StockBelowTaken
 from windfall.rpc import Fields
 from windfall.runtime import App
 from windfall.store import Tx
-from windfall.store.catalog import Put, Stored
+from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
 from windfall.strategy.codec import RELEASE_JSON
 from windfall.strategy.domain.planning.specs import MAX_PITY
 from windfall.strategy.domain.release import Supply
@@ -23,20 +23,20 @@ MAX_CONCURRENT_FETCHES = 50
 
 
 class PutStrategyCommand(NamedTuple):
-    put: Put[Strategy]
+    put: PutDefinitionCommand[Strategy]
     plan: Plan
     supplies: Mapping[str, Supply | None]
     awards: Mapping[str, Award]
 
 
 class PutStrategyResult(NamedTuple):
-    stored: Stored[Strategy]
+    stored: StoredDefinition[Strategy]
     version: int
 
 
 async def inherit_pity_ids(app: App, fields: Fields) -> None:
     """Give a pity with no id that of the stored pity it shares an award with, so users keep their counts."""
-    pities = [each.message for each in fields.each("pity", most=MAX_PITY)]
+    pities = [each.message for each in fields.each("pity", max_items=MAX_PITY)]
     if row := await app.store.catalog.get(strategies.table, (fields.id("id"),)):
         for before in strategies.read(row).message.pity:
             matches = [each for each in pities if not each.id and set(each.award_ids) & set(before.award_ids)]

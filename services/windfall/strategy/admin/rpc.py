@@ -3,7 +3,7 @@
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.rpc import Call, Fields
 from windfall.runtime import App
-from windfall.store.catalog import Put
+from windfall.store.catalog import PutDefinitionCommand
 from windfall.strategy.admin.blacklist import parse_blacklist_update, update_blacklists
 from windfall.strategy.admin.messages import normalise_strategy, parse_strategy
 from windfall.strategy.admin.put_strategy import (
@@ -23,7 +23,7 @@ async def put_strategy(app: App, call: Call, request: pb.PutStrategyRequest) -> 
     spec = parse_strategy(fields.nested("strategy"), app.settings.timezone.key)
     plan = build_plan(spec)
     normalise_strategy(request.strategy, plan, app.settings.timezone.key)
-    put = Put(request.strategy, fields.optional_id("etag"), request.validate_only)
+    put = PutDefinitionCommand(request.strategy, fields.optional_id("etag"), request.validate_only)
     awards = await fetch_awards(app, plan, missing_ok=request.validate_only)
     command = PutStrategyCommand(put, plan, spec.supplies, awards)
     stored, version = await app.store.catalog.write(put_strategies, command)

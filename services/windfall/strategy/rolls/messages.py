@@ -21,7 +21,7 @@ def check_batch_size(request: pb.BatchRollRequest) -> None:
 
 
 def parse_roll(fields: Fields) -> RollCommand:
-    draw_ids = fields.ids("draw_ids", least=1, most=MAX_DRAWS_IN_SEQUENCE)
+    draw_ids = fields.ids("draw_ids", min_items=1, max_items=MAX_DRAWS_IN_SEQUENCE)
     if len(set(draw_ids)) < len(draw_ids):
         raise fields.invalid("draw_ids", "has the same id twice")
     number = fields.number("first_draw_number", 1, MAX_DRAW_NUMBER)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from windfall.allowances.budgets import STRATEGY_HOLDER, refills
+from windfall.allowances.budgets import STRATEGY_HOLDER, budget_refiller
 from windfall.errors import NotFound, Outcome, SeedRevealed, WindfallError
 from windfall.runtime import App
 from windfall.store import Key, View
@@ -63,7 +63,7 @@ async def roll_batch(app: App, commands: list[RollCommand]) -> list[Outcome[Roll
 
     # The write is critical because the user's quota is already spent: a full write queue must not refuse it.
     write = partial(app.store.catalog.write_all, take_stock, critical=True)
-    refiller = app.singleton(refills)
+    refiller = app.singleton(budget_refiller)
     written = await refiller.run(list(needing_stock.values()), write, holder=lambda _: STRATEGY_HOLDER)
     for (index, taken), outcome in zip(needing_stock.items(), written, strict=True):
         if isinstance(outcome, WindfallError):

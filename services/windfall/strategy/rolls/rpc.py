@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from windfall.allowances.budgets import take_terms
+from windfall.allowances.budgets import apply_budget_update
 from windfall.api.strategy.v1 import strategy_pb2 as pb
-from windfall.rpc import Call, Fields, result_of, run_batch
+from windfall.rpc import Call, Fields, batch_result_message, run_batch
 from windfall.runtime import App
 from windfall.strategy.rolls.messages import check_batch_size, parse_roll, roll_response
 from windfall.strategy.rolls.roll_batch import roll_batch
@@ -14,9 +14,11 @@ from windfall.strategy.tables import slices
 async def batch_roll(app: App, call: Call, request: pb.BatchRollRequest) -> pb.BatchRollResponse:
     check_batch_size(request)
     outcomes = await run_batch(request, parse_roll, partial(roll_batch, app))
-    results = [result_of(pb.BatchRollResponse.Result, roll_response, each) for each in outcomes]
+    results = [batch_result_message(pb.BatchRollResponse.Result, roll_response, each) for each in outcomes]
     return pb.BatchRollResponse(results=results)
 
 
 async def adjust_budget(app: App, call: Call, request: pb.AdjustBudgetRequest) -> pb.AdjustBudgetResponse:
-    return pb.AdjustBudgetResponse(report=await take_terms(app.store.catalog, slices, Fields(request)))
+    return pb.AdjustBudgetResponse(
+        report=await apply_budget_update(app.store.catalog, slices, Fields(request))
+    )

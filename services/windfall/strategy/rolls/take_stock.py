@@ -51,7 +51,7 @@ def _decide_and_store(allowance: LocalAllowance, tx: Tx, command: TakeStockComma
         return tx.one(stock, (published.strategy_id, award_id)).available(tx.now)
 
     def can_pay(unit: str, amount: int) -> bool:
-        return not allowance.holds((campaign, unit)) or allowance.affords((campaign, unit), amount)
+        return not allowance.has_limit((campaign, unit)) or allowance.affords((campaign, unit), amount)
 
     stored = {
         draw_id: _previous_decision(row, inputs[draw_id])
@@ -61,7 +61,7 @@ def _decide_and_store(allowance: LocalAllowance, tx: Tx, command: TakeStockComma
     result = decide_with_stock(sequence, stored, stock_left, can_pay)
     for draw_id, decision in result.to_store.items():
         budget = campaign, published.compact_awards[decision.award_id].credit.unit
-        if charged := bool(campaign and decision.amount) and allowance.holds(budget):
+        if charged := bool(campaign and decision.amount) and allowance.has_limit(budget):
             allowance.spend(budget, decision.amount)
         _store_outcome(tx, draw_id, inputs[draw_id], decision, budget if charged else ("", ""))
         if decision.stock_taken:

@@ -10,7 +10,7 @@ from windfall.api.events.v1.events_pb2 import Envelope
 from windfall.errors import NotFound, ReplayFailed, Transient
 from windfall.events import Consumer
 from windfall.rpc import Call, Fields, Page, timestamp
-from windfall.runtime.admin.reports import Running
+from windfall.runtime.admin.reports import RunningServices
 from windfall.runtime.service import App
 from windfall.store import Tx, metric_label
 from windfall.store.schema import DeadLetter, dead_letters
@@ -24,8 +24,8 @@ _STATES = {
 
 
 @dataclass(frozen=True)
-class DeadLetters:
-    running: Running
+class DeadLetterAdmin:
+    running: RunningServices
     consumers: Mapping[str, Consumer[App]]
 
     async def list_dead_letters(

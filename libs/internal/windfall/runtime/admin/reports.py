@@ -17,7 +17,7 @@ ADMIN_API = pb.DESCRIPTOR.services_by_name["AdminService"]
 
 
 @dataclass(frozen=True)
-class Running:
+class RunningServices:
     """The services of this process, by name."""
 
     services: Mapping[str, Service]
@@ -30,8 +30,8 @@ class Running:
 
 
 @dataclass(frozen=True)
-class Records:
-    running: Running
+class ReportAdmin:
+    running: RunningServices
 
     async def sum_records(self, call: Call, request: pb.SumRecordsRequest) -> pb.SumRecordsResponse:
         fields = Fields(request)

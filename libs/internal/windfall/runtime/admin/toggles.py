@@ -10,7 +10,7 @@ from windfall.errors import NotFound, Unavailable
 from windfall.rpc import Call, Fields, Page, timestamp
 from windfall.settings import Settings
 from windfall.store import Database, Tx, metric_label
-from windfall.store.schema import SavedValue, memos
+from windfall.store.schema import SavedValue, saved_values
 from windfall.toggles import ToggleChange, Toggles, ToggleSource
 from windfall.toggles.declared import DECLARED, find, normalize
 from windfall.toggles.file import FileSource
@@ -31,7 +31,7 @@ class ToggleAdmin:
     async def start(self, catalog: Database) -> None:
         """Start from the copy in SQL, so that a restart while ZooKeeper is down resets no toggle."""
         self._catalog = catalog
-        saved = await catalog.get(memos, ("toggles",)) if self.source else None
+        saved = await catalog.get(saved_values, ("toggles",)) if self.source else None
         self.toggles.apply(json.loads(saved.text) if saved else {})
         self._saved = self.toggles.texts if isinstance(self.source, ZooKeeperSource) else None
         if self.source:
@@ -49,7 +49,7 @@ class ToggleAdmin:
 
     async def list_toggles(self, call: Call, request: pb.ListTogglesRequest) -> pb.ListTogglesResponse:
         all_keys = dict.fromkeys([*DECLARED, *sorted(self.toggles.texts | self.toggles.ignored)])
-        keys, token = Page(request).cut(list(all_keys))
+        keys, token = Page(request).paginate(list(all_keys))
         return pb.ListTogglesResponse(toggles=map(self._toggle_message, keys), next_page_token=token)
 
     async def get_toggle(self, call: Call, request: pb.GetToggleRequest) -> pb.GetToggleResponse:
@@ -103,4 +103,4 @@ def _key(fields: Fields) -> str:
 
 @metric_label("save")
 def _save_values(tx: Tx, latest: list[SavedValue]) -> list[SavedValue]:
-    return [tx.put(memos, saved) for saved in latest]
+    return [tx.put(saved_values, saved) for saved in latest]
