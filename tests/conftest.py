@@ -4,43 +4,57 @@ import os
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from driver.settings import settings_from
 from localstack import Stack
+from tests import tiers
 from tests.harness import Suite
 from tests.harness.receiver import Receiver
 from tests.harness.spread import spread
 from windfall.cli.serve import GC_THRESHOLD
+from windfall.events import kafka, relay
 from windfall.settings import Settings
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
-# Completers wait for the clock to be moved, so that a test decides when they act.
-PACE = {
+# Recovery workers wait for the clock to be moved, so that a test decides when they act.
+TEST_SETTINGS = {
     "listen": "127.0.0.1:0",
     "web_listen": "127.0.0.1:0",
-    "queue_seconds": 30,
     "completer_delay_seconds": 60,
     "worker_interval_seconds": 3,
 }
+# Scenarios wake the workers that they wait for, and idle polling would take a third of a core.
+SELDOM_POLLING = {"worker_interval_seconds": 20}
 
 FORMS = os.environ.get("FORMS", "embedded,real").split(",")
-SHARING = {"scenario", "contract", "test_index", "test_spread"}  # these use the session's suites
 
 # Tests must never reach a deployment that the shell points at. Only --target reads these again.
 SHELL = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("WINDFALL_")}
 
+gc.disable()  # until the tests are collected, as imports make no garbage
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Two fixed lanes, so that tests which share a suite always meet in one order."""
     for item in items:
-        shares = not SHARING.isdisjoint((item.path.parent.name, item.path.stem))
-        item.add_marker(pytest.mark.xdist_group("shared" if shares else "own"))
+        tiers.mark(item)
 
 
 def pytest_collection_finish():
     gc.freeze()  # as `windfall serve` does, since suites run in this process too
     gc.set_threshold(GC_THRESHOLD)
+    gc.enable()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def prompt_events():
+    """A test waits for each event, so suites in this process don't hold events back for larger batches."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(relay, "GATHER_SECONDS", 0.01)
+        patch.setattr(kafka, "GATHER_SECONDS", 0.01)
+        patch.setattr(kafka, "COMMIT_INTERVAL_MS", 30)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -52,13 +66,11 @@ def stack(tmp_path_factory):
 @pytest.fixture(scope="session")
 def real_settings(stack):
     """Makes settings for the real servers. Each namespace is a deployment of its own."""
-    env = stack.env
 
     def make(namespace, **changes):
-        servers = {
-            name: env[f"WINDFALL_{name.upper()}"] for name in ("mysql_url", "redis_url", "kafka", "zookeeper")
-        }
-        return Settings(**{"namespace": namespace, "kafka_partitions": 2} | servers | PACE | changes)
+        return settings_from(
+            stack.env, namespace=namespace, **TEST_SETTINGS | {"kafka_partitions": 2} | changes
+        )
 
     return make
 
@@ -71,29 +83,30 @@ def receiver():
 
 @pytest.fixture(scope="session")
 def embedded_suite(tmp_path_factory, receiver):
-    with Suite(Settings(data=tmp_path_factory.mktemp("data"), **PACE, **receiver.settings)) as suite:
+    settings = TEST_SETTINGS | SELDOM_POLLING | receiver.settings
+    with Suite(Settings(data=tmp_path_factory.mktemp("data"), **settings)) as suite:
         yield suite
 
 
 @pytest.fixture(scope="session")
 def real_suite(real_settings, receiver):
-    with Suite(real_settings("scenario", **receiver.settings), replicas=2) as suite:
+    with Suite(real_settings("scenario", **SELDOM_POLLING, **receiver.settings), replicas=2) as suite:
         yield suite
 
 
 @pytest.fixture(scope="session")
 def spread_suite(stack, real_settings, receiver):
     """Redis is a Cluster, one user database is on a MySQL server of its own, and the index is OpenSearch."""
-    with Suite(real_settings("spread", **spread(stack), **receiver.settings), replicas=2) as suite:
+    settings = real_settings("spread", **spread(stack), **SELDOM_POLLING, **receiver.settings)
+    with Suite(settings, replicas=2) as suite:
         yield suite
 
 
 @pytest.fixture(scope="module", params=FORMS)
 def suite(request):
-    """Runs a scenario on both forms. Each module must leave the books balanced."""
-    suite = request.getfixturevalue(f"{request.param}_suite")
-    yield suite
-    assert suite.breaches() == []
+    """Runs a scenario on each form. Each module must leave a clean audit."""
+    with request.getfixturevalue(f"{request.param}_suite").audited() as suite:
+        yield suite
 
 
 @pytest.fixture

@@ -81,7 +81,7 @@ def _roll(w):
 
 
 def _terms(w):
-    """Of a campaign that pays nobody, so nothing is spent from a slice that no budget handed out."""
+    """Of a campaign that pays nobody, so nothing is spent from an allowance that no budget handed out."""
     return {"terms": {"campaign": w.new("campaign"), "unit": "points", "revision": 1}}
 
 
@@ -154,7 +154,7 @@ CASES = {
     "credit.RefillBudget": Case(
         lambda w: {"campaign": w.budget(), "unit": "points", "holder": "strategy", "amount": 1}
     ),
-    # From an empty account: credit that was taken with no reversal would unbalance the books.
+    # From an empty account: credit that was taken with no reversal would fail the audit.
     "credit.Reclaim": Case(lambda w: _transfer(w, w.new()), _changing(amount=2)),
     "query.SearchRecords": Case(_winner, items=3),
     "query.ListUserPackets": Case(lambda w: {"user_id": w.sender(packets=3)}, items=3),

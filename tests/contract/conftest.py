@@ -20,23 +20,28 @@ def pytest_addoption(parser):
 
 def pytest_generate_tests(metafunc):
     if "deployment" in metafunc.fixturenames:
-        forms = ["target"] if metafunc.config.getoption("target") else FORMS
+        forms = (
+            ["target"]
+            if metafunc.config.getoption("target")
+            else [form for form in FORMS if form != "spread"]
+        )
         metafunc.parametrize("deployment", forms, indirect=True, scope="module")
 
 
 @pytest.fixture(scope="module")
 def deployment(request):
-    """Where the books are within reach, each module must leave them balanced."""
+    """Where the databases are within reach, each module must leave a clean audit."""
     if target := request.config.getoption("target"):
         with patch.dict(os.environ, SHELL):
             given = Credentials()
         with closing(Deployment(target, given.token, Tls.of(given))) as deployment:
             yield deployment
     else:
-        suite = request.getfixturevalue(f"{request.param}_suite")
-        with closing(Deployment(suite.target)) as deployment:
+        with (
+            request.getfixturevalue(f"{request.param}_suite").audited() as suite,
+            closing(Deployment(suite.target)) as deployment,
+        ):
             yield deployment
-        assert suite.breaches() == []
 
 
 @pytest.fixture(scope="module")

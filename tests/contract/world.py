@@ -92,7 +92,7 @@ class World:
         return self.fair.id
 
     def used_grant(self):
-        """Revoking it takes nothing. Draws that were taken with no reversal would unbalance the books."""
+        """Revoking it takes nothing. Draws that were taken with no reversal would fail the audit."""
         activity, user, request_id = self.activity(draws=1), self.new(), self.new("id")
         self.must("activity.GrantDraws", request_id=request_id, user_id=user, sku_id=activity.skus[0].id)
         self.draw(user, activity)

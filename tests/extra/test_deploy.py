@@ -153,7 +153,7 @@ def running(stack, network, namespace, migration, containers):
 
 
 def run_demo(env, target):
-    windfall("demo", "--target", target, exits=2)  # the door is locked
+    windfall("demo", "--target", target, exits=2)  # it has no token
     token = windfall("token", "--role", "admin", "--role", "service", "--subject", "demo", env=env).strip()
     windfall("demo", "--target", target, env={"WINDFALL_TOKEN": token})
 

@@ -49,7 +49,7 @@ def secured(real_settings):
     with Suite(real_settings("examples", **SETTINGS)) as suite:
         shell(commands_under("Set up"), ROOT, env=env_for(suite, "admin"))
         yield suite
-        assert suite.breaches() == []
+        suite.assert_clean_audit()
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from driver.command import ROOT
 from localstack import free_port
 from localstack.tools import chromium
-from tests.conftest import PACE
+from tests.conftest import TEST_SETTINGS
 from tests.harness import Suite
 from tests.harness.activities import Fair
 from tests.harness.packets import grab, send
@@ -34,7 +34,9 @@ def browser():
 
 @pytest.fixture(scope="module")
 def suite(tmp_path_factory):
-    with Suite(Settings(data=tmp_path_factory.mktemp("data"), jwt_secrets=["k" * 32], **PACE)) as suite:
+    with Suite(
+        Settings(data=tmp_path_factory.mktemp("data"), jwt_secrets=["k" * 32], **TEST_SETTINGS)
+    ) as suite:
         yield suite
 
 
@@ -138,7 +140,7 @@ def test_only_the_public_page_can_be_embedded(browser, suite, fair, tmp_path):
 
 
 def test_both_pages_come_back_after_a_restart_and_repeat_no_win(browser, tmp_path):
-    settings = Settings(data=tmp_path, **PACE | {"web_listen": f"127.0.0.1:{free_port()}"})
+    settings = Settings(data=tmp_path, **TEST_SETTINGS | {"web_listen": f"127.0.0.1:{free_port()}"})
     with Suite(settings) as first:
         (fair := Fair(first)).win()
         with (

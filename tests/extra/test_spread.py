@@ -39,4 +39,5 @@ def test_with_the_far_server_down_calls_that_touch_only_the_near_one_succeed(sta
     finally:
         stack.start("mysql-far")
     eventually(lambda: suite.balance(near) == 4 + prize.amount)
-    assert suite.breaches() == [] and suite.balance(far) == 4
+    suite.assert_clean_audit()
+    assert suite.balance(far) == 4

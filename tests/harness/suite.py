@@ -1,5 +1,5 @@
 import itertools
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from random import Random
 
 import pytest
@@ -15,8 +15,10 @@ from windfall.runtime.auditor import Auditor
 from windfall.runtime.node import Node
 from windfall.sharding import slot_of
 from windfall.store import Tx, engines
-from windfall.store.schema import dead_letters
+from windfall.store.schema import base, dead_letters, layouts
 from windfall.tokens import Keys
+
+MAX_FACTS_KEPT = 8000  # past this, the slower audits soon cost more than a restart
 
 
 @contextmanager
@@ -41,22 +43,26 @@ class Suite(ExitStack):
         services.prepare(settings, self.services)
         self._background = self.enter_context(Background())
         self.run, self.stop = self._background.run, self._background.stop
+        self._randoms = [Random(seed + replica) for replica in range(replicas)]
+        self._start_nodes()
+        self.clock.on_jump = self.wake_workers
+        self.auditor = self.enter_context(closing(Auditor(settings, self.services, self.clock)))
+
+    def _start_nodes(self):
         self.nodes = [
             self._background.start(
                 Node(
-                    settings,
-                    self.services,
-                    clock=self.clock,
-                    random=Random(seed + replica),
-                    interceptors=[self.faults],
+                    self.settings, self.services, clock=self.clock, random=random, interceptors=[self.faults]
                 )
             )
-            for replica in range(replicas)
+            for random in self._randoms
         ]
-        self.clock.on_jump = lambda: [self.run(node.wake()) for node in self.nodes]
         self.target = ",".join(node.address for node in self.nodes)
         self.client = self.client_of("tests")
-        self.auditor = self.enter_context(closing(Auditor(settings, self.services, self.clock)))
+
+    def wake_workers(self):
+        for node in self.nodes:
+            self.run(node.wake())
 
     def client_of(self, origin, roles=("admin", "service"), **options):
         keys = Keys(self.settings)
@@ -119,10 +125,56 @@ class Suite(ExitStack):
         self.wait_for_events()
 
     def breaches(self):
+        """For a test that is half-way: work may be unfinished. `assert_clean_audit` allows none."""
         self.wait_for_events()
         report = self.auditor.audit(60)
         assert not report.in_flight
         return report.breaches
+
+    def assert_clean_audit(self, seconds=30):
+        """No breach, no dead letter, and no work that the recovery workers can't finish in this time."""
+        if self._unfinished():
+            self.clock.advance(seconds=self.settings.completer_delay_seconds)
+            with suppress(AssertionError):  # the audit below names the rows
+                eventually(lambda: not self._unfinished(), seconds)
+        self.wait_for_events()
+        report = self.auditor.audit(60, stuck_seconds=0)
+        findings = report.breaches + report.in_flight + report.stuck + report.write_offs
+        assert not findings, f"the audit found {findings[:5]}"
+        return report
+
+    @contextmanager
+    def audited(self):
+        """Lend a shared suite to one module. It is emptied once it is large, as audits read every row."""
+        yield self
+        is_large = True  # after a failure too, so that only the module at fault fails
+        try:
+            is_large = sum(self.assert_clean_audit().checked.values()) > MAX_FACTS_KEPT
+        finally:
+            if is_large:
+                self._empty()
+
+    def _empty(self):
+        self.client.close()
+        for node in self.nodes:
+            self.stop(node)
+        for store in self.auditor.stores.values():
+            for database in store.databases:
+                with database.snapshot() as view:
+                    for table in {*base.tables, *store.schema.tables} - {layouts}:
+                        for part in view.parts(table):
+                            view.connection.execute(part.delete())
+                    view.connection.commit()
+        self._start_nodes()
+
+    def _unfinished(self):
+        return [
+            row
+            for store in self.auditor.stores.values()
+            for table in store.schema.tables
+            if "tried_at" in table.fields
+            for _, row in self._select(store, table, table.c.tried_at.is_not(None))
+        ]
 
     def rows(self, table, **equal):
         """A table's rows, from every database."""
@@ -153,7 +205,11 @@ class Suite(ExitStack):
 
     def _find(self, table, equal):
         [store] = [store for store in self.auditor.stores.values() if table in store.schema.tables]
-        where = [getattr(table.c, field) == value for field, value in equal.items()]
+        return self._select(
+            store, table, *(getattr(table.c, field) == value for field, value in equal.items())
+        )
+
+    def _select(self, store, table, *where):
         return [
             (database, row)
             for database in store.databases

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from tests.conftest import PACE
+from tests.conftest import TEST_SETTINGS
 from windfall.settings import Settings
 
 _numbers = itertools.count()
@@ -15,7 +15,7 @@ def fresh(request, tmp_path_factory):
 
     def make():
         if request.param == "sqlite":
-            return Settings(data=tmp_path_factory.mktemp("data"), **PACE, **small)
+            return Settings(data=tmp_path_factory.mktemp("data"), **TEST_SETTINGS, **small)
         return request.getfixturevalue("real_settings")(f"libs{next(_numbers)}", **small)
 
     return make

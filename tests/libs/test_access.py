@@ -7,7 +7,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
 from driver.command import windfall
 from driver.descriptors import METHODS, call
-from tests.conftest import PACE
+from tests.conftest import TEST_SETTINGS
 from tests.harness import Suite, at_once, certificates, eventually
 from tests.harness.activities import Fair
 from tests.harness.packets import send
@@ -54,7 +54,9 @@ NAME_NO_USER = {
 
 @pytest.fixture(scope="module")
 def guarded(tmp_path_factory):
-    with Suite(Settings(data=tmp_path_factory.mktemp("data"), jwt_secrets=[NEW, OLD], **PACE)) as suite:
+    with Suite(
+        Settings(data=tmp_path_factory.mktemp("data"), jwt_secrets=[NEW, OLD], **TEST_SETTINGS)
+    ) as suite:
         yield suite
 
 
@@ -237,7 +239,7 @@ def test_tls_keeps_out_plain_callers_and_mutual_tls_unknown_ones(tmp_path, mutua
         "tls_key": ours.key,
         "tls_client_ca": ours.ca if mutual else None,
     }
-    with Suite(Settings(data=tmp_path, **tls, **PACE), names=["credit", "redpacket"]) as suite:
+    with Suite(Settings(data=tmp_path, **tls, **TEST_SETTINGS), names=["credit", "redpacket"]) as suite:
         ways = [
             None,
             Tls(theirs.ca),

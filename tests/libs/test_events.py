@@ -17,7 +17,7 @@ from windfall.store import Store
 
 @pytest.fixture(scope="module")
 def pair(fresh):
-    """Only a producer and a consumer: these events have no packet behind them, so the books won't balance."""
+    """Only a producer and a consumer: these events have no packet behind them, so an audit would fail."""
     with Suite(fresh(), names=["credit", "redpacket"]) as suite:
         yield suite
 

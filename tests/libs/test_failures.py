@@ -18,7 +18,7 @@ LOCK_WAIT, DUPLICATE_KEY = 1205, 1062
 
 @pytest.fixture(scope="module")
 def database(real_settings):
-    with closing(Store(real_settings("setbacks", databases=1, tables=1), schema)) as store:
+    with closing(Store(real_settings("failures", databases=1, tables=1), schema)) as store:
         migrating.migrate(store)
         yield store.shards[0]
 

@@ -41,7 +41,7 @@ async def balance(database, user):
 
 
 async def occupy(database):
-    """Keep the lane busy until the returned event is set."""
+    """Keep the write queue busy until the returned event is set."""
     started, release = threading.Event(), threading.Event()
 
     def stall(tx, commands):
@@ -56,7 +56,7 @@ async def occupy(database):
 
 async def queued(database, user, **options):
     task = asyncio.create_task(database.write(deposit, user, **options))
-    await asyncio.sleep(0)  # lets it reach the lane
+    await asyncio.sleep(0)  # lets it reach the write queue
     return task
 
 

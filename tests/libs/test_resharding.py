@@ -75,7 +75,7 @@ def test_two_databases_become_four_through_a_failed_check_and_an_interruption(fr
         rewards, _, _ = play(suite, [f"late-{n}" for n in range(16)])
         assert sum(reply.rewards[0].state == DELIVERED for reply in rewards) == 6  # the budget still binds
         assert fair.api.get_activity(activity_id=fair.id).draw_cap_left == 0
-        assert suite.breaches() == []
+        suite.assert_clean_audit()
 
 
 def test_a_row_that_changes_after_it_was_copied_is_not_deleted(fresh, monkeypatch):

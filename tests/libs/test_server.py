@@ -6,7 +6,7 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from localstack import free_port
-from tests.conftest import PACE
+from tests.conftest import TEST_SETTINGS
 from tests.harness import Suite, eventually
 from tests.harness.activities import Fair
 from windfall.client import AsyncClient, Client
@@ -17,7 +17,7 @@ from windfall.settings import CannotStart, Settings
 
 @pytest.fixture
 def credit(tmp_path):
-    with Suite(Settings(data=tmp_path, **PACE), names=["credit"]) as suite:
+    with Suite(Settings(data=tmp_path, **TEST_SETTINGS), names=["credit"]) as suite:
         yield suite
 
 
@@ -43,7 +43,7 @@ def test_health_follows_the_database(stack, real_settings):
 
 
 def test_a_call_in_flight_takes_its_later_steps_before_the_server_stops(tmp_path):
-    with Suite(Settings(data=tmp_path, **PACE), names=["credit", "redpacket"]) as suite:
+    with Suite(Settings(data=tmp_path, **TEST_SETTINGS), names=["credit", "redpacket"]) as suite:
         sender = suite.user_with(10)
         with ThreadPoolExecutor(2) as threads:
             with suite.faults.holding("Spend") as fault:
@@ -77,7 +77,7 @@ def test_the_client_sends_a_call_again_that_the_server_cancelled(credit):
 
 @pytest.mark.parametrize("attempts", [1, 5])
 def test_calls_that_queue_for_too_long_are_shed_unwritten_and_the_client_sends_them_again(tmp_path, attempts):
-    with Suite(Settings(data=tmp_path, **PACE | {"queue_seconds": 1}), names=["credit"]) as suite:
+    with Suite(Settings(data=tmp_path, **TEST_SETTINGS | {"queue_seconds": 1}), names=["credit"]) as suite:
         client = suite.client_of("tests", attempts=attempts, timeout=60)
         client.credit.get_balance(user_id="ada")
 
@@ -117,7 +117,7 @@ def test_the_async_client_calls_pages_and_raises(credit):
 
 
 def test_calls_past_its_room_are_refused_before_any_write_and_later_steps_and_operators_are_not(tmp_path):
-    with Suite(Settings(data=tmp_path, call_room=1, **PACE), names=["credit", "redpacket"]) as suite:
+    with Suite(Settings(data=tmp_path, call_room=1, **TEST_SETTINGS), names=["credit", "redpacket"]) as suite:
         sender, other = suite.user_with(10), suite.new()
         with ThreadPoolExecutor(1) as thread:
             with suite.faults.holding("Spend") as fault:
@@ -132,7 +132,7 @@ def test_calls_past_its_room_are_refused_before_any_write_and_later_steps_and_op
 
 
 def test_a_stream_ends_when_the_server_stops_and_a_new_server_recalls_the_last_wins(tmp_path):
-    settings = Settings(data=tmp_path, **PACE)
+    settings = Settings(data=tmp_path, **TEST_SETTINGS)
     with Suite(settings) as suite:
         win = (fair := Fair(suite)).win()
         stream = suite.client.query.watch_wins(activity_id=fair.id)

@@ -3,7 +3,7 @@
 import sys
 
 from driver.command import ROOT, dev, windfall
-from tests.conftest import PACE
+from tests.conftest import TEST_SETTINGS
 from tests.harness import Suite, certificates
 from windfall.cli import services
 from windfall.client import Client
@@ -30,7 +30,7 @@ def test_it_runs_twice_against_one_deployment_and_leaves_nothing_switched_on(tmp
 def test_it_takes_a_token_and_tls_from_the_commands_variables(tmp_path):
     files = certificates.issue(tmp_path)
     tls = {"tls_ca": files.ca, "tls_cert": files.cert, "tls_key": files.key}
-    settings = Settings(data=tmp_path, jwt_secrets=["s" * 32], **tls, **PACE)
+    settings = Settings(data=tmp_path, jwt_secrets=["s" * 32], **tls, **TEST_SETTINGS)
     token = Keys(settings).sign("ops", ["admin", "service"], 3600)
     with Suite(settings, names=["credit"]) as suite:
         env = {"WINDFALL_TOKEN": token, "WINDFALL_TLS_CA": str(files.ca)}

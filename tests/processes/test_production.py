@@ -3,6 +3,7 @@
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from types import SimpleNamespace
 from urllib.request import ProxyHandler, build_opener
 
@@ -63,7 +64,7 @@ def live(stack, tmp_path_factory):
                 token=token,
                 new=lambda *_: next(ids),
             )
-        assert "The books balance" in windfall("audit", "--wait", 60, env=deployment.env)
+        assert "The books balance" in windfall("audit", "--wait", 60, "--stuck-after", 0, env=deployment.env)
     collector.server.stop(0)
 
 
@@ -223,17 +224,22 @@ def test_a_rolling_restart_under_load_fails_no_call(stack, live):
     client, fair, done = live.client, Fair(live, price=1), threading.Event()
 
     def play(player):
-        rounds = 0
+        won = {}
         while not done.wait(0.1):
-            user = f"{fair.id}-{player}-{rounds}"
+            user = f"{fair.id}-{player}-{len(won)}"
             client.credit.grant(user_id=user, amount=3)
             packet = client.redpacket.send(sender_id=user, total=2, count=1).packet
             assert client.redpacket.grab(packet_id=packet.id, user_id=user).amount == 2
             client.rebate.check_in(user_id=user, behavior="rolling")
             fair.exchange(user)
-            assert fair.draw(user).results[0].amount and not list(client.award.list_wins(user_id=fair.id))
-            rounds += 1
-        return rounds
+            wins_of(user)  # so that the award service is called too
+            [result] = fair.draw(user).results
+            assert result.amount
+            won[user] = [(result.draw_id, result.amount)]
+        return won
+
+    def wins_of(user):
+        return [(win.draw_id, win.amount) for win in client.award.list_wins(user_id=user)]
 
     with ThreadPoolExecutor(6) as threads:
         players = [threads.submit(play, n) for n in range(6)]
@@ -244,4 +250,6 @@ def test_a_rolling_restart_under_load_fails_no_call(stack, live):
                     at_once(stack.stop, some), at_once(stack.start, some)
         finally:
             done.set()
-        assert min(player.result() for player in players) >= 3
+        assert min(len(player.result()) for player in players) >= 3
+    for user, won in (each for player in players for each in player.result().items()):
+        assert eventually(partial(wins_of, user)) == won

@@ -11,7 +11,6 @@ from tests.harness import eventually
 from windfall.api.redpacket.v1.redpacket_pb2 import OUTCOME_SOLD_OUT, OUTCOME_WON
 from windfall.client import AsyncClient, Client
 
-PATIENCE_SECONDS = 60
 USERS = [f"crowd{n}" for n in range(5000)]
 CAMPAIGN = """
 campaign: rush
@@ -29,18 +28,16 @@ activities:
 
 @pytest.fixture(scope="module")
 def deployment(stack):
-    # A call may queue for as long as its caller waits, or a busy machine would shed part of the crowd.
-    env = {"WINDFALL_NAMESPACE": "replicas", "WINDFALL_QUEUE_SECONDS": str(PATIENCE_SECONDS)}
-    with stack.serve(replicas=2, env=env) as deployment:
+    with stack.serve(replicas=2, env={"WINDFALL_NAMESPACE": "replicas"}) as deployment:
         yield deployment
-        report = json.loads(windfall("audit", "--json", "--wait", 60, env=deployment.env))
-        assert (report["breaches"], report["in_flight"]) == ([], [])
+        report = json.loads(windfall("audit", "--json", "--wait", 60, "--stuck-after", 0, env=deployment.env))
+        assert [report[kind] for kind in ("breaches", "in_flight", "stuck", "write_offs")] == [[]] * 4
 
 
 def crowd(deployment, call, users):
     async def rush():
         callers = asyncio.Semaphore(500)
-        async with AsyncClient(deployment.target, timeout=PATIENCE_SECONDS) as client:
+        async with AsyncClient(deployment.target, timeout=60) as client:
 
             async def one(user):
                 async with callers:
@@ -51,8 +48,9 @@ def crowd(deployment, call, users):
     return asyncio.run(rush())
 
 
-def test_the_demo_runs_across_processes(deployment):
-    assert "The credit prizes are paid" in windfall("demo", "--target", deployment.target)
+def test_the_demo_runs_across_processes_and_can_run_again(deployment):
+    for _ in range(2):
+        assert "The credit prizes are paid" in windfall("demo", "--target", deployment.target)
 
 
 def test_5000_users_share_1000_shares_exactly(deployment):
@@ -78,8 +76,5 @@ def test_5000_draws_never_exceed_a_stock(deployment, tmp_path):
     windfall("apply", tmp_path / "rush.yaml", "--target", deployment.target)
     players = USERS[:1000]
     crowd(deployment, lambda c, user: c.activity.grant_draws(user_id=user, sku_id="rush-draws"), players)
-    draws = crowd(
-        deployment, lambda c, user: c.activity.draw(user_id=user, activity_id="rush", count=5), players
-    )
-    won = Counter(result.award_id for draw in draws for result in draw.results)
-    assert won == {"rush-lamp": 100, "rush-point": 4900}
+    draws = crowd(deployment, lambda c, user: c.activity.draw(user_id=user, activity_id="rush"), players * 5)
+    assert Counter(draw.results[0].award_id for draw in draws) == {"rush-lamp": 100, "rush-point": 4900}

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from driver.settings import settings_from
 from localstack import Stack
-from tests.conftest import PACE
+from tests.conftest import TEST_SETTINGS
 from tests.harness import Suite
 from tests.released import FOLDER, TOPOLOGY, archives
 from tests.released.story import Story
@@ -29,8 +29,8 @@ out = FOLDER / version("windfall")
 if out.exists():
     sys.exit(f"{out.name} has its data set already: raise the version in pyproject.toml")
 with TemporaryDirectory() as folder, TemporaryDirectory() as data, Stack(folder) as stack:
-    on_sqlite, _ = play(Settings(data=Path(data), **PACE, **TOPOLOGY))
-    on_mysql, databases = play(settings_from(stack.env, **PACE, **TOPOLOGY))
+    on_sqlite, _ = play(Settings(data=Path(data), **TEST_SETTINGS, **TOPOLOGY))
+    on_mysql, databases = play(settings_from(stack.env, **TEST_SETTINGS, **TOPOLOGY))
     out.mkdir()
     archives.save_sqlite(Path(data), out / "sqlite.zip")
     archives.save_mysql(databases, out / "mysql.json.xz")

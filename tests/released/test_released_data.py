@@ -5,7 +5,7 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 from google.protobuf.message_factory import GetMessageClass
 
 from driver.descriptors import METHODS
-from tests.conftest import PACE
+from tests.conftest import TEST_SETTINGS
 from tests.harness import Suite
 from tests.harness.clock import Clock
 from tests.released import FOLDER, TOPOLOGY, archives
@@ -32,7 +32,7 @@ def test_the_first_release_is_among_them():
 def test_what_a_release_stored_migrates_balances_and_gives_the_same_answers(release, form, tmp_path, request):
     record = json.loads((FOLDER / release / f"{form}-calls.json").read_bytes())
     if form == "sqlite":
-        settings = Settings(data=tmp_path, **PACE, **TOPOLOGY)
+        settings = Settings(data=tmp_path, **TEST_SETTINGS, **TOPOLOGY)
         archives.restore_sqlite(FOLDER / release / "sqlite.zip", tmp_path)
     else:
         settings = request.getfixturevalue("real_settings")(f"v{release.replace('.', '_')}", **TOPOLOGY)

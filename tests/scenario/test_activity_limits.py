@@ -8,7 +8,7 @@ import pytest
 from tests.harness import at_once, invalid
 from tests.harness.activities import Fair
 from windfall.activity.draws.cap import cap_key, cap_pool
-from windfall.activity.tables import draw_caps, purchases, slices
+from windfall.activity.tables import allowances, draw_caps, purchases
 from windfall.allowances import pool
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.errors import ActivityNotOpen, InsufficientCredit, LimitExceeded, NotFound, QuotaExhausted
@@ -96,7 +96,7 @@ def test_one_user_can_draw_what_other_databases_were_holding(suite):
     fair.put(free_per_day=100, draw_cap=100)
     for database in (0, 1) * 5:
         fair.draw(suite.new_on(database), request_id="kept")
-    assert [held.left > 0 for held in suite.rows(slices, owner=fair.id)] == [True, True]
+    assert [held.left > 0 for held in suite.rows(allowances, owner=fair.id)] == [True, True]
     assert limit_reached(fair, user, 91) == ("draw_cap", 90)
     fair.draw(user, 90, request_id="last")
     assert fair.draw(user, 90, request_id="last").replayed

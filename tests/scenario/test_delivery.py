@@ -22,7 +22,7 @@ def api(client):
 
 
 def wait_for_state(suite, win, state):
-    suite.clock.on_jump()
+    suite.wake_workers()
     eventually(lambda: suite.client.award.get_win(**win).win.state == state)
     return suite.client.award.get_win(**win).win
 
@@ -44,7 +44,7 @@ def test_each_code_goes_to_one_win_and_the_rest_wait_and_alert(suite, api, caplo
     assert [each.last_error for each in waiting] == ["its pool of codes is empty"] * 6
 
     assert api.add_codes(award_id=award_id, codes=[*"abcdefghijkl"]).added_count == 7
-    suite.clock.on_jump()
+    suite.wake_workers()
     eventually(lambda: pool_counts(api, award_id) == (13, 1, 0))
     assert sorted(win.code for user in users for win in api.list_wins(user_id=user)) == [*"Aabcdefghijk"]
 
@@ -74,7 +74,7 @@ def test_a_compensated_win_never_takes_a_code_even_by_a_late_step(suite, api):
     award_id, win, late_step = waiting_win_and_first_step(suite, Fair(suite))
     [stale_row] = suite.rows(wins, **win)
     api.compensate_win(**win, amount=30)
-    suite.clock.on_jump()
+    suite.wake_workers()
     eventually(lambda: suite.rows(wins, **win)[0].due_at is None)
     assert late_step(stale_row) == ""
     suite.wait_for_events()
@@ -87,11 +87,11 @@ def test_compensation_that_races_new_codes_gives_each_win_one_or_the_other(suite
     draw_ids = [result.draw_id for result in fair.draw(user, 12).results]
     suite.wait_for_events()
     api.add_codes(award_id=award_id, codes=[*"abcdefghijkl"])
-    suite.clock.on_jump()
+    suite.wake_workers()
     at_once(lambda draw_id: api.compensate_win(user_id=user, draw_id=draw_id, amount=1), draw_ids)
     suite.wait_for_events()
     paid = suite.balance(user)
-    suite.clock.on_jump()
+    suite.wake_workers()
     eventually(lambda: pool_counts(api, award_id) == (12, paid, 0))
     assert sum(bool(win.code) for win in api.list_wins(user_id=user)) == 12 - paid
 

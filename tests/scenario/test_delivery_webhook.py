@@ -27,7 +27,7 @@ class WebhookWin:
         return self.suite.rows(wins, **self.win)[0]
 
     def until(self, condition):
-        self.suite.clock.on_jump()
+        self.suite.wake_workers()
         eventually(lambda: condition(self.row))
         return self.row
 

@@ -12,13 +12,13 @@ from windfall.activity.draws.messages import results_of
 from windfall.activity.draws.steps import tally_key
 from windfall.activity.events import REBATE_ORIGIN, REWARD_PREFIX
 from windfall.activity.tables import (
+    allowances,
     draw_caps,
     draw_orders,
     purchases,
     quotas,
     reservations,
     sku_orders,
-    slices,
     stock,
     tallies,
 )
@@ -59,8 +59,8 @@ def audit(view: View) -> Iterator[Fact]:
 def _counter_facts(view: View) -> Iterator[Fact]:
     for cap in view.scan(draw_caps.table):
         yield DRAW_CAPS.allows((cap.owner, "cap"), row_name(draw_caps.table, cap), cap.peak)
-    for allowance in view.scan(slices):
-        yield DRAW_CAPS.expects((allowance.owner, "slices"), row_name(slices, allowance), allowance.spent)
+    for allowance in view.scan(allowances):
+        yield DRAW_CAPS.expects((allowance.owner, "slices"), row_name(allowances, allowance), allowance.spent)
     for purchase in view.scan(purchases):
         yield PURCHASES.expects(purchases.key_of(purchase), row_name(purchases, purchase), purchase.bought)
     for tally in view.scan(tallies):

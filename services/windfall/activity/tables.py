@@ -25,7 +25,7 @@ stock = schema.catalog("stock", SkuStock, key=("sku_id",))
 reservations = schema.catalog("reservations", Reservation, key=("order_id",))
 
 fences = schema.everywhere("fences", Fence, lambda fence: fence, key=("strategy_id",))
-slices = allowance_table(schema)
+allowances = allowance_table(schema)
 tallies = schema.everywhere("tallies", DrawTally, key=DrawTally._fields[:-1])
 
 quotas = schema.shard("quotas", Quota, key=("user_id", "activity_id"))

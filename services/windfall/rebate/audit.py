@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from windfall.audit import Check, Fact, row_name
-from windfall.audit.shared import BUDGET_SLICES, BUDGETS, LEDGER, REBATED_SKUS, TAKEBACKS
+from windfall.audit.shared import BUDGET_ALLOWANCES, BUDGETS, LEDGER, REBATED_SKUS, TAKEBACKS
 from windfall.rebate.domain.orders import Reward, RewardState
-from windfall.rebate.tables import members, orders, rewards, slices, takebacks
+from windfall.rebate.tables import allowances, members, orders, rewards, takebacks
 from windfall.store import View
 from windfall.values import MAX_AMOUNT
 
@@ -26,15 +26,15 @@ def audit(view: View) -> Iterator[Fact]:
         if reward.is_owed:
             yield _delivery_fact(reward, row)
         if reward.budgeted:
-            yield BUDGET_SLICES.finds(("rebate", reward.campaign, reward.unit), row, reward.amount)
+            yield BUDGET_ALLOWANCES.finds(("rebate", reward.campaign, reward.unit), row, reward.amount)
             yield BUDGETS.finds((reward.campaign, reward.unit), row, reward.amount)
         if reward.reversed:
             yield REVERSALS.expects((reward.user_id, reward.id), row, reward.reversed)
         if reward.reversed > reward.amount:
             yield REVERSALS.broken(row, "more was asked back than it gave")
-    for allowance in view.scan(slices):
-        yield BUDGET_SLICES.expects(
-            ("rebate", allowance.owner, allowance.unit), row_name(slices, allowance), allowance.spent
+    for allowance in view.scan(allowances):
+        yield BUDGET_ALLOWANCES.expects(
+            ("rebate", allowance.owner, allowance.unit), row_name(allowances, allowance), allowance.spent
         )
     for takeback in view.scan(takebacks):
         row = row_name(takebacks, takeback)

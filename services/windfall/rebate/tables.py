@@ -22,7 +22,7 @@ members = schema.shard("members", RebateUser, key=("user_id",))
 orders = schema.split("orders", RebateOrder, key=OrderKey._fields, unique=[("user_id", "number")])
 rewards = schema.split("rewards", Reward, key=("user_id", "order_id", "place"), indexes=[("tried_at",)])
 usages = schema.shard("usages", Usage, key=Usage._fields[:-1])
-slices = allowance_table(schema)
+allowances = allowance_table(schema)
 undone = schema.shard("undone", ReversalTotal, key=("user_id", "origin", "report_id"))
 reversals = schema.shard("reversals", Reversal, key=("user_id", "origin", "request_id"))
 takebacks = schema.shard(

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from windfall.audit import Check, Fact, row_name
-from windfall.audit.shared import BUDGET_SLICES, BUDGETS, PRIZE_STOCK
+from windfall.audit.shared import BUDGET_ALLOWANCES, BUDGETS, PRIZE_STOCK
 from windfall.store import View
-from windfall.strategy.tables import outcomes, slices, stock
+from windfall.strategy.tables import allowances, outcomes, stock
 
 PRIZES_TAKEN = Check("prizes-taken", "a prize's stock taken is the number of draws on record as winning it")
 PRIZE_LIMITS = Check("prize-limits", "no prize is won more often than its stock allows")
@@ -22,10 +22,10 @@ def audit(view: View) -> Iterator[Fact]:
         yield PRIZES_TAKEN.finds(key, row)
         yield PRIZE_LIMITS.finds(key, row)
         yield PRIZE_STOCK.expects((won.draw_id,), row)
-    for allowance in view.scan(slices):
-        row, key = row_name(slices, allowance), (allowance.owner, allowance.unit)
-        yield BUDGET_SLICES.expects(("strategy", *key), row, allowance.spent)
+    for allowance in view.scan(allowances):
+        row, key = row_name(allowances, allowance), (allowance.owner, allowance.unit)
+        yield BUDGET_ALLOWANCES.expects(("strategy", *key), row, allowance.spent)
     for paid in view.scan(outcomes, outcomes.c.charged_campaign != ""):
         row, key = row_name(outcomes, paid), (paid.charged_campaign, paid.charged_unit)
-        yield BUDGET_SLICES.finds(("strategy", *key), row, paid.amount)
+        yield BUDGET_ALLOWANCES.finds(("strategy", *key), row, paid.amount)
         yield BUDGETS.finds(key, row, paid.amount)

@@ -109,5 +109,5 @@ stock = schema.catalog("stock", StockRow, key=("strategy_id", "award_id"), text=
 outcomes = schema.catalog(
     "outcomes", OutcomeRow, key=("draw_id",), text=("failed_rules", "sold_out", "over_budget")
 )
-slices = allowance_table(schema)
+allowances = allowance_table(schema)
 blacklist = schema.catalog("blacklist", BlacklistRow, key=("strategy_id", "user_id"))

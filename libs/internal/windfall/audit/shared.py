@@ -34,4 +34,4 @@ TAKEBACKS = Check("takebacks", "what a reversal recovered left the ledger or the
 BUDGETS = Check("budgets", "a campaign's prizes and rebates are within its budget", spans_databases=True)
 
 # Key: service, campaign, unit.
-BUDGET_SLICES = Check("budget-slices", "what a budget has spent is the prizes and rebates charged to it")
+BUDGET_ALLOWANCES = Check("budget-slices", "what a budget has spent is the prizes and rebates charged to it")

@@ -21,7 +21,8 @@ from windfall.telemetry.metrics import CONSUMER_LAG, Reading
 log = logging.getLogger(__name__)
 
 EVENTS_PER_BATCH = 2000
-GATHER_SECONDS = 0.1
+GATHER_SECONDS = 0.1  # after a batch's first event, for more to arrive
+COMMIT_INTERVAL_MS = 200
 TIMEOUT_SECONDS = 10
 
 
@@ -112,7 +113,7 @@ class Reader:
                 "group.id": name_of(settings, consumer.name),
                 "enable.auto.offset.store": False,
                 "auto.offset.reset": "earliest",
-                "auto.commit.interval.ms": 200,
+                "auto.commit.interval.ms": COMMIT_INTERVAL_MS,
                 "session.timeout.ms": 6000,  # how long a killed replica's partitions wait
                 "heartbeat.interval.ms": 1000,
                 "queued.max.messages.kbytes": 8192,
@@ -131,7 +132,7 @@ class Reader:
         # A batch is kept until it is applied, so that no later offset can be stored past it.
         if not self._batch:
             self._batch = await asyncio.get_running_loop().run_in_executor(
-                self._thread, fetch, self._kafka, self._consumer.name
+                self._thread, fetch, self._kafka, self._consumer.name, GATHER_SECONDS
             )
         self._next |= {(r.topic(), r.partition()): r.offset() or 0 for r in reversed(self._batch)}
         await self._consumer.deliver([cloudevents.from_record(record) for record in self._batch])
@@ -156,7 +157,7 @@ class Reader:
         self._thread.shutdown()
 
 
-def fetch(source: kafka.Consumer, name: str, gather_seconds: float = GATHER_SECONDS) -> list[kafka.Message]:
+def fetch(source: kafka.Consumer, name: str, gather_seconds: float) -> list[kafka.Message]:
     first = source.poll(0.5)
     records = [] if first is None else [first, *source.consume(EVENTS_PER_BATCH - 1, gather_seconds)]
     for error in filter(None, (record.error() for record in records)):

@@ -3,7 +3,7 @@
 import asyncio
 
 from windfall.activity.domain.activity import ActivitySpec
-from windfall.activity.tables import draw_caps, slices
+from windfall.activity.tables import allowances, draw_caps
 from windfall.allowances import (
     Allowance,
     AllowancePool,
@@ -31,7 +31,7 @@ def take_from_cap(caps: LocalAllowance, activity_id: str, count: int) -> None:
 async def cap_left(app: App, activity: ActivitySpec) -> int | None:
     if activity.draw_cap is None:
         return None
-    held = await asyncio.gather(*(shard.get(slices, cap_key(activity.id)) for shard in app.store.shards))
+    held = await asyncio.gather(*(shard.get(allowances, cap_key(activity.id)) for shard in app.store.shards))
     return max(activity.draw_cap - sum(each.spent for each in held if each), 0)
 
 
@@ -39,7 +39,7 @@ def cap_pool(app: App) -> AllowancePool:
     shards = {shard.position: shard for shard in app.store.shards}
 
     async def update_holder(holder: str, update: AllowanceUpdate) -> Allowance:
-        return await shards[holder].write(update_allowances, (slices, update), critical=True)
+        return await shards[holder].write(update_allowances, (allowances, update), critical=True)
 
     return AllowancePool(draw_caps, app.store.catalog, list(shards), update_holder)
 

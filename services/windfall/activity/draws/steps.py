@@ -12,7 +12,7 @@ from windfall.activity.domain.quota import Quota
 from windfall.activity.draws.cap import cap_key, take_from_cap
 from windfall.activity.draws.messages import draw_finished_events, results_of, roll_request
 from windfall.activity.lookups import find_activity
-from windfall.activity.tables import draw_orders, fences, quotas, slices, tallies
+from windfall.activity.tables import allowances, draw_orders, fences, quotas, tallies
 from windfall.allowances import LocalAllowance
 from windfall.api.strategy.v1.strategy_pb2 import BatchRollResponse, Roll, RollResponse
 from windfall.concurrency import scatter
@@ -83,7 +83,9 @@ def record_orders(
     tx.lock(fences, fence_keys, shared=True)  # DrainVersion can't raise a fence until this commits
     tx.lock_or_insert(fences, [Fence(*key) for key in fence_keys if tx.get(fences, key) is None])
     tx.lock(quotas, [(command.user_id, command.activity_id) for command, _ in batch])
-    caps = LocalAllowance(tx, slices, [cap_key(each.id) for each in activities if each.draw_cap is not None])
+    caps = LocalAllowance(
+        tx, allowances, [cap_key(each.id) for each in activities if each.draw_cap is not None]
+    )
     tx.load(draw_orders, [command.order_key for command, _ in batch])
     return tx.each(batch, lambda tx, pair: _record_order(tx, caps, *pair))
 

@@ -3,7 +3,7 @@
 from windfall.allowances.budgets import apply_budget_update
 from windfall.api.rebate.v1 import rebate_pb2 as pb
 from windfall.rebate.admin.put_rebate import normalise_rebate, put_rebates, require_skus
-from windfall.rebate.tables import rebates, slices
+from windfall.rebate.tables import allowances, rebates
 from windfall.rpc import Call, Fields
 from windfall.runtime import App
 from windfall.store.catalog import PutDefinitionCommand
@@ -27,4 +27,4 @@ async def get_rebate(app: App, call: Call, request: pb.GetRebateRequest) -> pb.G
 async def adjust_budget(app: App, call: Call, request: pb.AdjustBudgetRequest) -> pb.AdjustBudgetResponse:
     given = Fields(request)
     shard = app.store.shards[given.number("database", 0, len(app.store.shards) - 1)]
-    return pb.AdjustBudgetResponse(report=await apply_budget_update(shard, slices, given))
+    return pb.AdjustBudgetResponse(report=await apply_budget_update(shard, allowances, given))

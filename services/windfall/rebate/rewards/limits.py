@@ -10,7 +10,7 @@ from windfall.errors import unwrap
 from windfall.rebate.domain.caps import Usage
 from windfall.rebate.domain.orders import Reward, RewardState
 from windfall.rebate.domain.rules import RebateRule
-from windfall.rebate.tables import slices, usages
+from windfall.rebate.tables import allowances, usages
 from windfall.runtime import App
 from windfall.store import Key, Tx, UseCase
 
@@ -34,7 +34,7 @@ def load_limits(tx: Tx, earners: list[tuple[str, list[RebateRule], date]]) -> Lo
         (cap.usage_key(user_id, rule.id, day) for user_id, rule, day in user_rules for cap in rule.caps),
     )
     budget_keys = {(rule.campaign, spec.unit) for _, rule, _ in user_rules for spec in rule.rewards}
-    return LocalAllowance(tx, slices, filter(all, budget_keys))
+    return LocalAllowance(tx, allowances, filter(all, budget_keys))
 
 
 def apply_limits(

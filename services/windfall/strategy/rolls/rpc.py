@@ -8,7 +8,7 @@ from windfall.rpc import Call, Fields, batch_result_message, run_batch
 from windfall.runtime import App
 from windfall.strategy.rolls.messages import check_batch_size, parse_roll, roll_response
 from windfall.strategy.rolls.roll_batch import roll_batch
-from windfall.strategy.tables import slices
+from windfall.strategy.tables import allowances
 
 
 async def batch_roll(app: App, call: Call, request: pb.BatchRollRequest) -> pb.BatchRollResponse:
@@ -20,5 +20,5 @@ async def batch_roll(app: App, call: Call, request: pb.BatchRollRequest) -> pb.B
 
 async def adjust_budget(app: App, call: Call, request: pb.AdjustBudgetRequest) -> pb.AdjustBudgetResponse:
     return pb.AdjustBudgetResponse(
-        report=await apply_budget_update(app.store.catalog, slices, Fields(request))
+        report=await apply_budget_update(app.store.catalog, allowances, Fields(request))
     )

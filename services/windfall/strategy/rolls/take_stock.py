@@ -8,7 +8,7 @@ from windfall.errors import Outcome, RequestIdReused
 from windfall.store import Tx
 from windfall.strategy.domain.draws import Decision
 from windfall.strategy.domain.sequences import DrawSequence, SequenceResult, decide_with_stock
-from windfall.strategy.tables import OutcomeRow, outcomes, slices, stock
+from windfall.strategy.tables import OutcomeRow, allowances, outcomes, stock
 from windfall.strategy.versions.load import PublishedVersion
 
 DrawInputs = tuple[str, int, str, str, int, int]
@@ -38,7 +38,7 @@ def take_stock(tx: Tx, commands: list[TakeStockCommand]) -> list[Outcome[Sequenc
         for published, campaign in {(each.published, each.campaign) for each in commands if each.campaign}
         for payout in published.version.payouts.values()
     }
-    allowance = LocalAllowance(tx, slices, budgets)
+    allowance = LocalAllowance(tx, allowances, budgets)
     tx.load(outcomes, ((draw_id,) for each in commands for draw_id in each.sequence.draw_ids))
     return tx.each(commands, partial(_decide_and_store, allowance))
 

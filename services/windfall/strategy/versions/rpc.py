@@ -5,7 +5,7 @@ import asyncio
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.rpc import Call, Fields, Page
 from windfall.runtime import App
-from windfall.strategy.tables import VersionRow, reveals, slices, versions
+from windfall.strategy.tables import VersionRow, allowances, reveals, versions
 from windfall.strategy.versions.load import current_version_number, get_version_row, load_version
 from windfall.strategy.versions.messages import parse_version_key, version_message
 from windfall.strategy.versions.publish import retire_versions
@@ -20,7 +20,7 @@ async def get_current_version(
     number = await current_version_number(app, fields.id("strategy_id"))
     campaign = fields.optional_id("campaign")
     budgets = [(campaign, unit) for unit in app.settings.units if campaign]
-    budgeted = any(await app.store.catalog.get_all(slices, budgets))
+    budgeted = any(await app.store.catalog.get_all(allowances, budgets))
     return pb.GetCurrentVersionResponse(version=number, budgeted=budgeted)
 
 

@@ -4,7 +4,7 @@ import pytest
 from kazoo.client import KazooClient
 from kazoo.security import make_digest_acl
 
-from tests.conftest import PACE
+from tests.conftest import TEST_SETTINGS
 from tests.harness import Suite, at_once, eventually
 from windfall.errors import Degraded, NotFound, RateLimited, Unavailable
 from windfall.settings import Settings
@@ -88,7 +88,7 @@ def test_with_zookeeper_down_values_hold_and_a_service_starts_with_them(stack, p
         catalog = pair.app("credit").store.catalog
         eventually(
             lambda: (
-                pair.clock.on_jump()
+                pair.wake_workers()
                 and "degrade.grab" in str(pair.run(catalog.get(saved_values, ("toggles",))))
             )
         )
@@ -115,7 +115,7 @@ def test_with_redis_down_each_process_keeps_the_limit_itself(stack, pair):
 
 
 def test_the_embedded_form_keeps_its_toggles_in_its_folder(tmp_path):
-    settings = Settings(data=tmp_path, **PACE)
+    settings = Settings(data=tmp_path, **TEST_SETTINGS)
     with Suite(settings, names=["credit"]) as suite:
         suite.client.admin.set_toggle(key="degrade.send", value="on")
     with Suite(settings, names=["credit"]) as suite:
