@@ -27,7 +27,7 @@ def _forms_of(item):
 
 
 def _group_of(item, forms):
-    """Servers are slow to start, so their tests share a process. Any other module goes to one that is free."""
+    """Servers are slow to start, so their tests share a process. Other modules go to any free one."""
     if "spread" in forms:
         return "spread"
     if "real" in forms or (item.get_closest_marker("servers") and not item.get_closest_marker("extra")):

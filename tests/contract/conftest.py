@@ -39,7 +39,7 @@ def deployment(request):
     else:
         with (
             request.getfixturevalue(f"{request.param}_suite").audited() as suite,
-            closing(Deployment(suite.target)) as deployment,
+            closing(Deployment(suite.target, wait=suite.work_until)) as deployment,
         ):
             yield deployment
 

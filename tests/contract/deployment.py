@@ -10,6 +10,7 @@ from google.protobuf.message_factory import GetMessageClass
 from google.rpc.error_details_pb2 import ErrorInfo
 from grpc_status import rpc_status
 
+from driver.concurrency import eventually
 from driver.descriptors import METHODS
 from tests.contract import comments
 from tests.contract.shapes import request_of
@@ -41,8 +42,9 @@ class Answer(NamedTuple):
 class Deployment(SyncTransport):
     """It shares the client's channels and headers, but reads statuses itself, as the client mends some."""
 
-    def __init__(self, target, token="", tls=None):
+    def __init__(self, target, token="", tls=None, wait=eventually):
         super().__init__(target, "contract", timeout=30, attempts=2, token=token, tls=tls)
+        self.wait = wait  # for what a worker does; a suite in this process can hurry its workers
         self.run = secrets.token_hex(5)
         self._numbers = itertools.count(1)
         self._undoing = set()

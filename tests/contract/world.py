@@ -103,7 +103,10 @@ class World:
         activity = self.activity(self.strategy(award))
         user = self.player(activity)
         draws = self.draw(user, activity, count)
-        eventually(lambda: len(self.must("award.ListWins", user_id=user, state=state).wins) == count)
+        wait = (
+            self.deployment.wait if state else eventually
+        )  # a state is a worker's doing, and not an event's
+        wait(lambda: len(self.must("award.ListWins", user_id=user, state=state).wins) == count)
         return [{"user_id": user, "draw_id": draw} for draw in draws]
 
     @cached_property

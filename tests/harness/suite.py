@@ -1,4 +1,5 @@
 import itertools
+import time
 from contextlib import ExitStack, closing, contextmanager, suppress
 from random import Random
 
@@ -17,7 +18,9 @@ from windfall.sharding import slot_of
 from windfall.store import Tx, engines
 from windfall.store.schema import base, dead_letters, layouts
 from windfall.tokens import Keys
+from windfall.values import MAX_INT64
 
+ROUND_SECONDS = 0.5  # about what a round of every worker takes on the real servers
 MAX_FACTS_KEPT = 8000  # past this, the slower audits soon cost more than a restart
 
 
@@ -63,6 +66,19 @@ class Suite(ExitStack):
     def wake_workers(self):
         for node in self.nodes:
             self.run(node.wake())
+
+    def work_until(self, condition, seconds=30):
+        """Like `eventually`, but the workers take another round whenever the condition stays false."""
+        next_round = 0
+
+        def check():
+            nonlocal next_round
+            if not (result := condition()) and time.monotonic() >= next_round:
+                self.wake_workers()
+                next_round = time.monotonic() + ROUND_SECONDS
+            return result
+
+        return eventually(check, seconds)
 
     def client_of(self, origin, roles=("admin", "service"), **options):
         keys = Keys(self.settings)
@@ -133,10 +149,10 @@ class Suite(ExitStack):
 
     def assert_clean_audit(self, seconds=30):
         """No breach, no dead letter, and no work that the recovery workers can't finish in this time."""
-        if self._unfinished():
+        if self._has_unfinished_work():
             self.clock.advance(seconds=self.settings.completer_delay_seconds)
             with suppress(AssertionError):  # the audit below names the rows
-                eventually(lambda: not self._unfinished(), seconds)
+                self.work_until(lambda: not self._has_unfinished_work(), seconds)
         self.wait_for_events()
         report = self.auditor.audit(60, stuck_seconds=0)
         findings = report.breaches + report.in_flight + report.stuck + report.write_offs
@@ -167,14 +183,14 @@ class Suite(ExitStack):
                     view.connection.commit()
         self._start_nodes()
 
-    def _unfinished(self):
-        return [
-            row
+    def _has_unfinished_work(self):
+        return any(
+            database.read_blocking(lambda view, table=table: view.any_due(table, "tried_at", MAX_INT64))
             for store in self.auditor.stores.values()
             for table in store.schema.tables
             if "tried_at" in table.fields
-            for _, row in self._select(store, table, table.c.tried_at.is_not(None))
-        ]
+            for database in (store.shards if table.place.slotted else [store.catalog])
+        )
 
     def rows(self, table, **equal):
         """A table's rows, from every database."""
@@ -205,11 +221,7 @@ class Suite(ExitStack):
 
     def _find(self, table, equal):
         [store] = [store for store in self.auditor.stores.values() if table in store.schema.tables]
-        return self._select(
-            store, table, *(getattr(table.c, field) == value for field, value in equal.items())
-        )
-
-    def _select(self, store, table, *where):
+        where = [getattr(table.c, field) == value for field, value in equal.items()]
         return [
             (database, row)
             for database in store.databases

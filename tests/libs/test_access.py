@@ -5,11 +5,11 @@ import pytest
 from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
-from driver.command import windfall
 from driver.descriptors import METHODS, call
 from tests.conftest import TEST_SETTINGS
 from tests.harness import Suite, at_once, certificates, eventually
 from tests.harness.activities import Fair
+from tests.harness.forking import windfall
 from tests.harness.packets import send
 from windfall.client import Client, Tls
 from windfall.errors import NotFound, PermissionDenied, Unauthenticated, Unavailable

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from driver.command import windfall
 from tests.harness import Suite, at_once, invalid
 from tests.harness.activities import Fair
+from tests.harness.forking import windfall
 from tests.harness.packets import grab, send
 from windfall.api.admin.v1 import admin_pb2 as pb
 from windfall.credit import events

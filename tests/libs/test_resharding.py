@@ -3,9 +3,9 @@ from itertools import islice
 
 import pytest
 
-from driver.command import windfall
 from tests.harness import Suite
 from tests.harness.activities import Fair
+from tests.harness.forking import windfall
 from tests.harness.packets import crowd, grab_all, send
 from tests.scenario.rebates import DELIVERED, Promotion, credit
 from windfall.credit.tables import entries, schema

@@ -86,12 +86,7 @@ def test_changes_arrive_after_the_session_has_expired(pair, zk):
 def test_with_zookeeper_down_values_hold_and_a_service_starts_with_them(stack, pair):
     with pair.toggled(degrade__grab="on"):
         catalog = pair.app("credit").store.catalog
-        eventually(
-            lambda: (
-                pair.wake_workers()
-                and "degrade.grab" in str(pair.run(catalog.get(saved_values, ("toggles",))))
-            )
-        )
+        pair.work_until(lambda: "degrade.grab" in str(pair.run(catalog.get(saved_values, ("toggles",)))))
         stack.stop("zookeeper")
         try:
             eventually(lambda: not any(node.toggle_admin.source.connected for node in pair.nodes))

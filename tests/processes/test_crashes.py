@@ -1,17 +1,15 @@
 """The process dies after each commit of each flow. Nobody retries, and the next process finishes it once."""
 
 import itertools
-import os
-import subprocess
-import sys
 from contextlib import closing
+from functools import partial
 
 import pytest
 
-from driver.command import ROOT
 from localstack import free_port
-from tests.harness import at_once, eventually
+from tests.harness import at_once, eventually, forking
 from tests.harness.activities import Fair
+from tests.harness.crashing import die_after_commit
 from windfall.api.award.v1.award_pb2 import WIN_STATE_DELIVERED
 from windfall.cli import services
 from windfall.client import Client
@@ -20,12 +18,11 @@ from windfall.runtime.auditor import Auditor
 from windfall.settings import Settings
 
 
-class Mortal:
+class CrashingSuite:
     def __init__(self, folder, receiver):
         self.data, self.armed, self.port = folder / "data", folder / "armed", str(free_port())
         self.armed.write_text("")
-        self.env = os.environ | {
-            "CRASH_AFTER": str(self.armed),
+        self.env = {
             "WINDFALL_COMPLETER_DELAY_SECONDS": "0.5",
             "WINDFALL_WORKER_INTERVAL_SECONDS": "0.2",
             "WINDFALL_WEBHOOKS": ",".join(receiver.settings["webhooks"]),
@@ -38,22 +35,15 @@ class Mortal:
         return f"{name}-{next(self._ids)}"
 
     def start(self):
-        command = [
-            sys.executable,
-            ROOT / "tests/harness/crashing.py",
-            "dev",
-            "--data",
-            self.data,
-            "--port",
-            self.port,
-        ]
-        self.process = subprocess.Popen(command, env=self.env, stdout=subprocess.DEVNULL)
+        command = "dev", "--data", self.data, "--port", self.port
+        self.process = forking.start(*command, env=self.env, before=partial(die_after_commit, self.armed))
         eventually(lambda: not isinstance(at_once(self.balance, ["anyone"])[0], Unavailable))
 
     def crash(self, point, request):
         self.armed.write_text(point)
         at_once(lambda _: request(), [0])
-        assert self.process.wait(30) == 9
+        self.process.join(30)
+        assert self.process.exitcode == 9
         self.start()
 
     def balance(self, user):
@@ -66,14 +56,14 @@ class Mortal:
 
 @pytest.fixture(scope="module")
 def suite(tmp_path_factory, receiver):
-    suite = Mortal(tmp_path_factory.mktemp("mortal"), receiver)
+    suite = CrashingSuite(tmp_path_factory.mktemp("crashing"), receiver)
     try:
         yield suite
         with closing(Auditor(Settings(data=suite.data), services.load())) as auditor:
             assert auditor.audit(30, stuck_seconds=0).is_proven
     finally:
         suite.process.kill()
-        suite.process.wait()
+        suite.process.join()
 
 
 @pytest.mark.parametrize("point", ["redpacket record", "credit spend", "redpacket settle"])

@@ -4,9 +4,9 @@ from datetime import UTC, timedelta
 
 import pytest
 
-from driver.command import windfall
 from tests.harness import at_once, eventually, invalid
 from tests.harness.activities import Fair
+from tests.harness.forking import windfall
 from windfall.api.award.v1 import award_pb2 as pb
 from windfall.award.delivery.code_pool import allot_codes
 from windfall.award.tables import codes, wins

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from driver.command import windfall
 from tests.harness import at_once, eventually
 from tests.harness.activities import Fair
+from tests.harness.forking import windfall
 from windfall.activity.skus.gate import counter_key
 from windfall.activity.skus.steps import reserve_stock, start_cancelling
 from windfall.activity.tables import sku_orders, stock

@@ -7,8 +7,8 @@ from copy import deepcopy
 
 import pytest
 
-from driver.command import windfall
 from tests.harness.activities import Fair
+from tests.harness.forking import windfall
 from windfall.activity.draws.steps import DrawOrderCommand, DrawOrderSpec, record_orders
 from windfall.activity.lookups import find_activity
 from windfall.api.errors.v1.errors_pb2 import REASON_SEED_REVEALED

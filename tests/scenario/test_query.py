@@ -11,9 +11,9 @@ from random import Random
 
 import pytest
 
-from driver.command import windfall
 from tests.harness import invalid
 from tests.harness.activities import Fair
+from tests.harness.forking import windfall
 from tests.harness.packets import crowd, grab, grab_all, send
 from windfall.api.activity.v1.events_pb2 import DrawFinished
 from windfall.api.query.v1 import query_pb2 as pb

@@ -89,6 +89,6 @@ def test_a_short_lived_packet_sent_while_credit_is_down_returns_only_what_was_sp
         assert (packet.state, suite.balance(sender)) == (PacketState.RECORDED, 100)
 
     suite.clock.advance(minutes=2)
-    eventually(lambda: state_of(suite, sender) == PacketState.EXPIRED)
+    suite.work_until(lambda: state_of(suite, sender) == PacketState.EXPIRED)
     suite.wait_for_events()
     assert [entry.amount for entry in client.credit.list_entries(user_id=sender)] == [100, -100, 100]

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from driver.command import windfall
+from tests.harness.forking import windfall
 from windfall.api.award.v1.award_pb2 import Address
 from windfall.cli import campaign
 from windfall.cli.statement.build import build_statement

@@ -5,9 +5,9 @@ import pytest
 from google.rpc.error_details_pb2 import RetryInfo
 from grpc_status import rpc_status
 
-from driver.command import windfall
 from tests.harness import at_once, eventually, invalid
 from tests.harness.activities import Fair
+from tests.harness.forking import windfall
 from tests.harness.packets import crowd, grab, send
 from windfall.api.errors.v1.errors_pb2 import REASON_DEGRADED, REASON_RATE_LIMITED
 from windfall.api.redpacket.v1 import redpacket_pb2, redpacket_pb2_grpc

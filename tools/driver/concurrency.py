@@ -14,10 +14,11 @@ T = TypeVar("T")
 
 def eventually(condition: Callable[[], T | None], seconds: float = 30) -> T:
     """Poll until the condition returns something true, and return that."""
-    deadline = time.monotonic() + seconds
+    deadline, pause_seconds = time.monotonic() + seconds, 0.01
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.02)
+        time.sleep(pause_seconds)
+        pause_seconds = min(pause_seconds * 1.3, 0.2)  # polling must not starve what it waits for
     return result
 
 

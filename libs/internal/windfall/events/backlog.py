@@ -73,9 +73,7 @@ class Backlog:
 
 
 def _sent(database: Database, before: Micros) -> bool:
-    return not database.read_blocking(
-        lambda view: view.select(outbox, outbox.c.created_at <= before, limit=1)
-    )
+    return not database.read_blocking(lambda view: view.any_due(outbox, "created_at", before))
 
 
 def _until(deadline: float, condition: Callable[[], bool]) -> bool:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from windfall.errors import Transient, unwrap
 from windfall.runtime.service import App
-from windfall.store import Database, Key, Store, Table, Tx, metric_label
+from windfall.store import Database, Key, Store, Table, Tx, View, metric_label
 from windfall.store.table import R
 from windfall.values import Micros
 
@@ -51,17 +51,20 @@ async def sweep(
     cutoff: Micros,
     handle: Callable[[Database, list[R]], Awaitable[None]],
     *where: sa.ColumnElement[bool],
+    **equal: str,
 ) -> bool:
-    """In each database, handle the oldest rows whose `moment` is at or before `cutoff`. Returns whether more
-    may be waiting."""
+    """In each database, handle the oldest rows whose `moment` is at or before `cutoff`, and whose columns
+    have the `equal` values. Returns whether more may be waiting."""
+
+    def read_due(view: View) -> list[R]:
+        if not view.any_due(table, moment.name, cutoff, **equal):  # the usual answer, and far cheaper
+            return []
+        matches = [getattr(table.c, name) == value for name, value in equal.items()]
+        return view.select(table, *matches, *where, moment <= cutoff, order_by=[moment], limit=ROWS_PER_PART)
 
     async def sweep_one(shard: Database) -> bool:
         try:
-            due = await shard.read(
-                lambda view: view.select(
-                    table, *where, moment <= cutoff, order_by=[moment], limit=ROWS_PER_PART
-                )
-            )
+            due = await shard.read(read_due)
             if due:
                 await handle(shard, due)
         except Transient as error:  # one shard's outage must not slow the others

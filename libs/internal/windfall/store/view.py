@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -9,6 +10,7 @@ import sqlalchemy as sa
 from windfall.sharding import Topology, split_name
 from windfall.store.statements import statements
 from windfall.store.table import Key, Place, R, Table, clause
+from windfall.values import Micros
 
 KEYS_PER_STATEMENT = 1000
 
@@ -55,6 +57,11 @@ class View:
             )
         ]
 
+    def any_due(self, table: Table[Any], moment: str, cutoff: Micros, **equal: str) -> bool:
+        """Whether a row's `moment` is at or before `cutoff`. It is for polling, so it takes one statement."""
+        query = _any_due(tuple(self.parts(table)), moment, tuple(equal.items()))
+        return bool(self.connection.scalar(query, {"cutoff": cutoff}))
+
     def count(self, table: Table[R], *where: sa.ColumnElement[bool]) -> int:
         counting = sa.select(sa.func.count()).where(*where)
         return sum(
@@ -99,3 +106,14 @@ class View:
             name = split_name(table.name, index) if split else table.name
             for start in range(0, len(part_keys), KEYS_PER_STATEMENT):
                 yield name, part_keys[start : start + KEYS_PER_STATEMENT]
+
+
+@cache
+def _any_due(
+    parts: tuple[sa.TableClause, ...], moment: str, equal: tuple[tuple[str, str], ...]
+) -> sa.Select[bool]:
+    where = [
+        sa.column(moment) <= sa.bindparam("cutoff"),
+        *(sa.column(name) == value for name, value in equal),
+    ]
+    return sa.select(sa.or_(*(sa.select(1).select_from(part).where(*where).exists() for part in parts)))

@@ -69,7 +69,7 @@ async def resume_code_deliveries(app: App) -> bool:
     async def resume(shard: Database, due: list[Win]) -> None:
         await deliver_codes(app, due)
 
-    return await sweep(app.store, wins, wins.c.due_at, app.clock(), resume, IS_CODE)
+    return await sweep(app.store, wins, wins.c.due_at, app.clock(), resume, kind=KIND.name)
 
 
 async def deliver_to_waiting_wins(app: App) -> bool:

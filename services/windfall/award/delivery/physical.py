@@ -34,7 +34,7 @@ async def expire_unclaimed(app: App) -> bool:
         for outcome in await shard.write_all(_expire_wins, list(map(wins.key_of, due)), critical=True):
             unwrap(outcome)
 
-    return await sweep(app.store, wins, wins.c.due_at, app.clock(), expire, wins.c.kind == KIND.name)
+    return await sweep(app.store, wins, wins.c.due_at, app.clock(), expire, kind=KIND.name)
 
 
 @metric_label("expire")

@@ -52,8 +52,8 @@ async def call_webhooks(app: App) -> bool:
                 run_in_background(task)
 
     at_limit = [award_id for award_id, tasks in calls.items() if len(tasks) >= MAX_CALLS_PER_AWARD]
-    where = wins.c.kind == KIND.name, wins.c.award_id.not_in(at_limit)
-    await sweep(app.store, wins, wins.c.due_at, app.clock(), start_calls, *where)
+    below_limit = wins.c.award_id.not_in(at_limit)
+    await sweep(app.store, wins, wins.c.due_at, app.clock(), start_calls, below_limit, kind=KIND.name)
     if running := set().union(*calls.values()):
         await asyncio.wait(running, timeout=ROUND_SECONDS)
     return bool(running)

@@ -10,8 +10,8 @@ from windfall.store import Database, Tx, metric_label
 
 
 async def expire_packets(app: App) -> bool:
-    opened = packets.c.state == PacketState.OPENED.value
-    return await sweep(app.store, packets, packets.c.expires_at, app.clock(), _expire_on, opened)
+    opened = PacketState.OPENED.value
+    return await sweep(app.store, packets, packets.c.expires_at, app.clock(), _expire_on, state=opened)
 
 
 async def _expire_on(shard: Database, due: list[Packet]) -> None:
