@@ -3,23 +3,28 @@ BIN := .venv/bin
 RUNTIME := .venv/runtime.stamp
 DEV := .venv/dev.stamp
 GENERATED := libs/public/windfall/api docs/api docs/campaign.schema.json
-IN_TWO_LANES := --numprocesses 2 --dist loadgroup
+# One process more than the cores, as each spends part of its time waiting.
+IN_PARALLEL := --numprocesses 3 --dist loadgroup
 BASELINE := protos/released.binpb
 
 # Tests start dozens of processes, and each would compile all its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-extra bench chaos lint api release lock up down
+.PHONY: demo quick test test-extra bench chaos lint api release lock up down
 
 demo: $(RUNTIME)  ## the whole journey, on a throwaway embedded suite
 	$(BIN)/windfall demo
 
-test: $(DEV)  ## the main tests, on real MySQL, Redis and Kafka
-	$(BIN)/pytest $(IN_TWO_LANES)
+quick: $(DEV)  ## for use between edits: the unit tests, and every RPC on SQLite
+	$(BIN)/pytest $(IN_PARALLEL) tests/unit tests/contract/test_table.py tests/contract/test_calls.py \
+		-m "not servers and not extra"
 
-test-extra: $(DEV)  ## tests that need more tools or servers of their own
-	FORMS=spread $(BIN)/pytest $(IN_TWO_LANES) tests/scenario tests/extra -k "spread or extra" -m "not alone"
-	$(BIN)/pytest tests/extra -m alone
+test: $(DEV)  ## the main tests, which run every service on real MySQL, Redis and Kafka too
+	$(BIN)/pytest $(IN_PARALLEL) -m "not extra"
+
+test-extra: $(DEV)  ## all the others: those that are slow, or need more tools
+	FORMS=embedded,real,spread $(BIN)/pytest $(IN_PARALLEL) -m "extra and not alone"
+	$(BIN)/pytest tests/processes tests/extra -m alone
 
 bench: $(DEV)  ## measure, on the real stack; run nothing else meanwhile
 	PYTHONPATH=deploy/local $(BIN)/python -m bench $(ONLY)

@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 
 import pytest
 from hypothesis import settings as hypothesis_settings
@@ -61,6 +62,8 @@ def prompt_events():
 def stack(tmp_path_factory):
     with Stack(tmp_path_factory.mktemp("stack")) as stack:
         yield stack
+        for server in ("kafka", "mysql"):  # their data is thrown away, and a clean stop takes them 13 s
+            stack.signal(server, signal.SIGKILL)
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,8 @@ from tests.contract.cases import CASES
 from tests.contract.shapes import copy_of, pages, replays, within
 from tests.harness import eventually
 
+pytestmark = pytest.mark.core
+
 # The protos say that these are given as they are now.
 MOVING = {"Reward": ["state"], "Takeback": ["settled", "recovered", "shortfall"]}
 

@@ -9,6 +9,8 @@ from tests.contract.edits import edits
 from tests.contract.fence import fence
 from tests.contract.shapes import copy_of, request_of, within, writes
 
+pytestmark = pytest.mark.extra
+
 
 @pytest.fixture
 def explore(pytestconfig, deployment):

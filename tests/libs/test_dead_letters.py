@@ -124,6 +124,7 @@ def test_an_unfinished_order_is_stuck_after_the_stated_age(suite):
     fair.draw(user, request_id="k")
 
 
+@pytest.mark.extra
 def test_live_traffic_raises_no_false_alarm_and_leaves_no_outbox_row(suite):
     fair, done = Fair(suite, price=1, stock=10_000), threading.Event()
     fair.odds(

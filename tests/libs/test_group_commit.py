@@ -14,6 +14,8 @@ from windfall.errors import InsufficientCredit, Internal, Overloaded
 from windfall.store import Store, migrating
 from windfall.store.schema import OutboxRow, outbox
 
+pytestmark = pytest.mark.core
+
 
 @pytest.fixture
 def database(settings):

@@ -13,6 +13,7 @@ from windfall.settings import CannotStart
 from windfall.store import Store, resharding
 
 
+@pytest.mark.extra
 def test_two_databases_become_four_through_a_failed_check_and_an_interruption(fresh, monkeypatch):
     two = fresh().model_copy(update={"databases": 2})
     four = two.model_copy(update={"databases": 4})

@@ -13,6 +13,7 @@ from tests.harness import eventually
 from windfall.client import Client
 
 
+@pytest.mark.core
 def test_the_demo_walks_the_journey_and_audits_it():
     chapters = json.loads(
         windfall("demo", "--json", env={"http_proxy": f"http://127.0.0.1:{free_port()}", "no_proxy": ""})

@@ -11,6 +11,8 @@ from tests.harness import eventually
 from windfall.api.redpacket.v1.redpacket_pb2 import OUTCOME_SOLD_OUT, OUTCOME_WON
 from windfall.client import AsyncClient, Client
 
+pytestmark = pytest.mark.alone
+
 USERS = [f"crowd{n}" for n in range(5000)]
 CAMPAIGN = """
 campaign: rush

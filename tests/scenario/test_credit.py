@@ -15,6 +15,8 @@ from windfall.errors import (
     RequestIdReused,
 )
 
+pytestmark = pytest.mark.core
+
 
 def test_grants_at_once_meet_in_one_account(suite, client):
     user = suite.new()

@@ -13,6 +13,8 @@ from windfall.award.tables import codes, wins
 from windfall.award.wins.messages import public_win_message
 from windfall.errors import NotFound, RequestIdReused, WrongWinState
 
+pytestmark = pytest.mark.core
+
 HOME = pb.Address(recipient="张三", street="1 Lamp Road")
 
 

@@ -12,6 +12,8 @@ from windfall.api.errors.v1 import errors_pb2
 from windfall.api.strategy.v1.strategy_pb2 import PICKER_ODDS, Milestone, Prize
 from windfall.errors import NotFound, QuotaExhausted, RequestIdReused
 
+pytestmark = pytest.mark.core
+
 
 @pytest.fixture
 def fair(suite):

@@ -10,6 +10,8 @@ from windfall.activity.tables import sku_orders
 from windfall.api.rebate.v1.events_pb2 import SkuRewarded
 from windfall.errors import InsufficientCredit, NotFound, RequestIdReused, SkuNotForSale, SkuSoldOut
 
+pytestmark = pytest.mark.core
+
 
 def kinds(replies):
     return Counter(type(reply).__name__ for reply in replies)

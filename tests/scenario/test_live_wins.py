@@ -113,6 +113,7 @@ def test_a_poison_message_silences_no_other(suite, client):
         assert [win.user_id for win in take(stream, 1)] == ["ann"]
 
 
+@pytest.mark.extra
 async def test_viewers_who_stop_reading_are_dropped_and_hold_up_nobody(suite, monkeypatch):
     monkeypatch.setattr("windfall.query.feed.feeds.MAX_LAG_SECONDS", 3)
     fair, node = Fair(suite), suite.nodes[0]

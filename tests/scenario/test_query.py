@@ -23,6 +23,8 @@ from windfall.query.events import index_events
 from windfall.query.index import index_of, reindex
 from windfall.values import MAX_AMOUNT
 
+pytestmark = pytest.mark.core
+
 LONG_AGO = datetime(2025, 11, 2, tzinfo=UTC)  # New York's clocks go back at 06:00
 
 

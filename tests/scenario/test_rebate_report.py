@@ -8,6 +8,8 @@ from tests.harness import at_once, invalid
 from tests.scenario.rebates import DELIVERED, credit, states
 from windfall.errors import RequestIdReused
 
+pytestmark = pytest.mark.core
+
 
 def test_two_rewards_of_the_same_kind_are_both_paid(suite, promotion):
     user = suite.new()

@@ -12,6 +12,8 @@ from windfall.redpacket.domain.packet import GrabCommand
 from windfall.redpacket.grabs.gate import GrabGate
 from windfall.redpacket.tables import grabs
 
+pytestmark = pytest.mark.core
+
 
 @pytest.fixture(scope="module")
 def suite(real_suite):

@@ -13,6 +13,8 @@ from windfall.redpacket.grabs.winner_cache import WinnerCache
 from windfall.redpacket.tables import grabs
 from windfall.wire import from_error_message
 
+pytestmark = pytest.mark.core
+
 UNKNOWN_IDS = ["nope", "0" * 35, "f" * 35, "🧧"]
 
 

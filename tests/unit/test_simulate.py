@@ -45,6 +45,7 @@ def simulate(path, users, draws, days=None, seed=0):
     return build_report(spec, workload, run_simulation(spec, workload, lambda done: None))
 
 
+@pytest.mark.extra
 def test_a_million_seeded_draws_fit_the_declared_odds(file):
     rates = {"lamp": "0.003%", "mug": "3%", "pen": "1/3", "ten": "15%", "thanks": "rest"}
     prizes = ", ".join(f"{{award: {award}, rate: {rate}}}" for award, rate in rates.items())

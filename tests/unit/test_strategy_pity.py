@@ -19,6 +19,7 @@ def lamps_within(draws, *also):
     return [PitySpec("lamp", ("lamp", *also), within=draws)]
 
 
+@pytest.mark.extra
 def test_the_published_five_star_rates_come_to_1_6_percent_overall():
     rules = version(prize("star", "0.6%"), prize("thanks", "rest"), pity=[FIVE_STAR])
     [pity], base = rules.plan.pity, Fraction(6, 1000)
