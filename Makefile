@@ -51,6 +51,7 @@ api: $(DEV)  ## regenerate the code and the reference from protos/, and the camp
 release: lint  ## record what later releases must keep working: a data set, the protos, and the public names
 	PYTHONPATH=deploy/local $(BIN)/python -m tests.released
 	$(BIN)/buf build --exclude-source-info -o $(BASELINE)
+	cp $(BASELINE) tests/released/$$($(BIN)/uv version --short).binpb
 	$(BIN)/python -m scripts.compatibility --renew
 
 up down: $(DEV)  ## start or stop the real stack on loopback

@@ -138,7 +138,7 @@ tests:
           - exp_labels: {severity: page, service: award}
             exp_annotations: {summary: award has 2 dead letters}
 
-  - name: an order outlasts the completers
+  - name: an order outlasts the recovery workers
     interval: 1m
     input_series:
       - series: windfall_unfinished_age_seconds{service="activity", table="sku_orders"}

@@ -39,7 +39,9 @@ def test_an_empty_request_is_refused_if_any_field_is_required(deployment, rpc):
 
 def test_each_text_and_list_has_a_limit(deployment, world, rpc):
     valid, mark, accepted = world.request(rpc, CASES[rpc]), deployment.new("made"), {}
-    for edit in oversized(METHODS[rpc].input_type):
+    edits = list(oversized(METHODS[rpc].input_type))
+    assert edits, "every request has a text or a list"
+    for edit in edits:
         edit.apply(request := copy_of(valid))
         reasons = deployment.ask(rpc, fence(request, valid, deployment.run, mark)).reasons
         if reasons != invalid(deployment, rpc):

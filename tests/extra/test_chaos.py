@@ -13,7 +13,8 @@ from chaos import faults, run
 def test_each_fault_once_loses_nothing(stack):
     kinds = tuple(dict.fromkeys(faults.KINDS))
     report = run.run(stack, "brief", seed=1, operations=10_000, faults=len(kinds), kinds=kinds)
-    assert not report["failures"], json.dumps(report, indent=2)
+    print(json.dumps(report, indent=2))
+    assert report["failures"] == []
 
 
 @pytest.mark.parametrize(

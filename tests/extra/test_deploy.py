@@ -153,7 +153,7 @@ def running(stack, network, namespace, migration, containers):
 
 
 def run_demo(env, target):
-    windfall("demo", "--target", target, exits=2)  # it has no token
+    assert "UNAUTHENTICATED" in windfall("demo", "--target", target, exits=2)
     token = windfall("token", "--role", "admin", "--role", "service", "--subject", "demo", env=env).strip()
     windfall("demo", "--target", target, env={"WINDFALL_TOKEN": token})
 
@@ -189,7 +189,7 @@ def test_every_variable_is_a_setting(compose, cluster):
     names = {*compose["credit"]["environment"]}
     names |= {*from_kubernetes(cluster["Deployment"]["windfall-credit"], cluster).env}
     settings = {f"WINDFALL_{name.upper()}" for name in Settings.model_fields}
-    assert {name for name in names if name.startswith("WINDFALL_")} <= settings
+    assert {"WINDFALL_MYSQL_URL"} <= {name for name in names if name.startswith("WINDFALL_")} <= settings
 
 
 @pytest.mark.parametrize("folder", ["base", "overlays/example"])
@@ -228,7 +228,7 @@ def test_the_network_policy_lets_out_every_port_that_the_settings_name(cluster):
     dialled = " ".join(value for name, value in env.items() if not name.endswith("LISTEN"))
     rules = cluster["NetworkPolicy"]["windfall"]["spec"]["egress"]
     allowed = {str(each["port"]) for rule in rules if "to" in rule for each in rule["ports"]}
-    assert set(re.findall(r":(\d+)\b", dialled)) <= allowed
+    assert {"3306"} <= set(re.findall(r":(\d+)\b", dialled)) <= allowed
 
 
 def test_a_service_has_time_to_drain(compose, cluster):

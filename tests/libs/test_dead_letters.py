@@ -59,7 +59,8 @@ def test_it_is_stuck_until_it_is_replayed_and_then_pays_once(suite, poisoned, mo
     assert "replayed, by oncall: mended" in command(
         suite, "replay", "credit", letter.id, "--reason", "mended"
     )
-    at_once(lambda _: api.replay_dead_letter(**named, reason="again"), range(3))
+    again = at_once(lambda _: api.replay_dead_letter(**named, reason="again"), range(3))
+    assert [each.dead_letter.reason for each in again] == ["mended"] * 3
     assert api.discard_dead_letter(**named, reason="late").dead_letter.reason == "mended"
     assert suite.balance(victim) == 5 and suite.auditor.audit(60).is_proven
     with pytest.raises(NotFound):

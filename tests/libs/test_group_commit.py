@@ -82,7 +82,7 @@ async def test_a_refusal_or_fault_touches_no_neighbour(database):
     assert [await balance(database, user) for user in users] == [2, 0, 1, 0, 2]
 
 
-async def test_a_full_lane_refuses_first_writes_and_keeps_room_for_later_steps(database):
+async def test_a_full_write_queue_refuses_first_writes_and_keeps_room_for_later_steps(database):
     release, stalled = await occupy(database)
     waiting = [await queued(database, "ada") for _ in range(50)]
     refused, critical = await queued(database, "ada"), await queued(database, "ada", critical=True)

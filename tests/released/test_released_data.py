@@ -1,6 +1,9 @@
 import json
+from functools import cache
 
 import pytest
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
+from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.json_format import MessageToDict, ParseDict
 from google.protobuf.message_factory import GetMessageClass
 
@@ -14,13 +17,18 @@ from windfall.settings import Settings
 RELEASES = sorted(path.parent.name for path in FOLDER.glob("*/sqlite.zip"))
 
 
-def as_far_as(old, new):
-    """The new answer, without the fields that have been added since."""
-    if isinstance(old, dict):
-        return {name: as_far_as(old[name], new[name]) for name in old.keys() & new.keys()}
-    if isinstance(old, list) and len(old) == len(new):
-        return list(map(as_far_as, old, new))
-    return new
+@cache
+def protos_of(release):
+    pool = DescriptorPool()
+    for file in FileDescriptorSet.FromString((FOLDER / f"{release}.binpb").read_bytes()).file:
+        pool.Add(file)
+    return pool
+
+
+def as_read_by(release, answer):
+    """What a caller with that release's protos sees, which leaves out the fields added since."""
+    kind = GetMessageClass(protos_of(release).FindMessageTypeByName(answer.DESCRIPTOR.full_name))
+    return MessageToDict(kind.FromString(answer.SerializeToString()))
 
 
 def test_the_first_release_is_among_them():
@@ -44,8 +52,8 @@ def test_what_a_release_stored_migrates_balances_and_gives_the_same_answers(rele
         for each in record["calls"]:
             method = METHODS[each["rpc"]]
             asked = ParseDict(each["request"], GetMessageClass(method.input_type)())
-            answer = MessageToDict(suite.client.credit.transport.send(method, asked))
-            assert as_far_as(each["answer"], answer) == each["answer"], each["rpc"]
+            answer = suite.client.credit.transport.send(method, asked)
+            assert as_read_by(release, answer) == each["answer"], each["rpc"]
         finished = suite.client.activity.draw(**record["unfinished"])
         assert finished.replayed and finished.results[0].draw_number == 5
         assert suite.client.redpacket.grab(packet_id="midnight", user_id="latecomer").amount

@@ -8,7 +8,7 @@ from tests.harness.packets import crowd, current, grab_all, send
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
 from windfall.redpacket.domain.ids import slot_of_packet
 from windfall.redpacket.domain.pages import paginate
-from windfall.redpacket.tables import grabs, packets, receipts, share_pages
+from windfall.redpacket.tables import grabs, packets, send_records, share_pages
 from windfall.sharding import split_name
 from windfall.store import engines
 
@@ -59,8 +59,8 @@ def test_the_wrong_luckiest_is_caught(suite, packet):
 
 
 def test_a_packet_without_its_request_is_caught(suite, packet):
-    [receipt] = suite.rows(receipts, packet_id=packet.id)
-    assert suite.caught(receipts, receipt) == {"packet-receipts"}
+    [record] = suite.rows(send_records, packet_id=packet.id)
+    assert suite.caught(send_records, record) == {"packet-receipts"}
 
 
 def test_a_packet_that_its_funder_never_paid_for_is_caught(suite, packet):

@@ -77,7 +77,7 @@ def test_a_grab_that_races_two_expiry_workers_is_won_or_returned(suite, round):
 
 
 def test_more_packets_than_one_round_takes_all_come_back(suite, client, monkeypatch):
-    monkeypatch.setattr(sweep, "ROWS_PER_PART", 2)
+    monkeypatch.setattr(sweep, "ROWS_PER_TABLE", 2)
     sender = suite.user_with(40)
     at_once(lambda _: client.redpacket.send(sender_id=sender, total=1, count=1, ttl=MINUTE), range(40))
     assert suite.balance(sender) == 0

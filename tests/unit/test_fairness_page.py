@@ -4,7 +4,7 @@ import re
 
 from driver.command import ROOT
 from windfall.strategy.codec import PLAN_JSON
-from windfall.strategy.domain.draws import Draw, Payout
+from windfall.strategy.domain.draws import Draw, PayoutRange
 from windfall.strategy.domain.odds import roll
 from windfall.strategy.domain.sequences import DrawSequence, decide_with_stock
 from windfall.strategy.domain.versions import Version, commitment
@@ -31,7 +31,7 @@ def test_the_rolls():
 
 def test_the_draws():
     plan = PLAN_JSON.validate_json(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
-    version, rows = Version(plan, {"points": Payout(1, 100, "points")}, SEED), table("draw")
+    version, rows = Version(plan, {"points": PayoutRange(1, 100, "points")}, SEED), table("draw")
     sequence = DrawSequence(version, Draw("spring", "ann", 1), [row[0] for row in rows])
     assert [row[1:] for row in rows] == [
         [each.picker, each.candidate_id, ", ".join(each.failed_rules), each.award_id, str(each.amount)]

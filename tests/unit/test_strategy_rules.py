@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.unit.strategies import awards, prize
 from windfall.strategy.domain.decide import decide
-from windfall.strategy.domain.draws import Draw, Payout, Picker
+from windfall.strategy.domain.draws import Draw, PayoutRange, Picker
 from windfall.strategy.domain.guarantees import Milestone
 from windfall.strategy.domain.planning import PitySpec, StrategySpec, build_plan
 from windfall.strategy.domain.sequences import DrawSequence, decide_with_stock, decide_without_stock
@@ -15,7 +15,9 @@ from windfall.strategy.domain.versions import Version
 
 def version(*prizes, **rules):
     plan = build_plan(StrategySpec(prizes, fallback_award_id="points", blacklist_award_id="point", **rules))
-    return Version(plan, {"points": Payout(1, 5, "points"), "point": Payout(1, 1, "points")}, seed=bytes(32))
+    return Version(
+        plan, {"points": PayoutRange(1, 5, "points"), "point": PayoutRange(1, 1, "points")}, seed=bytes(32)
+    )
 
 
 def sequence(version, count=1, user="ann", number=1, **facts):

@@ -25,6 +25,8 @@ from windfall.rpc.access import roles_of
 from windfall.runtime.auditor import Auditor
 
 MAX_RETURN_SECONDS = 15
+# In production the servers have cores of their own. Here a restarting one would queue behind 14 services.
+NICENESS = 8
 MAX_RUN_SECONDS = 3600
 WRITING_RPCS = {
     name
@@ -59,7 +61,7 @@ def run(
             "WINDFALL_KAFKA_PARTITIONS": "4",
         }
         with (
-            stack.serve(replicas, {**run_env, **(env or {})}) as deployment,
+            stack.serve(replicas, {**run_env, **(env or {})}, niceness=NICENESS) as deployment,
             Client(deployment.target) as client,
         ):
             definitions = open_campaign(client, operations)

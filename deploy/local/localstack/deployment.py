@@ -27,7 +27,9 @@ class Deployment:
         env: Mapping[str, str],
         monitored: bool = False,
         web_port: int = 0,
+        niceness: int = 0,
     ) -> None:
+        self._nice = ["nice", "-n", str(niceness)] if niceness else []
         self._monitored = monitored
         #: Each process's /metrics, if they are monitored.
         self.metrics: dict[str, str] = {}
@@ -62,7 +64,7 @@ class Deployment:
             self.metrics[name] = f"http://{HOST}:{ports['WINDFALL_METRICS_LISTEN']}/metrics"
         return Program(
             name,
-            [WINDFALL, "serve", service, "--insecure"],  # keys in the settings still count
+            [*self._nice, WINDFALL, "serve", service, "--insecure"],  # keys in the settings still count
             list(ports.values()),
             partial(probes.service, ports.get("WINDFALL_PROBE_LISTEN", port)),
             env=self.env | {setting: f"{HOST}:{number}" for setting, number in ports.items()},

@@ -50,12 +50,13 @@ class Stack:
         env: Mapping[str, str] | None = None,
         monitored: bool = False,
         names: Sequence[str] = SERVICES,
+        niceness: int = 0,
     ) -> Deployment:
         """Migrate, and run the services on free ports. Set WINDFALL_NAMESPACE to keep deployments apart."""
         ports = {service: [free_port() for _ in range(replicas)] for service in names}
         with ExitStack() as on_failure:
             deployment = on_failure.enter_context(
-                Deployment(self.processes, ports, {**self.env, **(env or {})}, monitored)
+                Deployment(self.processes, ports, {**self.env, **(env or {})}, monitored, niceness=niceness)
             )
             deployment.start()
             on_failure.pop_all()

@@ -25,9 +25,9 @@ async def grant_rewards(app: App, events: list[SkuRewarded]) -> Sequence[object]
     return await asyncio.gather(*(place_order(app, command, critical=True) for command in commands))
 
 
-def _parse_reward(given: Fields) -> SkuOrderCommand:
-    request_id = REWARD_PREFIX + given.id("reward_id")
-    return SkuOrderCommand.of(REBATE_ORIGIN, request_id, "grant", given.id("user_id"), given.id("sku_id"))
+def _parse_reward(fields: Fields) -> SkuOrderCommand:
+    request_id = REWARD_PREFIX + fields.id("reward_id")
+    return SkuOrderCommand.of(REBATE_ORIGIN, request_id, "grant", fields.id("user_id"), fields.id("sku_id"))
 
 
 SUBSCRIPTIONS = (Subscription(SkuRewarded, grant_rewards),)

@@ -8,15 +8,15 @@ from google.protobuf.message import Message
 from windfall.activity.draws.messages import draw_finished_events, results_of
 from windfall.activity.skus.messages import sku_issued_event
 from windfall.activity.tables import draw_orders, sku_orders, stock
-from windfall.runtime.reports import Figure, Period, RequestRecord
+from windfall.runtime.reports import Figure, ReportScope, RequestRecord
 from windfall.store import View
 from windfall.telemetry.metrics import Reading, stock_levels
 
 
-def figures(view: View, period: Period) -> Iterator[Figure]:
+def figures(view: View, scope: ReportScope) -> Iterator[Figure]:
     records: Counter[str] = Counter()
     amounts: Counter[str] = Counter()
-    for order in view.scan(draw_orders, period.includes(draw_orders.c.campaign, draw_orders.c.created_at)):
+    for order in view.scan(draw_orders, scope.includes(draw_orders.c.campaign, draw_orders.c.created_at)):
         for roll in results_of(order).rolls:
             records[roll.unit] += 1
             amounts[roll.unit] += roll.amount

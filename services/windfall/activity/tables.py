@@ -7,7 +7,7 @@ harm if another writer overwrites that.
 """
 
 from windfall.activity.domain.activity import Pause
-from windfall.activity.domain.draws import DrawOrder, DrawTally, Fence
+from windfall.activity.domain.draws import DrawOrder, DrawTally, VersionFence
 from windfall.activity.domain.quota import Quota
 from windfall.activity.domain.sku_orders import Purchases, SkuOrder
 from windfall.activity.domain.stock import Reservation, SkuStock
@@ -24,7 +24,7 @@ draw_caps = PoolTables(schema)
 stock = schema.catalog("stock", SkuStock, key=("sku_id",))
 reservations = schema.catalog("reservations", Reservation, key=("order_id",))
 
-fences = schema.everywhere("fences", Fence, lambda fence: fence, key=("strategy_id",))
+fences = schema.everywhere("fences", VersionFence, lambda fence: fence, key=("strategy_id",))
 allowances = allowance_table(schema)
 tallies = schema.everywhere("tallies", DrawTally, key=DrawTally._fields[:-1])
 

@@ -7,16 +7,16 @@ from windfall.award.delivery.registry import KINDS
 from windfall.award.domain.wins import WinState
 from windfall.award.tables import actions, wins
 from windfall.award.wins.messages import public_win_message
-from windfall.runtime.reports import Figure, Period, RequestRecord, sum_figures
+from windfall.runtime.reports import Figure, ReportScope, RequestRecord, sum_figures
 from windfall.store import View
 from windfall.telemetry.metrics import WINS_WAITING, Reading
 
 _RPC_NAMES = {"claim": "ClaimWin", "ship": "ShipWin", "retry": "RetryDelivery", "compensate": "CompensateWin"}
 
 
-def figures(view: View, period: Period) -> Iterator[Figure]:
+def figures(view: View, scope: ReportScope) -> Iterator[Figure]:
     win = wins.c
-    drawn, labels = period.includes(win.campaign, win.drawn_at), (win.award_id, win.state)
+    drawn, labels = scope.includes(win.campaign, win.drawn_at), (win.award_id, win.state)
     # A win that is paid in credit costs its amount. Any other costs its award's `cost`.
     yield from sum_figures(
         view, "wins", wins, drawn, win.amount > 0, amount=win.amount, by=(win.unit, *labels)
@@ -24,7 +24,7 @@ def figures(view: View, period: Period) -> Iterator[Figure]:
     yield from sum_figures(
         view, "wins", wins, drawn, win.amount == 0, amount=win.cost, by=(win.cost_unit, *labels)
     )
-    compensated = period.includes(win.campaign, win.updated_at), win.state == WinState.COMPENSATED.value
+    compensated = scope.includes(win.campaign, win.updated_at), win.state == WinState.COMPENSATED.value
     yield from sum_figures(view, "compensated", wins, *compensated, amount=win.amount, by=[win.unit])
 
 

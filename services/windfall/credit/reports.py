@@ -5,17 +5,17 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 
 from windfall.credit.tables import entries, verdicts
-from windfall.runtime.reports import Figure, Period, RequestRecord, sum_figures
+from windfall.runtime.reports import Figure, ReportScope, RequestRecord, sum_figures
 from windfall.store import View
 from windfall.values import origin_of
 
 
-def figures(view: View, period: Period) -> Iterator[Figure]:
+def figures(view: View, scope: ReportScope) -> Iterator[Figure]:
     entry = entries.c
     ours = sa.func.substr(entry.origin, 1, len(origin_of(""))) == origin_of("")
     # A caller may use the same source kinds as our services do, so its entries are all counted as "caller".
     kind = sa.case((ours, entry.source_kind), else_="caller").label("kind")
-    within = period.includes(entry.campaign, entry.created_at)
+    within = scope.includes(entry.campaign, entry.created_at)
     by = entry.unit, kind, entry.operation
     return sum_figures(view, "entries", entries, within, amount=sa.func.abs(entry.amount), by=by)
 

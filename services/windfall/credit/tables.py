@@ -1,7 +1,7 @@
 """Every table of the credit service."""
 
 from windfall.allowances import PoolTables
-from windfall.credit.domain.ledger import Account, Entry, Spender, Verdict
+from windfall.credit.domain.ledger import Account, Entry, SpendLock, Verdict
 from windfall.store import Schema
 
 schema = Schema("windfall.credit")
@@ -10,7 +10,7 @@ _REQUEST_KEY = ("user_id", "origin", "operation", "request_id")
 
 budgets = PoolTables(schema)
 accounts = schema.shard("accounts", Account, key=("user_id", "unit"))
-spenders = schema.shard("spenders", Spender, key=("user_id",))
+spend_locks = schema.shard("spenders", SpendLock, key=("user_id",))
 entries = schema.split(
     "entries",
     Entry,

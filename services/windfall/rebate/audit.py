@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from windfall.audit import Check, Fact, row_name
 from windfall.audit.shared import BUDGET_ALLOWANCES, BUDGETS, LEDGER, REBATED_SKUS, TAKEBACKS
 from windfall.rebate.domain.orders import Reward, RewardState
-from windfall.rebate.tables import allowances, members, orders, rewards, takebacks
+from windfall.rebate.tables import allowances, orders, rebate_users, rewards, takebacks
 from windfall.store import View
 from windfall.values import MAX_AMOUNT
 
@@ -14,8 +14,8 @@ REVERSALS = Check("reversals", "a reward is asked back once, and no more than it
 
 
 def audit(view: View) -> Iterator[Fact]:
-    for user in view.scan(members):
-        yield REBATE_ORDERS.expects((user.user_id,), row_name(members, user), user.orders)
+    for user in view.scan(rebate_users):
+        yield REBATE_ORDERS.expects((user.user_id,), row_name(rebate_users, user), user.orders)
     for order in view.scan(orders):
         row = row_name(orders, order)
         yield REBATE_ORDERS.finds((order.user_id,), row)

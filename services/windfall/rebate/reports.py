@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from windfall.rebate.tables import orders, reversals, rewards, takebacks
-from windfall.runtime.reports import Figure, Period, RequestRecord, sum_figures
+from windfall.runtime.reports import Figure, ReportScope, RequestRecord, sum_figures
 from windfall.store import View
 
 
-def figures(view: View, period: Period) -> Iterator[Figure]:
+def figures(view: View, scope: ReportScope) -> Iterator[Figure]:
     reward, takeback = rewards.c, takebacks.c
-    earned = period.includes(reward.campaign, reward.created_at), reward.unit != ""
+    earned = scope.includes(reward.campaign, reward.created_at), reward.unit != ""
     yield from sum_figures(
         view, "rewards", rewards, *earned, amount=reward.amount, by=(reward.unit, reward.state)
     )
-    asked = period.includes(takeback.campaign, takeback.created_at), takeback.unit != ""
+    asked = scope.includes(takeback.campaign, takeback.created_at), takeback.unit != ""
     yield from sum_figures(
         view, "shortfall", takebacks, *asked, amount=takeback.shortfall, by=[takeback.unit]
     )

@@ -1,6 +1,6 @@
 """The rebate service's tables.
 
-A user's row in `members` is the lock for their orders, caps and reversals. A transaction locks that row
+A user's row in `rebate_users` is the lock for their orders, caps and reversals. A transaction locks that row
 first, and then any rewards or budget allowances.
 """
 
@@ -16,14 +16,14 @@ from windfall.store.catalog import Catalog
 schema = Schema("windfall.rebate")
 
 rebates = Catalog(schema, "rebates", Rebate)
-rosters = schema.catalog("rosters", OpenRuleIndex, key=("behavior",), text=("lines",))
+open_rule_indexes = schema.catalog("rosters", OpenRuleIndex, key=("behavior",), text=("lines",))
 
-members = schema.shard("members", RebateUser, key=("user_id",))
+rebate_users = schema.shard("members", RebateUser, key=("user_id",))
 orders = schema.split("orders", RebateOrder, key=OrderKey._fields, unique=[("user_id", "number")])
 rewards = schema.split("rewards", Reward, key=("user_id", "order_id", "place"), indexes=[("tried_at",)])
 usages = schema.shard("usages", Usage, key=Usage._fields[:-1])
 allowances = allowance_table(schema)
-undone = schema.shard("undone", ReversalTotal, key=("user_id", "origin", "report_id"))
+reversal_totals = schema.shard("undone", ReversalTotal, key=("user_id", "origin", "report_id"))
 reversals = schema.shard("reversals", Reversal, key=("user_id", "origin", "request_id"))
 takebacks = schema.shard(
     "takebacks", Takeback, key=("user_id", "reversal_id", "place"), indexes=[("tried_at",)]

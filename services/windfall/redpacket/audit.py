@@ -13,7 +13,7 @@ from windfall.redpacket.domain.packet import FUNDED, Grab, Packet, PacketState
 from windfall.redpacket.domain.pages import SharePage, shares_on
 from windfall.redpacket.domain.rain import FundingStage
 from windfall.redpacket.rains.lookup import rain_as_packet
-from windfall.redpacket.tables import fundings, grabs, packets, rains, receipts, share_pages
+from windfall.redpacket.tables import fundings, grabs, packets, rains, send_records, share_pages
 from windfall.store import Key, Table, View
 from windfall.store.table import R
 
@@ -41,8 +41,8 @@ def audit(view: View) -> Iterator[Fact]:
         return
     for packet in view.scan(packets):
         yield from _packet_facts(packet)
-    for receipt in view.scan(receipts):
-        yield RECEIPTS.finds((receipt.packet_id,), row_name(receipts, receipt))
+    for record in view.scan(send_records):
+        yield RECEIPTS.finds((record.packet_id,), row_name(send_records, record))
     for info, pages in _by_packet(view, share_pages):
         for page in pages:
             yield from _page_facts(page, info.free)

@@ -3,28 +3,28 @@
 from collections.abc import Iterator
 
 from windfall.redpacket.domain.packet import PacketState
-from windfall.redpacket.tables import grabs, packets, receipts
-from windfall.runtime.reports import Figure, Period, RequestRecord, sum_figures
+from windfall.redpacket.tables import grabs, packets, send_records
+from windfall.runtime.reports import Figure, ReportScope, RequestRecord, sum_figures
 from windfall.store import View
 
 
-def figures(view: View, period: Period) -> Iterator[Figure]:
+def figures(view: View, scope: ReportScope) -> Iterator[Figure]:
     grab, packet = grabs.c, packets.c
     joined = [
         own.join(owners, grab.packet_id == packet.id)
         for own, owners in zip(view.parts(grabs), view.parts(packets), strict=True)
     ]
-    won = period.includes(packet.campaign, grab.grabbed_at)
+    won = scope.includes(packet.campaign, grab.grabbed_at)
     yield from sum_figures(view, "grabbed", joined, won, amount=grab.amount, by=[packet.unit])
-    closed = period.includes(packet.campaign, packet.closed_at), packet.state != PacketState.SOLD_OUT.value
+    closed = scope.includes(packet.campaign, packet.closed_at), packet.state != PacketState.SOLD_OUT.value
     yield from sum_figures(
         view, "left over", packets, *closed, amount=packet.returned_amount, by=[packet.unit]
     )
 
 
 def find_request(view: View, user_id: str, request_id: str) -> Iterator[RequestRecord]:
-    for receipt in view.select(
-        receipts, receipts.c.sender_id == user_id, receipts.c.request_id == request_id
+    for record in view.select(
+        send_records, send_records.c.sender_id == user_id, send_records.c.request_id == request_id
     ):
-        packet = view.one(packets, (receipt.packet_id,))
-        yield RequestRecord("Send", receipt.origin, packet.state, [packet.id], packet.created_at)
+        packet = view.one(packets, (record.packet_id,))
+        yield RequestRecord("Send", record.origin, packet.state, [packet.id], packet.created_at)

@@ -15,7 +15,7 @@ from windfall.store import Key, Schema
 from windfall.store.catalog import Catalog
 
 
-class Receipt(NamedTuple):
+class SendRecord(NamedTuple):
     """The packet that a Send request made."""
 
     sender_id: str
@@ -42,7 +42,9 @@ schema = Schema("windfall.redpacket")
 
 rains = Catalog(schema, "rains", Rain)
 fundings = schema.catalog("fundings", Funding, key=("rain_id",), indexes=[("tried_at",)])
-receipts = schema.split("receipts", Receipt, key=("sender_id", "request_id", "origin"), route=_by_request)
+send_records = schema.split(
+    "receipts", SendRecord, key=("sender_id", "request_id", "origin"), route=_by_request
+)
 packets = schema.split(
     "packets",
     Packet,

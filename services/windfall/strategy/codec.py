@@ -7,7 +7,7 @@ from pydantic import StrictInt, TypeAdapter
 
 from windfall.api.award.v1.award_pb2 import Award, NothingTerms
 from windfall.api.strategy.v1 import strategy_pb2 as pb
-from windfall.strategy.domain.draws import NO_STATE, NOTHING, Decision, Payout, Picker, RuleState
+from windfall.strategy.domain.draws import NO_STATE, NOTHING, Decision, PayoutRange, Picker, RuleState
 from windfall.strategy.domain.release import Release
 from windfall.strategy.domain.versions import Plan, Version
 
@@ -21,7 +21,7 @@ NO_AWARD = Award(id=NOTHING.award_id, nothing=NothingTerms())
 
 def decode_version(plan_json: str, awards: Collection[Award], seed: bytes) -> Version:
     payouts = {
-        a.id: Payout(a.credit.min, a.credit.max, a.credit.unit) for a in awards if a.HasField("credit")
+        a.id: PayoutRange(a.credit.min, a.credit.max, a.credit.unit) for a in awards if a.HasField("credit")
     }
     empty_award_ids = {award.id for award in awards if award.HasField("nothing")}
     return Version(PLAN_JSON.validate_json(plan_json), payouts, seed, empty_award_ids)

@@ -15,7 +15,7 @@ from windfall.strategy.domain.release import Supply
 from windfall.values import Micros
 
 
-class HeadRow(NamedTuple):
+class CurrentVersionRow(NamedTuple):
     """A strategy's current version."""
 
     strategy_id: str
@@ -101,7 +101,7 @@ class BlacklistRow(NamedTuple):
 schema = Schema("windfall.strategy")
 
 strategies = Catalog(schema, "strategies", pb.Strategy)
-heads = schema.catalog("heads", HeadRow, key=("strategy_id",))
+current_versions = schema.catalog("heads", CurrentVersionRow, key=("strategy_id",))
 versions = schema.catalog("versions", VersionRow, key=("strategy_id", "version"), text=("plan",))
 reveals = schema.catalog("reveals", RevealRow, key=("strategy_id", "version"))
 award_copies = schema.catalog("award_copies", AwardCopyRow, key=("strategy_id", "version", "award_id"))

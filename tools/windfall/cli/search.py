@@ -26,7 +26,7 @@ _TEXT_COLUMNS = "id user_id campaign activity_id prize_id award_id title sku_id 
 _COLUMNS = ["time", "kind", *_TEXT_COLUMNS.split(), "amount", "count"]
 
 
-class By(StrEnum):
+class Interval(StrEnum):
     HOUR = "hour"
     DAY = "day"
 
@@ -80,7 +80,7 @@ def search(
 def totals(
     activity: Annotated[str, typer.Argument(help="The activity's id.")],
     target: Target,
-    by: Annotated[By | None, typer.Option(help="Also count each hour or day.")] = None,
+    by: Annotated[Interval | None, typer.Option(help="Also count each hour or day.")] = None,
     begins: From = "",
     ends: To = "",
     timezone: Timezone = "",
@@ -100,7 +100,7 @@ def totals(
     if as_json:
         print_json(counted)
         return
-    zone, time_format = ZoneInfo(period.zone), "%Y-%m-%d" if by is By.DAY else "%Y-%m-%d %H:%M %Z"
+    zone, time_format = ZoneInfo(period.zone), "%Y-%m-%d" if by is Interval.DAY else "%Y-%m-%d %H:%M %Z"
     parts = [(each.begin_time.ToDatetime(zone).strftime(time_format), each) for each in counted.intervals]
     print_table(
         ["period", "players", "draws", "credit paid", "exchanges", "credit spent"],

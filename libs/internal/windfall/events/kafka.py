@@ -102,7 +102,7 @@ class Publisher:
         self._thread.shutdown(wait=False, cancel_futures=True)
 
 
-class Reader:
+class ConsumerReader:
     """Feeds a consumer, and moves its offsets only past what has been committed to SQL."""
 
     def __init__(self, settings: Settings, consumer: Consumer[Any]) -> None:

@@ -63,7 +63,7 @@ class Node:
         self._clock = clock
         self._random = random or SystemRandom()
         self._interceptors = interceptors
-        self._readers: list[kafka.Reader] = []
+        self._readers: list[kafka.ConsumerReader] = []
         self._relays: list[Relay] = []
         self._rounds: list[Callable[[], Awaitable[bool]]] = [self._report_health]
         self._cleanup = contextlib.AsyncExitStack()
@@ -158,7 +158,7 @@ class Node:
     def _subscribe(self, consumer: Consumer[App]) -> None:
         self.consumers[consumer.name] = consumer
         if not self.settings.data:
-            reader = kafka.Reader(self.settings, consumer)
+            reader = kafka.ConsumerReader(self.settings, consumer)
             self._cleanup.push_async_callback(reader.close)
             self._readers.append(reader)
             self._rounds.append(reader.run_once)

@@ -11,7 +11,7 @@ from windfall.values import Micros
 _LOW_RANGE = 2**32
 
 
-class Period(NamedTuple):
+class ReportScope(NamedTuple):
     campaign: str
     begins: Micros
     ends: Micros

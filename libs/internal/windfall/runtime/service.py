@@ -14,7 +14,7 @@ from windfall.audit import Fact
 from windfall.client import AsyncClient
 from windfall.events import Subscription
 from windfall.gates import Gates
-from windfall.runtime.reports import Figure, Period, RequestRecord
+from windfall.runtime.reports import Figure, ReportScope, RequestRecord
 from windfall.settings import Settings
 from windfall.store import Schema, Store, View
 from windfall.telemetry.metrics import Reading
@@ -68,7 +68,7 @@ class Service:
     subscriptions: Sequence[Subscription[App, Any]] = ()
     workers: Sequence[Callable[[App], Awaitable[bool]]] = ()
     calls: Sequence[str] = ()  # the services that it needs to reach
-    figures: Callable[[View, Period], Iterable[Figure]] = lambda view, period: ()
+    figures: Callable[[View, ReportScope], Iterable[Figure]] = lambda view, scope: ()
     find_request: Callable[[View, str, str], Iterable[RequestRecord]] = lambda view, user_id, request_id: ()
     readings: Callable[[View], Iterable[Reading]] = lambda view: ()
     past_events: Callable[[View], Iterable[Message]] = lambda view: ()  # those that the index is built from

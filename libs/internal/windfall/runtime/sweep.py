@@ -15,7 +15,7 @@ from windfall.values import Micros
 
 log = logging.getLogger(__name__)
 
-ROWS_PER_PART = 50
+ROWS_PER_TABLE = 50
 
 
 async def resume_unfinished(app: App, table: Table[R], step: Callable[[R], Awaitable[object]]) -> bool:
@@ -60,7 +60,7 @@ async def sweep(
         if not view.any_due(table, moment.name, cutoff, **equal):  # the usual answer, and far cheaper
             return []
         matches = [getattr(table.c, name) == value for name, value in equal.items()]
-        return view.select(table, *matches, *where, moment <= cutoff, order_by=[moment], limit=ROWS_PER_PART)
+        return view.select(table, *matches, *where, moment <= cutoff, order_by=[moment], limit=ROWS_PER_TABLE)
 
     async def sweep_one(shard: Database) -> bool:
         try:
@@ -70,7 +70,7 @@ async def sweep(
         except Transient as error:  # one shard's outage must not slow the others
             log.warning("%s on %s wait: %s", table, shard.name, error)
             return False
-        return len(due) >= ROWS_PER_PART
+        return len(due) >= ROWS_PER_TABLE
 
     return any(
         await asyncio.gather(*map(sweep_one, store.shards if table.place.slotted else [store.catalog]))

@@ -18,7 +18,6 @@ from windfall.store.schema import layouts
 from windfall.store.store import Store
 from windfall.store.table import Table
 from windfall.store.transaction import Tx
-from windfall.store.use_case import metric_label
 
 ROWS_PER_CHUNK = 1000
 
@@ -99,12 +98,10 @@ def _verify(target: Database, table: Table[Any], rows: list[Any]) -> None:
             )
 
 
-@metric_label("put")
 def _put_rows(tx: Tx, rows: Rows) -> list[Any]:
     return [tx.put(table, row) for table, row in rows]
 
 
-@metric_label("delete")
 def _delete_unchanged(tx: Tx, rows: Rows) -> list[bool]:
     """Deletes none if any has changed since it was copied."""
     table = rows[0][0]

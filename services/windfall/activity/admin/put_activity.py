@@ -18,24 +18,24 @@ MAX_DRAWS_PER_SKU = 1_000_000
 _STATES = {state: state or pb.ACTIVITY_STATE_OPEN for state in pb.ActivityState.values()}
 
 
-def normalise_activity(given: Fields, settings: Settings) -> pb.Activity:
-    activity: pb.Activity = given.message
-    given.id("id")
-    given.optional_id("campaign")
-    given.id("strategy_id")
-    given.check_display_fields()
-    activity.state = given.choice("state", _STATES)
-    activity.timezone = given.zone("timezone", settings.timezone.key)
-    begins, ends = given.time("begin_time"), given.time("end_time")
+def normalise_activity(fields: Fields, settings: Settings) -> pb.Activity:
+    activity: pb.Activity = fields.message
+    fields.id("id")
+    fields.optional_id("campaign")
+    fields.id("strategy_id")
+    fields.check_display_fields()
+    activity.state = fields.choice("state", _STATES)
+    activity.timezone = fields.zone("timezone", settings.timezone.key)
+    begins, ends = fields.time("begin_time"), fields.time("end_time")
     if begins is not None and ends is not None and ends <= begins:
-        raise given.invalid("end_time", "must be later than begin_time")
-    given.number("daily_limit", int(given.has("daily_limit")), MAX_DRAWS_PER_SKU)
-    given.number("free_per_day", 0, MAX_DRAWS_PER_SKU)
-    given.number("draw_cap", 0, MAX_AMOUNT)
-    activity.channels[:] = sorted(set(given.ids("channels", max_items=MAX_CHANNELS)))
+        raise fields.invalid("end_time", "must be later than begin_time")
+    fields.number("daily_limit", int(fields.has("daily_limit")), MAX_DRAWS_PER_SKU)
+    fields.number("free_per_day", 0, MAX_DRAWS_PER_SKU)
+    fields.number("draw_cap", 0, MAX_AMOUNT)
+    activity.channels[:] = sorted(set(fields.ids("channels", max_items=MAX_CHANNELS)))
 
     seen = set()
-    for sku in given.each("skus", max_items=MAX_SKUS):
+    for sku in fields.each("skus", max_items=MAX_SKUS):
         if sku.id("id") in seen:
             raise sku.invalid("id", "is the id of an earlier SKU")
         seen.add(sku.message.id)
@@ -43,19 +43,19 @@ def normalise_activity(given: Fields, settings: Settings) -> pb.Activity:
     return activity
 
 
-def _normalise_sku(given: Fields, settings: Settings) -> None:
-    sku: pb.Sku = given.message
-    given.check_display_fields()
-    draws = given.number("draws", 1, MAX_DRAWS_PER_SKU)
+def _normalise_sku(fields: Fields, settings: Settings) -> None:
+    sku: pb.Sku = fields.message
+    fields.check_display_fields()
+    draws = fields.number("draws", 1, MAX_DRAWS_PER_SKU)
     for cap in ("per_day", "per_month"):
         if not sku.today_only:
-            setattr(sku, cap, given.number(cap, 0, MAX_DRAWS_PER_SKU) if given.has(cap) else draws)
-        elif given.has(cap):
-            raise given.invalid(cap, "means nothing for draws that last for today only")
-    given.number("purchase_limit", int(given.has("purchase_limit")), MAX_DRAWS_PER_SKU)
-    given.number("stock", 0, MAX_AMOUNT)
-    unit = given.unit(settings.units)
-    sku.unit = unit if given.number("price", 0, MAX_AMOUNT) else ""
+            setattr(sku, cap, fields.number(cap, 0, MAX_DRAWS_PER_SKU) if fields.has(cap) else draws)
+        elif fields.has(cap):
+            raise fields.invalid(cap, "means nothing for draws that last for today only")
+    fields.number("purchase_limit", int(fields.has("purchase_limit")), MAX_DRAWS_PER_SKU)
+    fields.number("stock", 0, MAX_AMOUNT)
+    unit = fields.unit(settings.units)
+    sku.unit = unit if fields.number("price", 0, MAX_AMOUNT) else ""
 
 
 @metric_label("put")

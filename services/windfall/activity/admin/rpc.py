@@ -18,9 +18,9 @@ from windfall.values import MAX_INT64
 
 
 async def put_activity(app: App, call: Call, request: pb.PutActivityRequest) -> pb.PutActivityResponse:
-    given = Fields(request)
-    activity = normalise_activity(given.nested("activity"), app.settings)
-    command = PutDefinitionCommand(activity, given.optional_id("etag"), request.validate_only)
+    fields = Fields(request)
+    activity = normalise_activity(fields.nested("activity"), app.settings)
+    command = PutDefinitionCommand(activity, fields.optional_id("etag"), request.validate_only)
     if not request.validate_only:
         await app.peers.strategy.get_current_version(strategy_id=activity.strategy_id)
     activity, etag, change = await app.store.catalog.write(put_activities, command)
@@ -44,9 +44,9 @@ async def get_activity(app: App, call: Call, request: pb.GetActivityRequest) -> 
 async def list_activities(
     app: App, call: Call, request: pb.ListActivitiesRequest
 ) -> pb.ListActivitiesResponse:
-    given, now = Fields(request), app.clock()
+    fields, now = Fields(request), app.clock()
     request.open_only |= bool(call.user_id)
-    campaign, channel = given.optional_id("campaign"), given.optional_id("channel")
+    campaign, channel = fields.optional_id("campaign"), fields.optional_id("channel")
     where = [activities.table.c.campaign == campaign] if campaign else []
     if request.open_only:
         where.append(
@@ -67,8 +67,8 @@ async def list_activities(
 
 
 async def pause_activity(app: App, call: Call, request: pb.PauseActivityRequest) -> pb.PauseActivityResponse:
-    given = Fields(request)
-    pause = Pause(given.id("activity_id"), given.text("reason"), call.origin)
+    fields = Fields(request)
+    pause = Pause(fields.id("activity_id"), fields.text("reason"), call.origin)
     in_force, changed = await app.store.catalog.write(add_pauses, pause)
     return pb.PauseActivityResponse(pause=_pause_message(in_force), changed=changed)
 
@@ -90,8 +90,8 @@ async def drain_version(app: App, call: Call, request: pb.DrainVersionRequest) -
     )
 
 
-def _parse_version(given: Fields) -> tuple[str, int]:
-    return given.id("strategy_id"), given.number("version", 1, MAX_INT64)
+def _parse_version(fields: Fields) -> tuple[str, int]:
+    return fields.id("strategy_id"), fields.number("version", 1, MAX_INT64)
 
 
 def _pause_message(pause: Pause) -> pb.Pause:

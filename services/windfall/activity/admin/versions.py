@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 
-from windfall.activity.domain.draws import Fence
+from windfall.activity.domain.draws import VersionFence
 from windfall.activity.tables import draw_orders, fences, tallies
 from windfall.api.activity.v1.activity_pb2 import DrawCount
 from windfall.errors import VersionInUse
@@ -38,13 +38,13 @@ async def drain_version(app: App, strategy_id: str, version: int) -> int:
     unfinished = order.tried_at.is_not(None), order.strategy_id == strategy_id, order.version == version
 
     async def drain_shard(shard: Database) -> int:
-        await shard.write(_raise_fences, Fence(strategy_id, version), critical=True)
+        await shard.write(_raise_fences, VersionFence(strategy_id, version), critical=True)
         return await shard.read(lambda view: view.count(draw_orders, *unfinished))
 
     return sum(await asyncio.gather(*map(drain_shard, app.store.shards)))
 
 
 @metric_label("raise")
-def _raise_fences(tx: Tx, batch: list[Fence]) -> list[Fence]:
-    tx.lock_or_insert(fences, [Fence(each.strategy_id) for each in batch])
+def _raise_fences(tx: Tx, batch: list[VersionFence]) -> list[VersionFence]:
+    tx.lock_or_insert(fences, [VersionFence(each.strategy_id) for each in batch])
     return [tx.put(fences, max(each, tx.one(fences, (each.strategy_id,)))) for each in batch]

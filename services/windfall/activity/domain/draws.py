@@ -52,7 +52,7 @@ class DrawOrder(NamedTuple):
         return self._replace(state="finished", results=results, tried_at=None)
 
 
-class Fence(NamedTuple):
+class VersionFence(NamedTuple):
     """No order may be recorded under this version of the strategy, or an older one."""
 
     strategy_id: str

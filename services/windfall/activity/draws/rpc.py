@@ -35,10 +35,10 @@ async def batch_draw(app: App, call: Call, request: pb.BatchDrawRequest) -> pb.B
     return pb.BatchDrawResponse(results=results)
 
 
-def _parse_draw(call: Call, given: Fields) -> DrawOrderCommand:
-    activity_id, count = given.id("activity_id"), given.number("count", 1, MAX_DRAWS_PER_ORDER, default=1)
-    idempotency_key = call.idempotency_key(given, activity_id, count)
-    return DrawOrderCommand(idempotency_key, given.id("user_id"), activity_id, count)
+def _parse_draw(call: Call, fields: Fields) -> DrawOrderCommand:
+    activity_id, count = fields.id("activity_id"), fields.number("count", 1, MAX_DRAWS_PER_ORDER, default=1)
+    idempotency_key = call.idempotency_key(fields, activity_id, count)
+    return DrawOrderCommand(idempotency_key, fields.id("user_id"), activity_id, count)
 
 
 async def _admit_and_draw(app: App, commands: list[DrawOrderCommand]) -> list[Outcome[DrawOrderResult]]:
@@ -63,17 +63,17 @@ async def get_draw(app: App, call: Call, request: pb.GetDrawRequest) -> pb.GetDr
 
 
 async def list_draws(app: App, call: Call, request: pb.ListDrawsRequest) -> pb.ListDrawsResponse:
-    given = Fields(request)
+    fields = Fields(request)
     draws, token = await page_of_draws(
-        app, given.id("user_id"), given.optional_id("activity_id"), Page(request)
+        app, fields.id("user_id"), fields.optional_id("activity_id"), Page(request)
     )
     return pb.ListDrawsResponse(draws=draws, next_page_token=token)
 
 
 async def list_prizes(app: App, call: Call, request: pb.ListPrizesRequest) -> pb.ListPrizesResponse:
-    given = Fields(request)
-    user_id = given.optional_id("user_id")
-    activity = await find_activity(app, given.id("activity_id"))
+    fields = Fields(request)
+    user_id = fields.optional_id("user_id")
+    activity = await find_activity(app, fields.id("activity_id"))
     quota = await find_quota(app, user_id, activity)
     odds = await app.peers.strategy.get_odds(strategy_id=activity.strategy_id, rule_state=quota.rule_state)
     return wheel_message(odds, quota, Page(request, default_size=MAX_PAGE_SIZE))

@@ -7,7 +7,13 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from windfall.activity.domain.activity import ActivitySpec
-from windfall.activity.domain.draws import MAX_DRAWS_PER_ORDER, DrawOrder, DrawTally, Fence, make_order_id
+from windfall.activity.domain.draws import (
+    MAX_DRAWS_PER_ORDER,
+    DrawOrder,
+    DrawTally,
+    VersionFence,
+    make_order_id,
+)
 from windfall.activity.domain.quota import Quota
 from windfall.activity.draws.cap import cap_key, take_from_cap
 from windfall.activity.draws.messages import draw_finished_events, results_of, roll_request
@@ -81,7 +87,7 @@ def record_orders(
     activities = [spec.activity for _, spec in batch if isinstance(spec, DrawOrderSpec)]
     fence_keys = {(activity.strategy_id,) for activity in activities}
     tx.lock(fences, fence_keys, shared=True)  # DrainVersion can't raise a fence until this commits
-    tx.lock_or_insert(fences, [Fence(*key) for key in fence_keys if tx.get(fences, key) is None])
+    tx.lock_or_insert(fences, [VersionFence(*key) for key in fence_keys if tx.get(fences, key) is None])
     tx.lock(quotas, [(command.user_id, command.activity_id) for command, _ in batch])
     caps = LocalAllowance(
         tx, allowances, [cap_key(each.id) for each in activities if each.draw_cap is not None]

@@ -12,9 +12,9 @@ from windfall.runtime import App
 
 
 async def get_quota(app: App, call: Call, request: pb.GetQuotaRequest) -> pb.GetQuotaResponse:
-    given = Fields(request)
-    user_id = given.id("user_id")
-    activity = await find_activity(app, given.id("activity_id"))
+    fields = Fields(request)
+    user_id = fields.id("user_id")
+    activity = await find_activity(app, fields.id("activity_id"))
     quota = await find_quota(app, user_id, activity)
     return pb.GetQuotaResponse(
         quota=quota_message(quota, activity.daily),

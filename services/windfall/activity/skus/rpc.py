@@ -49,9 +49,9 @@ async def grant_draws(app: App, call: Call, request: pb.GrantDrawsRequest) -> pb
     )
 
 
-async def _admit_and_order(app: App, call: Call, operation: SkuOperation, given: Fields) -> SkuOrderResult:
+async def _admit_and_order(app: App, call: Call, operation: SkuOperation, fields: Fields) -> SkuOrderResult:
     """Returns a completed order, or raises the refusal that cancelled it."""
-    request_id, user_id, sku_id = given.id("request_id"), given.id("user_id"), given.id("sku_id")
+    request_id, user_id, sku_id = fields.id("request_id"), fields.id("user_id"), fields.id("sku_id")
     command = SkuOrderCommand.of(call.origin, request_id, operation, user_id, sku_id)
     if operation == "exchange":
         await admit(app, operation, command, lambda: app.store.of(user_id).get(sku_orders, command.order_key))
@@ -62,8 +62,8 @@ async def _admit_and_order(app: App, call: Call, operation: SkuOperation, given:
 
 
 async def revoke_draws(app: App, call: Call, request: pb.RevokeDrawsRequest) -> pb.RevokeDrawsResponse:
-    given = Fields(request)
-    order = await revoke_grant(app, given.id("user_id"), call.origin, given.id("grant_request_id"))
+    fields = Fields(request)
+    order = await revoke_grant(app, fields.id("user_id"), call.origin, fields.id("grant_request_id"))
     return pb.RevokeDrawsResponse(granted=order.draws, revoked=order.revoked or 0)
 
 
@@ -81,18 +81,18 @@ async def list_sku_orders(app: App, call: Call, request: pb.ListSkuOrdersRequest
 
 
 async def list_skus(app: App, call: Call, request: pb.ListSkusRequest) -> pb.ListSkusResponse:
-    given = Fields(request)
-    user_id = given.optional_id("user_id")
+    fields = Fields(request)
+    user_id = fields.optional_id("user_id")
     skus, token = Page(request).paginate(
-        (await activities.get(app.store, given.id("activity_id"))).message.skus
+        (await activities.get(app.store, fields.id("activity_id"))).message.skus
     )
     listings = await asyncio.gather(*(_read_listing(app, sku, user_id) for sku in skus))
     return pb.ListSkusResponse(skus=listings, next_page_token=token)
 
 
 async def get_sku(app: App, call: Call, request: pb.GetSkuRequest) -> pb.GetSkuResponse:
-    given = Fields(request)
-    user_id, stock = given.optional_id("user_id"), await find_stock(app, given.id("sku_id"))
+    fields = Fields(request)
+    user_id, stock = fields.optional_id("user_id"), await find_stock(app, fields.id("sku_id"))
     for sku in (await activities.get(app.store, stock.activity_id)).message.skus:
         if sku.id == stock.sku_id:
             return pb.GetSkuResponse(

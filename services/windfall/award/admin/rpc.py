@@ -15,9 +15,9 @@ from windfall.values import MAX_AMOUNT
 
 
 async def put_award(app: App, call: Call, request: pb.PutAwardRequest) -> pb.PutAwardResponse:
-    given = Fields(request)
-    _normalise_award(given.nested("award"), app.settings)
-    put = PutDefinitionCommand(request.award, given.optional_id("etag"), request.validate_only)
+    fields = Fields(request)
+    _normalise_award(fields.nested("award"), app.settings)
+    put = PutDefinitionCommand(request.award, fields.optional_id("etag"), request.validate_only)
     stored = await app.store.catalog.write(awards.put_all, put)
     return pb.PutAwardResponse(award=stored.message, etag=stored.etag, change=stored.change)
 
@@ -41,9 +41,9 @@ async def get_award(app: App, call: Call, request: pb.GetAwardRequest) -> pb.Get
 
 
 async def add_codes(app: App, call: Call, request: pb.AddCodesRequest) -> pb.AddCodesResponse:
-    given = Fields(request)
+    fields = Fields(request)
     command = code_pool.AddCodesCommand(
-        given.id("award_id"), given.ids("codes", min_items=1, max_items=code_pool.MAX_CODES_PER_CALL)
+        fields.id("award_id"), fields.ids("codes", min_items=1, max_items=code_pool.MAX_CODES_PER_CALL)
     )
     return pb.AddCodesResponse(added_count=await app.store.catalog.write(code_pool.add_codes, command))
 

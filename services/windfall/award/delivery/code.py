@@ -19,7 +19,7 @@ from windfall.award.tables import codes, wins
 from windfall.award.wins.record import save_win
 from windfall.errors import unwrap
 from windfall.runtime import App
-from windfall.runtime.sweep import ROWS_PER_PART, sweep
+from windfall.runtime.sweep import ROWS_PER_TABLE, sweep
 from windfall.store import Database, Tx, View, digest, metric_label
 from windfall.telemetry.metrics import WINS_WAITING, Reading
 
@@ -92,7 +92,7 @@ def _longest_waiting(view: View) -> list[Win]:
             IS_WAITING_FOR_CODE,
             wins.c.award_id == award_id,
             order_by=[wins.c.updated_at],
-            limit=ROWS_PER_PART,
+            limit=ROWS_PER_TABLE,
         )
     ]
     return sorted(waiting, key=lambda win: win.updated_at)

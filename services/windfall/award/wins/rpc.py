@@ -10,15 +10,15 @@ from windfall.sharding import slot_of
 
 
 async def list_wins(app: App, call: Call, request: pb.ListWinsRequest) -> pb.ListWinsResponse:
-    given = Fields(request)
-    user_id = given.id("user_id")
+    fields = Fields(request)
+    user_id = fields.id("user_id")
     where = [wins.c.user_id == user_id]
     if request.activity_id:
-        where.append(wins.c.activity_id == given.id("activity_id"))
+        where.append(wins.c.activity_id == fields.id("activity_id"))
     if request.kind:
-        where.append(wins.c.kind == given.choice("kind", KINDS_BY_NUMBER))
+        where.append(wins.c.kind == fields.choice("kind", KINDS_BY_NUMBER))
     if request.state:
-        where.append(wins.c.state == given.choice("state", STATES_BY_NUMBER))
+        where.append(wins.c.state == fields.choice("state", STATES_BY_NUMBER))
     rows, token = await Page(request).fetch(
         app.store.of(user_id), wins, *where, order=DRAW_ORDER, newest_first=True, slot=slot_of(user_id)
     )
@@ -26,8 +26,8 @@ async def list_wins(app: App, call: Call, request: pb.ListWinsRequest) -> pb.Lis
 
 
 async def get_win(app: App, call: Call, request: pb.GetWinRequest) -> pb.GetWinResponse:
-    given = Fields(request)
-    user_id, draw_id = given.id("user_id"), given.id("draw_id")
+    fields = Fields(request)
+    user_id, draw_id = fields.id("user_id"), fields.id("draw_id")
     win = await app.store.of(user_id).get(wins, (user_id, draw_id))
     if win is None:
         raise NotFound(kind="win", id=draw_id)

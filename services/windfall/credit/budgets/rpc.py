@@ -10,8 +10,8 @@ from windfall.values import MAX_AMOUNT, MAX_INT64
 
 
 async def put_budget(app: App, call: Call, request: pb.PutBudgetRequest) -> pb.PutBudgetResponse:
-    given = Fields(request).nested("budget")
-    key, total = _parse_budget_key(app, given), given.number("total", 0, MAX_AMOUNT)
+    fields = Fields(request).nested("budget")
+    key, total = _parse_budget_key(app, fields), fields.number("total", 0, MAX_AMOUNT)
     command = PutBudgetCommand(key, total, Fields(request).optional_id("etag"), request.validate_only)
     change = await app.store.catalog.write(put_budgets, command)
     if not request.validate_only:
@@ -28,15 +28,15 @@ async def get_budget(app: App, call: Call, request: pb.GetBudgetRequest) -> pb.G
 
 
 async def refill_budget(app: App, call: Call, request: pb.RefillBudgetRequest) -> pb.RefillBudgetResponse:
-    given, pool = Fields(request), app.singleton(budget_pool)
-    key, holder = (given.id("campaign"), given.id("unit")), given.id("holder")
+    fields, pool = Fields(request), app.singleton(budget_pool)
+    key, holder = (fields.id("campaign"), fields.id("unit")), fields.id("holder")
     if holder not in pool.holders:
-        raise given.invalid("holder", f"must be one of {', '.join(pool.holders)}")
-    amount = given.number("amount", 1, MAX_INT64)
+        raise fields.invalid("holder", f"must be one of {', '.join(pool.holders)}")
+    amount = fields.number("amount", 1, MAX_INT64)
     await find_total(app, key)  # raises NotFound if there is no such budget
     await pool.refill(key, holder, amount)
     return pb.RefillBudgetResponse()
 
 
-def _parse_budget_key(app: App, given: Fields) -> Key:
-    return given.id("campaign"), given.unit(app.settings.units)
+def _parse_budget_key(app: App, fields: Fields) -> Key:
+    return fields.id("campaign"), fields.unit(app.settings.units)

@@ -38,7 +38,7 @@ class Account(NamedTuple):
         return type(self)(user_id, unit, balance + amount, lifetime_total + granted, entries + 1, now)
 
 
-class Spender(NamedTuple):
+class SpendLock(NamedTuple):
     """The row that a user's Spends and Refunds lock.
 
     They can't lock the account instead, because a Refund that arrives first does not know the Spend's unit.

@@ -3,9 +3,9 @@
 from typing import NamedTuple, Self
 
 from windfall.api.credit.v1.events_pb2 import EntryPosted
-from windfall.credit.domain.ledger import Account, Entry, Operation, Purpose, Spender, Verdict, VerdictKind
+from windfall.credit.domain.ledger import Account, Entry, Operation, Purpose, SpendLock, Verdict, VerdictKind
 from windfall.credit.ledger.messages import entry_message
-from windfall.credit.tables import accounts, entries, spenders, verdicts
+from windfall.credit.tables import accounts, entries, spend_locks, verdicts
 from windfall.errors import AlreadyRefunded, InsufficientCredit, Outcome, RequestCancelled
 from windfall.store import IdempotencyKey, Key, Tx, digest, metric_label, previous_result
 
@@ -51,7 +51,7 @@ def _grant(tx: Tx, command: TransferCommand) -> TransferResult:
 
 @metric_label("spend")
 def spend_credit(tx: Tx, commands: list[TransferCommand]) -> list[Outcome[TransferResult]]:
-    tx.lock_or_insert(spenders, (Spender(each.user_id) for each in commands))
+    tx.lock_or_insert(spend_locks, (SpendLock(each.user_id) for each in commands))
     _lock_accounts(tx, commands)
     tx.load(entries, (each.row_key("spend") for each in commands))
     tx.load(verdicts, (each.row_key("spend") for each in commands))
@@ -100,7 +100,7 @@ class RefundResult(NamedTuple):
 
 @metric_label("refund")
 def refund_credit(tx: Tx, commands: list[RefundCommand]) -> list[Outcome[RefundResult]]:
-    tx.lock_or_insert(spenders, (Spender(each.user_id) for each in commands))
+    tx.lock_or_insert(spend_locks, (SpendLock(each.user_id) for each in commands))
     keys = [key for each in commands for key in (each.refund_key, each.spend_key)]
     tx.load(entries, keys)
     tx.load(verdicts, keys)

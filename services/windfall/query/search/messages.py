@@ -12,10 +12,10 @@ _COPIED_FIELDS = [
 ]
 
 
-def parse_period(given: Fields) -> RecordFilter:
-    begins, ends = given.time("begin_time") or 0, given.time("end_time")
+def parse_period(fields: Fields) -> RecordFilter:
+    begins, ends = fields.time("begin_time") or 0, fields.time("end_time")
     if ends is not None and ends < begins:
-        raise given.invalid("end_time", "is before begin_time")
+        raise fields.invalid("end_time", "is before begin_time")
     return RecordFilter(begins=begins, ends=MAX_INT64 if ends is None else ends)
 
 

@@ -16,18 +16,18 @@ _DIRECTIONS = {
 
 
 async def search_records(app: App, call: Call, request: pb.SearchRecordsRequest) -> pb.SearchRecordsResponse:
-    given = Fields(request)
+    fields = Fields(request)
     if len(request.kinds) > len(_KINDS_BY_NUMBER):
-        raise given.invalid("kinds", f"must have at most {len(_KINDS_BY_NUMBER)} items")
+        raise fields.invalid("kinds", f"must have at most {len(_KINDS_BY_NUMBER)} items")
     if unknown := set(request.kinds) - _KINDS_BY_NUMBER.keys():
-        raise given.invalid("kinds", f"has no value {min(unknown)}")
-    record_filter = parse_period(given)._replace(
+        raise fields.invalid("kinds", f"has no value {min(unknown)}")
+    record_filter = parse_period(fields)._replace(
         kinds=tuple(_KINDS_BY_NUMBER[number] for number in set(request.kinds)),
-        activity_id=given.optional_id("activity_id"),
-        user_id=given.optional_id("user_id"),
-        award_id=given.optional_id("award_id"),
-        campaign=given.optional_id("campaign"),
-        packet_id=given.optional_id("packet_id"),
+        activity_id=fields.optional_id("activity_id"),
+        user_id=fields.optional_id("user_id"),
+        award_id=fields.optional_id("award_id"),
+        campaign=fields.optional_id("campaign"),
+        packet_id=fields.optional_id("packet_id"),
     )
     records, token = await _search_page(app, record_filter, Page(request))
     return pb.SearchRecordsResponse(records=records, next_page_token=token)
@@ -36,8 +36,8 @@ async def search_records(app: App, call: Call, request: pb.SearchRecordsRequest)
 async def list_user_packets(
     app: App, call: Call, request: pb.ListUserPacketsRequest
 ) -> pb.ListUserPacketsResponse:
-    given = Fields(request)
-    record_filter = RecordFilter(given.choice("direction", _DIRECTIONS), user_id=given.id("user_id"))
+    fields = Fields(request)
+    record_filter = RecordFilter(fields.choice("direction", _DIRECTIONS), user_id=fields.id("user_id"))
     records, token = await _search_page(app, record_filter, Page(request))
     return pb.ListUserPacketsResponse(records=records, next_page_token=token)
 

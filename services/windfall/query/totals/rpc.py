@@ -19,10 +19,10 @@ _INTERVALS: dict[int, Interval | None] = {
 
 
 async def get_totals(app: App, call: Call, request: pb.GetTotalsRequest) -> pb.GetTotalsResponse:
-    given = Fields(request)
-    record_filter = parse_period(given)._replace(activity_id=given.id("activity_id"))
-    zone = ZoneInfo(given.zone("timezone", app.settings.timezone.key))
-    if (interval := given.choice("interval", _INTERVALS)) is None:
+    fields = Fields(request)
+    record_filter = parse_period(fields)._replace(activity_id=fields.id("activity_id"))
+    zone = ZoneInfo(fields.zone("timezone", app.settings.timezone.key))
+    if (interval := fields.choice("interval", _INTERVALS)) is None:
         return pb.GetTotalsResponse(totals=totals_message(await count_totals(index_of(app), record_filter)))
     whole, parts = await count_by_interval(index_of(app), record_filter, interval, zone)
     return pb.GetTotalsResponse(

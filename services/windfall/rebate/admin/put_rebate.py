@@ -7,7 +7,7 @@ from windfall.errors import Outcome
 from windfall.rebate.domain.caps import MAX_CAPS
 from windfall.rebate.domain.rules import MAX_REWARDS_PER_RULE, OpenRuleIndex
 from windfall.rebate.rewards.lookup import PERIODS
-from windfall.rebate.tables import rebates, rosters
+from windfall.rebate.tables import open_rule_indexes, rebates
 from windfall.rpc import Fields
 from windfall.runtime import App
 from windfall.store import Tx
@@ -84,14 +84,16 @@ def _put_rebate(tx: Tx, put: PutDefinitionCommand[pb.Rebate]) -> StoredDefinitio
     stored = rebates.put(tx, put)
     with tx.dry_run(discard=put.validate_only):
         if before:
-            tx.put(rosters, _lock_index(tx, rebates.read(before).message.behavior).without(rebate.id))
+            tx.put(
+                open_rule_indexes, _lock_index(tx, rebates.read(before).message.behavior).without(rebate.id)
+            )
         index = _lock_index(tx, rebate.behavior)
         if rebate.state == pb.REBATE_STATE_OPEN:
-            tx.put(rosters, index.including(rebate.id))
+            tx.put(open_rule_indexes, index.including(rebate.id))
     return stored
 
 
 def _lock_index(tx: Tx, behavior: str) -> OpenRuleIndex:
     """A missing row is added rather than claimed, so that a dry run leaves no row behind."""
-    tx.lock(rosters, [(behavior,)])
-    return tx.get(rosters, (behavior,)) or tx.add(rosters, OpenRuleIndex(behavior))
+    tx.lock(open_rule_indexes, [(behavior,)])
+    return tx.get(open_rule_indexes, (behavior,)) or tx.add(open_rule_indexes, OpenRuleIndex(behavior))

@@ -1,18 +1,17 @@
-"""The RPCs that define and read rebates, and the one by which credit adjusts a budget allowance."""
+"""The RPCs that define and read rebates."""
 
-from windfall.allowances.budgets import apply_budget_update
 from windfall.api.rebate.v1 import rebate_pb2 as pb
 from windfall.rebate.admin.put_rebate import normalise_rebate, put_rebates, require_skus
-from windfall.rebate.tables import allowances, rebates
+from windfall.rebate.tables import rebates
 from windfall.rpc import Call, Fields
 from windfall.runtime import App
 from windfall.store.catalog import PutDefinitionCommand
 
 
 async def put_rebate(app: App, call: Call, request: pb.PutRebateRequest) -> pb.PutRebateResponse:
-    given = Fields(request)
-    normalise_rebate(given.nested("rebate"), app.settings.units)
-    put = PutDefinitionCommand(request.rebate, given.optional_id("etag"), request.validate_only)
+    fields = Fields(request)
+    normalise_rebate(fields.nested("rebate"), app.settings.units)
+    put = PutDefinitionCommand(request.rebate, fields.optional_id("etag"), request.validate_only)
     if not put.validate_only:
         await require_skus(app, put.message)
     stored = await app.store.catalog.write(put_rebates, put)
@@ -22,9 +21,3 @@ async def put_rebate(app: App, call: Call, request: pb.PutRebateRequest) -> pb.P
 async def get_rebate(app: App, call: Call, request: pb.GetRebateRequest) -> pb.GetRebateResponse:
     stored = await rebates.get(app.store, Fields(request).id("rebate_id"))
     return pb.GetRebateResponse(rebate=stored.message, etag=stored.etag)
-
-
-async def adjust_budget(app: App, call: Call, request: pb.AdjustBudgetRequest) -> pb.AdjustBudgetResponse:
-    given = Fields(request)
-    shard = app.store.shards[given.number("database", 0, len(app.store.shards) - 1)]
-    return pb.AdjustBudgetResponse(report=await apply_budget_update(shard, allowances, given))

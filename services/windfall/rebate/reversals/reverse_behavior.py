@@ -5,12 +5,12 @@ from typing import NamedTuple
 from windfall.errors import Outcome
 from windfall.rebate.domain.orders import OrderKey, RebateOrder, RebateUser
 from windfall.rebate.domain.reversals import Reversal, ReversalTotal, Takeback
-from windfall.rebate.tables import members, orders, reversals, rewards, takebacks, undone
+from windfall.rebate.tables import orders, rebate_users, reversal_totals, reversals, rewards, takebacks
 from windfall.store import IdempotencyKey, Tx, metric_label, previous_result
 
 
 class ReverseCommand(NamedTuple):
-    request: IdempotencyKey
+    idempotency_key: IdempotencyKey
     user_id: str
     report_id: str
     amount: int | None
@@ -24,22 +24,24 @@ class ReverseResult(NamedTuple):
 
 @metric_label("reverse")
 def record_reversals(tx: Tx, commands: list[ReverseCommand]) -> list[Outcome[ReverseResult]]:
-    tx.lock_or_insert(members, (RebateUser(each.user_id) for each in commands))
+    tx.lock_or_insert(rebate_users, (RebateUser(each.user_id) for each in commands))
     return tx.each(commands, _record_reversal)
 
 
 def _record_reversal(tx: Tx, command: ReverseCommand) -> ReverseResult:
-    request, user_id, report_id, amount = command
-    if previous := previous_result(tx, reversals, (user_id, request.origin, request.id), request):
+    idempotency_key, user_id, report_id, amount = command
+    if previous := previous_result(
+        tx, reversals, (user_id, idempotency_key.origin, idempotency_key.id), idempotency_key
+    ):
         owed = [tx.one(takebacks, (user_id, previous.id, place)) for place in range(previous.takebacks)]
         return ReverseResult(previous, owed, replayed=True)
-    order = tx.get(orders, OrderKey(user_id, "report", request.origin, report_id))
-    key = user_id, request.origin, report_id
-    total = tx.get(undone, key) or ReversalTotal(*key)
-    total = tx.put(undone, total.add_reversal(amount, order.amount if order else None))
+    order = tx.get(orders, OrderKey(user_id, "report", idempotency_key.origin, report_id))
+    key = user_id, idempotency_key.origin, report_id
+    total = tx.get(reversal_totals, key) or ReversalTotal(*key)
+    total = tx.put(reversal_totals, total.add_reversal(amount, order.amount if order else None))
     reversal_id = tx.new_id()
     owed = _add_takebacks(tx, reversal_id, order, total.remaining_amount(order.amount)) if order else []
-    reversal = Reversal(user_id, *request, reversal_id, order.id if order else "", len(owed), tx.now)
+    reversal = Reversal(user_id, *idempotency_key, reversal_id, order.id if order else "", len(owed), tx.now)
     return ReverseResult(tx.add(reversals, reversal), owed, replayed=False)
 
 

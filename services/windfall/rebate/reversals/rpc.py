@@ -12,10 +12,10 @@ from windfall.runtime import App
 async def reverse_behavior(
     app: App, call: Call, request: pb.ReverseBehaviorRequest
 ) -> pb.ReverseBehaviorResponse:
-    given = Fields(request)
-    user_id = given.id("user_id")
-    parameters = given.id("report_request_id"), given.amount() if given.has("amount") else None
-    command = ReverseCommand(call.idempotency_key(given, *parameters), user_id, *parameters)
+    fields = Fields(request)
+    user_id = fields.id("user_id")
+    parameters = fields.id("report_request_id"), fields.amount() if fields.has("amount") else None
+    command = ReverseCommand(call.idempotency_key(fields, *parameters), user_id, *parameters)
     reversal, takebacks, replayed = await app.store.of(user_id).write(record_reversals, command)
     return pb.ReverseBehaviorResponse(
         order_id=reversal.order_id,

@@ -11,7 +11,7 @@ from windfall.rebate.domain.orders import OrderKey, RebateOrder, RebateUser
 from windfall.rebate.domain.rules import Behavior, RebateRule
 from windfall.rebate.rewards.limits import load_limits
 from windfall.rebate.rewards.orders import OrderResult, load_rewards, record_order, replay_order
-from windfall.rebate.tables import members, orders
+from windfall.rebate.tables import orders, rebate_users
 from windfall.sharding import slot_of
 from windfall.store import Tx, View, metric_label
 
@@ -32,7 +32,7 @@ class CheckInCommand(NamedTuple):
 
 @metric_label("check_in")
 def record_check_ins(tx: Tx, commands: list[CheckInCommand]) -> list[Outcome[OrderResult]]:
-    tx.lock_or_insert(members, (RebateUser(each.user_id) for each in commands))
+    tx.lock_or_insert(rebate_users, (RebateUser(each.user_id) for each in commands))
     todays_keys = [each.order_key(day_of(tx.now, each.zone)) for each in commands]
     tx.load(orders, todays_keys + [each.order_key(day_of(tx.now, each.zone) - _ONE_DAY) for each in commands])
     load_rewards(tx, (tx.get(orders, key) for key in todays_keys))
@@ -41,7 +41,7 @@ def record_check_ins(tx: Tx, commands: list[CheckInCommand]) -> list[Outcome[Ord
 
 
 def _record_check_in(budgets: LocalAllowance, tx: Tx, command: CheckInCommand) -> OrderResult:
-    user = tx.one(members, (command.user_id,)).next_order(tx.now)
+    user = tx.one(rebate_users, (command.user_id,)).next_order(tx.now)
     today = day_of(user.updated_at, command.zone)
     day = command.expected_day or today
     if order := tx.get(orders, command.order_key(day)):

@@ -6,7 +6,7 @@ from windfall.api.rebate.v1 import rebate_pb2 as pb
 from windfall.concurrency import Batcher
 from windfall.rebate.domain.caps import Cap, CapPeriod
 from windfall.rebate.domain.rules import OpenRuleIndex, RebateRule, RewardSpec
-from windfall.rebate.tables import rebates, rosters
+from windfall.rebate.tables import open_rule_indexes, rebates
 from windfall.rpc import Fields
 from windfall.runtime import App
 from windfall.store import View
@@ -48,8 +48,11 @@ def _rule_reader(app: App) -> Batcher[str, list[RebateRule]]:
 
 
 def _read_rules(behaviors: list[str], view: View) -> list[list[RebateRule]]:
-    view.load(rosters, ((behavior,) for behavior in behaviors))
-    listed = {name: (view.get(rosters, (name,)) or OpenRuleIndex(name)).rule_ids for name in set(behaviors)}
+    view.load(open_rule_indexes, ((behavior,) for behavior in behaviors))
+    listed = {
+        name: (view.get(open_rule_indexes, (name,)) or OpenRuleIndex(name)).rule_ids
+        for name in set(behaviors)
+    }
     view.load(rebates.table, ((id,) for ids in listed.values() for id in ids))
     rules = {
         name: [_parse_stored_rule(view.one(rebates.table, (id,)).body) for id in ids]

@@ -12,7 +12,7 @@ from windfall.rebate.domain.orders import OrderKey, RebateOrder, RebateUser, Rew
 from windfall.rebate.domain.rules import Behavior, RebateRule, earnings_by_rule
 from windfall.rebate.rewards.limits import apply_limits
 from windfall.rebate.rewards.messages import order_message, rewarded_message
-from windfall.rebate.tables import members, orders, rewards
+from windfall.rebate.tables import orders, rebate_users, rewards
 from windfall.store import Tx, View
 
 
@@ -68,7 +68,7 @@ def record_order(
         rewards=sum(len(rule_earnings) for _, rule_earnings in earnings),
         created_at=user.updated_at,
     )
-    tx.put(members, user)
+    tx.put(rebate_users, user)
     tx.add(orders, order)
     places = count()
     order_rewards = [

@@ -1,5 +1,6 @@
 """The RPCs that record check-ins and reported behaviours, and read what they earned."""
 
+from windfall.allowances.budgets import apply_budget_update
 from windfall.api.rebate.v1 import rebate_pb2 as pb
 from windfall.errors import PermissionDenied
 from windfall.rebate.domain.days import current_length, day_of, parse_day
@@ -12,7 +13,7 @@ from windfall.rebate.rewards.lookup import find_open_rules
 from windfall.rebate.rewards.messages import order_message, reward_message
 from windfall.rebate.rewards.orders import load_rewards, rewards_of
 from windfall.rebate.rewards.report_behavior import ReportCommand, record_reports
-from windfall.rebate.tables import orders, takebacks
+from windfall.rebate.tables import allowances, orders, takebacks
 from windfall.rpc import Call, Fields, Page
 from windfall.runtime import App
 from windfall.runtime.admission import admit
@@ -22,8 +23,8 @@ from windfall.values import MAX_AMOUNT
 
 
 async def check_in(app: App, call: Call, request: pb.CheckInRequest) -> pb.CheckInResponse:
-    given = Fields(request)
-    user_id, behavior = given.id("user_id"), given.optional_id("behavior", DEFAULT_CHECK_IN)
+    fields = Fields(request)
+    user_id, behavior = fields.id("user_id"), fields.optional_id("behavior", DEFAULT_CHECK_IN)
     expected_day = parse_day("expected_day", request.expected_day) if request.expected_day else None
     if call.user_id and not behavior.startswith(DEFAULT_CHECK_IN):  # or they could check in as a payment
         raise PermissionDenied(why=f"a user's behavior must start with {DEFAULT_CHECK_IN}")
@@ -42,8 +43,8 @@ async def check_in(app: App, call: Call, request: pb.CheckInRequest) -> pb.Check
 
 
 async def get_check_in(app: App, call: Call, request: pb.GetCheckInRequest) -> pb.GetCheckInResponse:
-    given = Fields(request)
-    user_id, behavior = given.id("user_id"), given.optional_id("behavior", DEFAULT_CHECK_IN)
+    fields = Fields(request)
+    user_id, behavior = fields.id("user_id"), fields.optional_id("behavior", DEFAULT_CHECK_IN)
     today = day_of(app.clock(), app.settings.timezone)
 
     def read(view: View) -> pb.GetCheckInResponse:
@@ -65,12 +66,14 @@ async def get_check_in(app: App, call: Call, request: pb.GetCheckInRequest) -> p
 async def report_behavior(
     app: App, call: Call, request: pb.ReportBehaviorRequest
 ) -> pb.ReportBehaviorResponse:
-    given = Fields(request)
-    user_id, behavior = given.id("user_id"), given.id("behavior")
+    fields = Fields(request)
+    user_id, behavior = fields.id("user_id"), fields.id("behavior")
     if behavior.startswith(DEFAULT_CHECK_IN):
-        raise given.invalid("behavior", f"can't start with {DEFAULT_CHECK_IN}: users claim those, by CheckIn")
-    parameters = behavior, given.number("amount", 0, MAX_AMOUNT), given.time("occurred_at")
-    idempotency_key = call.idempotency_key(given, *parameters)
+        raise fields.invalid(
+            "behavior", f"can't start with {DEFAULT_CHECK_IN}: users claim those, by CheckIn"
+        )
+    parameters = behavior, fields.number("amount", 0, MAX_AMOUNT), fields.time("occurred_at")
+    idempotency_key = call.idempotency_key(fields, *parameters)
     command = ReportCommand(
         idempotency_key, user_id, *parameters, app.settings.timezone, await find_open_rules(app, behavior)
     )
@@ -85,11 +88,11 @@ async def report_behavior(
 async def list_rebate_orders(
     app: App, call: Call, request: pb.ListRebateOrdersRequest
 ) -> pb.ListRebateOrdersResponse:
-    given = Fields(request)
-    user_id = given.id("user_id")
+    fields = Fields(request)
+    user_id = fields.id("user_id")
     where = [orders.c.user_id == user_id]
     if request.behavior:
-        where.append(orders.c.behavior == given.id("behavior"))
+        where.append(orders.c.behavior == fields.id("behavior"))
     shard = app.store.of(user_id)
     rows, token = await Page(request).fetch(
         shard, orders, *where, order=["number"], newest_first=True, slot=slot_of(user_id)
@@ -104,3 +107,9 @@ async def list_rebate_orders(
         return list(listed.values())
 
     return pb.ListRebateOrdersResponse(orders=await shard.read(with_rewards), next_page_token=token)
+
+
+async def adjust_budget(app: App, call: Call, request: pb.AdjustBudgetRequest) -> pb.AdjustBudgetResponse:
+    fields = Fields(request)
+    shard = app.store.shards[fields.number("database", 0, len(app.store.shards) - 1)]
+    return pb.AdjustBudgetResponse(report=await apply_budget_update(shard, allowances, fields))

@@ -27,18 +27,18 @@ class PutRainCommand(NamedTuple):
     databases: int
 
 
-def normalise_rain(given: Fields, units: Collection[str]) -> None:
+def normalise_rain(fields: Fields, units: Collection[str]) -> None:
     """Checks the rain, and fills in its defaults."""
-    if could_be_packet_id(given.id("id")):
-        raise given.invalid("id", "is shaped like a packet's id")
-    given.optional_id("campaign")
-    given.check_display_fields()
-    given.text("greeting")
-    funder = given.account("funder_id", "funder_company_id")
-    rain: pb.Rain = given.message
-    rain.sender_id = given.optional_id("sender_id", funder.strip())
-    rain.unit = given.unit(units)
-    split = parse_split_spec(given)
+    if could_be_packet_id(fields.id("id")):
+        raise fields.invalid("id", "is shaped like a packet's id")
+    fields.optional_id("campaign")
+    fields.check_display_fields()
+    fields.text("greeting")
+    funder = fields.account("funder_id", "funder_company_id")
+    rain: pb.Rain = fields.message
+    rain.sender_id = fields.optional_id("sender_id", funder.strip())
+    rain.unit = fields.unit(units)
+    split = parse_split_spec(fields)
     split.validate("rain.", MAX_RAIN_SHARES)
     rain.split, rain.min_share = SPLITS[split.split], split.min_share
 
@@ -63,22 +63,22 @@ def record_rains(
 
 
 def _record_rain(tx: Tx, command: PutRainCommand) -> tuple[StoredDefinition[pb.Rain], Funding]:
-    put, given = command.put, Fields(command.put.message, "rain.")
+    put, fields = command.put, Fields(command.put.message, "rain.")
     old_row, old_funding = tx.get(rains.table, (put.message.id,)), tx.get(fundings, (put.message.id,))
     stored = rains.put(tx, put)
     if old_row and old_funding and old_funding.stage != FundingStage.REFUSED:
         for field in pb.Rain.DESCRIPTOR.fields_by_name:
             old_value = getattr(rains.read(old_row).message, field)
             if field not in _DISPLAY_FIELDS and old_value != getattr(put.message, field):
-                raise given.invalid(field, "can't change once it is funded; close it, and declare another")
+                raise fields.invalid(field, "can't change once it is funded; close it, and declare another")
         return stored, old_funding
-    begins, ends = given.time("begin_time"), given.time("end_time")
+    begins, ends = fields.time("begin_time"), fields.time("end_time")
     opens_at = max(begins or 0, tx.now)
     expires_at = (tx.now if begins is None else begins) + DEFAULT_TTL if ends is None else ends
     if expires_at <= tx.now:
-        raise given.invalid("begin_time" if ends is None else "end_time", "is past: the rain would be over")
+        raise fields.invalid("begin_time" if ends is None else "end_time", "is past: the rain would be over")
     if not 0 < expires_at - opens_at <= MAX_TTL:
-        raise given.invalid("end_time", "must be within the 30 days after it opens")
+        raise fields.invalid("end_time", "must be within the 30 days after it opens")
     parts = count_parts(put.message.count, command.databases)
     funding = Funding(
         put.message.id, tx.new_id(), parts, opens_at, expires_at, created_at=tx.now, tried_at=tx.now

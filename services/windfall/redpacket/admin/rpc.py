@@ -11,10 +11,10 @@ from windfall.store.catalog import PutDefinitionCommand
 
 
 async def put_rain(app: App, call: Call, request: pb.PutRainRequest) -> pb.PutRainResponse:
-    given = Fields(request)
-    normalise_rain(given.nested("rain"), app.settings.units)
+    fields = Fields(request)
+    normalise_rain(fields.nested("rain"), app.settings.units)
     stored = await store_and_fund_rain(
-        app, PutDefinitionCommand(request.rain, given.optional_id("etag"), request.validate_only)
+        app, PutDefinitionCommand(request.rain, fields.optional_id("etag"), request.validate_only)
     )
     return pb.PutRainResponse(rain=stored.message, etag=stored.etag, change=stored.change)
 

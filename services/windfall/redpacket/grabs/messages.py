@@ -13,9 +13,9 @@ _LOSS_OUTCOMES = {
 }
 
 
-def parse_grab(given: Fields) -> GrabCommand:
-    user_id = given.id("user_id")
-    return GrabCommand(given.id("packet_id"), user_id, given.optional_id("scope_id"))
+def parse_grab(fields: Fields) -> GrabCommand:
+    user_id = fields.id("user_id")
+    return GrabCommand(fields.id("packet_id"), user_id, fields.optional_id("scope_id"))
 
 
 def grab_message(grab: Grab) -> pb.Grab:

@@ -19,13 +19,13 @@ _STATES = {
 }
 
 
-def parse_split_spec(given: Fields) -> SplitSpec:
+def parse_split_spec(fields: Fields) -> SplitSpec:
     return SplitSpec(
-        given.choice("split", SPLIT_CHOICES),
-        given.amount("total"),
-        given.message.count,
-        given.number("min_share", 1, MAX_AMOUNT, default=1),
-        given.number("max_share", 1, MAX_AMOUNT, default=MAX_AMOUNT),
+        fields.choice("split", SPLIT_CHOICES),
+        fields.amount("total"),
+        fields.message.count,
+        fields.number("min_share", 1, MAX_AMOUNT, default=1),
+        fields.number("max_share", 1, MAX_AMOUNT, default=MAX_AMOUNT),
     )
 
 

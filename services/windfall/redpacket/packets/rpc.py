@@ -13,7 +13,7 @@ from windfall.redpacket.packets.messages import packet_message, parse_split_spec
 from windfall.redpacket.packets.send import PacketSpec, SendCommand, send_packet
 from windfall.redpacket.rains.lookup import find_rain
 from windfall.redpacket.rains.saga import close_rain
-from windfall.redpacket.tables import receipts
+from windfall.redpacket.tables import send_records
 from windfall.rpc import Call, Fields
 from windfall.runtime import App
 from windfall.runtime.admission import admit
@@ -23,23 +23,23 @@ MAX_PACKETS_PER_GET = 100
 
 
 async def send(app: App, call: Call, request: pb.SendRequest) -> pb.SendResponse:
-    given = Fields(request)
-    sender_id, split = given.id("sender_id"), parse_split_spec(given)
+    fields = Fields(request)
+    sender_id, split = fields.id("sender_id"), parse_split_spec(fields)
     split.validate()
     spec = PacketSpec(
-        given.account("funder_id", "funder_company_id", default=sender_id),
-        given.unit(app.settings.units),
+        fields.account("funder_id", "funder_company_id", default=sender_id),
+        fields.unit(app.settings.units),
         *split,
-        greeting=given.text("greeting"),
-        campaign=given.optional_id("campaign"),
-        ttl_micros=given.duration("ttl", MIN_TTL, MAX_TTL) or DEFAULT_TTL,
-        scope_id=given.optional_id("scope_id"),
+        greeting=fields.text("greeting"),
+        campaign=fields.optional_id("campaign"),
+        ttl_micros=fields.duration("ttl", MIN_TTL, MAX_TTL) or DEFAULT_TTL,
+        scope_id=fields.optional_id("scope_id"),
     )
-    recipient_ids = sorted(set(given.ids("recipient_ids", max_items=MAX_RECIPIENTS)))
+    recipient_ids = sorted(set(fields.ids("recipient_ids", max_items=MAX_RECIPIENTS)))
     if 0 < len(recipient_ids) < split.shares:
-        raise given.invalid("count", f"must be at most the number of recipients ({len(recipient_ids)})")
-    command = SendCommand(call.idempotency_key(given, *spec, recipient_ids), sender_id, spec, recipient_ids)
-    await admit(app, "send", command, lambda: app.store.at(command.slot).get(receipts, command.key))
+        raise fields.invalid("count", f"must be at most the number of recipients ({len(recipient_ids)})")
+    command = SendCommand(call.idempotency_key(fields, *spec, recipient_ids), sender_id, spec, recipient_ids)
+    await admit(app, "send", command, lambda: app.store.at(command.slot).get(send_records, command.key))
     packet, replayed = await send_packet(app, command)
     return pb.SendResponse(packet=packet_message(packet, app.clock()), replayed=replayed)
 
@@ -52,9 +52,9 @@ async def get_packet(app: App, call: Call, request: pb.GetPacketRequest) -> pb.G
 async def batch_get_packets(
     app: App, call: Call, request: pb.BatchGetPacketsRequest
 ) -> pb.BatchGetPacketsResponse:
-    given = Fields(request)
-    viewer = given.id("user_id"), given.optional_id("scope_id")
-    packet_ids = given.ids("packet_ids", min_items=1, max_items=MAX_PACKETS_PER_GET)
+    fields = Fields(request)
+    viewer = fields.id("user_id"), fields.optional_id("scope_id")
+    packet_ids = fields.ids("packet_ids", min_items=1, max_items=MAX_PACKETS_PER_GET)
     views = await asyncio.gather(
         *(view_packet(app, GrabCommand(packet_id, *viewer)) for packet_id in packet_ids)
     )

@@ -8,7 +8,7 @@ from windfall.redpacket.domain.ids import new_packet_id, slot_of_send
 from windfall.redpacket.domain.packet import Packet, PacketState, as_first_opened
 from windfall.redpacket.domain.splits import Split
 from windfall.redpacket.packets.funding import fund_packet
-from windfall.redpacket.tables import Receipt, Recipient, packets, receipts, recipients
+from windfall.redpacket.tables import Recipient, SendRecord, packets, recipients, send_records
 from windfall.runtime import App
 from windfall.store import IdempotencyKey, Key, Tx, metric_label, previous_result
 from windfall.values import Micros
@@ -31,14 +31,14 @@ class PacketSpec(NamedTuple):
 
 
 class SendCommand(NamedTuple):
-    request: IdempotencyKey
+    idempotency_key: IdempotencyKey
     sender_id: str
     spec: PacketSpec
     recipient_ids: list[str]
 
     @property
     def key(self) -> Key:
-        return self.sender_id, self.request.id, self.request.origin
+        return self.sender_id, self.idempotency_key.id, self.idempotency_key.origin
 
     @property
     def user_id(self) -> str:
@@ -46,7 +46,7 @@ class SendCommand(NamedTuple):
 
     @property
     def slot(self) -> int:
-        return slot_of_send(self.sender_id, self.request.id)
+        return slot_of_send(self.sender_id, self.idempotency_key.id)
 
 
 class SendResult(NamedTuple):
@@ -66,18 +66,21 @@ async def send_packet(app: App, command: SendCommand) -> SendResult:
 @metric_label("record")
 def record_packets(tx: Tx, commands: list[SendCommand]) -> list[Outcome[SendResult]]:
     """Takes no lock. If two replicas get the same request, one's insert fails and it reruns as a replay."""
-    tx.load(receipts, (each.key for each in commands))
-    previous = filter(None, (tx.get(receipts, each.key) for each in commands))
-    tx.load(packets, [(receipt.packet_id,) for receipt in previous])
+    tx.load(send_records, (each.key for each in commands))
+    previous = filter(None, (tx.get(send_records, each.key) for each in commands))
+    tx.load(packets, [(record.packet_id,) for record in previous])
     return tx.each(commands, _record_packet)
 
 
 def _record_packet(tx: Tx, command: SendCommand) -> SendResult:
-    request, sender_id, spec, recipient_ids = command
-    if receipt := previous_result(tx, receipts, command.key, request):
-        return SendResult(tx.one(packets, (receipt.packet_id,)), replayed=True)
+    idempotency_key, sender_id, spec, recipient_ids = command
+    if record := previous_result(tx, send_records, command.key, idempotency_key):
+        return SendResult(tx.one(packets, (record.packet_id,)), replayed=True)
     packet_id = new_packet_id(command.slot, tx.random)
-    tx.add(receipts, Receipt(sender_id, request.id, request.origin, request.digest, packet_id))
+    tx.add(
+        send_records,
+        SendRecord(sender_id, idempotency_key.id, idempotency_key.origin, idempotency_key.digest, packet_id),
+    )
     for user_id in recipient_ids:
         tx.add(recipients, Recipient(packet_id, user_id))
     packet = Packet(

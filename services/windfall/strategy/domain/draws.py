@@ -48,7 +48,7 @@ NOTHING = Prize("windfall.nothing", "windfall.nothing")
 
 
 @dataclass(frozen=True, slots=True)
-class Payout:
+class PayoutRange:
     """The range of amounts that a credit award pays."""
 
     min_amount: int

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from windfall.strategy.domain.draws import NOTHING, Payout, Prize
+from windfall.strategy.domain.draws import NOTHING, PayoutRange, Prize
 from windfall.strategy.domain.guarantees import Milestone, Pity, odds_among
 from windfall.strategy.domain.odds import Odds
 from windfall.strategy.domain.rules import Rule
@@ -62,7 +62,7 @@ class Plan:
 @dataclass(frozen=True)
 class Version:
     plan: Plan
-    payouts: Mapping[str, Payout]
+    payouts: Mapping[str, PayoutRange]
     """By award id, for the awards that are credit."""
     seed: bytes = field(repr=False)
     empty_award_ids: Collection[str] = ()  # the awards of the kind "nothing"

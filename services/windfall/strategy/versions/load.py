@@ -12,7 +12,7 @@ from windfall.runtime import App
 from windfall.store import Key, View
 from windfall.strategy.codec import NO_AWARD, decode_version
 from windfall.strategy.domain.versions import Version
-from windfall.strategy.tables import VersionRow, award_copies, heads, versions
+from windfall.strategy.tables import VersionRow, award_copies, current_versions, versions
 from windfall.values import Micros
 
 MAX_CACHED_VERSIONS = 256
@@ -59,10 +59,10 @@ async def get_version_row(app: App, strategy_id: str, number: int) -> VersionRow
 
 
 async def current_version_number(app: App, strategy_id: str) -> int:
-    head = await app.store.catalog.get(heads, (strategy_id,))
-    if head is None:
+    current = await app.store.catalog.get(current_versions, (strategy_id,))
+    if current is None:
         raise NotFound(kind="strategy", id=strategy_id)
-    return head.version
+    return current.version
 
 
 def _cache(app: App) -> LRUCache[tuple[str, int], PublishedVersion]:

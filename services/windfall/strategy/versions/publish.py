@@ -12,10 +12,10 @@ from windfall.strategy.domain.odds import SEED_BYTES
 from windfall.strategy.domain.versions import Plan
 from windfall.strategy.tables import (
     AwardCopyRow,
-    HeadRow,
+    CurrentVersionRow,
     VersionRow,
     award_copies,
-    heads,
+    current_versions,
     strategies,
     versions,
 )
@@ -30,9 +30,9 @@ def publish_version(tx: Tx, strategy_id: str, plan: Plan, awards: Mapping[str, A
     """Add a version, unless the current one has this plan and these awards. The caller locks the strategy."""
     plan_json = PLAN_JSON.dump_json(plan).decode()
     bodies = {id: award.SerializeToString(deterministic=True) for id, award in awards.items()}
-    head = tx.get(heads, (strategy_id,))
-    if head and tx.one(versions, head).digest == _digest(plan_json, bodies):
-        return PublishResult(head.version, is_new=False)
+    current = tx.get(current_versions, (strategy_id,))
+    if current and tx.one(versions, current).digest == _digest(plan_json, bodies):
+        return PublishResult(current.version, is_new=False)
     return _add_version(tx, strategy_id, plan_json, bodies)
 
 
@@ -48,7 +48,7 @@ def _retire_version(tx: Tx, key: Key) -> PublishResult:
     if row is None:
         raise NotFound(kind="strategy version", id=f"{strategy_id}@{number}")
     if row.retired_at is not None:
-        return PublishResult(tx.one(heads, (strategy_id,)).version, is_new=False)
+        return PublishResult(tx.one(current_versions, (strategy_id,)).version, is_new=False)
     copies = tx.select(
         award_copies, award_copies.c.strategy_id == strategy_id, award_copies.c.version == number
     )
@@ -57,14 +57,14 @@ def _retire_version(tx: Tx, key: Key) -> PublishResult:
 
 def _add_version(tx: Tx, strategy_id: str, plan_json: str, awards: Mapping[str, bytes]) -> PublishResult:
     """Retire the current version, if there is one, and store the next with a seed of its own."""
-    if head := tx.get(heads, (strategy_id,)):
-        tx.put(versions, tx.one(versions, head)._replace(retired_at=tx.now))
-    number = head.version + 1 if head else 1
+    if current := tx.get(current_versions, (strategy_id,)):
+        tx.put(versions, tx.one(versions, current)._replace(retired_at=tx.now))
+    number = current.version + 1 if current else 1
     seed = tx.random.randbytes(SEED_BYTES)
     tx.add(versions, VersionRow(strategy_id, number, plan_json, _digest(plan_json, awards), seed, tx.now))
     for award_id, body in awards.items():
         tx.add(award_copies, AwardCopyRow(strategy_id, number, award_id, body))
-    tx.put(heads, HeadRow(strategy_id, number))
+    tx.put(current_versions, CurrentVersionRow(strategy_id, number))
     return PublishResult(number, is_new=True)
 
 

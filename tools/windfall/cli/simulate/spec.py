@@ -13,7 +13,7 @@ from windfall.errors import InvalidArgument
 from windfall.rpc import Fields
 from windfall.settings import Settings
 from windfall.strategy.admin.messages import parse_strategy
-from windfall.strategy.domain.draws import NOTHING, Payout
+from windfall.strategy.domain.draws import NOTHING, PayoutRange
 from windfall.strategy.domain.odds import SEED_BYTES
 from windfall.strategy.domain.planning import build_plan
 from windfall.strategy.domain.release import Supply
@@ -59,7 +59,7 @@ def build_spec(campaign: Campaign, activity_id: str, seed: int) -> SimulationSpe
     if missing := [award_id for award_id in plan.award_ids if award_id not in awards]:
         raise _not_in_file("award", missing[0])
     payouts = {
-        id: Payout(credit.min, credit.max or credit.min, credit.unit or DEFAULT_UNIT)
+        id: PayoutRange(credit.min, credit.max or credit.min, credit.unit or DEFAULT_UNIT)
         for id, award in awards.items()
         if (credit := award.credit)
     }

@@ -9,7 +9,7 @@ from itertools import chain
 from windfall.api.admin.v1 import admin_pb2 as pb
 from windfall.errors import NotFound
 from windfall.rpc import Call, Fields, timestamp
-from windfall.runtime.reports import Period
+from windfall.runtime.reports import ReportScope
 from windfall.runtime.service import App, Service
 from windfall.values import MAX_INT64
 
@@ -38,11 +38,11 @@ class ReportAdmin:
         service, app = self.running.named(fields)
         ends = fields.time("end_time")
         ends = min(MAX_INT64 if ends is None else ends, app.clock())
-        period = Period(fields.id("campaign"), fields.time("begin_time") or 0, ends)
+        scope = ReportScope(fields.id("campaign"), fields.time("begin_time") or 0, ends)
         records: Counter[tuple[str, str, tuple[str, ...]]] = Counter()
         amounts = records.copy()
         for database in app.store.shards:
-            for figure in await database.read_snapshot(lambda view: list(service.figures(view, period))):
+            for figure in await database.read_snapshot(lambda view: list(service.figures(view, scope))):
                 records[figure[:3]] += figure.records
                 amounts[figure[:3]] += figure.amount
         figures = [

@@ -66,10 +66,10 @@ function watch(failures) {
   const address = new URL(`api/wins?${new URLSearchParams({ activity })}`, location.href);
   address.protocol = address.protocol.replace("http", "ws");
   const socket = new WebSocket(address);
-  let patience = setTimeout(again, SILENCE_MS);
+  let silenceTimer = setTimeout(again, SILENCE_MS);
 
   function again() {
-    clearTimeout(patience);
+    clearTimeout(silenceTimer);
     socket.onclose = socket.onmessage = null;
     socket.close();
     isConnected = false;
@@ -80,8 +80,8 @@ function watch(failures) {
 
   socket.onclose = again;
   socket.onmessage = (message) => {
-    clearTimeout(patience);
-    patience = setTimeout(again, SILENCE_MS);
+    clearTimeout(silenceTimer);
+    silenceTimer = setTimeout(again, SILENCE_MS);
     add(JSON.parse(message.data).wins);
     if (!isConnected) {
       [isConnected, failures] = [true, 0];
