@@ -7,7 +7,7 @@ SLOW_FOLDERS = ("extra", "processes", "stack")
 
 def mark(item):
     forms = _forms_of(item)
-    needs_servers = bool(forms & {"real", "spread"}) or "stack" in item.fixturenames
+    needs_servers = bool(forms & {"real", "spread", "mysql"}) or "stack" in item.fixturenames
     is_slow = needs_servers or item.path.parent.name in SLOW_FOLDERS
     if needs_servers:
         item.add_marker(pytest.mark.servers)
@@ -20,15 +20,13 @@ def _forms_of(item):
     """The suites that a test asks for by name, and those that its parameters will ask for."""
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
     forms = {parameters.get(name) for name in ("suite", "deployment", "fresh", "form")}
-    forms |= {name.removesuffix("_suite") for name in item.fixturenames if name.endswith("_suite")}
-    return {"real" if form == "mysql" else form for form in forms}
+    return forms | {name.removesuffix("_suite") for name in item.fixturenames if name.endswith("_suite")}
 
 
 def _group_of(item, forms, needs_servers):
     """A suite on servers is slow to start, so its tests share a process. Other modules go to any free one."""
     if "spread" in forms:
         return "spread"
-    shares_real_suite = "real" in forms and item.path.parent.name in ("scenario", "contract")
-    if shares_real_suite or (needs_servers and not item.get_closest_marker("extra")):
+    if "real" in forms or (needs_servers and not item.get_closest_marker("extra")):
         return "real"
     return f"{item.path.parent.name}.{item.path.stem}"

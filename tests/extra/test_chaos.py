@@ -7,8 +7,9 @@ import pytest
 
 from chaos import faults, run
 
+pytestmark = pytest.mark.alone
 
-@pytest.mark.alone
+
 @pytest.mark.timeout(900)
 def test_each_fault_once_loses_nothing(stack):
     kinds = tuple(dict.fromkeys(faults.KINDS))

@@ -171,6 +171,7 @@ class Suite(ExitStack):
                 self._empty()
 
     def _empty(self):
+        """Stop the services, delete every row, and start them again."""
         self.client.close()
         for node in self.nodes:
             self.stop(node)

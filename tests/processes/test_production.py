@@ -19,6 +19,8 @@ from tests.harness.activities import Fair
 from windfall.client import Client, Tls
 from windfall.errors import InsufficientCredit
 
+pytestmark = pytest.mark.alone
+
 
 class Collector(trace_service_pb2_grpc.TraceServiceServicer):
     def __init__(self):
@@ -219,7 +221,6 @@ def test_no_secret_reaches_a_log_a_trace_or_an_event(stack, live):
     client.admin.unset_toggle(key="log.level")
 
 
-@pytest.mark.timeout(900)  # fourteen processes start again, on cores that the load keeps full
 def test_a_rolling_restart_under_load_fails_no_call(stack, live):
     client, fair, done = live.client, Fair(live, price=1), threading.Event()
 

@@ -145,7 +145,7 @@ class ConsumerReader:
         return True
 
     def lag(self) -> Reading:
-        """By the ends that fetches last reported, so it asks Kafka nothing."""
+        """Uses the end offsets that the last fetches reported, so it makes no request to Kafka."""
         behind = 0
         for place in self._kafka.assignment():
             _, end = self._kafka.get_watermark_offsets(place, cached=True)

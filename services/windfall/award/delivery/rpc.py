@@ -17,34 +17,38 @@ from windfall.values import Micros
 async def list_deliveries(
     app: App, call: Call, request: pb.ListDeliveriesRequest
 ) -> pb.ListDeliveriesResponse:
-    given = Fields(request)
+    fields = Fields(request)
     if request.state == pb.WIN_STATE_DELIVERED:
-        raise given.invalid("state", "can be any but delivered, which has too many wins to sort")
-    where = [wins.c.state == given.choice("state", STATES_BY_NUMBER)]
+        raise fields.invalid("state", "can be any but delivered, which has too many wins to sort")
+    where = [wins.c.state == fields.choice("state", STATES_BY_NUMBER)]
     where += [
-        getattr(wins.c, name) == given.id(name) for name in ("campaign", "award_id") if getattr(request, name)
+        getattr(wins.c, name) == fields.id(name)
+        for name in ("campaign", "award_id")
+        if getattr(request, name)
     ]
     rows, token = await Page(request).fetch(app.store.shards, wins, *where, order=DRAW_ORDER)
     return pb.ListDeliveriesResponse(wins=[win_message(call, row) for row in rows], next_page_token=token)
 
 
 async def claim_win(app: App, call: Call, request: pb.ClaimWinRequest) -> pb.ClaimWinResponse:
-    given = Fields(request).nested("address")
-    lines = {field.name: given.text(field.name) for field in pb.Address.DESCRIPTOR.fields}
+    fields = Fields(request).nested("address")
+    lines = {field.name: fields.text(field.name) for field in pb.Address.DESCRIPTOR.fields}
     for required in ("recipient", "street"):
         if not lines[required].strip():
-            raise given.invalid(required, "is required")
+            raise fields.invalid(required, "is required")
     address = pb.Address(**lines).SerializeToString()
-    fields = await _run_action(
+    response = await _run_action(
         app, call, request, "claim", lambda win, now: win.claim(now, address), address.hex()
     )
-    return pb.ClaimWinResponse(**fields)
+    return pb.ClaimWinResponse(**response)
 
 
 async def ship_win(app: App, call: Call, request: pb.ShipWinRequest) -> pb.ShipWinResponse:
     tracking = Fields(request).text("tracking")
-    fields = await _run_action(app, call, request, "ship", lambda win, now: win.ship(now, tracking), tracking)
-    return pb.ShipWinResponse(**fields)
+    response = await _run_action(
+        app, call, request, "ship", lambda win, now: win.ship(now, tracking), tracking
+    )
+    return pb.ShipWinResponse(**response)
 
 
 async def retry_delivery(app: App, call: Call, request: pb.RetryDeliveryRequest) -> pb.RetryDeliveryResponse:
@@ -55,8 +59,8 @@ async def retry_delivery(app: App, call: Call, request: pb.RetryDeliveryRequest)
 
 
 async def compensate_win(app: App, call: Call, request: pb.CompensateWinRequest) -> pb.CompensateWinResponse:
-    given = Fields(request)
-    unit, amount = given.unit(app.settings.units), given.amount()
+    fields = Fields(request)
+    unit, amount = fields.unit(app.settings.units), fields.amount()
 
     def compensate(win: Win, now: Micros) -> Win:
         return win.compensate(
@@ -67,16 +71,18 @@ async def compensate_win(app: App, call: Call, request: pb.CompensateWinRequest)
             allow_pending=KINDS[win.kind].can_compensate_pending,
         )
 
-    fields = await _run_action(app, call, request, "compensate", compensate, unit, amount)
-    return pb.CompensateWinResponse(**fields)
+    response = await _run_action(app, call, request, "compensate", compensate, unit, amount)
+    return pb.CompensateWinResponse(**response)
 
 
 async def _run_action(
     app: App, call: Call, request: Any, verb: Verb, change: Callable[[Win, Micros], Win], *parameters: object
 ) -> dict[str, Any]:
     """Returns the fields that all four responses share. `parameters` go into the request's digest."""
-    given = Fields(request)
-    user_id, draw_id = given.id("user_id"), given.id("draw_id")
-    command = ActionCommand(call.idempotency_key(given, draw_id, *parameters), verb, user_id, draw_id, change)
+    fields = Fields(request)
+    user_id, draw_id = fields.id("user_id"), fields.id("draw_id")
+    command = ActionCommand(
+        call.idempotency_key(fields, draw_id, *parameters), verb, user_id, draw_id, change
+    )
     win, replayed = await app.store.of(user_id).write(apply_actions, command)
     return {"win": win_message(call, win), "replayed": replayed}

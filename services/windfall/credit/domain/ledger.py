@@ -33,9 +33,12 @@ class Account(NamedTuple):
         return self._apply(amount, 0, now)
 
     def _apply(self, amount: int, granted: int, now: Micros) -> Self:
-        user_id, unit, balance, lifetime_total, entries, updated_at = self
-        now = max(now, updated_at)  # entries stay in order when replicas' clocks differ
-        return type(self)(user_id, unit, balance + amount, lifetime_total + granted, entries + 1, now)
+        return self._replace(
+            balance=self.balance + amount,
+            lifetime_total=self.lifetime_total + granted,
+            entries=self.entries + 1,
+            updated_at=max(now, self.updated_at),  # entries stay in order when replicas' clocks differ
+        )
 
 
 class SpendLock(NamedTuple):
