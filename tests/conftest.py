@@ -27,6 +27,8 @@ TEST_SETTINGS = {
 }
 # Scenarios wake the workers that they wait for, and idle polling would take a third of a core.
 SELDOM_POLLING = {"worker_interval_seconds": 20}
+# Neither touches durability, and together they save a fifth of the time that a migration takes.
+LEAN_MYSQL = {"mysql.cnf": "performance-schema = OFF\ninnodb-log-writer-threads = OFF\n"}
 
 FORMS = os.environ.get("FORMS", "embedded,real").split(",")
 
@@ -60,7 +62,7 @@ def prompt_events():
 
 @pytest.fixture(scope="session")
 def stack(tmp_path_factory):
-    with Stack(tmp_path_factory.mktemp("stack")) as stack:
+    with Stack(tmp_path_factory.mktemp("stack"), more_config=LEAN_MYSQL) as stack:
         yield stack
         for server in ("kafka", "mysql"):  # their data is thrown away, and a clean stop takes them 13 s
             stack.signal(server, signal.SIGKILL)
