@@ -24,6 +24,7 @@ from windfall.client import Client
 from windfall.rpc.access import roles_of
 from windfall.runtime.auditor import Auditor
 
+CALLERS = 24
 MAX_RETURN_SECONDS = 15
 # In production the servers have cores of their own. Here a restarting one would queue behind 14 services.
 NICENESS = 8
@@ -48,7 +49,6 @@ def run(
     operations: int,
     faults: int,
     kinds: Sequence[str] = KINDS,
-    callers: int = 24,
     replicas: int = 2,
     env: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
@@ -66,7 +66,7 @@ def run(
         ):
             definitions = open_campaign(client, operations)
             injector = FaultInjector(stack, deployment, proxy, history, Random(seed))
-            workload = Workload(deployment.target, definitions, history, seed, callers)
+            workload = Workload(deployment.target, definitions, history, seed, CALLERS)
             with ThreadPoolExecutor(1) as thread:
                 running = thread.submit(asyncio.run, workload.run())
                 try:

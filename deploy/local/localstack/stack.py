@@ -27,7 +27,7 @@ class Stack:
         self.processes = Processes(self.supervisord)
 
     def up(self, *, detached: bool = False) -> None:
-        """Start whichever servers are not running. Detached, they shielded this process."""
+        """Start whichever servers are not running. Detached, they outlive this process."""
         if not self.supervisord.is_running():
             self.supervisord.launch(detached=detached)
 

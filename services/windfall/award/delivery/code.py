@@ -26,8 +26,7 @@ from windfall.telemetry.metrics import WINS_WAITING, Reading
 log = logging.getLogger(__name__)
 
 POOL_EMPTY = "its pool of codes is empty"
-IS_CODE = wins.c.kind == "code"
-IS_WAITING_FOR_CODE = IS_CODE & (wins.c.state == WinState.PENDING.value)
+IS_WAITING_FOR_CODE = (wins.c.kind == "code") & (wins.c.state == WinState.PENDING.value)
 CODES = Check("codes", "a code that left its pool is on one win, and the reverse", spans_databases=True)
 
 
