@@ -23,6 +23,7 @@ from windfall.cli.reindex import rebuild
 from windfall.cli.statement.build import build_statement
 from windfall.errors import ReplayFailed, WindfallError
 from windfall.runtime.routine_audit import audit_from
+from windfall.store import Operator
 from windfall.store.archives import MIN_AGE, Archive
 
 pytestmark = pytest.mark.extra
@@ -123,7 +124,7 @@ def test_a_run_that_stops_half_way_leaves_true_books_and_is_finished_by_the_next
     with monkeypatch.context() as patch, pytest.raises(WindfallError):
         patch.setattr(archiving, "WINS_PER_BLOCK", 1)
         patch.setattr(archiving, "pack_wins", fail_at_the_third_block)
-        past.run(archiving.archive_wins(store, wanted))
+        past.run(archiving.archive_wins(store, wanted, Operator("tests")))
     assert (fair.books(), fair.left()) == (books, (17, 21))
     past.assert_clean_audit()
 
@@ -137,7 +138,7 @@ def test_every_database_is_marked_before_any_win_moves(past, fair, monkeypatch):
     store, wanted = past.app("award").store, Archive(fair.id, past.clock() - MIN_AGE)
     monkeypatch.setattr(archiving, "_next_wins", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        past.run(archiving.archive_wins(store, wanted))
+        past.run(archiving.archive_wins(store, wanted, Operator("tests")))
     assert [past.run(shard.get(archives, (fair.id,))) for shard in store.shards] == [wanted, wanted]
 
 

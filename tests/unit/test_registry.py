@@ -99,5 +99,7 @@ def test_a_registration_describes_its_service(registered):
         is_audited=find_spec(f"windfall.{service.name}.audit") is not None,
         has_reports=service.figures is not Service.figures,
         consumes_events=bool(service.subscriptions),
+        copies_freezes=bool(service.apply_freezes),
+        holds_personal_data=bool(service.erase_user),
     )
     assert registered.has_reports == (service.find_request is not Service.find_request)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from windfall.activity.audit_days import overdrawn_days
 from windfall.activity.domain.draws import DrawOrder
 from windfall.activity.domain.quota import DailySpec, Quota
+from windfall.activity.domain.refunds import Refund
 from windfall.activity.domain.sku_orders import SkuOrder
 from windfall.activity.draws.messages import results_of
 from windfall.activity.draws.results import tally_key
@@ -13,8 +14,10 @@ from windfall.activity.tables import (
     allowances,
     draw_caps,
     draw_orders,
+    frozen_users,
     purchases,
     quotas,
+    refunds,
     reservations,
     sku_orders,
     stock,
@@ -22,14 +25,14 @@ from windfall.activity.tables import (
 )
 from windfall.audit import Check, Fact, row_name
 from windfall.audit.excerpts import Excerpt
-from windfall.audit.shared import LEDGER, PRIZE_STOCK, REBATED_SKUS, TAKEBACKS, WINS
+from windfall.audit.shared import LEDGER, PRIZE_STOCK, REBATED_SKUS, TAKEBACKS, WINS, freeze_facts
 from windfall.store import View
 
 QUOTA = Check("quota", "the quota left is the draws granted less the draws made, and never below zero")
 DRAW_NUMBERS = Check("draw-numbers", "a user's draws are numbered from 1, with no gap and no repeat")
 SKU_STOCK = Check("sku-stock", "a SKU's stock taken is its reservations, and is within its stock")
 SKUS_ISSUED = Check("skus-issued", "limited SKUs issued are the stock taken", spans_databases=True)
-EXCHANGES = Check("exchanges", "an exchange is completed or refunded, never both")
+EXCHANGES = Check("exchanges", "a buyer has each draw or its price, and never both")
 DRAW_CAPS = Check(
     "draw-caps", "draws under a cap were taken from its slices, and are within it", spans_databases=True
 )
@@ -53,6 +56,9 @@ def audit(view: View) -> Iterator[Fact]:
         yield from _sku_order_facts(order, row_name(sku_orders, order))
         if order.price:
             yield from _payment_facts(order, row_name(sku_orders, order))
+    for refund in view.scan(refunds):
+        yield from _refund_facts(refund, row_name(refunds, refund))
+    yield from freeze_facts(view, frozen_users)
 
 
 def _counter_facts(view: View) -> Iterator[Fact]:
@@ -156,7 +162,17 @@ def _payment_facts(order: SkuOrder, row: str) -> Iterator[Fact]:
             yield LEDGER.allows(spend, row)
         case "completed":
             yield LEDGER.expects(spend, row)
+            if order.revoked:
+                share = order.price * order.revoked // order.draws
+                yield EXCHANGES.expects((order.id, order.revoked, share), row)
         case "cancelling":
             yield from (LEDGER.allows(spend, row), LEDGER.allows(refund, row))
         case "cancelled" if order.refunded:
             yield from (LEDGER.expects(spend, row), LEDGER.expects(refund, row))
+
+
+def _refund_facts(refund: Refund, row: str) -> Iterator[Fact]:
+    yield EXCHANGES.finds((refund.order_id, refund.draws, refund.amount), row)
+    if refund.amount:
+        fact = LEDGER.expects if refund.tried_at is None else LEDGER.allows
+        yield fact((refund.user_id, "exchange", refund.order_id, refund.unit, refund.amount), row)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from windfall.activity import tables
-from windfall.activity.tables import draw_orders, purchases, quotas, reservations, sku_orders
+from windfall.activity.tables import draw_orders, frozen_users, purchases, quotas, reservations, sku_orders
 from windfall.audit.excerpts import Rows, having, keys_in, stamped
+from windfall.audit.shared import recent_freezes
 from windfall.store import View
 from windfall.values import Micros
 
@@ -18,8 +19,9 @@ def recent_rows(view: View, since: Micros) -> Iterator[list[Rows]]:
     ordered = Rows(sku_orders, [order.revoked_at == 0, order.created_at >= since], ("revoked_at",))
     counters = Rows(tables.stock), Rows(tables.draw_caps.table), Rows(tables.allowances), Rows(tables.tallies)
     yield [drawn, ordered, stamped(reservations, "updated_at", since), *counters]
-    yield [revoked]
+    yield [revoked, stamped(tables.refunds, "created_at", since)]
     for keys in keys_in(view, *(rows.by(*quotas.key) for rows in (drawn, ordered, revoked))):
         yield [having(quotas, quotas.key, keys)]
     for keys in keys_in(view, ordered.only(order.operation == "exchange").by(*purchases.key)):
         yield [having(purchases, purchases.key, keys)]
+    yield [recent_freezes(frozen_users, since)]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from windfall.activity.draws.messages import draw_finished_events, results_of
 from windfall.activity.events import parse_reward
-from windfall.activity.skus.messages import sku_issued_event
-from windfall.activity.tables import draw_orders, sku_orders
+from windfall.activity.skus.messages import exchange_refunded_event, sku_issued_event
+from windfall.activity.tables import draw_orders, refunds, sku_orders
 from windfall.api.rebate.v1.events_pb2 import SkuRewarded
 from windfall.rpc import Fields
 from windfall.runtime import PastEvent
@@ -20,6 +20,8 @@ def past_events(view: View) -> Iterator[PastEvent]:
             yield PastEvent(draw_order.user_id, event, draw_order.created_at)
     for order in view.scan(sku_orders, sku_orders.c.state == "completed"):
         yield PastEvent(order.user_id, sku_issued_event(order, order.created_at), order.created_at)
+    for refund in view.scan(refunds):
+        yield PastEvent(refund.user_id, exchange_refunded_event(refund), refund.created_at)
 
 
 async def are_applied(settings: Settings, store: Store, events: list[SkuRewarded]) -> list[bool]:

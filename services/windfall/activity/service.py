@@ -8,14 +8,17 @@ from windfall.activity.draws import drawn_versions
 from windfall.activity.draws import rpc as draws_rpc
 from windfall.activity.draws.cap import resume_caps
 from windfall.activity.draws.recovery import resume_draw_orders
+from windfall.activity.ending import rpc as ending_rpc
+from windfall.activity.ending.saga import resume_endings
 from windfall.activity.events import SUBSCRIPTIONS
 from windfall.activity.quota import rpc as quota_rpc
 from windfall.activity.repair import are_applied, past_events
 from windfall.activity.reports import figures, find_request, readings
 from windfall.activity.skus import rpc as skus_rpc
 from windfall.activity.skus.recovery import resume_sku_orders
+from windfall.activity.skus.refund import resume_refunds
 from windfall.activity.summaries import SUMMARIES
-from windfall.activity.tables import activities, schema
+from windfall.activity.tables import activities, frozen_users, schema
 from windfall.api.activity.v1.activity_pb2 import DESCRIPTOR
 from windfall.runtime import Service
 from windfall.runtime.history import history_worker
@@ -24,12 +27,14 @@ from windfall.runtime.summarizer import Summarizer
 SERVICE = Service(
     schema,
     DESCRIPTOR.services_by_name["ActivityService"],
-    [draws_rpc, drawn_versions, skus_rpc, quota_rpc, admin_rpc],
+    [draws_rpc, drawn_versions, skus_rpc, quota_rpc, admin_rpc, ending_rpc],
     audit,
     SUBSCRIPTIONS,
     workers=(
         resume_draw_orders,
         resume_sku_orders,
+        resume_refunds,
+        resume_endings,
         resume_caps,
         history_worker(activities.versions),
         Summarizer(*SUMMARIES),
@@ -43,4 +48,5 @@ SERVICE = Service(
     limits=limits,
     limit_uses=limit_uses,
     recent_rows=recent_rows,
+    apply_freezes=frozen_users.store_all,
 )

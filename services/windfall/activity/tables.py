@@ -11,12 +11,14 @@ own row, to update its `tried_at`. It does no harm if another writer overwrites 
 from windfall.activity.domain.activity import Pause
 from windfall.activity.domain.draws import DrawOrder, DrawTally, VersionFence
 from windfall.activity.domain.quota import Quota
+from windfall.activity.domain.refunds import Ending, Refund
 from windfall.activity.domain.sku_orders import Purchases, SkuOrder
 from windfall.activity.domain.stock import Reservation, SkuStock
 from windfall.allowances import PoolTables, allowance_table
 from windfall.api.activity.v1.activity_pb2 import Activity
 from windfall.store import Schema
 from windfall.store.catalog import Catalog
+from windfall.store.freezes import FrozenUsers
 
 schema = Schema("windfall.activity")
 
@@ -44,3 +46,8 @@ sku_orders = schema.split(
     key=("user_id", "origin", "operation", "request_id"),
     indexes=[("tried_at",), ("revoked_at", "created_at")],
 )
+refunds = schema.shard(
+    "refunds", Refund, key=("user_id", "order_id"), indexes=[("tried_at",), ("created_at",), ("campaign",)]
+)
+endings = schema.catalog("endings", Ending, key=("campaign",), text=("reason",), indexes=[("tried_at",)])
+frozen_users = FrozenUsers(schema)

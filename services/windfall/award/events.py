@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from windfall.api.activity.v1.events_pb2 import DrawFinished
 from windfall.audit.shared import WINS
-from windfall.award.delivery.registry import KINDS
-from windfall.award.domain.wins import Win, WinState
+from windfall.award.delivery.registry import KINDS, deliver_pending
+from windfall.award.domain.wins import Win
 from windfall.award.wins.packed import is_archived_draw
-from windfall.award.wins.record import RecordWinCommand, record_wins
-from windfall.errors import InvalidArgument
+from windfall.award.wins.record import RecordWinCommand, new_win, record_wins
 from windfall.events import Subscription
 from windfall.runtime import App
 from windfall.store import Key
@@ -17,33 +16,14 @@ from windfall.store import Key
 async def handle_finished_draws(app: App, events: list[DrawFinished]) -> Sequence[object]:
     commands = [RecordWinCommand(win, KINDS[win.kind]) for win in map(_parse_win, events)]
     outcomes = await app.store.write_all(record_wins, commands, critical=True)
-    pending = [win for win in outcomes if isinstance(win, Win) and win.state == WinState.PENDING]
-    for kind in KINDS.values():
-        if kind.deliver_now and (owed := [win for win in pending if win.kind == kind.name]):
-            await kind.deliver_now(app, owed)
+    await deliver_pending(app, [win for win in outcomes if isinstance(win, Win)])
     return outcomes
 
 
 def _parse_win(event: DrawFinished) -> Win:
-    kind = event.award.WhichOneof("terms")
-    if kind is None:  # such as a kind from a newer release; replay its dead letter after upgrading
-        raise InvalidArgument(field="award.terms", problem="is missing or of an unknown kind")
-    return Win(
-        user_id=event.user_id,
-        draw_id=event.draw_id,
-        activity_id=event.activity_id,
-        campaign=event.campaign,
-        draw_number=event.draw_number,
-        prize_id=event.prize_id,
-        award_id=event.award.id,
-        kind=kind,
-        title=event.award.title,
-        terms=event.award.SerializeToString(),
-        unit=event.unit,
-        amount=event.amount,
-        drawn_at=event.draw_time.ToMicroseconds(),
-        cost=event.award.cost,
-        cost_unit=event.award.cost_unit,
+    drawn_at, place = event.draw_time.ToMicroseconds(), (event.activity_id, event.draw_number, event.prize_id)
+    return new_win(
+        event.user_id, event.draw_id, event.award, event.campaign, event.unit, event.amount, drawn_at, *place
     )
 
 

@@ -5,9 +5,9 @@ from itertools import chain
 
 from windfall.api.activity.v1.events_pb2 import DrawFinished
 from windfall.api.award.v1.events_pb2 import WinChanged
-from windfall.award.domain.wins import WinState
-from windfall.award.tables import wins
-from windfall.award.wins.messages import credit_awarded_event, public_win_message
+from windfall.award.domain.wins import Win, WinState
+from windfall.award.tables import grants, voids, wins
+from windfall.award.wins.messages import award_granted_event, credit_awarded_event, public_win_message
 from windfall.award.wins.packed import archived_wins, is_archived_draw
 from windfall.concurrency import scatter
 from windfall.runtime import PastEvent
@@ -16,11 +16,24 @@ from windfall.store import Database, Store, View
 
 
 def past_events(view: View) -> Iterator[PastEvent]:
-    """A win has an amount if it is a credit prize or was compensated, and it never changes state again."""
+    """A win has an amount if it is a credit prize or was compensated. After that, it can only be voided."""
     for win in chain(view.scan(wins, wins.c.amount > 0), (win for win in archived_wins(view) if win.amount)):
         if win.state == WinState.COMPENSATED:
-            yield PastEvent(win.user_id, WinChanged(win=public_win_message(win)), win.updated_at)
+            yield _changed(win)
         yield PastEvent(win.user_id, credit_awarded_event(win), win.updated_at)
+    for grant in view.scan(grants):
+        yield PastEvent(grant.user_id, award_granted_event(grant), grant.created_at)
+    voided = view.select(voids)
+    view.load(wins, map(voids.key_of, voided))
+    for void in voided:
+        win = view.one(wins, voids.key_of(void))
+        if void.previous_state == WinState.COMPENSATED:
+            yield _changed(win._replace(state=void.previous_state, updated_at=void.previous_update))
+        yield _changed(win)
+
+
+def _changed(win: Win) -> PastEvent:
+    return PastEvent(win.user_id, WinChanged(win=public_win_message(win)), win.updated_at)
 
 
 async def are_applied(settings: Settings, store: Store, events: list[DrawFinished]) -> list[bool]:

@@ -6,7 +6,12 @@ from windfall.award.audit import audit, recent_rows
 from windfall.award.codes import rpc as codes_rpc
 from windfall.award.delivery import rpc as delivery_rpc
 from windfall.award.delivery.registry import KINDS
+from windfall.award.delivery.releasing import apply_freezes
+from windfall.award.delivery.restocking import resume_restocks
 from windfall.award.events import SUBSCRIPTIONS
+from windfall.award.privacy import erase_wins, lapse_addresses
+from windfall.award.remedies import rpc as remedies_rpc
+from windfall.award.remedies.voiding import resume_voids
 from windfall.award.repair import are_applied, past_events
 from windfall.award.reports import figures, find_request, readings
 from windfall.award.summaries import SUMMARIES
@@ -18,14 +23,22 @@ from windfall.runtime.summarizer import Summarizer
 SERVICE = Service(
     schema,
     DESCRIPTOR.services_by_name["AwardService"],
-    [wins_rpc, delivery_rpc, codes_rpc, admin_rpc],
+    [wins_rpc, delivery_rpc, remedies_rpc, codes_rpc, admin_rpc],
     audit,
     SUBSCRIPTIONS,
-    workers=[*(worker for kind in KINDS.values() for worker in kind.workers), Summarizer(*SUMMARIES)],
+    workers=[
+        *(worker for kind in KINDS.values() for worker in kind.workers),
+        resume_voids,
+        resume_restocks,
+        lapse_addresses,
+        Summarizer(*SUMMARIES),
+    ],
     figures=figures,
     find_request=find_request,
     readings=readings,
     past_events=past_events,
     recent_rows=recent_rows,
     are_applied=are_applied,
+    apply_freezes=apply_freezes,
+    erase_user=erase_wins,
 )

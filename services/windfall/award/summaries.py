@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from windfall.award.domain.wins import WinState
-from windfall.award.tables import win_blocks, wins
+from windfall.award.tables import grants, voids, win_blocks, wins
 from windfall.award.wins.packed import archived_wins
 from windfall.store import View
 from windfall.summaries import Summary, Tally, TallyScope, Timeline
@@ -18,7 +18,11 @@ _UNDELIVERED = Timeline(
     wins, "drawn_at", after={"state": [each.value for each in WinState if each != WinState.DELIVERED]}
 )
 _CHANGES = Timeline(wins, "updated_at")
-_win = wins.c
+_VOIDS, _GRANTS = Timeline(voids, "created_at"), Timeline(grants, "created_at")
+_VOIDED_COMPENSATIONS = Timeline(
+    voids, "previous_update", after={"previous_state": [WinState.COMPENSATED.value]}
+)
+_win, _void = wins.c, voids.c
 
 
 def _tally_wins(view: View, scope: TallyScope) -> Iterator[Tally]:
@@ -47,8 +51,29 @@ def _tally_archived(view: View, scope: TallyScope) -> Iterator[Tally]:
 
 
 def _tally_compensations(view: View, scope: TallyScope) -> Iterator[Tally]:
-    compensated = _win.state == WinState.COMPENSATED.value  # which is final, so `updated_at` is too
-    return _CHANGES.tally(view, scope, compensated, owner=_win.campaign, amount=_win.amount, by=[_win.unit])
+    """Only a void can change a compensated win, and it keeps the time. So no stored period ever changes."""
+    compensated = _win.state == WinState.COMPENSATED.value
+    yield from _CHANGES.tally(
+        view, scope, compensated, owner=_win.campaign, amount=_win.amount, by=[_win.unit]
+    )
+    yield from _VOIDED_COMPENSATIONS.tally(
+        view, scope, owner=_void.campaign, amount=_void.due, by=[_void.unit]
+    )
+
+
+def tally_rare_rows(view: View, scope: TallyScope) -> Iterator[tuple[str, Tally]]:
+    """Grants and the shortfalls of voids, by name. They are too few to need a summary."""
+    grant = grants.c
+    for tally in _GRANTS.tally(
+        view, scope, grant.amount > 0, owner=grant.campaign, amount=grant.amount, by=[grant.unit]
+    ):
+        yield "granted", tally
+    is_short = _void.tried_at.is_(None), _void.due > _void.recovered
+    shortfall = (_void.due - _void.recovered).self_group()
+    for tally in _VOIDS.tally(
+        view, scope, *is_short, owner=_void.campaign, amount=shortfall, by=[_void.unit]
+    ):
+        yield "shortfall", tally
 
 
 def _tally_undelivered(view: View, scope: TallyScope) -> Iterator[Tally]:

@@ -1,15 +1,20 @@
-"""Award's tables. Lock an award's row to change its codes, and a win's row to add an action to it."""
+"""Award's tables. Lock an award's row to change its codes, and a win's row to add an action,
+a void or a restock to it. Lock a user's row in `frozen_users` before their wins."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from yarl import URL
 
 from windfall.api.award.v1.award_pb2 import Award
+from windfall.award.domain.remedies import Grant, Restock, Void
 from windfall.award.domain.wins import Win
 from windfall.store import Schema
 from windfall.store.archives import archive_table
 from windfall.store.catalog import Catalog
+from windfall.store.freezes import FrozenUsers
 from windfall.values import Micros
 
-Verb = Literal["claim", "ship", "retry", "compensate"]
+Verb = Literal["claim", "ship", "retry", "compensate", "void"]
 CodeVerb = Literal["withdraw", "restore"]
 
 # A withdrawn code's `draw_id`. No draw's id can start with a space. To release 0.1.0 the code looks given, so
@@ -37,7 +42,7 @@ class CodeChange(NamedTuple):
 
 
 class Allotment(NamedTuple):
-    """The code given to a win. Compensation empties `code` and keeps the row, so the win never gets one."""
+    """The code given to a win. Calling it off empties `code` and keeps the row, so it never gets one."""
 
     draw_id: str
     award_id: str
@@ -66,6 +71,14 @@ class WinBlock(NamedTuple):
     body: bytes
 
 
+def _hide_webhook_secrets(award: dict[str, Any]) -> None:
+    """A webhook's path, query and metadata can each hold a key."""
+    if webhook := award.get("webhook"):
+        webhook["url"] = f"{URL(webhook['url']).origin()}/(hidden)"
+        if "metadata" in webhook:
+            webhook["metadata"] = dict.fromkeys(webhook["metadata"], "(hidden)")
+
+
 schema = Schema("windfall.award")
 
 # Sorting needs all three: the draws of one request share a time, and draw numbers repeat across activities.
@@ -73,7 +86,7 @@ DRAW_ORDER = ("drawn_at", "draw_number", "draw_id")
 BY_POOL_AND_DRAW = ("award_id", "draw_id", "position")
 BY_STATE_AND_AWARD = ("state", "award_id", "updated_at")
 
-awards = Catalog(schema, "awards", Award)
+awards = Catalog(schema, "awards", Award, hide_secrets=_hide_webhook_secrets)
 codes = schema.catalog(
     "codes",
     Code,
@@ -90,7 +103,7 @@ wins = schema.split(
     "wins",
     Win,
     key=("user_id", "draw_id"),
-    text=("title", "last_error", "tracking"),
+    text=("title", "last_error", "tracking", "lost_tracking"),
     indexes=[
         ("user_id", *DRAW_ORDER),
         ("due_at",),
@@ -102,6 +115,15 @@ wins = schema.split(
 actions = schema.shard(
     "actions", Action, key=("user_id", "origin", "verb", "request_id"), indexes=[("created_at",)]
 )
+_BY_SAGA = [("tried_at",), ("created_at",)]
+voids = schema.shard(
+    "voids", Void, key=("user_id", "draw_id"), indexes=[*_BY_SAGA, ("previous_state", "previous_update")]
+)
+restocks = schema.shard("restocks", Restock, key=("user_id", "draw_id"), indexes=_BY_SAGA)
+grants = schema.shard(
+    "grants", Grant, key=("user_id", "origin", "request_id"), text=("title",), indexes=[("created_at",)]
+)
+frozen_users = FrozenUsers(schema)
 archives = archive_table(schema)
 win_blocks = schema.everywhere(
     "win_blocks", WinBlock, key=("campaign", "id"), indexes=[("last_drawn_at", "first_drawn_at")]

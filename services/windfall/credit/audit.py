@@ -6,6 +6,7 @@ from windfall.audit import Check, Fact, row_name
 from windfall.audit.shared import BUDGETS, LEDGER, TAKEBACKS
 from windfall.credit.audit_shortfalls import PAYMENT_ORIGIN, SHORTFALLS, payment_facts, shortfall_facts
 from windfall.credit.tables import accounts, budgets, entries, verdicts
+from windfall.credit.users.audit import freeze_facts
 from windfall.store import View
 from windfall.values import is_ours
 
@@ -13,9 +14,7 @@ BALANCES = Check("balances", "a balance is the sum of its entries, and never bel
 LIFETIME_TOTALS = Check(
     "lifetime-totals", "a lifetime total is the sum of its grants, less the credit that came back"
 )
-REFUNDS = Check(
-    "refunds", "each refund gives back one Spend, whole and once, and no more comes back than was spent"
-)
+REFUNDS = Check("refunds", "each refund is of one Spend, and no more comes back than was spent")
 
 
 def audit(view: View) -> Iterator[Fact]:
@@ -40,7 +39,7 @@ def audit(view: View) -> Iterator[Fact]:
             yield SHORTFALLS.expects((entry.user_id, entry.id), row, entry.shortfall_paid)
         if entry.origin == PAYMENT_ORIGIN:
             yield from payment_facts(entry, row)
-        elif entry.operation == "reclaim":
+        elif entry.operation == "reclaim" and is_ours(entry.origin):
             yield TAKEBACKS.finds((entry.user_id, entry.source_id), row, -entry.amount)
         elif is_ours(entry.origin):
             yield LEDGER.finds((*purpose, entry.amount), row)
@@ -48,12 +47,13 @@ def audit(view: View) -> Iterator[Fact]:
             case "grant" if not entry.spend_number:
                 yield LIFETIME_TOTALS.finds(owner, row, entry.amount)
             case "spend":
-                yield REFUNDS.allows((*purpose, -entry.amount), row)
+                yield REFUNDS.allows(purpose, row, -entry.amount)
                 yield REFUNDS.allows((*owner, entry.number, entry.source_id), row, -entry.amount)
             case "refund":
-                yield REFUNDS.finds((*purpose, entry.amount), row)
+                yield REFUNDS.finds(purpose, row, entry.amount)
                 yield REFUNDS.finds((entry.user_id, entry.origin), row)
 
     for verdict in view.scan(verdicts, verdicts.c.verdict == "refunded"):
-        yield REFUNDS.expects((verdict.user_id, verdict.origin), row_name(verdicts, verdict))
+        yield REFUNDS.expects((verdict.user_id, verdict.origin), row_name(verdicts, verdict), verdict.refunds)
     yield from shortfall_facts(view)
+    yield from freeze_facts(view)

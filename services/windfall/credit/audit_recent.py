@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 
 from windfall.audit.excerpts import Excerpt, Rows, having, keys_in, stamped
-from windfall.credit.tables import accounts, budgets, entries, shortfalls, verdicts
+from windfall.audit.shared import recent_freezes
+from windfall.credit.tables import (
+    accounts,
+    budgets,
+    entries,
+    freeze_requests,
+    frozen_users,
+    shortfalls,
+    verdicts,
+)
 from windfall.store import View
 from windfall.values import Micros
 
@@ -13,6 +22,7 @@ _ACCOUNT = ("user_id", "unit")
 def recent_rows(view: View, since: Micros) -> Iterator[list[Rows]]:
     posted, owed = stamped(entries, "created_at", since), stamped(shortfalls, "reversed_at", since)
     yield [posted, stamped(verdicts, "created_at", since), Rows(budgets.table)]
+    yield [recent_freezes(frozen_users, since), stamped(freeze_requests, "created_at", since)]
     for keys in keys_in(view, posted.by(*_ACCOUNT), owed.by(*_ACCOUNT)):
         yield [having(accounts, _ACCOUNT, keys)]
 

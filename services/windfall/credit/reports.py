@@ -2,20 +2,40 @@
 
 from collections.abc import Iterator
 
+import sqlalchemy as sa
+
 from windfall.credit.domain.ledger import Entry
-from windfall.credit.summaries import ENTRIES, IS_SHORTFALL_PAYMENT, SHORTFALL_PAYMENTS, shortfall_paid_by
-from windfall.credit.tables import entries, shortfalls, verdicts
+from windfall.credit.summaries import (
+    ENTRIES,
+    IS_SHORTFALL_PAYMENT,
+    SHORTFALL_PAYMENTS,
+    entry_labels,
+    shortfall_paid_by,
+)
+from windfall.credit.tables import entries, erasures, freeze_requests, shortfalls, verdicts
 from windfall.runtime.reports import Figure, ReportScope, RequestRecord, summed_figures
 from windfall.sharding import slot_of
 from windfall.store import View
 from windfall.summaries import Stretch, read_tallies
+from windfall.summaries.definition import sum_groups
 from windfall.summaries.stretches import floor
-from windfall.values import DAY
+from windfall.values import DAY, Micros
 
 
 def figures(view: View, scope: ReportScope) -> Iterator[Figure]:
     yield from summed_figures(view, scope, ENTRIES)
     yield from _shortfall_payments(view, scope)
+    if scope.campaign is None:
+        yield from _company_entries(view, scope)
+
+
+def _company_entries(view: View, scope: ReportScope) -> Iterator[Figure]:
+    """The part of "entries" that is not users'. Companies' accounts sort first, so it is a short read."""
+    entry = entries.c
+    where = entry.user_id < "!", entry.created_at >= scope.begins, entry.created_at < scope.ends
+    parts, amount = view.parts(entries, index=("user_id",)), sa.func.abs(entry.amount)
+    for (unit, *labels), rows, total in sum_groups(view, parts, *where, amount=amount, by=entry_labels()):
+        yield Figure("company entries", unit, tuple(labels), rows, total)
 
 
 def _shortfall_payments(view: View, scope: ReportScope) -> Iterator[Figure]:
@@ -32,12 +52,10 @@ def _shortfall_payments(view: View, scope: ReportScope) -> Iterator[Figure]:
 
 def _payments_of_reversals_in(view: View, scope: ReportScope, stretch: Stretch) -> Iterator[Entry]:
     owed, entry = shortfalls.c, entries.c
-    where = (
-        owed.campaign == scope.campaign,
-        owed.reversed_at >= stretch.begins,
-        owed.reversed_at < stretch.ends,
-    )
-    keys = set(map(shortfalls.key_of, view.select(shortfalls, *where, index=("campaign",))))
+    where, index = [owed.reversed_at >= stretch.begins, owed.reversed_at < stretch.ends], "reversed_at"
+    if scope.campaign is not None:
+        where, index = [owed.campaign == scope.campaign, *where], "campaign"
+    keys = set(map(shortfalls.key_of, view.select(shortfalls, *where, index=(index,))))
     for user_id in {key[0] for key in keys}:
         for paid in view.select(
             entries, entry.user_id == user_id, IS_SHORTFALL_PAYMENT, slot=slot_of(user_id)
@@ -51,3 +69,14 @@ def find_request(view: View, user_id: str, request_id: str) -> Iterator[RequestR
         yield RequestRecord(entry.operation.title(), entry.origin, "posted", [entry.id], entry.created_at)
     for each in view.select(verdicts, verdicts.c.user_id == user_id, verdicts.c.request_id == request_id):
         yield RequestRecord(each.operation.title(), each.origin, each.verdict, [], each.created_at)
+    for change in view.select(
+        freeze_requests, freeze_requests.c.user_id == user_id, freeze_requests.c.request_id == request_id
+    ):
+        rpc = "FreezeUsers" if change.changes % 2 else "UnfreezeUsers"
+        yield RequestRecord(rpc, change.origin, _progress(change.tried_at), [], change.created_at)
+    for erasure in view.select(erasures, erasures.c.user_id == user_id, erasures.c.request_id == request_id):
+        yield RequestRecord("EraseUser", erasure.origin, _progress(erasure.tried_at), [], erasure.created_at)
+
+
+def _progress(tried_at: Micros | None) -> str:
+    return "done" if tried_at is None else "recorded"

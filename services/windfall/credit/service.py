@@ -12,6 +12,9 @@ from windfall.credit.repair import are_applied
 from windfall.credit.reports import figures, find_request
 from windfall.credit.summaries import SUMMARIES
 from windfall.credit.tables import schema
+from windfall.credit.users import rpc as users_rpc
+from windfall.credit.users.erasing import erase_notes, resume_erasures
+from windfall.credit.users.freezing import resume_freezes
 from windfall.runtime import Service
 from windfall.runtime.history import history_worker
 from windfall.runtime.summarizer import Summarizer
@@ -19,13 +22,20 @@ from windfall.runtime.summarizer import Summarizer
 SERVICE = Service(
     schema,
     DESCRIPTOR.services_by_name["CreditService"],
-    [ledger_rpc, budgets_rpc],
+    [ledger_rpc, budgets_rpc, users_rpc],
     audit,
     SUBSCRIPTIONS,
-    workers=(resume_budgets, history_worker(budget_versions), Summarizer(*SUMMARIES)),
+    workers=(
+        resume_budgets,
+        resume_freezes,
+        resume_erasures,
+        history_worker(budget_versions),
+        Summarizer(*SUMMARIES),
+    ),
     figures=figures,
     find_request=find_request,
     are_applied=are_applied,
     limits=limits,
     recent_rows=recent_rows,
+    erase_user=erase_notes,
 )

@@ -18,11 +18,17 @@ _ENTRIES = Timeline(entries, "created_at")
 
 def _tally_entries(view: View, scope: TallyScope) -> Iterator[Tally]:
     entry = entries.c
+    amount = sa.func.abs(entry.amount)
+    return _ENTRIES.tally(view, scope, owner=entry.campaign, amount=amount, by=entry_labels())
+
+
+def entry_labels() -> list[sa.ColumnElement[str]]:
+    """An entry's unit, the kind of its source, and its operation."""
+    entry = entries.c
     ours = sa.func.substr(entry.origin, 1, len(origin_of(""))) == origin_of("")
     # A caller may use the same source kinds as our services do, so its entries are all counted as "caller".
     kind = sa.case((ours, entry.source_kind), else_="caller").label("kind")
-    by = entry.unit, kind, entry.operation
-    return _ENTRIES.tally(view, scope, owner=entry.campaign, amount=sa.func.abs(entry.amount), by=by)
+    return [entry.unit, kind, entry.operation]
 
 
 def _tally_shortfall_payments(view: View, scope: TallyScope) -> Iterator[Tally]:

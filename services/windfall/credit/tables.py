@@ -3,7 +3,9 @@
 from windfall.allowances import PoolTables
 from windfall.credit.domain.ledger import Account, Entry, SpendLock, Verdict
 from windfall.credit.domain.shortfalls import Shortfall
+from windfall.credit.domain.users import Erasure, FreezeRequest
 from windfall.store import Schema
+from windfall.store.freezes import FrozenUsers
 
 schema = Schema("windfall.credit")
 
@@ -26,3 +28,12 @@ shortfalls = schema.shard(  # locked by their account
     key=("user_id", "unit", "id"),
     indexes=[("campaign", "reversed_at"), ("reversed_at",)],
 )
+frozen_users = FrozenUsers(schema)
+freeze_requests = schema.shard(  # locked by their user's row in `frozen_users`
+    "freeze_requests",
+    FreezeRequest,
+    key=("user_id", "origin", "request_id"),
+    text=("reason",),
+    indexes=[("tried_at",), ("created_at",)],
+)
+erasures = schema.shard("erasures", Erasure, key=("user_id", "origin", "request_id"), indexes=[("tried_at",)])

@@ -6,15 +6,16 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from windfall.api.activity.v1.events_pb2 import DrawFinished, SkuIssued
-from windfall.api.award.v1.award_pb2 import WIN_STATE_COMPENSATED
-from windfall.api.award.v1.events_pb2 import WinChanged
+from windfall.api.activity.v1.events_pb2 import DrawFinished, ExchangeRefunded, SkuIssued
+from windfall.api.award.v1.award_pb2 import WIN_STATE_COMPENSATED, WIN_STATE_VOIDED
+from windfall.api.award.v1.events_pb2 import AwardGranted, WinChanged
 from windfall.api.redpacket.v1.events_pb2 import PacketGrabbed, PacketOpened
 from windfall.events import Subscription
 from windfall.query.domain.records import Record, RecordKind
 from windfall.query.feed.feeds import Feeds
 from windfall.query.index import index_of
 from windfall.query.index.archive import without_archived
+from windfall.query.index.removals import put_records
 from windfall.runtime import App
 from windfall.values import system_clock
 
@@ -32,6 +33,8 @@ def _draw_record(event: DrawFinished) -> Record:
         title=event.award.title,
         is_win=not event.award.HasField("nothing"),
         is_blacklisted=event.blacklisted,
+        cost=event.award.cost,
+        cost_unit=event.award.cost_unit,
         unit=event.unit,
         amount=event.amount,
     )
@@ -54,14 +57,46 @@ def _exchange_record(event: SkuIssued) -> Record | None:
     )
 
 
-def _compensation_record(event: WinChanged) -> Record | None:
+def _refund_record(event: ExchangeRefunded) -> Record:
+    return Record(
+        event.user_id,
+        f"{event.order_id}-refund",
+        RecordKind.REFUND,
+        event.refund_time.ToMicroseconds(),
+        campaign=event.campaign,
+        activity_id=event.activity_id,
+        sku_id=event.sku_id,
+        unit=event.unit,
+        amount=event.amount,
+        quantity=event.draws,
+    )
+
+
+def _grant_record(event: AwardGranted) -> Record:
+    return Record(
+        event.user_id,
+        event.draw_id,
+        RecordKind.GRANT,
+        event.grant_time.ToMicroseconds(),
+        campaign=event.campaign,
+        award_id=event.award_id,
+        title=event.title,
+        unit=event.unit,
+        amount=event.amount,
+    )
+
+
+_KINDS_BY_STATE = {WIN_STATE_COMPENSATED: RecordKind.COMPENSATION, WIN_STATE_VOIDED: RecordKind.VOID}
+
+
+def _changed_win_record(event: WinChanged) -> Record | None:
     win = event.win
-    if win.state != WIN_STATE_COMPENSATED:
+    if (kind := _KINDS_BY_STATE.get(win.state)) is None:
         return None
     return Record(
         win.user_id,
-        f"{win.draw_id}-compensation",
-        RecordKind.COMPENSATION,
+        f"{win.draw_id}-{kind}",
+        kind,
         win.draw_time.ToMicroseconds(),
         campaign=win.campaign,
         activity_id=win.activity_id,
@@ -108,7 +143,9 @@ def _grab_record(event: PacketGrabbed) -> Record:
 _RECORD_MAKERS: dict[type[Message], Callable[[Any], Record | None]] = {
     DrawFinished: _draw_record,
     SkuIssued: _exchange_record,
-    WinChanged: _compensation_record,
+    ExchangeRefunded: _refund_record,
+    WinChanged: _changed_win_record,
+    AwardGranted: _grant_record,
     PacketOpened: _send_record,
     PacketGrabbed: _grab_record,
 }
@@ -120,17 +157,19 @@ def to_records(events: Iterable[Message]) -> list[Record]:
 
 
 async def index_events(app: App, events: list[Any]) -> Sequence[object]:
-    await index_of(app).put(await without_archived(app.store, to_records(events), app.clock()))
+    await put_records(
+        app.store, index_of(app), await without_archived(app.store, to_records(events), app.clock())
+    )
     return ()
 
 
 async def publish_wins(app: App, draws: list[DrawFinished]) -> Sequence[object]:
     wins: dict[str, list[Record]] = defaultdict(list)
-    for record in map(_draw_record, draws):
-        if record.is_win:
-            wins[record.activity_id].append(record)
+    feeds = app.singleton(Feeds)
+    for record in await feeds.without_removed([each for each in map(_draw_record, draws) if each.is_win]):
+        wins[record.activity_id].append(record)
     for activity_id, activity_wins in wins.items():
-        app.singleton(Feeds).feed_of(activity_id).publish(activity_wins)
+        feeds.feed_of(activity_id).publish(activity_wins)
     return ()
 
 

@@ -4,8 +4,10 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from windfall.api.query.v1.query_pb2 import DESCRIPTOR
+from windfall.query.erasing import erase_records
 from windfall.query.events import BROADCASTS, SUBSCRIPTIONS
 from windfall.query.feed import rpc as feed_rpc
+from windfall.query.feed.feeds import remove_from_feeds
 from windfall.query.index import index_of
 from windfall.query.repair import are_applied
 from windfall.query.search import rpc as search_rpc
@@ -31,8 +33,9 @@ SERVICE = Service(
     audit=lambda view: (),  # its records are copies, which `windfall reindex` can rebuild
     subscriptions=SUBSCRIPTIONS,
     are_applied=are_applied,
-    workers=[Summarizer(*SUMMARIES)],
+    workers=[remove_from_feeds, Summarizer(*SUMMARIES)],
     broadcasts=BROADCASTS,
     calls=("activity", "strategy", "credit", "award"),
     lifespan=lifespan,
+    erase_user=erase_records,
 )

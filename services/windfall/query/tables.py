@@ -1,12 +1,13 @@
-"""Query's tables: the SQL form of the index, and the campaigns that have left it."""
+"""Query's tables: the SQL form of the index, the campaigns that have left it, and what is not shown."""
 
-from windfall.query.domain.records import Record
+from windfall.query.domain.records import Record, Removal
 from windfall.store import Schema
 from windfall.store.archives import archive_table
 
 schema = Schema("windfall.query")
 
 archives = archive_table(schema)
+removals = schema.catalog("removals", Removal, key=("user_id", "draw_id"), indexes=[("created_at",)])
 
 # Sharded by user, so that each part's count of distinct players can be summed. Empty with OpenSearch.
 records = schema.split(

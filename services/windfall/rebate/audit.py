@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from windfall.audit import Check, Fact, row_name
-from windfall.audit.shared import BUDGET_ALLOWANCES, BUDGETS, LEDGER, REBATED_SKUS, TAKEBACKS
+from windfall.audit.shared import BUDGET_ALLOWANCES, BUDGETS, LEDGER, REBATED_SKUS, TAKEBACKS, freeze_facts
 from windfall.rebate.domain.orders import Reward, RewardState
-from windfall.rebate.tables import allowances, orders, rebate_users, rewards, takebacks, usages
+from windfall.rebate.tables import allowances, frozen_users, orders, rebate_users, rewards, takebacks, usages
 from windfall.store import View
 from windfall.values import MAX_AMOUNT
 
@@ -14,6 +14,7 @@ REVERSALS = Check("reversals", "a reward is asked back once, and no more than it
 
 
 def audit(view: View) -> Iterator[Fact]:
+    yield from freeze_facts(view, frozen_users)
     for user in view.scan(rebate_users):
         yield REBATE_ORDERS.expects((user.user_id,), row_name(rebate_users, user), user.orders)
     for order in view.scan(orders):

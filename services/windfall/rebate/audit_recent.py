@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from windfall.audit.excerpts import Rows, having, keys_in, stamped
-from windfall.rebate.tables import allowances, orders, rebate_users, rewards, takebacks, usages
+from windfall.audit.shared import recent_freezes
+from windfall.rebate.tables import allowances, frozen_users, orders, rebate_users, rewards, takebacks, usages
 from windfall.store import View
 from windfall.values import Micros
 
@@ -21,3 +22,4 @@ def recent_rows(view: View, since: Micros) -> Iterator[list[Rows]]:
             having(rewards, _ORDER, keys),
             having(usages, _USER, [key[:1] for key in keys]),
         ]
+    yield [recent_freezes(frozen_users, since)]

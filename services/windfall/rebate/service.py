@@ -13,7 +13,7 @@ from windfall.rebate.reversals.recovery import resume_takebacks
 from windfall.rebate.rewards import rpc as rewards_rpc
 from windfall.rebate.rewards.recovery import resume_rewards
 from windfall.rebate.summaries import SUMMARIES
-from windfall.rebate.tables import rebates, schema
+from windfall.rebate.tables import frozen_users, rebates, schema
 from windfall.runtime import Service
 from windfall.runtime.history import history_worker
 from windfall.runtime.summarizer import Summarizer
@@ -37,4 +37,5 @@ SERVICE = Service(
     limits=limits,
     limit_uses=limit_uses,
     recent_rows=recent_rows,
+    apply_freezes=frozen_users.store_all,
 )

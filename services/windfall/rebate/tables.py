@@ -12,6 +12,7 @@ from windfall.rebate.domain.reversals import Reversal, ReversalTotal, Takeback
 from windfall.rebate.domain.rules import OpenRuleIndex
 from windfall.store import Schema
 from windfall.store.catalog import Catalog
+from windfall.store.freezes import FrozenUsers
 
 schema = Schema("windfall.rebate")
 
@@ -32,3 +33,4 @@ reversals = schema.shard("reversals", Reversal, key=("user_id", "origin", "reque
 takebacks = schema.shard(
     "takebacks", Takeback, key=("user_id", "reversal_id", "place"), indexes=[("tried_at",), ("created_at",)]
 )
+frozen_users = FrozenUsers(schema)

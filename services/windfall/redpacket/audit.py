@@ -7,13 +7,13 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from windfall.audit import Check, Fact, row_name
-from windfall.audit.shared import LEDGER
+from windfall.audit.shared import LEDGER, freeze_facts
 from windfall.redpacket.domain.free_shares import FreeShares
 from windfall.redpacket.domain.packet import FUNDED, Grab, Packet, PacketState
 from windfall.redpacket.domain.pages import SharePage, shares_on
 from windfall.redpacket.domain.rain import FundingStage
 from windfall.redpacket.rains.lookup import rain_as_packet
-from windfall.redpacket.tables import fundings, grabs, packets, rains, send_records, share_pages
+from windfall.redpacket.tables import frozen_users, fundings, grabs, packets, rains, send_records, share_pages
 from windfall.store import Key, Table, View
 from windfall.store.table import R
 
@@ -36,6 +36,7 @@ class _PacketInfo(NamedTuple):
 
 
 def audit(view: View) -> Iterator[Fact]:
+    yield from freeze_facts(view, frozen_users)
     if view.is_catalog:
         yield from _rain_facts(view)
         return

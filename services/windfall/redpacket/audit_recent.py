@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from windfall.audit.excerpts import Rows, having, keys_in, stamped
-from windfall.redpacket.tables import fundings, grabs, packets, send_records, share_pages
+from windfall.audit.shared import recent_freezes
+from windfall.redpacket.tables import frozen_users, fundings, grabs, packets, send_records, share_pages
 from windfall.store import View
 from windfall.values import Micros
 
@@ -22,3 +23,4 @@ def recent_rows(view: View, since: Micros) -> Iterator[list[Rows]]:
             having(share_pages, _PACKET, keys),
             having(grabs, _PACKET, keys),
         ]
+    yield [recent_freezes(frozen_users, since)]

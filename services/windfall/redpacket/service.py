@@ -7,12 +7,13 @@ from windfall.redpacket.audit_recent import recent_rows
 from windfall.redpacket.grabs import rpc as grabs_rpc
 from windfall.redpacket.packets import rpc as packets_rpc
 from windfall.redpacket.packets.close import expire_packets
+from windfall.redpacket.packets.erasing import erase_greetings
 from windfall.redpacket.packets.recovery import resume_sends
 from windfall.redpacket.rains.recovery import resume_rains
 from windfall.redpacket.repair import past_events
 from windfall.redpacket.reports import figures, find_request
 from windfall.redpacket.summaries import SUMMARIES
-from windfall.redpacket.tables import schema
+from windfall.redpacket.tables import frozen_users, schema
 from windfall.runtime import Service
 from windfall.runtime.summarizer import Summarizer
 
@@ -27,4 +28,6 @@ SERVICE = Service(
     find_request=find_request,
     past_events=past_events,
     recent_rows=recent_rows,
+    apply_freezes=frozen_users.store_all,
+    erase_user=erase_greetings,
 )

@@ -13,6 +13,7 @@ from windfall.redpacket.domain.pages import SharePage
 from windfall.redpacket.domain.rain import Funding
 from windfall.store import Key, Schema
 from windfall.store.catalog import Catalog
+from windfall.store.freezes import FrozenUsers
 
 
 class SendRecord(NamedTuple):
@@ -75,3 +76,4 @@ grabs = schema.split(
     indexes=[("grabbed_at",)],
     route=_by_packet,
 )
+frozen_users = FrozenUsers(schema, in_every_database=True)  # a grab is stored with its packet

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from windfall.audit import Check, Fact, row_name
 from windfall.audit.excerpts import Rows, stamped
 from windfall.audit.limits import Use
-from windfall.audit.shared import BUDGET_ALLOWANCES, BUDGETS, PRIZE_STOCK
+from windfall.audit.shared import BUDGET_ALLOWANCES, BUDGETS, PRIZE_STOCK, RESTOCKS
 from windfall.store import View
-from windfall.strategy.tables import allowances, outcomes, stock
+from windfall.strategy.tables import allowances, outcomes, stock, stock_returns
 from windfall.values import Micros
 
-PRIZES_TAKEN = Check("prizes-taken", "a prize's stock taken is the number of draws on record as winning it")
+PRIZES_TAKEN = Check(
+    "prizes-taken", "a prize's stock taken is the draws that won it, less the units put back"
+)
 PRIZE_LIMITS = Check("prize-limits", "no prize is won more often than its stock allows")
 
 
@@ -25,6 +27,11 @@ def audit(view: View) -> Iterator[Fact]:
         yield PRIZES_TAKEN.finds(key, row)
         yield PRIZE_LIMITS.finds(key, row)
         yield PRIZE_STOCK.expects((won.draw_id,), row)
+    for unit in view.scan(stock_returns):
+        row, key = row_name(stock_returns, unit), (unit.strategy_id, unit.award_id)
+        yield PRIZES_TAKEN.finds(key, row, -1)
+        yield PRIZE_LIMITS.finds(key, row, -1)
+        yield RESTOCKS.finds((unit.draw_id,), row)
     for allowance in view.scan(allowances):
         row, key = row_name(allowances, allowance), (allowance.owner, allowance.unit)
         yield BUDGET_ALLOWANCES.expects(("strategy", *key), row, allowance.spent)
@@ -35,7 +42,11 @@ def audit(view: View) -> Iterator[Fact]:
 
 
 def recent_rows(view: View, since: Micros) -> Iterator[list[Rows]]:
-    yield [stamped(outcomes, "created_at", since), Rows(stock), Rows(allowances)]
+    yield [
+        *(stamped(table, "created_at", since) for table in (outcomes, stock_returns)),
+        Rows(stock),
+        Rows(allowances),
+    ]
 
 
 def limit_uses(view: View) -> Iterator[Use]:

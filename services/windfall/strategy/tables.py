@@ -103,6 +103,15 @@ class OutcomeRow(NamedTuple):
     created_at: Micros
 
 
+class StockReturnRow(NamedTuple):
+    """The unit that a draw took is back in stock."""
+
+    draw_id: str
+    strategy_id: str
+    award_id: str
+    created_at: Micros
+
+
 class BlacklistRow(NamedTuple):
     strategy_id: str
     user_id: str
@@ -125,5 +134,6 @@ outcomes = schema.catalog(
     text=("failed_rules", "sold_out", "over_budget"),
     indexes=[("created_at",)],
 )
+stock_returns = schema.catalog("stock_returns", StockReturnRow, key=("draw_id",), indexes=[("created_at",)])
 allowances = allowance_table(schema)
 blacklist = schema.catalog("blacklist", BlacklistRow, key=("strategy_id", "user_id"))

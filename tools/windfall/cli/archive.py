@@ -1,7 +1,6 @@
 """`windfall archive`: shrink what a finished campaign stores."""
 
 import asyncio
-import sys
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -14,13 +13,14 @@ from windfall.activity.tables import activities
 from windfall.award.wins.archive import archive_wins
 from windfall.cli import services
 from windfall.cli.audit import EXIT_BREACH, EXIT_UNPROVEN, run_audit
-from windfall.cli.options import AsJson, err, out, print_json
+from windfall.cli.connecting import operator
+from windfall.cli.options import AsJson, Yes, confirm, err, out, print_json
 from windfall.errors import InvalidArgument
 from windfall.query.index.archive import archive_records
 from windfall.query.tables import schema as query_schema
 from windfall.runtime.auditor import STUCK_SECONDS, Auditor
 from windfall.settings import CannotStart, Settings
-from windfall.store import Store, migrating
+from windfall.store import Operator, Store, migrating
 from windfall.store.archives import MIN_AGE, Archive
 from windfall.values import id_problem, system_clock, to_datetime
 
@@ -39,7 +39,7 @@ def archive(
     checkpoint: Annotated[
         Path | None, typer.Option(help="Make the audit that comes first a routine one, from this file.")
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
+    yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     """Compress a finished campaign's wins of credit and of nothing, and drop it from search and totals.
@@ -53,8 +53,7 @@ def archive(
     until = f"{to_datetime(wanted.until):%Y-%m-%d %H:%M} UTC"
     with closing(Auditor(settings, services.load(registry.AUDITED))) as auditor:
         _require_finished(auditor.stores["activity"], campaign)
-        if not yes and sys.stdin.isatty():
-            typer.confirm(f"Archive {campaign} up to {until}? It can't be undone.", abort=True, err=True)
+        confirm(f"Archive {campaign} up to {until}? It can't be undone.", yes)
         # The mark makes consumers ignore old events, so none of those may still be missing its effect.
         with err.status("Auditing"):
             report = run_audit(auditor, WAIT_SECONDS, STUCK_SECONDS, checkpoint)
@@ -86,4 +85,5 @@ def _require_finished(store: Store, campaign: str) -> None:
 async def _archive(settings: Settings, award: Store, wanted: Archive) -> Archived:
     with closing(Store(settings, query_schema)) as query:
         migrating.verify(query)
-        return Archived(await archive_wins(award, wanted), await archive_records(settings, query, wanted))
+        wins = await archive_wins(award, wanted, Operator(operator()))
+        return Archived(wins, await archive_records(settings, query, wanted))

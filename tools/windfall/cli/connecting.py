@@ -10,11 +10,19 @@ from windfall.cli.repeating import writes
 from windfall.client import DEFAULT_TIMEOUT_SECONDS, Client, Tls
 from windfall.client.transport import SyncTransport
 from windfall.settings import Credentials
-from windfall.wire import has_side_effects
+from windfall.values import MAX_ID_LENGTH
+from windfall.wire import ACTOR_HEADER, has_side_effects
 
 
 class _RecordingTransport(SyncTransport):
     """Notes each write, so that a command that ends early can say how to repeat it."""
+
+    def _options(self) -> dict[str, Any]:
+        # The name is not sent as the origin, which is part of a request's idempotency key.
+        options = super()._options()
+        if name := operator():
+            options["metadata"] += ((ACTOR_HEADER, name),)
+        return options
 
     def send(self, method: MethodDescriptor, request: Any) -> Any:
         if not has_side_effects(method) or getattr(request, "validate_only", False):
@@ -37,5 +45,5 @@ def connect(target: str, timeout: float = DEFAULT_TIMEOUT_SECONDS, origin: str =
 def operator() -> str:
     """The login name. A change is recorded under it when there is no token."""
     with suppress(OSError, KeyError):
-        return ascii(getpass.getuser())[1:-1]
+        return ascii(getpass.getuser())[1:-1][:MAX_ID_LENGTH].strip()
     return ""

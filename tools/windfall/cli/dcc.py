@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from windfall.cli.connecting import connect, operator
+from windfall.cli.connecting import connect
 from windfall.cli.options import AsJson, Reason, Target, moment, out, print_json, print_table, printable
 
 Key = Annotated[str, typer.Argument(help="Such as degrade.draw; `list` shows them all.")]
@@ -43,7 +43,7 @@ def get(key: Key, target: Target, as_json: AsJson = False) -> None:
 @dcc.command("set")
 def set_toggle(key: Key, value: str, target: Target, reason: Reason = "") -> None:
     """Change a toggle on every replica."""
-    with connect(target, origin=operator()) as client:
+    with connect(target) as client:
         client.admin.set_toggle(key=key, value=value, reason=reason)
     out.print(printable(f"{key} is {value}."))
 
@@ -51,6 +51,6 @@ def set_toggle(key: Key, value: str, target: Target, reason: Reason = "") -> Non
 @dcc.command()
 def unset(key: Key, target: Target, reason: Reason = "") -> None:
     """Return a toggle to its default."""
-    with connect(target, origin=operator()) as client:
+    with connect(target) as client:
         client.admin.unset_toggle(key=key, reason=reason)
     out.print(printable(f"{key} has its default."))

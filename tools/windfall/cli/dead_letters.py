@@ -13,7 +13,7 @@ from windfall.api.admin.v1 import admin_pb2 as pb
 from windfall.api.award.v1 import events_pb2 as _award  # noqa: F401
 from windfall.api.rebate.v1 import events_pb2 as _rebate  # noqa: F401
 from windfall.api.redpacket.v1 import events_pb2 as _redpacket  # noqa: F401
-from windfall.cli.connecting import connect, operator
+from windfall.cli.connecting import connect
 from windfall.cli.options import (
     AsJson,
     Reason,
@@ -80,7 +80,7 @@ def show(service: Service, id: Id, target: Target) -> None:
 @dead_letters.command()
 def replay(service: Service, id: Id, reason: Reason, target: Target) -> None:
     """Apply its event again, once the cause is mended. It can never pay twice."""
-    with connect(target, origin=operator()) as client:
+    with connect(target) as client:
         reply = client.admin.replay_dead_letter(service=service, dead_letter_id=id, reason=reason)
     out.print(printable(f"{id} is {_state(reply.dead_letter)}."))
 
@@ -88,7 +88,7 @@ def replay(service: Service, id: Id, reason: Reason, target: Target) -> None:
 @dead_letters.command()
 def discard(service: Service, id: Id, reason: Reason, target: Target) -> None:
     """Write its event off. The audit lists it from then on."""
-    with connect(target, origin=operator()) as client:
+    with connect(target) as client:
         reply = client.admin.discard_dead_letter(service=service, dead_letter_id=id, reason=reason)
     out.print(printable(f"{id} is {_state(reply.dead_letter)}."))
 

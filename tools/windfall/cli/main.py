@@ -18,15 +18,25 @@ EXIT_INTERRUPTED, EXIT_TERMINATED = 128 + signal.SIGINT, 128 + signal.SIGTERM
 # By heading in the help: each command, and the module that has a function or a Typer of its name.
 COMMANDS = {
     "Run the suite": {"demo": "demo", "dev": "serve", "serve": "serve", "migrate": "serve"},
-    "Design a campaign": {"apply": "apply", "simulate": "simulate", "schema": "schema"},
+    "Design a campaign": {"apply": "apply", "export": "export", "simulate": "simulate", "schema": "schema"},
     "Run a campaign": {
         "draw": "raffle",
         "pause": "raffle",
         "resume": "raffle",
         "codes": "codes",
         "wins": "wins",
+        "end": "end",
     },
-    "Look things up": {"search": "search", "totals": "search"},
+    "Put things right": {
+        "freeze": "freezing",
+        "unfreeze": "freezing",
+        "frozen": "freezing",
+        "clawback": "remedies",
+        "refund": "remedies",
+        "award": "remedies",
+        "erase": "erase",
+    },
+    "Look things up": {"search": "search", "totals": "search", "blacklist": "blacklist", "log": "log"},
     "Support and finance": {"user": "user", "statement": "statement", "fund": "funds", "close": "funds"},
     "Operate": {
         "dcc": "dcc",

@@ -8,7 +8,7 @@ import typer
 
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Target, enum_word, err, moment, out, print_json, print_table
+from windfall.cli.options import AsJson, Reason, Target, enum_word, err, moment, out, print_json, print_table
 from windfall.cli.repeating import writes
 from windfall.client import Client
 from windfall.errors import VersionInUse
@@ -77,14 +77,18 @@ def reveal(
     strategy_id: StrategyId,
     target: Target,
     version: Annotated[int, typer.Option(min=0, help="Default: the version in force.")] = 0,
+    reason: Reason = "",
     as_json: AsJson = False,
 ) -> None:
     """Retire a version for a copy with a new seed, wait for its draws to finish, and publish its seed."""
     with connect(target) as client, err.status("Draining the version"):
         version = version or client.strategy.get_current_version(strategy_id=strategy_id).version
         writes.pin("--version", version)
-        current = client.strategy.retire_version(strategy_id=strategy_id, version=version).current_version
-        revealed = _reveal_once_drained(client, strategy_id, version)
+        retired = client.strategy.retire_version(strategy_id=strategy_id, version=version, reason=reason)
+        current, revealed = (
+            retired.current_version,
+            _reveal_once_drained(client, strategy_id, version, reason),
+        )
     if as_json:
         print_json({"revealed": revealed, "current_version": current})
     else:
@@ -92,11 +96,13 @@ def reveal(
         out.print(f"  seed    {revealed.seed}\n  SHA-256 {revealed.commitment}")
 
 
-def _reveal_once_drained(client: Client, strategy_id: str, version: int) -> pb.Version:
+def _reveal_once_drained(client: Client, strategy_id: str, version: int, reason: str) -> pb.Version:
     deadline = time.monotonic() + DRAIN_SECONDS
     while True:
         try:
-            return client.strategy.reveal_seed(strategy_id=strategy_id, version=version).version
+            return client.strategy.reveal_seed(
+                strategy_id=strategy_id, version=version, reason=reason
+            ).version
         except VersionInUse:
             if time.monotonic() > deadline:
                 raise

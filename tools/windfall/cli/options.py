@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -30,7 +31,10 @@ Target = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 AsCsv = Annotated[bool, typer.Option("--csv", help="Print it for a spreadsheet.")]
 CampaignFile = Annotated[Path, typer.Argument(help="A campaign file, in YAML.")]
-Reason = Annotated[str, typer.Option(help="Why, for other operators.")]
+Reason = Annotated[str, typer.Option(help="Why, for the operators' log.")]
+User = Annotated[str, typer.Argument(metavar="USER", help="The user's id.")]
+Unit = Annotated[str, typer.Option(help="The unit of the amount.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Don't ask first.")]
 RequestId = Annotated[str, typer.Option(help="Give one to make running this again harmless.")]
 
 # Without markup, users' text stays text. Style with rich.text.Text or `style=`.
@@ -65,6 +69,12 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     Console(width=10_000).print(table)
 
 
+def confirm(question: str, yes: bool) -> None:
+    """Before something that can't be undone. A script is never asked."""
+    if not yes and sys.stdin.isatty():
+        typer.confirm(printable(question), abort=True, err=True)
+
+
 def warn(warning: str) -> None:
     err.print(f"Warning: {warning}.", style="yellow")
 
@@ -93,6 +103,11 @@ def printable(text: str) -> str:
 def money(amount: int, unit: str) -> str:
     """Format an amount. CNY is stored in fen and shown in yuan."""
     return f"{Decimal(f'{amount}e-2'):,} CNY" if unit == "CNY" else f"{amount:,} {unit}"
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 draw" or "1,000 draws"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def average(amount: float, unit: str) -> str:

@@ -64,10 +64,10 @@ def pause(
         out.print(f"{activity_id} is paused, since {moment(paused.pause.pause_time)}.")
 
 
-def resume(activity_id: ActivityId, target: Target, as_json: AsJson = False) -> None:
+def resume(activity_id: ActivityId, target: Target, reason: Reason = "", as_json: AsJson = False) -> None:
     """Reopen an activity that was paused."""
     with connect(target) as client:
-        resumed = client.activity.resume_activity(activity_id=activity_id)
+        resumed = client.activity.resume_activity(activity_id=activity_id, reason=reason)
     if as_json:
         print_json(resumed)
     else:

@@ -11,6 +11,7 @@ import typer
 
 from windfall.cli import services
 from windfall.cli.background import Background
+from windfall.cli.connecting import operator
 from windfall.cli.options import AsJson, err, moment, out, print_json, print_table, printable
 from windfall.runtime import Service
 from windfall.runtime.node import Node
@@ -42,7 +43,7 @@ def repair(
         if data and not dry_run:
             running.enter_context(_consuming(data, suite))
         with err.status("Checking the effect of every event"):
-            report = asyncio.run(repairer.repair(wait, dry_run=dry_run))
+            report = asyncio.run(repairer.repair(wait, dry_run=dry_run, actor=operator()))
     if as_json:
         print_json(_as_json(report, dry_run))
     else:

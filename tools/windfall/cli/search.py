@@ -25,10 +25,11 @@ from windfall.cli.options import (
     print_table,
 )
 from windfall.cli.period import From, Timezone, To, read_period
+from windfall.cli.ranking import Ranking, rank_users, show_ranking
 from windfall.cli.spreadsheet import XlsxFile, amount_cell, print_csv, save_xlsx
 from windfall.query.domain.records import RecordKind
 from windfall.rpc import timestamp
-from windfall.values import to_micros
+from windfall.values import DEFAULT_UNIT, to_micros
 
 TIMEOUT_SECONDS = 300
 ROWS_ON_SCREEN = 50
@@ -52,6 +53,10 @@ def search(
     award: Annotated[str, typer.Option(help="Only those that won this award.")] = "",
     campaign: Annotated[str, typer.Option(help="Only this campaign's.")] = "",
     packet: Annotated[str, typer.Option(help="Only this packet's or rain's.")] = "",
+    rank: Annotated[
+        Ranking | None, typer.Option(help="List the --activity's users instead, the top first.")
+    ] = None,
+    unit: Annotated[str, typer.Option(help="For --rank: the unit in which value is counted.")] = DEFAULT_UNIT,
     begins: From = "",
     ends: To = "",
     timezone: Timezone = "",
@@ -60,10 +65,17 @@ def search(
     xlsx: XlsxFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find draws, grabs, exchanges, sends and compensations across all shards, the newest first."""
+    """Find draws, grabs, exchanges, sends and operators' remedies across all shards, the newest first."""
     period = read_period(begins, ends, timezone)
     if xlsx and (as_csv or as_json):
         raise typer.BadParameter("--xlsx can't be combined with --csv or --json")
+    if rank:
+        if not activity or any([kind, user, award, campaign, packet]):
+            raise typer.BadParameter("--rank needs --activity, and takes no other filter but the period")
+        with connect(target, timeout=TIMEOUT_SECONDS) as client:
+            ranked = rank_users(client, activity, rank, unit, period, limit or ROWS_ON_SCREEN)
+        show_ranking(ranked, as_csv=as_csv, xlsx=xlsx, as_json=as_json)
+        return
     limit = limit or (None if as_csv or as_json or xlsx else ROWS_ON_SCREEN)
     with connect(target, timeout=TIMEOUT_SECONDS) as client:
         found = client.query.search_records(

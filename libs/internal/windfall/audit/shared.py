@@ -1,6 +1,12 @@
 """Checks between services. The service that records a cause expects its effect, and another finds it."""
 
-from windfall.audit.facts import Check
+from collections.abc import Iterator
+
+from windfall.audit.excerpts import Rows, stamped
+from windfall.audit.facts import Check, Fact, row_name
+from windfall.store import View
+from windfall.store.freezes import FrozenUsers
+from windfall.values import Micros
 
 # Key: user, source kind, source id, unit, and the amount as the ledger signs it.
 LEDGER = Check(
@@ -13,7 +19,7 @@ LEDGER = Check(
 # Key: user, draw id, award id, amount.
 WINS = Check(
     "wins",
-    "every finished draw has one win, and every win has its draw",
+    "every finished draw has one win, and every win has its draw or grant",
     spans_databases=True,
     consumer="award",
 )
@@ -27,12 +33,32 @@ REBATED_SKUS = Check(
 # says so, and allows -1 for each unfinished draw, which may or may not have taken it yet.
 PRIZE_STOCK = Check("prize-stock", "limited prizes won are the stock taken", spans_databases=True)
 
-# Key: user, and the id of the takeback or, for a SKU, of its reward. The key of a shortfall that credit
-# keeps also has the unit and the amount that was due.
-TAKEBACKS = Check("takebacks", "what a reversal recovered left the ledger or the quota", spans_databases=True)
+# Key: user, and the id of the takeback or, for a SKU, of its reward, or of a voided win. The key of a
+# shortfall that credit keeps also has the unit and the amount that was due.
+TAKEBACKS = Check(
+    "takebacks", "what a reversal or a void recovered left the ledger or the quota", spans_databases=True
+)
 
 # Key: campaign, unit. Credit allows a budget's greatest total so far, and its holders find payments.
 BUDGETS = Check("budgets", "a campaign's prizes and rebates are within its budget", spans_databases=True)
 
 # Key: service, campaign, unit.
 BUDGET_ALLOWANCES = Check("budget-slices", "what a budget has spent is the prizes and rebates charged to it")
+
+# Key: draw id. Award expects each unit that it has put back, and strategy finds it.
+RESTOCKS = Check(
+    "restocks", "a unit returns to stock once, and only from a voided or expired win", spans_databases=True
+)
+
+# Key: user, and how often they have been frozen or unfrozen. Credit expects every copy to have that count.
+FREEZES = Check("freezes", "every service knows who is frozen, and each has a request", spans_databases=True)
+
+
+def freeze_facts(view: View, frozen_users: FrozenUsers) -> Iterator[Fact]:
+    """Of a service's copy of the list."""
+    for state in view.scan(frozen_users.table):
+        yield FREEZES.finds((state.id, state.changes), row_name(frozen_users.table, state))
+
+
+def recent_freezes(frozen_users: FrozenUsers, since: Micros) -> Rows:
+    return stamped(frozen_users.table, "updated_at", since)

@@ -4,6 +4,7 @@ from windfall.concurrency.batcher import Batcher, scatter
 from windfall.concurrency.fairness import Caller, FairLimit, FairSemaphore, current_caller
 from windfall.concurrency.tasks import (
     after_first_write,
+    finish_all,
     run_in_background,
     shielded,
     wait_for_background_tasks,
@@ -16,6 +17,7 @@ __all__ = [
     "FairSemaphore",
     "after_first_write",
     "current_caller",
+    "finish_all",
     "run_in_background",
     "scatter",
     "shielded",

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Coroutine, Iterable
 from typing import Any, TypeVar
 
 from windfall.concurrency.fairness import BACKGROUND, current_caller
@@ -31,6 +31,13 @@ async def shielded(work: Coroutine[Any, Any, T]) -> T:
     if isinstance(error := task.exception(), WindfallError):
         raise after_first_write(error)
     return task.result()
+
+
+async def finish_all(steps: Iterable[Awaitable[object]]) -> None:
+    """Run steps at once. If one fails, the others still finish before its error is raised."""
+    for outcome in await asyncio.gather(*steps, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
 
 
 def after_first_write(error: WindfallError) -> WindfallError:

@@ -13,7 +13,7 @@ from windfall.errors import InvalidArgument, PermissionDenied, Unauthenticated
 from windfall.rpc.call import Call
 from windfall.tokens import Keys
 from windfall.values import id_problem
-from windfall.wire import ORIGIN_HEADER, TOKEN_HEADER
+from windfall.wire import ACTOR_HEADER, ORIGIN_HEADER, TOKEN_HEADER
 
 MAX_CACHED_TOKENS = 50_000
 RECHECK_SECONDS = 60  # since the issuer may withdraw the key that signed a cached token
@@ -36,10 +36,7 @@ class Authenticator:
     async def admit(self, headers: Mapping[str, str], allowed: frozenset[str]) -> Call:
         self._check_clock()  # first, or a clock that is fast would take good tokens for expired ones
         if self._keys is None:
-            origin = headers.get(ORIGIN_HEADER)
-            if origin is not None and (problem := id_problem(origin)):
-                raise InvalidArgument(field=ORIGIN_HEADER, problem=problem)
-            return Call(origin or "")
+            return Call(_name_in(headers, ORIGIN_HEADER), claimed_actor=_name_in(headers, ACTOR_HEADER))
         header = headers.get(TOKEN_HEADER, "")
         now, cached = time.time(), self._cache.get(header)
         if cached is None or cached[2] <= now:
@@ -50,6 +47,13 @@ class Authenticator:
         if allowed.isdisjoint(call.roles):
             raise PermissionDenied(why=f"this call is for the roles: {', '.join(sorted(allowed)) or 'none'}")
         return call
+
+
+def _name_in(headers: Mapping[str, str], header: str) -> str:
+    name = headers.get(header)
+    if name is not None and (problem := id_problem(name)):
+        raise InvalidArgument(field=header, problem=problem)
+    return name or ""
 
 
 async def _authenticate(keys: Keys, header: str) -> tuple[Call, float]:

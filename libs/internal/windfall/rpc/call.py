@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple, TypeAlias
 
 from windfall.rpc.fields import Fields
-from windfall.store import IdempotencyKey, digest
+from windfall.store import IdempotencyKey, Operator, digest
 from windfall.values import is_ours
 
 Send: TypeAlias = Callable[[bytes], Awaitable[None]]
@@ -17,6 +17,22 @@ class Call(NamedTuple):
     origin: str
     roles: frozenset[str] = frozenset({"admin", "service"})  # the default when there are no keys
     user_id: str = ""  # set for the user role, which can act only as this user
+    claimed_actor: str = ""  # with no keys, the name that the caller gives for the operators' log
+
+    @property
+    def is_operator(self) -> bool:
+        return not self.roles.isdisjoint(("admin", "fulfilment"))
+
+    @property
+    def actor(self) -> str:
+        return self.claimed_actor or self.origin
+
+    def operator(self, fields: Fields, *, needs_reason: bool = False) -> Operator:
+        """For the operators' log. The request has a `reason`."""
+        reason = fields.text("reason")
+        if needs_reason and not reason.strip():
+            raise fields.invalid("reason", "is required")
+        return Operator(self.actor, reason)
 
     @property
     def is_internal(self) -> bool:

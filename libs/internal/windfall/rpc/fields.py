@@ -12,6 +12,7 @@ from windfall.values import (
     MAX_AMOUNT,
     MAX_DESCRIPTION_LENGTH,
     MAX_ID_LENGTH,
+    MAX_INT64,
     MAX_METADATA_ENTRIES,
     MAX_NOTE_LENGTH,
     SECOND,
@@ -115,6 +116,13 @@ class Fields:
         if not (0 <= value.seconds < _LAST_SECOND and 0 <= value.nanos < 10**9):
             raise self.invalid(name, "must be a time in the years 1970 to 9998")
         return int(value.ToMicroseconds())
+
+    def period(self) -> tuple[Micros, Micros]:
+        """The request's `begin_time` and `end_time`, either of which may be left open."""
+        begins, ends = self.time("begin_time") or 0, self.time("end_time")
+        if ends is not None and ends < begins:
+            raise self.invalid("end_time", "is before begin_time")
+        return begins, MAX_INT64 if ends is None else ends
 
     def zone(self, name: str, default: str) -> str:
         value = self.optional_id(name, default)

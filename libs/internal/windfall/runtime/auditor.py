@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from google.protobuf.message import DecodeError
@@ -12,6 +13,7 @@ from windfall.audit import Check, row_name
 from windfall.audit.checkpoint import Checkpoint
 from windfall.audit.excerpts import Excerpt, unfinished
 from windfall.audit.limits import Limit
+from windfall.audit.operator_log import log_facts, recent_log_rows
 from windfall.audit.recount import LimitRecount
 from windfall.audit.running_totals import RunningTotals
 from windfall.audit.totals import FactTotals, Mismatch, format_key
@@ -114,7 +116,7 @@ class Auditor:
         for service in self._services:
             for database in self.stores[service.name].databases:
                 for view in _views(service, database, since):
-                    totals.add(database.name, service.audit(view))
+                    totals.add(database.name, chain(service.audit(view), log_facts(view)))
 
     def _recount_limits(self, report: AuditReport, checkpoint: Checkpoint | None) -> None:
         databases = [
@@ -177,7 +179,8 @@ def _views(service: Service, database: Database, since: Micros | None) -> Iterat
         if since is None or service.recent_rows is None:
             yield view
         else:
-            yield from (Excerpt(view, rows) for rows in service.recent_rows(view, since))
+            groups = chain(service.recent_rows(view, since), [recent_log_rows(since)])
+            yield from (Excerpt(view, rows) for rows in groups)
 
 
 def _add_finding(findings: list[T], finding: T) -> None:

@@ -28,8 +28,11 @@ from windfall.rpc.handlers import RpcFunction
 from windfall.rpc.server import Server
 from windfall.runtime import monitoring
 from windfall.runtime.admin.dead_letters import DeadLetterAdmin
+from windfall.runtime.admin.log import LogAdmin
 from windfall.runtime.admin.reports import ADMIN_API, ReportAdmin, RunningServices
+from windfall.runtime.admin.toggle_log import ToggleLog
 from windfall.runtime.admin.toggles import ToggleAdmin
+from windfall.runtime.admin.users import UserAdmin
 from windfall.runtime.clock_check import ClockCheck
 from windfall.runtime.peers import Peers
 from windfall.runtime.service import App, Service
@@ -128,7 +131,15 @@ class Node:
         self._cleanup.push_async_callback(self.toggle_admin.close)
         self._rounds.append(self.toggle_admin.save)
         running = RunningServices({service.name: service for service in self._services}, self.apps)
-        handlers = ReportAdmin(running), DeadLetterAdmin(running, self.consumers), self.toggle_admin
+        toggle_log = ToggleLog(self.toggle_admin, self.apps)
+        self._rounds.append(toggle_log.run_once)
+        handlers = (
+            ReportAdmin(running),
+            LogAdmin(running, toggle_log),
+            DeadLetterAdmin(running, self.consumers),
+            UserAdmin(running),
+            self.toggle_admin,
+        )
         self._server.mount(ADMIN_API, partial(_function_for, handlers))
         if self.settings.metrics_listen:
             self._cleanup.enter_context(monitoring.serving_metrics(self.settings.metrics_listen))

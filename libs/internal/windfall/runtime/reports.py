@@ -9,7 +9,7 @@ from windfall.values import Micros
 
 
 class ReportScope(NamedTuple):
-    campaign: str
+    campaign: str | None  # None for all records
     begins: Micros
     ends: Micros
 

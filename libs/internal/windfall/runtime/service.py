@@ -19,6 +19,7 @@ from windfall.gates import Gates
 from windfall.runtime.reports import Figure, ReportScope, RequestRecord
 from windfall.settings import Settings
 from windfall.store import Database, Schema, Store, View
+from windfall.store.freezes import FreezeState
 from windfall.telemetry.metrics import Reading
 from windfall.toggles import Toggles
 from windfall.values import SECOND, Clock, Micros
@@ -94,6 +95,9 @@ class Service:
     limit_uses: Callable[[View], Iterable[Use]] = lambda view: ()  # for the audit, from each database
     # The rows that may have changed since a moment, in groups. Without this, a routine audit reads them all.
     recent_rows: Callable[[View, Micros], Iterable[Sequence[Rows]]] | None = None
+    apply_freezes: Callable[[Store, list[FreezeState]], Awaitable[None]] | None = None
+    # Removes one user's personal data, for an erasure that was recorded at that time. It may be repeated.
+    erase_user: Callable[[App, str, Micros], Awaitable[None]] | None = None
 
     @property
     def name(self) -> str:

@@ -2,12 +2,14 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
 import sqlalchemy as sa
 
+from windfall.concurrency.tasks import finish_all
 from windfall.errors import Transient, unwrap
+from windfall.runtime.rewriting import rewrite_rows
 from windfall.runtime.service import App
 from windfall.store import Database, Key, Store, Table, Tx, View, metric_label
 from windfall.store.polls import has_due
@@ -26,12 +28,19 @@ async def resume_unfinished(app: App, table: Table[R], step: Callable[[R], Await
         marked = await database.write_all(
             _mark_tried, [(table, table.key_of(row)) for row in due], critical=True
         )
-        steps = [step(row) for row in map(unwrap, marked) if row.tried_at is not None]
-        for outcome in await asyncio.gather(*steps, return_exceptions=True):
-            if isinstance(outcome, BaseException):
-                raise outcome
+        await finish_all(step(row) for row in map(unwrap, marked) if row.tried_at is not None)
 
     return await sweep(app.store, table, table.c.tried_at, app.abandoned_before(), handle)
+
+
+async def mark_finished(database: Database, table: Table[R], rows: Iterable[R], **results: Any) -> None:
+    """A saga's last step. The first attempt to get here stores its results."""
+
+    def finish(tx: Tx, row: Any) -> None:
+        if row.tried_at is not None:
+            tx.put(table, row._replace(tried_at=None, **results))
+
+    await rewrite_rows(database, table, map(table.key_of, rows), finish)
 
 
 @metric_label("adopt")

@@ -122,6 +122,10 @@ class Settings(Credentials):
     )
     opensearch_tls_ca: FilePath | None = Field(None, description="Trust this authority for their https URLs.")
 
+    address_retention_days: int | None = Field(
+        None, ge=1, le=36_500, description="An address is erased this long after shipping. Default: never."
+    )
+
     units: Commas = Field((DEFAULT_UNIT, "CNY"), description="The units that amounts may be in.")
 
     webhooks: Commas = Field((), repr=False, description="HOST=SECRET for each host that awards may call.")

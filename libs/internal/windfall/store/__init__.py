@@ -2,6 +2,7 @@
 
 from windfall.store.database import Database
 from windfall.store.idempotency import IdempotencyKey, digest, previous_result
+from windfall.store.operator_log import Operator, log_action
 from windfall.store.schema import Schema
 from windfall.store.store import Store
 from windfall.store.table import Key, Table
@@ -13,6 +14,7 @@ __all__ = [
     "Database",
     "IdempotencyKey",
     "Key",
+    "Operator",
     "Schema",
     "Store",
     "Table",
@@ -20,6 +22,7 @@ __all__ = [
     "UseCase",
     "View",
     "digest",
+    "log_action",
     "metric_label",
     "previous_result",
 ]

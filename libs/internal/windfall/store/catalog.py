@@ -1,14 +1,19 @@
 """Definitions that a campaign puts in a service's catalog: awards, strategies, activities and rebates."""
 
 import hashlib
+from collections.abc import Callable
+from copy import copy
 from typing import Any, Generic, NamedTuple, TypeVar
 
+import sqlalchemy as sa
+from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
 from windfall.api.catalog.v1 import catalog_pb2 as pb
 from windfall.errors import EtagMismatch, NotFound, OwnedByAnotherCampaign
 from windfall.store import Schema, Store, Tx
 from windfall.store.history import Version, Versioned, record_version
+from windfall.store.operator_log import Operator, differences, log_action
 from windfall.values.sizes import cache_by_size
 
 M = TypeVar("M", bound=Message)
@@ -25,6 +30,7 @@ class PutDefinitionCommand(NamedTuple, Generic[M]):
     message: M
     etag: str
     validate_only: bool
+    operator: Operator
 
 
 class StoredDefinition(NamedTuple, Generic[M]):
@@ -37,13 +43,22 @@ class StoredDefinition(NamedTuple, Generic[M]):
 
 class Catalog(Generic[M]):
     """One kind of definition: a message with an `id` and a `campaign`. One that holds limits keeps its
-    history, so that the audit can judge past days."""
+    history, so that the audit can judge past days. One that can hold a secret has `hide_secrets`, which
+    changes its JSON form before that is logged."""
 
-    def __init__(self, schema: Schema, name: str, message: type[M], *, keep_history: bool = False) -> None:
+    def __init__(
+        self,
+        schema: Schema,
+        name: str,
+        message: type[M],
+        *,
+        keep_history: bool = False,
+        hide_secrets: Callable[[dict[str, Any]], None] = lambda values: None,
+    ) -> None:
         self.kind = message.DESCRIPTOR.name.lower()
         self.table = schema.catalog(name, Definition, key=("id",))
         self._parse = cache_by_size(message.FromString, len)
-        self._keep_history = keep_history
+        self._keep_history, self._hide_secrets = keep_history, hide_secrets
         self.versions = Versioned(
             self.kind, self.table, lambda row: Version((self.kind, row.id, ""), row.etag, row.body)
         )
@@ -81,4 +96,23 @@ class Catalog(Generic[M]):
             (tx.put if before else tx.add)(self.table, row)
             if self._keep_history:
                 record_version(tx, self.versions.version_of(row), replaced=before.etag if before else "")
+            self._log_put(tx, put.operator, before, row)
         return StoredDefinition(message, row.etag, pb.CHANGE_UPDATED if before else pb.CHANGE_CREATED)
+
+    def lock_campaign(self, tx: Tx, campaign: str) -> list[M]:
+        """Lock a campaign's definitions, and return copies of them in order of id."""
+        [part] = tx.parts(self.table)
+        ids = sa.select(part.c.id).where(part.c.campaign == campaign).order_by(part.c.id)
+        keys = [(id,) for id in tx.connection.scalars(ids)]
+        tx.lock(self.table, keys)
+        return [copy(self.read(tx.one(self.table, key)).message) for key in keys]
+
+    def _log_put(self, tx: Tx, operator: Operator, before: Definition | None, after: Definition) -> None:
+        old, new = (
+            MessageToDict(self._parse(row.body), preserving_proto_field_name=True) if row else {}
+            for row in (before, after)
+        )
+        changes = differences(old, new)
+        for values in changes.values():
+            self._hide_secrets(values)
+        log_action(tx, operator, f"put {self.kind}", after.id, campaign=after.campaign, **changes)

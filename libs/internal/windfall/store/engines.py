@@ -141,6 +141,9 @@ def _sqlite(url: sa.URL, **options: Any) -> sa.Engine:
 
     @sa.event.listens_for(engine, "connect")
     def make_durable(connection: Any, _: object) -> None:
-        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+        # Without secure_delete, an erased address would stay in the file's free space.
+        connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
+        )
 
     return engine

@@ -11,7 +11,9 @@ from google.protobuf.message import Message
 # For each event that a service consumes, the fields that no two share. Changing them would change the ids.
 _IDENTITIES = {
     "windfall.api.activity.v1.DrawFinished": attrgetter("draw_id"),
+    "windfall.api.activity.v1.ExchangeRefunded": attrgetter("order_id"),
     "windfall.api.activity.v1.SkuIssued": attrgetter("order_id"),
+    "windfall.api.award.v1.AwardGranted": attrgetter("draw_id"),
     "windfall.api.award.v1.CreditAwarded": attrgetter("draw_id"),
     "windfall.api.award.v1.WinChanged": attrgetter(
         "win.draw_id", "win.update_time.seconds", "win.update_time.nanos"

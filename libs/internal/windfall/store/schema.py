@@ -90,6 +90,31 @@ class SummaryProgress(NamedTuple):
     leased_until: Micros = 0
 
 
+class LogEntry(NamedTuple):
+    """One thing that an operator did. Each entry of a database names the digest of the one before it."""
+
+    number: int
+    previous: int
+    created_at: Micros
+    actor: str
+    action: str
+    subject: str
+    campaign: str
+    user_id: str
+    reason: str
+    old_values: str  # as JSON
+    new_values: str
+    digest: int = 0  # of the fields above
+
+
+class LogHead(NamedTuple):
+    """A database's latest entry. Its lock guards the log."""
+
+    name: str
+    number: int = 0
+    digest: int = 0
+
+
 class Schema:
     """The tables that one package owns. Its Alembic revisions are in the package's `migrations` folder."""
 
@@ -146,3 +171,12 @@ summary_periods = base.everywhere(
     indexes=[("name", "owner", "span", "begins")],
 )
 summary_progress = base.everywhere("summary_progress", SummaryProgress, key=("name",), text=("pending",))
+LOG_ORDER = ("created_at", "number", "digest")
+operator_log = base.everywhere(
+    "operator_log",
+    LogEntry,
+    key=("number",),
+    text=("subject", "reason", "old_values", "new_values"),
+    indexes=[LOG_ORDER, ("user_id", *LOG_ORDER), ("campaign", *LOG_ORDER), ("actor", *LOG_ORDER)],
+)
+log_heads = base.everywhere("log_heads", LogHead, key=("name",))

@@ -13,7 +13,7 @@ from windfall.values import MINUTE, Micros
 
 Labels: TypeAlias = tuple[Any, ...]  # texts and whole numbers
 
-_LOW_RANGE = 2**32
+LOW_RANGE = 2**32
 
 
 class Tally(NamedTuple):
@@ -134,6 +134,12 @@ def step_of(moment: sa.ColumnElement[Micros], step: Micros) -> sa.ColumnElement[
     return moment - moment % sa.literal_column(str(step))
 
 
+def sums_of_halves(amount: sa.ColumnElement[Any]) -> tuple[sa.ColumnElement[Any], sa.ColumnElement[Any]]:
+    """The high and the low bits are summed apart, as SQLite's sums stop at 64 bits."""
+    low = amount % LOW_RANGE
+    return sa.func.sum((amount - low).self_group() // LOW_RANGE), sa.func.sum(low)
+
+
 def sum_groups(
     view: View,
     parts: Iterable[sa.FromClause],
@@ -142,9 +148,7 @@ def sum_groups(
     by: Sequence[sa.ColumnElement[Any]],
 ) -> Iterator[tuple[Labels, int, int]]:
     """Each part's groups of rows: their values of `by`, their count and their sum."""
-    low = amount % _LOW_RANGE  # sum the high and low bits apart, as SQLite's sums stop at 64 bits
-    sums = sa.func.count(), sa.func.sum(low), sa.func.sum((amount - low).self_group() // _LOW_RANGE)
-    query = sa.select(*sums, *by).where(*where).group_by(*by)
+    query = sa.select(sa.func.count(), *sums_of_halves(amount), *by).where(*where).group_by(*by)
     for part in parts:
-        for rows, lows, highs, *values in view.connection.execute(query.select_from(part)).all():
-            yield tuple(values), rows, int(highs) * _LOW_RANGE + int(lows)
+        for rows, highs, lows, *values in view.connection.execute(query.select_from(part)).all():
+            yield tuple(values), rows, int(highs) * LOW_RANGE + int(lows)

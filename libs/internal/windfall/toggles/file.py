@@ -35,6 +35,9 @@ class FileSource:
     def changes(self, key: str) -> list[ToggleChange]:
         return [ToggleChange(*each) for each in self._history.get(key, [])]
 
+    def history(self) -> dict[str, list[ToggleChange]]:
+        return {key: self.changes(key) for key in self._history}
+
     def close(self) -> None:
         pass
 

@@ -66,6 +66,13 @@ class ZooKeeperSource:
         with self._require_connection():
             return self._read_history(key)[0]
 
+    def history(self) -> dict[str, list[ToggleChange]]:
+        with self._require_connection():
+            if not _wait(self.client.exists_async(self._history)):
+                return {}
+            keys = map(unquote, _wait(self.client.get_children_async(self._history)))
+            return {key: self._read_history(key)[0] for key in keys}
+
     def close(self) -> None:
         self._closed.set()
         self._changed.set()

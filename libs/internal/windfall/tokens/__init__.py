@@ -13,7 +13,7 @@ from windfall.tokens.jwks import KeySet
 from windfall.tokens.pem import Key, read_key_pair, read_public_key
 from windfall.values import id_problem, is_ours
 
-ROLES = ("user", "service", "support", "admin", "internal")
+ROLES = ("user", "service", "support", "admin", "fulfilment", "internal")
 SKEW_SECONDS = 30  # allowed for an issuer whose clock is ahead, but never added to an expiry
 INTERNAL_TOKEN_SECONDS = 3600
 

@@ -27,3 +27,5 @@ class Activity(Stub[Mode]):
     list_quotas = Listing(pb.ListQuotasRequest, pb.ActivityQuota)
     revoke_draws = Rpc(pb.RevokeDrawsRequest, pb.RevokeDrawsResponse)
     list_sku_orders = Listing(pb.ListSkuOrdersRequest, pb.SkuOrder)
+    end_campaign = Rpc(pb.EndCampaignRequest, pb.EndCampaignResponse)
+    refund_exchange = Rpc(pb.RefundExchangeRequest, pb.RefundExchangeResponse)

@@ -18,3 +18,6 @@ class Award(Stub[Mode]):
     ship_win = Rpc(pb.ShipWinRequest, pb.ShipWinResponse)
     retry_delivery = Rpc(pb.RetryDeliveryRequest, pb.RetryDeliveryResponse)
     compensate_win = Rpc(pb.CompensateWinRequest, pb.CompensateWinResponse)
+    list_awards = Listing(pb.ListAwardsRequest, pb.Award)
+    void_win = Rpc(pb.VoidWinRequest, pb.VoidWinResponse)
+    grant_award = Rpc(pb.GrantAwardRequest, pb.GrantAwardResponse)

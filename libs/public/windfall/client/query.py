@@ -10,3 +10,4 @@ class Query(Stub[Mode]):
     list_user_packets = Listing(pb.ListUserPacketsRequest, pb.Record)
     get_totals = Rpc(pb.GetTotalsRequest, pb.GetTotalsResponse)
     watch_wins = Stream(pb.WatchWinsRequest, pb.WatchWinsResponse)
+    rank_users = Rpc(pb.RankUsersRequest, pb.RankUsersResponse)

@@ -14,3 +14,5 @@ class Rebate(Stub[Mode]):
     get_rebate = Rpc(pb.GetRebateRequest, pb.GetRebateResponse)
     reverse_behavior = Rpc(pb.ReverseBehaviorRequest, pb.ReverseBehaviorResponse)
     adjust_budget = Rpc(pb.AdjustBudgetRequest, pb.AdjustBudgetResponse)
+    list_rebates = Listing(pb.ListRebatesRequest, pb.Rebate)
+    close_rebates = Rpc(pb.CloseRebatesRequest, pb.CloseRebatesResponse)

@@ -15,3 +15,5 @@ class RedPacket(Stub[Mode]):
     close_packet = Rpc(pb.ClosePacketRequest, pb.ClosePacketResponse)
     put_rain = Rpc(pb.PutRainRequest, pb.PutRainResponse)
     get_rain = Rpc(pb.GetRainRequest, pb.GetRainResponse)
+    list_rains = Listing(pb.ListRainsRequest, pb.Rain)
+    close_rains = Rpc(pb.CloseRainsRequest, pb.CloseRainsResponse)

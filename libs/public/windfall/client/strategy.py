@@ -20,3 +20,5 @@ class Strategy(Stub[Mode]):
     list_blacklist_entries = Listing(pb.ListBlacklistEntriesRequest, pb.BlacklistEntry)
     batch_roll = Rpc(pb.BatchRollRequest, pb.BatchRollResponse)
     adjust_budget = Rpc(pb.AdjustBudgetRequest, pb.AdjustBudgetResponse)
+    list_strategies = Listing(pb.ListStrategiesRequest, pb.Strategy)
+    return_stock = Rpc(pb.ReturnStockRequest, pb.ReturnStockResponse)

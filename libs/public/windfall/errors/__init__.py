@@ -184,6 +184,14 @@ class ReplayFailed(Refusal):
     template = "event {id!r} still can't be applied: {cause}"
 
 
+class UserFrozen(Refusal):
+    template = "user {user_id!r} is frozen"
+
+
+class RefundTooLarge(Refusal):
+    template = "{left} of spend {spend_request_id!r} is left to refund, and {amount} was asked for"
+
+
 ATTEMPT_ERRORS = Overloaded, RateLimited, Degraded, InvalidArgument, Unauthenticated, PermissionDenied
 """These say that one attempt wrote nothing. They can come before its request id is looked up, so they say
 nothing of an earlier attempt."""

@@ -24,6 +24,7 @@ from windfall.errors import (
 DOMAIN = "windfall"
 ORIGIN_HEADER = "windfall-origin"
 CALLER_HEADER = "windfall-caller"  # between services: whom the call is made for, percent-encoded
+ACTOR_HEADER = "windfall-actor"  # with no keys: the name to use in the operators' log
 TOKEN_HEADER = "authorization"
 DETAILS_HEADER = "grpc-status-details-bin"
 KEEPALIVE_CHECK = "keepalive"  # a server that allows frequent pings knows this name in its health service

@@ -12,18 +12,17 @@ from windfall.activity.lookups import find_activity, parse_activity
 from windfall.activity.tables import activities, pauses
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.concurrency import shielded
-from windfall.rpc import Call, Fields, Page, timestamp
+from windfall.rpc import Call, Fields, timestamp
+from windfall.rpc.definitions import page_of_definitions, parse_put
 from windfall.runtime import App
-from windfall.store.catalog import Definition, PutDefinitionCommand
+from windfall.store.catalog import Definition
 from windfall.values import MAX_INT64
-
-ACTIVITIES_PER_READ = 16  # each can have 4 MiB
 
 
 async def put_activity(app: App, call: Call, request: pb.PutActivityRequest) -> pb.PutActivityResponse:
     fields = Fields(request)
     activity = normalise_activity(fields.nested("activity"), app.settings)
-    command = PutDefinitionCommand(activity, fields.optional_id("etag"), request.validate_only)
+    command = parse_put(call, fields, activity)
     if not request.validate_only:
         await app.peers.strategy.get_current_version(strategy_id=activity.strategy_id)
     stored = await app.store.catalog.write(put_activities, command)
@@ -51,9 +50,8 @@ async def list_activities(
 ) -> pb.ListActivitiesResponse:
     fields, now = Fields(request), app.clock()
     request.open_only |= bool(call.user_id)
-    campaign, channel = fields.optional_id("campaign"), fields.optional_id("channel")
-    strategy_id = fields.optional_id("strategy_id")
-    where = [activities.table.c.campaign == campaign] if campaign else []
+    channel, strategy_id = fields.optional_id("channel"), fields.optional_id("strategy_id")
+    where = []
     if request.open_only:
         where.append(
             activities.table.c.id.not_in(sa.select(pauses.c.activity_id).select_from(sa.table(pauses.name)))
@@ -66,31 +64,22 @@ async def list_activities(
             return False
         return not (request.open_only and parse_activity(row).why_shut(now))
 
-    rows, token = await Page(request).fetch(
-        app.store.catalog,
-        activities.table,
-        *where,
-        order=["id"],
-        keep=matches,
-        bytes_of=lambda row: len(row.body),
-        rows_per_read=ACTIVITIES_PER_READ,
-    )
-    return pb.ListActivitiesResponse(
-        activities=[activities.read(row).message for row in rows], next_page_token=token
-    )
+    listed, token = await page_of_definitions(app.store, activities, request, *where, keep=matches)
+    return pb.ListActivitiesResponse(activities=listed, next_page_token=token)
 
 
 async def pause_activity(app: App, call: Call, request: pb.PauseActivityRequest) -> pb.PauseActivityResponse:
     fields = Fields(request)
     pause = Pause(fields.id("activity_id"), fields.text("reason"), call.origin)
-    in_force, changed = await app.store.catalog.write(add_pauses, pause)
+    in_force, changed = await app.store.catalog.write(add_pauses, (pause, call.operator(fields)))
     return pb.PauseActivityResponse(pause=_pause_message(in_force), changed=changed)
 
 
 async def resume_activity(
     app: App, call: Call, request: pb.ResumeActivityRequest
 ) -> pb.ResumeActivityResponse:
-    changed = await app.store.catalog.write(remove_pauses, Fields(request).id("activity_id"))
+    fields = Fields(request)
+    changed = await app.store.catalog.write(remove_pauses, (fields.id("activity_id"), call.operator(fields)))
     return pb.ResumeActivityResponse(changed=changed)
 
 

@@ -14,6 +14,11 @@ from windfall.values import Micros
 SkuOperation = Literal["grant", "exchange"]
 
 
+def payment_id(order_id: str) -> str:
+    """The request id of an exchange's Spend, and of its Refund."""
+    return f"exchange:{order_id}"
+
+
 class Purchases(NamedTuple):
     """A user's exchanges of one SKU that have not been cancelled."""
 
@@ -46,7 +51,7 @@ class SkuOrder(NamedTuple):
     state: Literal["recorded", "completed", "cancelling", "cancelled"] = "recorded"
     answer: bytes = b""  # for replays: the Quota that it left, or the Error that cancelled it
     refunded: int = 0
-    revoked: int | None = None  # how many draws RevokeDraws took back; None if it has not been called
+    revoked: int | None = None  # how many draws RevokeDraws or a refund took back; None until then
     revoked_per_day: int = 0
     revoked_per_month: int = 0
     revoked_at: Micros = 0  # release 0.1.0 leaves it 0
@@ -58,8 +63,11 @@ class SkuOrder(NamedTuple):
 
     @property
     def payment_id(self) -> str:
-        """The request id of its Spend, and of its Refund."""
-        return f"exchange:{self.id}"
+        return payment_id(self.id)
+
+    def price_of(self, draws: int) -> int:
+        """Their share of the price, rounded down."""
+        return self.price * draws // self.draws if draws else 0
 
     def mark_completed(self, day: str, quota: bytes) -> Self:
         assert self.state == "recorded"

@@ -9,7 +9,7 @@ from windfall.activity.draws.cap import cap_key, take_from_cap
 from windfall.activity.draws.results import add_to_tallies, finish_order
 from windfall.activity.draws.rolls import roll_without_stock
 from windfall.activity.draws.specs import DrawOrderSpec
-from windfall.activity.tables import allowances, draw_orders, fences, quotas
+from windfall.activity.tables import allowances, draw_orders, fences, frozen_users, quotas
 from windfall.allowances import LocalAllowance
 from windfall.errors import Outcome, Unavailable, WindfallError
 from windfall.sharding import slot_of
@@ -46,7 +46,9 @@ def record_orders(
     caps = LocalAllowance(
         tx, allowances, [cap_key(each.id) for each in activities if each.draw_cap is not None]
     )
-    tx.load(draw_orders, [command.order_key for command, _ in batch])
+    with tx.in_one_statement():
+        tx.load(draw_orders, [command.order_key for command, _ in batch])
+        frozen_users.load(tx, (command.user_id for command, _ in batch))
     counts: Counter[Key] = Counter()
     outcomes = tx.each(batch, lambda tx, pair: _record_order(tx, caps, counts, *pair))
     add_to_tallies(tx, counts)
@@ -79,6 +81,7 @@ def _record_order(
 
     activity, version, budgeted, revision, began_at, *_ = spec
     activity.require_open(tx.now)
+    frozen_users.refuse_if_frozen(tx, user_id)
     if version <= tx.one(fences, (activity.strategy_id,)).version:
         return Unavailable("the odds have just changed; send the same request again")
     quota = quota.as_of(activity.day(tx.now))

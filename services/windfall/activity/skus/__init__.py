@@ -9,5 +9,6 @@
 
 If the stock or the credit is refused, the saga compensates: `steps.start_cancelling`, `steps.release_stock`,
 the credit service's Refund, and `steps.finish_cancelling`. `recovery` resumes an order that was left part of
-the way through. `revoke` takes back a completed grant, and `listings` shows the SKUs to a user.
+the way through. `revoke` takes back a completed grant, `refund` undoes what is left of an exchange, and
+`listings` shows the SKUs to a user.
 """

@@ -1,8 +1,9 @@
 """SKU orders as protos."""
 
+from windfall.activity.domain.refunds import Refund
 from windfall.activity.domain.sku_orders import SkuOrder
 from windfall.api.activity.v1 import activity_pb2 as pb
-from windfall.api.activity.v1.events_pb2 import SkuIssued
+from windfall.api.activity.v1.events_pb2 import ExchangeRefunded, SkuIssued
 from windfall.api.errors.v1.errors_pb2 import Error
 from windfall.rpc import timestamp
 from windfall.values import Micros
@@ -16,7 +17,8 @@ def sku_order_message(order: SkuOrder) -> pb.SkuOrder:
         draws=order.draws,
         price=order.price,
         unit=order.unit,
-        refunded=order.refunded,
+        refunded=order.refunded + order.price_of(order.revoked or 0),
+        revoked_draws=order.revoked or 0,
         origin=order.origin,
         request_id=order.request_id,
         state=pb.SkuOrderState.Value(f"SKU_ORDER_STATE_{order.state.upper()}"),
@@ -40,4 +42,18 @@ def sku_issued_event(order: SkuOrder, now: Micros) -> SkuIssued:
         issue_time=timestamp(now),
         only_on_day=order.day if order.today_only else "",
         order_time=timestamp(order.created_at),
+    )
+
+
+def exchange_refunded_event(refund: Refund) -> ExchangeRefunded:
+    return ExchangeRefunded(
+        order_id=refund.order_id,
+        user_id=refund.user_id,
+        activity_id=refund.activity_id,
+        campaign=refund.campaign,
+        sku_id=refund.sku_id,
+        draws=refund.draws,
+        amount=refund.amount,
+        unit=refund.unit,
+        refund_time=timestamp(refund.created_at),
     )

@@ -21,17 +21,21 @@ async def revoke_grant(app: App, user_id: str, origin: str, request_id: str) -> 
 
 @metric_label("revoke")
 def _revoke_orders(tx: Tx, orders: list[SkuOrder]) -> list[SkuOrder]:
-    return [_revoke_order(tx, tx.one(sku_orders, key)) for key in lock_orders(tx, orders)]
+    current = (tx.one(sku_orders, key) for key in lock_orders(tx, orders))
+    return [revoke_order(tx, order, order.draws) for order in current]
 
 
-def _revoke_order(tx: Tx, order: SkuOrder) -> SkuOrder:
+def revoke_order(tx: Tx, order: SkuOrder, draws: int) -> SkuOrder:
+    """Take back up to this many of the order's draws, with their share of its caps. It happens once."""
     if order.revoked is not None:
         return order
     before = tx.one(quotas, order.quota_key).as_of(day_in(ZoneInfo(order.zone), tx.now))
     if order.today_only:
-        after = before.revoke_for_today(order.draws if before.day == order.day else 0)
+        after = before.revoke_for_today(draws if before.day == order.day else 0)
     else:
-        after = before.revoke(order.draws, order.per_day, order.per_month)
+        after = before.revoke(
+            draws, order.per_day * draws // order.draws, order.per_month * draws // order.draws
+        )
     tx.put(quotas, after)
     revoked = order._replace(
         revoked=before.granted + before.today_granted - after.granted - after.today_granted,

@@ -1,16 +1,18 @@
-"""The RPCs that sell, grant and revoke SKUs, and those that read SKUs and their orders."""
+"""The RPCs that sell, grant, revoke and refund SKUs, and those that read SKUs and their orders."""
 
 from windfall.activity.availability import hide_draft, is_hidden, require_visible
 from windfall.activity.domain.sku_orders import SkuOperation
 from windfall.activity.lookups import find_definition, find_stock
 from windfall.activity.skus.listings import read_listings
 from windfall.activity.skus.messages import sku_order_message
+from windfall.activity.skus.refund import RefundCommand, find_exchange, record_refunds, return_price
 from windfall.activity.skus.revoke import revoke_grant
 from windfall.activity.skus.saga import place_order
 from windfall.activity.skus.steps import SkuOrderCommand, SkuOrderResult
 from windfall.activity.tables import sku_orders
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.errors.v1.errors_pb2 import Error
+from windfall.concurrency import shielded
 from windfall.errors import ATTEMPT_ERRORS, NotFound, Refusal, RequestCancelled
 from windfall.rpc import Call, Fields, Page
 from windfall.runtime import App
@@ -70,6 +72,19 @@ async def revoke_draws(app: App, call: Call, request: pb.RevokeDrawsRequest) -> 
     fields = Fields(request)
     order = await revoke_grant(app, fields.id("user_id"), call.origin, fields.id("grant_request_id"))
     return pb.RevokeDrawsResponse(granted=order.draws, revoked=order.revoked or 0)
+
+
+async def refund_exchange(
+    app: App, call: Call, request: pb.RefundExchangeRequest
+) -> pb.RefundExchangeResponse:
+    fields = Fields(request)
+    user_id, operator = fields.id("user_id"), call.operator(fields, needs_reason=True)
+    command = RefundCommand(await find_exchange(app, user_id, fields.id("order_id")), operator)
+    refund, replayed = await app.store.of(user_id).write(record_refunds, command)
+    await shielded(return_price(app, refund))
+    return pb.RefundExchangeResponse(
+        draws=refund.draws, amount=refund.amount, unit=refund.unit, replayed=replayed
+    )
 
 
 async def list_sku_orders(app: App, call: Call, request: pb.ListSkuOrdersRequest) -> pb.ListSkuOrdersResponse:

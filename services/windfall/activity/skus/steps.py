@@ -10,7 +10,7 @@ from windfall.activity.domain.stock import Reservation
 from windfall.activity.quota.messages import quota_message
 from windfall.activity.skus.messages import sku_issued_event
 from windfall.activity.skus.sale import DrawSupply, require_for_sale
-from windfall.activity.tables import purchases, quotas, reservations, sku_orders, stock
+from windfall.activity.tables import frozen_users, purchases, quotas, reservations, sku_orders, stock
 from windfall.errors import NotFound, Outcome, Refusal, SkuSoldOut, WindfallError
 from windfall.store import IdempotencyKey, Key, Tx, digest, metric_label, previous_result
 from windfall.wire import to_error_message
@@ -60,8 +60,11 @@ def record_orders(
         if isinstance(spec, SkuOrderSpec) and not (spec.sold_out and command.operation == "exchange")
     ]
     tx.lock_or_insert(quotas, blank_quotas)
-    tx.load(sku_orders, [command.order_key for command, _ in batch])
-    tx.load(purchases, [(each.user_id, each.sku_id) for each, _ in batch if each.operation == "exchange"])
+    exchanges = [command for command, _ in batch if command.operation == "exchange"]
+    with tx.in_one_statement():
+        tx.load(sku_orders, [command.order_key for command, _ in batch])
+        tx.load(purchases, [(each.user_id, each.sku_id) for each in exchanges])
+        frozen_users.load(tx, (each.user_id for each in exchanges))
     return tx.each(batch, lambda tx, pair: _record_order(tx, *pair))
 
 
@@ -78,6 +81,7 @@ def _record_exchange(tx: Tx, command: SkuOrderCommand, spec: SkuOrderSpec) -> Sk
     user_id, sku_id = command.user_id, command.sku_id
     if spec.sku is None:
         raise NotFound(kind="sku", id=sku_id)
+    frozen_users.refuse_if_frozen(tx, user_id)
     before = tx.get(purchases, (user_id, sku_id)) or Purchases(user_id, sku_id)
     require_for_sale(
         spec.activity, spec.sku, spec.supply, sold_out=spec.sold_out, bought=before.bought, now=tx.now

@@ -1,1 +1,1 @@
-"""The operator's RPCs, all in `rpc.py`: defining awards, and filling their pools of codes."""
+"""The RPCs that define and read awards, all in `rpc.py`."""

@@ -1,19 +1,19 @@
-"""The RPCs that define awards."""
+"""The RPCs that define and read awards."""
 
 from windfall.api.award.v1 import award_pb2 as pb
 from windfall.award.delivery.registry import KINDS
 from windfall.award.tables import awards
 from windfall.rpc import Call, Fields
+from windfall.rpc.definitions import page_of_definitions, parse_put
 from windfall.runtime import App
 from windfall.settings import Settings
-from windfall.store.catalog import PutDefinitionCommand
 from windfall.values import MAX_AMOUNT
 
 
 async def put_award(app: App, call: Call, request: pb.PutAwardRequest) -> pb.PutAwardResponse:
     fields = Fields(request)
     _normalise_award(fields.nested("award"), app.settings)
-    put = PutDefinitionCommand(request.award, fields.optional_id("etag"), request.validate_only)
+    put = parse_put(call, fields, request.award)
     stored = await app.store.catalog.write(awards.put_all, put)
     return pb.PutAwardResponse(award=stored.message, etag=stored.etag, change=stored.change)
 
@@ -34,3 +34,8 @@ def _normalise_award(award: Fields, settings: Settings) -> None:
 async def get_award(app: App, call: Call, request: pb.GetAwardRequest) -> pb.GetAwardResponse:
     stored = await awards.get(app.store, Fields(request).id("award_id"))
     return pb.GetAwardResponse(award=stored.message, etag=stored.etag)
+
+
+async def list_awards(app: App, call: Call, request: pb.ListAwardsRequest) -> pb.ListAwardsResponse:
+    listed, token = await page_of_definitions(app.store, awards, request)
+    return pb.ListAwardsResponse(awards=listed, next_page_token=token)

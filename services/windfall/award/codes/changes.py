@@ -12,13 +12,14 @@ from windfall.award.delivery.code_pool import last_position
 from windfall.award.domain.codes import visible_code
 from windfall.award.tables import WITHDRAWN, Code, CodeChange, CodeVerb, awards, code_changes, codes
 from windfall.errors import InvalidArgument, NotFound, Outcome
-from windfall.store import Tx
+from windfall.store import Operator, Tx, log_action
+from windfall.store.operator_log import Values
 
 
 class AddCodesCommand(NamedTuple):
     award_id: str
     spellings: Spellings
-    origin: str
+    operator: Operator
     restore_withdrawn: bool
     validate_only: bool
 
@@ -33,7 +34,7 @@ class WithdrawCodesCommand(NamedTuple):
     award_id: str
     texts: list[str]
     spellings: Spellings
-    origin: str
+    operator: Operator
     validate_only: bool
 
 
@@ -59,11 +60,18 @@ def add_codes(tx: Tx, commands: list[AddCodesCommand]) -> list[Outcome[AddCodesR
                 if held and not command.restore_withdrawn:
                     counts["still withdrawn"] += 1
                 elif held and held[0].code == code:
-                    _change_code(tx, held[0], "restore", command.origin)
+                    _change_code(tx, held[0], "restore", command.operator.actor)
                     counts["restored"] += 1
                 else:  # a withdrawn code that has invisible characters comes back without them, as a new one
                     counts["added"] += 1
                     tx.add(codes, Code(award_id, code, position + counts["added"]))
+            if counts["added"] or counts["restored"]:
+                after = {
+                    "codes": position + counts["added"],
+                    "added": counts["added"],
+                    "restored": counts["restored"],
+                }
+                _log_codes(tx, command, "add codes", {"codes": position}, after)
         if not command.validate_only:
             positions[award_id] += counts["added"]
         return AddCodesResult(counts["added"], counts["restored"], counts["still withdrawn"])
@@ -79,8 +87,10 @@ def withdraw_codes(tx: Tx, commands: list[WithdrawCodesCommand]) -> list[Outcome
         named = {text: _named_by(tx, command, text) for text in command.texts}
         held = dict.fromkeys(row for rows in named.values() for row in rows)
         free = [row for row in held if not row.draw_id]
-        for row in () if command.validate_only else free:
-            _change_code(tx, row, "withdraw", command.origin)
+        if free and not command.validate_only:
+            for row in free:
+                _change_code(tx, row, "withdraw", command.operator.actor)
+            _log_codes(tx, command, "withdraw codes", {}, {"withdrawn": len(free)})
         return WithdrawCodesResult(
             withdrawn_count=len(free),
             already_withdrawn_count=sum(row.draw_id == WITHDRAWN for row in held),
@@ -89,6 +99,14 @@ def withdraw_codes(tx: Tx, commands: list[WithdrawCodesCommand]) -> list[Outcome
         )
 
     return tx.each(commands, withdraw)
+
+
+def _log_codes(
+    tx: Tx, command: AddCodesCommand | WithdrawCodesCommand, action: str, before: Values, after: Values
+) -> None:
+    """Only counts are logged, as a code is a secret."""
+    campaign = tx.one(awards.table, (command.award_id,)).campaign
+    log_action(tx, command.operator, action, command.award_id, campaign=campaign, before=before, after=after)
 
 
 def _named_by(tx: Tx, command: WithdrawCodesCommand, text: str) -> list[Code]:

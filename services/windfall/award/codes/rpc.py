@@ -8,12 +8,12 @@ from windfall.award.codes.spellings import find_spellings
 from windfall.award.delivery.code import IS_WAITING_FOR_CODE
 from windfall.award.delivery.code_pool import MAX_CODES_PER_CALL
 from windfall.award.domain.codes import visible_code
-from windfall.award.domain.wins import WinState
+from windfall.award.domain.wins import CALLED_OFF, WinState
 from windfall.award.tables import WITHDRAWN, Code, awards, codes, wins
 from windfall.rpc import Call, Fields
 from windfall.runtime import App
 
-_STATES_WITH_A_CODE = [WinState.PENDING.value, WinState.DELIVERED.value, WinState.COMPENSATED.value]
+_STATES_WITH_A_CODE = [each.value for each in (WinState.PENDING, WinState.DELIVERED, *sorted(CALLED_OFF))]
 
 
 async def add_codes(app: App, call: Call, request: pb.AddCodesRequest) -> pb.AddCodesResponse:
@@ -24,7 +24,7 @@ async def add_codes(app: App, call: Call, request: pb.AddCodesRequest) -> pb.Add
             raise fields.invalid(f"codes[{index}]", "has only invisible characters")
     spellings = await find_spellings(app, award_id, texts)
     command = changes.AddCodesCommand(
-        award_id, spellings, call.origin, request.restore_withdrawn, request.validate_only
+        award_id, spellings, call.operator(fields), request.restore_withdrawn, request.validate_only
     )
     result = await app.store.catalog.write(changes.add_codes, command)
     return pb.AddCodesResponse(**result._asdict())
@@ -34,7 +34,9 @@ async def withdraw_codes(app: App, call: Call, request: pb.WithdrawCodesRequest)
     fields = Fields(request)
     award_id, texts = fields.id("award_id"), fields.ids("codes", min_items=1, max_items=MAX_CODES_PER_CALL)
     spellings = await find_spellings(app, award_id, texts)
-    command = changes.WithdrawCodesCommand(award_id, texts, spellings, call.origin, request.validate_only)
+    command = changes.WithdrawCodesCommand(
+        award_id, texts, spellings, call.operator(fields), request.validate_only
+    )
     result = await app.store.catalog.write(changes.withdraw_codes, command)
     return pb.WithdrawCodesResponse(
         withdrawn_count=result.withdrawn_count,

@@ -8,4 +8,7 @@ with the name of its field in the `terms` oneof of the Award proto. `code.py` ke
 2. The kind's `start` gives a win its first state when the win is recorded.
 3. The kind's `workers` deliver or expire the wins that are due.
 4. `rpc.py` lets a caller claim, ship, retry or compensate a win, and `actions.py` applies each request once.
+
+`holding.py` and `releasing.py` stop and resume the deliveries of a frozen user. `restocking.py` puts back the
+unit of a win that has expired or been voided.
 """

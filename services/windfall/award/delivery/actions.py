@@ -1,14 +1,19 @@
-"""The use case behind ClaimWin, ShipWin, RetryDelivery and CompensateWin: one change to a locked win."""
+"""The use case that claims, ships, retries, compensates or voids a win: one change to a locked win."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from windfall.award.delivery.holding import lock_wins
 from windfall.award.domain.wins import Win
-from windfall.award.tables import Action, Verb, actions, wins
+from windfall.award.tables import Action, Verb, actions, restocks, wins
 from windfall.award.wins.record import save_win
 from windfall.errors import NotFound, Outcome
-from windfall.store import IdempotencyKey, Key, Tx, metric_label, previous_result
-from windfall.values import Micros
+from windfall.rpc import Call, Fields
+from windfall.runtime import App
+from windfall.store import IdempotencyKey, Key, Operator, Tx, log_action, metric_label, previous_result
+from windfall.store.operator_log import differences
+
+Change = Callable[[Tx, Win], Win]
 
 
 class ActionCommand(NamedTuple):
@@ -16,7 +21,8 @@ class ActionCommand(NamedTuple):
     verb: Verb
     user_id: str
     draw_id: str
-    change: Callable[[Win, Micros], Win]
+    change: Change
+    operator: Operator | None  # set if it is for the operators' log
 
     @property
     def key(self) -> Key:
@@ -28,10 +34,29 @@ class ActionResult(NamedTuple):
     replayed: bool
 
 
+async def run_action(
+    app: App,
+    call: Call,
+    fields: Fields,
+    verb: Verb,
+    change: Change,
+    operator: Operator | None,
+    *parameters: object,
+) -> ActionResult:
+    """`parameters` go into the request's digest."""
+    user_id, draw_id = fields.id("user_id"), fields.id("draw_id")
+    idempotency_key = call.idempotency_key(fields, draw_id, *parameters)
+    command = ActionCommand(idempotency_key, verb, user_id, draw_id, change, operator)
+    return await app.store.of(user_id).write(apply_actions, command)
+
+
 @metric_label("act")
 def apply_actions(tx: Tx, commands: list[ActionCommand]) -> list[Outcome[ActionResult]]:
-    tx.lock(wins, [(each.user_id, each.draw_id) for each in commands])
-    tx.load(actions, [each.key for each in commands])
+    keys = [(each.user_id, each.draw_id) for each in commands]
+    lock_wins(tx, keys)
+    with tx.in_one_statement():
+        tx.load(actions, [each.key for each in commands])
+        tx.load(restocks, keys)
     return tx.each(commands, _apply_action)
 
 
@@ -43,4 +68,18 @@ def _apply_action(tx: Tx, command: ActionCommand) -> ActionResult:
     if replayed:
         return ActionResult(win, replayed=True)
     tx.add(actions, Action._make((*command.key, command.idempotency_key.digest, command.draw_id, tx.now)))
-    return ActionResult(save_win(tx, command.change(win, tx.now)), replayed=False)
+    before = _loggable(tx, win)
+    changed = save_win(tx, command.change(tx, win))
+    after = _loggable(tx, changed)
+    if command.operator and (changed != win or after != before):
+        where: dict[str, Any] = {"campaign": win.campaign, "user_id": win.user_id}
+        log_action(
+            tx, command.operator, f"{command.verb} win", win.draw_id, **where, **differences(before, after)
+        )
+    return ActionResult(changed, replayed=False)
+
+
+def _loggable(tx: Tx, win: Win) -> dict[str, Any]:
+    """Neither its code nor its address."""
+    values = {name: getattr(win, name) for name in ("state", "tracking", "unit", "amount")}
+    return values | {"restock": tx.get(restocks, wins.key_of(win)) is not None}

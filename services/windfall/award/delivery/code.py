@@ -13,8 +13,9 @@ import sqlalchemy as sa
 
 from windfall.audit import Check, Fact, row_name
 from windfall.award.delivery.code_pool import allot_codes
+from windfall.award.delivery.holding import IS_NOT_HELD, lock_wins, park_if_held
 from windfall.award.delivery.kind import DeliveryKind
-from windfall.award.domain.wins import Win, WinState, queue_for_worker
+from windfall.award.domain.wins import CALLED_OFF, Win, WinState, queue_for_worker
 from windfall.award.tables import (
     BY_POOL_AND_DRAW,
     BY_STATE_AND_AWARD,
@@ -22,6 +23,7 @@ from windfall.award.tables import (
     awards,
     code_changes,
     codes,
+    frozen_users,
     wins,
 )
 from windfall.award.wins.record import save_win
@@ -35,14 +37,20 @@ from windfall.telemetry.metrics import CODES_WITHDRAWN, WINS_WAITING, Reading
 log = logging.getLogger(__name__)
 
 POOL_EMPTY = "its pool of codes is empty"
-IS_WAITING_FOR_CODE = (wins.c.kind == "code") & (wins.c.state == WinState.PENDING.value)
+IS_WAITING_FOR_CODE = (wins.c.kind == "code") & (wins.c.state == WinState.PENDING.value) & IS_NOT_HELD
 _IS_PENDING = f"state = '{WinState.PENDING.value}'"
 CODES = Check("codes", "a code that was given out is on one win, and the reverse", spans_databases=True)
 WITHDRAWALS = Check("withdrawals", "a code is withdrawn only on request, and until it is put back")
 
 
 async def deliver_codes(app: App, owed: list[Win]) -> int:
-    """Runs both steps, and returns how many wins got a code."""
+    """Runs both steps, and returns how many wins got a code. One that is held takes none from the pool."""
+    states = await app.store.get_all(frozen_users.table, [(win.user_id,) for win in owed])
+    frozen = {state.id for state in states if state and state.is_frozen}
+    held = [win for win in owed if win.user_id in frozen and win.state == WinState.PENDING]
+    for outcome in await app.store.write_all(_park_wins, held, critical=True):
+        unwrap(outcome)
+    owed = [win for win in owed if win.user_id not in frozen or win.state != WinState.PENDING]
     allotted = [unwrap(each) for each in await app.store.catalog.write_all(allot_codes, owed, critical=True)]
     # A win that was already waiting for AddCodes, and still has no code, needs no write.
     updates = [
@@ -51,22 +59,31 @@ async def deliver_codes(app: App, owed: list[Win]) -> int:
         if code or win.due_at is not None
     ]
     saved = [unwrap(each) for each in await app.store.write_all(_store_codes, updates, critical=True)]
-    for award_id, count in Counter(win.award_id for win in saved if win.state == WinState.PENDING).items():
+    for award_id, count in Counter(
+        win.award_id for win in saved if win.last_error == POOL_EMPTY and win.state == WinState.PENDING
+    ).items():
         log.error("award %r has no codes left, and %d more wins wait for AddCodes", award_id, count)
     return sum(map(bool, allotted))
+
+
+@metric_label("park")
+def _park_wins(tx: Tx, held: list[Win]) -> list[bool]:
+    lock_wins(tx, map(wins.key_of, held))
+    current = (tx.one(wins, wins.key_of(win)) for win in held)
+    return [win.state == WinState.PENDING and park_if_held(tx, win) for win in current]
 
 
 @metric_label("hand_over")
 def _store_codes(tx: Tx, updates: list[Win]) -> list[Win]:
     """Each update is a win as it was when the first step ran, with the code that the step allotted."""
-    tx.lock(wins, map(wins.key_of, updates))
+    lock_wins(tx, map(wins.key_of, updates))
     return [save_win(tx, _with_code(tx, tx.one(wins, wins.key_of(update)), update)) for update in updates]
 
 
 def _with_code(tx: Tx, win: Win, update: Win) -> Win:
-    if win.state != update.state:  # it was delivered or compensated between the two steps
+    if win.state != update.state:  # it was delivered or called off between the two steps
         return win
-    if win.state == WinState.COMPENSATED:
+    if win.state in CALLED_OFF or frozen_users.has(tx, win.user_id):  # a held win keeps its allotment
         return win._replace(due_at=None)
     if update.code:
         return win.with_state(WinState.DELIVERED, tx.now)._replace(code=update.code, last_error="")
@@ -74,7 +91,7 @@ def _with_code(tx: Tx, win: Win, update: Win) -> Win:
 
 
 async def resume_code_deliveries(app: App) -> bool:
-    """The recovery worker. It also returns the code of a compensated win to the pool."""
+    """The recovery worker. It also returns the code of a win that was called off to the pool."""
 
     async def resume(shard: Database, due: list[Win]) -> None:
         await deliver_codes(app, due)
@@ -127,7 +144,7 @@ def audit_pools(view: View) -> Iterator[Fact]:
 
 
 def audit_win(win: Win, row: str) -> Iterator[Fact]:
-    if win.state == WinState.DELIVERED:
+    if win.state == WinState.DELIVERED or (win.state == WinState.VOIDED and win.code):
         yield CODES.expects((win.draw_id, "taken"), row)
         yield CODES.finds((win.draw_id, digest(win.code)), row)
     elif win.state == WinState.PENDING or win.due_at is not None:
@@ -136,7 +153,10 @@ def audit_win(win: Win, row: str) -> Iterator[Fact]:
 
 async def readings(database: Database) -> list[Reading]:
     if not database.is_catalog:
-        waiting = await count_rows(database, wins, f"{_IS_PENDING} AND kind = 'code'", BY_STATE_AND_AWARD)
+        [frozen] = parts_of(database, frozen_users.table)
+        is_held = f"EXISTS (SELECT 1 FROM {frozen} WHERE id = user_id AND changes & 1)"
+        is_waiting = f"{_IS_PENDING} AND kind = 'code' AND NOT {is_held}"
+        waiting = await count_rows(database, wins, is_waiting, BY_STATE_AND_AWARD)
         return [WINS_WAITING.reading(waiting, "code")]
     [pools] = parts_of(database, awards.table)  # naming each lets the index lead straight to its codes
     is_withdrawn = f"award_id IN (SELECT id FROM {pools}) AND draw_id = '{WITHDRAWN}'"

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from windfall.award.domain.wins import Win, WinState
+from windfall.award.domain.wins import CALLED_OFF, Win
 from windfall.award.tables import Allotment, Code, allotments, awards, codes
 from windfall.store import Tx, View, metric_label
 
@@ -11,7 +11,7 @@ MAX_CODES_PER_CALL = 10_000
 
 @metric_label("allot")
 def allot_codes(tx: Tx, owed: list[Win]) -> list[str]:
-    """Returns each win's code, which is empty if the pool is. A compensated win gives its code back."""
+    """Returns each win's code, which is empty if the pool is. One that is called off gives its code back."""
     tx.lock(awards.table, [(win.award_id,) for win in owed])
     tx.load(allotments, [(win.draw_id,) for win in owed])
     free = {
@@ -21,7 +21,7 @@ def allot_codes(tx: Tx, owed: list[Win]) -> list[str]:
 
     def allot_code(win: Win) -> str:
         allotment = tx.get(allotments, (win.draw_id,))
-        if win.state == WinState.COMPENSATED:
+        if win.state in CALLED_OFF:
             if allotment and allotment.code:
                 tx.put(
                     codes,

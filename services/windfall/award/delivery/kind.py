@@ -12,6 +12,7 @@ from windfall.runtime.service import no_readings
 from windfall.settings import Settings
 from windfall.store import Database, View
 from windfall.telemetry.metrics import Reading
+from windfall.values import Micros
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,10 @@ class DeliveryKind:
     #: Whether a win has an amount of credit, which is paid by the transaction that records the win.
     pays_credit: bool = False
     #: Whether an operator may compensate a pending win. Leave it off if a delivery could be in flight.
+    #: With it, a pending win that is compensated or voided falls due, so that its worker can clean up.
     can_compensate_pending: bool = False
-    #: Whether an operator may have a delivered win delivered again. That must not give the prize twice.
-    can_resend: bool = False
+    #: Starts a delivered win's delivery again, for an operator, if the kind allows that.
+    resend: Callable[[Win, Micros, Start], Win] | None = None
     #: When an operator retries a win, takes over those of the award's present terms that don't alter what is
     #: owed.
     refresh_terms: Callable[[Win, Award], Win] = lambda win, award: win

@@ -1,10 +1,13 @@
 """Physical awards. The winner claims one with an address before its deadline, and it is then shipped."""
 
 from windfall.api.award.v1.award_pb2 import Award
+from windfall.award.delivery.holding import lock_wins, park_if_held
 from windfall.award.delivery.kind import DeliveryKind
+from windfall.award.delivery.restocking import order_restock, return_unit
 from windfall.award.domain.wins import Win, WinState
-from windfall.award.tables import wins
+from windfall.award.tables import restocks, wins
 from windfall.award.wins.record import save_win
+from windfall.concurrency import finish_all
 from windfall.errors import unwrap
 from windfall.rpc import Fields
 from windfall.runtime import App
@@ -31,18 +34,33 @@ async def expire_unclaimed(app: App) -> bool:
     """The worker that expires wins which nobody claimed in time."""
 
     async def expire(shard: Database, due: list[Win]) -> None:
-        for outcome in await shard.write_all(_expire_wins, list(map(wins.key_of, due)), critical=True):
+        keys = list(map(wins.key_of, due))
+        for outcome in await shard.write_all(_expire_wins, keys, critical=True):
             unwrap(outcome)
+        await finish_all(return_unit(app, each) for each in await shard.get_all(restocks, keys) if each)
 
     return await sweep(app.store, wins, wins.c.due_at, app.clock(), expire, kind=KIND.name)
 
 
 @metric_label("expire")
 def _expire_wins(tx: Tx, keys: list[Key]) -> list[Win]:
-    tx.lock(wins, keys)
-    return [save_win(tx, tx.one(wins, key).expire_if_overdue(tx.now)) for key in keys]
+    lock_wins(tx, keys)
+    return [_expire_win(tx, tx.one(wins, key)) for key in keys]
+
+
+def _expire_win(tx: Tx, win: Win) -> Win:
+    expired = win.expire_if_overdue(tx.now)
+    if expired == win or park_if_held(tx, win):
+        return win
+    if Award.FromString(win.terms).physical.restock_expired:
+        order_restock(tx, win)
+    return save_win(tx, expired)
 
 
 KIND = DeliveryKind(
-    "physical", start=wait_for_claim, normalise_award=normalise_award, workers=[expire_unclaimed]
+    "physical",
+    start=wait_for_claim,
+    normalise_award=normalise_award,
+    resend=Win.resend_parcel,
+    workers=[expire_unclaimed],
 )

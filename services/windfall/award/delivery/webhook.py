@@ -10,6 +10,7 @@ from collections import defaultdict
 from contextlib import nullcontext
 
 from windfall.api.award.v1.award_pb2 import Award
+from windfall.award.delivery.holding import lock_wins, park_if_held
 from windfall.award.delivery.kind import DeliveryKind
 from windfall.award.delivery.terms import has_large_terms, with_whole_terms
 from windfall.award.delivery.webhook_request import open_session, post_win, signers_for
@@ -129,10 +130,12 @@ async def _call_receiver(app: App, win: Win) -> WebhookResult:
 
 @metric_label("begin")
 def begin_attempts(tx: Tx, due: list[tuple[Win, Micros]]) -> list[Win | None]:
-    """Returns None for a win that another replica leased first."""
-    tx.lock(wins, [wins.key_of(win) for win, _ in due])
+    """Returns None for a win that is held, or that another replica leased first."""
+    lock_wins(tx, [wins.key_of(win) for win, _ in due])
     return [
-        save_win(tx, begin_attempt(win, tx.now, lease)) if tx.one(wins, wins.key_of(win)) == win else None
+        save_win(tx, begin_attempt(win, tx.now, lease))
+        if tx.one(wins, wins.key_of(win)) == win and not park_if_held(tx, win)
+        else None
         for win, lease in due
     ]
 
@@ -151,13 +154,15 @@ def _alert_operator(win: Win, result: WebhookResult) -> None:
         log.error("win %s has failed, and waits for an operator: %s", win.draw_id, win.last_error)
     elif win.state == WinState.COMPENSATED and not result.error:
         log.error("win %s was delivered after an operator confirmed that it was not", win.draw_id)
+    elif win.state == WinState.VOIDED and not result.error:
+        log.error("win %s was delivered by a call that was under way when it was voided", win.draw_id)
 
 
 KIND = DeliveryKind(
     "webhook",
     start=queue_for_worker,
     normalise_award=normalise_award,
-    can_resend=True,
+    resend=Win.resend,
     refresh_terms=refresh_success_body,
     workers=[call_webhooks],
 )

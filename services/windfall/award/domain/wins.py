@@ -6,8 +6,8 @@ A win starts in the state that its kind of delivery chooses, and takes one of th
     pending ──► delivered                      pending ◄──► failed
     unclaimed ──► claimed ──► delivered        unclaimed ◄──► expired
 
-An operator can compensate a win that is not delivered. Compensated is final. So is delivered, unless an
-operator resends a webhook, which makes its win pending again.
+An operator can compensate a win that is not delivered, resend a webhook or a parcel that is, and void a win
+in any state. Only a void can follow a compensation, and nothing can follow a void.
 """
 
 from collections.abc import Callable
@@ -26,6 +26,13 @@ class WinState(StrEnum):
     FAILED = "failed"
     DELIVERED = "delivered"
     COMPENSATED = "compensated"
+    VOIDED = "voided"
+
+
+# A win in one of these is held while its winner is frozen.
+ON_ITS_WAY = frozenset({WinState.PENDING, WinState.UNCLAIMED, WinState.CLAIMED})
+# Nothing is delivered for a win in one of these, so it gives back a code that it has not shown.
+CALLED_OFF = frozenset({WinState.COMPENSATED, WinState.VOIDED})
 
 
 class Win(NamedTuple):
@@ -55,6 +62,7 @@ class Win(NamedTuple):
     tracking: str = ""
     created_at: Micros = 0
     updated_at: Micros = 0
+    lost_tracking: str | None = None  # of the parcel that was last sent again
 
     def create(self, now: Micros, start: "Start", *, pays_credit: bool) -> "Win":
         """Starts a new win. Wins are permanent, so one that could never be found or paid is refused."""
@@ -75,7 +83,24 @@ class Win(NamedTuple):
 
     def ship(self, now: Micros, tracking: str) -> Self:
         self.expire_if_overdue(now)._require_state("ship", WinState.CLAIMED)
+        if tracking == self.lost_tracking:  # as when an old shipping sheet is read again
+            raise self.wrong_state("ship", "being sent again, and that is the tracking of its lost parcel")
         return self.with_state(WinState.DELIVERED, now)._replace(tracking=tracking)
+
+    def resend_parcel(self, now: Micros, start: "Start") -> "Win":
+        """For a shipped win. If its address is gone, the winner has to claim it again."""
+        again = self.with_state(WinState.CLAIMED, now) if self.address else start(self, now)
+        return again._replace(tracking="", lost_tracking=self.tracking or None)
+
+    def void(self, now: Micros, *, may_hold_reservation: bool) -> Self:
+        """It becomes due if its worker has to release something that it had reserved for the win."""
+        must_release = may_hold_reservation and (self.state == WinState.PENDING or self.due_at is not None)
+        return self.with_state(WinState.VOIDED, now, now if must_release else None)
+
+    def without_personal_data(self, now: Micros, start: "Start") -> "Win":
+        """A claimed win can't be shipped without its address, so it waits to be claimed again."""
+        win = start(self, now) if self.state == WinState.CLAIMED else self
+        return win._replace(address=b"", tracking="", lost_tracking=None, last_error="")
 
     def retry(self, now: Micros, start: "Start") -> "Win":
         self.expire_if_overdue(now)._require_state("retry", WinState.FAILED, WinState.EXPIRED)
@@ -105,7 +130,11 @@ class Win(NamedTuple):
 
     def _require_state(self, action: str, *states: WinState) -> None:
         if self.state not in states:
-            raise WrongWinState(draw_id=self.draw_id, action=action, state=self.state.value)
+            raise self.wrong_state(action)
+
+    def wrong_state(self, action: str, why: str = "") -> WrongWinState:
+        message = f"can't {action} win {self.draw_id!r}: it is {why}" if why else ""
+        return WrongWinState(message, draw_id=self.draw_id, action=action, state=self.state.value)
 
 
 Start = Callable[[Win, Micros], Win]  # gives a win its first state

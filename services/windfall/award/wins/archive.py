@@ -6,7 +6,7 @@ from windfall.award.domain.wins import Win, WinState
 from windfall.award.summaries import WINS
 from windfall.award.tables import DRAW_ORDER, archives, win_blocks, wins
 from windfall.award.wins.packed import ARCHIVED_KINDS, pack_wins
-from windfall.store import Store, Tx, View, metric_label
+from windfall.store import Operator, Store, Tx, View, metric_label
 from windfall.store.archives import Archive, mark_archived
 from windfall.summaries import reopen
 from windfall.summaries.periods import progress_of
@@ -15,10 +15,10 @@ from windfall.values import Micros
 WINS_PER_BLOCK = 500
 
 
-async def archive_wins(store: Store, archive: Archive) -> int:
+async def archive_wins(store: Store, archive: Archive, operator: Operator) -> int:
     """Returns how many it moved."""
     for shard in store.shards:  # all first, as a reshard may follow a run that was interrupted
-        await mark_archived(shard, archives, archive)
+        await mark_archived(shard, archives, archive, operator if shard is store.shards[0] else None)
     moved = 0
     for shard in store.shards:
         for part in range(store.topology.tables):
@@ -38,6 +38,7 @@ def _next_wins(archive: Archive, part: int, since: Micros, view: View) -> list[W
         win.drawn_at < archive.until,
         win.campaign == archive.campaign,
         win.kind.in_(ARCHIVED_KINDS),
+        win.activity_id != "",  # a retry of GrantAward needs its win
     )
     return list(map(wins.to_row, view.connection.execute(query.order_by(win.drawn_at).limit(WINS_PER_BLOCK))))
 
@@ -50,7 +51,8 @@ def _move_to_blocks(tx: Tx, groups: list[list[Win]]) -> list[int]:
 def _move_to_block(tx: Tx, found: list[Win]) -> int:
     keys = list(map(wins.key_of, found))
     tx.lock(wins, keys)
-    if present := [win for key in keys if (win := tx.get(wins, key))]:  # another run may have been first
+    # Another run may have been first, or an operator may have voided one.
+    if present := [win for win, key in zip(found, keys, strict=True) if tx.get(wins, key) == win]:
         tx.add(win_blocks, pack_wins(tx.new_id(), present))
     for win in present:
         tx.delete(wins, wins.key_of(win))

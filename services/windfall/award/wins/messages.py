@@ -1,9 +1,10 @@
-"""A win as a proto message, with only the fields that its reader may see."""
+"""Wins as proto messages and events."""
 
 from windfall.api.award.v1 import award_pb2 as pb
-from windfall.api.award.v1.events_pb2 import CreditAwarded
+from windfall.api.award.v1.events_pb2 import AwardGranted, CreditAwarded
+from windfall.award.domain.remedies import Grant, Void
 from windfall.award.domain.wins import Win, WinState
-from windfall.rpc import Call, timestamp
+from windfall.rpc import timestamp
 
 _KIND_NUMBERS = {
     field.name: pb.AwardKind.Value(f"AWARD_KIND_{field.name.upper()}")
@@ -49,13 +50,20 @@ def credit_awarded_event(win: Win) -> CreditAwarded:
     )
 
 
-def win_message(call: Call, win: Win) -> pb.Win:
-    message = public_win_message(win)
-    message.tracking = win.tracking
-    if call.roles != {"support"}:  # whoever sees a code can redeem it
-        message.code = win.code
-    if call.user_id:
-        message.cost, message.cost_unit, message.last_error = 0, "", ""
-    if win.address:
-        message.address.ParseFromString(win.address)
-    return message
+def award_granted_event(grant: Grant) -> AwardGranted:
+    names = "draw_id", "user_id", "campaign", "award_id", "title", "unit", "amount"
+    return AwardGranted(
+        **{name: getattr(grant, name) for name in names}, grant_time=timestamp(grant.created_at)
+    )
+
+
+def void_message(void: Void, win: Win) -> pb.Void:
+    is_settled = void.tried_at is None
+    was_called = win.unanswered > 0 or void.previous_state == WinState.DELIVERED
+    return pb.Void(
+        previous_state=_STATE_NUMBERS[void.previous_state],
+        recovered=void.recovered,
+        shortfall=void.due - void.recovered if is_settled else 0,
+        settled=is_settled,
+        may_have_arrived=win.kind == "webhook" and was_called,
+    )

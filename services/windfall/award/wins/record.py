@@ -2,15 +2,17 @@
 
 from typing import NamedTuple
 
+from windfall.api.award.v1.award_pb2 import Award
 from windfall.api.award.v1.events_pb2 import WinChanged, WinRecorded
 from windfall.award.delivery.kind import DeliveryKind
 from windfall.award.domain.wins import Win, WinState
 from windfall.award.tables import wins
 from windfall.award.wins.messages import credit_awarded_event, public_win_message
 from windfall.award.wins.packed import is_archived_win
-from windfall.errors import Outcome
+from windfall.errors import InvalidArgument, Outcome
 from windfall.store import Tx, metric_label
 from windfall.store.archives import FRESH
+from windfall.values import Micros
 
 
 class RecordWinCommand(NamedTuple):
@@ -20,6 +22,41 @@ class RecordWinCommand(NamedTuple):
     @property
     def user_id(self) -> str:
         return self.win.user_id
+
+
+def new_win(
+    user_id: str,
+    draw_id: str,
+    award: Award,
+    campaign: str,
+    unit: str,
+    amount: int,
+    drawn_at: Micros,
+    activity_id: str = "",
+    draw_number: int = 0,
+    prize_id: str = "",
+) -> Win:
+    """A win that is yet to be recorded. One that was granted lacks the last three."""
+    kind = award.WhichOneof("terms")
+    if kind is None:  # such as a kind from a newer release; replay its dead letter after upgrading
+        raise InvalidArgument(field="award.terms", problem="is missing or of an unknown kind")
+    return Win(
+        user_id=user_id,
+        draw_id=draw_id,
+        activity_id=activity_id,
+        campaign=campaign,
+        draw_number=draw_number,
+        prize_id=prize_id,
+        award_id=award.id,
+        kind=kind,
+        title=award.title,
+        terms=award.SerializeToString(),
+        unit=unit,
+        amount=amount,
+        drawn_at=drawn_at,
+        cost=award.cost,
+        cost_unit=award.cost_unit,
+    )
 
 
 @metric_label("record")
@@ -36,6 +73,10 @@ def _record_win(tx: Tx, command: RecordWinCommand) -> Win:
         return existing
     if win.drawn_at < tx.now - FRESH and is_archived_win(tx, win.kind, win.campaign, win.drawn_at):
         return kind.start(win, tx.now)
+    return add_win(tx, win, kind)
+
+
+def add_win(tx: Tx, win: Win, kind: DeliveryKind) -> Win:
     win = tx.add(wins, win.create(tx.now, kind.start, pays_credit=kind.pays_credit))
     tx.emit(win.user_id, WinRecorded(win=public_win_message(win)))
     if kind.pays_credit:

@@ -2,7 +2,8 @@
 
 from windfall.api.award.v1 import award_pb2 as pb
 from windfall.award.tables import DRAW_ORDER, wins
-from windfall.award.wins.messages import KINDS_BY_NUMBER, STATES_BY_NUMBER, win_message
+from windfall.award.wins.messages import KINDS_BY_NUMBER, STATES_BY_NUMBER
+from windfall.award.wins.showing import require_visible, show_wins
 from windfall.errors import NotFound
 from windfall.rpc import Call, Fields, Page
 from windfall.runtime import App
@@ -22,7 +23,7 @@ async def list_wins(app: App, call: Call, request: pb.ListWinsRequest) -> pb.Lis
     rows, token = await Page(request).fetch(
         app.store.of(user_id), wins, *where, order=DRAW_ORDER, newest_first=True, slot=slot_of(user_id)
     )
-    return pb.ListWinsResponse(wins=[win_message(call, row) for row in rows], next_page_token=token)
+    return pb.ListWinsResponse(wins=await show_wins(app, call, rows), next_page_token=token)
 
 
 async def get_win(app: App, call: Call, request: pb.GetWinRequest) -> pb.GetWinResponse:
@@ -31,4 +32,5 @@ async def get_win(app: App, call: Call, request: pb.GetWinRequest) -> pb.GetWinR
     win = await app.store.of(user_id).get(wins, (user_id, draw_id))
     if win is None:
         raise NotFound(kind="win", id=draw_id)
-    return pb.GetWinResponse(win=win_message(call, win))
+    [message] = await show_wins(app, call, [require_visible(call, win)])
+    return pb.GetWinResponse(win=message)

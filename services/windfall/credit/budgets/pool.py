@@ -16,7 +16,7 @@ from windfall.api.credit.v1.credit_pb2 import Budget, SliceTerms
 from windfall.credit.tables import budgets
 from windfall.errors import EtagMismatch, NotFound, Outcome
 from windfall.runtime import App
-from windfall.store import Key, Tx, metric_label
+from windfall.store import Key, Operator, Tx, log_action, metric_label
 from windfall.store.history import Version, Versioned, mark_answered, record_version
 
 _KIND = "budget"
@@ -28,6 +28,7 @@ class PutBudgetCommand(NamedTuple):
     total: int
     etag: str
     validate_only: bool
+    operator: Operator
 
 
 @metric_label("put_all")
@@ -46,6 +47,9 @@ def _put_budget(tx: Tx, command: PutBudgetCommand) -> Change.ValueType:
         budgets.set_total(tx, command.key, command.total)
         replaced = etag_of(before.total) if before else _NO_BUDGET
         record_version(tx, _version_of(tx.one(budgets.table, command.key)), replaced=replaced)
+        campaign, unit = command.key
+        old, new = {"total": before.total} if before else {}, {"total": command.total}
+        log_action(tx, command.operator, "put budget", unit, campaign=campaign, before=old, after=new)
     return CHANGE_UPDATED if before else CHANGE_CREATED
 
 

@@ -13,7 +13,8 @@ from windfall.credit.budgets.pool import (
     put_budgets,
     update_message,
 )
-from windfall.rpc import Call, Fields
+from windfall.credit.tables import budgets
+from windfall.rpc import Call, Fields, Page
 from windfall.runtime import App
 from windfall.store import Key
 from windfall.values import MAX_AMOUNT, MAX_INT64
@@ -22,7 +23,8 @@ from windfall.values import MAX_AMOUNT, MAX_INT64
 async def put_budget(app: App, call: Call, request: pb.PutBudgetRequest) -> pb.PutBudgetResponse:
     fields = Fields(request).nested("budget")
     key, total = _parse_budget_key(app, fields), fields.number("total", 0, MAX_AMOUNT)
-    command = PutBudgetCommand(key, total, Fields(request).optional_id("etag"), request.validate_only)
+    etag, operator = Fields(request).optional_id("etag"), call.operator(Fields(request))
+    command = PutBudgetCommand(key, total, etag, request.validate_only, operator)
     change = await app.store.catalog.write(put_budgets, command)
     if not request.validate_only:
         await shielded(publish_budget(app, command, change))
@@ -36,6 +38,16 @@ async def get_budget(app: App, call: Call, request: pb.GetBudgetRequest) -> pb.G
     budget = pb.Budget(campaign=key[0], unit=key[1], total=pool.total)
     spent = await app.singleton(budget_pool).spent(pool)
     return pb.GetBudgetResponse(budget=budget, spent=spent, etag=etag_of(budget.total))
+
+
+async def list_budgets(app: App, call: Call, request: pb.ListBudgetsRequest) -> pb.ListBudgetsResponse:
+    campaign = Fields(request).optional_id("campaign")
+    where = [budgets.table.c.owner == campaign] if campaign else []
+    pools, token = await Page(request).fetch(
+        app.store.catalog, budgets.table, *where, order=["owner", "unit"]
+    )
+    listed = [pb.Budget(campaign=pool.owner, unit=pool.unit, total=pool.total) for pool in pools]
+    return pb.ListBudgetsResponse(budgets=listed, next_page_token=token)
 
 
 async def refill_budget(app: App, call: Call, request: pb.RefillBudgetRequest) -> pb.RefillBudgetResponse:

@@ -99,4 +99,6 @@ class Verdict(NamedTuple):
     digest: int
     verdict: VerdictKind
     balance: int  # the balance at the time of a refusal
-    created_at: Micros
+    created_at: Micros  # or, for `refunded`, when the latest Refund was made
+    refundable: int = 0  # for `refunded`: what the Refunds have left of the Spend
+    refunds: int = 1  # and how many they are

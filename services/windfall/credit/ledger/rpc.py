@@ -23,6 +23,8 @@ from windfall.values import MAX_BATCH
 async def grant(app: App, call: Call, request: pb.GrantRequest) -> pb.GrantResponse:
     fields = Fields(request)
     command = _parse_transfer(app, call, fields, fields.account())
+    if request.company_id and not call.is_internal:
+        command = command._replace(operator=call.operator(fields))
     shard = app.store.of(command.user_id)
     entry, replayed = await shard.write(grant_credit, command, critical=call.is_internal)
     return pb.GrantResponse(
@@ -44,7 +46,9 @@ async def spend(app: App, call: Call, request: pb.SpendRequest) -> pb.SpendRespo
 async def refund(app: App, call: Call, request: pb.RefundRequest) -> pb.RefundResponse:
     fields = Fields(request)
     user_id, spend_id, reason = fields.account(), fields.id("spend_request_id"), fields.text("reason")
-    command = RefundCommand(call.idempotency_key(fields, spend_id, reason), user_id, spend_id, reason)
+    amount = fields.amount() if fields.has("amount") else None
+    idempotency_key = call.idempotency_key(fields, spend_id, reason, *([amount] if amount else []))
+    command = RefundCommand(idempotency_key, user_id, spend_id, reason, amount)
     entry, replayed = await app.store.of(user_id).write(refund_credit, command, critical=call.is_internal)
     if entry is None:
         return pb.RefundResponse(replayed=replayed)
@@ -65,8 +69,22 @@ async def reclaim(app: App, call: Call, request: pb.ReclaimRequest) -> pb.Reclai
         reversed_at = fields.nested("shortfall").time("reverse_time") or app.clock()
         shortfall = ShortfallSpec(reversed_at, request.shortfall.from_earnings)
     command = ReclaimCommand(transfer, shortfall)
-    amount, replayed = await app.store.of(transfer.user_id).write(reclaim_credit, command, critical=True)
-    return pb.ReclaimResponse(amount=amount, replayed=replayed)
+    result = await app.store.of(transfer.user_id).write(reclaim_credit, command, critical=True)
+    return pb.ReclaimResponse(amount=result.amount, replayed=result.replayed)
+
+
+async def claw_back(app: App, call: Call, request: pb.ClawBackRequest) -> pb.ClawBackResponse:
+    fields = Fields(request)
+    request_id, user_id, unit = fields.id("request_id"), fields.id("user_id"), fields.unit(app.settings.units)
+    operator = call.operator(fields, needs_reason=True)
+    purpose = Purpose("clawback", request_id, fields.optional_id("campaign"), operator.reason)
+    transfer = TransferCommand.of(call.origin, request_id, user_id, unit, fields.amount(), purpose)
+    command = ReclaimCommand(transfer._replace(operator=operator), shortfall=None)
+    result = await app.store.of(user_id).write(reclaim_credit, command)
+    response = pb.ClawBackResponse(amount=result.amount, unit=unit, replayed=result.replayed)
+    if result.entry:
+        response.entry_id, response.balance = result.entry.id, result.entry.balance
+    return response
 
 
 def _parse_transfer(app: App, call: Call, fields: Fields, account: str) -> TransferCommand:

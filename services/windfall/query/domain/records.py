@@ -1,7 +1,10 @@
-"""The index's records. Each is immutable and has its own id, so events can repeat and arrive in any order."""
+"""The index's records. Each has its own id, and only an erasure changes one, so events can repeat and arrive
+in any order."""
 
+import heapq
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from windfall.values import MAX_INT64, Micros
 
@@ -12,6 +15,9 @@ class RecordKind(StrEnum):
     EXCHANGE = "exchange"
     SEND = "send"
     COMPENSATION = "compensation"
+    VOID = "void"
+    GRANT = "grant"
+    REFUND = "refund"
 
 
 class Record(NamedTuple):
@@ -33,6 +39,8 @@ class Record(NamedTuple):
     quantity: int = 0
     indexed_at: Micros = 0
     is_blacklisted: bool = False  # a draw that gave the blacklist's award
+    cost: int = 0  # of a prize that is not credit
+    cost_unit: str = ""
 
     @property
     def position(self) -> tuple[Micros, str]:
@@ -69,3 +77,38 @@ class RecordGroup(NamedTuple):
     unit: str
     records: int
     amount: int
+
+
+class UserTally(NamedTuple):
+    """What one user has drawn and won."""
+
+    user_id: str
+    draws: int
+    wins: int
+    voided: int
+    value: int  # in one unit
+
+
+Ranking = Literal["wins", "value"]
+
+
+def top_users(tallies: Iterable[UserTally], ranking: Ranking, limit: int) -> list[UserTally]:
+    winners = (each for each in tallies if each.wins)
+    return heapq.nsmallest(limit, winners, key=lambda each: (-getattr(each, ranking), each.user_id))
+
+
+class Removal(NamedTuple):
+    """Takes one win off the live feed, or all that a user did up to their erasure."""
+
+    user_id: str
+    draw_id: str  # empty for an erasure
+    until: Micros  # it covers the records of this time or earlier
+    created_at: Micros = 0
+
+
+def removal_keys(record: Record) -> list[tuple[str, str]]:
+    return [(record.user_id, ""), (record.user_id, record.id)]
+
+
+def is_removed(record: Record, removals: Mapping[tuple[str, str], Removal]) -> bool:
+    return any(key in removals and record.created_at <= removals[key].until for key in removal_keys(record))

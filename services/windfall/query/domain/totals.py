@@ -36,7 +36,7 @@ def add_up(groups: Iterable[RecordGroup]) -> Totals:
         if kind == RecordKind.EXCHANGE:
             totals.exchanges += records
             totals.spent[unit] += amount
-        elif amount:
+        elif amount and kind not in (RecordKind.VOID, RecordKind.REFUND):  # the statement shows those
             totals.paid[unit] += amount
     totals.first, totals.last = min(starts, default=0), max(starts, default=0)
     return totals

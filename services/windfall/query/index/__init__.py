@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from windfall.query.domain.records import Record, RecordFilter, RecordGroup
+from windfall.query.domain.records import Ranking, Record, RecordFilter, RecordGroup, UserTally
 from windfall.query.index.sql import SqlIndex
 from windfall.runtime import App
 from windfall.settings import Settings
@@ -28,6 +28,11 @@ class RecordIndex(Protocol):
         only kinds, a period and an activity."""
 
     async def count_users(self, record_filter: RecordFilter) -> int: ...
+
+    async def rank_users(
+        self, record_filter: RecordFilter, ranking: Ranking, unit: str, limit: int
+    ) -> list[UserTally]:
+        """Returns the top of the ranking. The filter may name only a period and an activity."""
 
     async def prune(self, indexed_before: Micros) -> int:
         """Deletes the records last written before this time, and returns how many."""

@@ -9,7 +9,15 @@ from typing import Any, get_type_hints
 from opensearchpy import AsyncOpenSearch, NotFoundError, RequestError, TransportError
 
 from windfall.errors import Unavailable
-from windfall.query.domain.records import Record, RecordFilter, RecordGroup, RecordKind
+from windfall.query.domain.records import (
+    Ranking,
+    Record,
+    RecordFilter,
+    RecordGroup,
+    RecordKind,
+    UserTally,
+    top_users,
+)
 from windfall.settings import Settings
 from windfall.values import Micros
 
@@ -22,15 +30,14 @@ BUCKETS_PER_PAGE = 10_000
 # OpenSearch sums in doubles. An amount is stored as two halves, whose sums are exact for 268 million records.
 _HALF = 2**25
 
+_HALVES = ("high", "low", "cost_high", "cost_low")
 _UNKNOWN_FIELD = "strict_dynamic_mapping_exception"
 
 _TYPES = {int: "long", bool: "boolean"}
 _FIELDS = {name: _TYPES.get(kind, "keyword") for name, kind in get_type_hints(Record).items()}
 _MAPPINGS = {
     "dynamic": "strict",
-    "properties": {
-        name: {"type": kind} for name, kind in (_FIELDS | {"low": "long", "high": "long"}).items()
-    },
+    "properties": {name: {"type": kind} for name, kind in (_FIELDS | dict.fromkeys(_HALVES, "long")).items()},
 }
 
 
@@ -73,16 +80,31 @@ class OpenSearchIndex:
     async def group(self, record_filter: RecordFilter, step: Micros) -> list[RecordGroup]:
         begins = {"begins": {"histogram": {"field": "created_at", "interval": step}}}
         sources = [begins, *map(_terms, ("kind", "prize_id", "unit"))]
-        halves = {half: {"sum": {"field": half}} for half in ("low", "high")}
         return [
             _parse_group(bucket)
-            async for page in self._buckets(record_filter, sources, halves)
+            async for page in self._buckets(record_filter, sources, _sums())
             for bucket in page
         ]
 
     async def count_users(self, record_filter: RecordFilter) -> int:
         """Lists the users, because the `cardinality` aggregation only estimates."""
         return sum([len(page) async for page in self._buckets(record_filter, [_terms("user_id")], {})])
+
+    async def rank_users(
+        self, record_filter: RecordFilter, ranking: Ranking, unit: str, limit: int
+    ) -> list[UserTally]:
+        """Lists the users, because a `terms` aggregation only estimates its top."""
+        counts = {
+            "draws": _only(kind=RecordKind.DRAW),
+            "wins": _only(is_win=True),
+            "voided": _only(kind=RecordKind.VOID),
+            "credit": _only(kind=RecordKind.DRAW, unit=unit) | {"aggs": _sums()},
+            "costs": _only(kind=RecordKind.DRAW, cost_unit=unit) | {"aggs": _sums("cost_")},
+        }
+        top: list[UserTally] = []
+        async for page in self._buckets(record_filter, [_terms("user_id")], counts):
+            top = top_users([*top, *map(_parse_user, page)], ranking, limit)
+        return top
 
     async def prune(self, indexed_before: Micros) -> int:
         return await self._delete({"range": {"indexed_at": {"lt": indexed_before}}})
@@ -108,8 +130,8 @@ class OpenSearchIndex:
         """Returns the items that failed."""
         lines: list[object] = []
         for record in batch:
-            high, low = divmod(record.amount, _HALF)
-            lines += {"index": {"_id": record.id}}, record._asdict() | {"low": low, "high": high}
+            halves = zip(_HALVES, (*divmod(record.amount, _HALF), *divmod(record.cost, _HALF)), strict=True)
+            lines += {"index": {"_id": record.id}}, record._asdict() | dict(halves)
         # Requiring the alias stops OpenSearch from recreating a lost index with guessed mappings.
         params = {
             "require_alias": "true",
@@ -187,8 +209,26 @@ def _terms(field: str) -> dict[str, Any]:
     return {field: {"terms": {"field": field}}}
 
 
+def _only(**values: object) -> dict[str, Any]:
+    return {"filter": {"bool": {"filter": [{"term": {name: value}} for name, value in values.items()]}}}
+
+
+def _sums(prefix: str = "") -> dict[str, Any]:
+    return {half: {"sum": {"field": prefix + half}} for half in ("high", "low")}
+
+
+def _parse_sum(bucket: dict[str, Any]) -> int:
+    return int(bucket["high"]["value"]) * _HALF + int(bucket["low"]["value"])
+
+
+def _parse_user(bucket: dict[str, Any]) -> UserTally:
+    draws, wins, voided = (bucket[name]["doc_count"] for name in ("draws", "wins", "voided"))
+    value = _parse_sum(bucket["credit"]) + _parse_sum(bucket["costs"])
+    return UserTally(bucket["key"]["user_id"], draws, wins, voided, value)
+
+
 def _parse_group(bucket: dict[str, Any]) -> RecordGroup:
-    key, amount = bucket["key"], int(bucket["high"]["value"]) * _HALF + int(bucket["low"]["value"])
+    key, amount = bucket["key"], _parse_sum(bucket)
     return RecordGroup(
         int(key["begins"]), RecordKind(key["kind"]), key["prize_id"], key["unit"], bucket["doc_count"], amount
     )

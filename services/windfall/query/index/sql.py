@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from windfall.errors import unwrap
-from windfall.query.domain.records import Record, RecordFilter, RecordGroup
-from windfall.query.index.sql_reads import count_users, group, search
+from windfall.query.domain.records import Ranking, Record, RecordFilter, RecordGroup, UserTally, top_users
+from windfall.query.index.sql_reads import count_users, group, rank_users, search
 from windfall.query.summaries import SUMMARIES
 from windfall.query.tables import records
 from windfall.store import Store, Tx, View, metric_label
@@ -48,6 +48,12 @@ class SqlIndex:
 
     async def count_users(self, record_filter: RecordFilter) -> int:
         return sum(await self._read_all_shards(partial(count_users, record_filter)))
+
+    async def rank_users(
+        self, record_filter: RecordFilter, ranking: Ranking, unit: str, limit: int
+    ) -> list[UserTally]:
+        found = await self._read_all_shards(partial(rank_users, record_filter, ranking, unit, limit))
+        return top_users(chain(*found), ranking, limit)
 
     async def prune(self, indexed_before: Micros) -> int:
         return await self._delete([records.c.indexed_at < indexed_before])

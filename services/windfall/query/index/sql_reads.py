@@ -1,4 +1,4 @@
-"""How one database of the SQL index answers a search or a total, without reading all of its records."""
+"""How one database of the SQL index answers a search or a total, and how it ranks its users."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from windfall.query.domain.records import Record, RecordFilter, RecordGroup, RecordKind
+from windfall.query.domain.records import Ranking, Record, RecordFilter, RecordGroup, RecordKind, UserTally
 from windfall.query.domain.totals import STEP
 from windfall.query.summaries import LONGEST_DAY, NEVER, PLAYERS, RECORDS
 from windfall.query.tables import records
@@ -15,6 +15,7 @@ from windfall.sharding import slot_of
 from windfall.store import View
 from windfall.store.table import Names
 from windfall.summaries import Labels, Stretch, read_tallies, stretches_with_matches
+from windfall.summaries.definition import LOW_RANGE, sums_of_halves
 from windfall.values import HOUR, Micros
 
 _ORDER = [records.c.created_at, records.c.id]
@@ -66,6 +67,26 @@ def count_users(record_filter: RecordFilter, view: View) -> int:
     return sum(
         view.connection.scalar(users.select_from(part)) or 0 for part in view.parts(records, index=index)
     )
+
+
+def rank_users(
+    record_filter: RecordFilter, ranking: Ranking, unit: str, limit: int, view: View
+) -> list[UserTally]:
+    """The top of each part, which holds all the records of its users."""
+    row = records.c
+    is_draw = row.kind == RecordKind.DRAW.value
+    value = sa.case((~is_draw, 0), (row.unit == unit, row.amount), (row.cost_unit == unit, row.cost), else_=0)
+    highs, lows = sums_of_halves(value)
+    counted = is_draw, row.is_win == 1, row.kind == RecordKind.VOID.value
+    draws, wins, voided = (sa.func.sum(sa.case((each, 1), else_=0)) for each in counted)
+    score = wins if ranking == "wins" else highs * float(LOW_RANGE) + lows
+    query = sa.select(row.user_id, draws, wins, voided, highs, lows).where(*_conditions(record_filter))
+    query = query.group_by(row.user_id).having(wins > 0).order_by(score.desc(), row.user_id).limit(limit)
+    return [
+        UserTally(user_id, int(draws), int(wins), int(voided), int(high) * LOW_RANGE + int(low))
+        for part in view.parts(records, index=("activity_id",))
+        for user_id, draws, wins, voided, high, low in view.connection.execute(query.select_from(part)).all()
+    ]
 
 
 def _index_for(record_filter: RecordFilter) -> tuple[Names, list[sa.ColumnElement[bool]]]:

@@ -3,7 +3,6 @@
 from windfall.api.query.v1 import query_pb2 as pb
 from windfall.query.domain.records import Record, RecordFilter, RecordKind
 from windfall.rpc import Fields, timestamp
-from windfall.values import MAX_INT64
 
 KIND_NUMBERS = {kind: pb.RecordKind.Value(f"RECORD_KIND_{kind.name}") for kind in RecordKind}
 
@@ -13,10 +12,8 @@ _COPIED_FIELDS = [
 
 
 def parse_period(fields: Fields) -> RecordFilter:
-    begins, ends = fields.time("begin_time") or 0, fields.time("end_time")
-    if ends is not None and ends < begins:
-        raise fields.invalid("end_time", "is before begin_time")
-    return RecordFilter(begins=begins, ends=MAX_INT64 if ends is None else ends)
+    begins, ends = fields.period()
+    return RecordFilter(begins=begins, ends=ends)
 
 
 def record_message(record: Record) -> pb.Record:

@@ -1,6 +1,7 @@
 """The HTTP server for the two pages, the JSON that they fetch, and the WebSocket of live wins."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -118,7 +119,9 @@ async def _forward_feed(
     async def send_frames(frames: list[Frame]) -> None:
         wins = b",".join(each.json for each in frames if each.wins)
         incomplete = b"" if feed.is_backfilled else b',"incomplete":true'
-        await socket.send_frame(b'{"wins":[%b]%b}' % (wins, incomplete), WSMsgType.TEXT)
+        removed_ids = [id for each in frames for id in each.removed_ids]
+        removed = b',"removed_ids":%b' % json.dumps(removed_ids).encode() if removed_ids else b""
+        await socket.send_frame(b'{"wins":[%b]%b%b}' % (wins, incomplete, removed), WSMsgType.TEXT)
 
     with suppress(ConnectionError):
         try:

@@ -11,7 +11,7 @@ from windfall.rebate.domain.orders import OrderKey, RebateOrder, RebateUser
 from windfall.rebate.domain.rules import Behavior, RebateRule
 from windfall.rebate.rewards.limits import load_limits
 from windfall.rebate.rewards.orders import OrderResult, load_rewards, record_order, replay_order
-from windfall.rebate.tables import orders, rebate_users
+from windfall.rebate.tables import frozen_users, orders, rebate_users
 from windfall.sharding import slot_of
 from windfall.store import Tx, View, metric_label
 
@@ -34,7 +34,10 @@ class CheckInCommand(NamedTuple):
 def record_check_ins(tx: Tx, commands: list[CheckInCommand]) -> list[Outcome[OrderResult]]:
     tx.lock_or_insert(rebate_users, (RebateUser(each.user_id) for each in commands))
     todays_keys = [each.order_key(day_of(tx.now, each.zone)) for each in commands]
-    tx.load(orders, todays_keys + [each.order_key(day_of(tx.now, each.zone) - _ONE_DAY) for each in commands])
+    yesterdays_keys = [each.order_key(day_of(tx.now, each.zone) - _ONE_DAY) for each in commands]
+    with tx.in_one_statement():
+        tx.load(orders, todays_keys + yesterdays_keys)
+        frozen_users.load(tx, (each.user_id for each in commands))
     load_rewards(tx, (tx.get(orders, key) for key in todays_keys))
     budgets = load_limits(tx, [(each.user_id, each.rules, day_of(tx.now, each.zone)) for each in commands])
     return tx.each(commands, partial(_record_check_in, budgets))
@@ -46,6 +49,7 @@ def _record_check_in(budgets: LocalAllowance, tx: Tx, command: CheckInCommand) -
     day = command.expected_day or today
     if order := tx.get(orders, command.order_key(day)):
         return replay_order(tx, order)
+    frozen_users.refuse_if_frozen(tx, command.user_id)
     if day != today:
         raise WrongDay(expected=day, today=today)
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from windfall.api.catalog.v1.catalog_pb2 import CHANGE_CREATED
+from windfall.api.catalog.v1.catalog_pb2 import CHANGE_CREATED, CHANGE_UNCHANGED
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
 from windfall.concurrency import shielded
 from windfall.errors import InsufficientCredit, Outcome
@@ -16,7 +16,7 @@ from windfall.redpacket.rains.saga import advance_rain
 from windfall.redpacket.tables import fundings, rains
 from windfall.rpc import Fields
 from windfall.runtime import App
-from windfall.store import Tx, metric_label
+from windfall.store import Tx, log_action, metric_label
 from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
 
 _DISPLAY_FIELDS = {"title", "description", "image", "metadata"}
@@ -85,4 +85,10 @@ def _record_rain(tx: Tx, command: PutRainCommand) -> tuple[StoredDefinition[pb.R
     )
     if not put.validate_only:
         tx.put(fundings, funding)
+        if (
+            stored.change == CHANGE_UNCHANGED
+        ):  # its last funding was refused, and the catalog logs only changes
+            rain = put.message
+            after = {"total": rain.total, "unit": rain.unit}
+            log_action(tx, put.operator, "put rain", rain.id, campaign=rain.campaign, after=after)
     return stored._replace(change=CHANGE_CREATED), funding

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from windfall.errors import NotFound, Outcome
+from windfall.errors import NotFound, Outcome, UserFrozen
 from windfall.redpacket.domain.free_shares import FreeShares
 from windfall.redpacket.domain.ids import slot_of_packet
 from windfall.redpacket.domain.packet import (
@@ -23,7 +23,7 @@ from windfall.redpacket.grabs.winner_cache import WinnerCache
 from windfall.redpacket.packets.close import expire_if_overdue
 from windfall.redpacket.packets.messages import packet_closed_message
 from windfall.redpacket.packets.recipients import is_recipient, pack_recipients
-from windfall.redpacket.tables import grabs, packets, recipients, share_pages
+from windfall.redpacket.tables import frozen_users, grabs, packets, recipients, share_pages
 from windfall.runtime import App
 from windfall.store import Key, Tx, metric_label
 
@@ -59,7 +59,9 @@ def record_grabs(tx: Tx, commands: list[GrabCommand]) -> list[Outcome[GrabResult
     by_packet: dict[str, list[GrabCommand]] = defaultdict(list)
     for command in commands:
         by_packet[command.packet_id].append(command)
-    tx.lock(packets, ((packet_id,) for packet_id in by_packet))
+    with tx.in_one_statement():
+        tx.lock(packets, ((packet_id,) for packet_id in by_packet))
+        frozen_users.lock(tx, (command.user_id for command in commands))  # a load would take a statement more
     found = [packet for id in by_packet if (packet := tx.get(packets, (id,)))]
     tx.load(recipients, (each.key for packet in found if packet.recipients for each in by_packet[packet.id]))
     opened = [packet for packet in found if expire_if_overdue(tx, packet).state == PacketState.OPENED]
@@ -80,7 +82,7 @@ def record_grabs(tx: Tx, commands: list[GrabCommand]) -> list[Outcome[GrabResult
 def _sure_winners(tx: Tx, packet: Packet, commands: list[GrabCommand]) -> list[Key]:
     """Those who are new to Redis and will get a share. If one has won before, the insert finds that out."""
     first = commands[: packet.shares - packet.grabbed_count]
-    return [each.key for each in first if each.share is not None and _is_eligible(tx, packet, each)]
+    return [each.key for each in first if each.share is not None and _may_win(tx, packet, each)]
 
 
 def _assign_shares(tx: Tx, packet: Packet, commands: list[GrabCommand]) -> _Assignment:
@@ -88,7 +90,7 @@ def _assign_shares(tx: Tx, packet: Packet, commands: list[GrabCommand]) -> _Assi
     shares: dict[str, int] = {}
     for command in commands:
         has_won = command.user_id in shares or tx.get(grabs, command.key)
-        if free and not has_won and _is_eligible(tx, packet, command):
+        if free and not has_won and _may_win(tx, packet, command):
             shares[command.user_id] = free.take(command.share)
     return _Assignment(packet, shares, free)
 
@@ -105,6 +107,10 @@ def _write_grabs(tx: Tx, packet: Packet, shares: dict[str, int], free: FreeShare
         pack_recipients(tx, packet)
 
 
+def _may_win(tx: Tx, packet: Packet, command: GrabCommand) -> bool:
+    return _is_eligible(tx, packet, command) and not frozen_users.has(tx, command.user_id)
+
+
 def _is_eligible(tx: Tx, packet: Packet, command: GrabCommand) -> bool:
     return packet.is_eligible(command.scope_id, is_recipient=is_recipient(tx, packet, command.user_id))
 
@@ -115,6 +121,8 @@ def _result_of(tx: Tx, command: GrabCommand, new_wins: set[tuple[str, str]]) -> 
     if packet is None or packet.state not in FUNDED:
         return NotFound(kind="packet", id=command.packet_id)
     if (won := tx.get(grabs, key)) is None:
+        if packet.state == PacketState.OPENED and frozen_users.has(tx, command.user_id):
+            return UserFrozen(user_id=command.user_id)
         return GrabResult(packet, eligible=_is_eligible(tx, packet, command))
     replayed = key not in new_wins
     new_wins.discard(key)

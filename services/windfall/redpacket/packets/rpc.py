@@ -7,7 +7,7 @@ from windfall.errors import NotFound
 from windfall.redpacket.domain.ids import could_be_packet_id, slot_of_packet
 from windfall.redpacket.domain.packet import DEFAULT_TTL, MAX_RECIPIENTS, MAX_TTL, MIN_TTL, GrabCommand
 from windfall.redpacket.grabs.messages import grab_message
-from windfall.redpacket.packets.close import close_packets
+from windfall.redpacket.packets.close import CloseCommand, close_packets
 from windfall.redpacket.packets.lookup import PacketView, find_packet, view_packet
 from windfall.redpacket.packets.messages import packet_message, parse_split_spec
 from windfall.redpacket.packets.send import PacketSpec, SendCommand, send_packet
@@ -62,11 +62,13 @@ async def batch_get_packets(
 
 
 async def close_packet(app: App, call: Call, request: pb.ClosePacketRequest) -> pb.ClosePacketResponse:
-    packet_id = Fields(request).id("packet_id")
+    fields = Fields(request)
+    packet_id, operator = fields.id("packet_id"), call.operator(fields)
     if could_be_packet_id(packet_id):
-        await app.store.at(slot_of_packet(packet_id)).write(close_packets, packet_id)
+        command = CloseCommand(packet_id, operator if call.is_operator else None)
+        await app.store.at(slot_of_packet(packet_id)).write(close_packets, command)
     else:
-        await close_rain(app, await find_rain(app, packet_id))
+        await close_rain(app, await find_rain(app, packet_id), operator)
     found = await find_packet(app, packet_id)
     return pb.ClosePacketResponse(packet=packet_message(found.packet, app.clock()))
 

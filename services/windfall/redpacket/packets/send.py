@@ -8,7 +8,7 @@ from windfall.redpacket.domain.ids import new_packet_id, slot_of_send
 from windfall.redpacket.domain.packet import Packet, PacketState, as_first_opened
 from windfall.redpacket.domain.splits import Split
 from windfall.redpacket.packets.funding import fund_packet
-from windfall.redpacket.tables import Recipient, SendRecord, packets, recipients, send_records
+from windfall.redpacket.tables import Recipient, SendRecord, frozen_users, packets, recipients, send_records
 from windfall.runtime import App
 from windfall.store import IdempotencyKey, Key, Tx, metric_label, previous_result
 from windfall.values import Micros
@@ -66,7 +66,9 @@ async def send_packet(app: App, command: SendCommand) -> SendResult:
 @metric_label("record")
 def record_packets(tx: Tx, commands: list[SendCommand]) -> list[Outcome[SendResult]]:
     """Takes no lock. If two replicas get the same request, one's insert fails and it reruns as a replay."""
-    tx.load(send_records, (each.key for each in commands))
+    with tx.in_one_statement():
+        tx.load(send_records, (each.key for each in commands))
+        frozen_users.load(tx, (user for each in commands for user in (each.sender_id, each.spec.funder_id)))
     previous = filter(None, (tx.get(send_records, each.key) for each in commands))
     tx.load(packets, [(record.packet_id,) for record in previous])
     return tx.each(commands, _record_packet)
@@ -76,6 +78,8 @@ def _record_packet(tx: Tx, command: SendCommand) -> SendResult:
     idempotency_key, sender_id, spec, recipient_ids = command
     if record := previous_result(tx, send_records, command.key, idempotency_key):
         return SendResult(tx.one(packets, (record.packet_id,)), replayed=True)
+    for user_id in (sender_id, spec.funder_id):
+        frozen_users.refuse_if_frozen(tx, user_id)
     packet_id = new_packet_id(command.slot, tx.random)
     tx.add(
         send_records,

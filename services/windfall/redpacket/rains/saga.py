@@ -8,17 +8,17 @@ from windfall.redpacket.domain.ids import slot_of_packet
 from windfall.redpacket.domain.packet import Packet
 from windfall.redpacket.domain.rain import Funding, FundingStage, split_into_parts
 from windfall.redpacket.grabs.gate import GrabGate
-from windfall.redpacket.packets.close import close_packets
+from windfall.redpacket.packets.close import CloseCommand, close_packets
 from windfall.redpacket.packets.funding import charge_funder, open_packet, split_into_pages
 from windfall.redpacket.rains.lookup import RainWithFunding
 from windfall.redpacket.tables import fundings, packets, rains
 from windfall.runtime import App
-from windfall.store import Tx, metric_label
+from windfall.store import Operator, Tx, log_action, metric_label
 
 
-async def close_rain(app: App, rain: RainWithFunding) -> None:
+async def close_rain(app: App, rain: RainWithFunding, operator: Operator) -> None:
     if rain.funding.stage == FundingStage.FUNDED:
-        rain = rain._replace(funding=await _set_stage(app, rain.funding, FundingStage.CLOSING))
+        rain = rain._replace(funding=await _set_stage(app, rain.funding, FundingStage.CLOSING, operator))
     await shielded(advance_rain(app, rain))
 
 
@@ -27,7 +27,10 @@ async def advance_rain(app: App, rain: RainWithFunding) -> Funding:
     whole, funding = rain
     if funding.stage == FundingStage.CLOSING:
         outcomes = await app.store.write_all(
-            close_packets, funding.part_ids, slot=slot_of_packet, critical=True
+            close_packets,
+            list(map(CloseCommand, funding.part_ids)),
+            slot=lambda each: slot_of_packet(each.packet_id),
+            critical=True,
         )
         for outcome in outcomes:
             unwrap(outcome)
@@ -62,22 +65,30 @@ def _record_parts(tx: Tx, parts: list[tuple[Packet, list[bytes]]]) -> list[Packe
     ]
 
 
-async def _set_stage(app: App, expected: Funding, stage: FundingStage) -> Funding:
-    stored = await app.store.catalog.write(_record_stages, (expected, stage), critical=True)
+async def _set_stage(
+    app: App, expected: Funding, stage: FundingStage, closed_by: Operator | None = None
+) -> Funding:
+    stored = await app.store.catalog.write(_record_stages, (expected, stage, closed_by), critical=True)
     if stored.id != expected.id:
         raise Unavailable("the rain was put again meanwhile; send the same request again")
     return stored
 
 
 @metric_label("advance")
-def _record_stages(tx: Tx, changes: list[tuple[Funding, FundingStage]]) -> list[Funding]:
+def _record_stages(tx: Tx, changes: list[tuple[Funding, FundingStage, Operator | None]]) -> list[Funding]:
     """Sets each stage only if the funding is still as expected. Returns the fundings as they now are."""
-    tx.lock(rains.table, [(expected.rain_id,) for expected, _ in changes])
+    tx.lock(rains.table, [(expected.rain_id,) for expected, _, _ in changes])
 
-    def record_stage(expected: Funding, stage: FundingStage) -> Funding:
+    def record_stage(expected: Funding, stage: FundingStage, closed_by: Operator | None) -> Funding:
         stored = tx.one(fundings, (expected.rain_id,))
         if (stored.id, stored.stage) != (expected.id, expected.stage):
             return stored
+        if closed_by:
+            campaign = tx.one(rains.table, (stored.rain_id,)).campaign
+            before, after = {"state": "funded"}, {"state": "closed"}
+            log_action(
+                tx, closed_by, "close rain", stored.rain_id, campaign=campaign, before=before, after=after
+            )
         return tx.put(
             fundings,
             expected._replace(stage=stage, tried_at=tx.now if stage == FundingStage.CLOSING else None),

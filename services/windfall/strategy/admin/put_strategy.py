@@ -16,7 +16,7 @@ from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
 from windfall.strategy.domain.planning.specs import MAX_PITY
 from windfall.strategy.domain.release import Supply
 from windfall.strategy.tables import RELEASE_JSON, StockRow, blacklist, stock, strategies
-from windfall.strategy.versions.publish import publish_version
+from windfall.strategy.versions.publish import log_version, publish_version
 from windfall.values.sizes import MIB
 
 MAX_CONCURRENT_FETCHES = 50
@@ -87,6 +87,8 @@ def _put_strategy(tx: Tx, command: PutStrategyCommand) -> PutStrategyResult:
         for award_id, supply in supplies.items():
             _set_stock(tx, strategy_id, award_id, supply)
         version, is_new = publish_version(tx, strategy_id, plan, awards)
+        if is_new and not put.validate_only:
+            log_version(tx, put.operator, "publish version", strategy_id, version)
     if is_new and stored.change == CHANGE_UNCHANGED:  # only an award has changed
         stored = stored._replace(change=CHANGE_UPDATED)
     return PutStrategyResult(stored, version)

@@ -1,9 +1,9 @@
-"""The RPCs that put and get a strategy, and update and read its blacklist."""
+"""The RPCs that put, get and list strategies, and update and read their blacklists."""
 
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.rpc import Call, Fields, Page, timestamp
+from windfall.rpc.definitions import page_of_definitions, parse_put
 from windfall.runtime import App
-from windfall.store.catalog import PutDefinitionCommand
 from windfall.strategy.admin.blacklist import find_blacklist_rows, parse_blacklist_update, update_blacklists
 from windfall.strategy.admin.messages import normalise_strategy, parse_strategy
 from windfall.strategy.admin.put_strategy import (
@@ -23,7 +23,7 @@ async def put_strategy(app: App, call: Call, request: pb.PutStrategyRequest) -> 
     spec = parse_strategy(fields.nested("strategy"), app.settings.timezone.key)
     plan = build_plan(spec)
     normalise_strategy(request.strategy, plan, app.settings.timezone.key)
-    put = PutDefinitionCommand(request.strategy, fields.optional_id("etag"), request.validate_only)
+    put = parse_put(call, fields, request.strategy)
     awards = await fetch_awards(app, plan, missing_ok=request.validate_only)
     command = PutStrategyCommand(put, plan, spec.supplies, awards)
     stored, version = await app.store.catalog.write(put_strategies, command)
@@ -39,18 +39,32 @@ async def get_strategy(app: App, call: Call, request: pb.GetStrategyRequest) -> 
     return pb.GetStrategyResponse(strategy=stored.message, etag=stored.etag, version=version)
 
 
+async def list_strategies(
+    app: App, call: Call, request: pb.ListStrategiesRequest
+) -> pb.ListStrategiesResponse:
+    listed, token = await page_of_definitions(app.store, strategies, request)
+    return pb.ListStrategiesResponse(strategies=listed, next_page_token=token)
+
+
 async def update_blacklist(
     app: App, call: Call, request: pb.UpdateBlacklistRequest
 ) -> pb.UpdateBlacklistResponse:
-    result = await app.store.catalog.write(update_blacklists, parse_blacklist_update(Fields(request)))
+    result = await app.store.catalog.write(update_blacklists, parse_blacklist_update(call, Fields(request)))
     return pb.UpdateBlacklistResponse(added_count=result.added, removed_count=result.removed)
 
 
 async def list_blacklist_entries(
     app: App, call: Call, request: pb.ListBlacklistEntriesRequest
 ) -> pb.ListBlacklistEntriesResponse:
-    rows, token = await find_blacklist_rows(app, Fields(request).id("user_id"), Page(request))
+    fields = Fields(request)
+    if strategy_id := fields.optional_id("strategy_id"):
+        await current_version_number(app, strategy_id)  # or a mistyped id would give an empty list
+    user_id = fields.optional_id("user_id") if strategy_id else fields.id("user_id")
+    rows, token = await find_blacklist_rows(app, strategy_id, user_id, Page(request))
     entries = [
-        pb.BlacklistEntry(strategy_id=row.strategy_id, create_time=timestamp(row.created_at)) for row in rows
+        pb.BlacklistEntry(
+            strategy_id=row.strategy_id, user_id=row.user_id, create_time=timestamp(row.created_at)
+        )
+        for row in rows
     ]
     return pb.ListBlacklistEntriesResponse(entries=entries, next_page_token=token)

@@ -1,4 +1,4 @@
-"""The RPCs that other services call so that draws can be decided."""
+"""The RPCs that other services call to decide draws, and to keep the stock and the budgets that they use."""
 
 from functools import partial
 
@@ -12,6 +12,7 @@ from windfall.strategy.rolls.messages import (
     has_room_for_large_terms,
     parse_roll,
 )
+from windfall.strategy.rolls.return_stock import return_units
 from windfall.strategy.rolls.roll_batch import roll_batch
 from windfall.strategy.tables import allowances
 
@@ -24,6 +25,11 @@ async def batch_roll(app: App, call: Call, request: pb.BatchRollRequest) -> pb.B
     response = partial(roll_response, whole_terms=has_room_for_large_terms(outcomes))
     results = [batch_result_message(pb.BatchRollResponse.Result, response, each) for each in outcomes]
     return pb.BatchRollResponse(results=results)
+
+
+async def return_stock(app: App, call: Call, request: pb.ReturnStockRequest) -> pb.ReturnStockResponse:
+    returned = await app.store.catalog.write(return_units, Fields(request).id("draw_id"), critical=True)
+    return pb.ReturnStockResponse(returned=returned)
 
 
 async def adjust_budget(app: App, call: Call, request: pb.AdjustBudgetRequest) -> pb.AdjustBudgetResponse:

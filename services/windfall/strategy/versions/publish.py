@@ -10,7 +10,7 @@ from windfall.raffle.codec import PLAN_JSON, committed_award
 from windfall.raffle.domain.commitments import rules_commitment
 from windfall.raffle.domain.odds import SEED_BYTES
 from windfall.raffle.domain.versions import Plan, commitment
-from windfall.store import Key, Tx, metric_label
+from windfall.store import Key, Operator, Tx, log_action, metric_label
 from windfall.strategy.tables import (
     AwardCopyRow,
     CurrentVersionRow,
@@ -40,12 +40,12 @@ def publish_version(tx: Tx, strategy_id: str, plan: Plan, awards: Mapping[str, A
 
 
 @metric_label("retire")
-def retire_versions(tx: Tx, keys: list[Key]) -> list[Outcome[PublishResult]]:
-    tx.lock(strategies.table, [key[:1] for key in keys])
-    return tx.each(keys, _retire_version)
+def retire_versions(tx: Tx, commands: list[tuple[Key, Operator]]) -> list[Outcome[PublishResult]]:
+    tx.lock(strategies.table, [key[:1] for key, _ in commands])
+    return tx.each(commands, lambda tx, command: _retire_version(tx, *command))
 
 
-def _retire_version(tx: Tx, key: Key) -> PublishResult:
+def _retire_version(tx: Tx, key: Key, operator: Operator) -> PublishResult:
     strategy_id, number = key
     row = tx.get(versions, key)
     if row is None:
@@ -55,7 +55,16 @@ def _retire_version(tx: Tx, key: Key) -> PublishResult:
     copies = tx.select(
         award_copies, award_copies.c.strategy_id == strategy_id, award_copies.c.version == number
     )
-    return _add_version(tx, strategy_id, row.plan, {copy.award_id: copy.body for copy in copies})
+    published = _add_version(tx, strategy_id, row.plan, {copy.award_id: copy.body for copy in copies})
+    log_version(tx, operator, "retire version", strategy_id, published.current_version)
+    return published
+
+
+def log_version(tx: Tx, operator: Operator, action: str, strategy_id: str, version: int) -> None:
+    """Logs that this version has taken over."""
+    campaign = tx.one(strategies.table, (strategy_id,)).campaign
+    before, after = {"version": version - 1} if version > 1 else {}, {"version": version}
+    log_action(tx, operator, action, strategy_id, campaign=campaign, before=before, after=after)
 
 
 def _add_version(tx: Tx, strategy_id: str, plan_json: str, awards: Mapping[str, bytes]) -> PublishResult:

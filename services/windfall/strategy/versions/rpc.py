@@ -107,13 +107,16 @@ async def get_version_with_seed(
 
 
 async def retire_version(app: App, call: Call, request: pb.RetireVersionRequest) -> pb.RetireVersionResponse:
-    result = await app.store.catalog.write(retire_versions, parse_version_key(Fields(request)))
+    fields = Fields(request)
+    result = await app.store.catalog.write(
+        retire_versions, (parse_version_key(fields), call.operator(fields))
+    )
     return pb.RetireVersionResponse(current_version=result.current_version, changed=result.is_new)
 
 
 async def reveal_seed(app: App, call: Call, request: pb.RevealSeedRequest) -> pb.RevealSeedResponse:
     key = parse_version_key(Fields(request))
-    await drain_and_reveal(app, *key)
+    await drain_and_reveal(app, *key, call.operator(Fields(request)))
     [version] = await _messages(app, [await get_version_row(app, *key)])
     return pb.RevealSeedResponse(version=version)
 

@@ -16,8 +16,10 @@ EXIT_UNBALANCED = 1
 
 
 def statement(
-    campaign: Annotated[str, typer.Option(help="The campaign's id.")],
     target: Target,
+    campaign: Annotated[
+        str, typer.Option(help="The campaign's id. Default: all credit, whatever its source.")
+    ] = "",
     begins: From = "",
     ends: To = "",
     timezone: Timezone = "",
@@ -25,7 +27,10 @@ def statement(
     xlsx: XlsxFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show a campaign's money, its prizes and what is to be shipped. Exits with 1 unless it balances."""
+    """Show a campaign's money, its prizes and what is to be shipped. Exits with 1 unless it balances.
+
+    With no campaign, it covers all credit, and ends with what users hold.
+    """
     period = read_period(begins, ends, timezone)
     with connect(target, timeout=TIMEOUT_SECONDS) as client, err.status("Adding up the records"):
         result = build_statement(client, campaign, *period)

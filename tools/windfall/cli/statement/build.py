@@ -13,6 +13,8 @@ from windfall.client import Client
 from windfall.errors import InvalidArgument
 from windfall.registry import REPORTING
 
+_ADDING = ("grant", "refund")  # the ledger's other operations take credit away
+
 
 @dataclass(frozen=True)
 class Flow:
@@ -45,6 +47,28 @@ class PrizeLine:
 
 
 @dataclass(frozen=True)
+class SourceLine:
+    """What one kind of source added to users' accounts, and took from them."""
+
+    unit: str
+    source: str
+    added: int
+    taken: int
+
+
+@dataclass(frozen=True)
+class Holding:
+    """brought_forward + added - taken = held_by_users, which is the liability."""
+
+    unit: str
+    held_by_companies: int
+    brought_forward: int
+    added: int
+    taken: int
+    held_by_users: int
+
+
+@dataclass(frozen=True)
 class Statement:
     campaign: str
     begins: str
@@ -54,6 +78,8 @@ class Statement:
     prizes: list[PrizeLine]
     to_ship: list[Win]
     faults: list[str]
+    sources: list[SourceLine]  # these two are only for a statement of no one campaign
+    holdings: list[Holding]
 
 
 class _Sums:
@@ -65,7 +91,9 @@ class _Sums:
         period: dict[str, Any] = {"begin_time": begins, "end_time": ends}
         # credit comes first, so the other services have already recorded whatever its ledger has paid.
         for service in REPORTING:
-            summed = client.admin.sum_records(service=service, campaign=campaign, **period)
+            summed = client.admin.sum_records(
+                service=service, campaign=campaign, all_campaigns=not campaign, **period
+            )
             period["end_time"] = self.ends = summed.end_time.ToDatetime(UTC)
             for figure in summed.figures:
                 key = figure.name, figure.unit, *figure.labels
@@ -89,19 +117,65 @@ def build_statement(
         ends=within.ends.astimezone(ZoneInfo(zone)).isoformat(" ", "seconds"),
         money=[flow for unit in units for flow in _flows(unit, before, during)],
         notes=[note for unit in units for note in _notes(unit, to_date, during) if note.amount],
-        prizes=sorted(
-            (
-                PrizeLine(key[2], key[3], n, during[key], key[1])
-                for key, n in within.counts.items()
-                if key[0] == "wins"
-            ),
-            key=lambda each: (each.award_id, each.state),
-        ),
+        prizes=_prizes(within),
         to_ship=list(
             client.award.list_deliveries(state=WIN_STATE_CLAIMED, campaign=campaign, page_size=1000)
+            if campaign
+            else ()
         ),
         faults=[fault for unit in units for fault in _imbalances(unit, to_date)],
+        sources=[] if campaign else [line for unit in units for line in _sources(unit, during)],
+        holdings=[] if campaign else [_holding(unit, before, during) for unit in units if unit],
     )
+
+
+def still_owed(client: Client, campaign: str) -> tuple[list[PrizeLine], list[StatementNote]]:
+    """The wins that are yet to be delivered, and the credit that is yet to reach an account."""
+    sums = _Sums(client, campaign, None, None)
+    unpaid = []
+    for unit in sorted({key[1] for key in sums.amounts}):
+        in_packets, in_flight = (
+            _unclaimed(sums.amounts, unit),
+            _flows(unit, Counter(), sums.amounts)[-1].in_flight,
+        )
+        unpaid += [
+            StatementNote(unit, "in open packets", in_packets),
+            StatementNote(unit, "on its way to accounts", in_flight - in_packets),
+        ]
+    undelivered = [
+        line for line in _prizes(sums) if line.state in ("pending", "failed", "unclaimed", "claimed")
+    ]
+    return undelivered, [note for note in unpaid if note.amount > 0]
+
+
+def _prizes(sums: _Sums) -> list[PrizeLine]:
+    lines = (
+        PrizeLine(key[2], key[3], count, sums.amounts[key], key[1])
+        for key, count in sums.counts.items()
+        if key[0] == "wins"
+    )
+    return sorted(lines, key=lambda each: (each.award_id, each.state))
+
+
+def _sources(unit: str, sums: Counter[tuple[str, ...]]) -> list[SourceLine]:
+    moved: Counter[tuple[str, bool]] = Counter()
+    for _, _, kind, operation in (key for key in sums if key[:2] == ("entries", unit)):
+        source = "clawback" if (kind, operation) == ("caller", "reclaim") else kind.replace("_", " ")
+        amount = sums["entries", unit, kind, operation] - sums["company entries", unit, kind, operation]
+        moved[source, operation in _ADDING] += amount
+    sources = sorted({source for source, _ in +moved})
+    return [SourceLine(unit, source, moved[source, True], moved[source, False]) for source in sources]
+
+
+def _holding(unit: str, before: Counter[tuple[str, ...]], during: Counter[tuple[str, ...]]) -> Holding:
+    forward, lines = sum(line.added - line.taken for line in _sources(unit, before)), _sources(unit, during)
+    added, taken = sum(line.added for line in lines), sum(line.taken for line in lines)
+    companies = sum(
+        amount if key[3] in _ADDING else -amount
+        for key, amount in (before + during).items()
+        if key[:2] == ("company entries", unit)
+    )
+    return Holding(unit, companies, forward, added, taken, forward + added - taken)
 
 
 def _movements(sums: Counter[tuple[str, ...]], unit: str) -> dict[str, tuple[int, int, int, int]]:
@@ -111,9 +185,10 @@ def _movements(sums: Counter[tuple[str, ...]], unit: str) -> dict[str, tuple[int
         return sums["entries", unit, kind, operation]
 
     earned = sums["rewards", unit, "pending"] + sums["rewards", unit, "delivered"]
+    won = sums["drawn", unit] + sums["compensated", unit] + sums["granted", unit]
     return {
         "packets": (ledger("packet", "spend"), ledger("grab"), ledger("packet_return"), 0),
-        "prizes": (sums["drawn", unit] + sums["compensated", unit], ledger("prize"), 0, 0),
+        "prizes": (won, ledger("prize"), 0, ledger("void", "reclaim")),
         "rebates": (earned, ledger("rebate"), 0, ledger("reversal", "reclaim")),
     }
 
@@ -139,6 +214,8 @@ def _notes(
     yield StatementNote(unit, "rebates past the budget, unpaid", during["rewards", unit, "unpaid"])
     yield from _shortfall_notes(unit, to_date, during)
     yield StatementNote(unit, "draws sold", net_spent("exchange"))
+    yield StatementNote(unit, "awarded by hand", during["granted", unit])
+    yield StatementNote(unit, "clawed back", during["entries", unit, "caller", "reclaim"])
     yield StatementNote(unit, "granted by callers", during["entries", unit, "caller", "grant"])
     yield StatementNote(unit, "spent by callers, less refunds", net_spent("caller"))
 

@@ -7,21 +7,21 @@ from typing import Any
 from windfall.api.award.v1.award_pb2 import Address, Win
 from windfall.cli.options import money, out, print_table
 from windfall.cli.spreadsheet import amount_cell, print_csv, save_xlsx
-from windfall.cli.statement.build import Flow, Statement
+from windfall.cli.statement.build import Flow, Holding, Statement
 
 _AMOUNTS = [field.name for field in fields(Flow)][2:]
 _ADDRESS = list(Address.DESCRIPTOR.fields_by_name)
 _COLUMNS = ["section", "unit", "item", "state", "count", "amount", *_AMOUNTS, "user_id", "draw_id", *_ADDRESS]
 _COLUMNS += ["campaign", "from", "until"]
+_HOLDINGS = [field.name for field in fields(Holding)][1:]
 
 
 def show(statement: Statement) -> None:
-    out.print(
-        f"{statement.campaign}, from {statement.begins or 'its beginning'} until {statement.ends}",
-        style="bold",
-    )
+    subject, begins = statement.campaign or "All credit", statement.begins or "its beginning"
+    out.print(f"{subject}, from {begins} until {statement.ends}", style="bold")
     if not (statement.money or statement.prizes):
-        out.print("\nNothing is brought forward, and it has no records in this period. Is that its id?")
+        hint = " Is that its id?" if statement.campaign else ""
+        out.print(f"\nNothing is brought forward, and it has no records in this period.{hint}")
     if statement.money:
         out.print()
         print_table(
@@ -45,6 +45,16 @@ def show(statement: Statement) -> None:
                 (w.award_id, w.user_id, w.draw_id, ", ".join(filter(None, _address(w).values())))
                 for w in statement.to_ship
             ],
+        )
+    if statement.sources:
+        out.print()
+        lines = [(s.source, money(s.added, s.unit), money(s.taken, s.unit)) for s in statement.sources]
+        print_table(["users' credit by source", "added", "taken"], lines)
+    if statement.holdings:
+        out.print()
+        print_table(
+            ["unit", *(name.replace("_", " ") for name in _HOLDINGS)],
+            [(row.unit, *(money(n, row.unit) for n in astuple(row)[1:])) for row in statement.holdings],
         )
 
 
@@ -78,6 +88,14 @@ def _rows(statement: Statement) -> list[dict[str, Any]]:
     for win in statement.to_ship:
         winner = {"item": win.award_id, "user_id": win.user_id, "draw_id": win.draw_id}
         rows.append({"section": "to ship", **winner, **_address(win)})
+    for line in statement.sources:
+        source = {"section": "sources", "item": line.source, "unit": line.unit}
+        rows += [source | {"state": state, "amount": getattr(line, state)} for state in ("added", "taken")]
+    for holding in statement.holdings:
+        held = {"section": "held", "unit": holding.unit}
+        rows += [
+            held | {"item": name.replace("_", " "), "amount": getattr(holding, name)} for name in _HOLDINGS
+        ]
     heading = {"campaign": statement.campaign, "from": statement.begins, "until": statement.ends}
     return [row | heading for row in rows]
 

@@ -7,7 +7,7 @@ from itertools import islice
 from windfall.api.activity.v1.activity_pb2 import ActivityQuota, DrawRecord, SkuOrder
 from windfall.api.admin.v1.admin_pb2 import Footprint
 from windfall.api.award.v1.award_pb2 import Win, WinState
-from windfall.api.credit.v1.credit_pb2 import Balance, Entry
+from windfall.api.credit.v1.credit_pb2 import Balance, Entry, FrozenUser
 from windfall.api.rebate.v1.rebate_pb2 import RebateOrder
 from windfall.api.strategy.v1.strategy_pb2 import BlacklistEntry
 from windfall.cli.options import warn
@@ -17,6 +17,7 @@ from windfall.registry import REPORTING
 from windfall.values import MAX_BATCH
 
 _UNDELIVERED = ("PENDING", "FAILED", "UNCLAIMED", "CLAIMED", "EXPIRED")
+_GRANTED = "grant-"  # starts the id of a win that has no draw
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class UserHistory:
     entries: list[Entry] = field(default_factory=list)  # all but those that are shown with their draws
     undelivered: list[Win] = field(default_factory=list)  # all of them, whatever the limit
     blacklists: list[BlacklistEntry] | None = field(default_factory=list)  # None if they can't be read
+    frozen: FrozenUser | None = None
 
 
 def recent_history(client: Client, user_id: str, limit: int) -> UserHistory:
@@ -49,7 +51,9 @@ def recent_history(client: Client, user_id: str, limit: int) -> UserHistory:
         for draw in islice(client.activity.list_draws(user_id=user_id, activity_id=each.activity_id), limit)
     ]
     draws.sort(key=lambda draw: (draw.draw_time.ToMicroseconds(), draw.result.draw_number), reverse=True)
-    others = (entry for entry in client.credit.list_entries(user_id=user_id) if entry.source.kind != "prize")
+    others = (
+        entry for entry in client.credit.list_entries(user_id=user_id) if not _is_paid_for_a_draw(entry)
+    )
     orders = list(islice(client.rebate.list_rebate_orders(user_id=user_id), limit))
     check_ins = (
         each for each in client.rebate.list_rebate_orders(user_id=user_id, page_size=MAX_BATCH) if each.streak
@@ -64,6 +68,7 @@ def recent_history(client: Client, user_id: str, limit: int) -> UserHistory:
         entries=list(islice(others, limit)),
         undelivered=_undelivered_wins(client, user_id),
         blacklists=_blacklists(client, user_id),
+        frozen=next(client.credit.list_frozen_users(user_id=user_id), None),
     )
 
 
@@ -74,7 +79,8 @@ def request_history(client: Client, user_id: str, request_id: str) -> UserHistor
     }
     footprints = [each for records in found.values() for each in records]
     ids = {id for each in footprints for id in each.ids}
-    draw_ids = [id for each in footprints if each.rpc == "Draw" or each in found["award"] for id in each.ids]
+    win_ids = [id for each in footprints if each.rpc == "Draw" or each in found["award"] for id in each.ids]
+    draw_ids = [id for id in win_ids if not id.startswith(_GRANTED)]
     orders = client.rebate.list_rebate_orders(user_id=user_id) if found["rebate"] else ()
     request_orders = [order for order in orders if order.id in ids]
     if any(each.rpc == "ReportBehavior" for each in footprints):
@@ -91,10 +97,14 @@ def request_history(client: Client, user_id: str, request_id: str) -> UserHistor
     )
 
 
+def _is_paid_for_a_draw(entry: Entry) -> bool:
+    return entry.source.kind == "prize" and not entry.source.id.startswith(_GRANTED)
+
+
 def _undelivered_wins(client: Client, user_id: str) -> list[Win]:
     states = (WinState.Value(f"WIN_STATE_{name}") for name in _UNDELIVERED)
     wins = {  # by id, because a win can move to another state between two calls
-        win.draw_id: _hide_code(win)
+        win.draw_id: hide_code(win)
         for state in states
         for win in client.award.list_wins(user_id=user_id, state=state, page_size=MAX_BATCH)
     }
@@ -121,11 +131,11 @@ def _add_details(client: Client, user_id: str, draws: Iterable[DrawRecord]) -> l
 
 def _win(client: Client, user_id: str, draw_id: str) -> Win | None:
     try:
-        return _hide_code(client.award.get_win(user_id=user_id, draw_id=draw_id).win)
+        return hide_code(client.award.get_win(user_id=user_id, draw_id=draw_id).win)
     except NotFound:
         return None
 
 
-def _hide_code(win: Win) -> Win:
+def hide_code(win: Win) -> Win:
     win.code = "hidden" if win.code else ""  # whoever sees a code can redeem it
     return win

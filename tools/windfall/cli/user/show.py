@@ -9,7 +9,7 @@ from windfall.api.credit.v1.credit_pb2 import Entry
 from windfall.api.errors.v1.errors_pb2 import REASON_INSUFFICIENT_CREDIT
 from windfall.api.rebate.v1.rebate_pb2 import RebateOrder, Reward, RewardState
 from windfall.api.strategy.v1 import strategy_pb2
-from windfall.cli.options import enum_word, moment, money, out, print_table, printable
+from windfall.cli.options import counted, enum_word, moment, money, out, print_table, printable
 from windfall.cli.user.history import DrawDetails, UserHistory
 
 Row = Sequence[object]
@@ -21,6 +21,9 @@ def show(history: UserHistory) -> None:
     out.print(printable(f"{history.user_id}: {subject}"), style="bold")
     if history.request_id and not history.footprints:
         out.print("Nothing is on record: it never arrived, or was refused before it changed anything.")
+    if frozen := history.frozen:
+        since, by = moment(frozen.freeze_time), frozen.actor or "someone"
+        out.print(printable(f"Frozen since {since}, by {by}: {frozen.reason}"), style="red")
     if history.blacklists is None:
         out.print("The blacklists could not be read, so this user may be on one.", style="yellow")
     for entry in history.blacklists or ():
@@ -30,7 +33,7 @@ def show(history: UserHistory) -> None:
         (["call", "origin", "state", "time", "id"], list(map(_request_row, history.footprints))),
         (["activity", "draws left", "for today", "used", "state"], list(map(_quota_row, history.quotas))),
         (["behaviour", "day", "streak", "reported", "rewards"], list(map(_order_row, history.orders))),
-        (["SKU", "time", "draws", "price", "state"], list(map(_sku_row, history.skus))),
+        (["SKU", "time", "draws", "price", "state", "id"], list(map(_sku_row, history.skus))),
         (
             ["draw", "time", "won", "why", "delivery", "ledger entry", "id"],
             list(map(_draw_row, history.draws)),
@@ -74,6 +77,9 @@ def _sku_row(order: SkuOrder) -> Row:
     cause = order.failure.message
     if order.failure.reason == REASON_INSUFFICIENT_CREDIT:  # its message has amounts, but not their unit
         cause = f"the balance was {money(int(order.failure.metadata['balance']), order.unit)}"
+    if order.revoked_draws:
+        refund = f", and {money(order.refunded, order.unit)} refunded" if order.refunded else ""
+        cause = f"{counted(order.revoked_draws, 'draw')} taken back{refund}"
     state = ": ".join(filter(None, [enum_word(SkuOrderState, order.state), cause]))
     return (
         order.sku_id,
@@ -81,6 +87,7 @@ def _sku_row(order: SkuOrder) -> Row:
         order.draws,
         order.price and money(order.price, order.unit),
         state,
+        order.id,
     )
 
 
@@ -96,7 +103,7 @@ def _draw_row(details: DrawDetails) -> Row:
 
 
 def _win_row(win: award_pb2.Win) -> Row:
-    name = f"{win.activity_id} #{win.draw_number}"
+    name = f"{win.activity_id} #{win.draw_number}" if win.activity_id else "given by hand"
     return name, moment(win.draw_time), win.award_id, _delivery(win), win.draw_id
 
 
@@ -115,9 +122,14 @@ def _delivery(win: award_pb2.Win | None) -> str:
     if win is None:
         return "not recorded yet"
     deadline = f"claim by {moment(win.claim_deadline_time)}" if win.HasField("claim_deadline_time") else ""
-    return ": ".join(
-        filter(None, [enum_word(award_pb2.WinState, win.state), deadline, win.last_error, win.tracking])
-    )
+    notes = [
+        "held" if win.held else deadline,
+        win.last_error,
+        win.tracking,
+        f"{money(win.void.shortfall, win.unit)} short" if win.void.shortfall else "",
+        "back in stock" if win.restocked else "",
+    ]
+    return ": ".join(filter(None, [enum_word(award_pb2.WinState, win.state), *notes]))
 
 
 def _entry_row(entry: Entry) -> Row:

@@ -12,8 +12,9 @@ from windfall.events import Consumer
 from windfall.rpc import Call, Fields, Page, timestamp
 from windfall.runtime.admin.reports import RunningServices
 from windfall.runtime.service import App
-from windfall.store import Tx, metric_label
+from windfall.store import Operator, Tx, log_action, metric_label
 from windfall.store.schema import DeadLetter, dead_letters
+from windfall.values import id_problem
 
 log = logging.getLogger(__name__)
 
@@ -55,9 +56,9 @@ class DeadLetterAdmin:
     async def replay_dead_letter(
         self, call: Call, request: pb.ReplayDeadLetterRequest
     ) -> pb.ReplayDeadLetterResponse:
-        reason = _reason(request)
+        actor, reason = call.operator(Fields(request), needs_reason=True)
         letter = await self._find(request)
-        wanted = letter._replace(state="replayed", actor=call.origin, reason=reason)
+        wanted = letter._replace(state="replayed", actor=actor, reason=reason)
         try:
             consumer, envelope = self.consumers[request.service], Envelope.FromString(letter.envelope)
             # Applying it would do nothing, and the audit would lose the write-off that explains its absence.
@@ -73,8 +74,8 @@ class DeadLetterAdmin:
     async def discard_dead_letter(
         self, call: Call, request: pb.DiscardDeadLetterRequest
     ) -> pb.DiscardDeadLetterResponse:
-        reason = _reason(request)
-        wanted = (await self._find(request))._replace(state="discarded", actor=call.origin, reason=reason)
+        actor, reason = call.operator(Fields(request), needs_reason=True)
+        wanted = (await self._find(request))._replace(state="discarded", actor=actor, reason=reason)
         return pb.DiscardDeadLetterResponse(dead_letter=await self._resolve(request, wanted))
 
     async def _find(self, request: Any) -> DeadLetter:
@@ -100,17 +101,27 @@ def _resolve_dead_letters(tx: Tx, wanted: list[DeadLetter]) -> list[DeadLetter]:
 
     def step(letter: DeadLetter) -> DeadLetter:
         stored = tx.one(dead_letters, (letter.id,))
-        done = stored.state in ("replayed", letter.state)
-        return stored if done else tx.put(dead_letters, letter._replace(resolved_at=tx.now))
+        if stored.state in ("replayed", letter.state):
+            return stored
+        log_action(
+            tx,
+            Operator(letter.actor, letter.reason),
+            "replay dead letter" if letter.state == "replayed" else "discard dead letter",
+            letter.id,
+            user_id=_user_of(stored),
+            before={"state": stored.state},
+            after={"state": letter.state},
+        )
+        resolved = stored._replace(state=letter.state, actor=letter.actor, reason=letter.reason)
+        return tx.put(dead_letters, resolved._replace(resolved_at=tx.now))
 
     return list(map(step, wanted))
 
 
-def _reason(request: Any) -> str:
-    fields = Fields(request)
-    if not fields.text("reason").strip():
-        raise fields.invalid("reason", "is required")
-    return fields.text("reason")
+def _user_of(letter: DeadLetter) -> str:
+    """The event's key, unless that is a company's or malformed."""
+    key = Envelope.FromString(letter.envelope).key
+    return "" if id_problem(key) else key
 
 
 def _message(request: Any, letter: DeadLetter) -> pb.DeadLetter:

@@ -38,7 +38,10 @@ class ReportAdmin:
         service, app = self.running.named(fields)
         ends = fields.time("end_time")
         ends = min(MAX_INT64 if ends is None else ends, app.clock())
-        scope = ReportScope(fields.id("campaign"), fields.time("begin_time") or 0, ends)
+        if request.all_campaigns and request.campaign:
+            raise fields.invalid("all_campaigns", "can't be set together with campaign")
+        campaign = None if request.all_campaigns else fields.id("campaign")
+        scope = ReportScope(campaign, fields.time("begin_time") or 0, ends)
         records: Counter[tuple[str, str, tuple[str, ...]]] = Counter()
         amounts = records.copy()
         for database in app.store.shards:

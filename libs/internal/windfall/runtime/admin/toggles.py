@@ -80,11 +80,11 @@ class ToggleAdmin:
         return pb.UnsetToggleResponse()
 
     async def _change(self, call: Call, fields: Fields, value: str | None) -> None:
-        key, change = _key(fields), ToggleChange(value, call.origin, fields.text("reason"), self._clock())
+        key, change = _key(fields), ToggleChange(value, call.actor, fields.text("reason"), self._clock())
         if self.source is None:
             raise Unavailable("toggles need WINDFALL_ZOOKEEPER")
         await asyncio.to_thread(self.source.write, key, change)
-        log.info("%s set toggle %s to %s", call.origin or "someone", key, value or "its default")
+        log.info("%s set toggle %s to %s", call.actor or "someone", key, value or "its default")
 
     def _toggle_message(self, key: str) -> pb.Toggle:
         message = pb.Toggle(

@@ -19,7 +19,7 @@ from windfall.runtime.repair.findings import EffectState, Findings
 from windfall.runtime.repair.resending import resend, to_envelope
 from windfall.runtime.service import Service
 from windfall.settings import Settings
-from windfall.store import Store, migrating
+from windfall.store import Operator, Store, migrating
 from windfall.store.event_ids import event_id
 from windfall.store.schema import DeadLetter, dead_letters
 from windfall.values import system_clock
@@ -64,7 +64,7 @@ class Repairer:
         databases = {name: store.databases for name, store in self._stores.items()}
         self._backlog = Backlog(settings, databases, self._sources)
 
-    async def repair(self, wait_seconds: float, *, dry_run: bool = False) -> RepairReport:
+    async def repair(self, wait_seconds: float, *, dry_run: bool = False, actor: str = "") -> RepairReport:
         """`wait_seconds` is how long consumers get to catch up, each time that it has to wait for them."""
         self._backlog.require_topics()
         self._backlog.wait(wait_seconds)
@@ -77,7 +77,9 @@ class Repairer:
                 report.checked += await self._find_absent_effects(producer, findings)
                 await self._rule_out_events_in_flight(producer, findings, wait_seconds)
                 if not dry_run:
-                    report.resent += resend(self._stores[producer].catalog, findings.to_resend())
+                    report.resent += resend(
+                        self._stores[producer].catalog, findings.to_resend(), Operator(actor)
+                    )
                     await self._await_effects(findings, wait_seconds)
                 for consumer, kind, state, count in findings.counts():
                     report.effects[consumer, kind][state] = count

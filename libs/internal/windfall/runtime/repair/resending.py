@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from windfall.api.events.v1.events_pb2 import Envelope, Parcel
 from windfall.runtime.service import PastEvent
-from windfall.store import Database, Tx
+from windfall.store import Database, Operator, Tx, log_action
 from windfall.store.event_ids import event_id
 from windfall.store.outbox import EVENTS_PER_ROW
 from windfall.store.schema import OutboxRow, outbox
@@ -25,11 +25,11 @@ def to_envelope(source: str, past: PastEvent) -> Envelope:
     return envelope
 
 
-def resend(database: Database, envelopes: Iterable[Envelope]) -> int:
+def resend(database: Database, envelopes: Iterable[Envelope], operator: Operator) -> int:
     """Returns how many it wrote."""
     sent = 0
     for parcel in _parcels(envelopes):
-        database.write_blocking(_add_to_outbox, [parcel])
+        database.write_blocking(_add_to_outbox, [(parcel, operator)])
         sent += len(parcel.envelopes)
     return sent
 
@@ -46,7 +46,9 @@ def _parcels(envelopes: Iterable[Envelope]) -> Iterator[Parcel]:
         yield parcel
 
 
-def _add_to_outbox(tx: Tx, parcels: list[Parcel]) -> list[OutboxRow]:
+def _add_to_outbox(tx: Tx, parcels: list[tuple[Parcel, Operator]]) -> list[OutboxRow]:
     """The rows are due at once, because this process has no relay to send them."""
     now = system_clock()
-    return [tx.add(outbox, OutboxRow(tx.new_id(), now, now, each.SerializeToString())) for each in parcels]
+    for parcel, operator in parcels:
+        log_action(tx, operator, "resend events", after={"events": len(parcel.envelopes)})
+    return [tx.add(outbox, OutboxRow(tx.new_id(), now, now, each.SerializeToString())) for each, _ in parcels]

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import descriptor_pb2 as google_dot_protobuf_dot_descriptor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#windfall/api/access/v1/access.proto\x12\x16windfall.api.access.v1\x1a google/protobuf/descriptor.proto\"5\n\x06\x41\x63\x63\x65ss\x12+\n\x05roles\x18\x01 \x03(\x0e\x32\x1c.windfall.api.access.v1.Role*r\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\r\n\tROLE_USER\x10\x01\x12\x10\n\x0cROLE_SERVICE\x10\x02\x12\x10\n\x0cROLE_SUPPORT\x10\x03\x12\x0e\n\nROLE_ADMIN\x10\x04\x12\x11\n\rROLE_INTERNAL\x10\x05*i\n\x0b\x46ieldAccess\x12\x1c\n\x18\x46IELD_ACCESS_UNSPECIFIED\x10\x00\x12\x1c\n\x18\x46IELD_ACCESS_ACTING_USER\x10\x01\x12\x1e\n\x1a\x46IELD_ACCESS_NOT_FOR_USERS\x10\x02:P\n\x06\x61\x63\x63\x65ss\x12\x1e.google.protobuf.MethodOptions\x18\xeb\x8e\x03 \x01(\x0b\x32\x1e.windfall.api.access.v1.Access:Z\n\x0c\x66ield_access\x12\x1d.google.protobuf.FieldOptions\x18\xec\x8e\x03 \x01(\x0e\x32#.windfall.api.access.v1.FieldAccessB;\n\x16windfall.api.access.v1P\x01Z\x1fwindfall/api/access/v1;accessv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#windfall/api/access/v1/access.proto\x12\x16windfall.api.access.v1\x1a google/protobuf/descriptor.proto\"5\n\x06\x41\x63\x63\x65ss\x12+\n\x05roles\x18\x01 \x03(\x0e\x32\x1c.windfall.api.access.v1.Role*\x87\x01\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\r\n\tROLE_USER\x10\x01\x12\x10\n\x0cROLE_SERVICE\x10\x02\x12\x10\n\x0cROLE_SUPPORT\x10\x03\x12\x0e\n\nROLE_ADMIN\x10\x04\x12\x11\n\rROLE_INTERNAL\x10\x05\x12\x13\n\x0fROLE_FULFILMENT\x10\x06*i\n\x0b\x46ieldAccess\x12\x1c\n\x18\x46IELD_ACCESS_UNSPECIFIED\x10\x00\x12\x1c\n\x18\x46IELD_ACCESS_ACTING_USER\x10\x01\x12\x1e\n\x1a\x46IELD_ACCESS_NOT_FOR_USERS\x10\x02:P\n\x06\x61\x63\x63\x65ss\x12\x1e.google.protobuf.MethodOptions\x18\xeb\x8e\x03 \x01(\x0b\x32\x1e.windfall.api.access.v1.Access:Z\n\x0c\x66ield_access\x12\x1d.google.protobuf.FieldOptions\x18\xec\x8e\x03 \x01(\x0e\x32#.windfall.api.access.v1.FieldAccessB;\n\x16windfall.api.access.v1P\x01Z\x1fwindfall/api/access/v1;accessv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,10 +33,10 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'windfall.api.access.v1.acce
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\026windfall.api.access.v1P\001Z\037windfall/api/access/v1;accessv1'
-  _globals['_ROLE']._serialized_start=152
-  _globals['_ROLE']._serialized_end=266
-  _globals['_FIELDACCESS']._serialized_start=268
-  _globals['_FIELDACCESS']._serialized_end=373
+  _globals['_ROLE']._serialized_start=153
+  _globals['_ROLE']._serialized_end=288
+  _globals['_FIELDACCESS']._serialized_start=290
+  _globals['_FIELDACCESS']._serialized_end=395
   _globals['_ACCESS']._serialized_start=97
   _globals['_ACCESS']._serialized_end=150
 # @@protoc_insertion_point(module_scope)

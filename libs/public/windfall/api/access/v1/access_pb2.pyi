@@ -42,6 +42,8 @@ class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType],
     """An operator, who configures campaigns and the suite."""
     ROLE_INTERNAL: _Role.ValueType  # 5
     """One of Windfall's own services."""
+    ROLE_FULFILMENT: _Role.ValueType  # 6
+    """A warehouse. It lists the physical wins that are to be shipped, and records their shipping."""
 
 class Role(_Role, metaclass=_RoleEnumTypeWrapper):
     """What a token's "role" claim can hold, in lower case and without "ROLE_"."""
@@ -61,6 +63,8 @@ ROLE_ADMIN: Role.ValueType  # 4
 """An operator, who configures campaigns and the suite."""
 ROLE_INTERNAL: Role.ValueType  # 5
 """One of Windfall's own services."""
+ROLE_FULFILMENT: Role.ValueType  # 6
+"""A warehouse. It lists the physical wins that are to be shipped, and records their shipping."""
 Global___Role: _TypeAlias = Role  # noqa: Y015
 
 class _FieldAccess:

@@ -1430,10 +1430,13 @@ class PutActivityRequest(_message.Message):
     ACTIVITY_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
     """Store it only if this is still its etag. Default: store it unconditionally."""
     validate_only: _builtins.bool
     """Check everything except that the strategy exists, and change nothing."""
+    reason: _builtins.str
+    """Why, for the operators' log. Up to 256 characters."""
     @_builtins.property
     def activity(self) -> Global___Activity:
         """Required. The whole definition."""
@@ -1444,10 +1447,11 @@ class PutActivityRequest(_message.Message):
         activity: Global___Activity | None = ...,
         etag: _builtins.str = ...,
         validate_only: _builtins.bool = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity", "etag", b"etag", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity", "etag", b"etag", "reason", b"reason", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1688,16 +1692,20 @@ class ResumeActivityRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ACTIVITY_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     activity_id: _builtins.str
     """Required. The activity."""
+    reason: _builtins.str
+    """Why, for the operators' log. Up to 256 characters."""
     def __init__(
         self,
         *,
         activity_id: _builtins.str = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "reason", b"reason"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2067,6 +2075,7 @@ class SkuOrder(_message.Message):
     ORIGIN_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    REVOKED_DRAWS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique among all SKU orders."""
     sku_id: _builtins.str
@@ -2087,6 +2096,8 @@ class SkuOrder(_message.Message):
     """The calling system."""
     request_id: _builtins.str
     """The id that the origin gave the request."""
+    revoked_draws: _builtins.int
+    """The draws that were taken back, by a refund or by the reversal of a rebate."""
     @_builtins.property
     def failure(self) -> _errors_pb2.Error:
         """Why it failed, if it did."""
@@ -2110,10 +2121,11 @@ class SkuOrder(_message.Message):
         origin: _builtins.str = ...,
         request_id: _builtins.str = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        revoked_draws: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "failure", b"failure"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "create_time", b"create_time", "draws", b"draws", "failure", b"failure", "id", b"id", "origin", b"origin", "price", b"price", "refunded", b"refunded", "request_id", b"request_id", "sku_id", b"sku_id", "state", b"state", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "create_time", b"create_time", "draws", b"draws", "failure", b"failure", "id", b"id", "origin", b"origin", "price", b"price", "refunded", b"refunded", "request_id", b"request_id", "revoked_draws", b"revoked_draws", "sku_id", b"sku_id", "state", b"state", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2176,3 +2188,183 @@ class ListSkuOrdersResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListSkuOrdersResponse: _TypeAlias = ListSkuOrdersResponse  # noqa: Y015
+
+@_typing.final
+class EndCampaignRequest(_message.Message):
+    """Which campaign to end."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    REFUND_DRAWS_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    campaign: _builtins.str
+    """Required. The campaign."""
+    refund_draws: _builtins.bool
+    """Also refund every exchange that has unused draws, as RefundExchange does."""
+    validate_only: _builtins.bool
+    """Say what would change, but change nothing."""
+    reason: _builtins.str
+    """Why, for the operators' log. Up to 256 characters."""
+    def __init__(
+        self,
+        *,
+        campaign: _builtins.str = ...,
+        refund_draws: _builtins.bool = ...,
+        validate_only: _builtins.bool = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "reason", b"reason", "refund_draws", b"refund_draws", "validate_only", b"validate_only"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EndCampaignRequest: _TypeAlias = EndCampaignRequest  # noqa: Y015
+
+@_typing.final
+class DrawsTotal(_message.Message):
+    """The draws of some exchanges, and what they cost."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UNIT_FIELD_NUMBER: _builtins.int
+    EXCHANGES_FIELD_NUMBER: _builtins.int
+    DRAWS_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    unit: _builtins.str
+    """The unit of amount."""
+    exchanges: _builtins.int
+    """How many exchanges."""
+    draws: _builtins.int
+    """How many of their draws."""
+    amount: _builtins.str
+    """Those draws' share of the prices, in decimal digits, as it can pass 64 bits."""
+    def __init__(
+        self,
+        *,
+        unit: _builtins.str = ...,
+        exchanges: _builtins.int = ...,
+        draws: _builtins.int = ...,
+        amount: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "draws", b"draws", "exchanges", b"exchanges", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DrawsTotal: _TypeAlias = DrawsTotal  # noqa: Y015
+
+@_typing.final
+class EndCampaignResponse(_message.Message):
+    """What the call did or, with validate_only, would do."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CLOSED_ACTIVITY_IDS_FIELD_NUMBER: _builtins.int
+    CLOSED_RAIN_IDS_FIELD_NUMBER: _builtins.int
+    CLOSED_REBATE_IDS_FIELD_NUMBER: _builtins.int
+    UNUSED_FIELD_NUMBER: _builtins.int
+    REFUNDED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def closed_activity_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The activities that were not closed before."""
+
+    @_builtins.property
+    def closed_rain_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The rains that were still open. What is left of them goes back to their funders."""
+
+    @_builtins.property
+    def closed_rebate_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The rebates that were not closed before."""
+
+    @_builtins.property
+    def unused(self) -> _containers.RepeatedCompositeFieldContainer[Global___DrawsTotal]:
+        """The draws that were bought and not used, and that stay unrefunded, in order of unit."""
+
+    @_builtins.property
+    def refunded(self) -> _containers.RepeatedCompositeFieldContainer[Global___DrawsTotal]:
+        """All the campaign's draws that have been refunded, by this call or an earlier one, in order of unit."""
+
+    def __init__(
+        self,
+        *,
+        closed_activity_ids: _abc.Iterable[_builtins.str] | None = ...,
+        closed_rain_ids: _abc.Iterable[_builtins.str] | None = ...,
+        closed_rebate_ids: _abc.Iterable[_builtins.str] | None = ...,
+        unused: _abc.Iterable[Global___DrawsTotal] | None = ...,
+        refunded: _abc.Iterable[Global___DrawsTotal] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["closed_activity_ids", b"closed_activity_ids", "closed_rain_ids", b"closed_rain_ids", "closed_rebate_ids", b"closed_rebate_ids", "refunded", b"refunded", "unused", b"unused"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EndCampaignResponse: _TypeAlias = EndCampaignResponse  # noqa: Y015
+
+@_typing.final
+class RefundExchangeRequest(_message.Message):
+    """Which exchange to refund."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    ORDER_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """Required. The buyer."""
+    order_id: _builtins.str
+    """Required. The order_id that Exchange gave."""
+    reason: _builtins.str
+    """Required. Why, for the operators' log. Up to 256 characters."""
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+        order_id: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["order_id", b"order_id", "reason", b"reason", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RefundExchangeRequest: _TypeAlias = RefundExchangeRequest  # noqa: Y015
+
+@_typing.final
+class RefundExchangeResponse(_message.Message):
+    """What was given back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DRAWS_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    draws: _builtins.int
+    """The draws that were taken back."""
+    amount: _builtins.int
+    """The credit that was refunded for them."""
+    unit: _builtins.str
+    """The unit of amount."""
+    replayed: _builtins.bool
+    """True if the exchange had been refunded before."""
+    def __init__(
+        self,
+        *,
+        draws: _builtins.int = ...,
+        amount: _builtins.int = ...,
+        unit: _builtins.str = ...,
+        replayed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "draws", b"draws", "replayed", b"replayed", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RefundExchangeResponse: _TypeAlias = RefundExchangeResponse  # noqa: Y015

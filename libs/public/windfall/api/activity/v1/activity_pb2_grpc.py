@@ -111,6 +111,16 @@ class ActivityServiceStub:
                 request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ResumeActivityRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ResumeActivityResponse.FromString,
                 _registered_method=True)
+        self.EndCampaign = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/EndCampaign',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.EndCampaignRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.EndCampaignResponse.FromString,
+                _registered_method=True)
+        self.RefundExchange = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/RefundExchange',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RefundExchangeRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RefundExchangeResponse.FromString,
+                _registered_method=True)
         self.CountDraws = channel.unary_unary(
                 '/windfall.api.activity.v1.ActivityService/CountDraws',
                 request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.CountDrawsRequest.SerializeToString,
@@ -152,10 +162,10 @@ class ActivityServiceServicer:
         """Uses count of a user's draws, and returns what each won. If the user has too few, it uses none. A retry
         returns the same results. If a crash interrupts a draw, a recovery worker finishes it, even if nobody
         retries.
-        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, QUOTA_EXHAUSTED, DEGRADED or RATE_LIMITED; after any of these,
-        the request id can be used again. ACTIVITY_NOT_OPEN's why is one of GetQuotaResponse.why_shut.
-        QUOTA_EXHAUSTED's limit is "total", "month" or "day" for the user's draws, "daily_limit", or
-        "draw_cap".
+        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, QUOTA_EXHAUSTED, USER_FROZEN, DEGRADED or RATE_LIMITED; after
+        any of these, the request id can be used again. ACTIVITY_NOT_OPEN's why is one of
+        GetQuotaResponse.why_shut. QUOTA_EXHAUSTED's limit is "total", "month" or "day" for the user's draws,
+        "daily_limit", or "draw_cap".
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -184,11 +194,11 @@ class ActivityServiceServicer:
         """Sells a user one SKU for credit. The draws are in the user's quota when the call returns. An exchange
         that fails costs the user nothing.
         Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, SKU_NOT_FOR_SALE, LIMIT_EXCEEDED (the purchase limit),
-        QUOTA_EXHAUSTED (the draw_cap or the daily_limit would not let the user make its draws), DEGRADED,
-        RATE_LIMITED, SKU_SOLD_OUT (also when the user can win no prize any more) or INSUFFICIENT_CREDIT. The last
-        two can be final for the request id: use a new one to try again.
-        An exchange that can't be finished in 15 minutes is cancelled and
-        refunded, and fails with REQUEST_CANCELLED.
+        QUOTA_EXHAUSTED (the draw_cap or the daily_limit would not let the user make its draws), USER_FROZEN,
+        DEGRADED, RATE_LIMITED, SKU_SOLD_OUT (also when the user can win no prize any more) or
+        INSUFFICIENT_CREDIT. The last two can be final for the request id: use a new one to try again. An
+        exchange that can't be finished in 15 minutes is cancelled and refunded, and fails with
+        REQUEST_CANCELLED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -275,6 +285,28 @@ class ActivityServiceServicer:
 
     def ResumeActivity(self, request, context):
         """Lifts a pause, if there is one. The activity's state and window still apply. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EndCampaign(self, request, context):
+        """Closes a campaign's activities, rains and rebates, and says which draws were bought and not used. Wins
+        are still delivered, and what is owed is still credited. What is closed already is left as it is, so the
+        call can be repeated. It reads every exchange, so allow it time. If a service is down, the call is
+        unavailable, but the ending is stored and is finished with no further call.
+        Fails with NOT_FOUND if the campaign has no activity, rain or rebate.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RefundExchange(self, request, context):
+        """Takes back the unused draws of one exchange, and refunds their share of its price, rounded down. A user's
+        draws count as used in the order in which they were got. An exchange is refunded once, so a repeat
+        returns the first answer. The SKU's stock and the user's purchase limit are not restored.
+        Fails with NOT_FOUND unless the exchange is completed, and with QUOTA_EXHAUSTED, whose limit is "unused",
+        if its draws have all been used or have expired.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -405,6 +437,16 @@ def add_ActivityServiceServicer_to_server(servicer, server):
                     servicer.ResumeActivity,
                     request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ResumeActivityRequest.FromString,
                     response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ResumeActivityResponse.SerializeToString,
+            ),
+            'EndCampaign': grpc.unary_unary_rpc_method_handler(
+                    servicer.EndCampaign,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.EndCampaignRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.EndCampaignResponse.SerializeToString,
+            ),
+            'RefundExchange': grpc.unary_unary_rpc_method_handler(
+                    servicer.RefundExchange,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RefundExchangeRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RefundExchangeResponse.SerializeToString,
             ),
             'CountDraws': grpc.unary_unary_rpc_method_handler(
                     servicer.CountDraws,
@@ -844,6 +886,60 @@ class ActivityService:
             '/windfall.api.activity.v1.ActivityService/ResumeActivity',
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ResumeActivityRequest.SerializeToString,
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ResumeActivityResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EndCampaign(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/EndCampaign',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.EndCampaignRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.EndCampaignResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RefundExchange(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/RefundExchange',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RefundExchangeRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RefundExchangeResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -167,3 +167,61 @@ class SkuIssued(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SkuIssued: _TypeAlias = SkuIssued  # noqa: Y015
+
+@_typing.final
+class ExchangeRefunded(_message.Message):
+    """An operator took back the unused draws of an exchange, and its buyer is being refunded. It happens at most
+    once to each. Topic: windfall.activity.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ORDER_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    ACTIVITY_ID_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    SKU_ID_FIELD_NUMBER: _builtins.int
+    DRAWS_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    REFUND_TIME_FIELD_NUMBER: _builtins.int
+    order_id: _builtins.str
+    """The exchange."""
+    user_id: _builtins.str
+    """The buyer."""
+    activity_id: _builtins.str
+    """Where the draws could be used."""
+    campaign: _builtins.str
+    """The activity's campaign, or empty."""
+    sku_id: _builtins.str
+    """The SKU."""
+    draws: _builtins.int
+    """The draws that were taken back."""
+    amount: _builtins.int
+    """The credit that is refunded for them."""
+    unit: _builtins.str
+    """The unit of amount."""
+    @_builtins.property
+    def refund_time(self) -> _timestamp_pb2.Timestamp:
+        """When the draws were taken back."""
+
+    def __init__(
+        self,
+        *,
+        order_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        activity_id: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        sku_id: _builtins.str = ...,
+        draws: _builtins.int = ...,
+        amount: _builtins.int = ...,
+        unit: _builtins.str = ...,
+        refund_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["refund_time", b"refund_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "amount", b"amount", "campaign", b"campaign", "draws", b"draws", "order_id", b"order_id", "refund_time", b"refund_time", "sku_id", b"sku_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExchangeRefunded: _TypeAlias = ExchangeRefunded  # noqa: Y015

@@ -46,6 +46,11 @@ class AdminServiceStub:
                 request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.FindRequestRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.FindRequestResponse.FromString,
                 _registered_method=True)
+        self.ListLogEntries = channel.unary_unary(
+                '/windfall.api.admin.v1.AdminService/ListLogEntries',
+                request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListLogEntriesRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListLogEntriesResponse.FromString,
+                _registered_method=True)
         self.ListToggles = channel.unary_unary(
                 '/windfall.api.admin.v1.AdminService/ListToggles',
                 request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListTogglesRequest.SerializeToString,
@@ -86,6 +91,16 @@ class AdminServiceStub:
                 request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DiscardDeadLetterRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DiscardDeadLetterResponse.FromString,
                 _registered_method=True)
+        self.ApplyFreezes = channel.unary_unary(
+                '/windfall.api.admin.v1.AdminService/ApplyFreezes',
+                request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ApplyFreezesRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ApplyFreezesResponse.FromString,
+                _registered_method=True)
+        self.EraseUserData = channel.unary_unary(
+                '/windfall.api.admin.v1.AdminService/EraseUserData',
+                request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.EraseUserDataRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.EraseUserDataResponse.FromString,
+                _registered_method=True)
 
 
 class AdminServiceServicer:
@@ -94,7 +109,7 @@ class AdminServiceServicer:
     """
 
     def SumRecords(self, request, context):
-        """Adds up a campaign's records in one service, for a statement. It reads whole tables, so allow it time.
+        """Adds up one service's records, for a statement. It can read whole tables, so allow it time.
         Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -104,6 +119,14 @@ class AdminServiceServicer:
     def FindRequest(self, request, context):
         """Finds the records that a request id created in one service, from any origin.
         Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListLogEntries(self, request, context):
+        """Lists what operators have done in one service, newest first. The credit service's log also has the
+        changes of toggles. Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -171,6 +194,20 @@ class AdminServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ApplyFreezes(self, request, context):
+        """Internal: the credit service tells another service who has been frozen or unfrozen. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EraseUserData(self, request, context):
+        """Internal: the credit service has one service remove a user's personal data. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AdminServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -183,6 +220,11 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.FindRequest,
                     request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.FindRequestRequest.FromString,
                     response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.FindRequestResponse.SerializeToString,
+            ),
+            'ListLogEntries': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLogEntries,
+                    request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListLogEntriesRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListLogEntriesResponse.SerializeToString,
             ),
             'ListToggles': grpc.unary_unary_rpc_method_handler(
                     servicer.ListToggles,
@@ -223,6 +265,16 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.DiscardDeadLetter,
                     request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DiscardDeadLetterRequest.FromString,
                     response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DiscardDeadLetterResponse.SerializeToString,
+            ),
+            'ApplyFreezes': grpc.unary_unary_rpc_method_handler(
+                    servicer.ApplyFreezes,
+                    request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ApplyFreezesRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ApplyFreezesResponse.SerializeToString,
+            ),
+            'EraseUserData': grpc.unary_unary_rpc_method_handler(
+                    servicer.EraseUserData,
+                    request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.EraseUserDataRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.EraseUserDataResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -281,6 +333,33 @@ class AdminService:
             '/windfall.api.admin.v1.AdminService/FindRequest',
             windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.FindRequestRequest.SerializeToString,
             windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.FindRequestResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLogEntries(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.admin.v1.AdminService/ListLogEntries',
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListLogEntriesRequest.SerializeToString,
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ListLogEntriesResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -497,6 +576,60 @@ class AdminService:
             '/windfall.api.admin.v1.AdminService/DiscardDeadLetter',
             windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DiscardDeadLetterRequest.SerializeToString,
             windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DiscardDeadLetterResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ApplyFreezes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.admin.v1.AdminService/ApplyFreezes',
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ApplyFreezesRequest.SerializeToString,
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.ApplyFreezesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EraseUserData(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.admin.v1.AdminService/EraseUserData',
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.EraseUserDataRequest.SerializeToString,
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.EraseUserDataResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -70,19 +70,23 @@ class _WinStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_WinState.Val
     """It waits for a code, or for its webhook to be accepted."""
     WIN_STATE_DELIVERED: _WinState.ValueType  # 2
     """Nothing more is owed. For credit, the payment was committed with the win, and reaches the ledger by
-    event, as the entry whose source is ("prize", draw_id). Only a webhook's win can leave this state, when
-    an operator resends it.
+    event, as the entry whose source is ("prize", draw_id). A win leaves this state only if an operator
+    resends or voids it.
     """
     WIN_STATE_UNCLAIMED: _WinState.ValueType  # 3
     """A physical win that waits for ClaimWin."""
     WIN_STATE_CLAIMED: _WinState.ValueType  # 4
     """A physical win that has its address, and waits for ShipWin."""
     WIN_STATE_EXPIRED: _WinState.ValueType  # 5
-    """A physical win that was not claimed in time. Its unit of stock is not returned to the raffle."""
+    """A physical win that was not claimed in time. Its unit returns to stock only with restock_expired."""
     WIN_STATE_FAILED: _WinState.ValueType  # 6
     """Every attempt to call its webhook has failed. It waits for RetryDelivery or CompensateWin."""
     WIN_STATE_COMPENSATED: _WinState.ValueType  # 7
     """Credit was paid in its place, as the entry whose source is ("prize", draw_id)."""
+    WIN_STATE_VOIDED: _WinState.ValueType  # 8
+    """An operator has undone it. This is final. Credit that was taken back is the entry whose source is
+    ("void", draw_id).
+    """
 
 class WinState(_WinState, metaclass=_WinStateEnumTypeWrapper):
     """The state of a win's delivery."""
@@ -93,19 +97,23 @@ WIN_STATE_PENDING: WinState.ValueType  # 1
 """It waits for a code, or for its webhook to be accepted."""
 WIN_STATE_DELIVERED: WinState.ValueType  # 2
 """Nothing more is owed. For credit, the payment was committed with the win, and reaches the ledger by
-event, as the entry whose source is ("prize", draw_id). Only a webhook's win can leave this state, when
-an operator resends it.
+event, as the entry whose source is ("prize", draw_id). A win leaves this state only if an operator
+resends or voids it.
 """
 WIN_STATE_UNCLAIMED: WinState.ValueType  # 3
 """A physical win that waits for ClaimWin."""
 WIN_STATE_CLAIMED: WinState.ValueType  # 4
 """A physical win that has its address, and waits for ShipWin."""
 WIN_STATE_EXPIRED: WinState.ValueType  # 5
-"""A physical win that was not claimed in time. Its unit of stock is not returned to the raffle."""
+"""A physical win that was not claimed in time. Its unit returns to stock only with restock_expired."""
 WIN_STATE_FAILED: WinState.ValueType  # 6
 """Every attempt to call its webhook has failed. It waits for RetryDelivery or CompensateWin."""
 WIN_STATE_COMPENSATED: WinState.ValueType  # 7
 """Credit was paid in its place, as the entry whose source is ("prize", draw_id)."""
+WIN_STATE_VOIDED: WinState.ValueType  # 8
+"""An operator has undone it. This is final. Credit that was taken back is the entry whose source is
+("void", draw_id).
+"""
 Global___WinState: _TypeAlias = WinState  # noqa: Y015
 
 @_typing.final
@@ -162,6 +170,9 @@ class PhysicalTerms(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CLAIM_WITHIN_FIELD_NUMBER: _builtins.int
+    RESTOCK_EXPIRED_FIELD_NUMBER: _builtins.int
+    restock_expired: _builtins.bool
+    """Return the unit to stock when a win is not claimed in time. Such a win gets no new deadline."""
     @_builtins.property
     def claim_within(self) -> _duration_pb2.Duration:
         """How long the winner has to claim it, from when the win is recorded: 1 second to 3,650 days.
@@ -172,10 +183,11 @@ class PhysicalTerms(_message.Message):
         self,
         *,
         claim_within: _duration_pb2.Duration | None = ...,
+        restock_expired: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["claim_within", b"claim_within"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["claim_within", b"claim_within"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["claim_within", b"claim_within", "restock_expired", b"restock_expired"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -504,12 +516,15 @@ class Win(_message.Message):
     COST_FIELD_NUMBER: _builtins.int
     COST_UNIT_FIELD_NUMBER: _builtins.int
     NEXT_ATTEMPT_TIME_FIELD_NUMBER: _builtins.int
+    HELD_FIELD_NUMBER: _builtins.int
+    VOID_FIELD_NUMBER: _builtins.int
+    RESTOCKED_FIELD_NUMBER: _builtins.int
     draw_id: _builtins.str
-    """The draw. It is also the win's id."""
+    """The draw. It is also the win's id. That of a win which GrantAward made starts with "grant-"."""
     user_id: _builtins.str
     """The winner."""
     activity_id: _builtins.str
-    """The activity that was drawn in."""
+    """The activity that was drawn in. Empty if GrantAward made the win."""
     campaign: _builtins.str
     """The activity's campaign, or empty."""
     draw_number: _builtins.int
@@ -529,7 +544,9 @@ class Win(_message.Message):
     state: Global___WinState.ValueType
     """The state of its delivery."""
     code: _builtins.str
-    """The code, once it is delivered. Never in an event, or for the support role."""
+    """The code, once it is delivered. Never in an event, or for the support role. Once the win is voided, only
+    the admin role sees it.
+    """
     tracking: _builtins.str
     """What ShipWin was told, such as a carrier and a number. Never in an event."""
     attempts: _builtins.int
@@ -540,6 +557,10 @@ class Win(_message.Message):
     """What the award cost when it was drawn."""
     cost_unit: _builtins.str
     """The unit of cost."""
+    held: _builtins.bool
+    """True while it is not delivered because its winner is frozen. Never in an event."""
+    restocked: _builtins.bool
+    """True once its unit has returned to stock. Never in an event."""
     @_builtins.property
     def draw_time(self) -> _timestamp_pb2.Timestamp:
         """When it was drawn."""
@@ -554,7 +575,9 @@ class Win(_message.Message):
 
     @_builtins.property
     def address(self) -> Global___Address:
-        """The address, once it is claimed. Never in an event."""
+        """The address, from when it is claimed until it is erased or lapses. Never in an event. The operators' log
+        records each time that it is given to anyone but the winner.
+        """
 
     @_builtins.property
     def claim_deadline_time(self) -> _timestamp_pb2.Timestamp:
@@ -563,6 +586,10 @@ class Win(_message.Message):
     @_builtins.property
     def next_attempt_time(self) -> _timestamp_pb2.Timestamp:
         """When its webhook will next be called. Set while a webhook's win is pending."""
+
+    @_builtins.property
+    def void(self) -> Global___Void:
+        """What voiding it did. Set once it is voided. Never in an event."""
 
     def __init__(
         self,
@@ -591,10 +618,13 @@ class Win(_message.Message):
         cost: _builtins.int = ...,
         cost_unit: _builtins.str = ...,
         next_attempt_time: _timestamp_pb2.Timestamp | None = ...,
+        held: _builtins.bool = ...,
+        void: Global___Void | None = ...,
+        restocked: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "claim_deadline_time", b"claim_deadline_time", "create_time", b"create_time", "draw_time", b"draw_time", "next_attempt_time", b"next_attempt_time", "update_time", b"update_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "claim_deadline_time", b"claim_deadline_time", "create_time", b"create_time", "draw_time", b"draw_time", "next_attempt_time", b"next_attempt_time", "update_time", b"update_time", "void", b"void"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "address", b"address", "amount", b"amount", "attempts", b"attempts", "award_id", b"award_id", "campaign", b"campaign", "claim_deadline_time", b"claim_deadline_time", "code", b"code", "cost", b"cost", "cost_unit", b"cost_unit", "create_time", b"create_time", "draw_id", b"draw_id", "draw_number", b"draw_number", "draw_time", b"draw_time", "kind", b"kind", "last_error", b"last_error", "next_attempt_time", b"next_attempt_time", "prize_id", b"prize_id", "state", b"state", "title", b"title", "tracking", b"tracking", "unit", b"unit", "update_time", b"update_time", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "address", b"address", "amount", b"amount", "attempts", b"attempts", "award_id", b"award_id", "campaign", b"campaign", "claim_deadline_time", b"claim_deadline_time", "code", b"code", "cost", b"cost", "cost_unit", b"cost_unit", "create_time", b"create_time", "draw_id", b"draw_id", "draw_number", b"draw_number", "draw_time", b"draw_time", "held", b"held", "kind", b"kind", "last_error", b"last_error", "next_attempt_time", b"next_attempt_time", "prize_id", b"prize_id", "restocked", b"restocked", "state", b"state", "title", b"title", "tracking", b"tracking", "unit", b"unit", "update_time", b"update_time", "user_id", b"user_id", "void", b"void"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -609,10 +639,13 @@ class PutAwardRequest(_message.Message):
     AWARD_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
     """Change it only if it still has this etag. Default: change it unconditionally."""
     validate_only: _builtins.bool
     """Check the request and say what would change, but change nothing."""
+    reason: _builtins.str
+    """Why, for the operators' log. Up to 256 characters."""
     @_builtins.property
     def award(self) -> Global___Award:
         """Required. The whole award."""
@@ -623,10 +656,11 @@ class PutAwardRequest(_message.Message):
         award: Global___Award | None = ...,
         etag: _builtins.str = ...,
         validate_only: _builtins.bool = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["award", b"award"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["award", b"award", "etag", b"etag", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award", b"award", "etag", b"etag", "reason", b"reason", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -845,6 +879,7 @@ class ListDeliveriesRequest(_message.Message):
     AWARD_ID_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    INCLUDE_HELD_FIELD_NUMBER: _builtins.int
     state: Global___WinState.ValueType
     """Required. Any state but delivered."""
     campaign: _builtins.str
@@ -855,6 +890,8 @@ class ListDeliveriesRequest(_message.Message):
     """At most this many. Default: 50. More than 1,000 counts as 1,000."""
     page_token: _builtins.str
     """The next_page_token of the page before, with the other fields unchanged."""
+    include_held: _builtins.bool
+    """Also list the wins that are held. Default: leave them out, so that nobody delivers them."""
     def __init__(
         self,
         *,
@@ -863,10 +900,11 @@ class ListDeliveriesRequest(_message.Message):
         award_id: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        include_held: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "campaign", b"campaign", "page_size", b"page_size", "page_token", b"page_token", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "campaign", b"campaign", "include_held", b"include_held", "page_size", b"page_size", "page_token", b"page_token", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -910,12 +948,15 @@ class AddCodesRequest(_message.Message):
     CODES_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     RESTORE_WITHDRAWN_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     award_id: _builtins.str
     """Required. An award whose kind is code, or was when codes were first added to it."""
     validate_only: _builtins.bool
     """Check the request and say what would change, but change nothing."""
     restore_withdrawn: _builtins.bool
     """Put back those of the codes that have been withdrawn. Default: they stay withdrawn."""
+    reason: _builtins.str
+    """Why, for the operators' log. Up to 256 characters."""
     @_builtins.property
     def codes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Required. 1 to 10,000 codes of 1 to 128 characters. They are given out in the order added. Invisible
@@ -929,10 +970,11 @@ class AddCodesRequest(_message.Message):
         codes: _abc.Iterable[_builtins.str] | None = ...,
         validate_only: _builtins.bool = ...,
         restore_withdrawn: _builtins.bool = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "codes", b"codes", "restore_withdrawn", b"restore_withdrawn", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "codes", b"codes", "reason", b"reason", "restore_withdrawn", b"restore_withdrawn", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -977,10 +1019,13 @@ class WithdrawCodesRequest(_message.Message):
     AWARD_ID_FIELD_NUMBER: _builtins.int
     CODES_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     award_id: _builtins.str
     """Required. An award whose kind is code, or was when codes were first added to it."""
     validate_only: _builtins.bool
     """Check the request and say what would change, but change nothing."""
+    reason: _builtins.str
+    """Why, for the operators' log. Up to 256 characters."""
     @_builtins.property
     def codes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Required. 1 to 10,000 codes of 1 to 128 characters. Each also names the pool's codes that differ from it
@@ -994,10 +1039,11 @@ class WithdrawCodesRequest(_message.Message):
         award_id: _builtins.str = ...,
         codes: _abc.Iterable[_builtins.str] | None = ...,
         validate_only: _builtins.bool = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "codes", b"codes", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "codes", b"codes", "reason", b"reason", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1201,6 +1247,8 @@ class ShipWinRequest(_message.Message):
     USER_ID_FIELD_NUMBER: _builtins.int
     DRAW_ID_FIELD_NUMBER: _builtins.int
     TRACKING_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    CORRECT_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. Send the same id to retry: it happens once. 1 to 128 characters."""
     user_id: _builtins.str
@@ -1209,6 +1257,10 @@ class ShipWinRequest(_message.Message):
     """Required. The win."""
     tracking: _builtins.str
     """For the winner, such as a carrier and a number. Up to 256 characters."""
+    reason: _builtins.str
+    """Why, for the operators' log. Up to 256 characters."""
+    correct: _builtins.bool
+    """If the win has been shipped already, replace its tracking."""
     def __init__(
         self,
         *,
@@ -1216,10 +1268,12 @@ class ShipWinRequest(_message.Message):
         user_id: _builtins.str = ...,
         draw_id: _builtins.str = ...,
         tracking: _builtins.str = ...,
+        reason: _builtins.str = ...,
+        correct: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["draw_id", b"draw_id", "request_id", b"request_id", "tracking", b"tracking", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["correct", b"correct", "draw_id", b"draw_id", "reason", b"reason", "request_id", b"request_id", "tracking", b"tracking", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1263,6 +1317,7 @@ class RetryDeliveryRequest(_message.Message):
     USER_ID_FIELD_NUMBER: _builtins.int
     DRAW_ID_FIELD_NUMBER: _builtins.int
     RESEND_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. Send the same id to retry: it happens once. 1 to 128 characters."""
     user_id: _builtins.str
@@ -1271,8 +1326,11 @@ class RetryDeliveryRequest(_message.Message):
     """Required. The win."""
     resend: _builtins.bool
     """Call the webhook even if the win is delivered, which makes it pending again. The calls carry the same id
-    as before, so a receiver that did deliver the prize does not deliver it twice.
+    as before, so a receiver that did deliver the prize does not deliver it twice. A shipped win
+    becomes claimed again, or unclaimed if its address is gone.
     """
+    reason: _builtins.str
+    """Why, for the operators' log. Up to 256 characters."""
     def __init__(
         self,
         *,
@@ -1280,10 +1338,11 @@ class RetryDeliveryRequest(_message.Message):
         user_id: _builtins.str = ...,
         draw_id: _builtins.str = ...,
         resend: _builtins.bool = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["draw_id", b"draw_id", "request_id", b"request_id", "resend", b"resend", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draw_id", b"draw_id", "reason", b"reason", "request_id", b"request_id", "resend", b"resend", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1329,6 +1388,7 @@ class CompensateWinRequest(_message.Message):
     AMOUNT_FIELD_NUMBER: _builtins.int
     UNIT_FIELD_NUMBER: _builtins.int
     CONFIRM_NOT_DELIVERED_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. Send the same id to retry: it happens once. 1 to 128 characters."""
     user_id: _builtins.str
@@ -1343,6 +1403,8 @@ class CompensateWinRequest(_message.Message):
     """Confirms that the webhook's receiver has said that it delivered nothing. It must be set if a call to
     the webhook got no clear answer, or if the win was resent after it had been delivered.
     """
+    reason: _builtins.str
+    """Why, for the operators' log. Up to 256 characters."""
     def __init__(
         self,
         *,
@@ -1352,10 +1414,11 @@ class CompensateWinRequest(_message.Message):
         amount: _builtins.int = ...,
         unit: _builtins.str = ...,
         confirm_not_delivered: _builtins.bool = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "confirm_not_delivered", b"confirm_not_delivered", "draw_id", b"draw_id", "request_id", b"request_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "confirm_not_delivered", b"confirm_not_delivered", "draw_id", b"draw_id", "reason", b"reason", "request_id", b"request_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1388,3 +1451,233 @@ class CompensateWinResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CompensateWinResponse: _TypeAlias = CompensateWinResponse  # noqa: Y015
+
+@_typing.final
+class ListAwardsRequest(_message.Message):
+    """Which awards to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    campaign: _builtins.str
+    """Only this campaign's. Default: all."""
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
+    def __init__(
+        self,
+        *,
+        campaign: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListAwardsRequest: _TypeAlias = ListAwardsRequest  # noqa: Y015
+
+@_typing.final
+class ListAwardsResponse(_message.Message):
+    """A page of awards."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AWARDS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def awards(self) -> _containers.RepeatedCompositeFieldContainer[Global___Award]:
+        """The awards, with their defaults filled in."""
+
+    def __init__(
+        self,
+        *,
+        awards: _abc.Iterable[Global___Award] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awards", b"awards", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListAwardsResponse: _TypeAlias = ListAwardsResponse  # noqa: Y015
+
+@_typing.final
+class Void(_message.Message):
+    """What voiding a win did."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PREVIOUS_STATE_FIELD_NUMBER: _builtins.int
+    RECOVERED_FIELD_NUMBER: _builtins.int
+    SHORTFALL_FIELD_NUMBER: _builtins.int
+    SETTLED_FIELD_NUMBER: _builtins.int
+    MAY_HAVE_ARRIVED_FIELD_NUMBER: _builtins.int
+    previous_state: Global___WinState.ValueType
+    """The state that the win had."""
+    recovered: _builtins.int
+    """The credit that was taken back at once, in the win's unit."""
+    shortfall: _builtins.int
+    """The credit that the balance could not cover then."""
+    settled: _builtins.bool
+    """False while the credit is still being taken back."""
+    may_have_arrived: _builtins.bool
+    """True if a call to its webhook has had no clear answer, or succeeded, so that the winner may have the
+    prize.
+    """
+    def __init__(
+        self,
+        *,
+        previous_state: Global___WinState.ValueType = ...,
+        recovered: _builtins.int = ...,
+        shortfall: _builtins.int = ...,
+        settled: _builtins.bool = ...,
+        may_have_arrived: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["may_have_arrived", b"may_have_arrived", "previous_state", b"previous_state", "recovered", b"recovered", "settled", b"settled", "shortfall", b"shortfall"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Void: _TypeAlias = Void  # noqa: Y015
+
+@_typing.final
+class VoidWinRequest(_message.Message):
+    """Which win to undo."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    DRAW_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    RESTOCK_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Required. Send the same id to retry: it happens once. 1 to 128 characters."""
+    user_id: _builtins.str
+    """Required. The winner."""
+    draw_id: _builtins.str
+    """Required. The win."""
+    reason: _builtins.str
+    """Required. Why, for the operators' log. Up to 256 characters."""
+    restock: _builtins.bool
+    """Return the unit that its draw took to stock, so that it can be won again."""
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        draw_id: _builtins.str = ...,
+        reason: _builtins.str = ...,
+        restock: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draw_id", b"draw_id", "reason", b"reason", "request_id", b"request_id", "restock", b"restock", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___VoidWinRequest: _TypeAlias = VoidWinRequest  # noqa: Y015
+
+@_typing.final
+class VoidWinResponse(_message.Message):
+    """The voided win."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WIN_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    replayed: _builtins.bool
+    """True if this is a retry of a request that had already succeeded."""
+    @_builtins.property
+    def win(self) -> Global___Win:
+        """The win as it is now, without its code or address."""
+
+    def __init__(
+        self,
+        *,
+        win: Global___Win | None = ...,
+        replayed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["win", b"win"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["replayed", b"replayed", "win", b"win"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___VoidWinResponse: _TypeAlias = VoidWinResponse  # noqa: Y015
+
+@_typing.final
+class GrantAwardRequest(_message.Message):
+    """What to give, and to whom."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    AWARD_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Required. Send the same id to retry: it happens once. 1 to 128 characters."""
+    user_id: _builtins.str
+    """Required. Who gets it."""
+    award_id: _builtins.str
+    """Required. The award. The win belongs to the award's campaign."""
+    reason: _builtins.str
+    """Required. Why, for the operators' log. Up to 256 characters."""
+    amount: _builtins.int
+    """For a credit award, an amount within its range. Default: one at random, as a draw would pick."""
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        award_id: _builtins.str = ...,
+        reason: _builtins.str = ...,
+        amount: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "award_id", b"award_id", "reason", b"reason", "request_id", b"request_id", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GrantAwardRequest: _TypeAlias = GrantAwardRequest  # noqa: Y015
+
+@_typing.final
+class GrantAwardResponse(_message.Message):
+    """The new win."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WIN_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    replayed: _builtins.bool
+    """True if this is a retry of a request that had already succeeded."""
+    @_builtins.property
+    def win(self) -> Global___Win:
+        """The win as it is now."""
+
+    def __init__(
+        self,
+        *,
+        win: Global___Win | None = ...,
+        replayed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["win", b"win"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["replayed", b"replayed", "win", b"win"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GrantAwardResponse: _TypeAlias = GrantAwardResponse  # noqa: Y015

@@ -46,6 +46,11 @@ class AwardServiceStub:
                 request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetAwardRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetAwardResponse.FromString,
                 _registered_method=True)
+        self.ListAwards = channel.unary_unary(
+                '/windfall.api.award.v1.AwardService/ListAwards',
+                request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ListAwardsRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ListAwardsResponse.FromString,
+                _registered_method=True)
         self.ListWins = channel.unary_unary(
                 '/windfall.api.award.v1.AwardService/ListWins',
                 request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ListWinsRequest.SerializeToString,
@@ -96,6 +101,16 @@ class AwardServiceStub:
                 request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CompensateWinRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CompensateWinResponse.FromString,
                 _registered_method=True)
+        self.VoidWin = channel.unary_unary(
+                '/windfall.api.award.v1.AwardService/VoidWin',
+                request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.VoidWinRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.VoidWinResponse.FromString,
+                _registered_method=True)
+        self.GrantAward = channel.unary_unary(
+                '/windfall.api.award.v1.AwardService/GrantAward',
+                request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GrantAwardRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GrantAwardResponse.FromString,
+                _registered_method=True)
 
 
 class AwardServiceServicer:
@@ -118,6 +133,13 @@ class AwardServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListAwards(self, request, context):
+        """Lists awards by id.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListWins(self, request, context):
         """Lists a user's wins, the latest draw first.
         """
@@ -126,7 +148,8 @@ class AwardServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetWin(self, request, context):
-        """Reads the win of one draw. Fails with NOT_FOUND, also in the moment between a draw and its record.
+        """Reads the win of one draw. The fulfilment role finds only physical wins. Fails with NOT_FOUND, also in
+        the moment between a draw and its record.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -134,7 +157,7 @@ class AwardServiceServicer:
 
     def ListDeliveries(self, request, context):
         """Lists all users' wins in one state, the oldest first. Use it to find the wins that are pending, have
-        failed, or need shipping.
+        failed, or need shipping. The fulfilment role may list only those that are claimed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -165,24 +188,27 @@ class AwardServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ClaimWin(self, request, context):
-        """Gives the address for a physical win, before its deadline. Until it is shipped, another call can
-        correct the address. Fails with NOT_FOUND or WRONG_WIN_STATE.
+        """Gives the address for a physical win, before its deadline. Until it is shipped, another call can correct
+        the address.
+        Fails with NOT_FOUND, WRONG_WIN_STATE or USER_FROZEN.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ShipWin(self, request, context):
-        """Records that a claimed win has been sent. Fails with NOT_FOUND or WRONG_WIN_STATE.
+        """Records that a claimed win has been sent or, with correct, changes the tracking of one that has.
+        Fails with NOT_FOUND, WRONG_WIN_STATE or, for a win that is held, USER_FROZEN.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def RetryDelivery(self, request, context):
-        """Starts a failed webhook's attempts again, or gives an expired win a new deadline. With resend, it also
-        sends a delivered webhook again. A webhook's win takes over its award's present `success`, if the award
-        still has the same url.
+        """Starts a failed webhook's attempts again, or gives an expired win a new deadline, unless its unit has
+        returned to stock. With resend, it also sends a delivered webhook or a lost parcel again. A webhook's win
+        takes over its award's present `success`, if the award still has the same url. The fulfilment role may
+        only resend a parcel.
         Fails with NOT_FOUND or WRONG_WIN_STATE.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -193,6 +219,26 @@ class AwardServiceServicer:
         """Pays credit in place of a prize, which is then never delivered. It applies to a win whose webhook
         failed, a win that waits for a code, or a physical win that has not been shipped.
         Fails with NOT_FOUND, WRONG_WIN_STATE or DELIVERY_UNCERTAIN.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def VoidWin(self, request, context):
+        """Undoes a win, in any state. Credit that it paid is taken back as far as the balance allows, and the rest
+        is a shortfall. A delivery that has not happened is stopped, and a code that was shown is never given
+        again. The win leaves the live feed, and its draw stays as it was. Voiding a voided win changes nothing,
+        unless it adds restock. If a service is down, the call is unavailable, but the void is stored and is
+        finished with no further call.
+        Fails with NOT_FOUND, also for a win that has been archived.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GrantAward(self, request, context):
+        """Gives a user an award by hand. It is delivered like any win, and takes nothing from a stock or a budget.
+        Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -210,6 +256,11 @@ def add_AwardServiceServicer_to_server(servicer, server):
                     servicer.GetAward,
                     request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetAwardRequest.FromString,
                     response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetAwardResponse.SerializeToString,
+            ),
+            'ListAwards': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListAwards,
+                    request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ListAwardsRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ListAwardsResponse.SerializeToString,
             ),
             'ListWins': grpc.unary_unary_rpc_method_handler(
                     servicer.ListWins,
@@ -260,6 +311,16 @@ def add_AwardServiceServicer_to_server(servicer, server):
                     servicer.CompensateWin,
                     request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CompensateWinRequest.FromString,
                     response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CompensateWinResponse.SerializeToString,
+            ),
+            'VoidWin': grpc.unary_unary_rpc_method_handler(
+                    servicer.VoidWin,
+                    request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.VoidWinRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.VoidWinResponse.SerializeToString,
+            ),
+            'GrantAward': grpc.unary_unary_rpc_method_handler(
+                    servicer.GrantAward,
+                    request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GrantAwardRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GrantAwardResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -318,6 +379,33 @@ class AwardService:
             '/windfall.api.award.v1.AwardService/GetAward',
             windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetAwardRequest.SerializeToString,
             windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GetAwardResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListAwards(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.award.v1.AwardService/ListAwards',
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ListAwardsRequest.SerializeToString,
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ListAwardsResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -588,6 +676,60 @@ class AwardService:
             '/windfall.api.award.v1.AwardService/CompensateWin',
             windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CompensateWinRequest.SerializeToString,
             windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CompensateWinResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def VoidWin(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.award.v1.AwardService/VoidWin',
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.VoidWinRequest.SerializeToString,
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.VoidWinResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GrantAward(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.award.v1.AwardService/GrantAward',
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GrantAwardRequest.SerializeToString,
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GrantAwardResponse.FromString,
             options,
             channel_credentials,
             insecure,

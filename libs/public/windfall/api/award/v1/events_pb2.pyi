@@ -5,6 +5,7 @@ isort:skip_file
 
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from windfall.api.award.v1 import award_pb2 as _award_pb2
 import builtins as _builtins
 import sys
@@ -19,7 +20,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class WinRecorded(_message.Message):
-    """A finished draw was recorded, whatever it won. Topic: windfall.award."""
+    """A finished draw was recorded, whatever it won, or an award was granted. Topic: windfall.award."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -104,3 +105,55 @@ class CreditAwarded(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CreditAwarded: _TypeAlias = CreditAwarded  # noqa: Y015
+
+@_typing.final
+class AwardGranted(_message.Message):
+    """An operator gave an award by hand. The win also has a WinRecorded. Topic: windfall.award."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DRAW_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    AWARD_ID_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    GRANT_TIME_FIELD_NUMBER: _builtins.int
+    draw_id: _builtins.str
+    """The win's id."""
+    user_id: _builtins.str
+    """Who got it."""
+    campaign: _builtins.str
+    """The award's campaign, or empty."""
+    award_id: _builtins.str
+    """The award."""
+    title: _builtins.str
+    """The award's title."""
+    unit: _builtins.str
+    """The unit of a credit award, or empty."""
+    amount: _builtins.int
+    """The amount of a credit award, or 0."""
+    @_builtins.property
+    def grant_time(self) -> _timestamp_pb2.Timestamp:
+        """When."""
+
+    def __init__(
+        self,
+        *,
+        draw_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        award_id: _builtins.str = ...,
+        title: _builtins.str = ...,
+        unit: _builtins.str = ...,
+        amount: _builtins.int = ...,
+        grant_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["grant_time", b"grant_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "award_id", b"award_id", "campaign", b"campaign", "draw_id", b"draw_id", "grant_time", b"grant_time", "title", b"title", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AwardGranted: _TypeAlias = AwardGranted  # noqa: Y015

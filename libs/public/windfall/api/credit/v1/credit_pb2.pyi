@@ -34,10 +34,10 @@ class _OperationEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Operation.V
     OPERATION_SPEND: _Operation.ValueType  # 2
     """Credit was taken."""
     OPERATION_REFUND: _Operation.ValueType  # 3
-    """A Spend was reversed."""
+    """All or part of a Spend was given back."""
     OPERATION_RECLAIM: _Operation.ValueType  # 4
-    """A rebate was taken back, by its reversal or as a later payment of its shortfall. The origin of such a
-    payment is "windfall.credit".
+    """Credit was taken back: by a rebate's reversal, a voided win, ClawBack, or a later payment of a shortfall.
+    The origin of such a payment is "windfall.credit".
     """
 
 class Operation(_Operation, metaclass=_OperationEnumTypeWrapper):
@@ -50,10 +50,10 @@ OPERATION_GRANT: Operation.ValueType  # 1
 OPERATION_SPEND: Operation.ValueType  # 2
 """Credit was taken."""
 OPERATION_REFUND: Operation.ValueType  # 3
-"""A Spend was reversed."""
+"""All or part of a Spend was given back."""
 OPERATION_RECLAIM: Operation.ValueType  # 4
-"""A rebate was taken back, by its reversal or as a later payment of its shortfall. The origin of such a
-payment is "windfall.credit".
+"""Credit was taken back: by a rebate's reversal, a voided win, ClawBack, or a later payment of a shortfall.
+The origin of such a payment is "windfall.credit".
 """
 Global___Operation: _TypeAlias = Operation  # noqa: Y015
 
@@ -67,8 +67,8 @@ class Source(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """What sort of thing. Callers choose their own. Windfall's are "packet" (funding one), "grab",
-    "packet_return", "rebate", "reversal", "prize" and "exchange"; "request" is used for a call that named
-    no source.
+    "packet_return", "rebate", "reversal", "prize", "void", "clawback" and "exchange"; "request" is used for a
+    call that named no source.
     """
     id: _builtins.str
     """Its id: a packet's or rain's, a reward's, a takeback's, a draw's, an order's, or the request's."""
@@ -372,7 +372,7 @@ Global___SpendResponse: _TypeAlias = SpendResponse  # noqa: Y015
 
 @_typing.final
 class RefundRequest(_message.Message):
-    """Which Spend to reverse."""
+    """What to give back of which Spend."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -381,6 +381,7 @@ class RefundRequest(_message.Message):
     SPEND_REQUEST_ID_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     COMPANY_ID_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. This refund's own id; it may equal the Spend's. 1 to 128 characters."""
     user_id: _builtins.str
@@ -391,6 +392,8 @@ class RefundRequest(_message.Message):
     """A note for the user's history, up to 256 characters."""
     company_id: _builtins.str
     """A company, in place of user_id. 1 to 127 characters."""
+    amount: _builtins.int
+    """How much to give back: 1 to 10^15. Default: all that earlier Refunds have left."""
     def __init__(
         self,
         *,
@@ -399,12 +402,15 @@ class RefundRequest(_message.Message):
         spend_request_id: _builtins.str = ...,
         reason: _builtins.str = ...,
         company_id: _builtins.str = ...,
+        amount: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["company_id", b"company_id", "reason", b"reason", "request_id", b"request_id", "spend_request_id", b"spend_request_id", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount", "company_id", b"company_id", "reason", b"reason", "request_id", b"request_id", "spend_request_id", b"spend_request_id", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__amount: _TypeAlias = _typing.Literal["amount"]  # noqa: Y015
+    _WhichOneofArgType__amount: _TypeAlias = _typing.Literal["_amount", b"_amount"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__amount) -> _WhichOneofReturnType__amount | None: ...
 
 Global___RefundRequest: _TypeAlias = RefundRequest  # noqa: Y015
 
@@ -689,10 +695,13 @@ class PutBudgetRequest(_message.Message):
     BUDGET_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
     """Change it only if it still has this etag. Default: change it unconditionally."""
     validate_only: _builtins.bool
     """Check the request and say what would change, but change nothing."""
+    reason: _builtins.str
+    """Why, for the operators' log. Up to 256 characters."""
     @_builtins.property
     def budget(self) -> Global___Budget:
         """Required. The whole budget."""
@@ -703,10 +712,11 @@ class PutBudgetRequest(_message.Message):
         budget: Global___Budget | None = ...,
         etag: _builtins.str = ...,
         validate_only: _builtins.bool = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "etag", b"etag", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "etag", b"etag", "reason", b"reason", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1080,3 +1090,425 @@ class ReclaimResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReclaimResponse: _TypeAlias = ReclaimResponse  # noqa: Y015
+
+@_typing.final
+class ClawBackRequest(_message.Message):
+    """What to take back, and from whom."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Required. Send the same id to retry: it happens once. 1 to 128 characters."""
+    user_id: _builtins.str
+    """Required. The user."""
+    unit: _builtins.str
+    """A declared unit. Default: "points"."""
+    amount: _builtins.int
+    """Required. The most to take: 1 to 10^15."""
+    reason: _builtins.str
+    """Required. Why, for the operators' log and the user's history. Up to 256 characters."""
+    campaign: _builtins.str
+    """The campaign to count it under, if any."""
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        unit: _builtins.str = ...,
+        amount: _builtins.int = ...,
+        reason: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "reason", b"reason", "request_id", b"request_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ClawBackRequest: _TypeAlias = ClawBackRequest  # noqa: Y015
+
+@_typing.final
+class ClawBackResponse(_message.Message):
+    """What was taken back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENTRY_ID_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    BALANCE_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    entry_id: _builtins.str
+    """Its entry. Empty if the balance was 0."""
+    amount: _builtins.int
+    """What was taken."""
+    balance: _builtins.int
+    """The balance just after it."""
+    unit: _builtins.str
+    """The unit of both."""
+    replayed: _builtins.bool
+    """True if this is a retry of a request that had already succeeded."""
+    def __init__(
+        self,
+        *,
+        entry_id: _builtins.str = ...,
+        amount: _builtins.int = ...,
+        balance: _builtins.int = ...,
+        unit: _builtins.str = ...,
+        replayed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "balance", b"balance", "entry_id", b"entry_id", "replayed", b"replayed", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ClawBackResponse: _TypeAlias = ClawBackResponse  # noqa: Y015
+
+@_typing.final
+class FreezeUsersRequest(_message.Message):
+    """Whom to freeze."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    USER_IDS_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Required. Send the same id to retry: it happens once to each user. The calls that carry the parts of a
+    long list may share an id. 1 to 128 characters.
+    """
+    reason: _builtins.str
+    """Required. Why, for the operators' log. Up to 256 characters."""
+    @_builtins.property
+    def user_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Required. 1 to 1,000 users. Windfall need not have seen them before."""
+
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        user_ids: _abc.Iterable[_builtins.str] | None = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "request_id", b"request_id", "user_ids", b"user_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FreezeUsersRequest: _TypeAlias = FreezeUsersRequest  # noqa: Y015
+
+@_typing.final
+class FreezeUsersResponse(_message.Message):
+    """What the request did. A user whom it repeats counts once."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANGED_COUNT_FIELD_NUMBER: _builtins.int
+    UNCHANGED_COUNT_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    changed_count: _builtins.int
+    """How many users it froze."""
+    unchanged_count: _builtins.int
+    """How many were frozen already."""
+    replayed: _builtins.bool
+    """True if this is a retry of a request that had already been stored."""
+    def __init__(
+        self,
+        *,
+        changed_count: _builtins.int = ...,
+        unchanged_count: _builtins.int = ...,
+        replayed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed_count", b"changed_count", "replayed", b"replayed", "unchanged_count", b"unchanged_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FreezeUsersResponse: _TypeAlias = FreezeUsersResponse  # noqa: Y015
+
+@_typing.final
+class UnfreezeUsersRequest(_message.Message):
+    """Whom to unfreeze."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    USER_IDS_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Required. Send the same id to retry: it happens once to each user. The calls that carry the parts of a
+    long list may share an id. 1 to 128 characters.
+    """
+    reason: _builtins.str
+    """Required. Why, for the operators' log. Up to 256 characters."""
+    @_builtins.property
+    def user_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Required. 1 to 1,000 users. Windfall need not have seen them before."""
+
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        user_ids: _abc.Iterable[_builtins.str] | None = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "request_id", b"request_id", "user_ids", b"user_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UnfreezeUsersRequest: _TypeAlias = UnfreezeUsersRequest  # noqa: Y015
+
+@_typing.final
+class UnfreezeUsersResponse(_message.Message):
+    """What the request did. A user whom it repeats counts once."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANGED_COUNT_FIELD_NUMBER: _builtins.int
+    UNCHANGED_COUNT_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    changed_count: _builtins.int
+    """How many users it unfroze."""
+    unchanged_count: _builtins.int
+    """How many were not frozen."""
+    replayed: _builtins.bool
+    """True if this is a retry of a request that had already been stored."""
+    def __init__(
+        self,
+        *,
+        changed_count: _builtins.int = ...,
+        unchanged_count: _builtins.int = ...,
+        replayed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed_count", b"changed_count", "replayed", b"replayed", "unchanged_count", b"unchanged_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UnfreezeUsersResponse: _TypeAlias = UnfreezeUsersResponse  # noqa: Y015
+
+@_typing.final
+class FrozenUser(_message.Message):
+    """A user who is frozen."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    ACTOR_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    FREEZE_TIME_FIELD_NUMBER: _builtins.int
+    SETTLED_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """The user."""
+    actor: _builtins.str
+    """Who froze them."""
+    reason: _builtins.str
+    """Why."""
+    settled: _builtins.bool
+    """False while a service has yet to hear of it."""
+    @_builtins.property
+    def freeze_time(self) -> _timestamp_pb2.Timestamp:
+        """When."""
+
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+        actor: _builtins.str = ...,
+        reason: _builtins.str = ...,
+        freeze_time: _timestamp_pb2.Timestamp | None = ...,
+        settled: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["freeze_time", b"freeze_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actor", b"actor", "freeze_time", b"freeze_time", "reason", b"reason", "settled", b"settled", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FrozenUser: _TypeAlias = FrozenUser  # noqa: Y015
+
+@_typing.final
+class ListFrozenUsersRequest(_message.Message):
+    """Which frozen users to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """Only this user. Default: all."""
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListFrozenUsersRequest: _TypeAlias = ListFrozenUsersRequest  # noqa: Y015
+
+@_typing.final
+class ListFrozenUsersResponse(_message.Message):
+    """A page of frozen users."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USERS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def users(self) -> _containers.RepeatedCompositeFieldContainer[Global___FrozenUser]:
+        """The users."""
+
+    def __init__(
+        self,
+        *,
+        users: _abc.Iterable[Global___FrozenUser] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "users", b"users"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListFrozenUsersResponse: _TypeAlias = ListFrozenUsersResponse  # noqa: Y015
+
+@_typing.final
+class EraseUserRequest(_message.Message):
+    """Whose data to erase."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Required. Send the same id to retry: it happens once. 1 to 128 characters."""
+    user_id: _builtins.str
+    """Required. The user."""
+    reason: _builtins.str
+    """Required. Why, for the operators' log. Up to 256 characters."""
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "request_id", b"request_id", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EraseUserRequest: _TypeAlias = EraseUserRequest  # noqa: Y015
+
+@_typing.final
+class EraseUserResponse(_message.Message):
+    """The finished erasure."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ERASE_TIME_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    replayed: _builtins.bool
+    """True if this is a retry of a request that had already been stored."""
+    @_builtins.property
+    def erase_time(self) -> _timestamp_pb2.Timestamp:
+        """When it was recorded. Data that the user gives later is kept."""
+
+    def __init__(
+        self,
+        *,
+        erase_time: _timestamp_pb2.Timestamp | None = ...,
+        replayed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["erase_time", b"erase_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["erase_time", b"erase_time", "replayed", b"replayed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EraseUserResponse: _TypeAlias = EraseUserResponse  # noqa: Y015
+
+@_typing.final
+class ListBudgetsRequest(_message.Message):
+    """Which budgets to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    campaign: _builtins.str
+    """Only this campaign's. Default: all."""
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
+    def __init__(
+        self,
+        *,
+        campaign: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListBudgetsRequest: _TypeAlias = ListBudgetsRequest  # noqa: Y015
+
+@_typing.final
+class ListBudgetsResponse(_message.Message):
+    """A page of budgets."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BUDGETS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def budgets(self) -> _containers.RepeatedCompositeFieldContainer[Global___Budget]:
+        """The budgets, with their defaults filled in."""
+
+    def __init__(
+        self,
+        *,
+        budgets: _abc.Iterable[Global___Budget] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budgets", b"budgets", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListBudgetsResponse: _TypeAlias = ListBudgetsResponse  # noqa: Y015

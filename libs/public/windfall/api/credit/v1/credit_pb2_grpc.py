@@ -55,6 +55,11 @@ class CreditServiceStub:
                 request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.RefundRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.RefundResponse.FromString,
                 _registered_method=True)
+        self.ClawBack = channel.unary_unary(
+                '/windfall.api.credit.v1.CreditService/ClawBack',
+                request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ClawBackRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ClawBackResponse.FromString,
+                _registered_method=True)
         self.GetBalance = channel.unary_unary(
                 '/windfall.api.credit.v1.CreditService/GetBalance',
                 request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetBalanceRequest.SerializeToString,
@@ -79,6 +84,31 @@ class CreditServiceStub:
                 '/windfall.api.credit.v1.CreditService/GetBudget',
                 request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetBudgetRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetBudgetResponse.FromString,
+                _registered_method=True)
+        self.ListBudgets = channel.unary_unary(
+                '/windfall.api.credit.v1.CreditService/ListBudgets',
+                request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListBudgetsRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListBudgetsResponse.FromString,
+                _registered_method=True)
+        self.FreezeUsers = channel.unary_unary(
+                '/windfall.api.credit.v1.CreditService/FreezeUsers',
+                request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.FreezeUsersRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.FreezeUsersResponse.FromString,
+                _registered_method=True)
+        self.UnfreezeUsers = channel.unary_unary(
+                '/windfall.api.credit.v1.CreditService/UnfreezeUsers',
+                request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.UnfreezeUsersRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.UnfreezeUsersResponse.FromString,
+                _registered_method=True)
+        self.ListFrozenUsers = channel.unary_unary(
+                '/windfall.api.credit.v1.CreditService/ListFrozenUsers',
+                request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListFrozenUsersRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListFrozenUsersResponse.FromString,
+                _registered_method=True)
+        self.EraseUser = channel.unary_unary(
+                '/windfall.api.credit.v1.CreditService/EraseUser',
+                request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.EraseUserRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.EraseUserResponse.FromString,
                 _registered_method=True)
         self.RefillBudget = channel.unary_unary(
                 '/windfall.api.credit.v1.CreditService/RefillBudget',
@@ -115,18 +145,29 @@ class CreditServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Spend(self, request, context):
-        """Takes credit from an account. Fails with INSUFFICIENT_CREDIT, and that refusal is final for the
-        request id: use a new one after a top-up. Fails with REQUEST_CANCELLED if its Refund came first.
+        """Takes credit from an account.
+        Fails with INSUFFICIENT_CREDIT, and that refusal is final for the request id: use a new one after a
+        top-up.
+        Fails with REQUEST_CANCELLED if its Refund came first, and with USER_FROZEN.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Refund(self, request, context):
-        """Reverses one Spend that the same origin made, in full. It is safe to call when the Spend's outcome is
-        unknown. If the Refund arrives first, the service records the cancellation, and refuses that Spend if
-        it arrives later.
-        Fails with ALREADY_REFUNDED if a Refund with another request id reversed it.
+        """Gives back all or part of one Spend that the same origin made. Several Refunds together never give back
+        more than was spent. It is safe to call when the Spend's outcome is unknown. If a Refund of any amount
+        arrives first, the service records the cancellation, and refuses that Spend if it arrives later.
+        Fails with ALREADY_REFUNDED if nothing of the Spend is left, and with REFUND_TOO_LARGE if less than the
+        amount is.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ClawBack(self, request, context):
+        """Takes credit back from a user, as far as the balance allows. The rest is not owed. A retry returns the
+        first answer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -171,6 +212,50 @@ class CreditServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListBudgets(self, request, context):
+        """Lists budgets by campaign and unit.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FreezeUsers(self, request, context):
+        """Freezes users in every service. When it succeeds, their new grabs, sends, draws, exchanges, check-ins,
+        spends and claims are refused, and their undelivered wins are held. A retry of an earlier request still
+        gets its first answer, and what they are owed is still credited.
+        If a service is down, the call is unavailable, but the change is stored and reaches that service with no
+        further call.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UnfreezeUsers(self, request, context):
+        """Ends the freeze of users, and resumes the delivery of their wins. An unclaimed win gets a new deadline.
+        If a service is down, the call is unavailable, but the change is stored and reaches that service with no
+        further call.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListFrozenUsers(self, request, context):
+        """Lists the users who are frozen, by id.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EraseUser(self, request, context):
+        """Removes a user's postal addresses, phone numbers and free text from every service, and takes their wins
+        off the live feed. Their id, amounts and times stay. docs/privacy.md has the whole list.
+        If a service is down, the call is unavailable, but the change is stored and reaches that service with no
+        further call.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def RefillBudget(self, request, context):
         """Internal: a holder asks for more of a budget. A budget is divided among the databases that pay from it,
         which are its holders. Each spends its own allowance, and calls this when that runs out.
@@ -188,7 +273,8 @@ class CreditServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Reclaim(self, request, context):
-        """Internal: takes back as much of a rebate as the balance allows. A retry returns the first answer.
+        """Internal: takes back as much of a rebate or a prize as the balance allows. A retry returns the first
+        answer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -211,6 +297,11 @@ def add_CreditServiceServicer_to_server(servicer, server):
                     servicer.Refund,
                     request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.RefundRequest.FromString,
                     response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.RefundResponse.SerializeToString,
+            ),
+            'ClawBack': grpc.unary_unary_rpc_method_handler(
+                    servicer.ClawBack,
+                    request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ClawBackRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ClawBackResponse.SerializeToString,
             ),
             'GetBalance': grpc.unary_unary_rpc_method_handler(
                     servicer.GetBalance,
@@ -236,6 +327,31 @@ def add_CreditServiceServicer_to_server(servicer, server):
                     servicer.GetBudget,
                     request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetBudgetRequest.FromString,
                     response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetBudgetResponse.SerializeToString,
+            ),
+            'ListBudgets': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListBudgets,
+                    request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListBudgetsRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListBudgetsResponse.SerializeToString,
+            ),
+            'FreezeUsers': grpc.unary_unary_rpc_method_handler(
+                    servicer.FreezeUsers,
+                    request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.FreezeUsersRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.FreezeUsersResponse.SerializeToString,
+            ),
+            'UnfreezeUsers': grpc.unary_unary_rpc_method_handler(
+                    servicer.UnfreezeUsers,
+                    request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.UnfreezeUsersRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.UnfreezeUsersResponse.SerializeToString,
+            ),
+            'ListFrozenUsers': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListFrozenUsers,
+                    request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListFrozenUsersRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListFrozenUsersResponse.SerializeToString,
+            ),
+            'EraseUser': grpc.unary_unary_rpc_method_handler(
+                    servicer.EraseUser,
+                    request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.EraseUserRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.EraseUserResponse.SerializeToString,
             ),
             'RefillBudget': grpc.unary_unary_rpc_method_handler(
                     servicer.RefillBudget,
@@ -340,6 +456,33 @@ class CreditService:
             '/windfall.api.credit.v1.CreditService/Refund',
             windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.RefundRequest.SerializeToString,
             windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.RefundResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ClawBack(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.credit.v1.CreditService/ClawBack',
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ClawBackRequest.SerializeToString,
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ClawBackResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -475,6 +618,141 @@ class CreditService:
             '/windfall.api.credit.v1.CreditService/GetBudget',
             windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetBudgetRequest.SerializeToString,
             windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetBudgetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListBudgets(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.credit.v1.CreditService/ListBudgets',
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListBudgetsRequest.SerializeToString,
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListBudgetsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FreezeUsers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.credit.v1.CreditService/FreezeUsers',
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.FreezeUsersRequest.SerializeToString,
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.FreezeUsersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UnfreezeUsers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.credit.v1.CreditService/UnfreezeUsers',
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.UnfreezeUsersRequest.SerializeToString,
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.UnfreezeUsersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListFrozenUsers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.credit.v1.CreditService/ListFrozenUsers',
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListFrozenUsersRequest.SerializeToString,
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListFrozenUsersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EraseUser(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.credit.v1.CreditService/EraseUser',
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.EraseUserRequest.SerializeToString,
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.EraseUserResponse.FromString,
             options,
             channel_credentials,
             insecure,

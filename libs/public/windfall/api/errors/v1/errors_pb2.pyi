@@ -58,7 +58,7 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     Use a new request id to try again. Metadata: request_id.
     """
     REASON_ALREADY_REFUNDED: _Reason.ValueType  # 13
-    """FAILED_PRECONDITION. Another Refund has reversed this Spend. Metadata: spend_request_id."""
+    """FAILED_PRECONDITION. Other Refunds have given all of this Spend back. Metadata: spend_request_id."""
     REASON_ACTIVITY_NOT_OPEN: _Reason.ValueType  # 14
     """FAILED_PRECONDITION. The activity is not open, or now is outside its window.
     Metadata: activity_id, why.
@@ -103,6 +103,14 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """
     REASON_REPLAY_FAILED: _Reason.ValueType  # 28
     """FAILED_PRECONDITION. The dead letter's event still can't be applied. Metadata: id, cause."""
+    REASON_USER_FROZEN: _Reason.ValueType  # 29
+    """FAILED_PRECONDITION. An operator has frozen the user. Nothing was written, so the request id can be used
+    again. Metadata: user_id.
+    """
+    REASON_REFUND_TOO_LARGE: _Reason.ValueType  # 30
+    """FAILED_PRECONDITION. Less of the Spend is left than the Refund asks for.
+    Metadata: spend_request_id, left, amount.
+    """
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why a call failed. Every failure carries a google.rpc.ErrorInfo whose domain is "windfall" and whose
@@ -150,7 +158,7 @@ REASON_REQUEST_CANCELLED: Reason.ValueType  # 12
 Use a new request id to try again. Metadata: request_id.
 """
 REASON_ALREADY_REFUNDED: Reason.ValueType  # 13
-"""FAILED_PRECONDITION. Another Refund has reversed this Spend. Metadata: spend_request_id."""
+"""FAILED_PRECONDITION. Other Refunds have given all of this Spend back. Metadata: spend_request_id."""
 REASON_ACTIVITY_NOT_OPEN: Reason.ValueType  # 14
 """FAILED_PRECONDITION. The activity is not open, or now is outside its window.
 Metadata: activity_id, why.
@@ -195,6 +203,14 @@ says when to try again. Metadata: action, retry_after_ms.
 """
 REASON_REPLAY_FAILED: Reason.ValueType  # 28
 """FAILED_PRECONDITION. The dead letter's event still can't be applied. Metadata: id, cause."""
+REASON_USER_FROZEN: Reason.ValueType  # 29
+"""FAILED_PRECONDITION. An operator has frozen the user. Nothing was written, so the request id can be used
+again. Metadata: user_id.
+"""
+REASON_REFUND_TOO_LARGE: Reason.ValueType  # 30
+"""FAILED_PRECONDITION. Less of the Spend is left than the Refund asks for.
+Metadata: spend_request_id, left, amount.
+"""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 
 @_typing.final

@@ -38,6 +38,12 @@ class _RecordKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RecordKind
     """A packet that was funded. Rains are not among these."""
     RECORD_KIND_COMPENSATION: _RecordKind.ValueType  # 5
     """Credit that an operator paid in place of a prize."""
+    RECORD_KIND_VOID: _RecordKind.ValueType  # 6
+    """A win that an operator undid. Its amount is the credit that the win had paid."""
+    RECORD_KIND_GRANT: _RecordKind.ValueType  # 7
+    """An award that an operator gave by hand."""
+    RECORD_KIND_REFUND: _RecordKind.ValueType  # 8
+    """The unused draws of an exchange, which an operator refunded."""
 
 class RecordKind(_RecordKind, metaclass=_RecordKindEnumTypeWrapper):
     """What a record is of."""
@@ -54,6 +60,12 @@ RECORD_KIND_SEND: RecordKind.ValueType  # 4
 """A packet that was funded. Rains are not among these."""
 RECORD_KIND_COMPENSATION: RecordKind.ValueType  # 5
 """Credit that an operator paid in place of a prize."""
+RECORD_KIND_VOID: RecordKind.ValueType  # 6
+"""A win that an operator undid. Its amount is the credit that the win had paid."""
+RECORD_KIND_GRANT: RecordKind.ValueType  # 7
+"""An award that an operator gave by hand."""
+RECORD_KIND_REFUND: RecordKind.ValueType  # 8
+"""The unused draws of an exchange, which an operator refunded."""
 Global___RecordKind: _TypeAlias = RecordKind  # noqa: Y015
 
 class _Direction:
@@ -104,6 +116,30 @@ INTERVAL_DAY: Interval.ValueType  # 2
 """Into days."""
 Global___Interval: _TypeAlias = Interval  # noqa: Y015
 
+class _Ranking:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _RankingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Ranking.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    RANKING_UNSPECIFIED: _Ranking.ValueType  # 0
+    """By wins."""
+    RANKING_WINS: _Ranking.ValueType  # 1
+    """By how many draws won something."""
+    RANKING_VALUE: _Ranking.ValueType  # 2
+    """By the value of what they won."""
+
+class Ranking(_Ranking, metaclass=_RankingEnumTypeWrapper):
+    """What users are ranked by."""
+
+RANKING_UNSPECIFIED: Ranking.ValueType  # 0
+"""By wins."""
+RANKING_WINS: Ranking.ValueType  # 1
+"""By how many draws won something."""
+RANKING_VALUE: Ranking.ValueType  # 2
+"""By the value of what they won."""
+Global___Ranking: _TypeAlias = Ranking  # noqa: Y015
+
 @_typing.final
 class Record(_message.Message):
     """Something that happened. It never changes. A field that doesn't fit its kind is empty."""
@@ -126,7 +162,9 @@ class Record(_message.Message):
     AMOUNT_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """Unique among records. For a draw, an exchange or a send, the id of the draw, the order or the packet."""
+    """Unique among records. For a draw, a grant, an exchange or a send, the id of the win, the order or the
+    packet.
+    """
     kind: Global___RecordKind.ValueType
     """What it is of."""
     user_id: _builtins.str
@@ -155,7 +193,7 @@ class Record(_message.Message):
     """The draws that were bought, or the packet's shares."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
-        """When it was asked for. A compensation has the time of its draw."""
+        """When it was asked for. A compensation or a void has the time of its draw."""
 
     def __init__(
         self,
@@ -216,7 +254,7 @@ class SearchRecordsRequest(_message.Message):
     """The next_page_token of the page before, with the other fields unchanged."""
     @_builtins.property
     def kinds(self) -> _containers.RepeatedScalarFieldContainer[Global___RecordKind.ValueType]:
-        """Only these kinds, at most 5. Default: every kind."""
+        """Only these kinds, at most 8. Default: every kind."""
 
     @_builtins.property
     def begin_time(self) -> _timestamp_pb2.Timestamp:
@@ -602,22 +640,144 @@ class WatchWinsResponse(_message.Message):
 
     WINS_FIELD_NUMBER: _builtins.int
     INCOMPLETE_FIELD_NUMBER: _builtins.int
+    REMOVED_IDS_FIELD_NUMBER: _builtins.int
     incomplete: _builtins.bool
     """True while earlier wins may be missing, because the index did not answer. Call again later to get them."""
     @_builtins.property
     def wins(self) -> _containers.RepeatedCompositeFieldContainer[Global___LiveWin]:
         """Roughly oldest first."""
 
+    @_builtins.property
+    def removed_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of recent wins that a screen must stop showing, because they were voided or their winner was
+        erased.
+        """
+
     def __init__(
         self,
         *,
         wins: _abc.Iterable[Global___LiveWin] | None = ...,
         incomplete: _builtins.bool = ...,
+        removed_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["incomplete", b"incomplete", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["incomplete", b"incomplete", "removed_ids", b"removed_ids", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___WatchWinsResponse: _TypeAlias = WatchWinsResponse  # noqa: Y015
+
+@_typing.final
+class RankUsersRequest(_message.Message):
+    """Whom to rank."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ACTIVITY_ID_FIELD_NUMBER: _builtins.int
+    RANKING_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    BEGIN_TIME_FIELD_NUMBER: _builtins.int
+    END_TIME_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    activity_id: _builtins.str
+    """Required. The activity."""
+    ranking: Global___Ranking.ValueType
+    """Default: by wins."""
+    unit: _builtins.str
+    """The declared unit in which value is counted. Default: "points"."""
+    limit: _builtins.int
+    """How many users: 1 to 1,000. Default: 20."""
+    @_builtins.property
+    def begin_time(self) -> _timestamp_pb2.Timestamp:
+        """The period's first instant. Default: no beginning."""
+
+    @_builtins.property
+    def end_time(self) -> _timestamp_pb2.Timestamp:
+        """The first instant after it. Default: no end."""
+
+    def __init__(
+        self,
+        *,
+        activity_id: _builtins.str = ...,
+        ranking: Global___Ranking.ValueType = ...,
+        unit: _builtins.str = ...,
+        begin_time: _timestamp_pb2.Timestamp | None = ...,
+        end_time: _timestamp_pb2.Timestamp | None = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "end_time", b"end_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "begin_time", b"begin_time", "end_time", b"end_time", "limit", b"limit", "ranking", b"ranking", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RankUsersRequest: _TypeAlias = RankUsersRequest  # noqa: Y015
+
+@_typing.final
+class RankedUser(_message.Message):
+    """What one user has won."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    DRAWS_FIELD_NUMBER: _builtins.int
+    WINS_FIELD_NUMBER: _builtins.int
+    VOIDED_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """The user."""
+    draws: _builtins.int
+    """Their finished draws."""
+    wins: _builtins.int
+    """Those that won something, including any that were voided later."""
+    voided: _builtins.int
+    """Their draws whose wins were voided."""
+    value: _builtins.str
+    """The credit that they won in the unit, and the cost of their other prizes whose cost is in that unit. It
+    is in decimal digits, as it can pass 64 bits.
+    """
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+        draws: _builtins.int = ...,
+        wins: _builtins.int = ...,
+        voided: _builtins.int = ...,
+        value: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draws", b"draws", "user_id", b"user_id", "value", b"value", "voided", b"voided", "wins", b"wins"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RankedUser: _TypeAlias = RankedUser  # noqa: Y015
+
+@_typing.final
+class RankUsersResponse(_message.Message):
+    """The top of the ranking."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USERS_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    unit: _builtins.str
+    """The unit of their value."""
+    @_builtins.property
+    def users(self) -> _containers.RepeatedCompositeFieldContainer[Global___RankedUser]:
+        """The greatest first, and by id on a tie. Users who won nothing are left out."""
+
+    def __init__(
+        self,
+        *,
+        users: _abc.Iterable[Global___RankedUser] | None = ...,
+        unit: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["unit", b"unit", "users", b"users"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RankUsersResponse: _TypeAlias = RankUsersResponse  # noqa: Y015

@@ -52,6 +52,11 @@ class QueryServiceStub:
                 request_serializer=windfall_dot_api_dot_query_dot_v1_dot_query__pb2.GetTotalsRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_query_dot_v1_dot_query__pb2.GetTotalsResponse.FromString,
                 _registered_method=True)
+        self.RankUsers = channel.unary_unary(
+                '/windfall.api.query.v1.QueryService/RankUsers',
+                request_serializer=windfall_dot_api_dot_query_dot_v1_dot_query__pb2.RankUsersRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_query_dot_v1_dot_query__pb2.RankUsersResponse.FromString,
+                _registered_method=True)
         self.WatchWins = channel.unary_stream(
                 '/windfall.api.query.v1.QueryService/WatchWins',
                 request_serializer=windfall_dot_api_dot_query_dot_v1_dot_query__pb2.WatchWinsRequest.SerializeToString,
@@ -66,7 +71,7 @@ class QueryServiceServicer:
     """
 
     def SearchRecords(self, request, context):
-        """Finds draws, grabs, exchanges, packets and compensations, newest first.
+        """Finds draws, grabs, exchanges and packets, and what operators did about them, newest first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -86,8 +91,17 @@ class QueryServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RankUsers(self, request, context):
+        """Lists the users who have won the most in an activity, which is how a cheat is found. It reads all the
+        activity's records of the period, so allow it time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def WatchWins(self, request, context):
-        """Sends an activity's last 20 wins, and then each new one. Draws that win nothing are left out.
+        """Sends an activity's last 20 wins, and then each new one. Draws that win nothing are left out, as
+        are wins that have been voided, and those of a user who has since been erased.
         It ends with OVERLOADED if the connection can't take a win within 10 seconds, with UNAVAILABLE when the
         server stops, and with UNAUTHENTICATED once the token has expired. Call it again then.
         Fails with NOT_FOUND.
@@ -113,6 +127,11 @@ def add_QueryServiceServicer_to_server(servicer, server):
                     servicer.GetTotals,
                     request_deserializer=windfall_dot_api_dot_query_dot_v1_dot_query__pb2.GetTotalsRequest.FromString,
                     response_serializer=windfall_dot_api_dot_query_dot_v1_dot_query__pb2.GetTotalsResponse.SerializeToString,
+            ),
+            'RankUsers': grpc.unary_unary_rpc_method_handler(
+                    servicer.RankUsers,
+                    request_deserializer=windfall_dot_api_dot_query_dot_v1_dot_query__pb2.RankUsersRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_query_dot_v1_dot_query__pb2.RankUsersResponse.SerializeToString,
             ),
             'WatchWins': grpc.unary_stream_rpc_method_handler(
                     servicer.WatchWins,
@@ -204,6 +223,33 @@ class QueryService:
             '/windfall.api.query.v1.QueryService/GetTotals',
             windfall_dot_api_dot_query_dot_v1_dot_query__pb2.GetTotalsRequest.SerializeToString,
             windfall_dot_api_dot_query_dot_v1_dot_query__pb2.GetTotalsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RankUsers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.query.v1.QueryService/RankUsers',
+            windfall_dot_api_dot_query_dot_v1_dot_query__pb2.RankUsersRequest.SerializeToString,
+            windfall_dot_api_dot_query_dot_v1_dot_query__pb2.RankUsersResponse.FromString,
             options,
             channel_credentials,
             insecure,

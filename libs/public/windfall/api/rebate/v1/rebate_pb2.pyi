@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from windfall.api.admin.v1 import admin_pb2 as _admin_pb2
 from windfall.api.catalog.v1 import catalog_pb2 as _catalog_pb2
 from windfall.api.credit.v1 import credit_pb2 as _credit_pb2
 from windfall.api.errors.v1 import errors_pb2 as _errors_pb2
@@ -817,10 +818,13 @@ class PutRebateRequest(_message.Message):
     REBATE_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
     """Change it only if it still has this etag. Default: change it unconditionally."""
     validate_only: _builtins.bool
     """Check the request and say what would change, but change nothing. SKUs are not looked up."""
+    reason: _builtins.str
+    """Why, for the operators' log. Up to 256 characters."""
     @_builtins.property
     def rebate(self) -> Global___Rebate:
         """Required. The whole rebate."""
@@ -831,10 +835,11 @@ class PutRebateRequest(_message.Message):
         rebate: Global___Rebate | None = ...,
         etag: _builtins.str = ...,
         validate_only: _builtins.bool = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rebate", b"rebate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "rebate", b"rebate", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "reason", b"reason", "rebate", b"rebate", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1105,3 +1110,121 @@ class AdjustBudgetResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AdjustBudgetResponse: _TypeAlias = AdjustBudgetResponse  # noqa: Y015
+
+@_typing.final
+class ListRebatesRequest(_message.Message):
+    """Which rebates to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    campaign: _builtins.str
+    """Only this campaign's. Default: all."""
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
+    def __init__(
+        self,
+        *,
+        campaign: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRebatesRequest: _TypeAlias = ListRebatesRequest  # noqa: Y015
+
+@_typing.final
+class ListRebatesResponse(_message.Message):
+    """A page of rebates."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REBATES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def rebates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rebate]:
+        """The rebates, with their defaults filled in."""
+
+    def __init__(
+        self,
+        *,
+        rebates: _abc.Iterable[Global___Rebate] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "rebates", b"rebates"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRebatesResponse: _TypeAlias = ListRebatesResponse  # noqa: Y015
+
+@_typing.final
+class CloseRebatesRequest(_message.Message):
+    """Whose rebates to close."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    OPERATOR_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    campaign: _builtins.str
+    """Required. The campaign."""
+    validate_only: _builtins.bool
+    """Say what would change, but change nothing."""
+    @_builtins.property
+    def operator(self) -> _admin_pb2.Operator:
+        """Who is ending it."""
+
+    def __init__(
+        self,
+        *,
+        campaign: _builtins.str = ...,
+        operator: _admin_pb2.Operator | None = ...,
+        validate_only: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "operator", b"operator", "validate_only", b"validate_only"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CloseRebatesRequest: _TypeAlias = CloseRebatesRequest  # noqa: Y015
+
+@_typing.final
+class CloseRebatesResponse(_message.Message):
+    """What was closed or, with validate_only, would be."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CLOSED_IDS_FIELD_NUMBER: _builtins.int
+    FOUND_COUNT_FIELD_NUMBER: _builtins.int
+    found_count: _builtins.int
+    """How many rebates the campaign has, open or not."""
+    @_builtins.property
+    def closed_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The rebates that were still open, by id."""
+
+    def __init__(
+        self,
+        *,
+        closed_ids: _abc.Iterable[_builtins.str] | None = ...,
+        found_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["closed_ids", b"closed_ids", "found_count", b"found_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CloseRebatesResponse: _TypeAlias = CloseRebatesResponse  # noqa: Y015

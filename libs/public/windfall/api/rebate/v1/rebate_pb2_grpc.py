@@ -73,10 +73,20 @@ class RebateServiceStub:
                 request_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetRebateRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetRebateResponse.FromString,
                 _registered_method=True)
+        self.ListRebates = channel.unary_unary(
+                '/windfall.api.rebate.v1.RebateService/ListRebates',
+                request_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ListRebatesRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ListRebatesResponse.FromString,
+                _registered_method=True)
         self.AdjustBudget = channel.unary_unary(
                 '/windfall.api.rebate.v1.RebateService/AdjustBudget',
                 request_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.AdjustBudgetRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.AdjustBudgetResponse.FromString,
+                _registered_method=True)
+        self.CloseRebates = channel.unary_unary(
+                '/windfall.api.rebate.v1.RebateService/CloseRebates',
+                request_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.CloseRebatesRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.CloseRebatesResponse.FromString,
                 _registered_method=True)
 
 
@@ -88,9 +98,10 @@ class RebateServiceServicer:
     """
 
     def CheckIn(self, request, context):
-        """Checks a user in for today, in the suite's time zone (default: Asia/Shanghai). It takes no request
-        id: there is one check-in per user, behaviour and day, and a repeat gets that one. It counts toward
-        the streak even if no rebate pays for it. Fails with WRONG_DAY, DEGRADED or RATE_LIMITED.
+        """Checks a user in for today, in the suite's time zone (default: Asia/Shanghai). It takes no request id:
+        there is one check-in per user, behaviour and day, and a repeat gets that one. It counts toward the
+        streak even if no rebate pays for it.
+        Fails with WRONG_DAY, USER_FROZEN, DEGRADED or RATE_LIMITED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -145,9 +156,23 @@ class RebateServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListRebates(self, request, context):
+        """Lists rebates by id.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def AdjustBudget(self, request, context):
         """Internal: for the credit service, which divides a campaign's budget into allowances, and sends each
         holder its own.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CloseRebates(self, request, context):
+        """Internal: for the activity service, which is ending a campaign. Closes the campaign's rebates.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -191,10 +216,20 @@ def add_RebateServiceServicer_to_server(servicer, server):
                     request_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetRebateRequest.FromString,
                     response_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetRebateResponse.SerializeToString,
             ),
+            'ListRebates': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRebates,
+                    request_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ListRebatesRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ListRebatesResponse.SerializeToString,
+            ),
             'AdjustBudget': grpc.unary_unary_rpc_method_handler(
                     servicer.AdjustBudget,
                     request_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.AdjustBudgetRequest.FromString,
                     response_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.AdjustBudgetResponse.SerializeToString,
+            ),
+            'CloseRebates': grpc.unary_unary_rpc_method_handler(
+                    servicer.CloseRebates,
+                    request_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.CloseRebatesRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.CloseRebatesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -401,6 +436,33 @@ class RebateService:
             _registered_method=True)
 
     @staticmethod
+    def ListRebates(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.rebate.v1.RebateService/ListRebates',
+            windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ListRebatesRequest.SerializeToString,
+            windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ListRebatesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def AdjustBudget(request,
             target,
             options=(),
@@ -417,6 +479,33 @@ class RebateService:
             '/windfall.api.rebate.v1.RebateService/AdjustBudget',
             windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.AdjustBudgetRequest.SerializeToString,
             windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.AdjustBudgetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CloseRebates(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.rebate.v1.RebateService/CloseRebates',
+            windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.CloseRebatesRequest.SerializeToString,
+            windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.CloseRebatesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -10,6 +10,7 @@ from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from windfall.api.admin.v1 import admin_pb2 as _admin_pb2
 from windfall.api.catalog.v1 import catalog_pb2 as _catalog_pb2
 from windfall.api.errors.v1 import errors_pb2 as _errors_pb2
 import builtins as _builtins
@@ -772,16 +773,20 @@ class ClosePacketRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PACKET_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     packet_id: _builtins.str
     """Required. The packet's id."""
+    reason: _builtins.str
+    """Why, for the operators' log. Up to 256 characters."""
     def __init__(
         self,
         *,
         packet_id: _builtins.str = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["packet_id", b"packet_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["packet_id", b"packet_id", "reason", b"reason"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -940,10 +945,13 @@ class PutRainRequest(_message.Message):
     RAIN_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
     """Change it only if it still has this etag. Default: change it unconditionally."""
     validate_only: _builtins.bool
     """Check all but the funder's balance, and say what would change, but change nothing."""
+    reason: _builtins.str
+    """Why, for the operators' log. Up to 256 characters."""
     @_builtins.property
     def rain(self) -> Global___Rain:
         """Required. The whole rain."""
@@ -954,10 +962,11 @@ class PutRainRequest(_message.Message):
         rain: Global___Rain | None = ...,
         etag: _builtins.str = ...,
         validate_only: _builtins.bool = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rain", b"rain"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "rain", b"rain", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "rain", b"rain", "reason", b"reason", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1044,3 +1053,121 @@ class GetRainResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetRainResponse: _TypeAlias = GetRainResponse  # noqa: Y015
+
+@_typing.final
+class ListRainsRequest(_message.Message):
+    """Which rains to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    campaign: _builtins.str
+    """Only this campaign's. Default: all."""
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
+    def __init__(
+        self,
+        *,
+        campaign: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRainsRequest: _TypeAlias = ListRainsRequest  # noqa: Y015
+
+@_typing.final
+class ListRainsResponse(_message.Message):
+    """A page of rains."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RAINS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def rains(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rain]:
+        """The rains, with their defaults filled in."""
+
+    def __init__(
+        self,
+        *,
+        rains: _abc.Iterable[Global___Rain] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "rains", b"rains"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRainsResponse: _TypeAlias = ListRainsResponse  # noqa: Y015
+
+@_typing.final
+class CloseRainsRequest(_message.Message):
+    """Whose rains to close."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    OPERATOR_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    campaign: _builtins.str
+    """Required. The campaign."""
+    validate_only: _builtins.bool
+    """Say what would change, but change nothing."""
+    @_builtins.property
+    def operator(self) -> _admin_pb2.Operator:
+        """Who is ending it."""
+
+    def __init__(
+        self,
+        *,
+        campaign: _builtins.str = ...,
+        operator: _admin_pb2.Operator | None = ...,
+        validate_only: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "operator", b"operator", "validate_only", b"validate_only"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CloseRainsRequest: _TypeAlias = CloseRainsRequest  # noqa: Y015
+
+@_typing.final
+class CloseRainsResponse(_message.Message):
+    """What was closed or, with validate_only, would be."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CLOSED_IDS_FIELD_NUMBER: _builtins.int
+    FOUND_COUNT_FIELD_NUMBER: _builtins.int
+    found_count: _builtins.int
+    """How many rains the campaign has, open or not."""
+    @_builtins.property
+    def closed_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The rains that were still open, by id."""
+
+    def __init__(
+        self,
+        *,
+        closed_ids: _abc.Iterable[_builtins.str] | None = ...,
+        found_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["closed_ids", b"closed_ids", "found_count", b"found_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CloseRainsResponse: _TypeAlias = CloseRainsResponse  # noqa: Y015

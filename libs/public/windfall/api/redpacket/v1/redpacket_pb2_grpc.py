@@ -82,6 +82,16 @@ class RedPacketServiceStub:
                 request_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.GetRainRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.GetRainResponse.FromString,
                 _registered_method=True)
+        self.ListRains = channel.unary_unary(
+                '/windfall.api.redpacket.v1.RedPacketService/ListRains',
+                request_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ListRainsRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ListRainsResponse.FromString,
+                _registered_method=True)
+        self.CloseRains = channel.unary_unary(
+                '/windfall.api.redpacket.v1.RedPacketService/CloseRains',
+                request_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.CloseRainsRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.CloseRainsResponse.FromString,
+                _registered_method=True)
 
 
 class RedPacketServiceServicer:
@@ -92,9 +102,9 @@ class RedPacketServiceServicer:
 
     def Send(self, request, context):
         """Cuts the total into shares, spends it from the funder's credit, and opens the packet.
-        Fails with DEGRADED, RATE_LIMITED or INSUFFICIENT_CREDIT. The last is final for the request id: use a
-        new one after a top-up. After UNAVAILABLE or DEADLINE_EXCEEDED the packet may still open; send the same
-        request again to learn its id.
+        Fails with USER_FROZEN (its sender or its funder), DEGRADED, RATE_LIMITED or INSUFFICIENT_CREDIT. The
+        last is final for the request id: use a new one after a top-up. After UNAVAILABLE or DEADLINE_EXCEEDED
+        the packet may still open; send the same request again to learn its id.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -102,9 +112,9 @@ class RedPacketServiceServicer:
 
     def Grab(self, request, context):
         """Tries for a share. Losing is an answer, not an error. It needs no request id: a winner who asks again
-        gets the same share, even after the packet has closed. The win is committed before the reply is sent,
-        and the amount reaches their balance a moment later.
-        Fails with NOT_FOUND, DEGRADED or RATE_LIMITED.
+        gets the same share, even after the packet has closed. The win is committed before the reply is sent, and
+        the amount reaches their balance a moment later.
+        Fails with NOT_FOUND, DEGRADED, RATE_LIMITED or, if the packet is still open, USER_FROZEN.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -165,6 +175,20 @@ class RedPacketServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListRains(self, request, context):
+        """Lists rains by id, as they were put. One whose funder could not pay is left out.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CloseRains(self, request, context):
+        """Internal: for the activity service, which is ending a campaign. Closes the campaign's rains.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RedPacketServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -212,6 +236,16 @@ def add_RedPacketServiceServicer_to_server(servicer, server):
                     servicer.GetRain,
                     request_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.GetRainRequest.FromString,
                     response_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.GetRainResponse.SerializeToString,
+            ),
+            'ListRains': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRains,
+                    request_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ListRainsRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ListRainsResponse.SerializeToString,
+            ),
+            'CloseRains': grpc.unary_unary_rpc_method_handler(
+                    servicer.CloseRains,
+                    request_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.CloseRainsRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.CloseRainsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -460,6 +494,60 @@ class RedPacketService:
             '/windfall.api.redpacket.v1.RedPacketService/GetRain',
             windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.GetRainRequest.SerializeToString,
             windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.GetRainResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRains(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.redpacket.v1.RedPacketService/ListRains',
+            windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ListRainsRequest.SerializeToString,
+            windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.ListRainsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CloseRains(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.redpacket.v1.RedPacketService/CloseRains',
+            windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.CloseRainsRequest.SerializeToString,
+            windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.CloseRainsResponse.FromString,
             options,
             channel_credentials,
             insecure,

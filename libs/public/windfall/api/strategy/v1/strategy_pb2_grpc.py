@@ -46,6 +46,11 @@ class StrategyServiceStub:
                 request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetStrategyRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetStrategyResponse.FromString,
                 _registered_method=True)
+        self.ListStrategies = channel.unary_unary(
+                '/windfall.api.strategy.v1.StrategyService/ListStrategies',
+                request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListStrategiesRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListStrategiesResponse.FromString,
+                _registered_method=True)
         self.GetCurrentVersion = channel.unary_unary(
                 '/windfall.api.strategy.v1.StrategyService/GetCurrentVersion',
                 request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetCurrentVersionRequest.SerializeToString,
@@ -106,6 +111,11 @@ class StrategyServiceStub:
                 request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.AdjustBudgetRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.AdjustBudgetResponse.FromString,
                 _registered_method=True)
+        self.ReturnStock = channel.unary_unary(
+                '/windfall.api.strategy.v1.StrategyService/ReturnStock',
+                request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ReturnStockRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ReturnStockResponse.FromString,
+                _registered_method=True)
 
 
 class StrategyServiceServicer:
@@ -127,6 +137,13 @@ class StrategyServiceServicer:
 
     def GetStrategy(self, request, context):
         """Reads a strategy as it was put, with its defaults filled in. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListStrategies(self, request, context):
+        """Lists strategies by id.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -203,7 +220,8 @@ class StrategyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListBlacklistEntries(self, request, context):
-        """Lists the strategies on whose blacklist a user is, by strategy id.
+        """Lists a strategy's blacklist, or the blacklists that a user is on, by strategy id and user id. Fails with
+        NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -239,6 +257,13 @@ class StrategyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReturnStock(self, request, context):
+        """Internal: for the award service. Puts back the unit of stock that a draw took, once.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_StrategyServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -251,6 +276,11 @@ def add_StrategyServiceServicer_to_server(servicer, server):
                     servicer.GetStrategy,
                     request_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetStrategyRequest.FromString,
                     response_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetStrategyResponse.SerializeToString,
+            ),
+            'ListStrategies': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListStrategies,
+                    request_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListStrategiesRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListStrategiesResponse.SerializeToString,
             ),
             'GetCurrentVersion': grpc.unary_unary_rpc_method_handler(
                     servicer.GetCurrentVersion,
@@ -312,6 +342,11 @@ def add_StrategyServiceServicer_to_server(servicer, server):
                     request_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.AdjustBudgetRequest.FromString,
                     response_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.AdjustBudgetResponse.SerializeToString,
             ),
+            'ReturnStock': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReturnStock,
+                    request_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ReturnStockRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ReturnStockResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'windfall.api.strategy.v1.StrategyService', rpc_method_handlers)
@@ -369,6 +404,33 @@ class StrategyService:
             '/windfall.api.strategy.v1.StrategyService/GetStrategy',
             windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetStrategyRequest.SerializeToString,
             windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetStrategyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListStrategies(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.strategy.v1.StrategyService/ListStrategies',
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListStrategiesRequest.SerializeToString,
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListStrategiesResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -693,6 +755,33 @@ class StrategyService:
             '/windfall.api.strategy.v1.StrategyService/AdjustBudget',
             windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.AdjustBudgetRequest.SerializeToString,
             windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.AdjustBudgetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReturnStock(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.strategy.v1.StrategyService/ReturnStock',
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ReturnStockRequest.SerializeToString,
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ReturnStockResponse.FromString,
             options,
             channel_credentials,
             insecure,

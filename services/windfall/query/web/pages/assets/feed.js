@@ -3,7 +3,8 @@
 const LONGEST_PAUSE_MS = 10_000;
 const SILENCE_MS = 50_000; // the server says something at least every 20 seconds
 
-// Calls `onChange` with the feed's state ("live", "incomplete" or "lost") and the wins that have arrived.
+// Calls `onChange` with the feed's state ("live", "incomplete" or "lost"), the wins that have arrived, and the
+// ids of those that must no longer be shown.
 export function watchWins(activity, onChange, failures = 0) {
   const address = new URL(`api/wins?${new URLSearchParams({ activity, blacklisted: "hide" })}`, location.href);
   address.protocol = address.protocol.replace("http", "ws");
@@ -22,18 +23,18 @@ export function watchWins(activity, onChange, failures = 0) {
 
   function lose() {
     reconnect();
-    onChange("lost", []);
+    onChange("lost", [], []);
   }
 
   socket.onclose = lose;
   socket.onmessage = (message) => {
-    const { wins, incomplete } = JSON.parse(message.data);
+    const { wins, incomplete, removed_ids: removedIds = [] } = JSON.parse(message.data);
     if (state !== "incomplete") {
       [state, failures] = [incomplete ? "incomplete" : "live", 0];
       clearTimeout(timer);
       // Only a new connection makes the server look for the earlier wins again.
       timer = incomplete ? setTimeout(reconnect, LONGEST_PAUSE_MS) : setTimeout(lose, SILENCE_MS);
     }
-    onChange(state, wins);
+    onChange(state, wins, removedIds);
   };
 }

@@ -1,7 +1,7 @@
 import { byId, element, get, row, showStatus, update } from "./dom.js";
 import { watchWins } from "./feed.js";
 import { prizeCell, promises, rateCell } from "./odds.js";
-import { addWins, hasWins, translateWins } from "./wins.js";
+import { addWins, hasWins, removeWins, translateWins } from "./wins.js";
 import { WORDS } from "./words.js";
 
 const FACTS_EVERY_MS = 10_000;
@@ -96,10 +96,11 @@ document.onvisibilitychange = () => document.hidden || readFacts();
 
 show();
 readFacts();
-watchWins(activity, (state, wins) => {
+watchWins(activity, (state, wins, removedIds) => {
   if (feedState === "lost" && state !== "lost") readFacts();
   const hasChanged = state !== feedState || !hasWins();
   feedState = state;
   addWins(wins, words);
-  if (hasChanged) show();
+  removeWins(removedIds);
+  if (hasChanged || !hasWins()) show();
 });

@@ -38,6 +38,11 @@ export function addWins(arrived, words) {
   listed = listed.filter(({ row }) => row.isConnected);
 }
 
+export function removeWins(ids) {
+  for (const { win, row } of listed) if (ids.includes(win.id)) row.remove();
+  listed = listed.filter(({ row }) => row.isConnected);
+}
+
 export function translateWins(words) {
   for (const { win, row } of listed) update(row, ...cells(win, words));
 }
