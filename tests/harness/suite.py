@@ -213,7 +213,8 @@ class Suite(ExitStack):
         """For the length of the block, change a row behind its service's back. With no changes, delete it."""
         self.wait_for_events()
         key = dict(zip(table.key, table.key_of(row), strict=True))
-        [(database, row)] = self._find(table, key)
+        found = self._find(table, key)  # a table that every database has may repeat a key
+        [(database, row)] = [each for each in found if each[1] == row] or found
         changed = row._replace(**changes) if changes else None
         _replace(database, table, row, changed)
         try:

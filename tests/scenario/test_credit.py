@@ -1,5 +1,6 @@
 """The credit ledger: grants, spends, refunds and their audit."""
 
+from functools import partial
 from random import Random
 
 import pytest
@@ -11,6 +12,7 @@ from windfall.errors import (
     AlreadyRefunded,
     InsufficientCredit,
     LimitExceeded,
+    RefundTooLarge,
     RequestCancelled,
     RequestIdReused,
 )
@@ -101,6 +103,25 @@ def test_a_spend_is_refunded_once(suite, client):
     assert (totals.balance, totals.lifetime_total) == (50, 50)
 
 
+def test_a_spend_is_refunded_in_parts_and_never_by_more_than_it_took(suite, client):
+    user = suite.user_with(100)
+    client.credit.spend(request_id="S", user_id=user, amount=100)
+    refund = partial(client.credit.refund, user_id=user, spend_request_id="S")
+    assert [refund(request_id=id, amount=30).balance for id in ("R", "T", "R")] == [30, 60, 30]
+    with pytest.raises(RefundTooLarge, match="40 of spend 'S' is left") as refusal:
+        refund(amount=50)
+    assert refusal.value.metadata["left"] == "40"
+    with pytest.raises(RequestIdReused):
+        refund(request_id="R")
+    with invalid("amount"):
+        refund(amount=0)
+    outcomes = at_once(lambda _: refund(amount=15), range(6))
+    assert sum(isinstance(each, pb.RefundResponse) for each in outcomes) == 2
+    assert (refund().amount, suite.balance(user)) == (10, 100)
+    with pytest.raises(AlreadyRefunded):
+        refund(amount=1)
+
+
 def test_only_its_origin_can_refund_a_spend(suite, client):
     user = suite.user_with(50)
     client.credit.spend(request_id="S", user_id=user, amount=20)
@@ -108,12 +129,13 @@ def test_only_its_origin_can_refund_a_spend(suite, client):
     assert suite.balance(user) == 30
 
 
-def test_a_refund_that_arrives_first_blocks_its_spend(suite, client):
+@pytest.mark.parametrize("amount", [None, 5])
+def test_a_refund_that_arrives_first_blocks_its_spend(suite, client, amount):
     user = suite.user_with(50)
-    assert client.credit.refund(request_id="R", user_id=user, spend_request_id="S").amount == 0
+    assert client.credit.refund(request_id="R", user_id=user, spend_request_id="S", amount=amount).amount == 0
     with pytest.raises(RequestCancelled):
         client.credit.spend(request_id="S", user_id=user, amount=20)
-    assert client.credit.refund(request_id="R", user_id=user, spend_request_id="S").replayed
+    assert client.credit.refund(request_id="R", user_id=user, spend_request_id="S", amount=amount).replayed
     assert suite.balance(user) == 50
 
 

@@ -72,7 +72,7 @@ def find_request(view: View, user_id: str, request_id: str) -> Iterator[RequestR
     for change in view.select(
         freeze_requests, freeze_requests.c.user_id == user_id, freeze_requests.c.request_id == request_id
     ):
-        rpc = "FreezeUsers" if change.changes % 2 else "UnfreezeUsers"
+        rpc = f"{change.operation.title()}Users"
         yield RequestRecord(rpc, change.origin, _progress(change.tried_at), [], change.created_at)
     for erasure in view.select(erasures, erasures.c.user_id == user_id, erasures.c.request_id == request_id):
         yield RequestRecord("EraseUser", erasure.origin, _progress(erasure.tried_at), [], erasure.created_at)

@@ -32,7 +32,7 @@ frozen_users = FrozenUsers(schema)
 freeze_requests = schema.shard(  # locked by their user's row in `frozen_users`
     "freeze_requests",
     FreezeRequest,
-    key=("user_id", "origin", "request_id"),
+    key=_REQUEST_KEY,
     text=("reason",),
     indexes=[("tried_at",), ("created_at",)],
 )

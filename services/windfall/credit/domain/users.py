@@ -1,8 +1,10 @@
 """What operators have asked to be done to a user in every service."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from windfall.values import Micros
+
+FreezeOperation = Literal["freeze", "unfreeze"]
 
 
 class FreezeRequest(NamedTuple):
@@ -10,6 +12,7 @@ class FreezeRequest(NamedTuple):
 
     user_id: str
     origin: str
+    operation: FreezeOperation
     request_id: str
     digest: int
     changes: int  # how often the user had been frozen or unfrozen once this was stored

@@ -19,6 +19,7 @@ def upgrade() -> None:
         Place.SHARD,
         column("user_id", ID),
         column("origin", ID),
+        column("operation", ID),
         column("request_id", ID),
         column("digest", INT),
         column("changes", INT),
@@ -27,7 +28,7 @@ def upgrade() -> None:
         column("reason", TEXT),
         column("created_at", INT),
         column("tried_at", INT, nullable=True),
-        key=("user_id", "origin", "request_id"),
+        key=("user_id", "origin", "operation", "request_id"),
         indexes=[("tried_at",), ("created_at",)],
     )
     create(

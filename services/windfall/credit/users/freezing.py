@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from windfall.api.admin.v1 import admin_pb2
 from windfall.concurrency import Batcher, finish_all
-from windfall.credit.domain.users import FreezeRequest
+from windfall.credit.domain.users import FreezeOperation, FreezeRequest
 from windfall.credit.tables import freeze_requests, frozen_users
 from windfall.errors import Outcome
 from windfall.registry import COPYING_FREEZES
@@ -19,12 +19,12 @@ from windfall.values import MAX_BATCH
 class FreezeCommand(NamedTuple):
     idempotency_key: IdempotencyKey
     user_id: str
-    frozen: bool
+    operation: FreezeOperation
     operator: Operator
 
     @property
     def key(self) -> Key:
-        return self.user_id, self.idempotency_key.origin, self.idempotency_key.id
+        return self.user_id, self.idempotency_key.origin, self.operation, self.idempotency_key.id
 
 
 class FreezeResult(NamedTuple):
@@ -40,20 +40,18 @@ def record_freezes(tx: Tx, commands: list[FreezeCommand]) -> list[Outcome[Freeze
 
 
 def _record_freeze(tx: Tx, command: FreezeCommand) -> FreezeResult:
-    idempotency_key, user_id, frozen, operator = command
+    idempotency_key, user_id, operation, operator = command
     if request := previous_result(tx, freeze_requests, command.key, idempotency_key):
         return FreezeResult(request, replayed=True)
-    state = tx.get(frozen_users.table, (user_id,)) or FreezeState(user_id)
-    if changed := state.is_frozen != frozen:
-        frozen_users.advance(tx, state := FreezeState(user_id, state.changes + 1))
-        action = "freeze user" if frozen else "unfreeze user"
-        log_action(
-            tx, operator, action, user_id=user_id, before={"frozen": not frozen}, after={"frozen": frozen}
-        )
+    before = state = tx.get(frozen_users.table, (user_id,)) or FreezeState(user_id)
+    if changed := before.is_frozen != (operation == "freeze"):
+        frozen_users.advance(tx, state := FreezeState(user_id, before.changes + 1))
+        old, new = {"frozen": before.is_frozen}, {"frozen": state.is_frozen}
+        log_action(tx, operator, f"{operation} user", user_id=user_id, before=old, after=new)
     # A request that changes nothing is sent too, as the one that made the change may still be on its way.
     tried_at = tx.now if state.changes else None
-    request = FreezeRequest(user_id, *idempotency_key, state.changes, changed, *operator, tx.now, tried_at)
-    return FreezeResult(tx.add(freeze_requests, request), replayed=False)
+    values = *command.key, idempotency_key.digest, state.changes, changed, *operator, tx.now, tried_at
+    return FreezeResult(tx.add(freeze_requests, FreezeRequest._make(values)), replayed=False)
 
 
 async def publish_freezes(app: App, requests: list[FreezeRequest]) -> list[None]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from windfall.api.credit.v1 import credit_pb2 as pb
 from windfall.concurrency import shielded
-from windfall.credit.domain.users import FreezeRequest
+from windfall.credit.domain.users import FreezeOperation, FreezeRequest
 from windfall.credit.tables import freeze_requests, frozen_users
 from windfall.credit.users.erasing import EraseCommand, erase_everywhere, record_erasures
 from windfall.credit.users.freezing import FreezeCommand, FreezeResult, publish_freezes, record_freezes
@@ -17,18 +17,18 @@ from windfall.values import MAX_BATCH
 
 
 async def freeze_users(app: App, call: Call, request: pb.FreezeUsersRequest) -> pb.FreezeUsersResponse:
-    return pb.FreezeUsersResponse(**await _set_frozen(app, call, Fields(request), frozen=True))
+    return pb.FreezeUsersResponse(**await _set_frozen(app, call, Fields(request), "freeze"))
 
 
 async def unfreeze_users(app: App, call: Call, request: pb.UnfreezeUsersRequest) -> pb.UnfreezeUsersResponse:
-    return pb.UnfreezeUsersResponse(**await _set_frozen(app, call, Fields(request), frozen=False))
+    return pb.UnfreezeUsersResponse(**await _set_frozen(app, call, Fields(request), "unfreeze"))
 
 
-async def _set_frozen(app: App, call: Call, fields: Fields, *, frozen: bool) -> dict[str, Any]:
+async def _set_frozen(app: App, call: Call, fields: Fields, operation: FreezeOperation) -> dict[str, Any]:
     user_ids = dict.fromkeys(fields.ids("user_ids", min_items=1, max_items=MAX_BATCH))
     operator = call.operator(fields, needs_reason=True)
-    idempotency_key = call.idempotency_key(fields, frozen, operator.reason)
-    commands = [FreezeCommand(idempotency_key, user_id, frozen, operator) for user_id in user_ids]
+    idempotency_key = call.idempotency_key(fields, operator.reason)
+    commands = [FreezeCommand(idempotency_key, user_id, operation, operator) for user_id in user_ids]
     outcomes = await app.store.write_all(record_freezes, commands, critical=True)
     # One user database that is down must not delay the freeze of the others' users.
     stored = [each.request for each in outcomes if isinstance(each, FreezeResult)]
