@@ -163,6 +163,18 @@ def test_the_public_page_shows_winners_odds_and_the_commitment_in_both_languages
         expect(page.locator("h1")).to_have_text("活动不存在")
 
 
+def test_a_voided_win_and_an_erased_user_leave_the_open_page(browser, suite):
+    fair = Fair(suite)
+    voided, erased = fair.win(), fair.win()
+    with opened(browser, suite, "winners", activity=fair.id) as page:
+        expect(page.locator("#wins li")).to_have_count(2)
+        suite.client.award.void_win(**voided, reason="a cheat")
+        suite.work_until(lambda: page.locator("#wins li").count() == 1)
+        suite.client.credit.erase_user(user_id=erased["user_id"], reason="they asked")
+        suite.work_until(lambda: page.locator("#wins li").count() == 0)
+        expect(page.get_by_text("Nobody has won yet.")).to_be_visible()
+
+
 @pytest.mark.parametrize("size", SIZES)
 def test_the_board_asks_for_an_operators_token_and_shows_every_part(browser, suite, fair, size):
     grab(suite, send(suite, 5, 1))

@@ -17,8 +17,23 @@ SHOWN = {
     "README.zh-CN.md": ("抢到",),
     "docs/callers.md": ("only 0 left", "100 request", "async 100"),
     "docs/campaigns.md": ("Cost: ", "to create", "already matches", "Added 3 of", "come out the same: 5."),
-    "docs/money.md": ("OUTCOME_WON", "goes back", '"recovered": "80"', "reversed)", "\nmoney,CNY,total,"),
+    "docs/money.md": (
+        "OUTCOME_WON",
+        "goes back",
+        '"recovered": "80"',
+        "reversed)",
+        "\nmoney,CNY,total,",
+        "held by users",
+    ),
     "docs/operations.md": ("wrong odds", "has its default", "none"),
+    "docs/operators.md": (
+        "void win",
+        "29 of 30",
+        "Took 2 points",
+        "Closed the activity tea",
+        "unclaimed wins",
+    ),
+    "docs/privacy.md": ("is erased", "ann: 50 points"),
     "docs/query.md": ("activity or packet", "in all"),
     "docs/spreadsheets.md": ("Would add 3 of", "Added 3 of", "Withdrew 1 of"),
     "docs/access.md": ("eyJ",),
@@ -26,13 +41,14 @@ SHOWN = {
 WRITTEN = {
     "docs/spreadsheets.md": ("to-ship.xlsx", b"xl/workbook.xml"),
     "docs/campaigns.md": ("forecast.png", b"\x89PNG"),
+    "docs/privacy.md": ("ann.json", b"for her birthday"),
     "docs/query.md": ("records.csv", b",grab,"),
 }
 
 
 @pytest.mark.parametrize("page", SHOWN)
 def test_a_pages_examples_work_as_pasted(page, tmp_path):
-    with dev(tmp_path / "data") as suite:
+    with dev(tmp_path / "windfall-data") as suite:
         output = run_examples(page, suite.address, tmp_path)
     assert [expected for expected in SHOWN[page] if expected not in output] == []
     if page in WRITTEN:
