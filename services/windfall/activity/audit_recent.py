@@ -22,6 +22,7 @@ def recent_rows(view: View, since: Micros) -> Iterator[list[Rows]]:
     yield [revoked, stamped(tables.refunds, "created_at", since)]
     for keys in keys_in(view, *(rows.by(*quotas.key) for rows in (drawn, ordered, revoked))):
         yield [having(quotas, quotas.key, keys)]
-    for keys in keys_in(view, ordered.only(order.operation == "exchange").by(*purchases.key)):
+    exchanges = (rows.only(order.operation == "exchange") for rows in (ordered, revoked))
+    for keys in keys_in(view, *(rows.by(*purchases.key) for rows in exchanges)):
         yield [having(purchases, purchases.key, keys)]
     yield [recent_freezes(frozen_users, since)]

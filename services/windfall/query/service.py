@@ -31,6 +31,7 @@ SERVICE = Service(
     DESCRIPTOR.services_by_name["QueryService"],
     [search_rpc, totals_rpc, feed_rpc],
     audit=lambda view: (),  # its records are copies, which `windfall reindex` can rebuild
+    recent_rows=lambda view, since: (),
     subscriptions=SUBSCRIPTIONS,
     are_applied=are_applied,
     workers=[remove_from_feeds, Summarizer(*SUMMARIES)],

@@ -147,7 +147,9 @@ def _by_packet(view: View, table: Table[R]) -> Iterator[tuple[_PacketInfo, list[
 
 def _repeat_winners(view: View) -> Iterator[Fact]:
     """The primary key prevents a second win within one table, but not across the parts of a split table."""
-    every = sa.union_all(*(sa.select(p.c.packet_id, p.c.user_id) for p in view.parts(grabs))).subquery()
+    if not (parts := view.parts(grabs)):  # an excerpt of other tables
+        return
+    every = sa.union_all(*(sa.select(p.c.packet_id, p.c.user_id) for p in parts)).subquery()
     repeats = sa.select(every).group_by(*every.c).having(sa.func.count() > 1)
     for packet_id, user_id in view.connection.execute(repeats).all():
         yield ONE_SHARE.broken(f"{grabs.name}({packet_id!r}, {user_id!r})", "is there more than once")
