@@ -57,7 +57,7 @@ def refused_rows(read, *arguments, **options):
     ],
 )
 def test_a_clean_file_gives_its_lines(read, codes):
-    assert read("\n".join(codes)).codes == codes
+    assert read("\n".join(codes)).values == codes
 
 
 @pytest.mark.parametrize("line", ["CardID", "Total:3", "SHEET"])
@@ -69,7 +69,7 @@ def test_a_heading_or_a_total_between_joined_files_is_asked_about(read, line):
 def test_more_than_a_code_on_each_line_is_asked_about(read, form):
     lines = [form.format(n=n, code=code) for n, code in enumerate(CODES, 1)]
     assert refused_rows(read, "\n".join(lines)) == [1, 2, 3]
-    assert read("\n".join(lines), keep_all=True).codes == lines
+    assert read("\n".join(lines), keep_all=True).values == lines
 
 
 def test_random_codes_raise_no_doubt(read):
@@ -82,13 +82,13 @@ def test_random_codes_raise_no_doubt(read):
     for _ in range(100):
         alphabet, length = chance.choice(alphabets), chance.randint(10, 16)
         codes = ["".join(chance.choices(alphabet, k=length)) for _ in range(chance.choice([2, 3, 10, 50]))]
-        assert read("\n".join(codes)).codes == codes
+        assert read("\n".join(codes)).values == codes
 
 
 def test_invisible_characters_make_no_near_duplicates(read):
     a, b, c = CODES
     file = read(f"\ufeff{a}\u200b\r\n\r\n \u3000{b}\t\r\u200b\n\ufeff{c}\xa0\n{a}\n\x1a")
-    assert (file.codes, file.duplicate_rows) == (CODES, [6])
+    assert (file.values, file.duplicate_rows) == (CODES, [6])
 
 
 @pytest.mark.parametrize(
@@ -109,9 +109,9 @@ def test_invisible_characters_make_no_near_duplicates(read):
 def test_a_heading_is_asked_about_whatever_its_words(read, heading):
     with refused(f":1: '{heading}' .* --column .* --skip-row 1 .* --keep-row 1"):
         read(f"{heading}\n{LINES}")
-    assert read(f"{heading}\n{LINES}", column_name=heading).codes == CODES
-    assert read(f"{heading}\n{LINES}", skip_rows={1}).codes == CODES
-    assert read(f"{heading}\n{LINES}", keep_rows={1}).codes == [heading, *CODES]
+    assert read(f"{heading}\n{LINES}", column_name=heading).values == CODES
+    assert read(f"{heading}\n{LINES}", skip_rows={1}).values == CODES
+    assert read(f"{heading}\n{LINES}", keep_rows={1}).values == [heading, *CODES]
 
 
 @pytest.mark.parametrize("last", ["合计 3", "-----", "Total: 3", "3", "END", "以上", "2026-03-01"])
@@ -128,7 +128,7 @@ def test_every_doubtful_row_is_named_at_once(read):
 def test_joined_files_lose_no_code_and_gain_no_heading(read):
     joined = f"Gutschein\n{LINES}\n\ufeffGutschein\nZZ11YY22"
     file = read(joined, column_name="gutschein")
-    assert (file.codes, file.skipped_rows) == ([*CODES, "ZZ11YY22"], {"the heading": [1, 5]})
+    assert (file.values, file.skipped_rows) == ([*CODES, "ZZ11YY22"], {"the heading": [1, 5]})
     assert refused_rows(read, joined) == [1, 5]
     assert refused_rows(read, joined, skip_rows={1}) == [5]
     assert refused_rows(read, f"{LINES}\n第二批\nZZ11YY22") == [4]
@@ -142,18 +142,18 @@ def test_a_table_needs_its_column_named(read, delimiter):
     with refused(":2: has columns; .*A '序号', B '卡密', C '有效期'"):
         read(text)
     file = read(text, column_name="卡密")
-    assert file.codes == CODES
+    assert file.values == CODES
     assert file.skipped_rows == {"above the heading": [1], "the heading": [2], "empty in this column": [6]}
 
 
 @pytest.mark.parametrize("column", ["B", "2"])
 def test_a_column_without_a_heading_is_named_by_position(read, column):
-    assert read("\n".join(map(",".join, TABLE[1:])), column_name=column).codes == CODES
+    assert read("\n".join(map(",".join, TABLE[1:])), column_name=column).values == CODES
     assert refused_rows(read, "\n".join(map(",".join, TABLE)), column_name=column) == [1]
 
 
 def test_what_exporters_add_for_excel_is_removed(read):
-    assert read('sep=|\nno|pin\n1|="00123"\n2|"00456"', column_name="PIN").codes == ["00123", "00456"]
+    assert read('sep=|\nno|pin\n1|="00123"\n2|"00456"', column_name="PIN").values == ["00123", "00456"]
 
 
 @pytest.mark.parametrize(
@@ -189,7 +189,7 @@ def test_an_ambiguous_file_is_refused_with_the_cause(read, content, options, cau
 
 
 def test_a_file_to_withdraw_may_hold_what_was_added_by_mistake(read):
-    assert read("卡密\nA1\u200b\n-----", to_withdraw=True).codes == ["卡密", "A1\u200b", "-----"]
+    assert read("卡密\nA1\u200b\n-----", to_withdraw=True).values == ["卡密", "A1\u200b", "-----"]
 
 
 def test_a_workbook_with_a_title_gives_the_named_column(book, read):
@@ -198,7 +198,7 @@ def test_a_workbook_with_a_title_gives_the_named_column(book, read):
     with refused(":3: has columns; .*A '序号', B '卡密', C '有效期'"):
         read_codes(path)
     replace_xml(path, b'<dimension ref="A1:C6"', b'<dimension ref="A1"')
-    assert read(path.read_bytes(), name="renamed.csv", column_name="卡密").codes == CODES
+    assert read(path.read_bytes(), name="renamed.csv", column_name="卡密").values == CODES
 
 
 @pytest.mark.parametrize(
@@ -214,7 +214,7 @@ def test_a_workbook_with_a_title_gives_the_named_column(book, read):
 )
 def test_a_cell_gives_the_text_that_it_shows(book, value, number_format, code):
     path = book([[value]], lambda sheet: setattr(sheet["A1"], "number_format", number_format))
-    assert read_codes(path).codes == [code]
+    assert read_codes(path).values == [code]
 
 
 @pytest.mark.parametrize(
@@ -236,12 +236,12 @@ def test_a_cell_that_may_not_hold_its_code_is_refused_by_row(book, value, edit, 
     path = book([["A1"], [value], ["A3"]], edit)
     with refused(f":2: .*{cause}"):
         read_codes(path, keep_rows={2})
-    assert read_codes(path, skip_rows={2}).codes == ["A1", "A3"]
+    assert read_codes(path, skip_rows={2}).values == ["A1", "A3"]
 
 
 def test_a_formula_gives_its_saved_result(book):
     path = replace_xml(book([["=B9"]]), b"><f>B9</f><v />", b' t="str"><f>B9</f><v>VIP1</v>')
-    assert read_codes(path).codes == ["VIP1"]
+    assert read_codes(path).values == ["VIP1"]
 
 
 def test_one_of_several_sheets_is_chosen_by_name_or_by_heading(book):
@@ -255,22 +255,22 @@ def test_one_of_several_sheets_is_chosen_by_name_or_by_heading(book):
         read_codes(path)
     with refused("no sheet 'Other'"):
         read_codes(path, sheet_name="Other")
-    assert read_codes(path, sheet_name="Notes").codes == ["N1"]
+    assert read_codes(path, sheet_name="Notes").values == ["N1"]
     by_heading = read_codes(path, column_name="卡密")
     only_visible = read_codes(book([[code] for code in CODES], lambda sheet: add_sheets(sheet, "hidden")))
     for file in (by_heading, only_visible):
-        assert (file.codes, file.skipped_sheets) == (CODES, ["Notes"])
+        assert (file.values, file.skipped_sheets) == (CODES, ["Notes"])
 
 
 def test_a_file_past_a_limit_is_refused(read, book, monkeypatch):
     monkeypatch.setattr(reading, "MAX_ROWS", 3)
-    assert read(LINES).codes == CODES
+    assert read(LINES).values == CODES
     with refused("more than 3 lines"):
         read(f"{LINES}\nZZ11YY22")
     monkeypatch.setattr(workbook, "MAX_BYTES", 1000)
     with refused("unpacks to more"):
         read_codes(book(TABLE))
     monkeypatch.setattr(reading, "MAX_BYTES", len(LINES))
-    assert read(LINES).codes == CODES
+    assert read(LINES).values == CODES
     with refused("larger than"):
         read(f"{LINES}\n")

@@ -1,37 +1,9 @@
-"""What `windfall codes` says about a file, a change and a pool."""
-
-from collections.abc import Sequence
+"""What `windfall codes` says about a change and a pool."""
 
 from windfall.api.award.v1 import award_pb2 as pb
-from windfall.cli.codes.file import CodeFile
 from windfall.cli.options import out, print_table
 from windfall.cli.spreadsheet.sheet import quoted
-
-_EXAMPLES = 5
-
-
-def file_summary(file: CodeFile) -> dict[str, object]:
-    return {
-        "count": len(file.codes),
-        "first": file.codes[0],
-        "last": file.codes[-1],
-        "duplicate_rows": file.duplicate_rows,
-        "skipped_rows": [{"reason": reason, "rows": rows} for reason, rows in file.skipped_rows.items()],
-        "skipped_sheets": file.skipped_sheets,
-    }
-
-
-def print_file(file: CodeFile) -> None:
-    first, last = quoted(file.codes[0]), quoted(file.codes[-1])
-    found = f"{len(file.codes):,} codes, from {first} to {last}" if file.codes[1:] else f"1 code, {first}"
-    out.print(f"The file has {found}.")
-    for reason, rows in (
-        file.skipped_rows | {"the same code as an earlier row": file.duplicate_rows}
-    ).items():
-        if rows:
-            out.print(f"Skipped {'rows' if rows[1:] else 'row'} {_some(rows)}: {reason}.")
-    for name in file.skipped_sheets:
-        out.print(f"Skipped the sheet {quoted(name)}. --sheet reads it.")
+from windfall.cli.spreadsheet.showing import some
 
 
 def print_added(added: pb.AddCodesResponse, count: int, dry_run: bool) -> None:
@@ -52,7 +24,7 @@ def print_withdrawn(withdrawn: pb.WithdrawCodesResponse, count: int, dry_run: bo
     if withdrawn.already_withdrawn_count:
         out.print(f"Withdrawn earlier: {withdrawn.already_withdrawn_count:,}.")
     if withdrawn.unknown_codes:
-        out.print(f"Never in the pool: {_some([quoted(code) for code in withdrawn.unknown_codes])}.")
+        out.print(f"Never in the pool: {some([quoted(code) for code in withdrawn.unknown_codes])}.")
     if given := withdrawn.given_codes:
         out.print(f"Already won, and kept by their winners: {len(given):,}.", style="yellow")
         print_table(["code", "user", "draw"], [(each.code, each.user_id, each.draw_id) for each in given])
@@ -62,8 +34,3 @@ def print_pool(award_id: str, pool: pb.GetCodePoolResponse) -> None:
     left = f"{pool.codes_left:,} of {pool.codes_added:,} codes left"
     withdrawn = f" ({pool.codes_withdrawn:,} withdrawn)" if pool.codes_withdrawn else ""
     out.print(f"{award_id} has {left}{withdrawn}, and {pool.wins_waiting:,} wins wait.")
-
-
-def _some(items: Sequence[object]) -> str:
-    more = f" and {len(items) - _EXAMPLES:,} more" if len(items) > _EXAMPLES else ""
-    return ", ".join(map(str, items[:_EXAMPLES])) + more

@@ -2,27 +2,27 @@
 
 import csv
 import re
+from collections.abc import Collection
 from pathlib import Path
 
+from windfall.cli.spreadsheet.damage import damage
 from windfall.cli.spreadsheet.sheet import MAX_BYTES, MAX_ROWS, Row, Sheet, file_error, rows_error, trim
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".et", ".ods", ".numbers"}
 _MARKUP = re.compile(r"\s*(\{\\rtf|%PDF|<\?xml|<!doctype|<html|<table)", re.IGNORECASE)
 _SAVE_AS = 'save it as "CSV UTF-8" or .xlsx in Excel, or with the encoding UTF-8 in a text editor'
+_NAME_IT = "or give its encoding: --encoding gbk for Chinese Excel's CSV, or utf-16 for Unicode Text"
 
 _DELIMITERS = "\t;,"  # in a tie the first wins, because values often hold commas and rarely tabs
 _LINES_SAMPLED = 100
 _DECLARED_DELIMITER = re.compile(r"sep=(.)\s*")
 _QUOTED = re.compile(r'"[^"]*"')
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # how exporters keep Excel from dropping zeros
-_DAMAGED = re.compile(
-    r"(?P<rounded>\d([.,]\d+)?E\+\d+)|#(N/A|NAME\?|(REF|VALUE|NUM|NULL|DIV/0)!)", re.IGNORECASE
-)
 
 
-def read_sheet(path: Path, sheet_name: str = "", heading: str = "") -> Sheet:
-    """Of a workbook's sheets, it reads the one named, or else the only one that has the heading."""
+def read_sheet(path: Path, sheet_name: str = "", headings: Collection[str] = (), encoding: str = "") -> Sheet:
+    """Of a workbook's sheets, it reads the one named, or else the only one that has one of the headings."""
     name = str(path)
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
@@ -33,7 +33,7 @@ def read_sheet(path: Path, sheet_name: str = "", heading: str = "") -> Sheet:
     if content.startswith(_ZIP):
         from windfall.cli.spreadsheet.workbook import read_workbook  # its library is slow to import
 
-        return read_workbook(name, content, sheet_name, heading)
+        return read_workbook(name, content, sheet_name, headings)
     if content.startswith(_OLE):
         raise file_error(
             name, "is an old .xls workbook, or has a password; save it as .xlsx with no password"
@@ -42,16 +42,18 @@ def read_sheet(path: Path, sheet_name: str = "", heading: str = "") -> Sheet:
         raise file_error(name, "is not a workbook, despite its name; open it in Excel and save it as .xlsx")
     if sheet_name:
         raise file_error(name, "is a text file, which has no sheets; leave out --sheet")
-    return _read_text(name, _decode(name, content))
+    return _read_text(name, _decode(name, content, encoding or "UTF-8"))
 
 
-def _decode(name: str, content: bytes) -> str:
+def _decode(name: str, content: bytes, encoding: str) -> str:
     try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise file_error(name, f"is not UTF-8; {_SAVE_AS}") from None
+        text = content.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise file_error("--encoding", f"{encoding!r} is not an encoding, such as gbk or utf-16") from None
+    except UnicodeError:
+        raise file_error(name, f"is not {encoding}; {_SAVE_AS}, {_NAME_IT}") from None
     if "\0" in text:
-        raise file_error(name, f"is not UTF-8 text; {_SAVE_AS}")
+        raise file_error(name, f"is not {encoding} text; {_SAVE_AS}, {_NAME_IT}")
     if _MARKUP.match(text):
         raise file_error(name, f"is a formatted document, and not plain text; {_SAVE_AS}")
     return text
@@ -87,10 +89,6 @@ def _add_row(sheet: Sheet, number: int, cells: list[str]) -> None:
     for index, cell in enumerate(cells):
         if formula := _TEXT_FORMULA.fullmatch(cell.strip()):
             cells[index] = formula[1]
-        elif damaged := _DAMAGED.fullmatch(cell.strip()):
-            sheet.problems[number, index] = (
-                "was rounded by a spreadsheet; export the column as text"
-                if damaged["rounded"]
-                else "is a formula's error; correct it"
-            )
+        elif problem := damage(cell):
+            sheet.problems[number, index] = problem
     sheet.rows.append(Row(number, tuple(cells)))

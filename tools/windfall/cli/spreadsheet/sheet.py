@@ -1,5 +1,6 @@
 """A file's rows as text, whatever its format, and the errors that name a file or its rows."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from windfall.cli.options import printable
 from windfall.errors import InvalidArgument
 
-MAX_BYTES = 100_000_000
+MAX_BYTES = 500_000_000  # a workbook of a million frozen users unpacks to about 400 MB
 MAX_ROWS = 2_000_000
 EXCEL_ROWS = 1_048_576
 EXCEL_DIGITS = 15  # it rounds a longer number
@@ -19,6 +20,7 @@ _PROBLEMS_SHOWN = 10
 _CHARACTERS_SHOWN = 60
 # These show as nothing, though Unicode counts them as neither spaces nor format characters.
 _FILLERS = "\x1a\u034f\u115f\u1160\u2800\u3164\ufe0e\ufe0f\uffa0"
+_HEADING_DECORATION = re.compile(r"\([^()]*\)$|[\W_]")
 
 
 class Row(NamedTuple):
@@ -55,6 +57,11 @@ def trim(text: str) -> str:
 def fold(heading: str) -> str:
     """Headings are compared without their case and spaces."""
     return "".join(trim(heading).split()).casefold()
+
+
+def heading_key(heading: str) -> str:
+    """For recognising a usual heading, however it is decorated: "*User ID (required):" is "userid"."""
+    return _HEADING_DECORATION.sub("", fold(unicodedata.normalize("NFKC", heading)).rstrip(":*"))
 
 
 def quoted(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Collection
 from contextlib import closing
 from io import BytesIO
 from typing import Any
@@ -11,6 +12,7 @@ from openpyxl import load_workbook
 from openpyxl.xml.constants import SHEET_MAIN_NS
 from openpyxl.xml.functions import iterparse
 
+from windfall.cli.spreadsheet.damage import damage
 from windfall.cli.spreadsheet.sheet import (
     EXCEL_DIGITS,
     EXCEL_ROWS,
@@ -19,7 +21,7 @@ from windfall.cli.spreadsheet.sheet import (
     Row,
     Sheet,
     file_error,
-    fold,
+    heading_key,
     quoted,
     trim,
 )
@@ -31,7 +33,7 @@ _FORMAT_DECORATION = re.compile(r"_.|\\? |\[\w+\]")  # padding and colours
 _AS_TEXT = "format the column as text, and enter the values again"
 
 
-def read_workbook(name: str, content: bytes, sheet_name: str, heading: str) -> Sheet:
+def read_workbook(name: str, content: bytes, sheet_name: str, headings: Collection[str]) -> Sheet:
     try:
         with ZipFile(BytesIO(content)) as archive:
             unpacked = sum(part.file_size for part in archive.infolist())
@@ -50,7 +52,7 @@ def read_workbook(name: str, content: bytes, sheet_name: str, heading: str) -> S
             if sheet_name:
                 return _read_cells(name, _named_sheet(name, book.worksheets, sheet_name))
             filled = [each for each in book.worksheets if _has_values(each)]
-            chosen = _only_sheet(name, filled, heading)
+            chosen = _only_sheet(name, filled, set(map(heading_key, headings)))
             sheet = _read_cells(name, chosen)
             sheet.skipped_sheets = [each.title for each in filled if each is not chosen]
             return sheet
@@ -68,12 +70,12 @@ def _named_sheet(name: str, sheets: list[Any], wanted: str) -> Any:
     raise _choose_a_sheet(name, sheets, f"has no sheet {quoted(wanted)}")
 
 
-def _only_sheet(name: str, filled: list[Any], heading: str) -> Any:
+def _only_sheet(name: str, filled: list[Any], headings: set[str]) -> Any:
     if not filled:
         raise file_error(name, "is empty")
     visible = [each for each in filled if each.sheet_state == "visible"]
-    if len(visible) > 1 and heading:
-        visible = [each for each in visible if _has_heading(each, heading)] or visible
+    if len(visible) > 1 and headings:
+        visible = [each for each in visible if _has_heading(each, headings)] or visible
     if len(visible) == 1:
         return visible[0]
     raise _choose_a_sheet(
@@ -87,9 +89,9 @@ def _choose_a_sheet(name: str, sheets: list[Any], problem: str) -> InvalidArgume
     )
 
 
-def _has_heading(sheet: Any, heading: str) -> bool:
+def _has_heading(sheet: Any, headings: set[str]) -> bool:
     top = sheet.iter_rows(max_row=TOP_ROWS, values_only=True)
-    return any(isinstance(value, str) and fold(value) == fold(heading) for row in top for value in row)
+    return any(isinstance(value, str) and heading_key(value) in headings for row in top for value in row)
 
 
 def _has_values(sheet: Any) -> bool:
@@ -147,7 +149,7 @@ def _text_and_problem(cell: Any, is_formula: bool) -> tuple[str, str]:
     if cell.data_type == "e":
         return value, "is a formula's error; correct it"
     if isinstance(value, str):
-        return _ESCAPED_CONTROL.sub(lambda found: chr(int(found[1], 16)), value), ""
+        return _ESCAPED_CONTROL.sub(lambda found: chr(int(found[1], 16)), value), damage(value)
     if cell.data_type != "n":
         return str(
             value

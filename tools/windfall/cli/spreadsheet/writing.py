@@ -3,7 +3,7 @@
 import csv
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from io import BytesIO
 from itertools import chain, islice
@@ -25,7 +25,7 @@ _REINTERPRETED = re.compile(
 # A workbook spells a character that XML can't hold as _xHHHH_, so text that looks like that is escaped too.
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _ROWS_MEASURED = 1000
-_MIN_WIDTH, _MAX_WIDTH = 12, 60
+_MIN_WIDTH, _FORM_WIDTH, _MAX_WIDTH = 12, 24, 60
 
 
 def _check_name(path: Path | None) -> Path | None:
@@ -56,25 +56,34 @@ def print_csv(columns: Sequence[str], rows: Rows) -> None:
     writer.writerows({column: _csv_cell(value) for column, value in row.items()} for row in rows)
 
 
-def save_xlsx(path: Path, columns: Sequence[str], rows: Rows) -> None:
-    """Rows that don't fit one sheet go on to the next. The file is untouched until the last row comes."""
+def save_xlsx(path: Path, columns: Sequence[str], rows: Rows, to_fill_in: Collection[str] = ()) -> None:
+    """Rows that don't fit one sheet go on to the next. The file is untouched until the last row comes.
+
+    The empty cells of the columns `to_fill_in` are formatted as text, so that Excel keeps what is typed.
+    """
     from openpyxl import Workbook  # slow to import, and most commands save no workbook
 
     workbook, count = Workbook(write_only=True), 0
     values = ([row.get(column) for column in columns] for row in rows)
     first_rows = list(islice(values, _ROWS_MEASURED))
     widths = [max(map(_width, column)) for column in zip(columns, *first_rows, strict=True)]
-    sheet, content = _add_sheet(workbook, columns, widths), BytesIO()
+    blanks = {columns.index(name) for name in to_fill_in}
+    sheet, content = _add_sheet(workbook, columns, widths, blanks), BytesIO()
     try:
         for row in chain(first_rows, values):
             if count and count % (EXCEL_ROWS - 1) == 0:
-                sheet = _add_sheet(workbook, columns, widths)
-            sheet.append(_xlsx_cells(sheet, row))
+                sheet = _add_sheet(workbook, columns, widths, blanks)
+            sheet.append(_xlsx_cells(sheet, row, blanks))
             count += 1
     finally:
         workbook.save(content)  # which also closes and removes the library's temporary files
     path.write_bytes(content.getvalue())
     err.print(f"Saved {count:,} {'row' if count == 1 else 'rows'} in {path}.")
+
+
+def without_apostrophe(text: str) -> str:
+    """Undo what `print_csv` does to a value. Excel keeps the apostrophe when it saves the file again."""
+    return text[1:] if text.startswith("'") and _REINTERPRETED.match(text, 1) else text
 
 
 def _csv_cell(value: object) -> object:
@@ -87,23 +96,28 @@ def _width(value: object) -> int:
     return min(max(cell_len(shown) + 2, _MIN_WIDTH), _MAX_WIDTH)
 
 
-def _add_sheet(workbook: Any, columns: Sequence[str], widths: Sequence[int]) -> Any:
+def _add_sheet(workbook: Any, columns: Sequence[str], widths: Sequence[int], blanks: Collection[int]) -> Any:
     from openpyxl.utils import get_column_letter
 
     sheet = workbook.create_sheet(f"Sheet{len(workbook.worksheets) + 1}")
-    for number, width in enumerate(widths, 1):
-        sheet.column_dimensions[get_column_letter(number)].width = width
+    for index, width in enumerate(widths):
+        column = sheet.column_dimensions[get_column_letter(index + 1)]
+        column.width = width
+        if index in blanks:
+            column.width, column.number_format = _FORM_WIDTH, "@"
     sheet.freeze_panes = "A2"
     sheet.append(_xlsx_cells(sheet, columns))
     return sheet
 
 
-def _xlsx_cells(sheet: Any, values: Iterable[object]) -> list[object]:
+def _xlsx_cells(sheet: Any, values: Iterable[object], blanks: Collection[int] = ()) -> list[object]:
     from openpyxl.cell import WriteOnlyCell
 
     def to_cell(value: object) -> object:
         cell = WriteOnlyCell(sheet)
-        if isinstance(value, datetime):
+        if value in (None, ""):
+            cell.number_format = "@"
+        elif isinstance(value, datetime):
             cell.value, cell.number_format = value, "yyyy-mm-dd hh:mm:ss"
         elif isinstance(value, int) and abs(value) < 10**EXCEL_DIGITS:
             cell.value, cell.number_format = int(value), '#,##0" fen"' if isinstance(value, _Fen) else "#,##0"
@@ -113,4 +127,7 @@ def _xlsx_cells(sheet: Any, values: Iterable[object]) -> list[object]:
             cell.data_type, cell.number_format = "s", "@"
         return cell
 
-    return [None if value in (None, "") else to_cell(value) for value in values]
+    return [
+        to_cell(value) if value not in (None, "") or index in blanks else None
+        for index, value in enumerate(values)
+    ]

@@ -1,4 +1,4 @@
-"""Finds the lines that may be a title, a heading or a total, by how they differ from the codes around them.
+"""Finds the lines that may be a title, a heading or a total, by how they differ from the ids around them.
 
 A doubt never drops a line. It stops the command, and the operator says what the line is.
 """
@@ -6,13 +6,12 @@ A doubt never drops a line. It stops the command, and the operator says what the
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from enum import IntEnum
 from itertools import takewhile
 
-# Words catch a heading where its look can't, as in a file of one line.
-_HEADING = re.compile(
-    r"(\w+[ _])?codes?|\w*[码碼]|\w*(卡密|卡号|卡號|序列号|券号|密钥|口令)"
-    r"|(cd|license|product|serial)[ _-]?keys?|(coupon|voucher|promo|gift|redeem)-?codes?"
-    r"|keys?|cdk|pins?|serials?|coupons?|vouchers?|total|[合总共小]计\W*\d*\w?",
+TOTAL = re.compile(
+    r"(grand |sub)?totals?([\s:：]+(\d+( \w+)?)?)?|([合总共小]计|[合總共小]計|总数|汇总)\W*\d*\s*\w{0,3}"
+    r"|共\s*\d+\s*\w{1,3}|\(?\d+ (rows?|users?|records?)( \w+)*\)?",
     re.IGNORECASE,
 )
 _DIGIT, _LETTER, _LOWER = re.compile(r"\d"), re.compile(r"[^\W\d_]"), re.compile(r"[a-z]")
@@ -40,11 +39,24 @@ _AT_THE_ENDS: dict[str, Trait] = {
 }
 
 
-def doubtful_lines(lines: Sequence[str]) -> dict[str, str]:
-    """Why each line that may not be a code is in doubt. `lines` are in the file's order, without repeats."""
+class Likeness(IntEnum):
+    """What a list's ids are expected to share. Each level includes those before it."""
+
+    SCRIPT = 1
+    KIND = 2  # of character: digits, letters, case and punctuation
+    LENGTH = 3
+
+
+def doubtful_lines(
+    lines: Sequence[str], noun: str, heading: re.Pattern[str], likeness: Likeness
+) -> dict[str, str]:
+    """Why each line that may not be an id is in doubt. `lines` are in the file's order, without repeats.
+
+    The words of `heading` catch one where its look can't, as in a file of one line.
+    """
     doubts = {}
     for line in lines:
-        if _HEADING.fullmatch(line):
+        if heading.fullmatch(line) or TOTAL.fullmatch(line):
             doubts[line] = "looks like a heading or a total"
         elif line.isascii() and not any(map(str.isalnum, line)):
             doubts[line] = "has no letters or digits"
@@ -53,8 +65,13 @@ def doubtful_lines(lines: Sequence[str]) -> dict[str, str]:
     if len(numbers) > 1 and numbers == list(range(1, len(numbers) + 1)):
         return doubts | dict.fromkeys(rest, "starts with its line's number")
     if len(rest) > 1 and rest[-1] == str(len(rest) - 1) and rest[-2] != str(len(rest) - 2):
-        doubts[rest.pop()] = "is the number of codes above it"
-    for find in (_odd_anywhere, _words_at_the_ends, _odd_at_the_ends, _odd_in_length, _odd_between):
+        doubts[rest.pop()] = f"is the number of {noun}s above it"
+    finders = [_odd_anywhere]
+    if likeness >= Likeness.KIND:
+        finders += [_words_at_the_ends, _odd_at_the_ends]
+    if likeness >= Likeness.LENGTH:
+        finders += [_odd_in_length, _odd_between]
+    for find in finders:
         for line, trait in find(rest):
             doubts.setdefault(line, f"{trait}, unlike the other lines")
         rest = [line for line in rest if line not in doubts]
