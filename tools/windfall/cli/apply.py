@@ -6,7 +6,7 @@ import typer
 
 from windfall.cli import campaign
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, CampaignFile, Target, err, out, print_json, warn
+from windfall.cli.options import AsJson, CampaignFile, Reason, Target, err, out, print_json, warn
 from windfall.errors import EtagMismatch
 
 EXIT_REFUSED = 2
@@ -19,13 +19,14 @@ def apply(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the difference, and change nothing.")
     ] = False,
+    reason: Reason = "",
     as_json: AsJson = False,
 ) -> None:
     """Make a suite match a campaign file. The whole file is checked before anything changes."""
     try:
         wanted = campaign.load(file)
         with connect(target, timeout=TIMEOUT_SECONDS) as client, err.status(f"Applying {wanted.campaign}"):
-            plan = campaign.plan(client, wanted)
+            plan = campaign.plan(client, wanted, reason)
             for warning in plan.warnings:
                 warn(warning)
             changes = plan.changes if dry_run else plan.run()

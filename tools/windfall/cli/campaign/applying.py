@@ -28,19 +28,20 @@ class Plan:
     steps: list[Step]
     changes: list[Change]
     warnings: list[str]
+    reason: str
 
     def run(self) -> list[Change]:
         """Return what changed. After an error, applying the file again finishes the work."""
-        return [change for step in self.steps if (change := step.run(validate_only=False))]
+        return [change for step in self.steps if (change := step.run(self.reason, validate_only=False))]
 
 
-def apply(client: Client, campaign: Campaign, dry_run: bool = False) -> list[Change]:
+def apply(client: Client, campaign: Campaign, dry_run: bool = False, reason: str = "") -> list[Change]:
     """Return what changed or, in a dry run, would. CampaignError means that nothing was changed."""
-    planned = plan(client, campaign)
+    planned = plan(client, campaign, reason)
     return planned.changes if dry_run else planned.run()
 
 
-def plan(client: Client, campaign: Campaign) -> Plan:
+def plan(client: Client, campaign: Campaign, reason: str = "") -> Plan:
     """Check a file against the suite, and change nothing. Raises CampaignError."""
     zone = _suite_zone(client)
     campaign.source.raise_if_any(checks.check_windows(campaign, zone))
@@ -52,7 +53,7 @@ def plan(client: Client, campaign: Campaign) -> Plan:
         try:
             if isinstance(step, PutDefinition | PutBudget):
                 step.read()
-            validated.append(step.run(validate_only=True))
+            validated.append(step.run(reason, validate_only=True))
         except Refusal as refusal:
             violations.append(_with_unit(campaign, *_to_violation(path, refusal)))
     campaign.source.raise_if_any([*violations, *references.check_references(client, campaign)])
@@ -60,7 +61,7 @@ def plan(client: Client, campaign: Campaign) -> Plan:
 
     changes = list(_with_affected_strategies(campaign, steps, validated))
     warnings = [*lint.warnings(campaign), *lint.date_warnings(campaign, changes, zone, datetime.now(UTC))]
-    return Plan([step for _, step in steps], changes, warnings)
+    return Plan([step for _, step in steps], changes, warnings, reason)
 
 
 def _steps(client: Client, campaign: Campaign, zone: str) -> Iterator[tuple[KeyPath, Step]]:
@@ -111,7 +112,7 @@ def _suite_zone(client: Client) -> str:
 
 def _to_violation(path: KeyPath, refusal: Refusal) -> Violation:
     if isinstance(refusal, InvalidArgument):
-        if refusal.metadata["field"] == "target":
+        if refusal.metadata["field"] in ("target", "reason"):
             raise refusal  # the mistake is in the command's options, not in the file
         return checks.to_violation(path, refusal)
     return (*path, "id") if isinstance(refusal, OwnedByAnotherCampaign) else path, refusal.message

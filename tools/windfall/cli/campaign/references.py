@@ -66,5 +66,7 @@ def _references(campaign: Campaign) -> Iterator[tuple[KeyPath, str, str | None]]
     for index, activity in enumerate(campaign.activities):
         yield ("activities", index, "strategy"), "strategy", activity.strategy
     for index, rebate in enumerate(campaign.rebates):
+        if rebate.state == "closed":  # it gives nothing, so it may name a SKU that was withdrawn
+            continue
         for position, reward in enumerate(rebate.rewards):
             yield ("rebates", index, "rewards", position, "sku"), "SKU", reward.sku

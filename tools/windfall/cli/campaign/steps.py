@@ -37,8 +37,10 @@ class PutDefinition:
         if getattr(self.message, "state", None) == 0:  # the file names no state, so keep the stored one
             self.message.state = self.before.state
 
-    def run(self, *, validate_only: bool) -> Change | None:
-        put = self._rpc("put")(**{self.kind: self.message}, etag=self.etag, validate_only=validate_only)
+    def run(self, reason: str, *, validate_only: bool) -> Change | None:
+        put = self._rpc("put")(
+            **{self.kind: self.message}, etag=self.etag, validate_only=validate_only, reason=reason
+        )
         after = getattr(put, self.kind)
         if put.change == CHANGE_UNCHANGED and after == self.before:
             return None
@@ -59,7 +61,7 @@ class AddToBlacklist:
     strategy: Strategy
     put: PutDefinition
 
-    def run(self, *, validate_only: bool) -> Change | None:
+    def run(self, reason: str, *, validate_only: bool) -> Change | None:
         users = list(dict.fromkeys(self.strategy.blacklist.users))
         stored = self.put.before
         if validate_only and not (stored and (stored.blacklist_award_id or stored.fallback_award_id)):
@@ -70,6 +72,7 @@ class AddToBlacklist:
                     strategy_id=self.strategy.id,
                     add_user_ids=users[start : start + MAX_USERS_PER_CALL],
                     validate_only=validate_only,
+                    reason=reason,
                 ).added_count
                 for start in range(0, len(users), MAX_USERS_PER_CALL)
             )
@@ -87,13 +90,13 @@ class PutBudget:
     def read(self) -> None:
         self.stored = self._get()
 
-    def run(self, *, validate_only: bool) -> Change | None:
+    def run(self, reason: str, *, validate_only: bool) -> Change | None:
         budget, stored = self.budget, self.stored
         # No etag can say "there was none", so look again for one that someone has created since.
         if not (stored or validate_only) and (created := self._get()) and created.budget != budget:
             raise EtagMismatch(kind=f"budget of {budget.unit} for campaign", id=budget.campaign)
         etag = stored.etag if stored else ""
-        self.client.credit.put_budget(budget=budget, etag=etag, validate_only=validate_only)
+        self.client.credit.put_budget(budget=budget, etag=etag, validate_only=validate_only, reason=reason)
         if stored and stored.budget == budget:
             return None
         before = str(stored.budget.total) if stored else None

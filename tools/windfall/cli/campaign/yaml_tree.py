@@ -94,14 +94,18 @@ class _Builder:
     def mapping(self, depth: int) -> YamlMapping:
         mapping = YamlMapping()
         mapping.lines = {}
+        merges = False
         while not isinstance(event := next(self.events), yaml.MappingEndEvent):
             key = self.value(event, depth + 1)
             if not isinstance(key, str):
                 _refuse(event, "a key must be text; put text that starts with { or [ in quotes")
             if key in mapping:
                 _refuse(event, f"the key {key!r} is already on line {mapping.lines[key]}")
+            merges |= key == "<<" and not getattr(
+                event, "style", None
+            )  # in quotes it is a key like any other
             mapping[key], mapping.lines[key] = self.value(next(self.events), depth + 1), _line(event)
-        merged = mapping.pop("<<", YamlList())
+        merged = mapping.pop("<<") if merges else YamlList()
         for base in merged if isinstance(merged, YamlList) else [merged]:
             if not isinstance(base, YamlMapping):
                 raise YamlRefused(mapping.lines["<<"], "<< takes a mapping, or a list of them")

@@ -40,6 +40,8 @@ class Physical(FileModel):
 
     claim_within: Duration | None = None
     """Such as 7 days or 48h. Default: 30 days."""
+    restock_expired: Boolean = False
+    """Return the unit to stock when a win is not claimed in time."""
 
 
 class SuccessBody(FileModel):
