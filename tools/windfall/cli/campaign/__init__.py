@@ -4,6 +4,8 @@
 2. `loading` validates it against `model`, whose values `parsing` reads, and then runs `checks`.
 3. `applying` turns it into `steps`, with `messages`. It validates them, checks `references`, and runs them.
 4. `changes` and `display` describe what changed, `problems` what was wrong, and `lint` what looks wrong.
+
+`exporting` goes the other way, from a suite to a file.
 """
 
 from windfall.cli.campaign.applying import apply, plan

@@ -66,10 +66,11 @@ class Change:
 
 def to_file_path(path: KeyPath) -> KeyPath:
     """Translate a path in a message into the file's keys."""
-    return tuple(key for depth, step in enumerate(path) for key in _file_keys(path[:depth], step))
+    return tuple(key for depth, step in enumerate(path) for key in file_keys(path[:depth], step))
 
 
-def _file_keys(parent: KeyPath, step: str | int) -> KeyPath:
+def file_keys(parent: KeyPath, step: str | int) -> KeyPath:
+    """The keys that stand for one field of the message at `parent`."""
     return _FILE_KEYS.get(step, (step,)) if _DERIVED_KEYS.isdisjoint((*parent, step)) else (step,)
 
 
@@ -101,7 +102,7 @@ def _flatten(fields: dict[str, Any]) -> dict[str, str]:
 
 
 def _flatten_field(parent: KeyPath, key: str, value: Any) -> Iterator[tuple[str, str]]:
-    path = (*parent, *_file_keys(parent, key))
+    path = (*parent, *file_keys(parent, key))
     if key == "metadata" and isinstance(value, dict):
         yield from ((format_path((*path, name)), value[name]) for name in sorted(value))
     elif key in ("state", "split", "period") and _DERIVED_KEYS.isdisjoint(path):

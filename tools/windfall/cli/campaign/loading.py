@@ -12,7 +12,7 @@ from windfall.cli.campaign import checks
 from windfall.cli.campaign.model.base import FileModel
 from windfall.cli.campaign.model.campaign import Campaign
 from windfall.cli.campaign.problems import KeyPath, Violation, closest, did_you_mean
-from windfall.cli.campaign.source import read_source, typing_hint
+from windfall.cli.campaign.source import Source, read_source, typing_hint
 
 CAUSES = {
     "missing": "is required",
@@ -31,7 +31,10 @@ CAUSES = {
 
 def load(path: Path | str) -> Campaign:
     """Read a campaign file, and check all that needs no suite. Raises CampaignError."""
-    source = read_source(Path(path))
+    return load_source(read_source(Path(path)))
+
+
+def load_source(source: Source) -> Campaign:
     try:
         campaign = Campaign.model_validate(source.root)
     except ValidationError as error:
@@ -44,7 +47,7 @@ def load(path: Path | str) -> Campaign:
 
 def _violations(errors: list[ErrorDetails]) -> Iterator[Violation]:
     unknown = [error["loc"] for error in errors if error["type"] == "extra_forbidden"]
-    misspelt = {(*path[:-1], closest(str(path[-1]), _allowed_keys(path[:-1]))) for path in unknown}
+    misspelt = {(*path[:-1], closest(str(path[-1]), allowed_keys(path[:-1]))) for path in unknown}
     for error in errors:
         if not (error["type"] == "missing" and error["loc"] in misspelt):  # it is reported as unknown
             yield error["loc"], _cause(error)
@@ -53,9 +56,9 @@ def _violations(errors: list[ErrorDetails]) -> Iterator[Violation]:
 def _cause(error: ErrorDetails) -> str:
     path, kind = error["loc"], error["type"]
     if kind == "extra_forbidden":
-        return _unknown_key_cause(str(path[-1]), error["input"], _allowed_keys(path[:-1]))
+        return _unknown_key_cause(str(path[-1]), error["input"], allowed_keys(path[:-1]))
     if kind == "model_type":
-        keys = _allowed_keys(path)
+        keys = allowed_keys(path)
         hint = typing_hint(error["input"]) if isinstance(error["input"], str) else ""
         return f"must be a mapping, with keys from {', '.join(keys)}{hint}" if keys else "must be {}"
     return CAUSES[kind].format_map(error.get("ctx", {})) if kind in CAUSES else error["msg"]
@@ -72,7 +75,7 @@ def _unknown_key_cause(key: str, value: object, known: list[str]) -> str:
     return f"unknown key{hint or '; the keys here are ' + (', '.join(known) or 'none')}"
 
 
-def _allowed_keys(path: KeyPath) -> list[str]:
+def allowed_keys(path: KeyPath) -> list[str]:
     """The keys that the mapping at this path can have."""
     model: type[FileModel] = Campaign
     for step in path:

@@ -44,9 +44,14 @@ def read_source(path: Path) -> Source:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
-        return Source(str(path), parse_yaml(data))
     except OSError as error:
-        line, cause = 0, f"can't be read: {error.strerror}"
+        raise CampaignError(str(path), [Problem(0, "", f"can't be read: {error.strerror}")]) from None
+    return parse_source(str(path), data)
+
+
+def parse_source(name: str, data: bytes) -> Source:
+    try:
+        return Source(name, parse_yaml(data))
     except yaml.reader.ReaderError as error:
         line = data.count(b"\n", 0, error.position) + 1
         cause = f"{error.reason}; save the file as plain text in UTF-8"
@@ -54,7 +59,7 @@ def read_source(path: Path) -> Source:
         line, cause = _describe_syntax_error(error, data.decode(errors="replace").splitlines())
     except YamlRefused as error:
         line, cause = error.args
-    raise CampaignError(str(path), [Problem(line, "", cause)])
+    raise CampaignError(name, [Problem(line, "", cause)])
 
 
 def typing_hint(text: str) -> str:

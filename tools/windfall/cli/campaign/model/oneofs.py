@@ -81,10 +81,13 @@ def _unsupported(name: str) -> TypeError:
     return TypeError(f"no campaign file model can be derived for {name}; write one in {__package__}")
 
 
-def _enum_type(enum: EnumDescriptor) -> Any:
+def enum_text(enum: EnumDescriptor, number: int) -> str:
     """The file writes SPLIT_FAIR as `fair`."""
-    prefix = f"{to_snake(enum.name)}_"
-    names = {value.name.lower().removeprefix(prefix): value.name for value in enum.values if value.number}
+    return str(enum.values_by_number[number].name).lower().removeprefix(f"{to_snake(enum.name)}_")
+
+
+def _enum_type(enum: EnumDescriptor) -> Any:
+    names = {enum_text(enum, value.number): value.name for value in enum.values if value.number}
     return Annotated[str, BeforeValidator(partial(_parse_enum, names)), WithJsonSchema({"enum": list(names)})]
 
 
