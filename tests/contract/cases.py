@@ -1,11 +1,12 @@
 """One valid request for each RPC. `w` is a World."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from tests.contract import definitions
 from tests.contract.shapes import pages, takes_request_id
-from tests.contract.world import ADDRESS
+from tests.contract.world import ADDRESS, REASON
 
 
 class Case(NamedTuple):
@@ -33,6 +34,10 @@ def gaps(methods, cases):
 
 def _keyed(w, **fields):
     return {"request_id": w.new("id"), **fields}
+
+
+def _explained(w, **fields):
+    return _keyed(w, reason=REASON, **fields)
 
 
 def _changing(**fields):
@@ -98,6 +103,31 @@ def _terms(w):
     return {"terms": {"campaign": w.new("campaign"), "unit": "points", "revision": 1}}
 
 
+def _ending(w):
+    campaign = w.campaign(w.exchange, w.rain, w.rebate)
+    return {"campaign": campaign, "refund_draws": True, "reason": REASON}
+
+
+def _closing(w, make):
+    return {"campaign": w.campaign(make), "operator": {"actor": w.new("operator"), "reason": REASON}}
+
+
+def _known_freeze(w):
+    """The service has heard it already. A freeze that credit had not stored would fail the audit."""
+    return {"service": "award", "states": [{"user_id": user, "changes": 1} for user in w.frozen()]}
+
+
+def _all_frozen(w):
+    """Only the whole list has more than one page."""
+    w.frozen(3)
+    return {}
+
+
+def _three(make):
+    """The case of a list of a campaign's definitions."""
+    return Case(lambda w: {"campaign": w.campaign(make(w), each=3)}, items=3)
+
+
 _NO_LETTERS = "no call can make a dead letter, and those that are there are not ours to touch"
 
 
@@ -122,9 +152,11 @@ CASES = {
     "activity.GetSku": Case(_other_sku),
     "activity.PutActivity": Case(lambda w: {"activity": definitions.activity(w)}),
     "activity.GetActivity": Case(_activity),
-    "activity.ListActivities": Case(lambda w: {"campaign": w.campaign(activities=3)}, items=3),
+    "activity.ListActivities": _three(lambda w: w.activity),
     "activity.PauseActivity": Case(lambda w: {"activity_id": w.activity().id}),
     "activity.ResumeActivity": Case(lambda w: {"activity_id": w.activity().id}),
+    "activity.EndCampaign": Case(_ending),
+    "activity.RefundExchange": Case(lambda w: w.exchange() | {"reason": REASON}),
     "activity.CountDraws": Case(lambda w: _strategy(w) | {"version": 1}),
     "activity.ListQuotas": Case(lambda w: {"user_id": w.player(w.fair, w.activity(), w.activity())}, items=3),
     "activity.ListSkuOrders": Case(lambda w: {"user_id": w.player(*[w.fair] * 3)}, items=3),
@@ -133,16 +165,24 @@ CASES = {
     "activity.RevokeDraws": Case(lambda w: w.used_grant()),
     "admin.SumRecords": Case(lambda w: {"service": "credit", "campaign": w.new("campaign")}),
     "admin.FindRequest": Case(lambda w: _keyed(w, service="credit", user_id=w.new())),
+    "admin.ListLogEntries": Case(
+        lambda w: {"service": "activity", "campaign": w.campaign(w.activity, each=3)}, items=3
+    ),
     "admin.ListToggles": Case(lambda w: {}, items=3),
     "admin.GetToggle": Case(lambda w: {"key": w.toggle()}),
     "admin.SetToggle": Case(lambda w: {"key": w.toggle(), "value": "on"}),
     "admin.UnsetToggle": Case(lambda w: {"key": w.toggle()}),
     "admin.ListDeadLetters": Case(lambda w: {"service": "credit"}, items=0, because=_NO_LETTERS),
     "admin.GetDeadLetter": _letter(),
-    "admin.ReplayDeadLetter": _letter(reason="A test"),
-    "admin.DiscardDeadLetter": _letter(reason="A test"),
+    "admin.ReplayDeadLetter": _letter(reason=REASON),
+    "admin.DiscardDeadLetter": _letter(reason=REASON),
+    "admin.ApplyFreezes": Case(_known_freeze),
+    "admin.EraseUserData": Case(
+        lambda w: {"service": "query", "user_id": w.sender(packets=1), "erase_time": definitions.END}
+    ),
     "award.PutAward": Case(lambda w: {"award": definitions.award(w)}),
     "award.GetAward": Case(lambda w: {"award_id": w.points}),
+    "award.ListAwards": _three(lambda w: partial(w.award, nothing={})),
     "award.ListWins": Case(_winner, items=3),
     "award.GetWin": Case(lambda w: w.three_wins[0]),
     "award.ListDeliveries": Case(
@@ -158,14 +198,30 @@ CASES = {
     # An expired win stands for a failed webhook too, which needs a host that the deployment allows.
     "award.RetryDelivery": Case(lambda w: _keyed(w, **w.expired()), lambda w: {"draw_id": w.new("draw")}),
     "award.CompensateWin": Case(lambda w: _keyed(w, amount=1, **w.unclaimed()), _changing(amount=2)),
+    "award.VoidWin": Case(
+        lambda w: _explained(w, restock=True, **w.wins(w.points)[0]), _changing(reason="Another")
+    ),
+    "award.GrantAward": Case(
+        lambda w: _explained(w, user_id=w.new(), award_id=w.points), _changing(amount=1)
+    ),
     "credit.Grant": Case(lambda w: _transfer(w, w.new()), _changing(amount=2)),
     "credit.Spend": Case(lambda w: _transfer(w, w.rich()), _changing(amount=2)),
-    "credit.Refund": Case(lambda w: _keyed(w, **w.spend()), lambda w: {"spend_request_id": w.new("id")}),
+    "credit.Refund": Case(
+        lambda w: _keyed(w, amount=1, **w.spend()), lambda w: {"spend_request_id": w.new("id")}
+    ),
+    "credit.ClawBack": Case(lambda w: _explained(w, user_id=w.rich(), amount=1), _changing(amount=2)),
     "credit.GetBalance": Case(lambda w: {"user_id": w.rich()}),
     "credit.ListBalances": Case(lambda w: {"user_id": w.rich(units=("points", "CNY"))}, items=2),
     "credit.ListEntries": Case(lambda w: {"user_id": w.rich(grants=3)}, items=3),
     "credit.PutBudget": Case(lambda w: {"budget": {"campaign": w.new("campaign"), "total": 100}}),
     "credit.GetBudget": Case(lambda w: {"campaign": w.budget()}),
+    "credit.ListBudgets": Case(lambda w: {"campaign": w.budget(units=("points", "CNY"))}, items=2),
+    "credit.FreezeUsers": Case(lambda w: _explained(w, user_ids=[w.new()]), _changing(reason="Another")),
+    "credit.UnfreezeUsers": Case(lambda w: _explained(w, user_ids=w.frozen()), _changing(reason="Another")),
+    "credit.ListFrozenUsers": Case(_all_frozen, items=3),
+    "credit.EraseUser": Case(
+        lambda w: _explained(w, user_id=w.sender(packets=1)), _changing(reason="Another")
+    ),
     "credit.GetBudgetUpdates": Case(lambda w: {"holder": "strategy"}),
     "credit.RefillBudget": Case(
         lambda w: {"campaign": w.budget(), "unit": "points", "holder": "strategy", "amount": 1}
@@ -175,6 +231,7 @@ CASES = {
     "query.SearchRecords": Case(_winner, items=3),
     "query.ListUserPackets": Case(lambda w: {"user_id": w.sender(packets=3)}, items=3),
     "query.GetTotals": Case(lambda w: {"activity_id": w.played(), "interval": "INTERVAL_DAY"}),
+    "query.RankUsers": Case(lambda w: {"activity_id": w.played(), "ranking": "RANKING_VALUE"}),
     "query.WatchWins": Case(_activity),
     "rebate.CheckIn": Case(lambda w: {"user_id": w.new(), "behavior": w.rebate("check_in").behavior}),
     "rebate.GetCheckIn": Case(lambda w: {"user_id": w.new()}),
@@ -185,6 +242,8 @@ CASES = {
     "rebate.ListRebateOrders": Case(lambda w: {"user_id": w.reports(3)["user_id"]}, items=3),
     "rebate.PutRebate": Case(lambda w: {"rebate": definitions.rebate(w)}),
     "rebate.GetRebate": Case(lambda w: {"rebate_id": w.rebate().id}),
+    "rebate.ListRebates": _three(lambda w: w.rebate),
+    "rebate.CloseRebates": Case(lambda w: _closing(w, w.rebate)),
     "rebate.AdjustBudget": Case(_terms),
     "redpacket.Send": Case(lambda w: _keyed(w, sender_id=w.rich(), total=4, count=2), _changing(total=5)),
     "redpacket.Grab": Case(_grab),
@@ -195,8 +254,11 @@ CASES = {
     "redpacket.ClosePacket": Case(lambda w: {"packet_id": w.packet()}),
     "redpacket.PutRain": Case(lambda w: {"rain": definitions.rain(w)}),
     "redpacket.GetRain": Case(lambda w: {"rain_id": w.rain()}),
+    "redpacket.ListRains": _three(lambda w: w.rain),
+    "redpacket.CloseRains": Case(lambda w: _closing(w, w.rain)),
     "strategy.PutStrategy": Case(lambda w: {"strategy": definitions.strategy(w)}),
     "strategy.GetStrategy": Case(_strategy),
+    "strategy.ListStrategies": _three(lambda w: w.strategy),
     "strategy.GetCurrentVersion": Case(_strategy),
     "strategy.GetOdds": Case(_strategy),
     "strategy.ListVersions": Case(lambda w: {"strategy_id": w.strategy(versions=3)}, items=3),
@@ -209,4 +271,6 @@ CASES = {
     "strategy.ListBlacklistEntries": Case(_blacklisted, items=3),
     "strategy.BatchRoll": Case(lambda w: {"requests": [_roll(w)]}),
     "strategy.AdjustBudget": Case(_terms),
+    # Of a draw that took no stock: a unit that came back with no voided win would fail the audit.
+    "strategy.ReturnStock": Case(lambda w: {"draw_id": w.three_wins[0]["draw_id"]}),
 }

@@ -17,6 +17,7 @@ from tests.contract.shapes import request_of
 from windfall.api.errors.v1.errors_pb2 import Reason
 from windfall.client.transport import SyncTransport
 from windfall.rpc.access import roles_of
+from windfall.values import MAX_BATCH
 
 _CODES = {code.value[0]: code.name for code in grpc.StatusCode}
 
@@ -48,6 +49,7 @@ class Deployment(SyncTransport):
         self.run = secrets.token_hex(5)
         self._numbers = itertools.count(1)
         self._undoing = set()
+        self._frozen = set()
 
     def new(self, name="user"):
         """An id that no other run has used."""
@@ -109,11 +111,19 @@ class Deployment(SyncTransport):
             self._undoing.add(("admin.UnsetToggle", "key", request.key))
         elif rpc == "activity.PutActivity" and not request.validate_only:  # or users would be offered it
             self._undoing.add(("activity.PauseActivity", "activity_id", request.activity.id))
+        elif rpc == "credit.FreezeUsers":  # or they would stay in the operators' list
+            self._frozen.update(request.user_ids)
 
     def close(self):
         try:
             for rpc, field, value in sorted(self._undoing, reverse=True):
                 self.must(rpc, **{field: value})
+            frozen = sorted(self._frozen)
+            for start in range(0, len(frozen), MAX_BATCH):
+                users = frozen[start : start + MAX_BATCH]
+                self.must(
+                    "credit.UnfreezeUsers", request_id=self.new("id"), user_ids=users, reason="It is over"
+                )
         finally:
             super().close()
 

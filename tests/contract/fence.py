@@ -1,6 +1,7 @@
 """Keeps a generated write to this run's own things."""
 
 from tests.contract.shapes import within
+from windfall.registry import COPYING_FREEZES
 
 # These name nothing that is anybody's. Any other text is taken for a name, so a new field starts out fenced.
 _FREE = {
@@ -27,7 +28,16 @@ def fence(request, valid, run, mark):
         request.behavior = f"check_in-{mark}"  # the default would draw on other campaigns' rebates
     if request.DESCRIPTOR.name == "ReclaimRequest":
         request.ClearField("shortfall")  # a shortfall with no reversal would fail the audit
+    if request.DESCRIPTOR.name == "ApplyFreezesRequest" and _would_freeze(request, valid):
+        request.service = "credit"  # it checks the states, and keeps no copy that the audit would refute
     return request
+
+
+def _would_freeze(request, valid):
+    """Whether a service would obey a state that the credit service never stored."""
+    known = {state.user_id: state.changes for state in valid.states}
+    has_news = any(state.changes > known.get(state.user_id, 0) for state in request.states)
+    return has_news and request.service in COPYING_FREEZES
 
 
 def _names(request):

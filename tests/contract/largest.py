@@ -6,6 +6,7 @@ from itertools import cycle, islice
 from google.protobuf.message_factory import GetMessageClass
 
 from driver.descriptors import METHODS
+from tests.contract import definitions
 from tests.contract.cases import CASES
 from tests.contract.deployment import Deployment
 from tests.contract.shapes import pages
@@ -145,7 +146,7 @@ class LargeWorld(World):
     def funded_rain(self):
         return self.must("redpacket.PutRain", rain=self.large_rain).rain.id
 
-    def large_rebate(self, behavior):
+    def large_rebate(self, behavior, campaign=""):
         rewards = [{"credit": {"unit": unit, "amount": 10**9}} for unit in ("points", "CNY")]
         rewards += [{"sku": {"sku_id": self.fair.skus[0].id}}] * 18
         periods = ["PERIOD_DAY", "PERIOD_WEEK", "PERIOD_MONTH", "PERIOD_EVER"]
@@ -154,7 +155,11 @@ class LargeWorld(World):
             *({"credit": {"unit": unit, "amount": MAX_AMOUNT}} for unit in ("points", "CNY")),
         ]
         caps = [{"period": period, **limit} for limit in limits for period in periods][:10]
-        fields = {"id": self.new("rebate"), "campaign": self.new("campaign"), "behavior": behavior}
+        fields = {
+            "id": self.new("rebate"),
+            "campaign": campaign or self.new("campaign"),
+            "behavior": behavior,
+        }
         return fields | SHOWN | {"rewards": rewards, "caps": caps}
 
     def rewarding(self, name):
@@ -163,6 +168,26 @@ class LargeWorld(World):
         for _ in range(50):
             self.must("rebate.PutRebate", rebate=self.large_rebate(behavior))
         return behavior
+
+    @cached_property
+    def rebating(self):
+        """A campaign that has many of the largest rebate."""
+        campaign, behavior = self.new("campaign"), self.new("payment")
+        for _ in range(20):
+            self.must("rebate.PutRebate", rebate=self.large_rebate(behavior, campaign))
+        return campaign
+
+    @cached_property
+    def crowd(self):
+        """A BatchDraw by as many users as can be ranked."""
+        return _batch_draw(self, 1000, 1)
+
+    @cached_property
+    def freeze(self):
+        return {"request_id": self.new("id"), "user_ids": [self.new() for _ in range(1000)], "reason": NOTE}
+
+    def many_frozen(self):
+        return self.after("credit.FreezeUsers", self.freeze)["user_ids"]
 
     @cached_property
     def check_in(self):
@@ -188,6 +213,8 @@ def largest_request(rpc, fields):
     request = GetMessageClass(METHODS[rpc].input_type)(**fields)
     for name in {"reason", "greeting", "tracking"} & set(request.DESCRIPTOR.fields_by_name):
         setattr(request, name, NOTE)
+    if hasattr(request, "operator"):
+        request.operator.reason = NOTE
     if hasattr(request, "address"):
         request.address.CopyFrom(Address(**dict.fromkeys(Address.DESCRIPTOR.fields_by_name, NOTE)))
     if pages(METHODS[rpc]) and "page_size" not in fields:
@@ -228,6 +255,34 @@ def _blacklist(w):
     return {"strategy_id": w.strategy(), **users}
 
 
+def _long_blacklist(w):
+    fields = {"strategy_id": w.strategy(), "add_user_ids": [w.new() for _ in range(1000)]}
+    return {"strategy_id": w.after("strategy.UpdateBlacklist", fields)["strategy_id"]}
+
+
+def _ranking(w):
+    fields = {
+        "activity_id": w.after("activity.BatchDraw", w.crowd)["requests"][0]["activity_id"],
+        "limit": 1000,
+    }
+    eventually(lambda: len(w.must("query.RankUsers", **fields).users) == 1000, WAIT_SECONDS)
+    return fields | {"ranking": "RANKING_VALUE"}
+
+
+def _freeze_states(w):
+    return {"service": "redpacket", "states": [{"user_id": user, "changes": 1} for user in w.many_frozen()]}
+
+
+def _all_of(make, **fields):
+    """A list with no filter, once `make` has put the largest things in it."""
+
+    def listing(w):
+        make(w)
+        return fields
+
+    return listing
+
+
 def _reversal(w):
     report = w.after("rebate.ReportBehavior", w.report)
     return {
@@ -258,21 +313,27 @@ def _winner(w):
 _USUAL = [
     *(f"activity.{name}" for name in ("GetDraw", "ListQuotas", "ListSkuOrders", "RevokeDraws")),
     *(f"activity.{name}" for name in ("PauseActivity", "ResumeActivity", "DrainVersion", "GetDrawnVersions")),
-    *(f"admin.{name}" for name in ("SumRecords", "FindRequest", "ListToggles", "GetToggle", "SetToggle")),
+    "activity.RefundExchange",
+    *(f"admin.{name}" for name in ("FindRequest", "ListToggles", "GetToggle", "SetToggle")),
     *(f"admin.{name}" for name in ("UnsetToggle", "ListDeadLetters", "GetDeadLetter", "ReplayDeadLetter")),
     "admin.DiscardDeadLetter",
     *(f"award.{name}" for name in ("GetWin", "ClaimWin", "ShipWin", "RetryDelivery", "CompensateWin")),
+    "award.VoidWin",
     *(f"credit.{name}" for name in ("Grant", "Spend", "Refund", "Reclaim", "GetBalance", "ListBalances")),
     *(f"credit.{name}" for name in ("PutBudget", "GetBudget", "GetBudgetUpdates", "RefillBudget")),
+    *(f"credit.{name}" for name in ("ClawBack", "ListBudgets")),
     "query.ListUserPackets",
     "rebate.AdjustBudget",
-    *(f"strategy.{name}" for name in ("ListVersions", "RevealSeed", "ListBlacklistEntries", "AdjustBudget")),
+    "redpacket.CloseRains",
+    *(f"strategy.{name}" for name in ("ListVersions", "RevealSeed", "ReturnStock", "AdjustBudget")),
 ]
 
 # Where limits exclude each other, an RPC has a request for each.
 LARGEST = {rpc: [CASES[rpc].fields] for rpc in _USUAL} | {
     "award.PutAward": [lambda w: {"award": w.hook()}],
     "award.GetAward": [lambda w: {"award_id": w.hooks[0]}],
+    "award.ListAwards": [_all_of(lambda w: w.hooks)],
+    "award.GrantAward": [lambda w: {"request_id": w.new("id"), "user_id": w.new(), "award_id": w.hooks[0]}],
     "award.ListWins": [_winner],
     "award.ListDeliveries": [lambda w: {"state": "WIN_STATE_UNCLAIMED", "award_id": w.lamps["award_id"]}],
     "award.AddCodes": [lambda w: w.codes],
@@ -280,6 +341,7 @@ LARGEST = {rpc: [CASES[rpc].fields] for rpc in _USUAL} | {
     "award.WithdrawCodes": [lambda w: w.after("award.AddCodes", w.codes)],
     "strategy.PutStrategy": [lambda w: {"strategy": w.large_strategy()}],
     "strategy.GetStrategy": [lambda w: {"strategy_id": w.large_odds}],
+    "strategy.ListStrategies": [_all_of(lambda w: w.large_odds)],
     "strategy.GetCurrentVersion": [
         lambda w: {
             "strategy_id": w.large_odds,
@@ -292,10 +354,12 @@ LARGEST = {rpc: [CASES[rpc].fields] for rpc in _USUAL} | {
     "strategy.GetVersionAward": [lambda w: _version(w) | {"award_id": w.hooks[0]}],
     "strategy.GetVersionWithSeed": [_version],
     "strategy.UpdateBlacklist": [_blacklist],
+    "strategy.ListBlacklistEntries": [CASES["strategy.ListBlacklistEntries"].fields, _long_blacklist],
     "strategy.BatchRoll": [_batch_roll],
     "activity.PutActivity": [lambda w: {"activity": w.large_activity()}],
     "activity.GetActivity": [lambda w: {"activity_id": w.large_fair.id}],
     "activity.ListActivities": [lambda w: {"campaign": w.large_campaign()}],
+    "activity.EndCampaign": [lambda w: {"campaign": w.large_campaign(), "refund_draws": True}],
     "activity.GetQuota": [_wheel],
     "activity.ListPrizes": [lambda w: _wheel(w) | {"page_size": 0}],
     "activity.ListSkus": [_wheel],
@@ -303,18 +367,21 @@ LARGEST = {rpc: [CASES[rpc].fields] for rpc in _USUAL} | {
     "activity.GrantDraws": [lambda w: _sku(w) | {"request_id": w.new("id")}],
     "activity.Exchange": [lambda w: _sku(w) | {"request_id": w.new("id")}],
     "activity.Draw": [lambda w: _draw(w, w.large_fair, count=100)],
-    "activity.BatchDraw": [lambda w: _batch_draw(w, 1000, 1), lambda w: _batch_draw(w, 10, 100)],
+    "activity.BatchDraw": [lambda w: w.crowd, lambda w: _batch_draw(w, 10, 100)],
     "activity.ListDraws": [_winner],
     "activity.CountDraws": [_version],
     "strategy.RetireVersion": [_version],
     "credit.ListEntries": [lambda w: {"user_id": w.rich(), "source_ids": w.short_ids(1000, 128)}],
-    "query.SearchRecords": [lambda w: w.lamps | {"kinds": [1, 2, 3, 4, 5]}],
+    "query.SearchRecords": [lambda w: w.lamps | {"kinds": [1, 2, 3, 4, 5, 6, 7, 8]}],
     "query.GetTotals": [lambda w: {"activity_id": w.lamps["activity_id"], "interval": "INTERVAL_HOUR"}],
+    "query.RankUsers": [_ranking],
     "query.WatchWins": [lambda w: {"activity_id": w.lamps["activity_id"]}],
     "rebate.PutRebate": [lambda w: {"rebate": w.large_rebate(w.new("payment"))}],
     "rebate.GetRebate": [
         lambda w: {"rebate_id": w.must("rebate.PutRebate", rebate=w.large_rebate(w.new("payment"))).rebate.id}
     ],
+    "rebate.ListRebates": [lambda w: {"campaign": w.rebating}],
+    "rebate.CloseRebates": [lambda w: {"campaign": w.rebating, "operator": {"actor": w.new("operator")}}],
     "rebate.CheckIn": [lambda w: w.check_in],
     "rebate.GetCheckIn": [lambda w: w.after("rebate.CheckIn", w.check_in)],
     "rebate.ReportBehavior": [lambda w: w.report],
@@ -329,7 +396,23 @@ LARGEST = {rpc: [CASES[rpc].fields] for rpc in _USUAL} | {
     "redpacket.ListGrabs": [lambda w: {"packet_id": w.grabbed_packet()}],
     "redpacket.PutRain": [lambda w: {"rain": w.large_rain}],
     "redpacket.GetRain": [lambda w: {"rain_id": w.funded_rain()}],
+    "redpacket.ListRains": [_all_of(LargeWorld.funded_rain)],
     "redpacket.GetPacket": [lambda w: {"packet_id": w.funded_rain()}],
     "redpacket.BatchGetPackets": [lambda w: {"packet_ids": [w.funded_rain()] * 100, "user_id": w.new()}],
     "redpacket.ClosePacket": [lambda w: {"packet_id": w.funded_rain()}],
+    "credit.FreezeUsers": [lambda w: w.freeze],
+    "admin.ApplyFreezes": [_freeze_states],
+    "credit.ListFrozenUsers": [_all_of(LargeWorld.many_frozen)],
+    "credit.UnfreezeUsers": [lambda w: {"request_id": w.new("id"), "user_ids": w.many_frozen()}],
+    "credit.EraseUser": [lambda w: _winner(w) | {"request_id": w.new("id")}],
+    "admin.EraseUserData": [lambda w: _winner(w) | {"service": "award", "erase_time": definitions.END}],
+    "admin.SumRecords": [
+        CASES["admin.SumRecords"].fields,
+        lambda w: {"service": "award", "all_campaigns": True},
+    ],
+    "admin.ListLogEntries": [
+        _all_of(lambda w: w.hooks, service="award"),
+        _all_of(lambda w: w.large_odds, service="strategy"),
+        _all_of(lambda w: w.large_fair, service="activity"),
+    ],
 }

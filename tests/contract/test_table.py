@@ -80,8 +80,36 @@ def test_an_undocumented_failure_is_caught(code, reason, metadata, complaint):
         ("admin.DiscardDeadLetter", "dead_letter_id", "7"),
         ("activity.PauseActivity", "activity_id", "spring"),
         ("rebate.CheckIn", "behavior", ""),
+        ("credit.EraseUser", "user_id", "ann"),
+        ("admin.EraseUserData", "user_id", "ann"),
+        ("credit.ClawBack", "user_id", "ann"),
+        ("award.VoidWin", "draw_id", "7"),
+        ("award.GrantAward", "award_id", "car"),
+        ("strategy.ReturnStock", "draw_id", "7"),
+        ("activity.RefundExchange", "order_id", "7"),
+        ("activity.EndCampaign", "campaign", "spring"),
+        ("rebate.CloseRebates", "campaign", "spring"),
+        ("redpacket.CloseRains", "campaign", "spring"),
     ],
 )
 def test_a_generated_write_cannot_name_what_is_not_ours(rpc, field, theirs):
     request = fence(request_of(METHODS[rpc], **{field: theirs}), request_of(METHODS[rpc]), "RUN", "MARK")
     assert "MARK" in getattr(request, field)
+
+
+@pytest.mark.parametrize("rpc", ["credit.FreezeUsers", "credit.UnfreezeUsers"])
+def test_nor_can_it_in_a_list(rpc):
+    request = request_of(METHODS[rpc], user_ids=["ann", "user-RUN-1", "bob"])
+    fenced = fence(request, request_of(METHODS[rpc]), "RUN", "MARK")
+    assert fenced.user_ids == ["aMARKn", "user-RUN-1", "bMARKb"]
+
+
+@pytest.mark.parametrize(
+    ("user_id", "changes", "service"), [("ours", 1, "award"), ("ours", 2, "credit"), ("ann", 1, "credit")]
+)
+def test_a_generated_freeze_reaches_a_services_copy_only_if_credit_stored_it(user_id, changes, service):
+    def freeze(**state):
+        return request_of(METHODS["admin.ApplyFreezes"], service="award", states=[state])
+
+    request, valid = freeze(user_id=user_id, changes=changes), freeze(user_id="ours", changes=1)
+    assert fence(request, valid, "RUN", "MARK").service == service

@@ -8,6 +8,7 @@ from tests.harness import eventually
 from windfall.api.award.v1.award_pb2 import WIN_STATE_EXPIRED
 
 ADDRESS = {"recipient": "Ada", "street": "1 Main Street"}
+REASON = "A test"
 
 
 class World:
@@ -24,12 +25,18 @@ class World:
 
     def spend(self):
         fields = {"request_id": self.new("id"), "user_id": self.rich()}
-        self.must("credit.Spend", amount=1, **fields)
+        self.must("credit.Spend", amount=100, **fields)
         return {"user_id": fields["user_id"], "spend_request_id": fields["request_id"]}
 
-    def budget(self):
+    def frozen(self, count=1):
+        users = [self.new() for _ in range(count)]
+        self.must("credit.FreezeUsers", request_id=self.new("id"), user_ids=users, reason=REASON)
+        return users
+
+    def budget(self, units=("points",)):
         campaign = self.new("campaign")
-        self.must("credit.PutBudget", budget={"campaign": campaign, "total": 100})
+        for unit in units:
+            self.must("credit.PutBudget", budget={"campaign": campaign, "unit": unit, "total": 100})
         return campaign
 
     def award(self, **terms):
@@ -43,15 +50,14 @@ class World:
     def spare_awards(self):
         return self.award(physical={}), self.award(nothing={})
 
-    def strategy(self, award=None, prizes=1, versions=1):
+    def strategy(self, award=None, prizes=1, versions=1, campaign=""):
         """It has no stock, so BatchRoll can take none behind the audit's back."""
         name = self.new("strategy")
         wheel = [
             {"id": self.new("prize"), "award_id": award or self.points, "weight": 1} for _ in range(prizes)
         ]
-        self.must(
-            "strategy.PutStrategy", strategy={"id": name, "prizes": wheel, "fallback_award_id": self.points}
-        )
+        strategy = {"id": name, "campaign": campaign, "prizes": wheel, "fallback_award_id": self.points}
+        self.must("strategy.PutStrategy", strategy=strategy)
         for version in range(1, versions):
             self.must("strategy.RetireVersion", strategy_id=name, version=version)
         return name
@@ -69,11 +75,18 @@ class World:
     def fair(self):
         return self.activity()
 
-    def campaign(self, activities):
+    def campaign(self, *makers, each=1):
+        """It has `each` of what every one of these methods makes."""
         campaign = self.new("campaign")
-        for _ in range(activities):
-            self.activity(campaign=campaign)
+        for make in makers * each:
+            make(campaign=campaign)
         return campaign
+
+    def exchange(self, campaign=""):
+        """None of its draws is used."""
+        user, sku = self.rich(), self.activity(campaign=campaign).skus[0]
+        bought = self.must("activity.Exchange", request_id=self.new("id"), user_id=user, sku_id=sku.id)
+        return {"user_id": user, "order_id": bought.order_id}
 
     def player(self, *activities):
         user = self.new()
@@ -142,14 +155,15 @@ class World:
             self.packet(user)
         return user
 
-    def rain(self):
+    def rain(self, campaign=""):
         rain = {"id": self.new("rain"), "funder_id": self.rich(), "total": 10, "count": 5}
-        return self.must("redpacket.PutRain", rain=rain).rain.id
+        return self.must("redpacket.PutRain", rain=rain | {"campaign": campaign}).rain.id
 
-    def rebate(self, behavior="payment"):
+    def rebate(self, behavior="payment", campaign=""):
         """Of a behaviour that is its own, so that no other campaign's rebate pays."""
         rebate = {
             "id": self.new("rebate"),
+            "campaign": campaign,
             "behavior": self.new(behavior),
             "rewards": [{"credit": {"amount": 5}}],
         }

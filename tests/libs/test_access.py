@@ -17,6 +17,7 @@ from windfall.errors import NotFound, PermissionDenied, Unauthenticated, Unavail
 from windfall.rpc.access import Authenticator, UserRules, roles_of
 from windfall.settings import Settings
 from windfall.tokens import ROLES, Keys
+from windfall.wire import ACTOR_HEADER
 
 NEW, OLD = "n" * 32, "o" * 32
 
@@ -26,8 +27,10 @@ USERS_READ += " GetBalance ListBalances ListEntries GetCheckIn ListRebateOrders 
 USERS_READ += " BatchGetPackets ListVersions GetVersion ListSkuOrders ListUserPackets WatchWins"
 STAFF_READ = f"{USERS_READ} GetActivity ListDeliveries GetCodePool GetBudget GetRebate GetRain GetStrategy"
 STAFF_READ += " CountDraws GetAward GetCurrentVersion GetOdds SearchRecords GetTotals ListBlacklistEntries"
-STAFF_READ += " GetVersionAward"
+STAFF_READ += " GetVersionAward ListAwards ListBudgets ListRebates ListRains ListStrategies ListFrozenUsers"
+STAFF_READ += " RankUsers"
 OPERATORS_READ = f"{STAFF_READ} SumRecords FindRequest ListToggles GetToggle ListDeadLetters GetDeadLetter"
+OPERATORS_READ += " ListLogEntries"
 PLAY = "Draw BatchDraw Exchange Spend CheckIn Send Grab BatchGrab ClaimWin"
 ALLOWED = {
     "user": f"{USERS_READ} {PLAY}",
@@ -37,12 +40,16 @@ ALLOWED = {
     "admin": f"{OPERATORS_READ} PutActivity PauseActivity ResumeActivity PutAward AddCodes RetryDelivery"
     " WithdrawCodes"
     " CompensateWin ClaimWin ShipWin PutBudget PutRebate PutRain ClosePacket PutStrategy UpdateBlacklist"
-    " RetireVersion RevealSeed SetToggle UnsetToggle ReplayDeadLetter DiscardDeadLetter",
+    " RetireVersion RevealSeed SetToggle UnsetToggle ReplayDeadLetter DiscardDeadLetter"
+    " FreezeUsers UnfreezeUsers EraseUser ClawBack VoidWin GrantAward EndCampaign RefundExchange",
+    "fulfilment": "GetWin ListDeliveries ShipWin RetryDelivery",
     "internal": "Grant Spend Refund Reclaim RefillBudget AdjustBudget GrantDraws RevokeDraws GetSku"
     " CountDraws DrainVersion GetAward GetCurrentVersion GetOdds BatchRoll GetActivity ListActivities"
     " ListSkus ListDeadLetters GetDrawnVersions GetBudget ListVersions GetBudgetUpdates ListEntries"
-    " GetVersionAward GetVersionWithSeed",
+    " GetVersionAward GetVersionWithSeed ApplyFreezes EraseUserData CloseRains CloseRebates ReturnStock",
 }
+# The least that the fulfilment role has to say, as it may not retry anything but a parcel.
+LEAST = {"award.RetryDelivery": {"resend": True}}
 # A user may call these, though their requests name no user. They read what is public, or check the owner
 # of what they read themselves, as GetDraw does.
 NAME_NO_USER = {
@@ -89,8 +96,20 @@ def before_expiry(guarded, use, **claims):
 @pytest.mark.parametrize("role", ROLES)
 def test_every_rpc_with_every_role(guarded, role):
     client = guarded.client_of("windfall.x" if role == "internal" else "ann", [role])
-    admitted = {name for name in METHODS if failure(client, name) is not PermissionDenied}
+    admitted = {
+        name for name in METHODS if failure(client, name, **LEAST.get(name, {})) is not PermissionDenied
+    }
     assert admitted == {name for name in METHODS if name.partition(".")[2] in ALLOWED[role].split()}
+
+
+@pytest.mark.parametrize("roles", [["fulfilment"], ["fulfilment", "support"]], ids="+".join)
+def test_a_warehouse_may_resend_a_parcel_but_not_retry_a_delivery(guarded, roles):
+    warehouse, win = (
+        guarded.client_of("depot", roles),
+        {"request_id": "r", "user_id": "ann", "draw_id": "none"},
+    )
+    assert failure(warehouse, "award.RetryDelivery", **win) is PermissionDenied
+    assert failure(warehouse, "award.RetryDelivery", **win, resend=True) is NotFound
 
 
 def test_a_draft_is_to_a_user_what_an_unknown_id_is(guarded):
@@ -208,6 +227,11 @@ def test_the_origin_is_the_tokens_subject_whatever_the_header_says(guarded):
         assert [entry.origin for entry in client.credit.list_entries(user_id=user)] == ["shop"]
 
 
+async def test_the_actor_in_the_log_is_the_tokens_subject_whatever_the_header_says(guarded):
+    headers = {"authorization": f"Bearer {token(role='admin')}", ACTOR_HEADER: "boss"}
+    assert (await Authenticator(Keys(guarded.settings)).admit(headers, frozenset({"admin"}))).actor == "shop"
+
+
 @pytest.mark.parametrize(
     "bad",
     [
@@ -220,6 +244,7 @@ def test_the_origin_is_the_tokens_subject_whatever_the_header_says(guarded):
         {"aud": None},
         {"role": "root"},
         {"role": ["user", "admin"]},
+        {"role": ["user", "fulfilment"]},
         {"role": "internal"},
         {"sub": "windfall.rebate"},
         {"sub": " acme", "role": "user"},

@@ -19,8 +19,11 @@ def contract(target, only, **options):
 def test_it_runs_twice_against_one_deployment_and_leaves_nothing_switched_on(tmp_path):
     with dev(tmp_path) as suite, Client(suite.address) as client:
         for target in (suite.address, ",".join(f"{name}={suite.address}" for name in services.NAMES)):
-            assert " passed" in contract(target, "SetToggle or Exchange or Reclaim or ListEntries")
+            assert " passed" in contract(
+                target, "SetToggle or Exchange or Reclaim or ListEntries or ListFrozenUsers"
+            )
         assert not any(toggle.overridden for toggle in client.admin.list_toggles())
+        assert not list(client.credit.list_frozen_users())
         assert list(client.activity.list_activities()) and not list(
             client.activity.list_activities(open_only=True)
         )

@@ -9,6 +9,7 @@ import pytest
 
 from driver.descriptors import METHODS
 from tests.conftest import TEST_SETTINGS
+from tests.contract import definitions
 from tests.contract.cases import CASES
 from tests.contract.deployment import Deployment
 from tests.contract.shapes import request_of
@@ -43,6 +44,7 @@ class Row(NamedTuple):
     through: str = ""  # the RPC to send, if it is another that calls this one
     may_be_missing: bool = False  # the peer's NOT_FOUND is about something that the caller named
     succeeds: bool = False  # it answers without the peer, and leaves any other step to the recovery worker
+    only_once: bool = False  # a retry leaves this step to the recovery worker, so each call is a new request
 
 
 def draw_under_budget(w):
@@ -111,6 +113,18 @@ ROWS = {
     ("activity.ListPrizes", "strategy.GetOdds"): Row(may_be_missing=True),
     ("activity.PutActivity", "strategy.GetCurrentVersion"): Row(may_be_missing=True),
     ("activity.DrainVersion", "strategy.GetCurrentVersion"): Row(may_be_missing=True),
+    ("activity.EndCampaign", "redpacket.CloseRains"): Row(),
+    ("activity.EndCampaign", "rebate.CloseRebates"): Row(),
+    ("activity.EndCampaign", "credit.Refund"): Row(
+        lambda w: {"campaign": w.campaign(w.exchange), "refund_draws": True}, only_once=True
+    ),
+    ("activity.RefundExchange", "credit.Refund"): Row(),
+    ("award.VoidWin", "credit.Grant"): Row(),
+    ("award.VoidWin", "credit.Reclaim"): Row(),
+    ("award.VoidWin", "strategy.ReturnStock"): Row(),
+    ("credit.FreezeUsers", "admin.ApplyFreezes"): Row(),
+    ("credit.UnfreezeUsers", "admin.ApplyFreezes"): Row(),
+    ("credit.EraseUser", "admin.EraseUserData"): Row(),
     ("credit.PutBudget", "strategy.AdjustBudget"): Row(),
     ("credit.PutBudget", "rebate.AdjustBudget"): Row(),
     ("credit.GetBudget", "strategy.AdjustBudget"): Row(),
@@ -179,6 +193,10 @@ LEFT_OUT = {
     ("redpacket.Grab", "credit.Spend"): "only a rain that is paid for is found",
     ("redpacket.BatchGrab", "credit.Spend"): "only a rain that is paid for is found",
     ("redpacket.ClosePacket", "credit.Spend"): "only a rain that is paid for is found",
+    (
+        "redpacket.CloseRains",
+        "credit.Spend",
+    ): "it needs a rain that is not paid for, and has a test of its own",
     ("rebate.ReverseBehavior", "credit.Grant"): "it is the step that ReportBehavior left",
     ("rebate.ReverseBehavior", "activity.GrantDraws"): "it is the step that ReportBehavior left",
     (
@@ -210,8 +228,10 @@ def test_a_peers_complaint_is_an_unknown_outcome_and_a_retry_succeeds(suite, wor
     """All but the first call are retries of a request that may have written."""
     row = ROWS[rpc, peer]
     rpc = row.through or rpc
-    request = request_of(METHODS[rpc], **(row.fields or CASES[rpc].fields)(world))
+    request = None
     for error in COMPLAINTS + [NOT_FOUND] * (not row.may_be_missing):
+        if request is None or row.only_once:
+            request = request_of(METHODS[rpc], **(row.fields or CASES[rpc].fields)(world))
         with suite.faults.refusing(METHODS[peer].name, error) as fault:
             answer = world.deployment.ask(rpc, request)
         assert fault.hits, error.reason
@@ -225,6 +245,20 @@ def test_a_refused_exchange_gives_its_own_reason_while_its_refund_is_turned_away
         with suite.faults.refusing("Refund", error) as fault, pytest.raises(errors.InsufficientCredit):
             fair.exchange(**request)
         assert fault.hits
+
+
+def test_a_rain_whose_payment_is_turned_away_is_closed_once_it_is_paid_for(suite, world):
+    rain = definitions.rain(world)
+    closing_it = request_of(METHODS["redpacket.CloseRains"], campaign=rain["campaign"])
+    with suite.faults.refusing("Spend", NOT_FOUND), pytest.raises(errors.Unavailable):
+        suite.client.redpacket.put_rain(rain=rain)
+    for error in [*COMPLAINTS, NOT_FOUND]:
+        with suite.faults.refusing("Spend", error) as fault:
+            assert world.deployment.ask("redpacket.CloseRains", closing_it).reasons == {"UNAVAILABLE"}
+        assert fault.hits, error.reason
+    assert world.deployment.ask("redpacket.CloseRains", closing_it).response.closed_ids == [rain["id"]]
+    suite.wait_for_events()
+    assert suite.balance(rain["funder_id"]) == 1000
 
 
 def test_an_exchange_that_an_older_release_cancelled_for_a_peers_complaint_says_that_it_is_cancelled(suite):
