@@ -6,6 +6,7 @@ from unittest.mock import patch
 
 from tests.harness.activities import Fair
 from tests.harness.packets import grab, send
+from windfall.api.query.v1.query_pb2 import RecordKind
 from windfall.api.rebate.v1.rebate_pb2 import Rebate
 from windfall.api.redpacket.v1.redpacket_pb2 import Rain
 from windfall.events import Consumer
@@ -61,14 +62,16 @@ def gaps(suite, service):
 
 
 class EveryEvent:
-    """One user's play, which causes each event that any service consumes."""
+    """One user's play, and an operator's remedies for another's. They cause each event that is consumed."""
 
     def __init__(self, suite):
         self.suite, self.fair = suite, Fair(suite, price=1)
         self.fair.only_lamps()
         self.lamp = self.fair.win()
         self.user = self.lamp["user_id"]
-        self.fair.only(credit={"min": 7, "max": 7})
+        self.cheats_lamp = self.fair.win()
+        self.cheat = self.cheats_lamp["user_id"]
+        self.seven = self.fair.only(credit={"min": 7, "max": 7})
         rewards = [{"credit": {"amount": 100}}, {"sku": {"sku_id": self.fair.sku}}]
         suite.client.rebate.put_rebate(rebate=Rebate(id=self.fair.id, behavior=self.fair.id, rewards=rewards))
 
@@ -87,6 +90,23 @@ class EveryEvent:
         client.credit.grant(company_id=company, amount=3)
         rain = Rain(id=suite.new("rain"), funder_company_id=company, total=3, count=1)
         grab(suite, client.redpacket.put_rain(rain=rain).rain, user)
+        self._remedy()
+
+    def _remedy(self):
+        """The cheat loses a compensation of 40, gets back the point that they spent, and is given 7."""
+        client, cheat = self.suite.client, self.cheat
+        client.award.compensate_win(**self.cheats_lamp, amount=40)
+        client.award.void_win(**self.cheats_lamp, reason="a bot")
+        client.credit.grant(user_id=cheat, amount=1)
+        order_id = self.fair.exchange(cheat).order_id
+        client.activity.refund_exchange(user_id=cheat, order_id=order_id, reason="a bot")
+        client.award.grant_award(user_id=cheat, award_id=self.seven, reason="not a bot after all")
+
+    def remedies(self):
+        """The cheat's points, and the kinds of their records."""
+        found = self.suite.client.query.search_records(user_id=self.cheat)
+        kinds = sorted(RecordKind.Name(each.kind).removeprefix("RECORD_KIND_").lower() for each in found)
+        return self.suite.balance(self.cheat), kinds
 
     def holdings(self):
         """The user's points, draws left and records, and the points that went back to the packet's sender."""

@@ -7,16 +7,21 @@ from windfall.api.activity.v1.events_pb2 import SkuIssued
 LOST = {
     "activity SkuRewarded": 1,
     "award DrawFinished": 1,
-    "credit CreditAwarded": 1,  # the compensation's: the prize's doesn't exist until its draw is repaired
+    # A compensation's and a grant's. The prize's doesn't exist until its draw is repaired, and the void has
+    # paid the other compensation in order to take it back.
+    "credit CreditAwarded": 2,
     "credit CreditRewarded": 1,
     "credit PacketClosed": 1,
     "credit PacketGrabbed": 2,
+    "query AwardGranted": 1,
     "query DrawFinished": 1,
+    "query ExchangeRefunded": 1,
     "query PacketGrabbed": 2,
     "query PacketOpened": 1,
-    "query SkuIssued": 1,
-    "query WinChanged": 1,
+    "query SkuIssued": 2,
+    "query WinChanged": 3,  # two compensations, and the void of one
 }
+REMEDIES = 8, ["compensation", "draw", "exchange", "grant", "refund", "void"]
 
 
 def comparable(envelope):
@@ -41,15 +46,16 @@ def test_every_kind_of_lost_event_is_sent_again_as_it_was_and_only_once(suite):
     with intercepted(suite) as sent:
         assert outcomes(repair(suite, dry_run=True)) == {f"{key} missing": n for key, n in LOST.items()}
     assert (sent, story.holdings()) == ({}, (0, 0, 1, 0))
+    assert story.remedies() == (1, ["draw"])
 
     with intercepted(suite) as sent:
         report = repair(suite)
     assert outcomes(report) == {f"{key} repaired": count for key, count in LOST.items()}
-    assert story.holdings() == (135, 1, 6, 5)
+    assert (story.holdings(), story.remedies()) == ((135, 1, 6, 5), REMEDIES)
     totals = suite.client.query.get_totals(activity_id=story.fair.id).totals
-    assert (totals.draws, totals.exchanges, int(totals.credit_paid[0].amount)) == (2, 1, 27)
+    assert (totals.draws, totals.exchanges, int(totals.credit_paid[0].amount)) == (3, 2, 67)
     copies = sent.keys() & lost.keys()
-    assert len(copies) == report.resent == 10
+    assert len(copies) == report.resent == 16
     assert [comparable(sent[id]) for id in copies] == [comparable(lost[id]) for id in copies]
 
     with intercepted(suite) as sent:
@@ -58,4 +64,4 @@ def test_every_kind_of_lost_event_is_sent_again_as_it_was_and_only_once(suite):
         for consumer in suite.nodes[0].consumers.values():
             suite.run(consumer.deliver([envelope]))
     suite.wait_for_events()
-    assert story.holdings() == (135, 1, 6, 5)
+    assert (story.holdings(), story.remedies()) == ((135, 1, 6, 5), REMEDIES)

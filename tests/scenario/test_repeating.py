@@ -32,10 +32,10 @@ def be_impatient():
     connecting.connect.__defaults__ = (5, "")
 
 
-def run_until_stalled(suite, tmp_path, command, stop=None, before=None):
-    """Returns the exit code, stdout and stderr of a command whose Grant is made, and never answered."""
+def run_until_stalled(suite, tmp_path, command, stop=None, before=None, rpc="Grant"):
+    """Returns the exit code, stdout and stderr of a command whose call is made, and never answered."""
     files = tmp_path / "stdout", tmp_path / "stderr"
-    with suite.faults.stalling_replies("Grant") as fault:
+    with suite.faults.stalling_replies(rpc) as fault:
         process = forking.start(*command, stdout=files[0], stderr=files[1], before=before)
         fault.wait_until_hit()
         if stop:
@@ -64,6 +64,27 @@ def test_a_command_that_is_stopped_says_how_to_repeat_it_in_json_too(suite, tmp_
     assert repeat_in(stderr)[-2:] == ["--request-id", said["request_id"]]
     assert json.loads(windfall(*repeat_in(stderr)))["balance"] == "100"
     assert balance() == 100
+
+
+@pytest.mark.parametrize(("rpc", "left"), [("ClawBack", 70), ("GrantAward", 130)])
+def test_a_remedy_that_is_stopped_and_repeated_as_it_says_moves_credit_once(suite, tmp_path, rpc, left):
+    user = suite.user_with(100)
+    named = ("clawback", user) if rpc == "ClawBack" else ("award", user, Fair(suite).points)
+    command = *named, "--amount", 30, "--reason", "Ada's ticket", "--target", suite.target
+    _, _, stderr = run_until_stalled(suite, tmp_path, command, signal.SIGTERM, rpc=rpc)
+    assert "30 points" in windfall(*repeat_in(stderr))
+    suite.wait_for_events()
+    assert suite.balance(user) == left
+
+
+def test_an_unfreeze_is_not_undone_by_the_repeat_of_the_freeze_before_it(suite):
+    user = suite.new()
+    with suite.faults.refusing("ApplyFreezes", PermissionDenied(why="no")):
+        repeat = repeat_in(windfall("freeze", user, "--reason", "a bot", "--target", suite.target, exits=2))
+    suite.client.credit.unfreeze_users(user_ids=[user], reason="not a bot")
+    windfall(*repeat)
+    assert not list(suite.client.credit.list_frozen_users(user_id=user))
+    assert suite.client.rebate.check_in(user_id=user, behavior=suite.new("check_in"))
 
 
 def test_a_refusal_leaves_doubt_only_after_a_write_or_with_an_id_that_may_have_been_used(suite):

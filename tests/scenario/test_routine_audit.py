@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from contextlib import closing
+from contextlib import ExitStack, closing
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -18,6 +19,7 @@ from windfall.activity.tables import (
     draw_orders,
     purchases,
     quotas,
+    refunds,
     reservations,
     sku_orders,
     stock,
@@ -26,14 +28,15 @@ from windfall.api.activity.v1.activity_pb2 import Activity
 from windfall.api.credit.v1.credit_pb2 import Budget
 from windfall.api.redpacket.v1.redpacket_pb2 import Rain
 from windfall.audit.checkpoint import Checkpoint
-from windfall.award.tables import codes, wins
+from windfall.award.tables import codes, frozen_users, grants, restocks, voids, wins
 from windfall.cli.audit import run_audit
 from windfall.credit.tables import accounts, entries, shortfalls
-from windfall.errors import WindfallError
+from windfall.errors import PermissionDenied, Unavailable, WindfallError
 from windfall.rebate.tables import rebate_users, rewards, takebacks
 from windfall.redpacket.tables import grabs, packets, send_records
 from windfall.runtime.routine_audit import audit_from
 from windfall.settings import CannotStart, Settings
+from windfall.store.schema import operator_log
 from windfall.strategy.tables import outcomes
 from windfall.values import HOUR
 
@@ -78,7 +81,7 @@ def test_changes_to_old_records_raise_no_false_alarm(suite, client, routine):
     shop.put(credit(200), shop.draw, caps=[{"period": "PERIOD_EVER", "times": 1}], restore_caps=True)
     fair.exchange(user), fair.grant(user, request_id="gift"), fair.draw(user, 2)
     fair.only_lamps(stock=5)
-    lamp = fair.win()
+    lamp, cheated = fair.win(), fair.win()
     voucher = fair.only(code={})
     fair.win()
     shop.report(user, request_id="order")
@@ -89,21 +92,42 @@ def test_changes_to_old_records_raise_no_false_alarm(suite, client, routine):
     client.credit.grant(company_id=company, amount=90)
     rain = client.redpacket.put_rain(rain=Rain(id=company, funder_company_id=company, total=90, count=9)).rain
     grab(suite, packet), grab(suite, rain)
+    cheat, why = cheated["user_id"], {"reason": "a bot"}
+    client.credit.grant(user_id=cheat, amount=10)
+    bought = {"user_id": cheat, "order_id": fair.exchange(cheat).order_id}
+    gift = client.award.grant_award(user_id=cheat, award_id=fair.points, amount=50, **why).win
+    client.credit.freeze_users(user_ids=[lamp["user_id"]], **why)
+    suite.wait_for_events()
+    client.credit.spend(request_id="most", user_id=cheat, amount=40)
     assert routine.moves_on().since is None
 
     for change in (
-        lambda: (fair.draw(user), grab(suite, packet), grab_all(suite, rain, crowd(suite, 3))),
+        lambda: (
+            fair.draw(user),
+            grab(suite, packet),
+            grab_all(suite, rain, crowd(suite, 3)),
+            client.credit.freeze_users(user_ids=[cheat], **why),
+            client.award.void_win(**cheated, **why),
+            client.credit.refund(user_id=cheat, spend_request_id="most", amount=4),
+        ),
         lambda: (
             client.activity.revoke_draws(user_id=user, grant_request_id="gift"),
             client.award.compensate_win(**lamp, amount=7),
             client.award.add_codes(award_id=voucher, codes=["a", "b", "c"]),
             suite.work_until(lambda: suite.rows(wins, award_id=voucher, state="delivered")),
             client.rebate.reverse_behavior(user_id=user, report_request_id="order"),
+            client.award.void_win(**cheated, restock=True, **why),
+            client.award.void_win(user_id=cheat, draw_id=gift.draw_id, **why),  # with a shortfall
+            client.credit.unfreeze_users(user_ids=[cheat, lamp["user_id"]], **why),
         ),
         lambda: (
             client.credit.refund(user_id=user, spend_request_id="all"),
             shop.report(user),  # under the cap that the reversal restored
             client.award.withdraw_codes(award_id=voucher, codes=["c"]),
+            client.award.void_win(**lamp, restock=True, **why),  # which was compensated
+            client.credit.refund(user_id=cheat, spend_request_id="most"),
+            client.activity.refund_exchange(**bought, **why),
+            client.credit.freeze_users(user_ids=[cheat], **why),
         ),
         lambda: (
             client.award.add_codes(award_id=voucher, codes=["c"], restore_withdrawn=True),
@@ -111,6 +135,10 @@ def test_changes_to_old_records_raise_no_false_alarm(suite, client, routine):
             suite.work_until(lambda: suite.rows(packets, id=packet.id, state="expired")),
             fair.exchange(user),
             fair.draw(user, 3),
+            client.award.grant_award(user_id=user, award_id=fair.points, **why),
+            client.credit.claw_back(user_id=user, amount=1, **why),
+            client.credit.erase_user(user_id=cheat, **why),
+            client.activity.end_campaign(campaign=fair.id, refund_draws=True, **why),
         ),
     ):
         change()
@@ -132,6 +160,29 @@ def test_an_order_that_was_unfinished_at_the_checkpoint_is_read_again(suite, rou
     routine.proves()
 
 
+def test_remedies_that_were_unfinished_at_the_checkpoint_are_read_again(suite, client, routine):
+    fair, why, refusal = Fair(suite, price=5), {"reason": "a bot"}, PermissionDenied(why="no")
+    fair.only_limited()
+    win, buyer = fair.win(), suite.user_with(5)
+    remedies = (
+        partial(client.award.void_win, **win, request_id="void", restock=True),
+        partial(client.activity.refund_exchange, user_id=buyer, order_id=fair.exchange(buyer).order_id),
+        partial(client.credit.freeze_users, request_id="freeze", user_ids=[buyer]),
+    )
+    with ExitStack() as faults:
+        for rpc in ("Reclaim", "ReturnStock", "Refund", "ApplyFreezes"):
+            faults.enter_context(suite.faults.refusing(rpc, refusal))
+        for remedy in remedies:
+            with pytest.raises(Unavailable):
+                remedy(**why)
+        suite.clock.advance(minutes=2)
+        suite.user_with(1)  # a checkpoint never passes the newest record
+        routine.proves()
+    for remedy in remedies:
+        remedy(**why)
+    routine.proves()
+
+
 @pytest.fixture(scope="module")
 def news(suite, tmp_path_factory):
     """A user who has old records of every kind, and new ones. The checkpoint is between them."""
@@ -143,6 +194,10 @@ def news(suite, tmp_path_factory):
     award_id = fair.only(code={})
     fair.odds({"award_id": award_id, "rate": "100%", "stock": 5})
     client.award.add_codes(award_id=award_id, codes=["old", "new"])
+    shelf, cheat, why = Fair(suite, price=5), suite.user_with(5), {"reason": "a bot"}
+    shelf.only_limited()
+    shelf.grant(cheat)
+    [won], bought = shelf.draw(cheat).results, shelf.exchange(cheat)
     for age in ("old", "new"):
         if age == "new":
             routine.moves_on()
@@ -153,6 +208,10 @@ def news(suite, tmp_path_factory):
         suite.wait_for_events()
     client.credit.spend(request_id="all", user_id=user, amount=suite.balance(user))
     client.rebate.reverse_behavior(user_id=user, report_request_id="new")
+    client.award.void_win(user_id=cheat, draw_id=won.draw_id, restock=True, **why)
+    client.award.grant_award(user_id=cheat, award_id=shelf.points, amount=1, **why)
+    client.activity.refund_exchange(user_id=cheat, order_id=bought.order_id, **why)
+    client.credit.freeze_users(user_ids=[cheat], **why)
     eventually(lambda: len(suite.rows(wins, user_id=user, state="delivered")) == 2)
     [exchange], [draw] = (suite.rows(t, user_id=user, request_id="new") for t in (sku_orders, draw_orders))
     [takeback] = suite.rows(takebacks, user_id=user)
@@ -169,6 +228,9 @@ def news(suite, tmp_path_factory):
         packets: {"id": packet.id},
         grabs: {"packet_id": packet.id},
         send_records: {"packet_id": packet.id},
+        **{table: {"user_id": cheat} for table in (voids, restocks, grants, refunds)},
+        frozen_users.table: {"id": cheat},
+        operator_log: {"user_id": cheat, "action": "freeze user"},
     }
 
     def row_of(table):
@@ -204,6 +266,12 @@ def news(suite, tmp_path_factory):
         (packets, {"grabbed_count": 0}, "packet-summaries"),
         (grabs, {}, "packet-funds"),
         (send_records, {}, "packet-receipts"),
+        (voids, {"due": 999}, "voids"),
+        (restocks, {}, "restocks"),
+        (grants, {"amount": 2}, "wins"),
+        (refunds, {"amount": 4}, "exchanges"),
+        (frozen_users.table, {"changes": 2}, "freezes"),
+        (operator_log, {"actor": "someone else"}, "operator-log"),
     ],
     ids=str,
 )
