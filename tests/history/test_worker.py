@@ -19,7 +19,9 @@ from windfall.values import MAX_INT64, MINUTE, to_micros
 def test_the_statement_and_the_totals_are_the_same_once_the_workers_have_summarized(tmp_path):
     settings = Settings(data=tmp_path, databases=2, tables=2, **TEST_SETTINGS)
     with Suite(settings, clock=Clock(still=to_micros(NOW))) as suite:
-        unfinished = Story(suite).tell()["unfinished"]
+        story = Story(suite)
+        unfinished = story.tell()["unfinished"]
+        assert story.empty_tables() == []  # or the next release's data set would lack them
         suite.client.activity.draw(**unfinished)
         suite.clock.advance(seconds=1)
         suite.wait_for_events()

@@ -18,11 +18,10 @@ from windfall.settings import Settings
 def play(settings):
     """Gives the story's record, and the suite's databases."""
     with Suite(settings) as suite, suite.clock.stopped():
-        record = json.dumps(Story(suite).tell(), indent=1, ensure_ascii=False)
-        stores = suite.auditor.stores.values()
-        tables = [table for store in stores for table in store.schema.tables]
-        assert [table for table in tables if not suite.rows(table)] == []
-    return record, [database for store in stores for database in store.databases]
+        story = Story(suite)
+        record = json.dumps(story.tell(), indent=1, ensure_ascii=False)
+        assert story.empty_tables() == []
+    return record, [database for store in suite.auditor.stores.values() for database in store.databases]
 
 
 out = FOLDER / version("windfall")

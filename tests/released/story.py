@@ -8,9 +8,14 @@ from google.protobuf.message_factory import GetMessageClass
 
 from driver.descriptors import METHODS, call
 from tests.harness import eventually
+from tests.harness.activities import Fair
 from windfall.api.events.v1.events_pb2 import Envelope
 from windfall.api.redpacket.v1.events_pb2 import PacketGrabbed
+from windfall.award.wins.archive import archive_wins
 from windfall.errors import InsufficientCredit, Unavailable
+from windfall.query.index.archive import archive_records
+from windfall.store import Operator
+from windfall.store.archives import MIN_AGE, Archive
 from windfall.store.schema import saved_values
 
 USERS = ("ann", "张三", "🧧")
@@ -23,10 +28,12 @@ class Story:
 
     def tell(self):
         """Gives the calls whose answers must last, and the request of a draw that is left unfinished."""
+        self.archive()
         self.design()
         for user in USERS:
             self.play(user)
         self.share()
+        self.remedy()
         self.operate()
         unfinished = {"request_id": "cut-short", "user_id": "ann", "activity_id": "wheel"}
         self.suite.wait_for_events()
@@ -42,6 +49,10 @@ class Story:
             self.call("activity.Draw", **unfinished)
         return {"moment": self.suite.clock(), "calls": self.calls, "unfinished": unfinished}
 
+    def empty_tables(self):
+        stores = self.suite.auditor.stores.values()
+        return [table for store in stores for table in store.schema.tables if not self.suite.rows(table)]
+
     def call(self, rpc, **fields):
         return call(self.suite.client, rpc, **fields)
 
@@ -52,10 +63,24 @@ class Story:
         self.calls.append({"rpc": rpc, "request": MessageToDict(request), "answer": MessageToDict(again)})
         return first
 
+    def archive(self):
+        """A campaign of ten days ago, with one win."""
+        suite, today = self.suite, self.suite.clock.now()
+        suite.clock.stand_at(today - timedelta(days=10))
+        fair = Fair(suite)
+        fair.win()
+        fair.put(state="ACTIVITY_STATE_CLOSED")
+        suite.clock.stand_at(today)
+        old = Archive(fair.id, suite.clock() - MIN_AGE)
+        assert suite.run(archive_wins(suite.app("award").store, old, Operator("tests"))) == 1
+        assert suite.run(archive_records(suite.settings, suite.app("query").store, old)) == 1
+
     def design(self):
         for id, terms in AWARDS.items():
             self.keep("award.PutAward", award={"id": id, "campaign": "eve", "title": f"奖 {id}", **terms})
         self.keep("award.AddCodes", award_id="voucher", codes=[f"CODE-{n}" for n in range(9)])
+        self.call("award.AddCodes", award_id="voucher", codes=["LEAKED"])
+        self.keep("award.WithdrawCodes", award_id="voucher", codes=["LEAKED"])
         self.keep("credit.PutBudget", budget={"campaign": "eve", "total": 1000})
         prizes = [{"award_id": id, "weight": 1, "stock": None if id == "points" else 9} for id in AWARDS]
         strategy = {
@@ -115,6 +140,35 @@ class Story:
         packet = self.keep("redpacket.Send", request_id="closed", recipient_ids=many, **terms).packet
         self.keep("redpacket.ClosePacket", packet_id=packet.id)
         self.keep("redpacket.Grab", packet_id=packet.id, user_id=many[0])
+
+    def remedy(self):
+        """In a campaign of its own, which is then ended."""
+        named, why = {"user_id": "bot"}, {"reason": "它不是人"}
+        self.call("award.PutAward", award={"id": "bonus", "campaign": "past", "credit": {"min": 5}})
+        prizes = [{"award_id": "bonus", "weight": 1, "stock": 9}]
+        self.call(
+            "strategy.PutStrategy", strategy={"id": "past", "prizes": prizes, "fallback_award_id": "points"}
+        )
+        skus = [{"id": "past", "draws": 3, "price": 9}]
+        activity = {"id": "past", "campaign": "past", "strategy_id": "past", "skus": skus}
+        self.call("activity.PutActivity", activity=activity)
+        self.keep("credit.Grant", **named, request_id="first", amount=100)
+        self.keep("credit.Spend", **named, request_id="first", amount=30)
+        self.keep("credit.Refund", **named, request_id="part", spend_request_id="first", amount=10)
+        order = self.keep("activity.Exchange", **named, request_id="first", sku_id="past")
+        [won] = self.call("activity.Draw", **named, request_id="first", activity_id="past").results
+        self.suite.wait_for_events()
+        self.keep("credit.FreezeUsers", request_id="freeze", user_ids=["bot", "suspect"], **why)
+        self.keep("credit.UnfreezeUsers", request_id="unfreeze", user_ids=["suspect"], **why)
+        self.keep("activity.RefundExchange", **named, order_id=order.order_id, **why)
+        self.keep("credit.ClawBack", **named, request_id="all", amount=1000, **why)
+        self.keep("award.VoidWin", **named, request_id="void", draw_id=won.draw_id, restock=True, **why)
+        self.keep("award.GrantAward", user_id="suspect", request_id="sorry", award_id="lamp", **why)
+        self.keep("credit.EraseUser", **named, request_id="erase", **why)
+        self.call("activity.EndCampaign", campaign="past", **why)
+        self.keep("credit.ListFrozenUsers")
+        for service in ("credit", "activity", "award"):
+            self.keep("admin.ListLogEntries", service=service, **named)
 
     def operate(self):
         self.keep("activity.PauseActivity", activity_id="paused", reason="not yet")

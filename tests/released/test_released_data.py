@@ -13,8 +13,10 @@ from tests.harness import Suite
 from tests.harness.clock import Clock
 from tests.harness.losses import repair
 from tests.released import FOLDER, TOPOLOGY, archives
+from windfall.api.award.v1.award_pb2 import WIN_STATE_VOIDED
 from windfall.cli.verify.proof import Proof
 from windfall.cli.verify.recompute import recompute
+from windfall.errors import AlreadyRefunded
 from windfall.settings import Settings
 
 RELEASES = sorted(path.parent.name for path in FOLDER.glob("*/sqlite.zip"))
@@ -32,6 +34,25 @@ def as_read_by(release, answer):
     """What a caller with that release's protos sees, which leaves out the fields added since."""
     kind = GetMessageClass(protos_of(release).FindMessageTypeByName(answer.DESCRIPTOR.full_name))
     return MessageToDict(kind.FromString(answer.SerializeToString()))
+
+
+def assert_its_records_can_be_remedied(suite, user):
+    client, why = suite.client, {"user_id": user, "reason": "a bot"}
+    for amount in (None, 1):  # 0.1.0 stored no amount with a refund, as all were whole
+        with pytest.raises(AlreadyRefunded):
+            client.credit.refund(user_id=user, spend_request_id="first", amount=amount)
+    balance, wins = suite.balance(user), list(client.award.list_wins(user_id=user))
+    assert {"lamp", "voucher"} <= {win.award_id for win in wins}
+    for win in wins:
+        voided = client.award.void_win(draw_id=win.draw_id, restock=True, **why).win
+        assert (voided.state, voided.void.previous_state) == (WIN_STATE_VOIDED, win.state)
+        assert voided.restocked == (win.award_id != "points")  # which has no stock
+    [bought] = (each for each in client.activity.list_sku_orders(user_id=user) if each.price)
+    refund = client.activity.refund_exchange(order_id=bought.id, **why)
+    left = client.activity.get_quota(user_id=user, activity_id="wheel").quota.total_left
+    # The story's clock stands still, so the orders' ids decide whose the 3 unused draws are.
+    assert (refund.draws + left, refund.amount) == (3, bought.price * refund.draws // bought.draws)
+    assert suite.balance(user) == balance - sum(win.amount for win in wins) + refund.amount
 
 
 def test_the_first_release_is_among_them():
@@ -65,4 +86,6 @@ def test_what_a_release_stored_migrates_balances_and_gives_the_same_answers(rele
         finished = suite.client.activity.draw(**record["unfinished"])
         assert finished.replayed and finished.results[0].draw_number == 5
         assert suite.client.redpacket.grab(packet_id="midnight", user_id="latecomer").amount
+        assert_its_records_can_be_remedied(suite, "张三")
+        assert recompute(Proof.fetch(suite.client, "张三", ""), []) == checked
         assert suite.breaches() == []
