@@ -16,7 +16,14 @@ SHOWN = {
     "README.md": ("windfall.api.award.v1.AwardService", "OUTCOME_WON", "INSUFFICIENT_CREDIT", "guest won"),
     "README.zh-CN.md": ("抢到",),
     "docs/callers.md": ("only 0 left", "100 request", "async 100"),
-    "docs/campaigns.md": ("Cost: ", "to create", "already matches", "Added 3 of", "come out the same: 5."),
+    "docs/campaigns.md": (
+        "Cost: ",
+        "to create",
+        "already matches",
+        "Added 3 of",
+        "come out the same: 5.",
+        "Applied moon",
+    ),
     "docs/money.md": (
         "OUTCOME_WON",
         "goes back",

@@ -13,9 +13,10 @@ from windfall.api.award.v1 import award_pb2 as pb
 from windfall.api.events.v1.events_pb2 import Envelope
 from windfall.api.redpacket.v1.events_pb2 import PacketOpened
 from windfall.credit.tables import erasures
-from windfall.errors import Unavailable
+from windfall.errors import InsufficientCredit, Unavailable
 from windfall.events.consumer import _store_dead_letters
 from windfall.query.feed.feeds import Feeds
+from windfall.query.index import index_of
 from windfall.redpacket.packets.messages import packet_opened_message
 from windfall.redpacket.tables import packets
 from windfall.settings import Settings
@@ -123,6 +124,27 @@ def test_an_erasure_reaches_a_service_that_was_down_with_no_further_call(suite, 
     recover(suite, lambda: suite.rows(erasures, user_id=person.id)[0].tried_at is None)
     suite.work_until(lambda: person.places() == set())
     assert list(suite.client.credit.list_frozen_users(user_id=person.id))
+
+
+def test_what_is_given_while_one_service_is_still_to_erase_is_kept(suite, client, person, monkeypatch):
+    async def fail(*_):
+        raise Unavailable
+
+    with monkeypatch.context() as patch:
+        for node in suite.nodes:
+            patch.setattr(index_of(node.apps["query"]), "search", fail)
+        with pytest.raises(Unavailable):
+            person.erase()
+        client.award.claim_win(**person.claimed, address=ADDRESS)
+    recover(suite, lambda: suite.rows(erasures, user_id=person.id)[0].tried_at is None)
+    assert get_win(suite, person.claimed).address == pb.Address(**ADDRESS)
+
+
+def test_a_refused_packet_keeps_no_greeting(suite, client):
+    user = suite.new()
+    with pytest.raises(InsufficientCredit):
+        client.redpacket.send(sender_id=user, total=9, count=3, greeting="call 013800138000")
+    assert [packet.greeting for packet in suite.rows(packets, sender_id=user)] == [""]
 
 
 def test_the_command_gives_everything_that_is_held(suite, client, person):

@@ -69,7 +69,7 @@ def writes(suite):
     yield "award.ClaimWin", win | {"address": ADDRESS}, ["claim win"]
     yield "award.ShipWin", win, ["ship win"]
     yield "award.RetryDelivery", win | {"resend": True}, ["retry win"]
-    yield "award.CompensateWin", win | {"amount": 1}, ["compensate win"]
+    yield "award.CompensateWin", win | {"amount": 1, "confirm_not_delivered": True}, ["compensate win"]
     yield "award.VoidWin", win, ["void win"]
     nothing_to_pay = Envelope(id=id, type=PacketClosed.DESCRIPTOR.full_name)
     suite.run(suite.app("credit").store.catalog.write(_store_dead_letters, (nothing_to_pay, "a fault")))
@@ -87,7 +87,7 @@ def test_every_write_is_logged_with_who_and_why_and_a_retry_is_not(suite):
     for rpc, request, actions in writes(suite):
         began, fields = suite.clock.now(), METHODS[rpc].input_type.fields_by_name
         why = {"reason": f"to test {rpc}"} if "reason" in fields else {}
-        for _ in range(1 if "Toggle" in rpc else 2):  # each setting of a toggle is a change in its history
+        for _ in range(2):
             call(client, rpc, **request, **why)
         entries = [
             each for each in read_log(client, actor=actor, begin_time=began) if each.action != "read address"

@@ -14,7 +14,7 @@ from windfall.award.tables import restocks, voids, wins
 from windfall.cli.statement.build import build_statement
 from windfall.client import Client
 from windfall.credit import events as credit_events
-from windfall.errors import NotFound, RequestIdReused, Unavailable, WrongWinState
+from windfall.errors import DeliveryUncertain, NotFound, RequestIdReused, Unavailable, WrongWinState
 from windfall.query.events import publish_wins
 from windfall.query.feed.feeds import Feeds
 from windfall.strategy.tables import stock_returns
@@ -233,6 +233,22 @@ def test_an_expired_prize_returns_to_stock_if_its_award_says_so(suite, client, f
             client.award.retry_delivery(**win)
     void(suite, win, restock=True)
     assert fair.lamps_left() == 1
+
+
+def test_a_parcel_that_has_once_been_sent_is_never_taken_for_unsent(suite, client, fair):
+    terms = {"claim_within": {"seconds": 600}, "restock_expired": True}
+    client.award.put_award(award=pb.Award(id=fair.lamp, physical=terms))
+    fair.only_lamps(stock=1)
+    win = claimed_win(fair)
+    client.award.ship_win(**win)
+    client.credit.erase_user(user_id=win["user_id"], reason="they asked")
+    assert client.award.retry_delivery(**win, resend=True).win.state == pb.WIN_STATE_UNCLAIMED
+    suite.clock.advance(seconds=601)
+    suite.work_until(lambda: get_win(suite, win).state == pb.WIN_STATE_EXPIRED)
+    assert suite.rows(restocks, **win) == []
+    with pytest.raises(DeliveryUncertain):
+        client.award.compensate_win(**win, amount=1)
+    assert void(suite, win).win.void.may_have_arrived
 
 
 def test_the_audit_catches_each_part_of_a_void_that_is_changed(suite, fair):

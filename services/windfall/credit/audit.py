@@ -6,7 +6,7 @@ from windfall.audit import Check, Fact, row_name
 from windfall.audit.shared import BUDGETS, LEDGER, TAKEBACKS
 from windfall.credit.audit_shortfalls import PAYMENT_ORIGIN, SHORTFALLS, payment_facts, shortfall_facts
 from windfall.credit.tables import accounts, budgets, entries, verdicts
-from windfall.credit.users.audit import freeze_facts
+from windfall.credit.users.audit import freeze_request_facts
 from windfall.store import View
 from windfall.values import is_ours
 
@@ -56,4 +56,4 @@ def audit(view: View) -> Iterator[Fact]:
     for verdict in view.scan(verdicts, verdicts.c.verdict == "refunded"):
         yield REFUNDS.expects((verdict.user_id, verdict.origin), row_name(verdicts, verdict), verdict.refunds)
     yield from shortfall_facts(view)
-    yield from freeze_facts(view)
+    yield from freeze_request_facts(view)

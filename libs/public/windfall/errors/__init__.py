@@ -156,9 +156,7 @@ class SeedRevealed(Refusal):
 
 
 class DeliveryUncertain(Refusal):
-    template = (
-        "a call for win {draw_id!r} got no answer; ask its receiver, then confirm that it was not delivered"
-    )
+    template = "win {draw_id!r} may have arrived; ask its receiver or carrier, then confirm that it was not delivered"
 
 
 class Unauthenticated(Refusal):

@@ -52,7 +52,7 @@ def _expire_win(tx: Tx, win: Win) -> Win:
     expired = win.expire_if_overdue(tx.now)
     if expired == win or park_if_held(tx, win):
         return win
-    if Award.FromString(win.terms).physical.restock_expired:
+    if Award.FromString(win.terms).physical.restock_expired and not win.unanswered:  # or its unit has left
         order_restock(tx, win)
     return save_win(tx, expired)
 

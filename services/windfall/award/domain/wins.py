@@ -55,7 +55,7 @@ class Win(NamedTuple):
     state: WinState = WinState.PENDING
     due_at: Micros | None = None  # when a worker must next look at it
     attempts: int = 0
-    unanswered: int = 0  # attempts with an unknown outcome, any of which may have delivered it
+    unanswered: int = 0  # calls or parcels with an unknown outcome, any of which may have delivered it
     last_error: str = ""
     code: str = ""
     address: bytes = b""
@@ -90,7 +90,7 @@ class Win(NamedTuple):
     def resend_parcel(self, now: Micros, start: "Start") -> "Win":
         """For a shipped win. If its address is gone, the winner has to claim it again."""
         again = self.with_state(WinState.CLAIMED, now) if self.address else start(self, now)
-        return again._replace(tracking="", lost_tracking=self.tracking or None)
+        return again._replace(tracking="", lost_tracking=self.tracking or None, unanswered=1)
 
     def void(self, now: Micros, *, may_hold_reservation: bool) -> Self:
         """It becomes due if its worker has to release something that it had reserved for the win."""

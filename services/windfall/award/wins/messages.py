@@ -59,11 +59,11 @@ def award_granted_event(grant: Grant) -> AwardGranted:
 
 def void_message(void: Void, win: Win) -> pb.Void:
     is_settled = void.tried_at is None
-    was_called = win.unanswered > 0 or void.previous_state == WinState.DELIVERED
+    was_sent = void.previous_state == WinState.DELIVERED and win.kind in ("webhook", "physical")
     return pb.Void(
         previous_state=_STATE_NUMBERS[void.previous_state],
         recovered=void.recovered,
         shortfall=void.due - void.recovered if is_settled else 0,
         settled=is_settled,
-        may_have_arrived=win.kind == "webhook" and was_called,
+        may_have_arrived=was_sent or win.unanswered > 0,
     )

@@ -69,7 +69,7 @@ def _win_message(call: Call, win: Win) -> pb.Win:
 async def _log_reads(app: App, call: Call, read: list[Win]) -> None:
     commands = [(win, Operator(call.actor)) for win in read]
     outcomes = await app.store.write_all(
-        _record_reads, commands, slot=lambda command: slot_of(command[0].user_id), critical=True
+        _record_reads, commands, slot=lambda command: slot_of(command[0].user_id)
     )
     for outcome in outcomes:
         unwrap(outcome)

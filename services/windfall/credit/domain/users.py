@@ -30,3 +30,4 @@ class Erasure(NamedTuple):
     digest: int
     created_at: Micros
     tried_at: Micros | None  # None once every service has removed the data
+    services_left: str  # with spaces between. One that is done is not asked again, as it may have newer data.

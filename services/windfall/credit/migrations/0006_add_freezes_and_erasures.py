@@ -40,6 +40,7 @@ def upgrade() -> None:
         column("digest", INT),
         column("created_at", INT),
         column("tried_at", INT, nullable=True),
+        column("services_left", ID),
         key=("user_id", "origin", "request_id"),
         indexes=[("tried_at",)],
     )

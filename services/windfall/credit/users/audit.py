@@ -9,7 +9,7 @@ from windfall.registry import COPYING_FREEZES
 from windfall.store import View
 
 
-def freeze_facts(view: View) -> Iterator[Fact]:
+def freeze_request_facts(view: View) -> Iterator[Fact]:
     copies = len(COPYING_FREEZES) - 1 + view.topology.databases  # redpacket has one in each user database
     for state in view.scan(frozen_users.table):
         row = row_name(frozen_users.table, state)

@@ -12,7 +12,7 @@ from windfall.registry import HOLDING_PERSONAL_DATA
 from windfall.rpc import timestamp
 from windfall.runtime import App
 from windfall.runtime.rewriting import rewrite_rows
-from windfall.runtime.sweep import mark_finished, resume_unfinished
+from windfall.runtime.sweep import resume_unfinished
 from windfall.sharding import slot_of
 from windfall.store import IdempotencyKey, Operator, Tx, log_action, metric_label, previous_result
 from windfall.values import Micros
@@ -40,18 +40,30 @@ def _record_erasure(tx: Tx, command: EraseCommand) -> EraseResult:
     if erasure := previous_result(tx, erasures, key, idempotency_key):
         return EraseResult(erasure, replayed=True)
     log_action(tx, operator, "erase user", user_id=user_id)
-    return EraseResult(tx.add(erasures, Erasure(user_id, *idempotency_key, tx.now, tx.now)), replayed=False)
+    erasure = Erasure(user_id, *idempotency_key, tx.now, tx.now, " ".join(HOLDING_PERSONAL_DATA))
+    return EraseResult(tx.add(erasures, erasure), replayed=False)
 
 
 async def erase_everywhere(app: App, erasure: Erasure) -> None:
     user_id, erased_at = erasure.user_id, erasure.created_at
-    others = (
-        app.peers.admin.erase_user_data(service=name, user_id=user_id, erase_time=timestamp(erased_at))
-        for name in HOLDING_PERSONAL_DATA
-        if name != app.store.schema.name
-    )
-    await finish_all([erase_notes(app, user_id, erased_at), *others])
-    await mark_finished(app.store.of(user_id), erasures, [erasure])
+
+    async def erase_in(service: str) -> None:
+        if service == app.store.schema.name:
+            await erase_notes(app, user_id, erased_at)
+        else:
+            await app.peers.admin.erase_user_data(
+                service=service, user_id=user_id, erase_time=timestamp(erased_at)
+            )
+        await rewrite_rows(
+            app.store.of(user_id), erasures, [erasures.key_of(erasure)], partial(_mark_done, service)
+        )
+
+    await finish_all(map(erase_in, erasure.services_left.split()))
+
+
+def _mark_done(service: str, tx: Tx, erasure: Erasure) -> None:
+    left = " ".join(each for each in erasure.services_left.split() if each != service)
+    tx.put(erasures, erasure._replace(services_left=left, tried_at=erasure.tried_at if left else None))
 
 
 async def resume_erasures(app: App) -> bool:

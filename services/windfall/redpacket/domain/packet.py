@@ -128,7 +128,8 @@ def as_first_opened(packet: Packet) -> Packet:
 
 
 def mark_refused(packet: Packet, balance: int) -> Packet:
-    return packet._replace(state=PacketState.REFUSED, refused_balance=balance, tried_at=None)
+    """Nobody can ever read its greeting, so that is not kept."""
+    return packet._replace(state=PacketState.REFUSED, refused_balance=balance, tried_at=None, greeting="")
 
 
 def is_overdue(packet: Packet, now: Micros) -> bool:

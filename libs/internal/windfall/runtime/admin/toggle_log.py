@@ -53,7 +53,7 @@ def _unlogged(view: View, history: History) -> list[tuple[str, ToggleChange, str
         (key, change, before)
         for key, changes in history.items()
         for change, before in zip(changes, [*(each.value for each in changes[1:]), None], strict=True)
-        if (key, change.moment) not in logged
+        if change.value != before and (key, change.moment) not in logged
     ]
     return sorted(unlogged, key=lambda each: each[1].moment)
 

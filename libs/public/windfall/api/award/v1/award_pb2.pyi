@@ -1400,8 +1400,8 @@ class CompensateWinRequest(_message.Message):
     unit: _builtins.str
     """A declared unit. Default: "points"."""
     confirm_not_delivered: _builtins.bool
-    """Confirms that the webhook's receiver has said that it delivered nothing. It must be set if a call to
-    the webhook got no clear answer, or if the win was resent after it had been delivered.
+    """Confirms that the webhook's receiver, or the carrier, has said that it delivered nothing. It must be set
+    if a call to the webhook got no clear answer, or if the win was resent after it had been delivered.
     """
     reason: _builtins.str
     """Why, for the operators' log. Up to 256 characters."""
@@ -1530,9 +1530,7 @@ class Void(_message.Message):
     settled: _builtins.bool
     """False while the credit is still being taken back."""
     may_have_arrived: _builtins.bool
-    """True if a call to its webhook has had no clear answer, or succeeded, so that the winner may have the
-    prize.
-    """
+    """True if its parcel has been sent, or a call to its webhook has succeeded or had no clear answer."""
     def __init__(
         self,
         *,
