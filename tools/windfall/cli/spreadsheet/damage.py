@@ -8,7 +8,9 @@ from windfall.cli.spreadsheet.sheet import EXCEL_DIGITS
 _DAMAGED = re.compile(
     r"(?P<rounded>\d([.,]\d+)?E\+\d+)|#(N/A|NAME\?|(REF|VALUE|NUM|NULL|DIV/0)!)", re.IGNORECASE
 )
-_FORMATTED = re.compile(r"\d+[.,]0{1,2}|\d{1,3}(,\d{3})+(\.0+)?|\d\.\d+E\d+", re.IGNORECASE)
+_FORMATTED = re.compile(
+    r"\d+[.,]0{1,2}|\d{1,3}(,\d{3})+(\.0+)?|\d{1,3}(\.\d{3}){2,}|\d\.\d+E\d+", re.IGNORECASE
+)
 _TELLING_ZEROS = 3  # which chance gives once in a thousand times
 
 

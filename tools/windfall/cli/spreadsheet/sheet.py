@@ -10,7 +10,7 @@ from typing import NamedTuple
 from windfall.cli.options import printable
 from windfall.errors import InvalidArgument
 
-MAX_BYTES = 500_000_000  # a workbook of a million frozen users unpacks to about 400 MB
+MAX_BYTES = 500_000_000  # a workbook of a million frozen users unpacks to over 300 MB
 MAX_ROWS = 2_000_000
 EXCEL_ROWS = 1_048_576
 EXCEL_DIGITS = 15  # it rounds a longer number

@@ -52,7 +52,7 @@ def compensate(
     target: Target,
     unit: Annotated[str, typer.Option(help="Its unit.")] = DEFAULT_UNIT,
     not_delivered: Annotated[
-        bool, typer.Option("--confirm-not-delivered", help="A silent webhook's receiver delivered nothing.")
+        bool, typer.Option("--confirm-not-delivered", help="The receiver or carrier delivered nothing.")
     ] = False,
     reason: Reason = "",
     request_id: RequestId = "",

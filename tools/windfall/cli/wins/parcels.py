@@ -115,19 +115,21 @@ def _is_a_note(record: Record) -> bool:
     user_id, draw_id = record.values["user_id"], record.values["draw_id"]
     if any(TOTAL.fullmatch(each) for each in (user_id, draw_id)):
         return not draw_id or draw_id.isdecimal() or bool(TOTAL.fullmatch(draw_id))
-    return (
-        not (user_id and draw_id)
-        and sum(map(bool, record.values.values())) <= 1
-        and not (draw_id or record.values["tracking"])
-    )
+    if draw_id or _is_a_number(record.values["tracking"]):
+        return False
+    return not (user_id and any(record.values.get(name) for name in ADDRESS))
+
+
+def _is_a_number(text: str) -> bool:
+    """Unlike "-", "缺货", or the 0 that a lookup gives for an empty cell."""
+    return any(each.isdecimal() and int(each) for each in text)
 
 
 def _parcel(record: Record, carrier: str, rounded: dict[str, str]) -> Parcel:
     values = {name: without_apostrophe(value) for name, value in record.values.items()}
     parcel = Parcel(record.row, values["user_id"], values["draw_id"])
     parcel.carrier, text = _one_line(values.get("carrier") or carrier), _one_line(values["tracking"])
-    # Such as "-", "缺货", or the 0 that a lookup gives for an empty cell.
-    if any(each in "123456789" for each in text):
+    if _is_a_number(text):
         parcel.number = text
     else:
         parcel.remark = text

@@ -19,8 +19,8 @@ from windfall.cli.wins.requests import request_ids
 
 def ship(
     target: Target,
-    user: Annotated[str, typer.Argument(help="The winner.", show_default=False)] = "",
-    draw_id: Annotated[str, typer.Argument(help="The win's draw id.", show_default=False)] = "",
+    user: Annotated[str | None, typer.Argument(help="The winner.")] = None,
+    draw_id: Annotated[str | None, typer.Argument(help="The win's draw id.")] = None,
     tracking: Annotated[str, typer.Option(help="A number, or a carrier and a number, for the winner.")] = "",
     carrier: Annotated[
         str, typer.Option(help="Goes before the number. In a sheet, it is for the rows that name none.")

@@ -124,13 +124,13 @@ def _effects(win: pb.Win, restock: bool) -> Iterator[str]:
         short = f", and {money(undone.shortfall, win.unit)} short" if undone.shortfall else ""
         yield f"Credit: {money(undone.recovered, win.unit)} taken back{short}."
     was_delivered = undone.previous_state == pb.WIN_STATE_DELIVERED
-    if undone.may_have_arrived:
+    if win.kind == pb.AWARD_KIND_WEBHOOK and undone.may_have_arrived:
         yield "Its webhook was called, so the prize may have arrived: undo it at the receiver."
-    elif win.kind == pb.AWARD_KIND_PHYSICAL and was_delivered:
-        yield f"Its parcel was sent{f' ({win.tracking})' if win.tracking else ''}, and may have arrived."
-    elif win.kind == pb.AWARD_KIND_PHYSICAL and undone.previous_state == pb.WIN_STATE_CLAIMED:
+    if win.kind == pb.AWARD_KIND_PHYSICAL and (was_delivered or undone.may_have_arrived):
+        yield f"A parcel was sent{f' ({win.tracking})' if win.tracking else ''}, and may have arrived."
+    if win.kind == pb.AWARD_KIND_PHYSICAL and undone.previous_state == pb.WIN_STATE_CLAIMED:
         yield "It may be on a shipping sheet: tell the warehouse."
-    elif win.kind == pb.AWARD_KIND_CODE and was_delivered:
+    if win.kind == pb.AWARD_KIND_CODE and was_delivered:
         yield "Its code was shown, and is not given again: cancel it with its issuer."
     if win.restocked:
         yield "Restocked."
