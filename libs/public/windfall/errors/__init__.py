@@ -156,7 +156,7 @@ class SeedRevealed(Refusal):
 
 
 class DeliveryUncertain(Refusal):
-    template = "win {draw_id!r} may have arrived; ask its receiver or carrier, then confirm that it was not delivered"
+    template = "win {draw_id!r} may have arrived; ask who was to deliver it, then confirm that they did not"
 
 
 class Unauthenticated(Refusal):
