@@ -34,6 +34,8 @@ def normalise_rain(fields: Fields, units: Collection[str]) -> None:
     fields.optional_id("campaign")
     fields.check_display_fields()
     fields.text("greeting")
+    for name in ("begin_time", "end_time"):  # before it is put, as the log can't hold a malformed time
+        fields.time(name)
     funder = fields.account("funder_id", "funder_company_id")
     rain: pb.Rain = fields.message
     rain.sender_id = fields.optional_id("sender_id", funder.strip())
