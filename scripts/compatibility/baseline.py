@@ -1,7 +1,8 @@
 """The description of the last release, and the comparison with it.
 
 A description is a tree. A mapping may gain keys and a list may gain items, but neither may lose any. Any
-other value must stay the same, except that a function's signature may change in ways that no caller notices.
+other value must stay the same, except that a function's signature may change in ways that no caller notices,
+and a command's required parameter may become optional.
 """
 
 from collections import Counter
@@ -42,6 +43,8 @@ def save(description: dict[str, Any], version: str) -> None:
 def find_breaks(released: Any, current: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
     where = " > ".join(path)
     if isinstance(released, dict) and isinstance(current, dict):
+        if "requires" in released and "requires" in current:
+            current = operations.as_if_still_required(released, current)
         for key, value in released.items():
             if key in current:
                 yield from find_breaks(value, current[key], (*path, key))

@@ -1,5 +1,6 @@
 """Describes what operators' scripts and dashboards depend on: commands, settings, toggles and metrics."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -34,6 +35,16 @@ def describe_metrics() -> dict[str, Any]:
             described[metric._name] = {"type": metric._type, "labels": list(metric._labelnames)}
             if buckets := getattr(metric, "_upper_bounds", None):  # the values of the label `le`
                 described[metric._name]["buckets"] = list(buckets)
+    return described
+
+
+def as_if_still_required(released: dict[str, Any], current: dict[str, Any]) -> dict[str, Any]:
+    """A command's description, less the defaults of parameters that every script already gives."""
+    before, now = (set(each["requires"].split()) - {"nothing"} for each in (released, current))
+    described = current | {"requires": " ".join(sorted(before | now)) or "nothing"}
+    for key, value in current.items():
+        if (value.partition(":")[0] if key.startswith("argument ") else key) in before - now:
+            described[key] = re.sub(r", default .*?(?=, from \$|$)", "", value)
     return described
 
 

@@ -114,6 +114,17 @@ def test_breaks_in_commands_are_named(monkeypatch):
     }
 
 
+def test_a_required_parameter_may_become_optional_but_not_change_its_type():
+    released = {"argument 1": "user: str", "--unit": "str", "--limit": "int", "requires": "--unit user"}
+    relaxed = {"argument 1": "user: str, default ''", "--unit": "str, default ''", "requires": "nothing"}
+    assert list(baseline.find_breaks(released, released | relaxed)) == []
+    changed = {"--unit": "int, default 0", "--limit": "int, default 9"}
+    assert list(baseline.find_breaks(released, released | relaxed | changed)) == [
+        "--unit changed from 'str' to 'int'",
+        "--limit changed from 'int' to 'int, default 9'",
+    ]
+
+
 def test_breaks_in_settings_are_named(monkeypatch):
     changed = create_model("Changed", __base__=Settings, databases=(int, 3), added=(int, 0))
     del changed.model_fields["kafka"]
