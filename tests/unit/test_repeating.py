@@ -11,6 +11,7 @@ from windfall.cli.repeating import Writes
 
 # Other commands that don't call a suite may write to its databases, and need a note too.
 NEITHER_CALL_NOR_WRITE = {"audit", "dev", "health", "schema", "serve", "simulate", "token"}
+ONLY_VALIDATE = {"export"}  # each write that they send has `validate_only`
 
 
 def commands(group, above=""):
@@ -31,7 +32,7 @@ def test_exactly_the_commands_that_write_say_how_to_repeat_them():
             noted.add(name)
         if any(map(takes_request_id, called)) and "--request-id" not in (command.epilog or ""):
             lacking_an_id.add(name)
-    assert writing == noted, "give it the RequestId option, or a note in cli/repeating.py"
+    assert writing - ONLY_VALIDATE == noted, "give it the RequestId option, or a note in cli/repeating.py"
     assert lacking_an_id == {"demo"}
 
 
