@@ -21,7 +21,7 @@ from windfall.award.wins.messages import credit_awarded_event
 from windfall.award.wins.packed import pack_wins, unpack_wins
 from windfall.cli.reindex import rebuild
 from windfall.cli.statement.build import build_statement
-from windfall.errors import ReplayFailed, WindfallError
+from windfall.errors import NotFound, ReplayFailed, WindfallError
 from windfall.runtime.routine_audit import audit_from
 from windfall.store import Operator
 from windfall.store.archives import MIN_AGE, Archive
@@ -171,6 +171,35 @@ def test_two_runs_that_found_the_same_wins_move_them_once(past, fair):
     user = fair.users[1]
     shard, found = past.app("award").store.of(user), past.rows(wins, user_id=user, kind="credit")
     assert [past.run(shard.write(archiving._move_to_blocks, found)) for _ in range(2)] == [1, 0]
+    past.assert_clean_audit()
+
+
+def test_voided_and_granted_wins_keep_their_rows_and_an_archived_win_cannot_be_voided(past, fair):
+    award, why = past.client.award, {"request_id": "remedy", "reason": "a mistake"}
+    [voided], [archived] = (past.rows(wins, user_id=user, kind="credit") for user in fair.users[1:3])
+
+    def remedies():
+        return (
+            award.void_win(user_id=voided.user_id, draw_id=voided.draw_id, **why).win,
+            award.grant_award(user_id=voided.user_id, award_id=gift.id, **why).win,
+        )
+
+    gift = award.put_award(award={"id": "gift", "campaign": fair.id, "credit": {"min": 5}}).award
+    past.clock.stand_at(fair.began + timedelta(days=1))
+    first = remedies()
+    past.wait_for_events()
+    past.clock.stand_at(datetime.now(UTC))
+    shard = past.app("award").store.of(voided.user_id)
+    assert past.run(shard.write(archiving._move_to_blocks, [voided])) == 0  # as a run that found it earlier
+    books = fair.books()
+
+    assert fair.archive() == (11, 22) and fair.left() == (9, 1)
+    assert remedies() == first
+    with pytest.raises(NotFound):
+        award.void_win(user_id=archived.user_id, draw_id=archived.draw_id, **why)
+    assert outcomes(repair(past)) == {}
+    past.run(summarize(past.nodes[0].apps, from_the_start=True))
+    assert fair.books() == books
     past.assert_clean_audit()
 
 

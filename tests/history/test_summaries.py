@@ -13,7 +13,7 @@ from windfall.api.award.v1.award_pb2 import WIN_STATE_COMPENSATED, WIN_STATE_EXP
 from windfall.api.query.v1 import query_pb2 as pb
 from windfall.api.strategy.v1.strategy_pb2 import RollResponse
 from windfall.award.domain.wins import WinState
-from windfall.award.tables import wins
+from windfall.award.tables import voids, wins
 from windfall.credit.summaries import ENTRIES
 from windfall.credit.tables import entries, shortfalls
 from windfall.query.domain.records import RecordKind
@@ -81,6 +81,9 @@ class Past:
             add(row, row.drawn_at, row.amount or row.cost, "wins", "points", row.award_id, row.state)
             if row.state == WinState.COMPENSATED:
                 add(row, row.updated_at, row.amount, "compensated", row.unit)
+        for row in self.of(voids):
+            if row.previous_state == WinState.COMPENSATED:
+                add(row, row.previous_update, row.due, "compensated", row.unit)
         for row in self.of(entries):
             add(row, row.created_at, abs(row.amount), "entries", row.unit, row.source_kind, row.operation)
         for owed in self.of(shortfalls):
@@ -197,6 +200,26 @@ def test_an_old_win_that_changes_is_counted_and_listed_in_its_new_state_at_once(
         rows.advance(minutes=5)
         rows.summarize()
     assert all(len(each) == 1 for each in rows.pending("wins"))
+
+
+def test_a_compensation_stays_in_its_period_when_its_win_is_voided(rows):
+    def compensations():
+        return {key: sums for key, sums in rows.figures(BUSY, 0, END).items() if key[0] == "compensated"}
+
+    suite, win, before = rows.suite, rows.first(wins, 70, state=WinState.COMPENSATED), compensations()
+    stored = sorted(suite.rows(summary_periods, name="compensated"))
+    suite.client.award.void_win(user_id=win.user_id, draw_id=win.draw_id, reason="a bot")
+    suite.wait_for_events()
+    for table in (wins, voids, entries):
+        rows.rows[table] = {table.key_of(row): row for row in suite.rows(table)}
+    assert compensations() == before and rows.of(voids)
+    rows.advance(seconds=1)
+    rows.assert_figures()
+    assert stored and sorted(suite.rows(summary_periods, name="compensated")) == stored
+    rows.advance(minutes=5)
+    for from_the_start in (False, True):
+        rows.summarize(from_the_start=from_the_start)
+        rows.assert_figures()
 
 
 def test_an_unfinished_order_holds_back_only_its_own_minute(rows):

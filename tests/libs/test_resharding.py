@@ -1,4 +1,5 @@
 from contextlib import closing
+from functools import partial
 from itertools import islice
 
 import pytest
@@ -9,8 +10,36 @@ from tests.harness.forking import windfall
 from tests.harness.packets import crowd, grab_all, send
 from tests.scenario.rebates import DELIVERED, Promotion, credit
 from windfall.credit.tables import entries, schema
+from windfall.errors import UserFrozen
+from windfall.redpacket.domain.ids import slot_of_packet
+from windfall.registry import NAMES
 from windfall.settings import CannotStart
 from windfall.store import Store, resharding
+
+
+def log_of(suite):
+    return [
+        entry for name in NAMES for entry in suite.client.admin.list_log_entries(service=name, page_size=7)
+    ]
+
+
+def assert_frozen_everywhere(suite, fair, users):
+    """A grab is judged in its packet's database, so each database is given a packet."""
+    client, packets = suite.client, {}
+    assert [each.user_id for each in client.credit.list_frozen_users(page_size=3)] == sorted(users)
+    while len(packets) < suite.settings.databases:
+        client.credit.grant(user_id="sender", amount=9)
+        packet = client.redpacket.send(sender_id="sender", total=9, count=9).packet
+        packets[suite.settings.topology.database(slot_of_packet(packet.id))] = packet
+    for user in users:
+        for attempt in (
+            *(partial(client.redpacket.grab, packet_id=each.id) for each in packets.values()),
+            partial(client.activity.draw, activity_id=fair.id),
+            partial(client.credit.spend, amount=1),
+            client.rebate.check_in,
+        ):
+            with pytest.raises(UserFrozen):
+                attempt(user_id=user)
 
 
 @pytest.mark.extra
@@ -33,15 +62,30 @@ def test_two_databases_become_four_through_a_failed_check_and_an_interruption(fr
         rewards = [promotion.report(user, request_id="k") for user in users]
         return rewards, [fair.draw(user, request_id="k") for user in users], grab_all(suite, packet, users)
 
+    def remedy(suite):
+        """These too. Gives the wins that they void and grant."""
+        award = suite.client.award
+        voided = [
+            award.void_win(user_id=user, draw_id=fair.draws(user)[0].result.draw_id, restock=True, **why)
+            for user in cheats
+        ]
+        granted = [award.grant_award(user_id=user, award_id=fair.lamp, **why) for user in cheats]
+        return [reply.win for reply in voided + granted]
+
     with Suite(two) as suite:
         fair, promotion, users = Fair(suite), Promotion(suite), crowd(suite, 24)
+        fair.only_limited()
         fair.put(free_per_day=1, draw_cap=40)
         promotion.put(credit(10))
         suite.client.credit.put_budget(budget={"campaign": promotion.id, "total": 300})
         packet = send(suite, 1000, 100)
         before = play(suite, users)
         suite.wait_for_events()
-        ledger = sorted(suite.rows(entries))
+        cheats, why = users[::3], {"request_id": "k", "reason": "a bot"}
+        suite.client.credit.freeze_users(user_ids=cheats, **why)
+        remedied = remedy(suite)
+        suite.wait_for_events()
+        ledger, log = sorted(suite.rows(entries)), log_of(suite)
         if not two.data:
             assert "stop every service" in windfall(*command, env=env, exits=2)
 
@@ -73,6 +117,11 @@ def test_two_databases_become_four_through_a_failed_check_and_an_interruption(fr
             for reply in was:
                 reply.replayed = True
             assert was == now
+        assert remedy(suite) == remedied and all(win.restocked or win.held for win in remedied)
+        assert log_of(suite) == log and len(log) > 3 * len(cheats)
+        assert_frozen_everywhere(suite, fair, cheats)
+        suite.client.credit.unfreeze_users(user_ids=cheats, reason="not bots")
+        assert len(log_of(suite)) == len(log) + len(cheats)
         rewards, _, _ = play(suite, [f"late-{n}" for n in range(16)])
         assert sum(reply.rewards[0].state == DELIVERED for reply in rewards) == 6  # the budget still binds
         assert fair.api.get_activity(activity_id=fair.id).draw_cap_left == 0
