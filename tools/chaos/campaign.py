@@ -7,6 +7,8 @@ from windfall.api.award.v1.award_pb2 import Award
 from windfall.api.strategy.v1.strategy_pb2 import Prize, Strategy
 from windfall.client import Client
 
+SKU_DRAWS, SKU_PRICE = 30, 50
+EXPIRING_AWARD = "ticket"  # the side campaign defines it
 AWARDS: dict[str, Any] = {
     "points": {"credit": {"min": 1, "max": 9}},
     "lamp": {"physical": {}},
@@ -17,7 +19,7 @@ AWARDS: dict[str, Any] = {
 
 def open_campaign(client: Client, operations: int) -> dict[str, Any]:
     """Define the campaign, and return its definitions. Its stock and budget run out early in the run."""
-    limits = {"lamp": operations // 100, "bought": operations // 400, "budget": operations}
+    limits = {"lamp": operations // 100, "bought": operations // 400, "budget": operations, EXPIRING_AWARD: 5}
     prizes = [("lamp", 10), ("voucher", 2), ("thanks", 18), ("points", 70)]
     definitions: dict[str, Any] = {
         "limits": limits,
@@ -34,8 +36,9 @@ def open_campaign(client: Client, operations: int) -> dict[str, Any]:
             "campaign": "chaos",
             "strategy_id": "wheel",
             "skus": [
-                {"id": "given", "draws": 30},
-                {"id": "bought", "draws": 30, "price": 50, "stock": limits["bought"]},
+                {"id": "given", "draws": SKU_DRAWS},
+                {"id": "bought", "draws": SKU_DRAWS, "price": SKU_PRICE, "stock": limits["bought"]},
+                {"id": "refundable", "draws": SKU_DRAWS, "price": SKU_PRICE},
             ],
         },
         "rebate": {

@@ -6,13 +6,15 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
+from itertools import cycle, islice
 from random import Random
 from typing import Any
 
 from chaos.campaign import open_campaign
-from chaos.faults import FAULTS, failovers
-from chaos.history import History, compare
+from chaos.comparison import compare, has_work_to_come
+from chaos.faults import FAULTS, failovers, upgrades
+from chaos.history import History
 from chaos.injector import FaultInjector
 from chaos.proxy import proxied
 from chaos.totals import find_wrong_totals
@@ -26,7 +28,7 @@ from localstack.installations import CHECKOUT, Installation
 from windfall.cli import services
 from windfall.client import Client
 from windfall.rpc.access import roles_of
-from windfall.runtime.auditor import Auditor
+from windfall.runtime.auditor import Auditor, AuditReport
 
 CALLERS = 24
 MAX_RETURN_SECONDS = 15
@@ -39,10 +41,10 @@ WRITING_RPCS = {
     if method.GetOptions().idempotency_level != method.GetOptions().NO_SIDE_EFFECTS
     and roles_of(method) != {"internal"}
 }
-# These need not succeed. The run has no dead letter and no failed webhook for the first three to act on,
-# and the other three succeed only by winning a race or by chance.
-MAY_BE_REFUSED = {"admin.ReplayDeadLetter", "admin.DiscardDeadLetter", "award.RetryDelivery"}
-MAY_BE_REFUSED |= {"award.ShipWin", "award.CompensateWin", "activity.PauseActivity"}
+# These need not succeed. The run has no dead letter for the first two to act on, and the other two succeed
+# only by winning a race or by chance.
+MAY_BE_REFUSED = {"admin.ReplayDeadLetter", "admin.DiscardDeadLetter"}
+MAY_BE_REFUSED |= {"award.CompensateWin", "activity.PauseActivity"}
 
 
 def run(
@@ -59,7 +61,11 @@ def run(
 ) -> dict[str, Any]:
     """Returns the report. The run has passed if the report's "failures" is empty."""
     history, started = History(), time.monotonic()
-    fails_over = any(kind in failovers.ALL for kind in kinds[:faults])
+    planned = list(islice(cycle(kinds), faults))
+    with_old_release = [kind for kind in planned if kind in upgrades.WITH_OLD_RELEASE]
+    planned = with_old_release + [kind for kind in planned if kind not in with_old_release]
+    history.is_upgraded = not with_old_release
+    fails_over = any(kind in failovers.ALL for kind in planned)
     with (
         ReplicatedMySql(stack, f"mysql-{name}") if fails_over else nullcontext() as mysql,
         proxied(stack, name, mysql.port if mysql else None) as proxy,
@@ -81,20 +87,18 @@ def run(
             with ThreadPoolExecutor(1) as thread:
                 running = thread.submit(asyncio.run, workload.run())
                 try:
-                    for number in range(faults):
-                        injector.inject(kinds[number % len(kinds)])
+                    for number, kind in enumerate(planned, 1):
+                        injector.inject(kind)
+                        history.is_upgraded = number >= len(with_old_release)
                         progress = f"{history.answered:,} operations in {time.monotonic() - started:.0f} s"
-                        print(f"  {number + 1} {injector.injected[-1]}: {progress}", file=sys.stderr)
+                        print(f"  {number} {injector.injected[-1]}: {progress}", file=sys.stderr)
                         assert not running.done() and time.monotonic() - started < MAX_RUN_SECONDS
-                    eventually(lambda: history.answered >= operations or running.done(), MAX_RUN_SECONDS)
+                    eventually(lambda: workload.has_done(operations) or running.done(), MAX_RUN_SECONDS)
                 finally:
                     workload.stop()
                     running.result()
             with closing(Auditor(settings_from(deployment.env), services.load())) as auditor:
-                assert auditor.wait_for_events(900), "the events did not drain"
-                audit, findings = auditor.audit(60, stuck_seconds=0), compare(history, auditor)
-                with Client(deployment.target, timeout=120) as reader:
-                    wrong_totals = find_wrong_totals(reader, auditor)
+                audit, findings, wrong_totals = examine(history, auditor, deployment.target)
             logs = "".join(
                 stack.log(each).read_text() for names in deployment.names.values() for each in names
             )
@@ -108,6 +112,8 @@ def run(
     failures += injector.failures + history.internal_errors[:5]
     if history.succeeded < history.answered / 2 or min(history.count_wins()) < history.answered / 20:
         failures.append("too little succeeded to mean anything")
+    if not history.freezes.refusals:
+        failures.append("no call met a freeze")
     failures += [
         f"service returned {seconds} s after {dependency} did"
         for dependency, seconds in injector.slowest_return_seconds.items()
@@ -119,6 +125,9 @@ def run(
         "operations": history.answered,
         "succeeded": history.succeeded,
         "grabs_and_draws_won": history.count_wins(),
+        "refused_as_frozen": history.freezes.refusals,
+        "wins_voided": len(history.voids),
+        "operator_writes_checked": len(history.log_entries),
         "retries": dict(history.retries),
         "faults": dict(Counter(injector.injected)),
         "commit_replies_lost": logs.count("lost the reply to a COMMIT"),
@@ -129,3 +138,16 @@ def run(
         "tracebacks": [line for line in logs.splitlines() if "Traceback" in line][:5],
         "failures": failures,
     }
+
+
+def examine(
+    history: History, auditor: Auditor, target: str
+) -> tuple[AuditReport, dict[str, list[object]], list[str]]:
+    """Once the suite is at rest: its audit, how it differs from the history, and its wrong totals."""
+    assert auditor.wait_for_events(900), "the events did not drain"
+    with suppress(AssertionError):  # the audit and the comparison name whatever is left
+        eventually(lambda: not has_work_to_come(auditor), 60)
+    assert auditor.wait_for_events(900), "the workers' events did not drain"
+    audit = auditor.audit(60, stuck_seconds=0)
+    with Client(target, timeout=120) as reader:
+        return audit, compare(history, auditor, reader), find_wrong_totals(reader, auditor, history)

@@ -4,9 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from chaos.history import scan_rows
+from chaos.comparison import scan_rows
+from chaos.history import History
 from windfall.activity.tables import sku_orders
-from windfall.api.query.v1.query_pb2 import RECORD_KIND_DRAW, RECORD_KIND_GRAB
+from windfall.api.query.v1.query_pb2 import (
+    RECORD_KIND_DRAW,
+    RECORD_KIND_GRAB,
+    RECORD_KIND_GRANT,
+    RECORD_KIND_REFUND,
+    RECORD_KIND_VOID,
+)
 from windfall.award.tables import wins
 from windfall.client import Client
 from windfall.credit.tables import entries
@@ -14,17 +21,21 @@ from windfall.redpacket.tables import grabs
 from windfall.runtime.auditor import Auditor
 
 
-def find_wrong_totals(client: Client, auditor: Auditor) -> list[str]:
+def find_wrong_totals(client: Client, auditor: Auditor, history: History) -> list[str]:
     won = [win for win in scan_rows(auditor, "award", wins) if win.activity_id == "wheel"]
+    drawn = {win.draw_id for win in won}  # an award that was given by hand belongs to no activity
     sold = [
         order
         for order in scan_rows(auditor, "activity", sku_orders)
-        if order.state == "completed" and order.price
+        if order.state == "completed" and order.price and order.activity_id == "wheel"
     ]
     totals = client.query.get_totals(activity_id="wheel").totals
 
     def search(**filters: Any) -> Iterator[Any]:
         return client.query.search_records(page_size=1000, **filters)
+
+    def ids_of(kind: int) -> list[str]:
+        return sorted(each.id for each in search(kinds=[kind]))
 
     pairs = {
         "players": (totals.players, len({win.user_id for win in won})),
@@ -34,7 +45,7 @@ def find_wrong_totals(client: Client, auditor: Auditor) -> list[str]:
             sum(
                 entry.amount
                 for entry in scan_rows(auditor, "credit", entries)
-                if entry.source_kind == "prize"
+                if entry.source_kind == "prize" and entry.source_id in drawn
             ),
         ),
         "exchanges": (
@@ -49,5 +60,8 @@ def find_wrong_totals(client: Client, auditor: Auditor) -> list[str]:
             sorted((each.user_id, each.amount) for each in search(kinds=[RECORD_KIND_GRAB])),
             sorted((grab.user_id, grab.amount) for grab in scan_rows(auditor, "redpacket", grabs)),
         ),
+        "voids": (ids_of(RECORD_KIND_VOID), sorted(f"{id}-void" for id in history.voids)),
+        "grants": (ids_of(RECORD_KIND_GRANT), sorted(history.grants)),
+        "refunds": (ids_of(RECORD_KIND_REFUND), sorted(f"{id}-refund" for id in history.refunded_orders)),
     }
     return [name for name, (indexed, recorded) in pairs.items() if indexed != recorded]

@@ -46,6 +46,10 @@ def upgrade(injector: FaultInjector) -> None:
         replace_replicas(injector, replicas, CHECKOUT)
 
 
+# Release 0.1.0 can't read what the new features store, so the workload uses them only after these faults.
+WITH_OLD_RELEASE = (roll_back_and_forward, upgrade)
+
+
 def replace_replicas(injector: FaultInjector, names: Iterable[str], installation: Installation) -> None:
     in_parallel(partial(injector.deployment.replace, installation=installation), names)
 

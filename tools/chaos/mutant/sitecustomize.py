@@ -5,9 +5,12 @@ import threading
 import uuid
 from typing import Any
 
+from windfall.award import privacy
+from windfall.award.remedies import granting
 from windfall.credit import events
 from windfall.credit.ledger.posting import grant_credit
 from windfall.store.committer import Committer
+from windfall.store.freezes import FrozenUsers
 
 real_grant_command, real_run = events._grant_command, Committer.run
 
@@ -27,7 +30,15 @@ def reply_before_commit(self: Committer, use_case: Any, commands: list[Any], com
     return outcomes
 
 
+def do_nothing(*arguments: Any, **named: Any) -> Any:
+    return None
+
+
 if os.environ["MUTANT"] == "no_deduplication":
     events._grant_command = without_deduplication
+elif os.environ["MUTANT"] == "careless_remedies":
+    FrozenUsers.refuse_if_frozen = do_nothing  # type: ignore[method-assign]
+    granting.log_action = do_nothing  # type: ignore[attr-defined]
+    privacy._erase_win = do_nothing
 else:
     Committer.run = reply_before_commit  # type: ignore[method-assign]
