@@ -1,21 +1,44 @@
 """The reads that must not grow with history: what their plans say, and how much work the database does."""
 
 import re
+from datetime import timedelta
 
 import pytest
 
-from driver.history import MONTH, TEN_MONTHS, make_history, reads, store_rows, summarize
+from driver.history import (
+    BUSY,
+    MONTH,
+    NOW,
+    RARE,
+    RARE_DAY,
+    TEN_MONTHS,
+    make_history,
+    reads,
+    store_rows,
+    summarize,
+)
 from tests.harness.statements import recording_statements
-from windfall.award.tables import wins
+from windfall.api.award.v1.award_pb2 import WIN_STATE_CLAIMED
+from windfall.award.domain.remedies import Grant, Void
+from windfall.award.domain.wins import Win, WinState
+from windfall.award.tables import frozen_users, grants, voids, wins
+from windfall.cli.statement.build import build_statement
+from windfall.credit import tables as credit
+from windfall.credit.domain.users import FreezeRequest
 from windfall.runtime import monitoring
 from windfall.store import engines
+from windfall.store.freezes import FreezeState
+from windfall.store.schema import LogEntry, operator_log
+from windfall.values import DAY, to_micros
 
 pytestmark = pytest.mark.extra
 
 PER_DAY = 10
 GROWING = re.compile(
     r"\b(codes|shortfalls|takebacks|summary_periods|[a-z_]+_\d{3}"
-    r"|accounts|actions|code_changes|members|outcomes|purchases|quotas|reservations|usages|verdicts)(_by_\d)?\b"
+    r"|accounts|actions|code_changes|members|outcomes|purchases|quotas|reservations|usages|verdicts"
+    r"|erasures|freeze_requests|frozen_users|grants|operator_log|refunds|removals|restocks|stock_returns|voids"
+    r")(_by_\d)?\b"
 )
 UNINDEXED = "a read with no index"
 
@@ -70,6 +93,63 @@ def examine(suite, read):
     return scans, work
 
 
+def make_remedies(days):
+    """Each day some users are frozen, and a parcel is claimed. There are a dozen voids and grants."""
+    for day in days:
+        moment = to_micros(NOW) - day * DAY
+        for user_id in (f"cheat-{day:03}-{number}" for number in range(3)):
+            for table in (frozen_users.table, credit.frozen_users.table):
+                yield table, FreezeState(user_id, 1, moment)
+            yield (
+                credit.freeze_requests,
+                FreezeRequest(user_id, "", "freeze", "id", 0, 1, True, "ops", "", moment, None),
+            )
+        for user_id in (f"cheat-{day:03}-0", f"winner-{day:03}"):
+            win = Win(user_id, user_id, BUSY, "", 1, "", "lamp", "physical", "", b"", "", 0, moment)
+            yield wins, win._replace(state=WinState.CLAIMED, created_at=moment, updated_at=moment)
+        if day < MONTH and day % 3 == 0:  # no summary holds these, so a statement reads each
+            yield voids, Void(user_id, "id", BUSY, WinState.COMPENSATED, moment, "points", 9, moment, None)
+            yield grants, Grant(user_id, "", "id", 0, "id", BUSY, BUSY, "", "points", 9, moment)
+
+
+def store_log(suite, days):
+    """In each of the award service's databases. It is written behind its head, as no audit reads it."""
+
+    def add(tx, entries):
+        return [tx.add(operator_log, entry) for entry in entries]
+
+    def entry(day, number):
+        name = RARE if (day, number) == (RARE_DAY, 0) else BUSY
+        moment = to_micros(NOW) - day * DAY
+        return LogEntry(
+            day * PER_DAY + number + 1, 0, moment, name, "void win", "", name, name, "", "{}", "{}"
+        )
+
+    for database in suite.app("award").store.databases:
+        database.write_blocking(add, [entry(day, number) for day in days for number in range(PER_DAY)])
+
+
+def operators_reads(client):
+    def first(list_items, **fields):
+        """A small page, which each part of a table can fill from the shorter history too."""
+        return lambda: next(iter(list_items(page_size=3, **fields)))
+
+    def log(**filters):
+        return first(client.admin.list_log_entries, service="award", **filters)
+
+    return {
+        "ListLogEntries": log(),
+        **{f"ListLogEntries by {field}": log(**{field: RARE}) for field in ("actor", "campaign", "user_id")},
+        "ListLogEntries by a busy campaign": log(campaign=BUSY),
+        "ListLogEntries until a week ago": log(end_time=NOW - timedelta(days=7)),
+        "ListFrozenUsers": first(client.credit.list_frozen_users),
+        "ListFrozenUsers by user": first(client.credit.list_frozen_users, user_id="cheat-001-1"),
+        "ListDeliveries that are not held": first(client.award.list_deliveries, state=WIN_STATE_CLAIMED),
+        "RankUsers of a small activity": lambda: client.query.rank_users(activity_id=RARE),
+        "the statement of all credit": lambda: build_statement(client, None, None, None, "UTC"),
+    }
+
+
 def test_ten_times_the_history_is_read_with_no_scan_and_little_more_work(past):
     apps, award = past.nodes[0].apps, past.app("award").store.shards[0]
 
@@ -78,13 +158,16 @@ def test_ten_times_the_history_is_read_with_no_scan_and_little_more_work(past):
             for database in apps[service.name].store.databases:
                 past.run(monitoring._readings(service, database, 0))
 
-    all_reads = reads(past.client, apps, past.run) | {
+    all_reads = {
+        **reads(past.client, apps, past.run),
+        **operators_reads(past.client),
         "the gauges": gauges,
         UNINDEXED: lambda: award.read_blocking(lambda view: view.count(wins, wins.c.title == "none")),
     }
     results = []
     for days in (range(MONTH), range(MONTH, TEN_MONTHS)):
-        past.run(store_rows(apps, make_history(days, PER_DAY)))
+        past.run(store_rows(apps, [*make_history(days, PER_DAY), *make_remedies(days)]))
+        store_log(past, days)
         past.run(summarize(apps, from_the_start=True))
         results.append({title: examine(past, read) for title, read in all_reads.items()})
 
@@ -92,5 +175,9 @@ def test_ten_times_the_history_is_read_with_no_scan_and_little_more_work(past):
     growth = {title: long[title][1] / short[title][1] for title in all_reads}
     print({title: (short[title][1], long[title][1]) for title in all_reads})
     assert long.pop(UNINDEXED)[0] and growth.pop(UNINDEXED) > 5
+    # It walks the key from its start, which counts as a scan. Its growth shows that it stops at a full page.
+    assert all(
+        statement.startswith("SELECT frozen_users.") for _, statement in long.pop("ListFrozenUsers")[0]
+    )
     assert {title: scans for title, (scans, _) in long.items() if scans} == {}
     assert {title: ratio for title, ratio in growth.items() if ratio > 1.5} == {}
