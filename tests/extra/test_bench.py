@@ -2,7 +2,7 @@
 
 import pytest
 
-from bench import h2load, workloads
+from bench import frozen, h2load, rounds, workloads
 from bench.testbed import EmbeddedTestbed
 from bench.testbed import Testbed as ServedTestbed  # pytest would collect a name that starts with Test
 from localstack.installations import CHECKOUT, install
@@ -32,3 +32,11 @@ def test_h2load_counts_only_the_expected_replies(stack):
         request.packet_id = "no-such-packet"
         with pytest.raises(AssertionError, match="not expected"):
             h2load.repeat_call(testbed.target, "redpacket.Grab", request, sold_out, calls=10)
+
+
+def test_the_seeded_frozen_users_are_refused_and_the_players_among_them_are_served(stack, monkeypatch):
+    monkeypatch.setattr(rounds, "ROUNDS", 1)
+    figures = frozen.frozen(stack, users=1000, scale=0.01)
+    assert [title for title, each in figures.items() if "target" in each] == [
+        f"{name}s with 1,000 frozen, over none" for name in ("grab", "batch_grab", "draw")
+    ]

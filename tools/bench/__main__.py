@@ -10,7 +10,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bench import against, greedy, h2load, history, overload, sizes, speed, storage, viewers
+from bench import against, frozen, greedy, h2load, history, overload, sizes, speed, storage, viewers
 from bench.rounds import Figure
 from localstack import Stack, StackError
 from localstack.installations import install
@@ -21,6 +21,7 @@ PARTS = [
     speed.replicas,
     speed.budgets,
     speed.growth,
+    frozen.frozen,
     h2load.h2load,
     history.history,
     overload.overload,
