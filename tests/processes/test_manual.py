@@ -42,7 +42,14 @@ SHOWN = {
     ),
     "docs/privacy.md": ("is erased", "ann: 50 points"),
     "docs/query.md": ("activity or packet", "in all"),
-    "docs/spreadsheets.md": ("Would add 3 of", "Added 3 of", "Withdrew 1 of"),
+    "docs/spreadsheets.md": (
+        "Would add 3 of",
+        "Added 3 of",
+        "Withdrew 1 of",
+        "Froze 2 of",
+        "1 row: 1 shipped.",
+        "1 already shipped",
+    ),
     "docs/access.md": ("eyJ",),
 }
 WRITTEN = {

@@ -156,7 +156,9 @@ class SeedRevealed(Refusal):
 
 
 class DeliveryUncertain(Refusal):
-    template = "win {draw_id!r} may have arrived; ask who was to deliver it, then confirm that they did not"
+    template = (
+        "a call for win {draw_id!r} got no answer; ask its receiver, then confirm that it was not delivered"
+    )
 
 
 class Unauthenticated(Refusal):

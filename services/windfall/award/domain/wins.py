@@ -118,7 +118,8 @@ class Win(NamedTuple):
                 "compensate", WinState.FAILED, WinState.UNCLAIMED, WinState.CLAIMED, WinState.EXPIRED
             )
         if self.unanswered and not confirm_not_delivered:
-            raise DeliveryUncertain(draw_id=self.draw_id)
+            sent = f"a parcel for win {self.draw_id!r} was sent; confirm that it was not delivered"
+            raise DeliveryUncertain(sent if self.kind == "physical" else "", draw_id=self.draw_id)
         # A pending win becomes due, so that its worker releases whatever it had reserved for the win.
         due_at = now if self.state == WinState.PENDING else None
         return self.with_state(WinState.COMPENSATED, now, due_at)._replace(unit=unit, amount=amount)
