@@ -3,7 +3,7 @@ from datetime import datetime
 from hypothesis import given
 from hypothesis import strategies as st
 
-from windfall.strategy.domain.release import DailyRelease, EvenRelease, Supply
+from windfall.raffle.domain.release import DailyRelease, EvenRelease, Supply
 from windfall.values import DAY, HOUR, to_micros
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from windfall.activity.audit_days import overdrawn_days
+from windfall.activity.audit_payments import payment_facts, redemption_facts, refund_facts
 from windfall.activity.domain.draws import DrawOrder
 from windfall.activity.domain.quota import DailySpec, Quota
-from windfall.activity.domain.refunds import Refund
 from windfall.activity.domain.sku_orders import SkuOrder
 from windfall.activity.draws.messages import results_of
 from windfall.activity.draws.results import tally_key
@@ -25,18 +25,17 @@ from windfall.activity.tables import (
 )
 from windfall.audit import Check, Fact, row_name
 from windfall.audit.excerpts import Excerpt
-from windfall.audit.shared import LEDGER, PRIZE_STOCK, REBATED_SKUS, TAKEBACKS, WINS, freeze_facts
+from windfall.audit.shared import PRIZE_STOCK, REBATED_SKUS, TAKEBACKS, WINS, freeze_facts
 from windfall.store import View
 
 QUOTA = Check("quota", "the quota left is the draws granted less the draws made, and never below zero")
 DRAW_NUMBERS = Check("draw-numbers", "a user's draws are numbered from 1, with no gap and no repeat")
 SKU_STOCK = Check("sku-stock", "a SKU's stock taken is its reservations, and is within its stock")
 SKUS_ISSUED = Check("skus-issued", "limited SKUs issued are the stock taken", spans_databases=True)
-EXCHANGES = Check("exchanges", "a buyer has each draw or its price, and never both")
 DRAW_CAPS = Check(
     "draw-caps", "draws under a cap were taken from its slices, and are within it", spans_databases=True
 )
-PURCHASES = Check("purchases", "a user's count of purchases is their exchanges that stand")
+PURCHASES = Check("purchases", "a user's count of purchases is their exchanges and redemptions that stand")
 TALLIES = Check("tallies", "the observed odds are counted from the finished draws")
 
 _LIFETIME_COUNTERS = ("used", "granted", "lasting_used", "day_cap", "month_cap", "settled_through")
@@ -55,9 +54,13 @@ def audit(view: View) -> Iterator[Fact]:
     for order in view.scan(sku_orders):
         yield from _sku_order_facts(order, row_name(sku_orders, order))
         if order.price:
-            yield from _payment_facts(order, row_name(sku_orders, order))
+            yield from payment_facts(order, row_name(sku_orders, order))
     for refund in view.scan(refunds):
-        yield from _refund_facts(refund, row_name(refunds, refund))
+        row = row_name(refunds, refund)
+        yield from refund_facts(refund, row)
+        if refund.limited:
+            fact = SKUS_ISSUED.expects if refund.tried_at is None else SKUS_ISSUED.allows
+            yield fact((refund.sku_id, refund.win_id), row, -1)
     yield from freeze_facts(view, frozen_users)
 
 
@@ -78,7 +81,7 @@ def _stock_facts(view: View) -> Iterator[Fact]:
         if each.left is not None and each.left < 0:
             yield SKU_STOCK.broken(row_name(stock, each), "more was taken than there is")
     for reservation in view.scan(reservations):
-        row, held = row_name(reservations, reservation), int(reservation.state == "held")
+        row, held = row_name(reservations, reservation), reservation.units * (reservation.state == "held")
         yield SKU_STOCK.finds((reservation.sku_id,), row, held)
         yield SKUS_ISSUED.finds((reservation.sku_id, reservation.order_id), row, held)
 
@@ -131,11 +134,14 @@ def _draw_order_facts(order: DrawOrder, row: str) -> Iterator[Fact]:
 def _sku_order_facts(order: SkuOrder, row: str) -> Iterator[Fact]:
     if order.limited:
         fact = SKUS_ISSUED.expects if order.state == "completed" else SKUS_ISSUED.allows
-        yield fact((order.sku_id, order.id), row, int(order.state != "cancelled"))
+        yield fact((order.sku_id, order.id), row, order.quantity * (order.state != "cancelled"))
+    stands = order.state in ("recorded", "completed")
     if order.operation == "exchange":
-        yield PURCHASES.finds(
-            (order.user_id, order.sku_id), row, int(order.state in ("recorded", "completed"))
-        )
+        yield PURCHASES.finds(order.purchases_key, row, int(stands))
+    if order.operation == "redeem":
+        yield PURCHASES.finds(order.purchases_key, row, order.quantity * stands - (order.revoked or 0))
+        yield from redemption_facts(order, row)
+        return
     if order.state != "completed":
         return
     kept = order.draws - (order.revoked or 0)
@@ -150,29 +156,3 @@ def _sku_order_facts(order: SkuOrder, row: str) -> Iterator[Fact]:
         yield REBATED_SKUS.finds((order.user_id, reward_id, order.sku_id), row)
         if order.revoked:
             yield TAKEBACKS.finds((order.user_id, reward_id), row, order.revoked)
-
-
-def _payment_facts(order: SkuOrder, row: str) -> Iterator[Fact]:
-    purpose = order.user_id, "exchange", order.id, order.unit
-    spend, refund = (*purpose, -order.price), (*purpose, order.price)
-    yield EXCHANGES.allows((order.id,), row, order.price if order.state == "cancelled" else 0)
-    yield EXCHANGES.finds((order.id,), row, order.refunded)
-    match order.state:
-        case "recorded":
-            yield LEDGER.allows(spend, row)
-        case "completed":
-            yield LEDGER.expects(spend, row)
-            if order.revoked:
-                share = order.price * order.revoked // order.draws
-                yield EXCHANGES.expects((order.id, order.revoked, share), row)
-        case "cancelling":
-            yield from (LEDGER.allows(spend, row), LEDGER.allows(refund, row))
-        case "cancelled" if order.refunded:
-            yield from (LEDGER.expects(spend, row), LEDGER.expects(refund, row))
-
-
-def _refund_facts(refund: Refund, row: str) -> Iterator[Fact]:
-    yield EXCHANGES.finds((refund.order_id, refund.draws, refund.amount), row)
-    if refund.amount:
-        fact = LEDGER.expects if refund.tried_at is None else LEDGER.allows
-        yield fact((refund.user_id, "exchange", refund.order_id, refund.unit, refund.amount), row)

@@ -1,24 +1,37 @@
 """An activity's limits over time, and the draws and exchanges that the audit recounts against them."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from windfall.activity.audit import DRAW_CAPS
 from windfall.activity.domain.draws import DrawOrder
+from windfall.activity.domain.sku_orders import SkuOrder
+from windfall.activity.domain.stock import item_key
 from windfall.activity.draws.messages import results_of
-from windfall.activity.tables import activities, draw_orders, sku_orders
+from windfall.activity.shop.catalog import parse_item
+from windfall.activity.tables import activities, draw_orders, items, sku_orders
 from windfall.api.activity.v1.activity_pb2 import Activity
 from windfall.audit import Check, row_name
 from windfall.audit.limits import LONGEST_CALL, Limit, LimitName, Use, limits_over_time
 from windfall.audit.shared import BUDGETS
 from windfall.store import View
+from windfall.values.periods import CapPeriod
 
 DAILY_LIMITS = Check("daily-limits", "on every day, a user's draws were within the daily limit")
 FREE_DRAWS = Check("free-draws", "on every day, a user made no more free draws than the activity gave")
-PURCHASE_LIMITS = Check("purchase-limits", "a user's exchanges of a SKU were within its purchase limit")
+PURCHASE_LIMITS = Check("purchase-limits", "what a user bought of a SKU or an item was within its limits")
 
 
 def limits(view: View) -> Iterator[Limit]:
-    return limits_over_time(view, activities.versions, _limits_in)
+    yield from limits_over_time(view, activities.versions, _limits_in)
+    yield from limits_over_time(view, items.versions, _item_limits_in)
+
+
+def _item_limits_in(body: bytes) -> dict[LimitName, int]:
+    item = parse_item(body)
+    return {
+        (PURCHASE_LIMITS, (item_key(item.id), period.value)): limit for period, limit in item.limits.items()
+    }
 
 
 def _limits_in(body: bytes) -> dict[LimitName, int]:
@@ -43,6 +56,18 @@ def limit_uses(view: View) -> Iterator[Use]:
         name, row = (PURCHASE_LIMITS, (each.sku_id,)), row_name(sku_orders, each)
         times = each.created_at - LONGEST_CALL, each.created_at
         yield Use(name, (each.user_id,), each.id, row, 1, *times, always_counts=True)
+    for each in view.scan(sku_orders, sku_orders.c.operation == "redeem", sku_orders.c.state == "completed"):
+        yield from _item_uses(each, row_name(sku_orders, each))
+
+
+def _item_uses(order: SkuOrder, row: str) -> Iterator[Use]:
+    kept, times = order.quantity - (order.revoked or 0), (order.created_at - LONGEST_CALL, order.created_at)
+    for period in CapPeriod:
+        name, within = (
+            (PURCHASE_LIMITS, (order.sku_id, period.value)),
+            (order.user_id, period.span(date.fromisoformat(order.day))),
+        )
+        yield Use(name, within, order.id, row, kept, *times, always_counts=True)
 
 
 def _draw_uses(order: DrawOrder, row: str) -> Iterator[Use]:

@@ -22,7 +22,7 @@ def recent_rows(view: View, since: Micros) -> Iterator[list[Rows]]:
     yield [revoked, stamped(tables.refunds, "created_at", since)]
     for keys in keys_in(view, *(rows.by(*quotas.key) for rows in (drawn, ordered, revoked))):
         yield [having(quotas, quotas.key, keys)]
-    exchanges = (rows.only(order.operation == "exchange") for rows in (ordered, revoked))
-    for keys in keys_in(view, *(rows.by(*purchases.key) for rows in exchanges)):
+    bought = (rows.only(order.operation != "grant") for rows in (ordered, revoked))
+    for keys in keys_in(view, *(rows.by(*purchases.key) for rows in bought)):
         yield [having(purchases, purchases.key, keys)]
     yield [recent_freezes(frozen_users, since)]

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from windfall.activity.domain.activity import ActivitySpec, ActivityState, SkuSpec
 from windfall.activity.domain.quota import DailySpec, Quota
 from windfall.activity.domain.stock import SkuStock
+from windfall.activity.skus.prices import stored_prices
 from windfall.activity.tables import activities, pauses, quotas, stock
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.errors import NotFound
@@ -71,4 +72,14 @@ parse_activity = cache_by_size(_parse_activity, lambda row: len(row.body))
 
 def _parse_sku(sku: pb.Sku) -> SkuSpec:
     limit = sku.purchase_limit or None
-    return SkuSpec(sku.id, sku.draws, sku.per_day, sku.per_month, sku.price, sku.unit, sku.today_only, limit)
+    return SkuSpec(
+        sku.id,
+        sku.draws,
+        sku.per_day,
+        sku.per_month,
+        sku.price,
+        sku.unit,
+        sku.today_only,
+        limit,
+        stored_prices(sku.extra_prices),
+    )

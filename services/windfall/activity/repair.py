@@ -1,9 +1,12 @@
 """For `windfall repair` and `reindex`: activity's past events, and the effects of those that it consumes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+
+from google.protobuf.message import Message
 
 from windfall.activity.draws.messages import draw_finished_events, results_of
 from windfall.activity.events import parse_reward
+from windfall.activity.shop.messages import item_redeemed_events
 from windfall.activity.skus.messages import exchange_refunded_event, sku_issued_event
 from windfall.activity.tables import draw_orders, refunds, sku_orders
 from windfall.api.rebate.v1.events_pb2 import SkuRewarded
@@ -19,7 +22,11 @@ def past_events(view: View) -> Iterator[PastEvent]:
         for event in draw_finished_events(draw_order, results_of(draw_order)):
             yield PastEvent(draw_order.user_id, event, draw_order.created_at)
     for order in view.scan(sku_orders, sku_orders.c.state == "completed"):
-        yield PastEvent(order.user_id, sku_issued_event(order, order.created_at), order.created_at)
+        is_item = order.operation == "redeem"
+        events: Sequence[Message] = (
+            item_redeemed_events(order) if is_item else [sku_issued_event(order, order.created_at)]
+        )
+        yield from (PastEvent(order.user_id, each, order.created_at) for each in events)
     for refund in view.scan(refunds):
         yield PastEvent(refund.user_id, exchange_refunded_event(refund), refund.created_at)
 

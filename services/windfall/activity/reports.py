@@ -22,7 +22,7 @@ def find_request(view: View, user_id: str, request_id: str) -> Iterator[RequestR
     for order in view.select(
         sku_orders, sku_orders.c.user_id == user_id, sku_orders.c.request_id == request_id
     ):
-        rpc = "Exchange" if order.operation == "exchange" else "GrantDraws"
+        rpc = {"exchange": "Exchange", "grant": "GrantDraws", "redeem": "Redeem"}[order.operation]
         yield RequestRecord(rpc, order.origin, order.state, [order.id], order.created_at)
 
 
@@ -30,4 +30,6 @@ async def readings(database: Database) -> Iterable[Reading]:
     if not database.is_catalog:
         return []
     limited = await database.read(lambda view: view.select(stock, stock.c.total.is_not(None)))
-    return stock_levels("sku", ((s.activity_id, s.sku_id, s.left or 0, s.total or 0) for s in limited))
+    return stock_levels(
+        "sku", ((s.activity_id, s.sku_id.strip(), s.left or 0, s.total or 0) for s in limited)
+    )

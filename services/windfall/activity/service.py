@@ -14,6 +14,7 @@ from windfall.activity.events import SUBSCRIPTIONS
 from windfall.activity.quota import rpc as quota_rpc
 from windfall.activity.repair import are_applied, past_events
 from windfall.activity.reports import figures, find_request, readings
+from windfall.activity.shop import rpc as shop_rpc
 from windfall.activity.skus import rpc as skus_rpc
 from windfall.activity.skus.recovery import resume_sku_orders
 from windfall.activity.skus.refund import resume_refunds
@@ -27,7 +28,7 @@ from windfall.runtime.summarizer import Summarizer
 SERVICE = Service(
     schema,
     DESCRIPTOR.services_by_name["ActivityService"],
-    [draws_rpc, drawn_versions, skus_rpc, quota_rpc, admin_rpc, ending_rpc],
+    [draws_rpc, drawn_versions, skus_rpc, quota_rpc, shop_rpc, admin_rpc, ending_rpc],
     audit,
     SUBSCRIPTIONS,
     workers=(

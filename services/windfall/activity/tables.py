@@ -4,18 +4,20 @@ To avoid deadlocks, a transaction locks `activities`, `stock`, `pools` and `publ
 catalog, and `quotas` before `slices` in a user database. A draw shares its lock on `fences`, and takes it
 together with its quotas. That can deadlock only while a fence is being created or raised, and is retried.
 
-The lock on a user's quota also guards their orders and purchases. A recovery worker locks only the order's
-own row, to update its `tried_at`. It does no harm if another writer overwrites that.
+The lock on a user's quota also guards their orders and purchases, except that an item's purchases guard their
+own redemptions. An item is locked before its stock. A recovery worker locks only the order's own row, to
+update its `tried_at`. It does no harm if another writer overwrites that.
 """
 
 from windfall.activity.domain.activity import Pause
 from windfall.activity.domain.draws import DrawOrder, DrawTally, VersionFence
+from windfall.activity.domain.items import ItemAward
 from windfall.activity.domain.quota import Quota
 from windfall.activity.domain.refunds import Ending, Refund
 from windfall.activity.domain.sku_orders import Purchases, SkuOrder
 from windfall.activity.domain.stock import Reservation, SkuStock
 from windfall.allowances import PoolTables, allowance_table
-from windfall.api.activity.v1.activity_pb2 import Activity
+from windfall.api.activity.v1.activity_pb2 import Activity, Item
 from windfall.store import Schema
 from windfall.store.catalog import Catalog
 from windfall.store.freezes import FrozenUsers
@@ -23,9 +25,11 @@ from windfall.store.freezes import FrozenUsers
 schema = Schema("windfall.activity")
 
 activities = Catalog(schema, "activities", Activity, keep_history=True)
+items = Catalog(schema, "items", Item, keep_history=True)
+item_awards = schema.catalog("item_awards", ItemAward, key=("item_id",))
 pauses = schema.catalog("pauses", Pause, key=("activity_id",), text=("reason",))
 draw_caps = PoolTables(schema)
-stock = schema.catalog("stock", SkuStock, key=("sku_id",))
+stock = schema.catalog("stock", SkuStock, key=("sku_id",), text=("pace",))
 reservations = schema.catalog("reservations", Reservation, key=("order_id",), indexes=[("updated_at",)])
 
 fences = schema.everywhere("fences", VersionFence, lambda fence: fence, key=("strategy_id",))
@@ -44,10 +48,15 @@ sku_orders = schema.split(
     "sku_orders",
     SkuOrder,
     key=("user_id", "origin", "operation", "request_id"),
+    text=("extra_prices",),
     indexes=[("tried_at",), ("revoked_at", "created_at")],
 )
 refunds = schema.shard(
-    "refunds", Refund, key=("user_id", "order_id"), indexes=[("tried_at",), ("created_at",), ("campaign",)]
+    "refunds",
+    Refund,
+    key=("user_id", "order_id", "number"),
+    text=("extra_amounts",),
+    indexes=[("tried_at",), ("created_at",), ("campaign",)],
 )
 endings = schema.catalog("endings", Ending, key=("campaign",), text=("reason",), indexes=[("tried_at",)])
 frozen_users = FrozenUsers(schema)

@@ -8,7 +8,7 @@ from windfall.audit.excerpts import Rows, stamped
 from windfall.audit.shared import LEDGER, RESTOCKS, TAKEBACKS, WINS, freeze_facts, recent_freezes
 from windfall.award.delivery.registry import KINDS
 from windfall.award.domain.remedies import Restock, Void
-from windfall.award.domain.wins import Win, WinState
+from windfall.award.domain.wins import MAY_BE_RESTOCKED, Win, WinState
 from windfall.award.tables import actions, code_changes, codes, frozen_users, grants, restocks, voids, wins
 from windfall.award.wins.packed import archived_wins
 from windfall.store import View
@@ -50,7 +50,7 @@ def _audit_void(void: Void, row: str) -> Iterator[Fact]:
     if void.tried_at is None:
         yield TAKEBACKS.expects(key, row, void.recovered)
         yield TAKEBACKS.expects(
-            (*key, void.unit, void.due), row, int(void.recovered < void.due)
+            (*key, void.unit, void.due), row, int(void.recovered + void.expired < void.due)
         )  # its shortfall
     else:
         yield TAKEBACKS.allows(key, row, void.due)
@@ -78,7 +78,7 @@ def _audit_win(win: Win, row: str) -> Iterator[Fact]:
         )
     if is_voided:
         yield VOIDS.finds((win.user_id, win.draw_id, win.unit, win.amount), row)
-    if win.state in (WinState.VOIDED, WinState.EXPIRED, WinState.COMPENSATED):
+    if win.state in MAY_BE_RESTOCKED:
         yield RESTOCKS.allows((win.draw_id, "is not owed"), row)
     if is_compensated:
         yield COMPENSATIONS.finds((win.draw_id,), row)

@@ -1,8 +1,8 @@
-"""The one event that award consumes: each DrawFinished becomes a win."""
+"""The events that award consumes: each DrawFinished and each ItemRedeemed becomes a win."""
 
 from collections.abc import Sequence
 
-from windfall.api.activity.v1.events_pb2 import DrawFinished
+from windfall.api.activity.v1.events_pb2 import DrawFinished, ItemRedeemed
 from windfall.audit.shared import WINS
 from windfall.award.delivery.registry import KINDS, deliver_pending
 from windfall.award.domain.wins import Win
@@ -13,21 +13,26 @@ from windfall.runtime import App
 from windfall.store import Key
 
 
-async def handle_finished_draws(app: App, events: list[DrawFinished]) -> Sequence[object]:
+async def handle_finished_draws(
+    app: App, events: list[DrawFinished] | list[ItemRedeemed]
+) -> Sequence[object]:
     commands = [RecordWinCommand(win, KINDS[win.kind]) for win in map(_parse_win, events)]
     outcomes = await app.store.write_all(record_wins, commands, critical=True)
     await deliver_pending(app, [win for win in outcomes if isinstance(win, Win)])
     return outcomes
 
 
-def _parse_win(event: DrawFinished) -> Win:
+def _parse_win(event: DrawFinished | ItemRedeemed) -> Win:
+    if isinstance(event, ItemRedeemed):
+        owed = event.user_id, event.draw_id, event.award, event.campaign, event.unit, event.amount
+        return new_win(*owed, event.redeem_time.ToMicroseconds(), prize_id=event.item_id)
     drawn_at, place = event.draw_time.ToMicroseconds(), (event.activity_id, event.draw_number, event.prize_id)
     return new_win(
         event.user_id, event.draw_id, event.award, event.campaign, event.unit, event.amount, drawn_at, *place
     )
 
 
-def _expected_win(event: DrawFinished) -> tuple[str, Key]:
+def _expected_win(event: DrawFinished | ItemRedeemed) -> tuple[str, Key]:
     return WINS.name, (event.user_id, event.draw_id, event.award.id, event.amount)
 
 
@@ -35,4 +40,7 @@ async def _is_archived(app: App, event: DrawFinished) -> bool:
     return await app.store.of(event.user_id).read(lambda view: is_archived_draw(view, event))
 
 
-SUBSCRIPTIONS = (Subscription(DrawFinished, handle_finished_draws, _expected_win, is_archived=_is_archived),)
+SUBSCRIPTIONS = (
+    Subscription(DrawFinished, handle_finished_draws, _expected_win, is_archived=_is_archived),
+    Subscription(ItemRedeemed, handle_finished_draws, _expected_win),
+)

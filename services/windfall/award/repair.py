@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from windfall.api.activity.v1.events_pb2 import DrawFinished
+from windfall.api.activity.v1.events_pb2 import DrawFinished, ItemRedeemed
 from windfall.api.award.v1.events_pb2 import WinChanged
 from windfall.award.domain.wins import Win, WinState
 from windfall.award.tables import grants, voids, wins
@@ -36,11 +36,15 @@ def _changed(win: Win) -> PastEvent:
     return PastEvent(win.user_id, WinChanged(win=public_win_message(win)), win.updated_at)
 
 
-async def are_applied(settings: Settings, store: Store, events: list[DrawFinished]) -> list[bool]:
+async def are_applied(
+    settings: Settings, store: Store, events: list[DrawFinished | ItemRedeemed]
+) -> list[bool]:
     found = await store.get_all(wins, [(event.user_id, event.draw_id) for event in events])
 
-    async def are_archived(shard: Database, own: list[DrawFinished]) -> list[bool]:
-        return await shard.read(lambda view: [is_archived_draw(view, event) for event in own])
+    async def are_archived(shard: Database, own: list[DrawFinished | ItemRedeemed]) -> list[bool]:
+        return await shard.read(
+            lambda view: [isinstance(event, DrawFinished) and is_archived_draw(view, event) for event in own]
+        )
 
     archived = await scatter(events, lambda event: store.of(event.user_id), are_archived)
     return [win is not None or is_archived for win, is_archived in zip(found, archived, strict=True)]

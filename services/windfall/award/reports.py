@@ -6,7 +6,7 @@ from itertools import chain
 
 from windfall.award.delivery.registry import KINDS
 from windfall.award.domain.wins import WinState
-from windfall.award.summaries import COMPENSATED, WINS, tally_rare_rows
+from windfall.award.summaries import BOUGHT, COMPENSATED, WINS, tally_rare_rows
 from windfall.award.tables import BY_STATE_AND_AWARD, actions, grants, wins
 from windfall.runtime.reports import Figure, ReportScope, RequestRecord, summed_figures
 from windfall.store import Database, View
@@ -25,7 +25,7 @@ _RPC_NAMES = {
 
 
 def figures(view: View, scope: ReportScope) -> Iterator[Figure]:
-    yield from summed_figures(view, scope, WINS, COMPENSATED)
+    yield from summed_figures(view, scope, WINS, COMPENSATED, BOUGHT)
     for name, tally in tally_rare_rows(
         view, TallyScope(Stretch(scope.begins, scope.ends), DAY, scope.campaign)
     ):

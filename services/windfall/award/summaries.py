@@ -12,6 +12,7 @@ from windfall.award.wins.packed import archived_wins
 from windfall.store import View
 from windfall.summaries import Summary, Tally, TallyScope, Timeline
 from windfall.summaries.stretches import floor
+from windfall.values.win_ids import REDEEMED
 
 _DRAWS = Timeline(wins, "drawn_at", after={"state": [each.value for each in WinState]})
 _UNDELIVERED = Timeline(
@@ -68,12 +69,17 @@ def tally_rare_rows(view: View, scope: TallyScope) -> Iterator[tuple[str, Tally]
         view, scope, grant.amount > 0, owner=grant.campaign, amount=grant.amount, by=[grant.unit]
     ):
         yield "granted", tally
-    is_short = _void.tried_at.is_(None), _void.due > _void.recovered
-    shortfall = (_void.due - _void.recovered).self_group()
+    is_short = _void.tried_at.is_(None), _void.due > _void.recovered + _void.expired
+    shortfall = (_void.due - _void.recovered - _void.expired).self_group()
     for tally in _VOIDS.tally(
         view, scope, *is_short, owner=_void.campaign, amount=shortfall, by=[_void.unit]
     ):
         yield "shortfall", tally
+
+
+def _tally_bought_credit(view: View, scope: TallyScope) -> Iterator[Tally]:
+    is_bought = _win.kind == "credit", _win.draw_id.startswith(REDEEMED)
+    return _DRAWS.tally(view, scope, *is_bought, owner=_win.campaign, amount=_win.amount, by=[_win.unit])
 
 
 def _tally_undelivered(view: View, scope: TallyScope) -> Iterator[Tally]:
@@ -84,4 +90,5 @@ def _tally_undelivered(view: View, scope: TallyScope) -> Iterator[Tally]:
 WINS = Summary("wins", _DRAWS, _tally_wins, changes=_CHANGES)
 COMPENSATED = Summary("compensated", _CHANGES, _tally_compensations)
 UNDELIVERED = Summary("undelivered", _UNDELIVERED, _tally_undelivered, changes=_CHANGES)
-SUMMARIES = WINS, COMPENSATED, UNDELIVERED
+BOUGHT = Summary("bought", _DRAWS, _tally_bought_credit, changes=_CHANGES)
+SUMMARIES = WINS, COMPENSATED, UNDELIVERED, BOUGHT

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from windfall.audit import Check, Fact, row_name
 from windfall.audit.shared import BUDGETS, LEDGER, TAKEBACKS
+from windfall.credit.audit_lots import account_facts, lot_facts, portion_facts
 from windfall.credit.audit_shortfalls import PAYMENT_ORIGIN, SHORTFALLS, payment_facts, shortfall_facts
 from windfall.credit.tables import accounts, budgets, entries, verdicts
 from windfall.credit.users.audit import freeze_request_facts
 from windfall.store import View
 from windfall.values import is_ours
+from windfall.values.expiry import total_of
 
 BALANCES = Check("balances", "a balance is the sum of its entries, and never below zero")
 LIFETIME_TOTALS = Check(
@@ -26,6 +28,9 @@ def audit(view: View) -> Iterator[Fact]:
         yield LIFETIME_TOTALS.expects(owner, row, account.lifetime_total)
         if account.shortfall:
             yield SHORTFALLS.expects((*owner, "unpaid"), row, account.shortfall)
+        if account.lots or account.expiring or account.next_expiry:
+            yield from account_facts(account, row)
+    yield from lot_facts(view)
 
     for entry in view.scan(entries):
         row, owner = row_name(entries, entry), (entry.user_id, entry.unit)
@@ -33,10 +38,17 @@ def audit(view: View) -> Iterator[Fact]:
         yield BALANCES.finds(owner, row, entry.amount)
         if entry.balance < 0:
             yield BALANCES.broken(row, "left a balance below zero")
-        if entry.spend_number:
-            yield REFUNDS.finds((*owner, entry.spend_number, entry.source_id), row, entry.amount)
+        expiring = total_of(entry.expiring) if entry.portions else 0
+        if entry.portions or entry.operation == "expire":
+            yield from portion_facts(entry, row)
+        if (
+            entry.spend_number
+        ):  # what expires is counted apart, so that it can't come back as credit that lasts
+            yield REFUNDS.finds((*owner, entry.spend_number, entry.source_id), row, entry.amount - expiring)
         if entry.shortfall_paid:
             yield SHORTFALLS.expects((entry.user_id, entry.id), row, entry.shortfall_paid)
+        if entry.operation == "expire":
+            continue
         if entry.origin == PAYMENT_ORIGIN:
             yield from payment_facts(entry, row)
         elif entry.operation == "reclaim" and is_ours(entry.origin):
@@ -48,7 +60,7 @@ def audit(view: View) -> Iterator[Fact]:
                 yield LIFETIME_TOTALS.finds(owner, row, entry.amount)
             case "spend":
                 yield REFUNDS.allows(purpose, row, -entry.amount)
-                yield REFUNDS.allows((*owner, entry.number, entry.source_id), row, -entry.amount)
+                yield REFUNDS.allows((*owner, entry.number, entry.source_id), row, -entry.amount - expiring)
             case "refund":
                 yield REFUNDS.finds(purpose, row, entry.amount)
                 yield REFUNDS.finds((entry.user_id, entry.origin), row)

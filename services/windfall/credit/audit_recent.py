@@ -8,10 +8,13 @@ from windfall.credit.tables import (
     accounts,
     budgets,
     entries,
+    expired_lots,
     freeze_requests,
     frozen_users,
+    lots,
     shortfalls,
     verdicts,
+    waivers,
 )
 from windfall.store import View
 from windfall.values import Micros
@@ -21,10 +24,11 @@ _ACCOUNT = ("user_id", "unit")
 
 def recent_rows(view: View, since: Micros) -> Iterator[list[Rows]]:
     posted, owed = stamped(entries, "created_at", since), stamped(shortfalls, "reversed_at", since)
-    yield [posted, stamped(verdicts, "created_at", since), Rows(budgets.table)]
+    waived = stamped(waivers, "created_at", since)
+    yield [posted, waived, stamped(verdicts, "created_at", since), Rows(budgets.table)]
     yield [recent_freezes(frozen_users, since), stamped(freeze_requests, "created_at", since)]
-    for keys in keys_in(view, posted.by(*_ACCOUNT), owed.by(*_ACCOUNT)):
-        yield [having(accounts, _ACCOUNT, keys)]
+    for keys in keys_in(view, *(rows.by(*_ACCOUNT) for rows in (posted, owed, waived))):
+        yield [having(table, _ACCOUNT, keys) for table in (accounts, lots, expired_lots)]
 
     # Shortfalls are recounted from their account's whole ledger, but only if an entry can concern them.
     entry = entries.c

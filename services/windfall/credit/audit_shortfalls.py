@@ -39,7 +39,7 @@ def shortfall_facts(view: View) -> Iterator[Fact]:
 
 def recount(owed: list[Shortfall], ledger: list[Entry]) -> Iterator[Fact]:
     """`ledger` is one account's entries in order, from its first shortfall at the latest."""
-    left = {each.source_id: each.due for each in owed}
+    left = {each.source_id: each.due - each.waived for each in owed}
     payable: set[str] = set()  # by the latest entry that added credit
     for entry in ledger:
         row = row_name(entries, entry)

@@ -14,12 +14,15 @@ from windfall.api.redpacket.v1.events_pb2 import PacketClosed, PacketGrabbed
 from windfall.audit.shared import LEDGER
 from windfall.credit.domain.ledger import Purpose
 from windfall.credit.ledger.posting import TransferCommand, grant_credit
+from windfall.credit.units.rules import current_rules
 from windfall.errors import InvalidArgument
 from windfall.events import Subscription
 from windfall.rpc import Fields
+from windfall.rpc.expiry import parse_expiring
 from windfall.runtime import App
 from windfall.store import Key
-from windfall.values import MAX_AMOUNT, origin_of
+from windfall.values import MAX_AMOUNT, Micros, origin_of
+from windfall.values.expiry import Expiring, total_of
 
 
 class Payout(NamedTuple):
@@ -32,13 +35,17 @@ class Payout(NamedTuple):
     cause_id: str  # the packet, reward or draw, from which the request id is made
     shown_id: str = ""  # a rain's parts are paid one by one, but their entries show the rain's id
     spend_request_id: str = ""  # the Spend that funded the packet, if this account may have made it
+    expires_at: Micros | None = None  # by the terms of a prize or a rebate
+    expiring: Sequence[Expiring] = ()  # the times of the credit that paid for a packet
+    is_passed_on: bool = False  # so it gets no time that it did not have
 
 
 def _grab_payout(event: PacketGrabbed) -> Payout:
     # The events of release 0.1.0 name only the sender. The ledger decides whether the winner really paid.
     spend = _funding_request_id(event) if event.user_id in (event.funder_id, event.sender_id) else ""
+    ids, expiring = (event.packet_id, event.rain_id, spend), parse_expiring(event.expiring)
     return Payout(
-        event.user_id, event.unit, event.amount, event.campaign, event.packet_id, event.rain_id, spend
+        event.user_id, event.unit, event.amount, event.campaign, *ids, None, expiring, bool(event.funder_id)
     )
 
 
@@ -47,7 +54,16 @@ def _return_payout(event: PacketClosed) -> Payout | None:
         return None
     funder = Fields(event).account("funder_id", "funder_company_id")
     ids = event.packet_id, event.rain_id, _funding_request_id(event)
-    return Payout(funder, event.unit, event.returned_amount, event.campaign, *ids)
+    return Payout(
+        funder,
+        event.unit,
+        event.returned_amount,
+        event.campaign,
+        *ids,
+        None,
+        parse_expiring(event.expiring),
+        True,
+    )
 
 
 def _funding_request_id(event: PacketGrabbed | PacketClosed) -> str:
@@ -57,11 +73,19 @@ def _funding_request_id(event: PacketGrabbed | PacketClosed) -> str:
 
 
 def _rebate_payout(event: CreditRewarded) -> Payout:
-    return Payout(event.user_id, event.unit, event.amount, event.campaign, event.reward_id)
+    return Payout(
+        event.user_id, event.unit, event.amount, event.campaign, event.reward_id, expires_at=_expiry_of(event)
+    )
 
 
 def _prize_payout(event: CreditAwarded) -> Payout:
-    return Payout(event.user_id, event.unit, event.amount, event.campaign, event.draw_id)
+    return Payout(
+        event.user_id, event.unit, event.amount, event.campaign, event.draw_id, expires_at=_expiry_of(event)
+    )
+
+
+def _expiry_of(event: CreditRewarded | CreditAwarded) -> Micros | None:
+    return event.expire_time.ToMicroseconds() if event.HasField("expire_time") else None
 
 
 # For each event: the service in whose name it is paid, the kind of its entry's source, and what it pays.
@@ -75,6 +99,8 @@ _PAYOUTS: dict[type[Message], tuple[str, str, Callable[[Any], Payout | None]]] =
 
 async def pay(app: App, events: list[Message]) -> Sequence[object]:
     commands = [command for command in map(grant_for, events) if command]
+    if rules := await current_rules(app):
+        commands = [command._replace(rules=rules) for command in commands]
     return await app.store.write_all(grant_credit, commands, critical=True)
 
 
@@ -95,12 +121,29 @@ def _expected_entry(event: Message) -> tuple[str, Key]:
 
 
 def _grant_command(origin: str, kind: str, payout: Payout) -> TransferCommand:
-    account, unit, amount, campaign, cause_id, shown_id, spend_request_id = payout
+    (
+        account,
+        unit,
+        amount,
+        campaign,
+        cause_id,
+        shown_id,
+        spend_request_id,
+        expires_at,
+        expiring,
+        is_passed_on,
+    ) = payout
     if not (account and unit and cause_id and 0 < amount <= MAX_AMOUNT):
         raise InvalidArgument(field="event", problem="lacks a user, a unit, a source or a sound amount")
+    if expiring and (total_of(expiring) > amount or min(each.amount for each in expiring) < 1):
+        raise InvalidArgument(field="event", problem="has expiring parts that its amount can't hold")
     purpose = Purpose(kind, shown_id or cause_id, campaign)
-    command = TransferCommand.of(origin, f"{kind}:{cause_id}", account, unit, amount, purpose)
-    return command._replace(spend_request_id=spend_request_id) if spend_request_id else command
+    command = TransferCommand.of(origin, f"{kind}:{cause_id}", account, unit, amount, purpose, expires_at)
+    if spend_request_id or expiring or is_passed_on:
+        return command._replace(
+            spend_request_id=spend_request_id, expiring=expiring, is_passed_on=is_passed_on
+        )
+    return command
 
 
 SUBSCRIPTIONS = tuple(Subscription(event, pay, _expected_entry) for event in _PAYOUTS)

@@ -8,10 +8,12 @@ from windfall.credit.budgets.audit import limits
 from windfall.credit.budgets.pool import budget_versions, resume_budgets
 from windfall.credit.events import SUBSCRIPTIONS
 from windfall.credit.ledger import rpc as ledger_rpc
+from windfall.credit.ledger.expiring import expire_lots
 from windfall.credit.repair import are_applied
 from windfall.credit.reports import figures, find_request
 from windfall.credit.summaries import SUMMARIES
 from windfall.credit.tables import schema
+from windfall.credit.units import rpc as units_rpc
 from windfall.credit.users import rpc as users_rpc
 from windfall.credit.users.erasing import erase_notes, resume_erasures
 from windfall.credit.users.freezing import resume_freezes
@@ -22,10 +24,11 @@ from windfall.runtime.summarizer import Summarizer
 SERVICE = Service(
     schema,
     DESCRIPTOR.services_by_name["CreditService"],
-    [ledger_rpc, budgets_rpc, users_rpc],
+    [ledger_rpc, units_rpc, budgets_rpc, users_rpc],
     audit,
     SUBSCRIPTIONS,
     workers=(
+        expire_lots,
         resume_budgets,
         resume_freezes,
         resume_erasures,

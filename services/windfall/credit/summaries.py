@@ -11,7 +11,7 @@ from windfall.summaries import Summary, Tally, TallyScope, Timeline
 from windfall.summaries.stretches import floor
 from windfall.values import DAY, origin_of
 
-IS_SHORTFALL_PAYMENT = entries.c.origin == origin_of("credit")
+IS_SHORTFALL_PAYMENT = (entries.c.origin == origin_of("credit")) & (entries.c.operation == "reclaim")
 
 _ENTRIES = Timeline(entries, "created_at")
 

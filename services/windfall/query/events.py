@@ -6,7 +6,7 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from windfall.api.activity.v1.events_pb2 import DrawFinished, ExchangeRefunded, SkuIssued
+from windfall.api.activity.v1.events_pb2 import DrawFinished, ExchangeRefunded, ItemRedeemed, SkuIssued
 from windfall.api.award.v1.award_pb2 import WIN_STATE_COMPENSATED, WIN_STATE_VOIDED
 from windfall.api.award.v1.events_pb2 import AwardGranted, WinChanged
 from windfall.api.redpacket.v1.events_pb2 import PacketGrabbed, PacketOpened
@@ -60,7 +60,7 @@ def _exchange_record(event: SkuIssued) -> Record | None:
 def _refund_record(event: ExchangeRefunded) -> Record:
     return Record(
         event.user_id,
-        f"{event.order_id}-refund",
+        f"{event.draw_id or event.order_id}-refund",
         RecordKind.REFUND,
         event.refund_time.ToMicroseconds(),
         campaign=event.campaign,
@@ -69,6 +69,22 @@ def _refund_record(event: ExchangeRefunded) -> Record:
         unit=event.unit,
         amount=event.amount,
         quantity=event.draws,
+    )
+
+
+def _redemption_record(event: ItemRedeemed) -> Record:
+    return Record(
+        event.user_id,
+        event.draw_id,
+        RecordKind.REDEMPTION,
+        event.redeem_time.ToMicroseconds(),
+        campaign=event.campaign,
+        award_id=event.award.id,
+        title=event.award.title,
+        sku_id=event.item_id,
+        unit=event.prices[0].unit,
+        amount=event.prices[0].amount,
+        quantity=1,
     )
 
 
@@ -143,6 +159,7 @@ def _grab_record(event: PacketGrabbed) -> Record:
 _RECORD_MAKERS: dict[type[Message], Callable[[Any], Record | None]] = {
     DrawFinished: _draw_record,
     SkuIssued: _exchange_record,
+    ItemRedeemed: _redemption_record,
     ExchangeRefunded: _refund_record,
     WinChanged: _changed_win_record,
     AwardGranted: _grant_record,

@@ -1,5 +1,6 @@
 """For `windfall repair` and `reindex`: the past events of packets and their grabs."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from windfall.redpacket.domain.packet import FUNDED, Packet
@@ -21,8 +22,12 @@ def past_events(view: View) -> Iterator[PastEvent]:
             for packet in found.values():
                 yield from _packet_events(packet)
             theirs = grabs_part.select().where(grabs_part.c.packet_id.in_(found))
-            for grab in map(grabs.to_row, view.stream(theirs)):
-                event = packet_grabbed_message(found[grab.packet_id], grab)
+            grabbed: Counter[str] = Counter()
+            for grab in map(
+                grabs.to_row, view.stream(theirs.order_by(grabs_part.c.packet_id, grabs_part.c.position))
+            ):
+                event = packet_grabbed_message(found[grab.packet_id], grab, grabbed[grab.packet_id])
+                grabbed[grab.packet_id] += grab.amount
                 yield PastEvent(grab.user_id, event, grab.grabbed_at)
             after = next(reversed(found))
 

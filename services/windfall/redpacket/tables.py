@@ -61,7 +61,7 @@ packets = schema.split(
     "packets",
     Packet,
     key=("id",),
-    text=("greeting",),
+    text=("greeting", "expiring"),
     indexes=[("tried_at",), ("state", "expires_at"), ("closed_at",), ("created_at",)],
     route=_by_packet,
 )

@@ -5,17 +5,14 @@ Locks are taken on strategies first, then on stock, then on `slices`, which hold
 
 from typing import NamedTuple
 
-from pydantic import TypeAdapter
-
 from windfall.allowances import allowance_table
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.raffle.domain.draws import Picker
+from windfall.raffle.domain.release import Supply
+from windfall.raffle.releases import RELEASE_JSON
 from windfall.store import Schema
 from windfall.store.catalog import Catalog
-from windfall.strategy.domain.release import Release, Supply
 from windfall.values import Micros
-
-RELEASE_JSON: TypeAdapter[Release | None] = TypeAdapter(Release | None)
 
 
 class CurrentVersionRow(NamedTuple):

@@ -30,6 +30,7 @@ class Ended:
     campaign: str
     dry_run: bool
     closed_activity_ids: list[str]
+    closed_item_ids: list[str]
     closed_rain_ids: list[str]
     closed_rebate_ids: list[str]
     refunded_draws: list[DrawsTotal]
@@ -51,13 +52,18 @@ def end(
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Close a campaign's activities, rains and rebates, and report what is still owed."""
+    """Close a campaign's activities, items, rains and rebates, and report what is still owed."""
     confirm(f"End {campaign}? Its rains can't be reopened.", yes or dry_run)
     with connect(target, timeout=TIMEOUT_SECONDS) as client, err.status("Going through the campaign"):
         done = client.activity.end_campaign(
             campaign=campaign, refund_draws=refund_draws, validate_only=dry_run, reason=reason
         )
-        closed = list(done.closed_activity_ids), list(done.closed_rain_ids), list(done.closed_rebate_ids)
+        closed = (
+            list(done.closed_activity_ids),
+            list(done.closed_item_ids),
+            list(done.closed_rain_ids),
+            list(done.closed_rebate_ids),
+        )
         ended = Ended(
             campaign, dry_run, *closed, list(done.refunded), list(done.unused), *still_owed(client, campaign)
         )
@@ -67,6 +73,7 @@ def end(
 def _show(ended: Ended) -> None:
     closed = {
         "activity": ended.closed_activity_ids,
+        "item": ended.closed_item_ids,
         "rain": ended.closed_rain_ids,
         "rebate": ended.closed_rebate_ids,
     }

@@ -105,6 +105,11 @@ def money(amount: int, unit: str) -> str:
     return f"{Decimal(f'{amount}e-2'):,} CNY" if unit == "CNY" else f"{amount:,} {unit}"
 
 
+def all_money(amounts: Iterable[Any]) -> str:
+    """Format messages that each have an `amount` and a `unit`, such as the parts of a price."""
+    return " + ".join(money(each.amount, each.unit) for each in amounts)
+
+
 def counted(count: int, noun: str) -> str:
     """Such as "1 draw" or "1,000 draws"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

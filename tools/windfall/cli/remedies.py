@@ -1,10 +1,10 @@
-"""`windfall clawback`, `refund` and `award`: what an operator takes from one user, or gives them."""
+"""`windfall clawback`, `refund`, `cancel` and `award`: what an operator takes from a user, or gives."""
 
 from typing import Annotated
 
 import typer
 
-from windfall.api.award.v1.award_pb2 import WinState
+from windfall.api.award.v1.award_pb2 import WIN_STATE_DELIVERED, WinState
 from windfall.cli.connecting import connect
 from windfall.cli.options import (
     AsJson,
@@ -13,11 +13,13 @@ from windfall.cli.options import (
     Target,
     Unit,
     User,
+    all_money,
     counted,
     enum_word,
     money,
     out,
     print_json,
+    warn,
 )
 from windfall.cli.user.history import hide_code
 from windfall.values import DEFAULT_UNIT, MAX_AMOUNT
@@ -64,8 +66,30 @@ def refund(
         print_json(refunded)
     else:
         verb = "had already got" if refunded.replayed else "got"
-        amount, draws = money(refunded.amount, refunded.unit), counted(refunded.draws, "draw")
+        amount = all_money([refunded, *refunded.extra_amounts])
+        draws = counted(refunded.draws, "draw")
         out.print(f"{user} {verb} {amount} back, for {draws}.")
+
+
+def cancel(
+    user: User,
+    order_id: Annotated[
+        str, typer.Argument(metavar="ORDER", help="The redemption's id, from `windfall user`.")
+    ],
+    reason: Reason,
+    target: Target,
+    as_json: AsJson = False,
+) -> None:
+    """Undo a purchase from the shop: void its wins, give the price back, and return the units to stock."""
+    with connect(target) as client:
+        cancelled = client.award.cancel_redemption(user_id=user, order_id=order_id, reason=reason)
+    if as_json:
+        print_json(cancelled)
+        return
+    out.print(f"{user} has the price of {counted(len(cancelled.wins), 'unit')} back.")
+    for win in cancelled.wins:
+        if win.void.may_have_arrived or win.void.previous_state == WIN_STATE_DELIVERED:
+            warn(f"{win.draw_id} had been delivered, or may have been")
 
 
 def award(

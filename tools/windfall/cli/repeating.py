@@ -23,7 +23,8 @@ DIRECT_WRITERS = {"archive", "migrate", "reindex", "repair", "reshard"}
 _NOTES = {
     **dict.fromkeys(DIRECT_WRITERS, _BY_CONTENT),
     **dict.fromkeys(
-        ["apply", "close", "codes", "end", "pause", "refund", "resume", "dcc set", "dcc unset"], _BY_CONTENT
+        ["apply", "cancel", "close", "codes", "end", "pause", "refund", "resume", "dcc set", "dcc unset"],
+        _BY_CONTENT,
     ),
     **dict.fromkeys(["dead-letters replay", "dead-letters discard"], _BY_CONTENT),
     "reveal": "It is safe to run again with the same --version. Without it, each run retires a version.",

@@ -65,7 +65,7 @@ def search(
     xlsx: XlsxFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find draws, grabs, exchanges, sends and operators' remedies across all shards, the newest first."""
+    """Find draws, grabs, exchanges, redemptions, sends and remedies across all shards, the newest first."""
     period = read_period(begins, ends, timezone)
     if xlsx and (as_csv or as_json):
         raise typer.BadParameter("--xlsx can't be combined with --csv or --json")
@@ -169,7 +169,7 @@ def _print_records(records: Iterable[pb.Record], zone: ZoneInfo) -> None:
             moment(each.create_time, zone),
             enum_word(pb.RecordKind, each.kind),
             each.user_id,
-            each.activity_id or each.packet_id,
+            each.activity_id or each.packet_id or each.sku_id,
             each.title or each.sku_id,
             money(each.amount, each.unit) if each.amount else "",
         )

@@ -19,7 +19,7 @@ LEDGER = Check(
 # Key: user, draw id, award id, amount.
 WINS = Check(
     "wins",
-    "every finished draw has one win, and every win has its draw or grant",
+    "every finished draw has one win, and every win has its draw, grant or redemption",
     spans_databases=True,
     consumer="award",
 )
@@ -45,9 +45,12 @@ BUDGETS = Check("budgets", "a campaign's prizes and rebates are within its budge
 # Key: service, campaign, unit.
 BUDGET_ALLOWANCES = Check("budget-slices", "what a budget has spent is the prizes and rebates charged to it")
 
-# Key: draw id. Award expects each unit that it has put back, and strategy finds it.
+# Key: draw id, and "taken" or the code's digest. Activity allows a code that is set aside for a redemption.
+CODES = Check("codes", "a code that was given out is on one win, and the reverse", spans_databases=True)
+
+# Key: draw id. Award expects each unit that it has put back, and strategy or activity finds it.
 RESTOCKS = Check(
-    "restocks", "a unit returns to stock once, and only from a voided or expired win", spans_databases=True
+    "restocks", "a unit returns to stock once, and only from a win that is not owed", spans_databases=True
 )
 
 # Key: user, and how often they have been frozen or unfrozen. Credit expects every copy to have that count.

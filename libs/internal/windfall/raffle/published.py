@@ -31,16 +31,17 @@ class PublishedVersion:
         return {NO_AWARD.id: NO_AWARD} | {id: self._compact(award) for id, award in self.awards.items()}
 
     @cached_property
+    def paid_units(self) -> frozenset[str]:
+        return frozenset(payout.unit for payout in self.version.payouts.values())
+
+    @cached_property
     def large_terms_bytes(self) -> dict[str, int]:
         """The size of each webhook's terms that are too large to copy into any number of draws."""
         sizes = {id: award.webhook.ByteSize() for id, award in self.awards.items()}
         return {id: size for id, size in sizes.items() if size > MAX_SMALL_TERMS_BYTES}
 
     def _compact(self, whole: Award) -> Award:
-        award = Award()
-        award.CopyFrom(whole)
-        for field in ("description", "image", "metadata"):
-            award.ClearField(field)
+        award = without_display(whole)
         if award.id in self.large_terms_bytes:
             # The url goes too, so that release 0.1.0 can't deliver the win without its metadata.
             reference = TermsReference(strategy_id=self.strategy_id, version=self.number)
@@ -65,3 +66,12 @@ class PublishedVersion:
 
 def _bytes_of(texts: Iterable[str]) -> int:
     return sum(len(text.encode()) + 3 for text in texts)  # with each one's tag and length
+
+
+def without_display(whole: Award) -> Award:
+    """A copy of an award with only the fields that a win keeps."""
+    award = Award()
+    award.CopyFrom(whole)
+    for field in ("description", "image", "metadata"):
+        award.ClearField(field)
+    return award

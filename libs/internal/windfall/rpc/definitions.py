@@ -34,8 +34,10 @@ async def page_of_definitions(
     request: Any,
     *where: sa.ColumnElement[bool],
     keep: Callable[[Definition], bool] = lambda row: True,
+    more_bytes: int = 0,
 ) -> tuple[list[M], str]:
-    """Returns a page of the definitions of the request's `campaign`, or of all, and the next token."""
+    """Returns a page of the definitions of the request's `campaign`, or of all, and the next token.
+    `more_bytes` is the most that the response adds to each."""
     campaign = Fields(request).optional_id("campaign")
     rows, token = await Page(request).fetch(
         store.catalog,
@@ -44,7 +46,7 @@ async def page_of_definitions(
         *where,
         order=["id"],
         keep=keep,
-        bytes_of=lambda row: len(row.body),
+        bytes_of=lambda row: len(row.body) + more_bytes,
         rows_per_read=DEFINITIONS_PER_READ,
     )
     return [catalog.read(row).message for row in rows], token

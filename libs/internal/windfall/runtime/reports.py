@@ -12,6 +12,7 @@ class ReportScope(NamedTuple):
     campaign: str | None  # None for all records
     begins: Micros
     ends: Micros
+    expiry_zone: str = ""  # set if what is held is wanted by its month of expiry
 
 
 class Figure(NamedTuple):

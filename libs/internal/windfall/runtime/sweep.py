@@ -61,6 +61,7 @@ async def sweep(
     cutoff: Micros,
     handle: Callable[[Database, list[R]], Awaitable[None]],
     *where: sa.ColumnElement[bool],
+    limit: int = ROWS_PER_TABLE,
     **equal: str,
 ) -> bool:
     """In each database, handle the oldest rows whose `moment` is at or before `cutoff`, and whose columns
@@ -68,7 +69,7 @@ async def sweep(
 
     def read_due(view: View) -> list[R]:
         matches = [getattr(table.c, name) == value for name, value in equal.items()]
-        return view.select(table, *matches, *where, moment <= cutoff, order_by=[moment], limit=ROWS_PER_TABLE)
+        return view.select(table, *matches, *where, moment <= cutoff, order_by=[moment], limit=limit)
 
     async def sweep_one(shard: Database) -> bool:
         try:
@@ -79,7 +80,7 @@ async def sweep(
         except Transient as error:  # one shard's outage must not slow the others
             log.warning("%s on %s wait: %s", table, shard.name, error)
             return False
-        return len(due) >= ROWS_PER_TABLE
+        return len(due) >= limit
 
     return any(
         await asyncio.gather(*map(sweep_one, store.shards if table.place.slotted else [store.catalog]))

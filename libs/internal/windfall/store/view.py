@@ -45,6 +45,11 @@ class View:
     def load(self, table: Table[R], keys: Iterable[Key]) -> None:
         self._fetch(table, set(keys).difference(self._rows[table]))
 
+    def remember(self, table: Table[R], rows: Iterable[R]) -> None:
+        """Let `get` find rows that `select` has read. One that it already knows stays as it is."""
+        for row in rows:
+            self._rows[table].setdefault(table.key_of(row), row)
+
     def get(self, table: Table[R], key: Key) -> R | None:
         known: dict[Key, R | None] = self._rows[table]
         if key not in known:

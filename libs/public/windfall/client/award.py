@@ -21,3 +21,6 @@ class Award(Stub[Mode]):
     list_awards = Listing(pb.ListAwardsRequest, pb.Award)
     void_win = Rpc(pb.VoidWinRequest, pb.VoidWinResponse)
     grant_award = Rpc(pb.GrantAwardRequest, pb.GrantAwardResponse)
+    cancel_redemption = Rpc(pb.CancelRedemptionRequest, pb.CancelRedemptionResponse)
+    reserve_codes = Rpc(pb.ReserveCodesRequest, pb.ReserveCodesResponse)
+    count_free_codes = Rpc(pb.CountFreeCodesRequest, pb.CountFreeCodesResponse)

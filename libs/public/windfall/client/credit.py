@@ -23,3 +23,6 @@ class Credit(Stub[Mode]):
     unfreeze_users = Rpc(pb.UnfreezeUsersRequest, pb.UnfreezeUsersResponse)
     list_frozen_users = Listing(pb.ListFrozenUsersRequest, pb.FrozenUser)
     erase_user = Rpc(pb.EraseUserRequest, pb.EraseUserResponse)
+    put_unit = Rpc(pb.PutUnitRequest, pb.PutUnitResponse)
+    get_unit = Rpc(pb.GetUnitRequest, pb.GetUnitResponse)
+    list_units = Listing(pb.ListUnitsRequest, pb.Unit)

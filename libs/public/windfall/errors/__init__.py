@@ -192,6 +192,10 @@ class RefundTooLarge(Refusal):
     template = "{left} of spend {spend_request_id!r} is left to refund, and {amount} was asked for"
 
 
+class PriceChanged(Refusal):
+    template = "item {item_id!r} now costs {price}"
+
+
 ATTEMPT_ERRORS = Overloaded, RateLimited, Degraded, InvalidArgument, Unauthenticated, PermissionDenied
 """These say that one attempt wrote nothing. They can come before its request id is looked up, so they say
 nothing of an earlier attempt."""

@@ -1,7 +1,10 @@
 """PutActivity: check a definition, fill in its defaults, and store it with its SKUs' stock."""
 
+from collections.abc import Collection
+
 from windfall.activity.domain.stock import SkuStock
 from windfall.activity.draws.cap import cap_key, cap_pool
+from windfall.activity.skus.prices import MAX_PRICES, parse_prices
 from windfall.activity.tables import activities, draw_caps, stock
 from windfall.allowances import publish_total
 from windfall.api.activity.v1 import activity_pb2 as pb
@@ -22,7 +25,7 @@ MAX_DRAWS_PER_SKU = 1_000_000
 _STATES = {state: state or pb.ACTIVITY_STATE_OPEN for state in pb.ActivityState.values()}
 
 
-def normalise_activity(fields: Fields, settings: Settings) -> pb.Activity:
+def normalise_activity(fields: Fields, settings: Settings, units: Collection[str]) -> pb.Activity:
     activity: pb.Activity = fields.message
     fields.id("id")
     fields.optional_id("campaign")
@@ -43,11 +46,11 @@ def normalise_activity(fields: Fields, settings: Settings) -> pb.Activity:
         if sku.id("id") in seen:
             raise sku.invalid("id", "is the id of an earlier SKU")
         seen.add(sku.message.id)
-        _normalise_sku(sku, settings)
+        _normalise_sku(sku, units)
     return activity
 
 
-def _normalise_sku(fields: Fields, settings: Settings) -> None:
+def _normalise_sku(fields: Fields, units: Collection[str]) -> None:
     sku: pb.Sku = fields.message
     fields.check_display_fields()
     draws = fields.number("draws", 1, MAX_DRAWS_PER_SKU)
@@ -58,8 +61,11 @@ def _normalise_sku(fields: Fields, settings: Settings) -> None:
             raise fields.invalid(cap, "means nothing for draws that last for today only")
     fields.number("purchase_limit", int(fields.has("purchase_limit")), MAX_DRAWS_PER_SKU)
     fields.number("stock", 0, MAX_AMOUNT)
-    unit = fields.unit(settings.units)
+    unit = fields.unit(units)
     sku.unit = unit if fields.number("price", 0, MAX_AMOUNT) else ""
+    if sku.extra_prices and not sku.price:
+        raise fields.invalid("extra_prices", "needs a price to add to")
+    parse_prices(fields.each("extra_prices", max_items=MAX_PRICES - 1), units, MAX_AMOUNT, taken=[unit])
 
 
 @metric_label("put")

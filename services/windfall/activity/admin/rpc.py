@@ -15,13 +15,14 @@ from windfall.concurrency import shielded
 from windfall.rpc import Call, Fields, timestamp
 from windfall.rpc.definitions import page_of_definitions, parse_put
 from windfall.runtime import App
+from windfall.runtime.units import declared_units
 from windfall.store.catalog import Definition
 from windfall.values import MAX_INT64
 
 
 async def put_activity(app: App, call: Call, request: pb.PutActivityRequest) -> pb.PutActivityResponse:
     fields = Fields(request)
-    activity = normalise_activity(fields.nested("activity"), app.settings)
+    activity = normalise_activity(fields.nested("activity"), app.settings, await declared_units(app, fields))
     command = parse_put(call, fields, activity)
     if not request.validate_only:
         await app.peers.strategy.get_current_version(strategy_id=activity.strategy_id)

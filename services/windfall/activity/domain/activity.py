@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from windfall.activity.domain.prices import Price
 from windfall.activity.domain.quota import DailySpec
 from windfall.errors import ActivityNotOpen
 from windfall.values import Micros, to_datetime, to_micros
@@ -25,6 +26,7 @@ class SkuSpec(NamedTuple):
     unit: str = ""
     today_only: bool = False
     purchase_limit: int | None = None
+    extra_prices: tuple[Price, ...] = ()
 
 
 class Pause(NamedTuple):

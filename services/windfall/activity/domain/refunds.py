@@ -1,18 +1,23 @@
-"""Refunding draws that were bought and not used, alone or when their campaign ends."""
+"""Refunding draws that were bought and not used, alone or when their campaign ends, and items."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from windfall.activity.domain.prices import Price
 from windfall.activity.domain.quota import Quota
 from windfall.activity.domain.sku_orders import SkuOrder
+from windfall.activity.domain.stock import is_item_key
 from windfall.values import Micros
+from windfall.values.lists import from_text, to_text
+from windfall.values.win_ids import redeemed_win_id
 
 
 class Refund(NamedTuple):
-    """The draws that were taken back from one exchange, and the credit that is owed for them."""
+    """The draws taken back from an exchange, or one unit of a redemption, and what is owed for that."""
 
     user_id: str
     order_id: str
+    number: int  # which of a redemption's units; 0 for an exchange
     activity_id: str
     campaign: str
     sku_id: str
@@ -21,6 +26,24 @@ class Refund(NamedTuple):
     amount: int
     created_at: Micros
     tried_at: Micros | None  # None once the credit has been given back
+    extra_amounts: str | None
+    limited: bool  # a unit has to go back to stock too
+
+    @classmethod
+    def of(cls, order: SkuOrder, number: int, count: int, now: Micros) -> Self:
+        (unit, amount), *extras = order.prices_of(count)
+        names = order.user_id, order.id, number, order.activity_id, order.campaign, order.sku_id
+        limited = order.limited and order.operation == "redeem"
+        return cls(*names, count, unit, amount, now, now, to_text(extras), limited)
+
+    @property
+    def amounts(self) -> list[Price]:
+        return [Price(self.unit, self.amount), *from_text(Price, self.extra_amounts)]
+
+    @property
+    def win_id(self) -> str:
+        """Empty for an exchange."""
+        return redeemed_win_id(self.order_id, self.number) if is_item_key(self.sku_id) else ""
 
 
 class Ending(NamedTuple):

@@ -1,9 +1,27 @@
-"""A SKU's stock, and the reservations that orders hold on it."""
+"""The stock of a SKU or of an item, and the reservations that orders hold on it."""
 
 from typing import Literal, NamedTuple, Self
 
 from windfall.errors import SkuSoldOut, StockBelowTaken
 from windfall.values import Micros
+
+
+def item_key(item_id: str) -> str:
+    """What stands for an item wherever a SKU's id does. It starts with a space, which no id can."""
+    return f" {item_id}"
+
+
+def is_item_key(sku_id: str) -> bool:
+    return sku_id.startswith(" ")
+
+
+def too_few(key: str, available: int, why: str) -> SkuSoldOut:
+    item_id = key.strip()
+    what = {"sold_out": "left", "not_released": "on sale until more is released", "no_codes": "codes left"}[
+        why
+    ]
+    message = f"item {item_id!r} has {available} {what}"
+    return SkuSoldOut(message, sku_id=item_id, why=why, left=available)
 
 
 class SkuStock(NamedTuple):
@@ -13,6 +31,7 @@ class SkuStock(NamedTuple):
     activity_id: str
     total: int | None = None
     taken: int = 0
+    pace: str | None = None  # an item's `Release`, as JSON
 
     @property
     def left(self) -> int | None:
@@ -20,22 +39,33 @@ class SkuStock(NamedTuple):
 
     def with_total(self, total: int | None) -> Self:
         if total is not None and total < self.taken:
-            raise StockBelowTaken(id=self.sku_id, stock=total, taken=self.taken)
+            raise StockBelowTaken(id=self.sku_id.strip(), stock=total, taken=self.taken)
         return self._replace(total=total)
 
-    def take(self) -> Self:
-        if self.left == 0:
-            raise SkuSoldOut(sku_id=self.sku_id)
-        return self._replace(taken=self.taken + 1)
+    def take(self, units: int, available: int | None) -> Self:
+        self.require(units, available)
+        return self._replace(taken=self.taken + units)
 
-    def put_back(self) -> Self:
-        return self._replace(taken=self.taken - 1)
+    def require(self, units: int, available: int | None) -> None:
+        """`available` is what has been released of what is left."""
+        if available is None or available >= units:
+            return
+        if not is_item_key(self.sku_id):
+            raise SkuSoldOut(sku_id=self.sku_id)
+        raise too_few(self.sku_id, available, "not_released" if (self.left or 0) >= units else "sold_out")
+
+    def put_back(self, units: int) -> Self:
+        return self._replace(taken=self.taken - units)
 
 
 class Reservation(NamedTuple):
-    """One order's unit of stock. The row is kept after its release, so a late retry can't take another."""
+    """One order's units of stock. The row is kept after its release, so a late retry can't take more.
+
+    A unit that a buyer gives back has a row of its own, under its win's id, with -1 units.
+    """
 
     order_id: str
     sku_id: str
     state: Literal["held", "released"]
     updated_at: Micros = 0  # release 0.1.0 does not set it
+    units: int = 1

@@ -11,6 +11,7 @@ from windfall.activity.ending.saga import (
     run_ending,
 )
 from windfall.activity.ending.unused import DrawsTotals
+from windfall.activity.tables import items
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.concurrency import shielded
 from windfall.errors import NotFound
@@ -23,10 +24,13 @@ async def end_campaign(app: App, call: Call, request: pb.EndCampaignRequest) -> 
     campaign, operator = fields.id("campaign"), call.operator(fields)
     rehearse = partial(close_rains_and_rebates, app, campaign, operator, validate_only=True)
     activity_ids = await find_activity_ids(app, campaign, *ActivityState)
-    if not (activity_ids or any(each.found_count for each in await rehearse())):
+    has_items = await app.store.catalog.read(
+        lambda view: view.count(items.table, items.table.c.campaign == campaign)
+    )
+    if not (activity_ids or has_items or any(each.found_count for each in await rehearse())):
         raise NotFound(kind="campaign", id=campaign)
     command = EndCommand(campaign, request.refund_draws, request.validate_only, operator)
-    ending, closed_ids = await app.store.catalog.write(record_endings, command)
+    ending, closed_activity_ids, closed_item_ids = await app.store.catalog.write(record_endings, command)
     rains, rebates = await (rehearse() if request.validate_only else shielded(run_ending(app, ending)))
 
     unused, refunded = DrawsTotals(), DrawsTotals()
@@ -35,7 +39,8 @@ async def end_campaign(app: App, call: Call, request: pb.EndCampaignRequest) -> 
         await shard.read_snapshot(partial(left.add_unused, activity_ids, app.clock()))
         await shard.read_snapshot(partial(refunded.add_refunded, campaign))
     return pb.EndCampaignResponse(
-        closed_activity_ids=closed_ids,
+        closed_activity_ids=closed_activity_ids,
+        closed_item_ids=closed_item_ids,
         closed_rain_ids=rains.closed_ids,
         closed_rebate_ids=rebates.closed_ids,
         unused=unused.messages(),

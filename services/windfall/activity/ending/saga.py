@@ -10,7 +10,7 @@ from windfall.activity.domain.sku_orders import SkuOrder
 from windfall.activity.ending.unused import unused_exchanges
 from windfall.activity.lookups import parse_activity
 from windfall.activity.skus.refund import RefundCommand, record_refunds, return_price
-from windfall.activity.tables import activities, endings, sku_orders
+from windfall.activity.tables import activities, endings, items, sku_orders
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.admin.v1 import admin_pb2
 from windfall.api.rebate.v1.rebate_pb2 import CloseRebatesResponse
@@ -35,7 +35,8 @@ class EndCommand(NamedTuple):
 
 class EndResult(NamedTuple):
     ending: Ending
-    closed_ids: list[str]
+    closed_activity_ids: list[str]
+    closed_item_ids: list[str]
 
 
 @metric_label("end")
@@ -49,19 +50,23 @@ def _record_ending(tx: Tx, command: EndCommand) -> EndResult:
     still_open = [
         each for each in activities.lock_campaign(tx, campaign) if each.state == pb.ACTIVITY_STATE_OPEN
     ]
+    on_sale = [each for each in items.lock_campaign(tx, campaign) if each.state == pb.ITEM_STATE_OPEN]
     tx.lock(endings, [(campaign,)])
     before = tx.get(endings, (campaign,))
     if before and before.tried_at is not None:  # an earlier request must still get what it asked for
         refund_draws |= before.refund_draws
     ending = Ending(campaign, *operator, refund_draws, all_closed=False, created_at=tx.now, tried_at=tx.now)
     with tx.dry_run(discard=validate_only):
-        if before is None or still_open or refund_draws > before.refund_draws:
+        if before is None or still_open or on_sale or refund_draws > before.refund_draws:
             log_action(tx, operator, "end campaign", campaign=campaign, after={"refund_draws": refund_draws})
         for activity in still_open:
             activity.state = pb.ACTIVITY_STATE_CLOSED
             activities.put(tx, PutDefinitionCommand(activity, "", validate_only, operator))
+        for item in on_sale:
+            item.state = pb.ITEM_STATE_CLOSED
+            items.put(tx, PutDefinitionCommand(item, "", validate_only, operator))
         (tx.put if before else tx.add)(endings, ending)
-    return EndResult(ending, [activity.id for activity in still_open])
+    return EndResult(ending, [activity.id for activity in still_open], [item.id for item in on_sale])
 
 
 async def close_rains_and_rebates(

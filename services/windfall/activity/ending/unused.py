@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 
 from windfall.activity.domain.activity import day_in
+from windfall.activity.domain.prices import Price
 from windfall.activity.domain.quota import Quota
 from windfall.activity.domain.refunds import unused_draws
 from windfall.activity.domain.sku_orders import SkuOrder
@@ -23,17 +24,19 @@ class DrawsTotals:
     def __init__(self) -> None:
         self._by_unit: dict[str, Counter[str]] = defaultdict(Counter)
 
-    def add(self, unit: str, draws: int, amount: int) -> None:
-        self._by_unit[unit].update(exchanges=1, draws=draws, amount=amount)
+    def add(self, draws: int, amounts: list[Price]) -> None:
+        for unit, amount in amounts:
+            self._by_unit[unit].update(exchanges=1, draws=draws, amount=amount)
 
     def add_unused(self, activity_ids: Sequence[str], now: Micros, view: View) -> None:
         for order, draws in unused_exchanges(view, activity_ids, now):
-            self.add(order.unit, draws, order.price_of(draws))
+            self.add(draws, order.prices_of(draws))
 
     def add_refunded(self, campaign: str, view: View) -> None:
         [part] = view.parts(refunds, index=("campaign",))
         for refund in map(refunds.to_row, view.stream(part.select().where(refunds.c.campaign == campaign))):
-            self.add(refund.unit, refund.draws, refund.amount)
+            if not refund.win_id:
+                self.add(refund.draws, refund.amounts)
 
     def messages(self) -> list[DrawsTotal]:
         return [

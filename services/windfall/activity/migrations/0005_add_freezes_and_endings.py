@@ -32,6 +32,7 @@ def upgrade() -> None:
         Place.SHARD,
         column("user_id", ID),
         column("order_id", ID),
+        column("number", INT),
         column("activity_id", ID),
         column("campaign", ID),
         column("sku_id", ID),
@@ -40,6 +41,8 @@ def upgrade() -> None:
         column("amount", INT),
         column("created_at", INT),
         column("tried_at", INT, nullable=True),
-        key=("user_id", "order_id"),
+        column("extra_amounts", TEXT, nullable=True),
+        column("limited", BOOL),
+        key=("user_id", "order_id", "number"),
         indexes=[("tried_at",), ("created_at",), ("campaign",)],
     )

@@ -9,6 +9,7 @@ import asyncio
 
 from windfall.activity.domain.stock import SkuStock
 from windfall.activity.lookups import find_stock
+from windfall.activity.skus.stock import available
 from windfall.runtime import App
 from windfall.toggles.declared import GATE_EXCHANGE
 
@@ -24,14 +25,15 @@ return redis.call('DECR', KEYS[1])
 
 
 async def is_sold_out(app: App, stock: SkuStock) -> bool:
-    if not (stock.left and app.toggles[GATE_EXCHANGE]):
-        return stock.left == 0
-    left = await app.gates.run(_COUNT_DOWN, [counter_key(app, stock)], [stock.left, COUNTER_TTL_MILLISECONDS])
+    on_sale = available(stock, app.clock())
+    if not (on_sale and app.toggles[GATE_EXCHANGE]):
+        return on_sale == 0
+    left = await app.gates.run(_COUNT_DOWN, [counter_key(app, stock)], [on_sale, COUNTER_TTL_MILLISECONDS])
     if left is None or left >= 0:
         return False
     for pause in PAUSES_SECONDS:
         await asyncio.sleep(pause)
-        if (await find_stock(app, stock.sku_id)).left == 0:
+        if available(await find_stock(app, stock.sku_id), app.clock()) == 0:
             return True
     return False
 

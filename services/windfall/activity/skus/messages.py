@@ -2,6 +2,7 @@
 
 from windfall.activity.domain.refunds import Refund
 from windfall.activity.domain.sku_orders import SkuOrder
+from windfall.activity.skus.prices import price_messages
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.activity.v1.events_pb2 import ExchangeRefunded, SkuIssued
 from windfall.api.errors.v1.errors_pb2 import Error
@@ -17,7 +18,8 @@ def sku_order_message(order: SkuOrder) -> pb.SkuOrder:
         draws=order.draws,
         price=order.price,
         unit=order.unit,
-        refunded=order.refunded + order.price_of(order.revoked or 0),
+        refunded=order.refunded + sum(each.amount for each in order.prices_of(order.revoked or 0)[:1]),
+        extra_prices=price_messages(order.prices[1:]),
         revoked_draws=order.revoked or 0,
         origin=order.origin,
         request_id=order.request_id,
@@ -40,6 +42,7 @@ def sku_issued_event(order: SkuOrder, now: Micros) -> SkuIssued:
         origin=order.origin,
         request_id=order.request_id,
         issue_time=timestamp(now),
+        extra_prices=price_messages(order.prices[1:]),
         only_on_day=order.day if order.today_only else "",
         order_time=timestamp(order.created_at),
     )
@@ -51,7 +54,9 @@ def exchange_refunded_event(refund: Refund) -> ExchangeRefunded:
         user_id=refund.user_id,
         activity_id=refund.activity_id,
         campaign=refund.campaign,
-        sku_id=refund.sku_id,
+        sku_id=refund.sku_id.strip(),
+        draw_id=refund.win_id,
+        extra_amounts=price_messages(refund.amounts[1:]),
         draws=refund.draws,
         amount=refund.amount,
         unit=refund.unit,

@@ -1,4 +1,4 @@
-"""The recovery worker for exchanges and grants that a crash or an outage left unfinished."""
+"""The recovery worker for grants, exchanges and redemptions that a crash or an outage left unfinished."""
 
 import logging
 from functools import partial
@@ -26,9 +26,9 @@ async def _resume_or_cancel(app: App, order: SkuOrder) -> SkuOrder:
     try:
         return await resume_order(app, order)
     except WindfallError as error:
-        if order.operation != "exchange" or app.clock() - order.created_at < CANCEL_EXCHANGE_AFTER:
+        if order.operation == "grant" or app.clock() - order.created_at < CANCEL_EXCHANGE_AFTER:
             raise
-        log.error("exchange %s can't be finished, and is being cancelled: %s", order.id, error)
+        log.error("order %s can't be finished, and is being cancelled: %s", order.id, error)
     refusal = RequestCancelled(request_id=order.request_id)
     order = await app.store.of(order.user_id).write(start_cancelling, (order, refusal), critical=True)
     return await resume_order(app, order)

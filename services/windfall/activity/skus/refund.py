@@ -5,11 +5,13 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from windfall.activity.domain.activity import day_in
+from windfall.activity.domain.prices import describe
 from windfall.activity.domain.refunds import Refund, unused_draws
-from windfall.activity.domain.sku_orders import SkuOrder, payment_id
+from windfall.activity.domain.sku_orders import SkuOperation, SkuOrder, payment_id
 from windfall.activity.skus.messages import exchange_refunded_event
 from windfall.activity.skus.revoke import revoke_order
 from windfall.activity.skus.steps import lock_orders
+from windfall.activity.skus.stock import restock_units
 from windfall.activity.tables import quotas, refunds, sku_orders
 from windfall.errors import NotFound, Outcome, QuotaExhausted
 from windfall.runtime import App
@@ -32,19 +34,21 @@ class RefundResult(NamedTuple):
     replayed: bool
 
 
-async def find_exchange(app: App, user_id: str, order_id: str) -> SkuOrder:
+async def find_completed(app: App, user_id: str, order_id: str, operation: SkuOperation) -> SkuOrder:
     order = sku_orders.c
     where = (
         order.user_id == user_id,
         order.id == order_id,
-        order.operation == "exchange",
+        order.operation == operation,
         order.state == "completed",
     )
     found = await app.store.of(user_id).read(
         lambda view: view.select(sku_orders, *where, slot=slot_of(user_id))
     )
     if not found:
-        raise NotFound(kind="completed exchange", id=order_id)
+        raise NotFound(
+            kind="completed exchange" if operation == "exchange" else "completed redemption", id=order_id
+        )
     return found[0]
 
 
@@ -52,7 +56,7 @@ async def find_exchange(app: App, user_id: str, order_id: str) -> SkuOrder:
 def record_refunds(tx: Tx, commands: list[RefundCommand]) -> list[Outcome[RefundResult]]:
     orders = [each.order for each in commands]
     lock_orders(tx, orders)
-    tx.load(refunds, [(order.user_id, order.id) for order in orders])
+    tx.load(refunds, [(order.user_id, order.id, 0) for order in orders])
     # Only their keys are kept, as an earlier command of this batch may change one.
     siblings: dict[Key, list[Key]] = {order.quota_key: [] for order in orders}
     for each in tx.select(sku_orders, sku_orders.c.user_id.in_({order.user_id for order in orders})):
@@ -63,7 +67,7 @@ def record_refunds(tx: Tx, commands: list[RefundCommand]) -> list[Outcome[Refund
 
 def _record_refund(siblings: dict[Key, list[Key]], tx: Tx, command: RefundCommand) -> RefundResult:
     order = tx.one(sku_orders, sku_orders.key_of(command.order))
-    if refund := tx.get(refunds, (order.user_id, order.id)):
+    if refund := tx.get(refunds, (order.user_id, order.id, 0)):
         return RefundResult(refund, replayed=True)
     quota = tx.one(quotas, order.quota_key).as_of(day_in(ZoneInfo(order.zone), tx.now))
     draws = unused_draws(order, (tx.one(sku_orders, key) for key in siblings[order.quota_key]), quota)
@@ -71,19 +75,7 @@ def _record_refund(siblings: dict[Key, list[Key]], tx: Tx, command: RefundComman
         message = f"the draws of exchange {order.id!r} have all been used, or have expired"
         raise QuotaExhausted(message, limit="unused", left=0, needed=1)
     revoke_order(tx, order, draws)
-    amount = order.price_of(draws)
-    refund = Refund(
-        order.user_id,
-        order.id,
-        order.activity_id,
-        order.campaign,
-        order.sku_id,
-        draws,
-        order.unit,
-        amount,
-        created_at=tx.now,
-        tried_at=tx.now if amount else None,
-    )
+    refund = Refund.of(order, 0, draws, tx.now)
     tx.emit(order.user_id, exchange_refunded_event(refund))
     log_action(
         tx,
@@ -93,18 +85,27 @@ def _record_refund(siblings: dict[Key, list[Key]], tx: Tx, command: RefundComman
         campaign=order.campaign,
         user_id=order.user_id,
         before={"unused_draws": draws},
-        after={"unused_draws": 0, "refunded": amount, "unit": order.unit},
+        after={"unused_draws": 0, "refunded": describe(refund.amounts)},
     )
     return RefundResult(tx.add(refunds, refund), replayed=False)
 
 
 async def return_price(app: App, refund: Refund) -> None:
-    if refund.tried_at is not None:
-        request_id = payment_id(refund.order_id)
-        await app.peers.credit.refund(
-            request_id=request_id, user_id=refund.user_id, spend_request_id=request_id, amount=refund.amount
-        )
-        await mark_finished(app.store.of(refund.user_id), refunds, [refund])
+    """The steps that follow the recording of a refund, whether of draws or of an item."""
+    if refund.tried_at is None:
+        return
+    if refund.limited:
+        await app.store.catalog.write(restock_units, refund, critical=True)
+    for position, (_, amount) in enumerate(refund.amounts):
+        if amount:
+            spend_id = payment_id(refund.order_id, position)
+            await app.peers.credit.refund(
+                request_id=f"{spend_id}/{refund.number}",
+                user_id=refund.user_id,
+                spend_request_id=spend_id,
+                amount=amount,
+            )
+    await mark_finished(app.store.of(refund.user_id), refunds, [refund])
 
 
 async def resume_refunds(app: App) -> bool:

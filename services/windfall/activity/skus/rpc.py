@@ -5,21 +5,20 @@ from windfall.activity.domain.sku_orders import SkuOperation
 from windfall.activity.lookups import find_definition, find_stock
 from windfall.activity.skus.listings import read_listings
 from windfall.activity.skus.messages import sku_order_message
-from windfall.activity.skus.refund import RefundCommand, find_exchange, record_refunds, return_price
+from windfall.activity.skus.prices import price_messages
+from windfall.activity.skus.refund import RefundCommand, find_completed, record_refunds, return_price
 from windfall.activity.skus.revoke import revoke_grant
-from windfall.activity.skus.saga import place_order
+from windfall.activity.skus.saga import place_order, require_completed
 from windfall.activity.skus.steps import SkuOrderCommand, SkuOrderResult
 from windfall.activity.tables import sku_orders
 from windfall.api.activity.v1 import activity_pb2 as pb
-from windfall.api.errors.v1.errors_pb2 import Error
 from windfall.concurrency import shielded
-from windfall.errors import ATTEMPT_ERRORS, NotFound, Refusal, RequestCancelled
+from windfall.errors import NotFound, Refusal
 from windfall.rpc import Call, Fields, Page
 from windfall.runtime import App
 from windfall.runtime.admission import admit
 from windfall.sharding import slot_of
 from windfall.telemetry.metrics import EXCHANGES
-from windfall.wire import from_error_message
 
 _COMPLETED, _REFUSED, _FAILED = map(EXCHANGES.labels, ("completed", "refused", "failed"))
 
@@ -38,6 +37,7 @@ async def exchange(app: App, call: Call, request: pb.ExchangeRequest) -> pb.Exch
         activity_id=order.activity_id,
         price=order.price,
         unit=order.unit,
+        extra_prices=price_messages(order.prices[1:]),
     )
 
 
@@ -61,10 +61,7 @@ async def _admit_and_order(app: App, call: Call, operation: SkuOperation, fields
         result = await place_order(app, command, critical=call.is_internal)
     except Refusal as error:
         raise hide_draft(call, error, "sku", sku_id) from None
-    if result.order.state != "completed":
-        refusal = from_error_message(Error.FromString(result.order.answer))
-        # Release 0.1.0 also cancelled an order when the credit service refused our token, and stored that.
-        raise RequestCancelled(request_id=request_id) if isinstance(refusal, ATTEMPT_ERRORS) else refusal
+    require_completed(result.order)
     return result
 
 
@@ -79,11 +76,15 @@ async def refund_exchange(
 ) -> pb.RefundExchangeResponse:
     fields = Fields(request)
     user_id, operator = fields.id("user_id"), call.operator(fields, needs_reason=True)
-    command = RefundCommand(await find_exchange(app, user_id, fields.id("order_id")), operator)
+    command = RefundCommand(await find_completed(app, user_id, fields.id("order_id"), "exchange"), operator)
     refund, replayed = await app.store.of(user_id).write(record_refunds, command)
     await shielded(return_price(app, refund))
     return pb.RefundExchangeResponse(
-        draws=refund.draws, amount=refund.amount, unit=refund.unit, replayed=replayed
+        draws=refund.draws,
+        amount=refund.amount,
+        unit=refund.unit,
+        extra_amounts=price_messages(refund.amounts[1:]),
+        replayed=replayed,
     )
 
 
@@ -93,6 +94,7 @@ async def list_sku_orders(app: App, call: Call, request: pb.ListSkuOrdersRequest
         app.store.of(user_id),
         sku_orders,
         sku_orders.c.user_id == user_id,
+        sku_orders.c.operation != "redeem",
         order=["created_at", "id"],
         newest_first=True,
         slot=slot_of(user_id),

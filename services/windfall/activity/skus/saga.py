@@ -1,13 +1,21 @@
-"""The saga of an exchange or a grant: record the order, reserve stock, spend credit, and add the quota.
+"""The saga of a grant, an exchange or a redemption: record the order, reserve stock, spend credit, and add
+the quota or make the wins.
 
 Every step is idempotent, so a retry or the recovery worker can resume an order, even at the same time.
 """
 
 import logging
 
-from windfall.activity.domain.sku_orders import SkuOrder
+from windfall.activity.domain.prices import Price
+from windfall.activity.domain.sku_orders import SkuOrder, payment_id
 from windfall.activity.lookups import find_activity, find_stock
+from windfall.activity.shop.steps import complete_redemptions, reserve_codes
 from windfall.activity.skus.gate import is_sold_out
+from windfall.activity.skus.prices import (
+    lack_of,
+    read_balances,
+    require_affordable,
+)
 from windfall.activity.skus.sale import DrawSupply, read_supply
 from windfall.activity.skus.steps import (
     SkuOrderCommand,
@@ -16,14 +24,22 @@ from windfall.activity.skus.steps import (
     add_quota,
     finish_cancelling,
     record_orders,
-    release_stock,
-    reserve_stock,
     start_cancelling,
 )
+from windfall.activity.skus.stock import release_stock, reserve_stock
 from windfall.api.credit.v1.credit_pb2 import Source
+from windfall.api.errors.v1.errors_pb2 import Error
 from windfall.concurrency import shielded
-from windfall.errors import Outcome, Refusal, WindfallError
+from windfall.errors import (
+    ATTEMPT_ERRORS,
+    InsufficientCredit,
+    Outcome,
+    Refusal,
+    RequestCancelled,
+    WindfallError,
+)
 from windfall.runtime import App
+from windfall.wire import from_error_message
 
 log = logging.getLogger(__name__)
 
@@ -47,15 +63,30 @@ async def _read_spec(app: App, command: SkuOrderCommand) -> Outcome[SkuOrderSpec
         supply = (
             await read_supply(app, activity, command.user_id) if is_sale and not sold_out else DrawSupply()
         )
+        sku = activity.skus.get(stock.sku_id)
+        if is_sale and sku and sku.extra_prices and not (sold_out or activity.why_shut(app.clock())):
+            # Or a buyer who lacks the last part would pay the others, only to be refunded.
+            prices = Price(sku.unit, sku.price), *sku.extra_prices
+            require_affordable(prices, await read_balances(app, command.user_id))
     except WindfallError as error:
         return error
-    return SkuOrderSpec(activity, activity.skus.get(stock.sku_id), stock.total is not None, sold_out, supply)
+    return SkuOrderSpec(activity, sku, stock.total is not None, sold_out, supply)
+
+
+def require_completed(order: SkuOrder) -> None:
+    """Raises the refusal that cancelled an order."""
+    if order.state != "completed":
+        refusal = from_error_message(Error.FromString(order.answer))
+        # Release 0.1.0 also cancelled an order when the credit service refused our token, and stored that.
+        raise (
+            RequestCancelled(request_id=order.request_id) if isinstance(refusal, ATTEMPT_ERRORS) else refusal
+        )
 
 
 async def resume_order(app: App, order: SkuOrder) -> SkuOrder:
     """Run the steps that remain, from whichever state the order is in."""
     if order.state == "recorded":
-        order = await _pay_and_add_quota(app, order)
+        order = await _pay_and_complete(app, order)
     if order.state == "cancelling":
         try:
             order = await _compensate(app, order)
@@ -64,35 +95,50 @@ async def resume_order(app: App, order: SkuOrder) -> SkuOrder:
     return order
 
 
-async def _pay_and_add_quota(app: App, order: SkuOrder) -> SkuOrder:
+async def _pay_and_complete(app: App, order: SkuOrder) -> SkuOrder:
     """Only a refusal cancels the order. After an unknown outcome it stays recorded, to be tried again."""
     shard = app.store.of(order.user_id)
     try:
         if order.limited:
             await app.store.catalog.write(reserve_stock, order, critical=True)
-        if order.price:
-            await app.peers.credit.spend(
-                request_id=order.payment_id,
-                user_id=order.user_id,
-                unit=order.unit,
-                amount=order.price,
-                campaign=order.campaign,
-                source=Source(kind="exchange", id=order.id),
-            )
+        await reserve_codes(app, order)
+        await _pay(app, order)
     except Refusal as refusal:
         return await shard.write(start_cancelling, (order, refusal), critical=True)
+    if order.operation == "redeem":
+        return await shard.write(complete_redemptions, order, critical=True)
     activity = await find_activity(app, order.activity_id)
     return await shard.write(add_quota, (order, activity.daily), critical=True)
 
 
+async def _pay(app: App, order: SkuOrder) -> None:
+    """One part after another, so that two orders of one thing can't each pay half, and both fail."""
+    for position, (unit, amount) in enumerate(order.prices):
+        try:
+            await app.peers.credit.spend(
+                request_id=payment_id(order.id, position),
+                user_id=order.user_id,
+                unit=unit,
+                amount=amount,
+                campaign=order.campaign,
+                source=Source(kind=order.operation, id=order.id),
+            )
+        except InsufficientCredit as refusal:
+            if order.operation == "exchange" and not order.extra_prices:
+                raise
+            raise lack_of(unit, refusal.metadata["balance"], amount) from None
+
+
 async def _compensate(app: App, order: SkuOrder) -> SkuOrder:
     """Release and refund even if nothing seems taken, because a slow retry may be about to take it."""
-    refunded = 0
     if order.limited:
         await app.store.catalog.write(release_stock, order, critical=True)
-    if order.price:
+    await reserve_codes(app, order, release=True)
+    refunded = []
+    for position in range(len(order.prices)):
+        request_id = payment_id(order.id, position)
         refund = await app.peers.credit.refund(
-            request_id=order.payment_id, user_id=order.user_id, spend_request_id=order.payment_id
+            request_id=request_id, user_id=order.user_id, spend_request_id=request_id
         )
-        refunded = refund.amount
+        refunded.append(refund.amount)
     return await app.store.of(order.user_id).write(finish_cancelling, (order, refunded), critical=True)

@@ -6,13 +6,13 @@ from zoneinfo import ZoneInfo
 from windfall.activity.domain.activity import ActivitySpec, SkuSpec, day_in
 from windfall.activity.domain.quota import DailySpec, Quota
 from windfall.activity.domain.sku_orders import Purchases, SkuOperation, SkuOrder
-from windfall.activity.domain.stock import Reservation
 from windfall.activity.quota.messages import quota_message
 from windfall.activity.skus.messages import sku_issued_event
 from windfall.activity.skus.sale import DrawSupply, require_for_sale
-from windfall.activity.tables import frozen_users, purchases, quotas, reservations, sku_orders, stock
+from windfall.activity.tables import frozen_users, purchases, quotas, sku_orders
 from windfall.errors import NotFound, Outcome, Refusal, SkuSoldOut, WindfallError
 from windfall.store import IdempotencyKey, Key, Tx, digest, metric_label, previous_result
+from windfall.values.lists import to_text
 from windfall.wire import to_error_message
 
 
@@ -93,7 +93,7 @@ def _record_exchange(tx: Tx, command: SkuOrderCommand, spec: SkuOrderSpec) -> Sk
 def _record_grant(tx: Tx, command: SkuOrderCommand, spec: SkuOrderSpec) -> SkuOrder:
     """A grant that needs no stock has no other step to wait for, so it is completed here."""
     sku = spec.sku or SkuSpec(command.sku_id, draws=0, per_day=0, per_month=0)
-    order = _insert_order(tx, command, spec, sku._replace(price=0, unit=""))
+    order = _insert_order(tx, command, spec, sku._replace(price=0, unit="", extra_prices=()))
     if spec.sku is None:
         return _refuse_grant(tx, order, NotFound(kind="sku", id=command.sku_id))
     if spec.sold_out:
@@ -129,35 +129,12 @@ def _insert_order(tx: Tx, command: SkuOrderCommand, spec: SkuOrderSpec, sku: Sku
         day=spec.activity.day(tx.now),
         created_at=tx.now,
         tried_at=tx.now,
+        extra_prices=to_text(sku.extra_prices),
     )
     return tx.add(sku_orders, order)
 
 
-# Step 2: reserve stock, under the order's id so that it happens once.
-
-
-@metric_label("reserve")
-def reserve_stock(tx: Tx, orders: list[SkuOrder]) -> list[Outcome[Reservation]]:
-    _lock_stock(tx, orders)
-    return tx.each(orders, _reserve_unit)
-
-
-def _reserve_unit(tx: Tx, order: SkuOrder) -> Reservation:
-    reservation = tx.get(reservations, (order.id,))
-    if reservation is None:
-        tx.put(stock, tx.one(stock, (order.sku_id,)).take())
-        return tx.add(reservations, Reservation(order.id, order.sku_id, "held", tx.now))
-    if reservation.state == "released":
-        raise SkuSoldOut(sku_id=order.sku_id)  # the order is cancelled already, and keeps its first reason
-    return reservation
-
-
-def _lock_stock(tx: Tx, orders: list[SkuOrder]) -> None:
-    tx.lock(stock, [(order.sku_id,) for order in orders])
-    tx.load(reservations, [(order.id,) for order in orders])
-
-
-# Step 3 is the saga's call to Spend. Step 4: add the quota, unless the order has moved on meanwhile.
+# Steps 2 and 3 take stock and credit. Step 4: add the quota, unless the order has moved on meanwhile.
 
 
 @metric_label("complete")
@@ -183,14 +160,15 @@ def _add_order_to_quota(tx: Tx, order: SkuOrder, daily: DailySpec) -> SkuOrder:
 
 
 def lock_orders(tx: Tx, orders: list[SkuOrder]) -> list[Key]:
-    """Lock the orders' quotas, load the orders as they now are, and return their keys."""
+    """Take the locks that guard the orders, load the orders as they now are, and return their keys."""
     keys = list(map(sku_orders.key_of, orders))
-    tx.lock(quotas, [order.quota_key for order in orders])
+    tx.lock(quotas, [order.quota_key for order in orders if order.operation != "redeem"])
+    tx.lock(purchases, [order.purchases_key for order in orders if order.operation == "redeem"])
     tx.load(sku_orders, keys)
     return keys
 
 
-# Compensation: mark the order, release its stock, and mark it again after the saga's call to Refund.
+# Compensation: mark the order, and mark it again once its stock and its credit have gone back.
 
 
 def start_cancelling(tx: Tx, batch: list[tuple[SkuOrder, Refusal]]) -> list[SkuOrder]:
@@ -202,28 +180,18 @@ def start_cancelling(tx: Tx, batch: list[tuple[SkuOrder, Refusal]]) -> list[SkuO
 
 
 def _start_cancelling(tx: Tx, order: SkuOrder, refusal: Refusal) -> SkuOrder:
-    if order.state == "recorded" and order.operation == "exchange":
-        before = tx.one(purchases, (order.user_id, order.sku_id))
-        tx.put(purchases, before._replace(bought=before.bought - 1))
+    if order.state == "recorded" and order.operation != "grant":
+        tx.put(purchases, tx.one(purchases, order.purchases_key).add(-order.quantity, order.day))
     return tx.put(sku_orders, order.mark_cancelling(to_error_message(refusal).SerializeToString()))
 
 
-@metric_label("release")
-def release_stock(tx: Tx, orders: list[SkuOrder]) -> list[Outcome[Reservation]]:
-    _lock_stock(tx, orders)
-    return tx.each(orders, _release_unit)
-
-
-def _release_unit(tx: Tx, order: SkuOrder) -> Reservation:
-    reservation = tx.get(reservations, (order.id,))
-    if reservation and reservation.state == "held":
-        tx.put(stock, tx.one(stock, (order.sku_id,)).put_back())
-    return tx.put(reservations, Reservation(order.id, order.sku_id, "released", tx.now))
-
-
-def finish_cancelling(tx: Tx, batch: list[tuple[SkuOrder, int]]) -> list[SkuOrder]:
+def finish_cancelling(tx: Tx, batch: list[tuple[SkuOrder, list[int]]]) -> list[SkuOrder]:
+    """Each order comes with what was refunded of each part of its price."""
     keys = lock_orders(tx, [order for order, _ in batch])
     return [
-        tx.put(sku_orders, tx.one(sku_orders, key).mark_cancelled(refunded))
+        tx.put(
+            sku_orders,
+            tx.one(sku_orders, key).mark_cancelled(sum(refunded[:1]), sum(map(bool, refunded[1:]))),
+        )
         for key, (_, refunded) in zip(keys, batch, strict=True)
     ]

@@ -1,17 +1,23 @@
-"""The RPCs that add, withdraw and count an award's codes."""
+"""The RPCs that add, withdraw, reserve and count an award's codes."""
 
 import asyncio
+from functools import partial
 
 from windfall.api.award.v1 import award_pb2 as pb
 from windfall.award.codes import changes
 from windfall.award.codes.spellings import find_spellings
 from windfall.award.delivery.code import IS_WAITING_FOR_CODE
-from windfall.award.delivery.code_pool import MAX_CODES_PER_CALL
+from windfall.award.delivery.code_pool import MAX_CODES_PER_CALL, FutureWin, allot_codes, free_codes
 from windfall.award.domain.codes import visible_code
 from windfall.award.domain.wins import CALLED_OFF, WinState
 from windfall.award.tables import WITHDRAWN, Code, awards, codes, wins
+from windfall.concurrency import Batcher
+from windfall.errors import unwrap
 from windfall.rpc import Call, Fields
 from windfall.runtime import App
+from windfall.store import View
+from windfall.values import MAX_BATCH
+from windfall.values.win_ids import MAX_QUANTITY
 
 _STATES_WITH_A_CODE = [each.value for each in (WinState.PENDING, WinState.DELIVERED, *sorted(CALLED_OFF))]
 
@@ -77,3 +83,29 @@ async def get_code_pool(app: App, call: Call, request: pb.GetCodePoolRequest) ->
     return pb.GetCodePoolResponse(
         codes_added=added, codes_left=left, codes_withdrawn=withdrawn, wins_waiting=sum(waiting)
     )
+
+
+async def reserve_codes(app: App, call: Call, request: pb.ReserveCodesRequest) -> pb.ReserveCodesResponse:
+    fields = Fields(request)
+    award_id, draw_ids = fields.id("award_id"), fields.ids("draw_ids", min_items=1, max_items=MAX_QUANTITY)
+    future = [FutureWin(draw_id, award_id, request.release) for draw_id in draw_ids]
+    allotted = await app.store.catalog.write_all(allot_codes, future, critical=True)
+    return pb.ReserveCodesResponse(reserved="" not in list(map(unwrap, allotted)))
+
+
+async def count_free_codes(
+    app: App, call: Call, request: pb.CountFreeCodesRequest
+) -> pb.CountFreeCodesResponse:
+    award_ids = Fields(request).ids("award_ids", min_items=1, max_items=MAX_BATCH)
+    counts = await app.singleton(_code_counter).submit_all(award_ids, critical=True)
+    return pb.CountFreeCodesResponse(counts=map(unwrap, counts))
+
+
+def _code_counter(app: App) -> Batcher[str, int]:
+    """In a rush for one item, its buyers share a read."""
+
+    def count(award_ids: list[str], view: View) -> list[int]:
+        counts = {id: len(free_codes(view, id, MAX_QUANTITY)) for id in set(award_ids)}
+        return [counts[id] for id in award_ids]
+
+    return Batcher(lambda award_ids: app.store.catalog.read(partial(count, award_ids)))

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 
 from windfall.audit import Check, Fact, row_name
+from windfall.audit.shared import CODES
 from windfall.award.delivery.code_pool import allot_codes
 from windfall.award.delivery.holding import IS_NOT_HELD, lock_wins, park_if_held
 from windfall.award.delivery.kind import DeliveryKind
@@ -39,7 +40,6 @@ log = logging.getLogger(__name__)
 POOL_EMPTY = "its pool of codes is empty"
 IS_WAITING_FOR_CODE = (wins.c.kind == "code") & (wins.c.state == WinState.PENDING.value) & IS_NOT_HELD
 _IS_PENDING = f"state = '{WinState.PENDING.value}'"
-CODES = Check("codes", "a code that was given out is on one win, and the reverse", spans_databases=True)
 WITHDRAWALS = Check("withdrawals", "a code is withdrawn only on request, and until it is put back")
 
 

@@ -1,27 +1,37 @@
 """An award's pool of codes. A code is allotted under its draw's id, so a retry gets the same code."""
 
 from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from windfall.award.domain.wins import CALLED_OFF, Win
+from windfall.award.domain.wins import Win
 from windfall.award.tables import Allotment, Code, allotments, awards, codes
 from windfall.store import Tx, View, metric_label
 
 MAX_CODES_PER_CALL = 10_000
 
 
+class FutureWin(NamedTuple):
+    """A win that a redemption is about to make. Its code is set aside before the buyer pays."""
+
+    draw_id: str
+    award_id: str
+    is_called_off: bool
+
+
 @metric_label("allot")
-def allot_codes(tx: Tx, owed: list[Win]) -> list[str]:
+def allot_codes(tx: Tx, owed: Sequence[Win | FutureWin]) -> list[str]:
     """Returns each win's code, which is empty if the pool is. One that is called off gives its code back."""
     tx.lock(awards.table, [(win.award_id,) for win in owed])
     tx.load(allotments, [(win.draw_id,) for win in owed])
     free = {
-        award_id: iter(_free_codes(tx, award_id, n))
+        award_id: iter(free_codes(tx, award_id, n))
         for award_id, n in Counter(w.award_id for w in owed).items()
     }
 
-    def allot_code(win: Win) -> str:
+    def allot_code(win: Win | FutureWin) -> str:
         allotment = tx.get(allotments, (win.draw_id,))
-        if win.state in CALLED_OFF:
+        if win.is_called_off:
             if allotment and allotment.code:
                 tx.put(
                     codes,
@@ -36,9 +46,9 @@ def allot_codes(tx: Tx, owed: list[Win]) -> list[str]:
     return list(map(allot_code, owed))
 
 
-def _free_codes(tx: Tx, award_id: str, count: int) -> list[Code]:
+def free_codes(view: View, award_id: str, count: int) -> list[Code]:
     free = codes.c.award_id == award_id, codes.c.draw_id == ""
-    return tx.select(codes, *free, order_by=[codes.c.position], limit=count, index=("award_id", "draw_id"))
+    return view.select(codes, *free, order_by=[codes.c.position], limit=count, index=("award_id", "draw_id"))
 
 
 def last_position(view: View, award_id: str) -> int:

@@ -1,6 +1,6 @@
 """What a kind of delivery tells the rest of the service."""
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from windfall.api.award.v1.award_pb2 import Award
@@ -22,7 +22,7 @@ class DeliveryKind:
     #: Gives a win its first state, when it is recorded and again when an operator retries it.
     start: Start
     #: Checks the terms of an award that is being put, and fills in their defaults.
-    normalise_award: Callable[[Fields, Settings], None] = lambda award, settings: None
+    normalise_award: Callable[[Fields, Settings, Collection[str]], None] = lambda award, settings, units: None
     #: Whether a win has an amount of credit, which is paid by the transaction that records the win.
     pays_credit: bool = False
     #: Whether an operator may compensate a pending win. Leave it off if a delivery could be in flight.

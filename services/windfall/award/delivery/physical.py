@@ -1,5 +1,7 @@
 """Physical awards. The winner claims one with an address before its deadline, and it is then shipped."""
 
+from collections.abc import Collection
+
 from windfall.api.award.v1.award_pb2 import Award
 from windfall.award.delivery.holding import lock_wins, park_if_held
 from windfall.award.delivery.kind import DeliveryKind
@@ -20,7 +22,7 @@ DEFAULT_CLAIM_WITHIN = 30 * DAY
 MAX_CLAIM_WITHIN = 3650 * DAY
 
 
-def normalise_award(award: Fields, settings: Settings) -> None:
+def normalise_award(award: Fields, settings: Settings, units: Collection[str]) -> None:
     within = award.nested("physical").duration("claim_within", SECOND, MAX_CLAIM_WITHIN)
     award.message.physical.claim_within.FromMicroseconds(within or DEFAULT_CLAIM_WITHIN)
 

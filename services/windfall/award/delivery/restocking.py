@@ -1,4 +1,4 @@
-"""The saga that puts the unit of a voided or expired win back in the strategy service's stock."""
+"""The saga that puts a win's unit back in the strategy service's stock, or in the shop's with a refund."""
 
 from functools import partial
 
@@ -8,6 +8,7 @@ from windfall.award.tables import restocks
 from windfall.runtime import App
 from windfall.runtime.sweep import mark_finished, resume_unfinished
 from windfall.store import Tx
+from windfall.values.win_ids import REDEEMED
 
 
 def order_restock(tx: Tx, win: Win) -> bool:
@@ -18,9 +19,14 @@ def order_restock(tx: Tx, win: Win) -> bool:
 
 
 async def return_unit(app: App, restock: Restock) -> None:
-    if restock.tried_at is not None:
-        reply = await app.peers.strategy.return_stock(draw_id=restock.draw_id)
-        await mark_finished(app.store.of(restock.user_id), restocks, [restock], returned=reply.returned)
+    if restock.tried_at is None:
+        return
+    if restock.draw_id.startswith(REDEEMED):
+        await app.peers.activity.return_item(user_id=restock.user_id, draw_id=restock.draw_id)
+        returned = True
+    else:
+        returned = (await app.peers.strategy.return_stock(draw_id=restock.draw_id)).returned
+    await mark_finished(app.store.of(restock.user_id), restocks, [restock], returned=returned)
 
 
 async def resume_restocks(app: App) -> bool:

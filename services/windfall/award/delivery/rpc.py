@@ -19,6 +19,7 @@ from windfall.award.wins.showing import is_only_fulfilment, require_visible, sho
 from windfall.errors import PermissionDenied
 from windfall.rpc import Call, Fields, Page
 from windfall.runtime import App
+from windfall.runtime.units import read_unit
 from windfall.store import Operator, Tx, View
 from windfall.summaries import Labels, Stretch, stretches_with_matches
 
@@ -99,15 +100,20 @@ async def retry_delivery(app: App, call: Call, request: pb.RetryDeliveryRequest)
             raise win.wrong_state("resend")
         if request.resend and kind.resend and win.state == WinState.DELIVERED:
             return kind.resend(win, tx.now, kind.start)
-        restock = tx.get(restocks, wins.key_of(win))
-        if win.state == WinState.EXPIRED and restock and (restock.returned or restock.tried_at is not None):
-            raise win.wrong_state("retry", "expired, and its unit has gone back to stock")
+        _refuse_if_restocked(tx, win, "retry")
         return win.retry(tx.now, kind.start)
 
     parameters = ["resend"] if request.resend else []
     return pb.RetryDeliveryResponse(
         **await _run_for_operator(app, call, request, "retry", retry, *parameters)
     )
+
+
+def _refuse_if_restocked(tx: Tx, win: Win, action: str) -> None:
+    restock = tx.get(restocks, wins.key_of(win))
+    if restock and (restock.returned or restock.tried_at is not None):
+        what = "its price has gone back to the buyer" if win.is_bought else "its unit has gone back to stock"
+        raise win.wrong_state(action, f"{win.state}, and {what}")
 
 
 async def _read_terms(app: App, fields: Fields) -> tuple[pb.Award, bytes]:
@@ -123,9 +129,11 @@ async def _read_terms(app: App, fields: Fields) -> tuple[pb.Award, bytes]:
 
 async def compensate_win(app: App, call: Call, request: pb.CompensateWinRequest) -> pb.CompensateWinResponse:
     fields = Fields(request)
-    unit, amount = fields.unit(app.settings.units), fields.amount()
+    unit, amount = await read_unit(app, fields), fields.amount()
 
     def compensate(tx: Tx, win: Win) -> Win:
+        if win.is_bought:
+            _refuse_if_restocked(tx, win, "compensate")
         return win.compensate(
             tx.now,
             unit,

@@ -7,6 +7,7 @@ attempts run out has failed, and waits for an operator to retry or compensate it
 import asyncio
 import logging
 from collections import defaultdict
+from collections.abc import Collection
 from contextlib import nullcontext
 
 from windfall.api.award.v1.award_pb2 import Award
@@ -40,7 +41,7 @@ ROUND_SECONDS = 0.2
 RETRY_JITTER_SECONDS = 1.0
 
 
-def normalise_award(award: Fields, settings: Settings) -> None:
+def normalise_award(award: Fields, settings: Settings, units: Collection[str]) -> None:
     terms = award.nested("webhook")
     terms.check_display_fields()
     if terms.has("reference"):

@@ -19,10 +19,12 @@ class Void(NamedTuple):
     created_at: Micros
     tried_at: Micros | None
     recovered: int = 0
+    expired: int = 0  # the part of `due` that was waived
 
 
 class Restock(NamedTuple):
-    """The unit of a voided or expired win goes back to stock. It has, once `tried_at` is None."""
+    """A win's unit goes back to stock and, if it was bought, its price to the buyer. Both have, once
+    `tried_at` is None."""
 
     user_id: str
     draw_id: str

@@ -16,6 +16,7 @@ from typing import NamedTuple, Self
 
 from windfall.errors import DeliveryUncertain, InvalidArgument, WrongWinState
 from windfall.values import MAX_AMOUNT, Micros, id_problem
+from windfall.values.win_ids import REDEEMED
 
 
 class WinState(StrEnum):
@@ -33,6 +34,7 @@ class WinState(StrEnum):
 ON_ITS_WAY = frozenset({WinState.PENDING, WinState.UNCLAIMED, WinState.CLAIMED})
 # Nothing is delivered for a win in one of these, so it gives back a code that it has not shown.
 CALLED_OFF = frozenset({WinState.COMPENSATED, WinState.VOIDED})
+MAY_BE_RESTOCKED = CALLED_OFF | {WinState.EXPIRED, WinState.FAILED}
 
 
 class Win(NamedTuple):
@@ -63,6 +65,19 @@ class Win(NamedTuple):
     created_at: Micros = 0
     updated_at: Micros = 0
     lost_tracking: str | None = None  # of the parcel that was last sent again
+
+    @property
+    def is_bought(self) -> bool:
+        return self.draw_id.startswith(REDEEMED)
+
+    @property
+    def is_called_off(self) -> bool:
+        return self.state in CALLED_OFF
+
+    @property
+    def has_failed_for_good(self) -> bool:
+        """It can't be delivered without an operator, and it surely has not been."""
+        return self.state in (WinState.FAILED, WinState.EXPIRED) and not self.unanswered
 
     def create(self, now: Micros, start: "Start", *, pays_credit: bool) -> "Win":
         """Starts a new win. Wins are permanent, so one that could never be found or paid is refused."""

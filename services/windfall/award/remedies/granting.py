@@ -1,6 +1,5 @@
 """The use case behind GrantAward: a win that no draw made."""
 
-from copy import copy
 from typing import NamedTuple
 
 from windfall.api.award.v1.award_pb2 import Award
@@ -11,7 +10,9 @@ from windfall.award.tables import grants, wins
 from windfall.award.wins.messages import award_granted_event
 from windfall.award.wins.record import add_win, new_win
 from windfall.errors import InvalidArgument, Outcome
+from windfall.raffle.published import without_display
 from windfall.store import IdempotencyKey, Operator, Tx, log_action, metric_label, previous_result
+from windfall.values.win_ids import GRANTED
 
 
 class GrantCommand(NamedTuple):
@@ -37,11 +38,9 @@ def _grant_award(tx: Tx, command: GrantCommand) -> GrantResult:
     key = user_id, idempotency_key.origin, idempotency_key.id
     if grant := previous_result(tx, grants, key, idempotency_key):
         return GrantResult(tx.one(wins, (user_id, grant.draw_id)), replayed=True)
-    award = copy(command.award)
-    for field in ("description", "image", "metadata"):  # a draw's copy has none of these either
-        award.ClearField(field)
+    award = without_display(command.award)
     unit, amount = award.credit.unit, _amount_of(tx, award, command.amount)
-    win = new_win(user_id, f"grant-{tx.new_id()}", award, award.campaign, unit, amount, tx.now)
+    win = new_win(user_id, GRANTED + tx.new_id(), award, award.campaign, unit, amount, tx.now)
     win = add_win(tx, win, KINDS[win.kind])
     grant = Grant(
         user_id, *idempotency_key, win.draw_id, win.campaign, award.id, award.title, unit, amount, tx.now

@@ -9,6 +9,7 @@ from windfall.award.delivery.restocking import order_restock, return_unit
 from windfall.award.domain.remedies import Void
 from windfall.award.domain.wins import Win, WinState
 from windfall.award.tables import restocks, voids, wins
+from windfall.award.wins.messages import credit_expiry
 from windfall.concurrency import finish_all
 from windfall.rpc import timestamp
 from windfall.runtime import App
@@ -53,16 +54,21 @@ async def take_back_credit(app: App, void: Void) -> None:
         "campaign": void.campaign,
     }
     # Pay it first, as its event does. Otherwise there could be nothing to take, and the event pay it later.
+    win = await app.store.of(void.user_id).read(lambda view: view.one(wins, voids.key_of(void)))
+    grant_id, expire_time = f"prize:{void.draw_id}", timestamp(credit_expiry(win))
     await app.peers.credit.grant(
-        request_id=f"prize:{void.draw_id}", source=Source(kind="prize", id=void.draw_id), **credit
+        request_id=grant_id, source=Source(kind="prize", id=void.draw_id), expire_time=expire_time, **credit
     )
     reclaimed = await app.peers.credit.reclaim(
         request_id=f"void:{void.draw_id}",
         source=Source(kind="void", id=void.draw_id),
+        grant_request_id=grant_id,
         shortfall=ShortfallTerms(reverse_time=timestamp(void.created_at)),
         **credit,
     )
-    await mark_finished(app.store.of(void.user_id), voids, [void], recovered=reclaimed.amount)
+    await mark_finished(
+        app.store.of(void.user_id), voids, [void], recovered=reclaimed.amount, expired=reclaimed.expired
+    )
 
 
 async def resume_voids(app: App) -> bool:

@@ -38,7 +38,7 @@ def _next_wins(archive: Archive, part: int, since: Micros, view: View) -> list[W
         win.drawn_at < archive.until,
         win.campaign == archive.campaign,
         win.kind.in_(ARCHIVED_KINDS),
-        win.activity_id != "",  # a retry of GrantAward needs its win
+        win.activity_id != "",  # a retry of GrantAward needs its win, and so does a redemption
     )
     return list(map(wins.to_row, view.connection.execute(query.order_by(win.drawn_at).limit(WINS_PER_BLOCK))))
 

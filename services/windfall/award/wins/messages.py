@@ -1,10 +1,15 @@
 """Wins as proto messages and events."""
 
+from functools import lru_cache
+
 from windfall.api.award.v1 import award_pb2 as pb
 from windfall.api.award.v1.events_pb2 import AwardGranted, CreditAwarded
 from windfall.award.domain.remedies import Grant, Void
 from windfall.award.domain.wins import Win, WinState
 from windfall.rpc import timestamp
+from windfall.rpc.expiry import parse_expiry
+from windfall.values import Micros
+from windfall.values.expiry import ExpiryRule
 
 _KIND_NUMBERS = {
     field.name: pb.AwardKind.Value(f"AWARD_KIND_{field.name.upper()}")
@@ -46,8 +51,24 @@ def public_win_message(win: Win) -> pb.Win:
 
 def credit_awarded_event(win: Win) -> CreditAwarded:
     return CreditAwarded(
-        draw_id=win.draw_id, user_id=win.user_id, unit=win.unit, amount=win.amount, campaign=win.campaign
+        draw_id=win.draw_id,
+        user_id=win.user_id,
+        unit=win.unit,
+        amount=win.amount,
+        campaign=win.campaign,
+        expire_time=timestamp(credit_expiry(win)),
     )
+
+
+def credit_expiry(win: Win) -> Micros | None:
+    """When its terms say that its credit expires. A compensation has no such terms."""
+    rule = _expiry_in(win.terms) if win.kind == "credit" else None
+    return rule.expires_at(win.drawn_at) if rule else None
+
+
+@lru_cache(maxsize=1024)
+def _expiry_in(credit_terms: bytes) -> ExpiryRule | None:
+    return parse_expiry(pb.Award.FromString(credit_terms).credit.expiry)
 
 
 def award_granted_event(grant: Grant) -> AwardGranted:
@@ -63,7 +84,8 @@ def void_message(void: Void, win: Win) -> pb.Void:
     return pb.Void(
         previous_state=_STATE_NUMBERS[void.previous_state],
         recovered=void.recovered,
-        shortfall=void.due - void.recovered if is_settled else 0,
+        shortfall=void.due - void.expired - void.recovered if is_settled else 0,
+        expired=void.expired,
         settled=is_settled,
         may_have_arrived=was_sent or win.unanswered > 0,
     )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from windfall.api.award.v1.award_pb2 import Award
 from windfall.api.award.v1.events_pb2 import WinChanged, WinRecorded
 from windfall.award.delivery.kind import DeliveryKind
+from windfall.award.delivery.restocking import order_restock
 from windfall.award.domain.wins import Win, WinState
 from windfall.award.tables import wins
 from windfall.award.wins.messages import credit_awarded_event, public_win_message
@@ -36,7 +37,7 @@ def new_win(
     draw_number: int = 0,
     prize_id: str = "",
 ) -> Win:
-    """A win that is yet to be recorded. One that was granted lacks the last three."""
+    """A win that is yet to be recorded. Only a draw has all the last three."""
     kind = award.WhichOneof("terms")
     if kind is None:  # such as a kind from a newer release; replay its dead letter after upgrading
         raise InvalidArgument(field="award.terms", problem="is missing or of an unknown kind")
@@ -71,7 +72,11 @@ def _record_win(tx: Tx, command: RecordWinCommand) -> Win:
     win, kind = command
     if existing := tx.get(wins, wins.key_of(win)):
         return existing
-    if win.drawn_at < tx.now - FRESH and is_archived_win(tx, win.kind, win.campaign, win.drawn_at):
+    if (
+        win.drawn_at < tx.now - FRESH
+        and not win.is_bought
+        and is_archived_win(tx, win.kind, win.campaign, win.drawn_at)
+    ):
         return kind.start(win, tx.now)
     return add_win(tx, win, kind)
 
@@ -91,4 +96,6 @@ def save_win(tx: Tx, win: Win) -> Win:
         tx.emit(win.user_id, WinChanged(win=public_win_message(win)))
         if win.state == WinState.COMPENSATED:
             tx.emit(win.user_id, credit_awarded_event(win))
+        if win.is_bought and win.has_failed_for_good:
+            order_restock(tx, win)
     return win if win == before else tx.put(wins, win)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from windfall.api.award.v1 import award_pb2 as pb
-from windfall.award.domain.wins import ON_ITS_WAY, Win, WinState
+from windfall.award.domain.wins import MAY_BE_RESTOCKED, ON_ITS_WAY, Win, WinState
 from windfall.award.tables import frozen_users, restocks, voids, wins
 from windfall.award.wins.messages import public_win_message, void_message
 from windfall.errors import NotFound, unwrap
@@ -12,8 +12,6 @@ from windfall.rpc import Call
 from windfall.runtime import App
 from windfall.sharding import slot_of
 from windfall.store import Key, Operator, Table, Tx, log_action, metric_label
-
-_MAY_BE_RESTOCKED = WinState.VOIDED, WinState.EXPIRED, WinState.COMPENSATED
 
 
 def is_only_fulfilment(call: Call) -> bool:
@@ -36,7 +34,7 @@ async def show_wins(app: App, call: Call, shown: Sequence[Win], known_address: b
 
     states = await find(frozen_users.table, {(win.user_id,) for win in shown if win.state in ON_ITS_WAY})
     voided = await find(voids, {wins.key_of(win) for win in shown if win.state == WinState.VOIDED})
-    restocked = await find(restocks, {wins.key_of(win) for win in shown if win.state in _MAY_BE_RESTOCKED})
+    restocked = await find(restocks, {wins.key_of(win) for win in shown if win.state in MAY_BE_RESTOCKED})
     if not call.user_id:
         await _log_reads(app, call, [win for win in shown if win.address not in (b"", known_address)])
 

@@ -14,15 +14,17 @@ from windfall.credit.budgets.pool import (
     update_message,
 )
 from windfall.credit.tables import budgets
+from windfall.credit.units.rules import find_unit
 from windfall.rpc import Call, Fields, Page
 from windfall.runtime import App
-from windfall.store import Key
+from windfall.runtime.units import declared_units, read_unit
 from windfall.values import MAX_AMOUNT, MAX_INT64
 
 
 async def put_budget(app: App, call: Call, request: pb.PutBudgetRequest) -> pb.PutBudgetResponse:
     fields = Fields(request).nested("budget")
-    key, total = _parse_budget_key(app, fields), fields.number("total", 0, MAX_AMOUNT)
+    units = await declared_units(app, Fields(request), find_unit)
+    key, total = (fields.id("campaign"), fields.unit(units)), fields.number("total", 0, MAX_AMOUNT)
     etag, operator = Fields(request).optional_id("etag"), call.operator(Fields(request))
     command = PutBudgetCommand(key, total, etag, request.validate_only, operator)
     change = await app.store.catalog.write(put_budgets, command)
@@ -33,7 +35,8 @@ async def put_budget(app: App, call: Call, request: pb.PutBudgetRequest) -> pb.P
 
 
 async def get_budget(app: App, call: Call, request: pb.GetBudgetRequest) -> pb.GetBudgetResponse:
-    key = _parse_budget_key(app, Fields(request))
+    fields = Fields(request)
+    key = fields.id("campaign"), await read_unit(app, fields, find_unit)
     pool = await find_budget(app, key)
     budget = pb.Budget(campaign=key[0], unit=key[1], total=pool.total)
     spent = await app.singleton(budget_pool).spent(pool)
@@ -71,7 +74,3 @@ def _parse_holder(app: App, fields: Fields) -> str:
     if holder not in holders:
         raise fields.invalid("holder", f"must be one of {', '.join(holders)}")
     return holder
-
-
-def _parse_budget_key(app: App, fields: Fields) -> Key:
-    return fields.id("campaign"), fields.unit(app.settings.units)

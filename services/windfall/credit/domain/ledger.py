@@ -2,12 +2,15 @@
 
 from typing import Literal, NamedTuple, Self
 
+from windfall.credit.domain.lots import Portion
 from windfall.errors import InsufficientCredit, LimitExceeded
 from windfall.values import Micros
+from windfall.values.expiry import total_of
+from windfall.values.lists import from_text
 
 MAX_LIFETIME_TOTAL = 10**18  # so that no balance can overflow an int64
 
-Operation = Literal["grant", "spend", "refund", "reclaim"]
+Operation = Literal["grant", "spend", "refund", "reclaim", "expire"]
 VerdictKind = Literal["refused", "cancelled", "refunded", "void"]
 
 
@@ -19,6 +22,9 @@ class Account(NamedTuple):
     entries: int = 0
     updated_at: Micros = 0
     shortfall: int = 0  # the sum that is unpaid, so that an account with none never reads `shortfalls`
+    expiring: int = 0  # the part of the balance that is in lots, including any whose expiry is not posted yet
+    lots: int = 0  # how many. An account with none never reads `lots`.
+    next_expiry: Micros = 0
 
     def grant(self, amount: int, now: Micros) -> Self:
         if self.lifetime_total + amount > MAX_LIFETIME_TOTAL:
@@ -79,10 +85,17 @@ class Entry(NamedTuple):
     reason: str
     spend_number: int = 0  # for credit that comes back, the number of the entry that spent it
     shortfall_paid: int = 0  # by the entries that follow this one
+    portions: str | None = None  # the parts of the amount that expire, the soonest first
+
+    @property
+    def expiring(self) -> list[Portion]:
+        return from_text(Portion, self.portions)
 
     @property
     def closing_balance(self) -> int:
-        return self.balance - self.shortfall_paid
+        """For an entry that adds credit. What has expired goes at once, unless it pays a shortfall."""
+        expired = total_of(each for each in self.expiring if each.expires_at <= self.created_at)
+        return self.balance - max(self.shortfall_paid, expired)
 
 
 class Verdict(NamedTuple):

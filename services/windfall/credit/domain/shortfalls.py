@@ -23,6 +23,7 @@ class Shortfall(NamedTuple):
     entries_before: int  # how many entries the account had. Unlike a time, it orders Spends and reversals.
     reversed_at: Micros
     from_earnings: bool
+    waived: int = 0  # the part of `due` that had expired
 
     def is_paid_by(self, spend_number: int) -> bool:
         """Whether credit that left by this entry was away at the reversal. 0 stands for new earnings."""

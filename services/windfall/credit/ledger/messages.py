@@ -4,6 +4,8 @@ from typing import get_args
 
 from windfall.api.credit.v1 import credit_pb2 as pb
 from windfall.credit.domain.ledger import Entry, Operation
+from windfall.credit.domain.lots import by_time
+from windfall.rpc.expiry import expiring_messages
 from windfall.values import user_and_company
 
 _OPERATIONS = {name: pb.Operation.Value(f"OPERATION_{name.upper()}") for name in get_args(Operation)}
@@ -29,4 +31,6 @@ def entry_message(entry: Entry) -> pb.Entry:
     # Every payment makes one of these, and a nested message that is passed in gets copied.
     message.source.kind, message.source.id = entry.source_kind, entry.source_id
     message.create_time.FromMicroseconds(entry.created_at)
+    if entry.portions:
+        message.expiring.extend(expiring_messages(by_time(entry.expiring)))
     return message

@@ -1,14 +1,23 @@
-"""The ledger's use cases. Each posts an entry, or records a verdict that says why it posted none."""
+"""Grant, Spend and Refund. Each posts an entry, or records a verdict that says why it posted none."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple, Self
 
 from windfall.credit.domain.ledger import Account, Entry, Operation, Purpose, SpendLock, Verdict, VerdictKind
-from windfall.credit.domain.shortfalls import ShortfallSpec
+from windfall.credit.domain.lots import CALLER, Portion, RulesByUnit, arriving_portions, with_grace
 from windfall.credit.ledger.entries import post_entry
-from windfall.credit.ledger.shortfalls import UnpaidShortfalls, record_shortfall
+from windfall.credit.ledger.lots import Lots
+from windfall.credit.ledger.shortfalls import UnpaidShortfalls
 from windfall.credit.tables import accounts, entries, frozen_users, spend_locks, verdicts
-from windfall.errors import AlreadyRefunded, InsufficientCredit, Outcome, RefundTooLarge, RequestCancelled
+from windfall.errors import (
+    AlreadyRefunded,
+    InsufficientCredit,
+    InvalidArgument,
+    Outcome,
+    RefundTooLarge,
+    RequestCancelled,
+)
 from windfall.store import (
     IdempotencyKey,
     Key,
@@ -19,7 +28,8 @@ from windfall.store import (
     metric_label,
     previous_result,
 )
-from windfall.values import is_ours, user_and_company
+from windfall.values import Micros, is_ours, user_and_company
+from windfall.values.expiry import Expiring, ExpiryRule, slice_of, total_of
 
 
 class TransferCommand(NamedTuple):
@@ -33,11 +43,32 @@ class TransferCommand(NamedTuple):
     # For a Grant: the same origin's Spend whose credit this gives back, if the account made that Spend.
     spend_request_id: str = ""
     operator: Operator | None = None  # set if it is for the operators' log
+    # The rest are for a Grant. What is not `expiring` gets its unit's expiry, unless it is passed on.
+    expiring: Sequence[Expiring] = ()
+    is_passed_on: bool = False  # it is a user's credit, which keeps the times that it had
+    rules: RulesByUnit | None = None
 
     @classmethod
-    def of(cls, origin: str, request_id: str, user_id: str, unit: str, amount: int, purpose: Purpose) -> Self:
-        idempotency_key = IdempotencyKey(origin, request_id, digest(unit, amount, *purpose))
-        return cls(idempotency_key, user_id, unit, amount, purpose)
+    def of(
+        cls,
+        origin: str,
+        request_id: str,
+        user_id: str,
+        unit: str,
+        amount: int,
+        purpose: Purpose,
+        expires_at: Micros | None = None,
+    ) -> Self:
+        if expires_at is None:
+            return cls(
+                IdempotencyKey(origin, request_id, digest(unit, amount, *purpose)),
+                user_id,
+                unit,
+                amount,
+                purpose,
+            )
+        idempotency_key = IdempotencyKey(origin, request_id, digest(unit, amount, *purpose, expires_at))
+        return cls(idempotency_key, user_id, unit, amount, purpose, expiring=[Expiring(expires_at, amount)])
 
     def row_key(self, operation: Operation) -> Key:
         """The key of its entry, and of its verdict."""
@@ -66,34 +97,50 @@ def grant_credit(tx: Tx, commands: list[TransferCommand]) -> list[Outcome[Transf
     )
     spend_keys = [each.spend_key for each in commands if each.spend_request_id]
     tx.load(entries, [each.row_key("grant") for each in commands] + spend_keys)
-    return tx.each(commands, partial(_grant, UnpaidShortfalls(tx, account_keys)))
+    lots = Lots(tx, account_keys, commands[-1].rules)
+    return tx.each(commands, partial(_grant, lots, UnpaidShortfalls(tx, account_keys, lots)))
 
 
-def _grant(unpaid: UnpaidShortfalls, tx: Tx, command: TransferCommand) -> TransferResult:
-    idempotency_key, user_id, unit, amount, purpose, spend_request_id, operator = command
+def _grant(lots: Lots, unpaid: UnpaidShortfalls, tx: Tx, command: TransferCommand) -> TransferResult:
+    idempotency_key, user_id, unit, amount, purpose, spend_request_id, operator, *_ = command
     if entry := previous_result(tx, entries, command.row_key("grant"), idempotency_key):
         return TransferResult(entry, replayed=True)
-    account = tx.one(accounts, (user_id, unit))
+    account = lots.current((user_id, unit))
     spend = tx.get(entries, command.spend_key) if spend_request_id else None
     account = account.refund(amount, tx.now) if spend else account.grant(amount, tx.now)
-    entry = unpaid.post_credit(account, "grant", idempotency_key, amount, purpose, spend)
+    default = None if command.is_passed_on else lots.rules_of(unit).expiry
+    portions = _granted_portions(command, default, spend, tx.now) if command.expiring or default else ()
+    entry = unpaid.post_credit(account, "grant", idempotency_key, amount, purpose, spend, portions)
     if operator:
-        _log_transfer(tx, operator, "fund company", command, account.balance - amount, account.balance)
+        log_transfer(tx, operator, "fund company", command, account.balance - amount, account.balance)
     return TransferResult(entry, replayed=False)
+
+
+def _granted_portions(
+    command: TransferCommand, default: ExpiryRule | None, spend: Entry | None, now: Micros
+) -> list[Portion]:
+    parts, from_caller = list(command.expiring), not is_ours(command.idempotency_key.origin)
+    if from_caller and parts and parts[0].expires_at <= now:  # only now, because a late retry is replayed
+        raise InvalidArgument(field="expire_time", problem="is not in the future")
+    user_id, _ = user_and_company(command.user_id)
+    if default and user_id and (rest := command.amount - total_of(parts)):
+        parts.append(Expiring(default.expires_at(now), rest))
+    kind = CALLER if from_caller else command.purpose.source_kind
+    return arriving_portions(parts, command.purpose.campaign, kind, spend.expiring if spend else ())
 
 
 @metric_label("spend")
 def spend_credit(tx: Tx, commands: list[TransferCommand]) -> list[Outcome[TransferResult]]:
     tx.lock_or_insert(spend_locks, (SpendLock(each.user_id) for each in commands))
-    _lock_accounts(tx, commands)
+    lots = lock_accounts(tx, commands)
     with tx.in_one_statement():
         tx.load(entries, (each.row_key("spend") for each in commands))
         tx.load(verdicts, (each.row_key("spend") for each in commands))
         frozen_users.load(tx, (each.user_id for each in commands if not is_ours(each.idempotency_key.origin)))
-    return tx.each(commands, _spend)
+    return tx.each(commands, partial(_spend, lots))
 
 
-def _spend(tx: Tx, command: TransferCommand) -> Outcome[TransferResult]:
+def _spend(lots: Lots, tx: Tx, command: TransferCommand) -> Outcome[TransferResult]:
     idempotency_key, user_id, unit, amount, purpose, *_ = command
     key = command.row_key("spend")
     if entry := previous_result(tx, entries, key, idempotency_key):
@@ -104,13 +151,16 @@ def _spend(tx: Tx, command: TransferCommand) -> Outcome[TransferResult]:
         raise InsufficientCredit(balance=refused.balance, needed=amount)
     if not is_ours(idempotency_key.origin):  # an exchange or a send that has begun must be able to finish
         frozen_users.refuse_if_frozen(tx, user_id)
-    account = tx.one(accounts, (user_id, unit))
+    account = lots.current((user_id, unit))
     try:
         account = account.spend(amount, tx.now)
     except InsufficientCredit as refusal:
-        _record_verdict(tx, key, "refused", idempotency_key.digest, account.balance)
+        record_verdict(tx, key, "refused", idempotency_key.digest, account.balance)
         return refusal  # returned, not raised, so that the verdict is committed
-    entry = post_entry(tx, account, "spend", idempotency_key, -amount, purpose)
+    portions = lots.soonest(account, amount)
+    entry = post_entry(
+        tx, lots.take(account, portions), "spend", idempotency_key, -amount, purpose, portions=portions
+    )
     return TransferResult(entry, replayed=False)
 
 
@@ -120,6 +170,7 @@ class RefundCommand(NamedTuple):
     spend_request_id: str
     reason: str
     amount: int | None = None  # None for all that is left
+    rules: RulesByUnit | None = None
 
     @property
     def refund_key(self) -> Key:
@@ -144,10 +195,11 @@ def refund_credit(tx: Tx, commands: list[RefundCommand]) -> list[Outcome[RefundR
     spends = filter(None, (tx.get(entries, each.spend_key) for each in commands))
     account_keys = [(spend.user_id, spend.unit) for spend in spends]
     tx.lock(accounts, account_keys)
-    return tx.each(commands, partial(_refund, UnpaidShortfalls(tx, account_keys)))
+    lots = Lots(tx, account_keys, commands[-1].rules)
+    return tx.each(commands, partial(_refund, lots, UnpaidShortfalls(tx, account_keys, lots)))
 
 
-def _refund(unpaid: UnpaidShortfalls, tx: Tx, command: RefundCommand) -> RefundResult:
+def _refund(lots: Lots, unpaid: UnpaidShortfalls, tx: Tx, command: RefundCommand) -> RefundResult:
     idempotency_key = command.idempotency_key
     if entry := previous_result(tx, entries, command.refund_key, idempotency_key):
         return RefundResult(entry, replayed=True)
@@ -157,18 +209,24 @@ def _refund(unpaid: UnpaidShortfalls, tx: Tx, command: RefundCommand) -> RefundR
     spend, spend_verdict = tx.get(entries, command.spend_key), tx.get(verdicts, command.spend_key)
     if spend is None:
         if not spend_verdict:  # the Spend has not arrived, and must be refused if it ever does
-            _record_verdict(tx, command.spend_key, "cancelled")
-        _record_verdict(tx, command.refund_key, "void", idempotency_key.digest)
+            record_verdict(tx, command.spend_key, "cancelled")
+        record_verdict(tx, command.refund_key, "void", idempotency_key.digest)
         return RefundResult(None, replayed=False)
-    amount = _take_from_spend(tx, command, spend, spend_verdict)
-    account = tx.one(accounts, (spend.user_id, spend.unit)).refund(amount, tx.now)
+    amount, left = _take_from_spend(tx, command, spend, spend_verdict)
+    account = lots.current((spend.user_id, spend.unit)).refund(amount, tx.now)
+    # What was taken last comes back first, so the account is as if the Spend had been smaller.
+    portions = with_grace(
+        slice_of(spend.expiring, left, amount), account.updated_at, lots.rules_of(spend.unit).grace
+    )
     purpose = Purpose(spend.source_kind, spend.source_id, spend.campaign, command.reason)
-    entry = unpaid.post_credit(account, "refund", idempotency_key, amount, purpose, spend)
+    entry = unpaid.post_credit(account, "refund", idempotency_key, amount, purpose, spend, portions)
     return RefundResult(entry, replayed=False)
 
 
-def _take_from_spend(tx: Tx, command: RefundCommand, spend: Entry, earlier: Verdict | None) -> int:
-    """Returns the amount to give back, and records what that leaves of the Spend."""
+def _take_from_spend(
+    tx: Tx, command: RefundCommand, spend: Entry, earlier: Verdict | None
+) -> tuple[int, int]:
+    """Returns the amount to give back, and what that leaves of the Spend, which it records."""
     left, refunds = (earlier.refundable, earlier.refunds) if earlier else (-spend.amount, 0)
     if not left:
         raise AlreadyRefunded(spend_request_id=command.spend_request_id)
@@ -176,52 +234,10 @@ def _take_from_spend(tx: Tx, command: RefundCommand, spend: Entry, earlier: Verd
         raise RefundTooLarge(spend_request_id=command.spend_request_id, left=left, amount=amount)
     verdict = Verdict._make((*command.spend_key, 0, "refunded", 0, tx.now, left - amount, refunds + 1))
     (tx.put if earlier else tx.add)(verdicts, verdict)
-    return amount
+    return amount, verdict.refundable
 
 
-class ReclaimCommand(NamedTuple):
-    transfer: TransferCommand
-    shortfall: ShortfallSpec | None  # None writes off what the balance can't cover
-
-
-class ReclaimResult(NamedTuple):
-    entry: Entry | None  # None if the balance was 0
-    replayed: bool
-
-    @property
-    def amount(self) -> int:
-        return -self.entry.amount if self.entry else 0
-
-
-@metric_label("reclaim")
-def reclaim_credit(tx: Tx, commands: list[ReclaimCommand]) -> list[Outcome[ReclaimResult]]:
-    """Take back as much of each amount as the balance allows."""
-    _lock_accounts(tx, [each.transfer for each in commands])
-    return tx.each(commands, _reclaim)
-
-
-def _reclaim(tx: Tx, command: ReclaimCommand) -> ReclaimResult:
-    idempotency_key, user_id, unit, due, purpose, _, operator = command.transfer
-    key = command.transfer.row_key("reclaim")
-    if entry := previous_result(tx, entries, key, idempotency_key):
-        return ReclaimResult(entry, replayed=True)
-    if previous_result(tx, verdicts, key, idempotency_key):
-        return ReclaimResult(None, replayed=True)
-    account = tx.one(accounts, (user_id, unit))
-    if command.shortfall and due > account.balance:
-        account = record_shortfall(tx, account, due, purpose, command.shortfall)
-    if amount := min(due, account.balance):
-        entry = post_entry(tx, account.spend(amount, tx.now), "reclaim", idempotency_key, -amount, purpose)
-    else:
-        _record_verdict(tx, key, "void", idempotency_key.digest)
-    if operator:
-        _log_transfer(
-            tx, operator, "claw back credit", command.transfer, account.balance, account.balance - amount
-        )
-    return ReclaimResult(entry, replayed=False)
-
-
-def _log_transfer(
+def log_transfer(
     tx: Tx, operator: Operator, action: str, transfer: TransferCommand, before: int, after: int
 ) -> None:
     user_id, company_id = user_and_company(transfer.user_id)
@@ -237,10 +253,11 @@ def _log_transfer(
     )
 
 
-def _lock_accounts(tx: Tx, commands: list[TransferCommand]) -> None:
+def lock_accounts(tx: Tx, commands: list[TransferCommand]) -> Lots:
     tx.lock_or_insert(accounts, (Account(each.user_id, each.unit) for each in commands))
+    return Lots(tx, ((each.user_id, each.unit) for each in commands))
 
 
-def _record_verdict(tx: Tx, key: Key, kind: VerdictKind, request_digest: int = 0, balance: int = 0) -> None:
+def record_verdict(tx: Tx, key: Key, kind: VerdictKind, request_digest: int = 0, balance: int = 0) -> None:
     user_id, origin, operation, request_id = key
     tx.add(verdicts, Verdict(user_id, origin, operation, request_id, request_digest, kind, balance, tx.now))

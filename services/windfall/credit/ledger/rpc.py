@@ -2,27 +2,32 @@
 
 from windfall.api.credit.v1 import credit_pb2 as pb
 from windfall.credit.domain.ledger import Account, Purpose
+from windfall.credit.domain.lots import by_time
 from windfall.credit.domain.shortfalls import ShortfallSpec
+from windfall.credit.ledger.balances import read_balance
 from windfall.credit.ledger.messages import entry_message
 from windfall.credit.ledger.posting import (
-    ReclaimCommand,
     RefundCommand,
     TransferCommand,
     grant_credit,
-    reclaim_credit,
     refund_credit,
     spend_credit,
 )
+from windfall.credit.ledger.reclaiming import ReclaimCommand, reclaim_credit
 from windfall.credit.tables import accounts, entries
+from windfall.credit.units.rules import current_rules, find_unit
 from windfall.rpc import Call, Fields, Page
+from windfall.rpc.expiry import expiring_messages
 from windfall.runtime import App
+from windfall.runtime.units import read_unit
 from windfall.sharding import slot_of
-from windfall.values import MAX_BATCH
+from windfall.values import MAX_BATCH, Micros
 
 
 async def grant(app: App, call: Call, request: pb.GrantRequest) -> pb.GrantResponse:
     fields = Fields(request)
-    command = _parse_transfer(app, call, fields, fields.account())
+    command = await _parse_transfer(app, call, fields, fields.account(), fields.time("expire_time"))
+    command = command._replace(rules=await current_rules(app))
     if request.company_id and not call.is_internal:
         command = command._replace(operator=call.operator(fields))
     shard = app.store.of(command.user_id)
@@ -37,10 +42,11 @@ async def grant(app: App, call: Call, request: pb.GrantRequest) -> pb.GrantRespo
 
 async def spend(app: App, call: Call, request: pb.SpendRequest) -> pb.SpendResponse:
     fields = Fields(request)
-    command = _parse_transfer(app, call, fields, fields.account())
+    command = await _parse_transfer(app, call, fields, fields.account())
     shard = app.store.of(command.user_id)
     entry, replayed = await shard.write(spend_credit, command, critical=call.is_internal)
-    return pb.SpendResponse(entry_id=entry.id, balance=entry.balance, replayed=replayed)
+    expiring = expiring_messages(by_time(entry.expiring))
+    return pb.SpendResponse(entry_id=entry.id, balance=entry.balance, replayed=replayed, expiring=expiring)
 
 
 async def refund(app: App, call: Call, request: pb.RefundRequest) -> pb.RefundResponse:
@@ -48,7 +54,7 @@ async def refund(app: App, call: Call, request: pb.RefundRequest) -> pb.RefundRe
     user_id, spend_id, reason = fields.account(), fields.id("spend_request_id"), fields.text("reason")
     amount = fields.amount() if fields.has("amount") else None
     idempotency_key = call.idempotency_key(fields, spend_id, reason, *([amount] if amount else []))
-    command = RefundCommand(idempotency_key, user_id, spend_id, reason, amount)
+    command = RefundCommand(idempotency_key, user_id, spend_id, reason, amount, await current_rules(app))
     entry, replayed = await app.store.of(user_id).write(refund_credit, command, critical=call.is_internal)
     if entry is None:
         return pb.RefundResponse(replayed=replayed)
@@ -64,18 +70,22 @@ async def refund(app: App, call: Call, request: pb.RefundRequest) -> pb.RefundRe
 
 async def reclaim(app: App, call: Call, request: pb.ReclaimRequest) -> pb.ReclaimResponse:
     fields = Fields(request)
-    transfer, shortfall = _parse_transfer(app, call, fields, fields.id("user_id")), None
+    transfer, shortfall = await _parse_transfer(app, call, fields, fields.id("user_id")), None
     if fields.has("shortfall"):
         reversed_at = fields.nested("shortfall").time("reverse_time") or app.clock()
         shortfall = ShortfallSpec(reversed_at, request.shortfall.from_earnings)
-    command = ReclaimCommand(transfer, shortfall)
+    command = ReclaimCommand(transfer, shortfall, fields.optional_id("grant_request_id"))
     result = await app.store.of(transfer.user_id).write(reclaim_credit, command, critical=True)
-    return pb.ReclaimResponse(amount=result.amount, replayed=result.replayed)
+    return pb.ReclaimResponse(amount=result.amount, expired=result.waived, replayed=result.replayed)
 
 
 async def claw_back(app: App, call: Call, request: pb.ClawBackRequest) -> pb.ClawBackResponse:
     fields = Fields(request)
-    request_id, user_id, unit = fields.id("request_id"), fields.id("user_id"), fields.unit(app.settings.units)
+    request_id, user_id, unit = (
+        fields.id("request_id"),
+        fields.id("user_id"),
+        await read_unit(app, fields, find_unit),
+    )
     operator = call.operator(fields, needs_reason=True)
     purpose = Purpose("clawback", request_id, fields.optional_id("campaign"), operator.reason)
     transfer = TransferCommand.of(call.origin, request_id, user_id, unit, fields.amount(), purpose)
@@ -87,7 +97,9 @@ async def claw_back(app: App, call: Call, request: pb.ClawBackRequest) -> pb.Cla
     return response
 
 
-def _parse_transfer(app: App, call: Call, fields: Fields, account: str) -> TransferCommand:
+async def _parse_transfer(
+    app: App, call: Call, fields: Fields, account: str, expires_at: Micros | None = None
+) -> TransferCommand:
     request_id = fields.id("request_id")
     kind, source_id = "request", request_id
     if fields.has("source"):
@@ -95,17 +107,22 @@ def _parse_transfer(app: App, call: Call, fields: Fields, account: str) -> Trans
         kind, source_id = source.id("kind"), source.id("id")
     purpose = Purpose(kind, source_id, fields.optional_id("campaign"), fields.text("reason"))
     return TransferCommand.of(
-        call.origin, request_id, account, fields.unit(app.settings.units), fields.amount(), purpose
+        call.origin,
+        request_id,
+        account,
+        await read_unit(app, fields, find_unit),
+        fields.amount(),
+        purpose,
+        expires_at,
     )
 
 
 async def get_balance(app: App, call: Call, request: pb.GetBalanceRequest) -> pb.GetBalanceResponse:
     fields = Fields(request)
-    user_id, unit = fields.account(), fields.unit(app.settings.units)
+    user_id, unit = fields.account(), await read_unit(app, fields, find_unit)
     account = await app.store.of(user_id).get(accounts, (user_id, unit)) or Account(user_id, unit)
-    return pb.GetBalanceResponse(
-        balance=account.balance, lifetime_total=account.lifetime_total, unit=unit, shortfall=account.shortfall
-    )
+    balance = await read_balance(app, account)
+    return pb.GetBalanceResponse(**{field.name: value for field, value in balance.ListFields()})
 
 
 async def list_balances(app: App, call: Call, request: pb.ListBalancesRequest) -> pb.ListBalancesResponse:
@@ -113,12 +130,7 @@ async def list_balances(app: App, call: Call, request: pb.ListBalancesRequest) -
     rows, token = await Page(request).fetch(
         app.store.of(user_id), accounts, accounts.c.user_id == user_id, accounts.c.entries > 0, order=["unit"]
     )
-    balances = [
-        pb.Balance(
-            unit=row.unit, balance=row.balance, lifetime_total=row.lifetime_total, shortfall=row.shortfall
-        )
-        for row in rows
-    ]
+    balances = [await read_balance(app, row) for row in rows]
     return pb.ListBalancesResponse(balances=balances, next_page_token=token)
 
 
@@ -127,7 +139,7 @@ async def list_entries(app: App, call: Call, request: pb.ListEntriesRequest) -> 
     user_id = fields.account()
     where = [entries.c.user_id == user_id]
     if request.unit:
-        where.append(entries.c.unit == fields.unit(app.settings.units))
+        where.append(entries.c.unit == await read_unit(app, fields, find_unit))
     if source_ids := fields.ids("source_ids", max_items=MAX_BATCH):
         where.append(entries.c.source_id.in_(source_ids))
     rows, token = await Page(request).fetch(

@@ -18,6 +18,7 @@ class RecordKind(StrEnum):
     VOID = "void"
     GRANT = "grant"
     REFUND = "refund"
+    REDEMPTION = "redemption"
 
 
 class Record(NamedTuple):

@@ -11,6 +11,7 @@ from windfall.query.totals.count import count_by_interval, count_totals
 from windfall.query.totals.messages import totals_message
 from windfall.rpc import Call, Fields
 from windfall.runtime import App
+from windfall.runtime.units import read_unit
 from windfall.values import MAX_BATCH
 
 _INTERVALS: dict[int, Interval | None] = {
@@ -42,7 +43,7 @@ async def get_totals(app: App, call: Call, request: pb.GetTotalsRequest) -> pb.G
 async def rank_users(app: App, call: Call, request: pb.RankUsersRequest) -> pb.RankUsersResponse:
     fields = Fields(request)
     record_filter = parse_period(fields)._replace(activity_id=fields.id("activity_id"))
-    ranking, unit = fields.choice("ranking", _RANKINGS), fields.unit(app.settings.units)
+    ranking, unit = fields.choice("ranking", _RANKINGS), await read_unit(app, fields)
     limit = fields.number("limit", 1, MAX_BATCH, default=DEFAULT_RANKED_USERS)
     top = await index_of(app).rank_users(record_filter, ranking, unit, limit)
     users = [

@@ -1,13 +1,11 @@
 """The board's panels about what an activity gives: its odds, wins, stock and budgets."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from windfall.api.award.v1.award_pb2 import Award
 from windfall.api.strategy.v1.strategy_pb2 import GetOddsResponse, PrizeOdds
-from windfall.errors import NotFound
 from windfall.query.cache import briefly_cached
 from windfall.query.domain.records import RecordFilter, RecordKind
 from windfall.query.index import index_of
@@ -50,12 +48,12 @@ async def with_wins(app: App, activity_id: str, rows: list[Any], wins: Mapping[s
 
 async def read_budgets(app: App, campaign: str) -> object:
     budgets = []
-    for unit in app.settings.units if campaign else ():
-        with suppress(NotFound):
-            found = await app.peers.credit.get_budget(campaign=campaign, unit=unit)
-            budgets.append(
-                {"campaign": campaign, "unit": unit, "total": found.budget.total, "spent": found.spent}
-            )
+    units = [each.unit async for each in app.peers.credit.list_budgets(campaign=campaign)] if campaign else []
+    for unit in units:
+        found = await app.peers.credit.get_budget(campaign=campaign, unit=unit)
+        budgets.append(
+            {"campaign": campaign, "unit": unit, "total": found.budget.total, "spent": found.spent}
+        )
     return budgets
 
 

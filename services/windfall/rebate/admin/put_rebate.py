@@ -9,6 +9,7 @@ from windfall.rebate.domain.rules import MAX_REWARDS_PER_RULE, OpenRuleIndex
 from windfall.rebate.rewards.lookup import PERIODS
 from windfall.rebate.tables import open_rule_indexes, rebates
 from windfall.rpc import Fields
+from windfall.rpc.expiry import normalise_expiry
 from windfall.runtime import App
 from windfall.store import Tx
 from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
@@ -19,7 +20,7 @@ MAX_STREAK = 100_000
 DEFAULT_MAX_SKUS = 10
 
 
-def normalise_rebate(rebate: Fields, units: Collection[str]) -> None:
+def normalise_rebate(rebate: Fields, units: Collection[str], zone: str) -> None:
     """Checks the rebate, and fills in its defaults."""
     rebate.id("id")
     rebate.optional_id("campaign")
@@ -31,7 +32,7 @@ def normalise_rebate(rebate: Fields, units: Collection[str]) -> None:
     if begins is not None and ends is not None and ends <= begins:
         raise rebate.invalid("end_time", "must be after begin_time")
     rewards = rebate.each("rewards", min_items=1, max_items=MAX_REWARDS_PER_RULE)
-    if sum(_normalise_reward(reward, units) for reward in rewards) > MAX_REWARDS_PER_RULE:
+    if sum(_normalise_reward(reward, units, zone) for reward in rewards) > MAX_REWARDS_PER_RULE:
         raise rebate.invalid("rewards", f"can come to more than {MAX_REWARDS_PER_RULE}; lower a SKU's max")
     for cap in rebate.each("caps", max_items=MAX_CAPS):
         cap.choice("period", PERIODS)
@@ -43,7 +44,7 @@ def normalise_rebate(rebate: Fields, units: Collection[str]) -> None:
             cap.amount("times")
 
 
-def _normalise_reward(reward: Fields, units: Collection[str]) -> int:
+def _normalise_reward(reward: Fields, units: Collection[str], zone: str) -> int:
     """Returns the largest number of reward rows that it can produce."""
     if is_sku := reward.has("sku"):
         reward.nested("sku").id("sku_id")
@@ -51,6 +52,9 @@ def _normalise_reward(reward: Fields, units: Collection[str]) -> int:
         _normalise_credit(reward.nested("credit"), units)
     else:
         raise reward.invalid("kind", "is required: credit or sku")
+    if is_sku and reward.has("expiry"):
+        raise reward.invalid("expiry", "is for a reward of credit")
+    normalise_expiry(reward, zone)
     if reward.has("streak"):
         reward.nested("streak").number(reward.message.streak.WhichOneof("when") or "at", 1, MAX_STREAK)
     if reward.number("per_amount", 0, MAX_AMOUNT):

@@ -7,11 +7,12 @@ from windfall.rebate.tables import rebates
 from windfall.rpc import Call, Fields
 from windfall.rpc.definitions import page_of_definitions, parse_operator, parse_put
 from windfall.runtime import App
+from windfall.runtime.units import declared_units
 
 
 async def put_rebate(app: App, call: Call, request: pb.PutRebateRequest) -> pb.PutRebateResponse:
     fields = Fields(request)
-    normalise_rebate(fields.nested("rebate"), app.settings.units)
+    normalise_rebate(fields.nested("rebate"), await declared_units(app, fields), app.settings.timezone.key)
     put = parse_put(call, fields, request.rebate)
     if not put.validate_only:
         await require_skus(app, put.message)

@@ -1,25 +1,12 @@
 """Caps: the most that one user can earn from a rule in a period."""
 
 from collections.abc import Iterable
-from datetime import date, timedelta
-from enum import StrEnum
+from datetime import date
 from typing import NamedTuple
 
+from windfall.values.periods import CapPeriod
+
 MAX_CAPS = 10
-
-
-class CapPeriod(StrEnum):
-    DAY = "day"
-    WEEK = "week"
-    MONTH = "month"
-    EVER = "ever"
-
-    def first_day(self, day: date) -> date:
-        monday = day - timedelta(days=day.weekday())
-        return {"day": day, "week": monday, "month": day.replace(day=1), "ever": date.min}[self]
-
-    def span(self, day: date) -> str:
-        return f"{self} {self.first_day(day)}"
 
 
 class Usage(NamedTuple):

@@ -88,6 +88,7 @@ class Reward(NamedTuple):
     # The periods of the caps that it used, if a reversal is to restore them. The rule's caps may change.
     times_periods: str = ""
     credit_periods: str = ""
+    expires_at: Micros = 0  # 0 leaves that to the unit
 
     @property
     def is_owed(self) -> bool:
@@ -129,4 +130,5 @@ def new_reward(order: RebateOrder, place: int, rule: RebateRule, earning: Earnin
         now,
         *columns,
         collect_shortfall=rule.collect_shortfall,
+        expires_at=spec.expiry.expires_at(now) if spec.expiry else 0,
     )

@@ -6,9 +6,10 @@ from datetime import date
 from typing import NamedTuple, Self
 
 from windfall.errors import LimitExceeded
-from windfall.rebate.domain.caps import CapPeriod, Usage
+from windfall.rebate.domain.caps import Usage
 from windfall.rebate.domain.orders import Reward
 from windfall.values import MAX_AMOUNT, Micros
+from windfall.values.periods import CapPeriod
 
 
 class ReversalTotal(NamedTuple):

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from windfall.errors import LimitExceeded
 from windfall.rebate.domain.caps import Cap
 from windfall.values import MAX_AMOUNT, Micros
+from windfall.values.expiry import ExpiryRule
 
 # Together these bound the rewards of one order.
 MAX_REWARDS_PER_RULE = 20
@@ -37,6 +38,7 @@ class RewardSpec:
     per: int = 0
     max_amount: int = MAX_AMOUNT
     streak: tuple[str, int] = ("from_day", 0)
+    expiry: ExpiryRule | None = None
 
     def earnings(self, behavior: Behavior, min_amount: int) -> list[Earning]:
         when, day = self.streak

@@ -52,11 +52,12 @@ async def _request_takeback(app: App, takeback: Takeback) -> tuple[int, int]:
         amount=takeback.due,
         campaign=takeback.campaign,
         source=Source(kind="reversal", id=takeback.id),
+        grant_request_id=reward.request_id,
         shortfall=ShortfallTerms(
             reverse_time=timestamp(takeback.created_at), from_earnings=reward.collect_shortfall
         ),
     )
-    return takeback.due, reclaimed.amount
+    return takeback.due - reclaimed.expired, reclaimed.amount
 
 
 @metric_label("settle")

@@ -17,6 +17,7 @@ from windfall.rebate.domain.orders import Reward, RewardState
 from windfall.rebate.domain.reversals import Takeback
 from windfall.rebate.rewards.messages import reward_message
 from windfall.rebate.tables import rewards
+from windfall.rpc import timestamp
 from windfall.runtime import App
 from windfall.store import Tx, metric_label
 from windfall.wire import to_error_message
@@ -79,6 +80,7 @@ async def _request_grant(app: App, reward: Reward) -> DeliveryResult:
                 amount=reward.amount,
                 campaign=reward.campaign,
                 source=Source(kind="rebate", id=reward.id),
+                expire_time=timestamp(reward.expires_at or None),
             )
     except FINAL_REFUSALS as refusal:
         return DeliveryResult(reward, to_error_message(refusal).SerializeToString())

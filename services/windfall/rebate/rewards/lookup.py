@@ -4,13 +4,15 @@ from functools import partial
 
 from windfall.api.rebate.v1 import rebate_pb2 as pb
 from windfall.concurrency import Batcher
-from windfall.rebate.domain.caps import Cap, CapPeriod
+from windfall.rebate.domain.caps import Cap
 from windfall.rebate.domain.rules import OpenRuleIndex, RebateRule, RewardSpec
 from windfall.rebate.tables import open_rule_indexes, rebates
 from windfall.rpc import Fields
+from windfall.rpc.expiry import parse_expiry
 from windfall.runtime import App
 from windfall.store import View
 from windfall.values import MAX_AMOUNT
+from windfall.values.periods import CapPeriod
 from windfall.values.sizes import cache_by_size
 
 PERIODS = {pb.Period.Value(f"PERIOD_{period.name}"): period for period in CapPeriod}
@@ -20,7 +22,11 @@ def _parse_reward(reward: pb.RewardTerms) -> RewardSpec:
     when = reward.streak.WhichOneof("when") or "from_day"
     fields = reward.sku.sku_id, reward.credit.unit, reward.credit.amount or 1
     return RewardSpec(
-        *fields, reward.per_amount, reward.max or MAX_AMOUNT, (when, getattr(reward.streak, when))
+        *fields,
+        reward.per_amount,
+        reward.max or MAX_AMOUNT,
+        (when, getattr(reward.streak, when)),
+        parse_expiry(reward.expiry),
     )
 
 

@@ -19,6 +19,7 @@ def reward_message(reward: Reward) -> pb.Reward:
         credit=None if reward.sku_id else pb.CreditReward(unit=reward.unit, amount=reward.amount),
         state=_STATES[reward.state],
         reversed=reward.reversed,
+        expire_time=timestamp(reward.expires_at or None),
     )
     if reward.failure:
         message.failure.ParseFromString(reward.failure)
@@ -46,5 +47,10 @@ def rewarded_message(reward: Reward) -> CreditRewarded | SkuRewarded:
     if reward.sku_id:
         return SkuRewarded(reward_id=reward.id, user_id=user_id, sku_id=reward.sku_id, campaign=campaign)
     return CreditRewarded(
-        reward_id=reward.id, user_id=user_id, unit=reward.unit, amount=reward.amount, campaign=campaign
+        reward_id=reward.id,
+        user_id=user_id,
+        unit=reward.unit,
+        amount=reward.amount,
+        campaign=campaign,
+        expire_time=timestamp(reward.expires_at or None),
     )

@@ -14,6 +14,7 @@ from windfall.redpacket.tables import fundings, rains
 from windfall.rpc import Call, Fields
 from windfall.rpc.definitions import page_of_definitions, parse_operator, parse_put
 from windfall.runtime import App
+from windfall.runtime.units import declared_units
 from windfall.store import View
 
 _IS_NOT_REFUSED = rains.table.c.id.not_in(
@@ -25,7 +26,7 @@ _IS_NOT_REFUSED = rains.table.c.id.not_in(
 
 async def put_rain(app: App, call: Call, request: pb.PutRainRequest) -> pb.PutRainResponse:
     fields = Fields(request)
-    normalise_rain(fields.nested("rain"), app.settings.units)
+    normalise_rain(fields.nested("rain"), await declared_units(app, fields))
     stored = await store_and_fund_rain(app, parse_put(call, fields, request.rain))
     return pb.PutRainResponse(rain=stored.message, etag=stored.etag, change=stored.change)
 

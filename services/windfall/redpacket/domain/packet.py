@@ -8,6 +8,8 @@ from windfall.redpacket.domain.free_shares import FreeShares
 from windfall.redpacket.domain.pages import SHARES_PER_PAGE
 from windfall.redpacket.domain.splits import Split, SplitSpec
 from windfall.values import DAY, SECOND, Micros
+from windfall.values.expiry import Expiring, slice_of
+from windfall.values.lists import from_text
 
 MIN_TTL, DEFAULT_TTL, MAX_TTL = SECOND, DAY, 30 * DAY
 MAX_RECIPIENTS = 1000
@@ -68,6 +70,13 @@ class Packet(NamedTuple):
     luckiest_amount: int = 0
     luckiest_position: int = 0
     luckiest_at: Micros = 0
+    expiring: str | None = (
+        None  # the parts of the total that were paid with expiring credit, the soonest first
+    )
+
+    def expiring_within(self, offset: int, amount: int) -> list[Expiring]:
+        """The grabs take the total in order, and the remainder comes last. So a packet renews no credit."""
+        return slice_of(from_text(Expiring, self.expiring), offset, amount)
 
     @property
     def split_spec(self) -> SplitSpec:

@@ -14,6 +14,7 @@ from windfall.redpacket.domain.packet import Packet, PacketState
 from windfall.redpacket.domain.splits import MAX_SHARES
 from windfall.sharding import SLOTS
 from windfall.values import Micros
+from windfall.values.lists import to_text
 
 MAX_RAIN_SHARES = 100 * MAX_SHARES
 
@@ -59,7 +60,12 @@ def split_into_parts(whole: Packet, funding: Funding) -> list[Packet]:
     shares = [whole.shares * n // funding.parts for n in range(funding.parts + 1)]
     totals = [whole.total * before // whole.shares for before in shares]
     return [
-        whole._replace(id=part_id, shares=shares[n + 1] - shares[n], total=totals[n + 1] - totals[n])
+        whole._replace(
+            id=part_id,
+            shares=shares[n + 1] - shares[n],
+            total=totals[n + 1] - totals[n],
+            expiring=to_text(whole.expiring_within(totals[n], totals[n + 1] - totals[n])),
+        )
         for n, part_id in enumerate(funding.part_ids)
     ]
 

@@ -96,11 +96,12 @@ def _assign_shares(tx: Tx, packet: Packet, commands: list[GrabCommand]) -> _Assi
 
 
 def _write_grabs(tx: Tx, packet: Packet, shares: dict[str, int], free: FreeShares) -> None:
-    won = []
+    won, grabbed = [], packet.grabbed_amount
     for position, (user_id, share) in enumerate(shares.items(), packet.grabbed_count + 1):
         amount = amount_of(share, tx.one(share_pages, (packet.id, page_of(share))).amounts)
         won.append(tx.add(grabs, Grab(packet.id, user_id, share, amount, position, tx.now)))
-        tx.emit(user_id, packet_grabbed_message(packet, won[-1]))
+        tx.emit(user_id, packet_grabbed_message(packet, won[-1], grabbed))
+        grabbed += amount
     packet = tx.put(packets, add_grabs(packet, won, free, tx.now))
     if packet.state == PacketState.SOLD_OUT:
         tx.emit(packet.funder_id, packet_closed_message(packet))

@@ -4,6 +4,7 @@ from windfall.api.redpacket.v1 import redpacket_pb2 as pb
 from windfall.api.redpacket.v1.events_pb2 import PacketGrabbed
 from windfall.redpacket.domain.packet import Grab, GrabCommand, GrabResult, Packet, PacketState
 from windfall.rpc import Fields, timestamp
+from windfall.rpc.expiry import expiring_messages
 from windfall.values import user_and_company
 
 _LOSS_OUTCOMES = {
@@ -34,7 +35,7 @@ def grab_response_message(result: GrabResult) -> pb.GrabResponse:
     return pb.GrabResponse(outcome=outcome, unit=packet.unit, open_time=opens)
 
 
-def packet_grabbed_message(packet: Packet, grab: Grab) -> PacketGrabbed:
+def packet_grabbed_message(packet: Packet, grab: Grab, grabbed_before: int) -> PacketGrabbed:
     event = PacketGrabbed(
         packet_id=packet.id,
         rain_id=packet.rain_id,
@@ -47,4 +48,6 @@ def packet_grabbed_message(packet: Packet, grab: Grab) -> PacketGrabbed:
         position=grab.position,
     )
     event.grab_time.FromMicroseconds(grab.grabbed_at)  # a message that is passed in would be copied
+    if packet.expiring:
+        event.expiring.extend(expiring_messages(packet.expiring_within(grabbed_before, grab.amount)))
     return event

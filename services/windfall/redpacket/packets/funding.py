@@ -18,9 +18,11 @@ from windfall.redpacket.grabs.gate import GrabGate
 from windfall.redpacket.packets.messages import packet_opened_message
 from windfall.redpacket.packets.recipients import delete_recipients
 from windfall.redpacket.tables import packets, share_pages
+from windfall.rpc.expiry import parse_expiring
 from windfall.runtime import App
 from windfall.store import Tx, metric_label
 from windfall.values import Micros, user_and_company
+from windfall.values.lists import to_text
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +30,7 @@ log = logging.getLogger(__name__)
 class PaymentMade(NamedTuple):
     packet_id: str
     pages: list[bytes]
+    expiring: str | None = None
 
 
 class PaymentRefused(NamedTuple):
@@ -41,11 +44,9 @@ class FundingResult(NamedTuple):
 
 
 async def fund_packet(app: App, packet: Packet) -> Packet:
-    payment: PaymentMade | PaymentRefused
-    if (balance := await charge_funder(app, packet, packet.id)) is None:
-        payment = PaymentMade(packet.id, await split_into_pages(app, packet))
-    else:
-        payment = PaymentRefused(packet.id, balance)
+    payment = await charge_funder(app, packet, packet.id)
+    if isinstance(payment, PaymentMade):
+        payment = payment._replace(pages=await split_into_pages(app, packet))
     shard = app.store.at(slot_of_packet(packet.id))
     packet, just_opened = await shard.write(record_payments, payment, critical=True)
     if just_opened:
@@ -53,11 +54,11 @@ async def fund_packet(app: App, packet: Packet) -> Packet:
     return packet
 
 
-async def charge_funder(app: App, packet: Packet, funding_id: str) -> int | None:
-    """Returns None if the funder paid. Otherwise returns the balance that was too small, which is final."""
+async def charge_funder(app: App, packet: Packet, funding_id: str) -> PaymentMade | PaymentRefused:
+    """A payment has no pages yet. A refusal has the balance that was too small, and is final."""
     user_id, company_id = user_and_company(packet.funder_id)
     try:
-        await app.peers.credit.spend(
+        spent = await app.peers.credit.spend(
             request_id=f"packet:{funding_id}",
             user_id=user_id,
             company_id=company_id,
@@ -67,13 +68,13 @@ async def charge_funder(app: App, packet: Packet, funding_id: str) -> int | None
             source=Source(kind="packet", id=packet.id),
         )
     except InsufficientCredit as refusal:
-        return int(refusal.metadata["balance"])
+        return PaymentRefused(packet.id, int(refusal.metadata["balance"]))
     except Refusal as refusal:
         # Credit stores no other refusal, so a delayed copy of this Spend could still succeed. The packet
         # must therefore stay recorded.
         log.error("credit would not fund packet %s: %s", packet.id, refusal)
         raise Internal from refusal
-    return None
+    return PaymentMade(packet.id, [], to_text(parse_expiring(spent.expiring)))
 
 
 async def split_into_pages(app: App, packet: Packet) -> list[bytes]:
@@ -97,6 +98,7 @@ def _record_payment(tx: Tx, payment: PaymentMade | PaymentRefused) -> FundingRes
     if isinstance(payment, PaymentRefused):
         delete_recipients(tx, packet)
         return FundingResult(tx.put(packets, mark_refused(packet, payment.balance)))
+    packet = packet._replace(expiring=payment.expiring)
     return FundingResult(tx.put(packets, open_packet(tx, packet, payment.pages, tx.now)), just_opened=True)
 
 

@@ -7,6 +7,7 @@ from windfall.api.redpacket.v1.events_pb2 import PacketClosed, PacketOpened
 from windfall.redpacket.domain.packet import FINISHED, Packet, PacketState
 from windfall.redpacket.domain.splits import Split, SplitSpec
 from windfall.rpc import Fields, timestamp
+from windfall.rpc.expiry import expiring_messages
 from windfall.values import MAX_AMOUNT, Micros, user_and_company
 
 SPLITS = {Split.FAIR: pb.SPLIT_FAIR, Split.SPEED: pb.SPLIT_SPEED, Split.EQUAL: pb.SPLIT_EQUAL}
@@ -83,6 +84,7 @@ def packet_closed_message(packet: Packet) -> PacketClosed:
         state=_STATES[packet.state],
         grabbed_count=packet.grabbed_count,
         grabbed_amount=packet.grabbed_amount,
+        expiring=expiring_messages(packet.expiring_within(packet.grabbed_amount, packet.returned_amount)),
         luckiest=_luckiest_message(packet),
         close_time=timestamp(packet.closed_at),
     )

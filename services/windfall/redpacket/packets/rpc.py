@@ -17,6 +17,7 @@ from windfall.redpacket.tables import send_records
 from windfall.rpc import Call, Fields
 from windfall.runtime import App
 from windfall.runtime.admission import admit
+from windfall.runtime.units import read_unit
 from windfall.wire import to_error_message
 
 MAX_PACKETS_PER_GET = 100
@@ -28,7 +29,7 @@ async def send(app: App, call: Call, request: pb.SendRequest) -> pb.SendResponse
     split.validate()
     spec = PacketSpec(
         fields.account("funder_id", "funder_company_id", default=sender_id),
-        fields.unit(app.settings.units),
+        await read_unit(app, fields),
         *split,
         greeting=fields.text("greeting"),
         campaign=fields.optional_id("campaign"),

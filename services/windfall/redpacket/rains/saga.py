@@ -9,7 +9,7 @@ from windfall.redpacket.domain.packet import Packet
 from windfall.redpacket.domain.rain import Funding, FundingStage, split_into_parts
 from windfall.redpacket.grabs.gate import GrabGate
 from windfall.redpacket.packets.close import CloseCommand, close_packets
-from windfall.redpacket.packets.funding import charge_funder, open_packet, split_into_pages
+from windfall.redpacket.packets.funding import PaymentRefused, charge_funder, open_packet, split_into_pages
 from windfall.redpacket.rains.lookup import RainWithFunding
 from windfall.redpacket.tables import fundings, packets, rains
 from windfall.runtime import App
@@ -37,9 +37,10 @@ async def advance_rain(app: App, rain: RainWithFunding) -> Funding:
         return await _set_stage(app, funding, FundingStage.CLOSED)
     if funding.stage != FundingStage.RECORDED:
         return funding
-    if (balance := await charge_funder(app, whole, funding.id)) is not None:
-        return await _set_stage(app, funding._replace(refused_balance=balance), FundingStage.REFUSED)
-    for part in split_into_parts(whole, funding):
+    payment = await charge_funder(app, whole, funding.id)
+    if isinstance(payment, PaymentRefused):
+        return await _set_stage(app, funding._replace(refused_balance=payment.balance), FundingStage.REFUSED)
+    for part in split_into_parts(whole._replace(expiring=payment.expiring), funding):
         await _open_part(app, part)
     return await _set_stage(app, funding, FundingStage.FUNDED)
 

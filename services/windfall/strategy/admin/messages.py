@@ -8,6 +8,7 @@ from windfall.raffle.domain.guarantees import Milestone, When
 from windfall.raffle.domain.rates import REST, Chance, format_rate
 from windfall.raffle.domain.rules import RULES_BY_NODE_FIELD
 from windfall.raffle.domain.versions import Plan
+from windfall.raffle.releases import normalise_release, parse_release
 from windfall.rpc import Fields
 from windfall.strategy.domain.planning import NodeSpec, PitySpec, PrizeSpec, StrategySpec
 from windfall.strategy.domain.planning.specs import (
@@ -15,12 +16,8 @@ from windfall.strategy.domain.planning.specs import (
     MAX_NODES,
     MAX_PITY,
     MAX_PRIZES,
-    MAX_STOCK,
     MAX_TREES,
 )
-from windfall.strategy.domain.release import DailyRelease, EvenRelease, Release
-
-MAX_RELEASE_DAYS = 1_000
 
 
 def parse_strategy(fields: Fields, default_zone: str) -> StrategySpec:
@@ -61,25 +58,8 @@ def _parse_prize(fields: Fields, default_zone: str) -> PrizeSpec:
         prize.stock if fields.has("stock") else None,
         prize.unlock_after,
         fields.optional_id("tree_id"),
-        _parse_release(fields.nested("release"), default_zone) if fields.has("release") else None,
+        parse_release(fields.nested("release"), default_zone) if fields.has("release") else None,
     )
-
-
-def _parse_release(fields: Fields, default_zone: str) -> Release:
-    begins, ends = fields.time("begin_time"), fields.time("end_time")
-    daily = fields.numbers("daily", 0, MAX_STOCK, max_items=MAX_RELEASE_DAYS)
-    zone = fields.zone("timezone", default_zone)
-    if begins is None:
-        raise fields.invalid("begin_time", "is required")
-    if ends is None:
-        if not daily:
-            raise fields.invalid("end_time", "is required, unless there is a daily schedule")
-        return DailyRelease(begins, tuple(daily), zone)
-    if daily:
-        raise fields.invalid("daily", "sets the pace by itself, and can't have an end too")
-    if ends <= begins:
-        raise fields.invalid("end_time", "must be later than the beginning")
-    return EvenRelease(begins, ends)
 
 
 def _parse_node(fields: Fields) -> NodeSpec:
@@ -114,8 +94,7 @@ def normalise_strategy(strategy: pb.Strategy, plan: Plan, default_zone: str) -> 
         if prize.rate not in ("", REST):
             prize.rate = format_rate(Fraction(planned.weight, plan.total_weight))
         if prize.HasField("release"):
-            release = prize.release
-            release.timezone = (release.timezone or default_zone) if release.daily else ""
+            normalise_release(prize.release, default_zone)
     for pity, planned_pity in zip(strategy.pity, plan.pity, strict=True):
         pity.id, pity.soft_step = planned_pity.id, planned_pity.soft_step
     strategy.milestones.sort(key=lambda each: (each.from_draw, each.every, each.at))

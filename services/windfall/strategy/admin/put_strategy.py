@@ -8,14 +8,15 @@ from windfall.api.award.v1.award_pb2 import Award
 from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED, CHANGE_UPDATED
 from windfall.api.strategy.v1.strategy_pb2 import Strategy
 from windfall.errors import InvalidArgument, NotFound, Outcome, StockBelowTaken
+from windfall.raffle.domain.release import Supply
 from windfall.raffle.domain.versions import Plan
+from windfall.raffle.releases import RELEASE_JSON
 from windfall.rpc import Fields
 from windfall.runtime import App
 from windfall.store import Tx
 from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
 from windfall.strategy.domain.planning.specs import MAX_PITY
-from windfall.strategy.domain.release import Supply
-from windfall.strategy.tables import RELEASE_JSON, StockRow, blacklist, stock, strategies
+from windfall.strategy.tables import StockRow, blacklist, stock, strategies
 from windfall.strategy.versions.publish import log_version, publish_version
 from windfall.values.sizes import MIB
 

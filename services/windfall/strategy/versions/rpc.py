@@ -51,7 +51,18 @@ async def get_current_version(
 
     if campaign:
         await catch_up_with_budgets(app, app.store.catalog, allowances)
-    return await app.store.catalog.read(read)
+    current = await app.store.catalog.read(read)
+    if campaign and not current.budgeted:
+        current.budgeted = await _has_budget_in_own_unit(app, campaign, strategy_id, current.version)
+    return current
+
+
+async def _has_budget_in_own_unit(app: App, campaign: str, strategy_id: str, number: int) -> bool:
+    """Only a version that pays in a unit which a campaign has declared needs this read."""
+    units = (await load_version(app, strategy_id, number)).paid_units.difference(app.settings.units)
+    return bool(units) and any(
+        await app.store.catalog.get_all(allowances, [(campaign, unit) for unit in units])
+    )
 
 
 async def list_versions(app: App, call: Call, request: pb.ListVersionsRequest) -> pb.ListVersionsResponse:

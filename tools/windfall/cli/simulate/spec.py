@@ -12,12 +12,12 @@ from windfall.cli.campaign.parsing import to_utc
 from windfall.errors import InvalidArgument
 from windfall.raffle.domain.draws import NOTHING, PayoutRange
 from windfall.raffle.domain.odds import SEED_BYTES
+from windfall.raffle.domain.release import Supply
 from windfall.raffle.domain.versions import Version
 from windfall.rpc import Fields
 from windfall.settings import Settings
 from windfall.strategy.admin.messages import parse_strategy
 from windfall.strategy.domain.planning import build_plan
-from windfall.strategy.domain.release import Supply
 from windfall.values import DEFAULT_UNIT, Micros, system_clock, to_datetime, to_micros
 
 MAX_PACED_DAYS = 3650

@@ -18,7 +18,8 @@ _ADDING = ("grant", "refund")  # the ledger's other operations take credit away
 
 @dataclass(frozen=True)
 class Flow:
-    """brought_forward + funded = paid + returned + in_flight. `reversed` was paid, and later taken back."""
+    """brought_forward + funded = paid + returned + in_flight. `reversed` and `expired` were paid, and later
+    taken back or lost."""
 
     unit: str
     flow: str
@@ -28,6 +29,7 @@ class Flow:
     returned: int
     in_flight: int
     reversed: int
+    expired: int
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,24 @@ class SourceLine:
 
 @dataclass(frozen=True)
 class Holding:
-    """brought_forward + added - taken = held_by_users, which is the liability."""
+    """brought_forward + added - taken - expired = held_by_users, which is the liability."""
 
     unit: str
     held_by_companies: int
     brought_forward: int
     added: int
     taken: int
+    expired: int
     held_by_users: int
+
+
+@dataclass(frozen=True)
+class ExpiringLine:
+    """What users held at the period's end that can last be spent in one month."""
+
+    unit: str
+    month: str
+    amount: int
 
 
 @dataclass(frozen=True)
@@ -80,15 +92,18 @@ class Statement:
     faults: list[str]
     sources: list[SourceLine]  # these two are only for a statement of no one campaign
     holdings: list[Holding]
+    expiring: list[ExpiringLine]
 
 
 class _Sums:
     """Every service's figures for a period, by name, unit and labels."""
 
-    def __init__(self, client: Client, campaign: str, begins: datetime | None, ends: datetime | None) -> None:
+    def __init__(
+        self, client: Client, campaign: str, begins: datetime | None, ends: datetime | None, zone: str = ""
+    ) -> None:
         self.amounts: Counter[tuple[str, ...]] = Counter()
         self.counts: Counter[tuple[str, ...]] = Counter()
-        period: dict[str, Any] = {"begin_time": begins, "end_time": ends}
+        period: dict[str, Any] = {"begin_time": begins, "end_time": ends, "expiry_timezone": zone}
         # credit comes first, so the other services have already recorded whatever its ledger has paid.
         for service in REPORTING:
             summed = client.admin.sum_records(
@@ -104,7 +119,7 @@ class _Sums:
 def build_statement(
     client: Client, campaign: str, begins: datetime | None, ends: datetime | None, zone: str
 ) -> Statement:
-    within = _Sums(client, campaign, begins, ends)
+    within = _Sums(client, campaign, begins, ends, zone)
     during = within.amounts
     if begins and begins > within.ends:
         raise InvalidArgument(field="--from", problem="is in the future")
@@ -126,6 +141,11 @@ def build_statement(
         faults=[fault for unit in units for fault in _imbalances(unit, to_date)],
         sources=[] if campaign else [line for unit in units for line in _sources(unit, during)],
         holdings=[] if campaign else [_holding(unit, before, during) for unit in units if unit],
+        expiring=[
+            ExpiringLine(key[1], key[2], amount)
+            for key, amount in sorted((+during).items())
+            if key[0] == "expiring"
+        ],
     )
 
 
@@ -159,7 +179,7 @@ def _prizes(sums: _Sums) -> list[PrizeLine]:
 
 def _sources(unit: str, sums: Counter[tuple[str, ...]]) -> list[SourceLine]:
     moved: Counter[tuple[str, bool]] = Counter()
-    for _, _, kind, operation in (key for key in sums if key[:2] == ("entries", unit)):
+    for _, _, kind, operation in (key for key in sums if key[:2] == ("entries", unit) and key[3] != "expire"):
         source = "clawback" if (kind, operation) == ("caller", "reclaim") else kind.replace("_", " ")
         amount = sums["entries", unit, kind, operation] - sums["company entries", unit, kind, operation]
         moved[source, operation in _ADDING] += amount
@@ -175,30 +195,41 @@ def _holding(unit: str, before: Counter[tuple[str, ...]], during: Counter[tuple[
         for key, amount in (before + during).items()
         if key[:2] == ("company entries", unit)
     )
-    return Holding(unit, companies, forward, added, taken, forward + added - taken)
+    forward, expired = forward - _expired(unit, before), _expired(unit, during)
+    return Holding(unit, companies, forward, added, taken, expired, forward + added - taken - expired)
 
 
-def _movements(sums: Counter[tuple[str, ...]], unit: str) -> dict[str, tuple[int, int, int, int]]:
-    """Each flow's funded, paid, returned and reversed."""
+def _expired(unit: str, sums: Counter[tuple[str, ...]]) -> int:
+    """Of users' credit."""
+    kinds = {key[2] for key in sums if key[:2] == ("entries", unit)}
+    return sum(
+        sums["entries", unit, kind, "expire"] - sums["company entries", unit, kind, "expire"]
+        for kind in kinds
+    )
+
+
+def _movements(sums: Counter[tuple[str, ...]], unit: str) -> dict[str, tuple[int, int, int, int, int]]:
+    """Each flow's funded, paid, returned, reversed and expired."""
 
     def ledger(kind: str, operation: str = "grant") -> int:
         return sums["entries", unit, kind, operation]
 
     earned = sums["rewards", unit, "pending"] + sums["rewards", unit, "delivered"]
-    won = sums["drawn", unit] + sums["compensated", unit] + sums["granted", unit]
+    won = sums["drawn", unit] + sums["compensated", unit] + sums["granted", unit] + sums["bought", unit]
+    of_packets = ledger("grab", "expire") + ledger("packet_return", "expire")
     return {
-        "packets": (ledger("packet", "spend"), ledger("grab"), ledger("packet_return"), 0),
-        "prizes": (won, ledger("prize"), 0, ledger("void", "reclaim")),
-        "rebates": (earned, ledger("rebate"), 0, ledger("reversal", "reclaim")),
+        "packets": (ledger("packet", "spend"), ledger("grab"), ledger("packet_return"), 0, of_packets),
+        "prizes": (won, ledger("prize"), 0, ledger("void", "reclaim"), ledger("prize", "expire")),
+        "rebates": (earned, ledger("rebate"), 0, ledger("reversal", "reclaim"), ledger("rebate", "expire")),
     }
 
 
 def _flows(unit: str, before: Counter[tuple[str, ...]], during: Counter[tuple[str, ...]]) -> list[Flow]:
     lines = {}
-    for name, (funded, paid, returned, reversed) in _movements(during, unit).items():
+    for name, (funded, paid, returned, *lost) in _movements(during, unit).items():
         opening = _movements(before, unit)[name]
         forward = opening[0] - opening[1] - opening[2]
-        lines[name] = forward, funded, paid, returned, forward + funded - paid - returned, reversed
+        lines[name] = forward, funded, paid, returned, forward + funded - paid - returned, *lost
     return [Flow(unit, name, *line) for name, line in lines.items() if any(line)] + [
         Flow(unit, "total", *map(sum, zip(*lines.values(), strict=True)))
     ]
@@ -214,9 +245,11 @@ def _notes(
     yield StatementNote(unit, "rebates past the budget, unpaid", during["rewards", unit, "unpaid"])
     yield from _shortfall_notes(unit, to_date, during)
     yield StatementNote(unit, "draws sold", net_spent("exchange"))
+    yield StatementNote(unit, "items sold", net_spent("redeem"))
     yield StatementNote(unit, "awarded by hand", during["granted", unit])
     yield StatementNote(unit, "clawed back", during["entries", unit, "caller", "reclaim"])
     yield StatementNote(unit, "granted by callers", during["entries", unit, "caller", "grant"])
+    yield StatementNote(unit, "granted by callers, and expired", during["entries", unit, "caller", "expire"])
     yield StatementNote(unit, "spent by callers, less refunds", net_spent("caller"))
 
 

@@ -11,8 +11,19 @@ from windfall.cli.statement.build import Flow, Holding, Statement
 
 _AMOUNTS = [field.name for field in fields(Flow)][2:]
 _ADDRESS = list(Address.DESCRIPTOR.fields_by_name)
-_COLUMNS = ["section", "unit", "item", "state", "count", "amount", *_AMOUNTS, "user_id", "draw_id", *_ADDRESS]
-_COLUMNS += ["campaign", "from", "until"]
+_COLUMNS = [
+    "section",
+    "unit",
+    "item",
+    "state",
+    "count",
+    "amount",
+    *_AMOUNTS[:-1],
+    "user_id",
+    "draw_id",
+    *_ADDRESS,
+]
+_COLUMNS += ["campaign", "from", "until", _AMOUNTS[-1]]  # a new column goes last, for those who count them
 _HOLDINGS = [field.name for field in fields(Holding)][1:]
 
 
@@ -45,6 +56,12 @@ def show(statement: Statement) -> None:
                 (w.award_id, w.user_id, w.draw_id, ", ".join(filter(None, _address(w).values())))
                 for w in statement.to_ship
             ],
+        )
+    if statement.expiring:
+        out.print()
+        print_table(
+            ["held, and last valid in", "amount"],
+            [(e.month, money(e.amount, e.unit)) for e in statement.expiring],
         )
     if statement.sources:
         out.print()
@@ -88,6 +105,8 @@ def _rows(statement: Statement) -> list[dict[str, Any]]:
     for win in statement.to_ship:
         winner = {"item": win.award_id, "user_id": win.user_id, "draw_id": win.draw_id}
         rows.append({"section": "to ship", **winner, **_address(win)})
+    for each in statement.expiring:
+        rows.append({"section": "expiring", "item": each.month, "unit": each.unit, "amount": each.amount})
     for line in statement.sources:
         source = {"section": "sources", "item": line.source, "unit": line.unit}
         rows += [source | {"state": state, "amount": getattr(line, state)} for state in ("added", "taken")]

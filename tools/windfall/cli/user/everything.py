@@ -30,6 +30,7 @@ def everything_held(client: Client, user_id: str) -> dict[str, object]:
         "entries": entries,
         "quotas": quotas,
         "skus": list(client.activity.list_sku_orders(**theirs)),
+        "redemptions": list(client.activity.list_redemptions(**theirs)),
         "draws": [
             draw
             for each in quotas

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
-from windfall.api.activity.v1.activity_pb2 import ActivityQuota, DrawRecord, SkuOrder
+from windfall.api.activity.v1.activity_pb2 import ActivityQuota, DrawRecord, Redemption, SkuOrder
 from windfall.api.admin.v1.admin_pb2 import Footprint
 from windfall.api.award.v1.award_pb2 import Win, WinState
 from windfall.api.credit.v1.credit_pb2 import Balance, Entry, FrozenUser
@@ -15,9 +15,9 @@ from windfall.client import Client
 from windfall.errors import NotFound, WindfallError
 from windfall.registry import REPORTING
 from windfall.values import MAX_BATCH
+from windfall.values.win_ids import has_draw
 
 _UNDELIVERED = ("PENDING", "FAILED", "UNCLAIMED", "CLAIMED", "EXPIRED")
-_GRANTED = "grant-"  # starts the id of a win that has no draw
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class UserHistory:
     undelivered: list[Win] = field(default_factory=list)  # all of them, whatever the limit
     blacklists: list[BlacklistEntry] | None = field(default_factory=list)  # None if they can't be read
     frozen: FrozenUser | None = None
+    redemptions: list[Redemption] = field(default_factory=list)
 
 
 def recent_history(client: Client, user_id: str, limit: int) -> UserHistory:
@@ -69,6 +70,7 @@ def recent_history(client: Client, user_id: str, limit: int) -> UserHistory:
         undelivered=_undelivered_wins(client, user_id),
         blacklists=_blacklists(client, user_id),
         frozen=next(client.credit.list_frozen_users(user_id=user_id), None),
+        redemptions=list(islice(client.activity.list_redemptions(user_id=user_id), limit)),
     )
 
 
@@ -80,7 +82,7 @@ def request_history(client: Client, user_id: str, request_id: str) -> UserHistor
     footprints = [each for records in found.values() for each in records]
     ids = {id for each in footprints for id in each.ids}
     win_ids = [id for each in footprints if each.rpc == "Draw" or each in found["award"] for id in each.ids]
-    draw_ids = [id for id in win_ids if not id.startswith(_GRANTED)]
+    draw_ids = [id for id in win_ids if has_draw(id)]
     orders = client.rebate.list_rebate_orders(user_id=user_id) if found["rebate"] else ()
     request_orders = [order for order in orders if order.id in ids]
     if any(each.rpc == "ReportBehavior" for each in footprints):
@@ -92,13 +94,19 @@ def request_history(client: Client, user_id: str, request_id: str) -> UserHistor
         footprints,
         orders=request_orders,
         skus=[order for order in client.activity.list_sku_orders(user_id=user_id) if order.id in ids],
+        redemptions=[
+            redemption
+            for each in footprints
+            if each.rpc == "Redeem"
+            for redemption in client.activity.list_redemptions(user_id=user_id, order_id=each.ids[0])
+        ],
         draws=_add_details(client, user_id, (client.activity.get_draw(draw_id=id).draw for id in draw_ids)),
         entries=[entry for entry in entries if {entry.id, entry.source.id} & (ids - set(draw_ids))],
     )
 
 
 def _is_paid_for_a_draw(entry: Entry) -> bool:
-    return entry.source.kind == "prize" and not entry.source.id.startswith(_GRANTED)
+    return entry.source.kind == "prize" and has_draw(entry.source.id)
 
 
 def _undelivered_wins(client: Client, user_id: str) -> list[Win]:

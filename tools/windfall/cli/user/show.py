@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from windfall.api.activity.v1.activity_pb2 import ActivityQuota, SkuOrder, SkuOrderState
+from windfall.api.activity.v1.activity_pb2 import ActivityQuota, Price, Redemption, SkuOrder, SkuOrderState
 from windfall.api.admin.v1.admin_pb2 import Footprint
 from windfall.api.award.v1 import award_pb2
-from windfall.api.credit.v1.credit_pb2 import Entry
+from windfall.api.credit.v1.credit_pb2 import OPERATION_EXPIRE, Entry
 from windfall.api.errors.v1.errors_pb2 import REASON_INSUFFICIENT_CREDIT
 from windfall.api.rebate.v1.rebate_pb2 import RebateOrder, Reward, RewardState
 from windfall.api.strategy.v1 import strategy_pb2
-from windfall.cli.options import counted, enum_word, moment, money, out, print_table, printable
+from windfall.cli.options import all_money, counted, enum_word, moment, money, out, print_table, printable
 from windfall.cli.user.history import DrawDetails, UserHistory
 
 Row = Sequence[object]
@@ -21,6 +21,9 @@ def show(history: UserHistory) -> None:
     out.print(printable(f"{history.user_id}: {subject}"), style="bold")
     if history.request_id and not history.footprints:
         out.print("Nothing is on record: it never arrived, or was refused before it changed anything.")
+    for soon in (each for each in history.balances if each.HasField("next_expiry")):
+        amount, time = money(soon.next_expiry.amount, soon.unit), moment(soon.next_expiry.expire_time)
+        out.print(f"{amount} will expire at {time}.")
     if frozen := history.frozen:
         since, by = moment(frozen.freeze_time), frozen.actor or "someone"
         out.print(printable(f"Frozen since {since}, by {by}: {frozen.reason}"), style="red")
@@ -34,6 +37,10 @@ def show(history: UserHistory) -> None:
         (["activity", "draws left", "for today", "used", "state"], list(map(_quota_row, history.quotas))),
         (["behaviour", "day", "streak", "reported", "rewards"], list(map(_order_row, history.orders))),
         (["SKU", "time", "draws", "price", "state", "id"], list(map(_sku_row, history.skus))),
+        (
+            ["item", "time", "quantity", "price", "state", "id"],
+            list(map(_redemption_row, history.redemptions)),
+        ),
         (
             ["draw", "time", "won", "why", "delivery", "ledger entry", "id"],
             list(map(_draw_row, history.draws)),
@@ -75,7 +82,8 @@ def _reward(reward: Reward, order: RebateOrder) -> str:
 
 def _sku_row(order: SkuOrder) -> Row:
     cause = order.failure.message
-    if order.failure.reason == REASON_INSUFFICIENT_CREDIT:  # its message has amounts, but not their unit
+    # Its message has amounts, but names their unit only if the price has several.
+    if order.failure.reason == REASON_INSUFFICIENT_CREDIT and not order.extra_prices:
         cause = f"the balance was {money(int(order.failure.metadata['balance']), order.unit)}"
     if order.revoked_draws:
         refund = f", and {money(order.refunded, order.unit)} refunded" if order.refunded else ""
@@ -85,10 +93,16 @@ def _sku_row(order: SkuOrder) -> Row:
         order.sku_id,
         moment(order.create_time),
         order.draws,
-        order.price and money(order.price, order.unit),
+        order.price and all_money([Price(unit=order.unit, amount=order.price), *order.extra_prices]),
         state,
         order.id,
     )
+
+
+def _redemption_row(each: Redemption) -> Row:
+    returned = f"{each.returned_quantity} given back" if each.returned_quantity else ""
+    state = ": ".join(filter(None, [enum_word(SkuOrderState, each.state), each.failure.message, returned]))
+    return each.item_id, moment(each.create_time), each.quantity, all_money(each.prices), state, each.id
 
 
 def _draw_row(details: DrawDetails) -> Row:
@@ -103,7 +117,8 @@ def _draw_row(details: DrawDetails) -> Row:
 
 
 def _win_row(win: award_pb2.Win) -> Row:
-    name = f"{win.activity_id} #{win.draw_number}" if win.activity_id else "given by hand"
+    how = f"bought as {win.prize_id}" if win.prize_id else "given by hand"
+    name = f"{win.activity_id} #{win.draw_number}" if win.activity_id else how
     return name, moment(win.draw_time), win.award_id, _delivery(win), win.draw_id
 
 
@@ -134,4 +149,5 @@ def _delivery(win: award_pb2.Win | None) -> str:
 
 def _entry_row(entry: Entry) -> Row:
     amounts = money(entry.amount, entry.unit), money(entry.balance, entry.unit)
-    return entry.source.kind, moment(entry.create_time), *amounts, entry.reason or entry.source.id, entry.id
+    kind = f"{entry.source.kind}, expired" if entry.operation == OPERATION_EXPIRE else entry.source.kind
+    return kind, moment(entry.create_time), *amounts, entry.reason or entry.source.id, entry.id

@@ -11,6 +11,7 @@ from windfall.errors import NotFound
 from windfall.rpc import Call, Fields, timestamp
 from windfall.runtime.reports import ReportScope
 from windfall.runtime.service import App, Service
+from windfall.store import View
 from windfall.values import MAX_INT64
 
 ADMIN_API = pb.DESCRIPTOR.services_by_name["AdminService"]
@@ -41,13 +42,18 @@ class ReportAdmin:
         if request.all_campaigns and request.campaign:
             raise fields.invalid("all_campaigns", "can't be set together with campaign")
         campaign = None if request.all_campaigns else fields.id("campaign")
-        scope = ReportScope(campaign, fields.time("begin_time") or 0, ends)
+        zone = request.expiry_timezone and fields.zone("expiry_timezone", "")
+        scope = ReportScope(campaign, fields.time("begin_time") or 0, ends, zone)
         records: Counter[tuple[str, str, tuple[str, ...]]] = Counter()
         amounts = records.copy()
-        for database in app.store.shards:
-            for figure in await database.read_snapshot(lambda view: list(service.figures(view, scope))):
+
+        def add_figures(view: View) -> None:
+            for figure in service.figures(view, scope):
                 records[figure[:3]] += figure.records
                 amounts[figure[:3]] += figure.amount
+
+        for database in app.store.shards:
+            await database.read_snapshot(add_figures)
         figures = [
             pb.Figure(name=key[0], unit=key[1], labels=key[2], count=records[key], amount=str(amounts[key]))
             for key in sorted(+records)

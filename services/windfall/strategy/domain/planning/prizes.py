@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from windfall.raffle.domain.draws import MAX_COUNT, Prize
 from windfall.raffle.domain.rates import to_weights
+from windfall.raffle.domain.release import pace_problem
 from windfall.strategy.domain.planning.specs import MAX_PRIZES, MAX_STOCK, PrizeSpec, invalid
-from windfall.strategy.domain.release import DailyRelease
 
 
 def plan_prizes(specs: Sequence[PrizeSpec]) -> list[Prize]:
@@ -41,9 +41,5 @@ def _check_supply(spec: PrizeSpec, first: PrizeSpec, field: str) -> None:
     for key in ("stock", "release"):
         if getattr(spec, key) != getattr(first, key):
             raise invalid(f"{field}.{key}", f"must be the same for every prize of award {spec.award_id!r}")
-    if spec.release and spec.stock is None:
-        raise invalid(f"{field}.release", "needs a stock to release")
-    daily = spec.release.daily if isinstance(spec.release, DailyRelease) else ()
-    if daily[-1:] == (0,) and sum(daily) < (spec.stock or 0):
-        problem = f"ends in 0 after {sum(daily):,} of {spec.stock:,}, so the rest would never be released"
-        raise invalid(f"{field}.release.daily", problem)
+    if problem := pace_problem(spec.stock, spec.release):
+        raise invalid(f"{field}.{problem[0]}", problem[1])

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from windfall.errors import InvalidArgument
 from windfall.raffle.domain.guarantees import Milestone
 from windfall.raffle.domain.rates import Chance
+from windfall.raffle.domain.release import Release, Supply
 from windfall.raffle.domain.rules import Rule
-from windfall.strategy.domain.release import Release, Supply
 
 MAX_PRIZES = 1_000
 MAX_MILESTONES = 100

@@ -84,6 +84,30 @@ SKU_ORDER_STATE_CANCELLED: SkuOrderState.ValueType  # 4
 """It has failed, and cost nothing. Final."""
 Global___SkuOrderState: _TypeAlias = SkuOrderState  # noqa: Y015
 
+class _ItemState:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ItemStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ItemState.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ITEM_STATE_UNSPECIFIED: _ItemState.ValueType  # 0
+    """Open."""
+    ITEM_STATE_OPEN: _ItemState.ValueType  # 1
+    """It is sold within its window."""
+    ITEM_STATE_CLOSED: _ItemState.ValueType  # 2
+    """It is not sold."""
+
+class ItemState(_ItemState, metaclass=_ItemStateEnumTypeWrapper):
+    """Whether an item is on sale."""
+
+ITEM_STATE_UNSPECIFIED: ItemState.ValueType  # 0
+"""Open."""
+ITEM_STATE_OPEN: ItemState.ValueType  # 1
+"""It is sold within its window."""
+ITEM_STATE_CLOSED: ItemState.ValueType  # 2
+"""It is not sold."""
+Global___ItemState: _TypeAlias = ItemState  # noqa: Y015
+
 @_typing.final
 class Activity(_message.Message):
     """A raffle: a strategy, a time window, and the ways to get draws."""
@@ -247,6 +271,7 @@ class Sku(_message.Message):
     STOCK_FIELD_NUMBER: _builtins.int
     TODAY_ONLY_FIELD_NUMBER: _builtins.int
     PURCHASE_LIMIT_FIELD_NUMBER: _builtins.int
+    EXTRA_PRICES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Required. Unique across all activities, and never moves to another. 1 to 128 characters."""
     title: _builtins.str
@@ -283,6 +308,10 @@ class Sku(_message.Message):
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The caller's own data: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
 
+    @_builtins.property
+    def extra_prices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
+        """What Exchange charges as well, in up to 9 other units. It takes all of them or none."""
+
     def __init__(
         self,
         *,
@@ -299,10 +328,11 @@ class Sku(_message.Message):
         stock: _builtins.int | None = ...,
         today_only: _builtins.bool = ...,
         purchase_limit: _builtins.int | None = ...,
+        extra_prices: _abc.Iterable[Global___Price] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_per_day", b"_per_day", "_per_month", b"_per_month", "_purchase_limit", b"_purchase_limit", "_stock", b"_stock", "per_day", b"per_day", "per_month", b"per_month", "purchase_limit", b"purchase_limit", "stock", b"stock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_per_day", b"_per_day", "_per_month", b"_per_month", "_purchase_limit", b"_purchase_limit", "_stock", b"_stock", "description", b"description", "draws", b"draws", "id", b"id", "image", b"image", "metadata", b"metadata", "per_day", b"per_day", "per_month", b"per_month", "price", b"price", "purchase_limit", b"purchase_limit", "stock", b"stock", "title", b"title", "today_only", b"today_only", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_per_day", b"_per_day", "_per_month", b"_per_month", "_purchase_limit", b"_purchase_limit", "_stock", b"_stock", "description", b"description", "draws", b"draws", "extra_prices", b"extra_prices", "id", b"id", "image", b"image", "metadata", b"metadata", "per_day", b"per_day", "per_month", b"per_month", "price", b"price", "purchase_limit", b"purchase_limit", "stock", b"stock", "title", b"title", "today_only", b"today_only", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__per_day: _TypeAlias = _typing.Literal["per_day"]  # noqa: Y015
     _WhichOneofArgType__per_day: _TypeAlias = _typing.Literal["_per_day", b"_per_day"]  # noqa: Y015
@@ -800,6 +830,7 @@ class ExchangeResponse(_message.Message):
     ACTIVITY_ID_FIELD_NUMBER: _builtins.int
     PRICE_FIELD_NUMBER: _builtins.int
     UNIT_FIELD_NUMBER: _builtins.int
+    EXTRA_PRICES_FIELD_NUMBER: _builtins.int
     replayed: _builtins.bool
     """True if the request is a retry, and this is its previous result."""
     order_id: _builtins.str
@@ -814,6 +845,10 @@ class ExchangeResponse(_message.Message):
     def quota(self) -> Global___Quota:
         """The quota just after the exchange, also in a replay."""
 
+    @_builtins.property
+    def extra_prices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
+        """What the user paid as well, in other units."""
+
     def __init__(
         self,
         *,
@@ -823,10 +858,11 @@ class ExchangeResponse(_message.Message):
         activity_id: _builtins.str = ...,
         price: _builtins.int = ...,
         unit: _builtins.str = ...,
+        extra_prices: _abc.Iterable[Global___Price] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["quota", b"quota"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "order_id", b"order_id", "price", b"price", "quota", b"quota", "replayed", b"replayed", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "extra_prices", b"extra_prices", "order_id", b"order_id", "price", b"price", "quota", b"quota", "replayed", b"replayed", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1431,6 +1467,7 @@ class PutActivityRequest(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    ASSUMED_UNITS_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
     """Store it only if this is still its etag. Default: store it unconditionally."""
     validate_only: _builtins.bool
@@ -1441,6 +1478,10 @@ class PutActivityRequest(_message.Message):
     def activity(self) -> Global___Activity:
         """Required. The whole definition."""
 
+    @_builtins.property
+    def assumed_units(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With validate_only: up to 1,000 units to take as declared, as they will be by the time of the real call."""
+
     def __init__(
         self,
         *,
@@ -1448,10 +1489,11 @@ class PutActivityRequest(_message.Message):
         etag: _builtins.str = ...,
         validate_only: _builtins.bool = ...,
         reason: _builtins.str = ...,
+        assumed_units: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity", "etag", b"etag", "reason", b"reason", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity", "assumed_units", b"assumed_units", "etag", b"etag", "reason", b"reason", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2076,6 +2118,7 @@ class SkuOrder(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     REVOKED_DRAWS_FIELD_NUMBER: _builtins.int
+    EXTRA_PRICES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique among all SKU orders."""
     sku_id: _builtins.str
@@ -2106,6 +2149,10 @@ class SkuOrder(_message.Message):
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was recorded."""
 
+    @_builtins.property
+    def extra_prices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
+        """What it charges as well, in other units."""
+
     def __init__(
         self,
         *,
@@ -2122,10 +2169,11 @@ class SkuOrder(_message.Message):
         request_id: _builtins.str = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         revoked_draws: _builtins.int = ...,
+        extra_prices: _abc.Iterable[Global___Price] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "failure", b"failure"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "create_time", b"create_time", "draws", b"draws", "failure", b"failure", "id", b"id", "origin", b"origin", "price", b"price", "refunded", b"refunded", "request_id", b"request_id", "revoked_draws", b"revoked_draws", "sku_id", b"sku_id", "state", b"state", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "create_time", b"create_time", "draws", b"draws", "extra_prices", b"extra_prices", "failure", b"failure", "id", b"id", "origin", b"origin", "price", b"price", "refunded", b"refunded", "request_id", b"request_id", "revoked_draws", b"revoked_draws", "sku_id", b"sku_id", "state", b"state", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2225,7 +2273,7 @@ Global___EndCampaignRequest: _TypeAlias = EndCampaignRequest  # noqa: Y015
 
 @_typing.final
 class DrawsTotal(_message.Message):
-    """The draws of some exchanges, and what they cost."""
+    """The draws of some exchanges, and what they cost. An exchange counts under each unit of its price."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -2268,6 +2316,7 @@ class EndCampaignResponse(_message.Message):
     CLOSED_REBATE_IDS_FIELD_NUMBER: _builtins.int
     UNUSED_FIELD_NUMBER: _builtins.int
     REFUNDED_FIELD_NUMBER: _builtins.int
+    CLOSED_ITEM_IDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def closed_activity_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The activities that were not closed before."""
@@ -2288,6 +2337,10 @@ class EndCampaignResponse(_message.Message):
     def refunded(self) -> _containers.RepeatedCompositeFieldContainer[Global___DrawsTotal]:
         """All the campaign's draws that have been refunded, by this call or an earlier one, in order of unit."""
 
+    @_builtins.property
+    def closed_item_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The shop's items that were not closed before."""
+
     def __init__(
         self,
         *,
@@ -2296,10 +2349,11 @@ class EndCampaignResponse(_message.Message):
         closed_rebate_ids: _abc.Iterable[_builtins.str] | None = ...,
         unused: _abc.Iterable[Global___DrawsTotal] | None = ...,
         refunded: _abc.Iterable[Global___DrawsTotal] | None = ...,
+        closed_item_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["closed_activity_ids", b"closed_activity_ids", "closed_rain_ids", b"closed_rain_ids", "closed_rebate_ids", b"closed_rebate_ids", "refunded", b"refunded", "unused", b"unused"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["closed_activity_ids", b"closed_activity_ids", "closed_item_ids", b"closed_item_ids", "closed_rain_ids", b"closed_rain_ids", "closed_rebate_ids", b"closed_rebate_ids", "refunded", b"refunded", "unused", b"unused"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2345,6 +2399,7 @@ class RefundExchangeResponse(_message.Message):
     AMOUNT_FIELD_NUMBER: _builtins.int
     UNIT_FIELD_NUMBER: _builtins.int
     REPLAYED_FIELD_NUMBER: _builtins.int
+    EXTRA_AMOUNTS_FIELD_NUMBER: _builtins.int
     draws: _builtins.int
     """The draws that were taken back."""
     amount: _builtins.int
@@ -2353,6 +2408,10 @@ class RefundExchangeResponse(_message.Message):
     """The unit of amount."""
     replayed: _builtins.bool
     """True if the exchange had been refunded before."""
+    @_builtins.property
+    def extra_amounts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
+        """What was refunded as well, in other units."""
+
     def __init__(
         self,
         *,
@@ -2360,11 +2419,709 @@ class RefundExchangeResponse(_message.Message):
         amount: _builtins.int = ...,
         unit: _builtins.str = ...,
         replayed: _builtins.bool = ...,
+        extra_amounts: _abc.Iterable[Global___Price] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "draws", b"draws", "replayed", b"replayed", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "draws", b"draws", "extra_amounts", b"extra_amounts", "replayed", b"replayed", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RefundExchangeResponse: _TypeAlias = RefundExchangeResponse  # noqa: Y015
+
+@_typing.final
+class Price(_message.Message):
+    """An amount in one unit."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UNIT_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    unit: _builtins.str
+    """A declared unit. Default: "points"."""
+    amount: _builtins.int
+    """Required. 1 to 10^15, or to 10^13 for an item, in the unit's smallest part."""
+    def __init__(
+        self,
+        *,
+        unit: _builtins.str = ...,
+        amount: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Price: _TypeAlias = Price  # noqa: Y015
+
+@_typing.final
+class Item(_message.Message):
+    """A thing that the shop sells for credit."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class MetadataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ID_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    IMAGE_FIELD_NUMBER: _builtins.int
+    METADATA_FIELD_NUMBER: _builtins.int
+    AWARD_ID_FIELD_NUMBER: _builtins.int
+    PRICES_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    BEGIN_TIME_FIELD_NUMBER: _builtins.int
+    END_TIME_FIELD_NUMBER: _builtins.int
+    STOCK_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
+    PURCHASE_LIMIT_FIELD_NUMBER: _builtins.int
+    DAILY_LIMIT_FIELD_NUMBER: _builtins.int
+    WEEKLY_LIMIT_FIELD_NUMBER: _builtins.int
+    MONTHLY_LIMIT_FIELD_NUMBER: _builtins.int
+    TIMEZONE_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Required. Unique among items. 1 to 127 characters."""
+    campaign: _builtins.str
+    """The campaign that owns it, or empty. Only that campaign may change it. Up to 128 characters."""
+    title: _builtins.str
+    """Its name for users, up to 256 characters."""
+    description: _builtins.str
+    """More about it, up to 2,048 characters."""
+    image: _builtins.str
+    """The address of its picture, up to 2,048 characters. Windfall never fetches it."""
+    award_id: _builtins.str
+    """Required. What the buyer gets. It can be of any kind."""
+    state: Global___ItemState.ValueType
+    """Default: open."""
+    stock: _builtins.int
+    """How many can ever be sold, 0 to 10^15. It can't go below what has been taken. Default: no limit. Only
+    what is sold while there is a limit counts as taken.
+    """
+    purchase_limit: _builtins.int
+    """How many one user may buy ever, 1 to 1,000,000. Default: no limit. Under every limit, earlier purchases
+    count, and those that were given back do not.
+    """
+    daily_limit: _builtins.int
+    """How many one user may buy in a day, 1 to 1,000,000. Default: no limit."""
+    weekly_limit: _builtins.int
+    """How many one user may buy in a week, from Monday, 1 to 1,000,000. Default: no limit."""
+    monthly_limit: _builtins.int
+    """How many one user may buy in a month, 1 to 1,000,000. Default: no limit."""
+    timezone: _builtins.str
+    """The IANA zone of those days. Default: the server's WINDFALL_TIMEZONE."""
+    @_builtins.property
+    def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The caller's own data: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
+
+    @_builtins.property
+    def prices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
+        """Required. What one costs, in 1 to 10 different units. The buyer pays all of them."""
+
+    @_builtins.property
+    def begin_time(self) -> _timestamp_pb2.Timestamp:
+        """The first instant of its sale. Default: at once."""
+
+    @_builtins.property
+    def end_time(self) -> _timestamp_pb2.Timestamp:
+        """The first instant after its sale. Default: never."""
+
+    @_builtins.property
+    def release(self) -> _strategy_pb2.Release:
+        """The pace at which the stock goes on sale. Default: all at once."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        title: _builtins.str = ...,
+        description: _builtins.str = ...,
+        image: _builtins.str = ...,
+        metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        award_id: _builtins.str = ...,
+        prices: _abc.Iterable[Global___Price] | None = ...,
+        state: Global___ItemState.ValueType = ...,
+        begin_time: _timestamp_pb2.Timestamp | None = ...,
+        end_time: _timestamp_pb2.Timestamp | None = ...,
+        stock: _builtins.int | None = ...,
+        release: _strategy_pb2.Release | None = ...,
+        purchase_limit: _builtins.int | None = ...,
+        daily_limit: _builtins.int | None = ...,
+        weekly_limit: _builtins.int | None = ...,
+        monthly_limit: _builtins.int | None = ...,
+        timezone: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit", "_monthly_limit", b"_monthly_limit", "_purchase_limit", b"_purchase_limit", "_stock", b"_stock", "_weekly_limit", b"_weekly_limit", "begin_time", b"begin_time", "daily_limit", b"daily_limit", "end_time", b"end_time", "monthly_limit", b"monthly_limit", "purchase_limit", b"purchase_limit", "release", b"release", "stock", b"stock", "weekly_limit", b"weekly_limit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit", "_monthly_limit", b"_monthly_limit", "_purchase_limit", b"_purchase_limit", "_stock", b"_stock", "_weekly_limit", b"_weekly_limit", "award_id", b"award_id", "begin_time", b"begin_time", "campaign", b"campaign", "daily_limit", b"daily_limit", "description", b"description", "end_time", b"end_time", "id", b"id", "image", b"image", "metadata", b"metadata", "monthly_limit", b"monthly_limit", "prices", b"prices", "purchase_limit", b"purchase_limit", "release", b"release", "state", b"state", "stock", b"stock", "timezone", b"timezone", "title", b"title", "weekly_limit", b"weekly_limit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__daily_limit: _TypeAlias = _typing.Literal["daily_limit"]  # noqa: Y015
+    _WhichOneofArgType__daily_limit: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit"]  # noqa: Y015
+    _WhichOneofReturnType__monthly_limit: _TypeAlias = _typing.Literal["monthly_limit"]  # noqa: Y015
+    _WhichOneofArgType__monthly_limit: _TypeAlias = _typing.Literal["_monthly_limit", b"_monthly_limit"]  # noqa: Y015
+    _WhichOneofReturnType__purchase_limit: _TypeAlias = _typing.Literal["purchase_limit"]  # noqa: Y015
+    _WhichOneofArgType__purchase_limit: _TypeAlias = _typing.Literal["_purchase_limit", b"_purchase_limit"]  # noqa: Y015
+    _WhichOneofReturnType__stock: _TypeAlias = _typing.Literal["stock"]  # noqa: Y015
+    _WhichOneofArgType__stock: _TypeAlias = _typing.Literal["_stock", b"_stock"]  # noqa: Y015
+    _WhichOneofReturnType__weekly_limit: _TypeAlias = _typing.Literal["weekly_limit"]  # noqa: Y015
+    _WhichOneofArgType__weekly_limit: _TypeAlias = _typing.Literal["_weekly_limit", b"_weekly_limit"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__daily_limit) -> _WhichOneofReturnType__daily_limit | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__monthly_limit) -> _WhichOneofReturnType__monthly_limit | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__purchase_limit) -> _WhichOneofReturnType__purchase_limit | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__stock) -> _WhichOneofReturnType__stock | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__weekly_limit) -> _WhichOneofReturnType__weekly_limit | None: ...
+
+Global___Item: _TypeAlias = Item  # noqa: Y015
+
+@_typing.final
+class PutItemRequest(_message.Message):
+    """The item as it should be."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEM_FIELD_NUMBER: _builtins.int
+    ETAG_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    ASSUMED_UNITS_FIELD_NUMBER: _builtins.int
+    etag: _builtins.str
+    """Change it only if it still has this etag. Default: change it unconditionally."""
+    validate_only: _builtins.bool
+    """Check the request and say what would change, but change nothing."""
+    reason: _builtins.str
+    """Why, for the operators' log. Up to 256 characters."""
+    @_builtins.property
+    def item(self) -> Global___Item:
+        """Required. The whole item."""
+
+    @_builtins.property
+    def assumed_units(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With validate_only: up to 1,000 units to take as declared, as they will be by the time of the real call."""
+
+    def __init__(
+        self,
+        *,
+        item: Global___Item | None = ...,
+        etag: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        reason: _builtins.str = ...,
+        assumed_units: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["item", b"item"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assumed_units", b"assumed_units", "etag", b"etag", "item", b"item", "reason", b"reason", "validate_only", b"validate_only"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PutItemRequest: _TypeAlias = PutItemRequest  # noqa: Y015
+
+@_typing.final
+class PutItemResponse(_message.Message):
+    """The item as it now is or, with validate_only, would be."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEM_FIELD_NUMBER: _builtins.int
+    ETAG_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    etag: _builtins.str
+    """Changes whenever the definition does."""
+    change: _catalog_pb2.Change.ValueType
+    """What the call did."""
+    @_builtins.property
+    def item(self) -> Global___Item:
+        """The item, with its defaults filled in."""
+
+    def __init__(
+        self,
+        *,
+        item: Global___Item | None = ...,
+        etag: _builtins.str = ...,
+        change: _catalog_pb2.Change.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["item", b"item"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "etag", b"etag", "item", b"item"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PutItemResponse: _TypeAlias = PutItemResponse  # noqa: Y015
+
+@_typing.final
+class GetItemRequest(_message.Message):
+    """Which item to read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEM_ID_FIELD_NUMBER: _builtins.int
+    item_id: _builtins.str
+    """Required. The item's id."""
+    def __init__(
+        self,
+        *,
+        item_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["item_id", b"item_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetItemRequest: _TypeAlias = GetItemRequest  # noqa: Y015
+
+@_typing.final
+class GetItemResponse(_message.Message):
+    """One item."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEM_FIELD_NUMBER: _builtins.int
+    ETAG_FIELD_NUMBER: _builtins.int
+    etag: _builtins.str
+    """Give it to PutItem to guard against a change made meanwhile."""
+    @_builtins.property
+    def item(self) -> Global___Item:
+        """The item, with its defaults filled in."""
+
+    def __init__(
+        self,
+        *,
+        item: Global___Item | None = ...,
+        etag: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["item", b"item"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "item", b"item"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetItemResponse: _TypeAlias = GetItemResponse  # noqa: Y015
+
+@_typing.final
+class RedeemRequest(_message.Message):
+    """Which item to sell, and to whom."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    ITEM_ID_FIELD_NUMBER: _builtins.int
+    QUANTITY_FIELD_NUMBER: _builtins.int
+    EXPECTED_PRICES_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Required. Send the same id to retry: the user pays once. 1 to 128 characters."""
+    user_id: _builtins.str
+    """Required. Who pays and gets it. 1 to 128 characters."""
+    item_id: _builtins.str
+    """Required. The item."""
+    quantity: _builtins.int
+    """How many, 1 to 100. Default: 1."""
+    @_builtins.property
+    def expected_prices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
+        """What the buyer was told that one costs, in any order. If it costs anything else, they are refused.
+        Default: pay whatever it costs.
+        """
+
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        item_id: _builtins.str = ...,
+        quantity: _builtins.int = ...,
+        expected_prices: _abc.Iterable[Global___Price] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expected_prices", b"expected_prices", "item_id", b"item_id", "quantity", b"quantity", "request_id", b"request_id", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RedeemRequest: _TypeAlias = RedeemRequest  # noqa: Y015
+
+@_typing.final
+class RedeemResponse(_message.Message):
+    """What was bought."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ORDER_ID_FIELD_NUMBER: _builtins.int
+    DRAW_IDS_FIELD_NUMBER: _builtins.int
+    AWARD_ID_FIELD_NUMBER: _builtins.int
+    PAID_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    order_id: _builtins.str
+    """The redemption. The source of its ledger entries is ("redeem", order_id)."""
+    award_id: _builtins.str
+    """What was bought."""
+    replayed: _builtins.bool
+    """True if the request is a retry, and this is its previous result."""
+    @_builtins.property
+    def draw_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The id of each unit's win, for AwardService.GetWin."""
+
+    @_builtins.property
+    def paid(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
+        """What the user paid in all."""
+
+    def __init__(
+        self,
+        *,
+        order_id: _builtins.str = ...,
+        draw_ids: _abc.Iterable[_builtins.str] | None = ...,
+        award_id: _builtins.str = ...,
+        paid: _abc.Iterable[Global___Price] | None = ...,
+        replayed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "draw_ids", b"draw_ids", "order_id", b"order_id", "paid", b"paid", "replayed", b"replayed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RedeemResponse: _TypeAlias = RedeemResponse  # noqa: Y015
+
+@_typing.final
+class ItemListing(_message.Message):
+    """An item, and whether it can be bought now."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEM_FIELD_NUMBER: _builtins.int
+    AWARD_FIELD_NUMBER: _builtins.int
+    STOCK_LEFT_FIELD_NUMBER: _builtins.int
+    AVAILABLE_FIELD_NUMBER: _builtins.int
+    NEXT_RELEASE_TIME_FIELD_NUMBER: _builtins.int
+    PURCHASES_LEFT_FIELD_NUMBER: _builtins.int
+    AFFORDABLE_FIELD_NUMBER: _builtins.int
+    REFUSAL_FIELD_NUMBER: _builtins.int
+    stock_left: _builtins.int
+    """How much is left, released or not. Not set if there is no limit."""
+    available: _builtins.int
+    """How many can be sold now, by the stock that is released and the codes that are left. Codes are counted up
+    to 100. Not set if nothing limits it.
+    """
+    purchases_left: _builtins.int
+    """How many more the user may buy now, under the tightest of its limits. Not set if it has none."""
+    affordable: _builtins.int
+    """How many the user's credit would pay for. Not set if there is no user."""
+    @_builtins.property
+    def item(self) -> Global___Item:
+        """The definition."""
+
+    @_builtins.property
+    def award(self) -> _award_pb2.Award:
+        """What the buyer gets, without its cost, its webhook or its metadata."""
+
+    @_builtins.property
+    def next_release_time(self) -> _timestamp_pb2.Timestamp:
+        """When more of its stock goes on sale, if any will."""
+
+    @_builtins.property
+    def refusal(self) -> _errors_pb2.Error:
+        """The error that a Redeem of one would get now, other than for a rate limit. Not set if it can be bought."""
+
+    def __init__(
+        self,
+        *,
+        item: Global___Item | None = ...,
+        award: _award_pb2.Award | None = ...,
+        stock_left: _builtins.int | None = ...,
+        available: _builtins.int | None = ...,
+        next_release_time: _timestamp_pb2.Timestamp | None = ...,
+        purchases_left: _builtins.int | None = ...,
+        affordable: _builtins.int | None = ...,
+        refusal: _errors_pb2.Error | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_affordable", b"_affordable", "_available", b"_available", "_purchases_left", b"_purchases_left", "_stock_left", b"_stock_left", "affordable", b"affordable", "available", b"available", "award", b"award", "item", b"item", "next_release_time", b"next_release_time", "purchases_left", b"purchases_left", "refusal", b"refusal", "stock_left", b"stock_left"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_affordable", b"_affordable", "_available", b"_available", "_purchases_left", b"_purchases_left", "_stock_left", b"_stock_left", "affordable", b"affordable", "available", b"available", "award", b"award", "item", b"item", "next_release_time", b"next_release_time", "purchases_left", b"purchases_left", "refusal", b"refusal", "stock_left", b"stock_left"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__affordable: _TypeAlias = _typing.Literal["affordable"]  # noqa: Y015
+    _WhichOneofArgType__affordable: _TypeAlias = _typing.Literal["_affordable", b"_affordable"]  # noqa: Y015
+    _WhichOneofReturnType__available: _TypeAlias = _typing.Literal["available"]  # noqa: Y015
+    _WhichOneofArgType__available: _TypeAlias = _typing.Literal["_available", b"_available"]  # noqa: Y015
+    _WhichOneofReturnType__purchases_left: _TypeAlias = _typing.Literal["purchases_left"]  # noqa: Y015
+    _WhichOneofArgType__purchases_left: _TypeAlias = _typing.Literal["_purchases_left", b"_purchases_left"]  # noqa: Y015
+    _WhichOneofReturnType__stock_left: _TypeAlias = _typing.Literal["stock_left"]  # noqa: Y015
+    _WhichOneofArgType__stock_left: _TypeAlias = _typing.Literal["_stock_left", b"_stock_left"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__affordable) -> _WhichOneofReturnType__affordable | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__available) -> _WhichOneofReturnType__available | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__purchases_left) -> _WhichOneofReturnType__purchases_left | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__stock_left) -> _WhichOneofReturnType__stock_left | None: ...
+
+Global___ItemListing: _TypeAlias = ItemListing  # noqa: Y015
+
+@_typing.final
+class ListItemsRequest(_message.Message):
+    """Which items to list, and for whom."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """The buyer. Default: a user's token's subject, and otherwise nobody."""
+    campaign: _builtins.str
+    """Only this campaign's. Default: all."""
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "page_size", b"page_size", "page_token", b"page_token", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListItemsRequest: _TypeAlias = ListItemsRequest  # noqa: Y015
+
+@_typing.final
+class ListItemsResponse(_message.Message):
+    """A page of the shop."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEMS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___ItemListing]:
+        """The items."""
+
+    def __init__(
+        self,
+        *,
+        items: _abc.Iterable[Global___ItemListing] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListItemsResponse: _TypeAlias = ListItemsResponse  # noqa: Y015
+
+@_typing.final
+class Redemption(_message.Message):
+    """One Redeem."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    ITEM_ID_FIELD_NUMBER: _builtins.int
+    AWARD_ID_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    QUANTITY_FIELD_NUMBER: _builtins.int
+    PRICES_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    FAILURE_FIELD_NUMBER: _builtins.int
+    DRAW_IDS_FIELD_NUMBER: _builtins.int
+    RETURNED_QUANTITY_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    CREATE_TIME_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Its order_id."""
+    item_id: _builtins.str
+    """The item."""
+    award_id: _builtins.str
+    """The item's award."""
+    campaign: _builtins.str
+    """The item's campaign, or empty."""
+    quantity: _builtins.int
+    """How many."""
+    state: Global___SkuOrderState.ValueType
+    """Its state. Once it is completed, its wins are made."""
+    returned_quantity: _builtins.int
+    """How many have been given back, with their price."""
+    origin: _builtins.str
+    """The calling system."""
+    request_id: _builtins.str
+    """The id that the origin gave the request."""
+    @_builtins.property
+    def prices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
+        """What it charges in all."""
+
+    @_builtins.property
+    def failure(self) -> _errors_pb2.Error:
+        """Why it failed, if it did."""
+
+    @_builtins.property
+    def draw_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The id of each unit's win. Empty unless it is completed."""
+
+    @_builtins.property
+    def create_time(self) -> _timestamp_pb2.Timestamp:
+        """When it was recorded."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        item_id: _builtins.str = ...,
+        award_id: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        quantity: _builtins.int = ...,
+        prices: _abc.Iterable[Global___Price] | None = ...,
+        state: Global___SkuOrderState.ValueType = ...,
+        failure: _errors_pb2.Error | None = ...,
+        draw_ids: _abc.Iterable[_builtins.str] | None = ...,
+        returned_quantity: _builtins.int = ...,
+        origin: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        create_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "failure", b"failure"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "campaign", b"campaign", "create_time", b"create_time", "draw_ids", b"draw_ids", "failure", b"failure", "id", b"id", "item_id", b"item_id", "origin", b"origin", "prices", b"prices", "quantity", b"quantity", "request_id", b"request_id", "returned_quantity", b"returned_quantity", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Redemption: _TypeAlias = Redemption  # noqa: Y015
+
+@_typing.final
+class ListRedemptionsRequest(_message.Message):
+    """Whose redemptions to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    ORDER_ID_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """Required. The user."""
+    order_id: _builtins.str
+    """Only this one. Default: all."""
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+        order_id: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["order_id", b"order_id", "page_size", b"page_size", "page_token", b"page_token", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRedemptionsRequest: _TypeAlias = ListRedemptionsRequest  # noqa: Y015
+
+@_typing.final
+class ListRedemptionsResponse(_message.Message):
+    """A page of redemptions."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REDEMPTIONS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def redemptions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Redemption]:
+        """The redemptions."""
+
+    def __init__(
+        self,
+        *,
+        redemptions: _abc.Iterable[Global___Redemption] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "redemptions", b"redemptions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRedemptionsResponse: _TypeAlias = ListRedemptionsResponse  # noqa: Y015
+
+@_typing.final
+class ReturnItemRequest(_message.Message):
+    """Which win to give back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    DRAW_ID_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """Required. The buyer."""
+    draw_id: _builtins.str
+    """Required. The win."""
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+        draw_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draw_id", b"draw_id", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReturnItemRequest: _TypeAlias = ReturnItemRequest  # noqa: Y015
+
+@_typing.final
+class ReturnItemResponse(_message.Message):
+    """It is given back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReturnItemResponse: _TypeAlias = ReturnItemResponse  # noqa: Y015

@@ -56,6 +56,21 @@ class ActivityServiceStub:
                 request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ExchangeRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ExchangeResponse.FromString,
                 _registered_method=True)
+        self.Redeem = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/Redeem',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RedeemRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RedeemResponse.FromString,
+                _registered_method=True)
+        self.ListItems = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/ListItems',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListItemsRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListItemsResponse.FromString,
+                _registered_method=True)
+        self.ListRedemptions = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/ListRedemptions',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListRedemptionsRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListRedemptionsResponse.FromString,
+                _registered_method=True)
         self.GetQuota = channel.unary_unary(
                 '/windfall.api.activity.v1.ActivityService/GetQuota',
                 request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.GetQuotaRequest.SerializeToString,
@@ -90,6 +105,16 @@ class ActivityServiceStub:
                 '/windfall.api.activity.v1.ActivityService/PutActivity',
                 request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PutActivityRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PutActivityResponse.FromString,
+                _registered_method=True)
+        self.PutItem = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/PutItem',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PutItemRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PutItemResponse.FromString,
+                _registered_method=True)
+        self.GetItem = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/GetItem',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.GetItemRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.GetItemResponse.FromString,
                 _registered_method=True)
         self.GetActivity = channel.unary_unary(
                 '/windfall.api.activity.v1.ActivityService/GetActivity',
@@ -151,6 +176,11 @@ class ActivityServiceStub:
                 request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsResponse.FromString,
                 _registered_method=True)
+        self.ReturnItem = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/ReturnItem',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ReturnItemRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ReturnItemResponse.FromString,
+                _registered_method=True)
 
 
 class ActivityServiceServicer:
@@ -199,6 +229,36 @@ class ActivityServiceServicer:
         INSUFFICIENT_CREDIT. The last two can be final for the request id: use a new one to try again. An
         exchange that can't be finished in 15 minutes is cancelled and refunded, and fails with
         REQUEST_CANCELLED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Redeem(self, request, context):
+        """Sells a user an item of the shop. It takes the price and the stock and makes a win for each unit, or it
+        does none of these. The wins are recorded by event, shortly after the reply. If one can't be delivered,
+        its price and its unit go back.
+        Fails with NOT_FOUND, SKU_NOT_FOR_SALE (whose why is "closed", "not_begun" or "ended"), PRICE_CHANGED,
+        LIMIT_EXCEEDED (a limit for each user), USER_FROZEN, DEGRADED and RATE_LIMITED (by the toggles of
+        Exchange), SKU_SOLD_OUT (whose why is "sold_out", "not_released" or "no_codes") or INSUFFICIENT_CREDIT.
+        The last two can be final for the request id: use a new one to try again. In these errors, sku_id is the
+        item's id. A redemption that can't be finished in 15 minutes is cancelled and refunded, and fails with
+        REQUEST_CANCELLED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListItems(self, request, context):
+        """Lists the shop's items by id, with what is left of each and, for a user, how many they can afford and why
+        they can't buy one. A user's token sees no item that is closed or has ended.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListRedemptions(self, request, context):
+        """Lists a user's redemptions, newest first, with how each ended.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -259,6 +319,22 @@ class ActivityServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PutItem(self, request, context):
+        """Creates an item of the shop, or replaces it. It copies the item's award, so a change to that reaches
+        buyers only once the item is put again.
+        Fails with NOT_FOUND, STOCK_BELOW_TAKEN, ETAG_MISMATCH or OWNED_BY_ANOTHER_CAMPAIGN.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetItem(self, request, context):
+        """Reads an item as it was put. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetActivity(self, request, context):
         """Reads an activity's definition. Fails with NOT_FOUND.
         """
@@ -291,11 +367,11 @@ class ActivityServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def EndCampaign(self, request, context):
-        """Closes a campaign's activities, rains and rebates, and says which draws were bought and not used. Wins
-        are still delivered, and what is owed is still credited. What is closed already is left as it is, so the
-        call can be repeated. It reads every exchange, so allow it time. If a service is down, the call is
+        """Closes a campaign's activities, items, rains and rebates, and says which draws were bought and not used.
+        Wins are still delivered, and what is owed is still credited. What is closed already is left as it is, so
+        the call can be repeated. It reads every exchange, so allow it time. If a service is down, the call is
         unavailable, but the ending is stored and is finished with no further call.
-        Fails with NOT_FOUND if the campaign has no activity, rain or rebate.
+        Fails with NOT_FOUND if the campaign has no activity, item, rain or rebate.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -360,6 +436,14 @@ class ActivityServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReturnItem(self, request, context):
+        """Internal: for the award service. Gives the buyer back the price of one win of a redemption, and puts its
+        unit back in stock, once. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ActivityServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -382,6 +466,21 @@ def add_ActivityServiceServicer_to_server(servicer, server):
                     servicer.Exchange,
                     request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ExchangeRequest.FromString,
                     response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ExchangeResponse.SerializeToString,
+            ),
+            'Redeem': grpc.unary_unary_rpc_method_handler(
+                    servicer.Redeem,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RedeemRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RedeemResponse.SerializeToString,
+            ),
+            'ListItems': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListItems,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListItemsRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListItemsResponse.SerializeToString,
+            ),
+            'ListRedemptions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRedemptions,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListRedemptionsRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListRedemptionsResponse.SerializeToString,
             ),
             'GetQuota': grpc.unary_unary_rpc_method_handler(
                     servicer.GetQuota,
@@ -417,6 +516,16 @@ def add_ActivityServiceServicer_to_server(servicer, server):
                     servicer.PutActivity,
                     request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PutActivityRequest.FromString,
                     response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PutActivityResponse.SerializeToString,
+            ),
+            'PutItem': grpc.unary_unary_rpc_method_handler(
+                    servicer.PutItem,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PutItemRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PutItemResponse.SerializeToString,
+            ),
+            'GetItem': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetItem,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.GetItemRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.GetItemResponse.SerializeToString,
             ),
             'GetActivity': grpc.unary_unary_rpc_method_handler(
                     servicer.GetActivity,
@@ -477,6 +586,11 @@ def add_ActivityServiceServicer_to_server(servicer, server):
                     servicer.RevokeDraws,
                     request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsRequest.FromString,
                     response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsResponse.SerializeToString,
+            ),
+            'ReturnItem': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReturnItem,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ReturnItemRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ReturnItemResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -589,6 +703,87 @@ class ActivityService:
             '/windfall.api.activity.v1.ActivityService/Exchange',
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ExchangeRequest.SerializeToString,
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ExchangeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Redeem(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/Redeem',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RedeemRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RedeemResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListItems(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/ListItems',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListItemsRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListItemsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRedemptions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/ListRedemptions',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListRedemptionsRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ListRedemptionsResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -778,6 +973,60 @@ class ActivityService:
             '/windfall.api.activity.v1.ActivityService/PutActivity',
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PutActivityRequest.SerializeToString,
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PutActivityResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PutItem(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/PutItem',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PutItemRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.PutItemResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetItem(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/GetItem',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.GetItemRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.GetItemResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -1102,6 +1351,33 @@ class ActivityService:
             '/windfall.api.activity.v1.ActivityService/RevokeDraws',
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsRequest.SerializeToString,
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.RevokeDrawsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReturnItem(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/ReturnItem',
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ReturnItemRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ReturnItemResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -23,10 +23,11 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from windfall.api.activity.v1 import activity_pb2 as windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2
 from windfall.api.award.v1 import award_pb2 as windfall_dot_api_dot_award_dot_v1_dot_award__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%windfall/api/activity/v1/events.proto\x12\x18windfall.api.activity.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a!windfall/api/award/v1/award.proto\"\xbc\x02\n\x0c\x44rawFinished\x12\x0f\n\x07\x64raw_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x13\n\x0b\x61\x63tivity_id\x18\x03 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x04 \x01(\t\x12\x13\n\x0b\x64raw_number\x18\x05 \x01(\x03\x12\x10\n\x08prize_id\x18\x06 \x01(\t\x12+\n\x05\x61ward\x18\x07 \x01(\x0b\x32\x1c.windfall.api.award.v1.Award\x12\x0c\n\x04unit\x18\x08 \x01(\t\x12\x0e\n\x06\x61mount\x18\t \x01(\x03\x12-\n\tdraw_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0bstrategy_id\x18\x0b \x01(\t\x12\x18\n\x10strategy_version\x18\x0c \x01(\x03\x12\x13\n\x0b\x62lacklisted\x18\r \x01(\x08\"\xaa\x02\n\tSkuIssued\x12\x10\n\x08order_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x13\n\x0b\x61\x63tivity_id\x18\x03 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x04 \x01(\t\x12\x0e\n\x06sku_id\x18\x05 \x01(\t\x12\r\n\x05\x64raws\x18\x06 \x01(\x03\x12\r\n\x05price\x18\x07 \x01(\x03\x12\x0c\n\x04unit\x18\x08 \x01(\t\x12\x0e\n\x06origin\x18\t \x01(\t\x12\x12\n\nrequest_id\x18\n \x01(\t\x12.\n\nissue_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0bonly_on_day\x18\x0c \x01(\t\x12.\n\norder_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xca\x01\n\x10\x45xchangeRefunded\x12\x10\n\x08order_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x13\n\x0b\x61\x63tivity_id\x18\x03 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x04 \x01(\t\x12\x0e\n\x06sku_id\x18\x05 \x01(\t\x12\r\n\x05\x64raws\x18\x06 \x01(\x03\x12\x0e\n\x06\x61mount\x18\x07 \x01(\x03\x12\x0c\n\x04unit\x18\x08 \x01(\t\x12/\n\x0brefund_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.TimestampBA\n\x18windfall.api.activity.v1P\x01Z#windfall/api/activity/v1;activityv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%windfall/api/activity/v1/events.proto\x12\x18windfall.api.activity.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\'windfall/api/activity/v1/activity.proto\x1a!windfall/api/award/v1/award.proto\"\xbc\x02\n\x0c\x44rawFinished\x12\x0f\n\x07\x64raw_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x13\n\x0b\x61\x63tivity_id\x18\x03 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x04 \x01(\t\x12\x13\n\x0b\x64raw_number\x18\x05 \x01(\x03\x12\x10\n\x08prize_id\x18\x06 \x01(\t\x12+\n\x05\x61ward\x18\x07 \x01(\x0b\x32\x1c.windfall.api.award.v1.Award\x12\x0c\n\x04unit\x18\x08 \x01(\t\x12\x0e\n\x06\x61mount\x18\t \x01(\x03\x12-\n\tdraw_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0bstrategy_id\x18\x0b \x01(\t\x12\x18\n\x10strategy_version\x18\x0c \x01(\x03\x12\x13\n\x0b\x62lacklisted\x18\r \x01(\x08\"\xe1\x02\n\tSkuIssued\x12\x10\n\x08order_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x13\n\x0b\x61\x63tivity_id\x18\x03 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x04 \x01(\t\x12\x0e\n\x06sku_id\x18\x05 \x01(\t\x12\r\n\x05\x64raws\x18\x06 \x01(\x03\x12\r\n\x05price\x18\x07 \x01(\x03\x12\x0c\n\x04unit\x18\x08 \x01(\t\x12\x0e\n\x06origin\x18\t \x01(\t\x12\x12\n\nrequest_id\x18\n \x01(\t\x12.\n\nissue_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0bonly_on_day\x18\x0c \x01(\t\x12.\n\norder_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x35\n\x0c\x65xtra_prices\x18\x0e \x03(\x0b\x32\x1f.windfall.api.activity.v1.Price\"\x93\x02\n\x10\x45xchangeRefunded\x12\x10\n\x08order_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x13\n\x0b\x61\x63tivity_id\x18\x03 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x04 \x01(\t\x12\x0e\n\x06sku_id\x18\x05 \x01(\t\x12\r\n\x05\x64raws\x18\x06 \x01(\x03\x12\x0e\n\x06\x61mount\x18\x07 \x01(\x03\x12\x0c\n\x04unit\x18\x08 \x01(\t\x12/\n\x0brefund_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x64raw_id\x18\n \x01(\t\x12\x36\n\rextra_amounts\x18\x0b \x03(\x0b\x32\x1f.windfall.api.activity.v1.Price\"\x92\x02\n\x0cItemRedeemed\x12\x0f\n\x07\x64raw_id\x18\x01 \x01(\t\x12\x10\n\x08order_id\x18\x02 \x01(\t\x12\x0f\n\x07user_id\x18\x03 \x01(\t\x12\x0f\n\x07item_id\x18\x04 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x05 \x01(\t\x12+\n\x05\x61ward\x18\x06 \x01(\x0b\x32\x1c.windfall.api.award.v1.Award\x12\x0c\n\x04unit\x18\x07 \x01(\t\x12\x0e\n\x06\x61mount\x18\x08 \x01(\x03\x12/\n\x06prices\x18\t \x03(\x0b\x32\x1f.windfall.api.activity.v1.Price\x12/\n\x0bredeem_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.TimestampBA\n\x18windfall.api.activity.v1P\x01Z#windfall/api/activity/v1;activityv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,10 +35,12 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'windfall.api.activity.v1.ev
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\030windfall.api.activity.v1P\001Z#windfall/api/activity/v1;activityv1'
-  _globals['_DRAWFINISHED']._serialized_start=136
-  _globals['_DRAWFINISHED']._serialized_end=452
-  _globals['_SKUISSUED']._serialized_start=455
-  _globals['_SKUISSUED']._serialized_end=753
-  _globals['_EXCHANGEREFUNDED']._serialized_start=756
-  _globals['_EXCHANGEREFUNDED']._serialized_end=958
+  _globals['_DRAWFINISHED']._serialized_start=177
+  _globals['_DRAWFINISHED']._serialized_end=493
+  _globals['_SKUISSUED']._serialized_start=496
+  _globals['_SKUISSUED']._serialized_end=849
+  _globals['_EXCHANGEREFUNDED']._serialized_start=852
+  _globals['_EXCHANGEREFUNDED']._serialized_end=1127
+  _globals['_ITEMREDEEMED']._serialized_start=1130
+  _globals['_ITEMREDEEMED']._serialized_end=1404
 # @@protoc_insertion_point(module_scope)

@@ -3,9 +3,12 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
+from windfall.api.activity.v1 import activity_pb2 as _activity_pb2
 from windfall.api.award.v1 import award_pb2 as _award_pb2
 import builtins as _builtins
 import sys
@@ -113,6 +116,7 @@ class SkuIssued(_message.Message):
     ISSUE_TIME_FIELD_NUMBER: _builtins.int
     ONLY_ON_DAY_FIELD_NUMBER: _builtins.int
     ORDER_TIME_FIELD_NUMBER: _builtins.int
+    EXTRA_PRICES_FIELD_NUMBER: _builtins.int
     order_id: _builtins.str
     """Unique among all SKU orders."""
     user_id: _builtins.str
@@ -143,6 +147,10 @@ class SkuIssued(_message.Message):
     def order_time(self) -> _timestamp_pb2.Timestamp:
         """When the order was placed."""
 
+    @_builtins.property
+    def extra_prices(self) -> _containers.RepeatedCompositeFieldContainer[_activity_pb2.Price]:
+        """What the user paid as well, in other units."""
+
     def __init__(
         self,
         *,
@@ -159,10 +167,11 @@ class SkuIssued(_message.Message):
         issue_time: _timestamp_pb2.Timestamp | None = ...,
         only_on_day: _builtins.str = ...,
         order_time: _timestamp_pb2.Timestamp | None = ...,
+        extra_prices: _abc.Iterable[_activity_pb2.Price] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["issue_time", b"issue_time", "order_time", b"order_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "campaign", b"campaign", "draws", b"draws", "issue_time", b"issue_time", "only_on_day", b"only_on_day", "order_id", b"order_id", "order_time", b"order_time", "origin", b"origin", "price", b"price", "request_id", b"request_id", "sku_id", b"sku_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "campaign", b"campaign", "draws", b"draws", "extra_prices", b"extra_prices", "issue_time", b"issue_time", "only_on_day", b"only_on_day", "order_id", b"order_id", "order_time", b"order_time", "origin", b"origin", "price", b"price", "request_id", b"request_id", "sku_id", b"sku_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -170,8 +179,8 @@ Global___SkuIssued: _TypeAlias = SkuIssued  # noqa: Y015
 
 @_typing.final
 class ExchangeRefunded(_message.Message):
-    """An operator took back the unused draws of an exchange, and its buyer is being refunded. It happens at most
-    once to each. Topic: windfall.activity.
+    """An operator took back the unused draws of an exchange, or one win of a redemption was given back. Its buyer
+    is being refunded. It happens at most once to each. Topic: windfall.activity.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -185,6 +194,8 @@ class ExchangeRefunded(_message.Message):
     AMOUNT_FIELD_NUMBER: _builtins.int
     UNIT_FIELD_NUMBER: _builtins.int
     REFUND_TIME_FIELD_NUMBER: _builtins.int
+    DRAW_ID_FIELD_NUMBER: _builtins.int
+    EXTRA_AMOUNTS_FIELD_NUMBER: _builtins.int
     order_id: _builtins.str
     """The exchange."""
     user_id: _builtins.str
@@ -201,9 +212,15 @@ class ExchangeRefunded(_message.Message):
     """The credit that is refunded for them."""
     unit: _builtins.str
     """The unit of amount."""
+    draw_id: _builtins.str
+    """For a redemption, the win. Then sku_id is the item, draws is 1, and activity_id is empty."""
     @_builtins.property
     def refund_time(self) -> _timestamp_pb2.Timestamp:
         """When the draws were taken back."""
+
+    @_builtins.property
+    def extra_amounts(self) -> _containers.RepeatedCompositeFieldContainer[_activity_pb2.Price]:
+        """What is refunded as well, in other units."""
 
     def __init__(
         self,
@@ -217,11 +234,77 @@ class ExchangeRefunded(_message.Message):
         amount: _builtins.int = ...,
         unit: _builtins.str = ...,
         refund_time: _timestamp_pb2.Timestamp | None = ...,
+        draw_id: _builtins.str = ...,
+        extra_amounts: _abc.Iterable[_activity_pb2.Price] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["refund_time", b"refund_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "amount", b"amount", "campaign", b"campaign", "draws", b"draws", "order_id", b"order_id", "refund_time", b"refund_time", "sku_id", b"sku_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "amount", b"amount", "campaign", b"campaign", "draw_id", b"draw_id", "draws", b"draws", "extra_amounts", b"extra_amounts", "order_id", b"order_id", "refund_time", b"refund_time", "sku_id", b"sku_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExchangeRefunded: _TypeAlias = ExchangeRefunded  # noqa: Y015
+
+@_typing.final
+class ItemRedeemed(_message.Message):
+    """A user has paid for an item, and is owed its award. There is one for each unit. Topic: windfall.activity."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DRAW_ID_FIELD_NUMBER: _builtins.int
+    ORDER_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    ITEM_ID_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    AWARD_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    PRICES_FIELD_NUMBER: _builtins.int
+    REDEEM_TIME_FIELD_NUMBER: _builtins.int
+    draw_id: _builtins.str
+    """The id of the unit's win."""
+    order_id: _builtins.str
+    """The redemption."""
+    user_id: _builtins.str
+    """The buyer."""
+    item_id: _builtins.str
+    """The item."""
+    campaign: _builtins.str
+    """The item's campaign, or empty."""
+    unit: _builtins.str
+    """The unit of a credit award, or empty."""
+    amount: _builtins.int
+    """The amount of a credit award, or 0."""
+    @_builtins.property
+    def award(self) -> _award_pb2.Award:
+        """What is owed, without description, image or metadata."""
+
+    @_builtins.property
+    def prices(self) -> _containers.RepeatedCompositeFieldContainer[_activity_pb2.Price]:
+        """What this one cost."""
+
+    @_builtins.property
+    def redeem_time(self) -> _timestamp_pb2.Timestamp:
+        """When the order was placed."""
+
+    def __init__(
+        self,
+        *,
+        draw_id: _builtins.str = ...,
+        order_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        item_id: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        award: _award_pb2.Award | None = ...,
+        unit: _builtins.str = ...,
+        amount: _builtins.int = ...,
+        prices: _abc.Iterable[_activity_pb2.Price] | None = ...,
+        redeem_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["award", b"award", "redeem_time", b"redeem_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "award", b"award", "campaign", b"campaign", "draw_id", b"draw_id", "item_id", b"item_id", "order_id", b"order_id", "prices", b"prices", "redeem_time", b"redeem_time", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ItemRedeemed: _TypeAlias = ItemRedeemed  # noqa: Y015

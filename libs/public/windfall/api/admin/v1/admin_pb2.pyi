@@ -61,12 +61,17 @@ class SumRecordsRequest(_message.Message):
     BEGIN_TIME_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
     ALL_CAMPAIGNS_FIELD_NUMBER: _builtins.int
+    EXPIRY_TIMEZONE_FIELD_NUMBER: _builtins.int
     service: _builtins.str
     """Required. The service, such as "credit"."""
     campaign: _builtins.str
     """Required, or else all_campaigns. The campaign."""
     all_campaigns: _builtins.bool
     """Add up every record, whether or not it has a campaign."""
+    expiry_timezone: _builtins.str
+    """An IANA zone. With it, the credit service also adds up what users held at the end of the period, by its
+    month of expiry in that zone.
+    """
     @_builtins.property
     def begin_time(self) -> _timestamp_pb2.Timestamp:
         """The period's first instant. Default: no beginning."""
@@ -83,10 +88,11 @@ class SumRecordsRequest(_message.Message):
         begin_time: _timestamp_pb2.Timestamp | None = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
         all_campaigns: _builtins.bool = ...,
+        expiry_timezone: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "end_time", b"end_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_campaigns", b"all_campaigns", "begin_time", b"begin_time", "campaign", b"campaign", "end_time", b"end_time", "service", b"service"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_campaigns", b"all_campaigns", "begin_time", b"begin_time", "campaign", b"campaign", "end_time", b"end_time", "expiry_timezone", b"expiry_timezone", "service", b"service"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

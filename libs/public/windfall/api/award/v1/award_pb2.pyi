@@ -11,6 +11,7 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from windfall.api.catalog.v1 import catalog_pb2 as _catalog_pb2
+from windfall.api.credit.v1 import credit_pb2 as _credit_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -125,22 +126,28 @@ class CreditTerms(_message.Message):
     UNIT_FIELD_NUMBER: _builtins.int
     MIN_FIELD_NUMBER: _builtins.int
     MAX_FIELD_NUMBER: _builtins.int
+    EXPIRY_FIELD_NUMBER: _builtins.int
     unit: _builtins.str
     """A declared unit. Default: "points"."""
     min: _builtins.int
     """Required. The minimum amount: 1 to 10^15, in the unit's smallest part."""
     max: _builtins.int
     """The maximum amount: min to 10^15. Default: min."""
+    @_builtins.property
+    def expiry(self) -> _credit_pb2.Expiry:
+        """When it expires, counted from the draw. Default: by the unit's rules."""
+
     def __init__(
         self,
         *,
         unit: _builtins.str = ...,
         min: _builtins.int = ...,
         max: _builtins.int = ...,
+        expiry: _credit_pb2.Expiry | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expiry", b"expiry"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["max", b"max", "min", b"min", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expiry", b"expiry", "max", b"max", "min", b"min", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -520,17 +527,19 @@ class Win(_message.Message):
     VOID_FIELD_NUMBER: _builtins.int
     RESTOCKED_FIELD_NUMBER: _builtins.int
     draw_id: _builtins.str
-    """The draw. It is also the win's id. That of a win which GrantAward made starts with "grant-"."""
+    """The draw. It is also the win's id. That of a win which GrantAward made starts with "grant-",
+    and that of one which was bought in the shop with "redeem-".
+    """
     user_id: _builtins.str
     """The winner."""
     activity_id: _builtins.str
-    """The activity that was drawn in. Empty if GrantAward made the win."""
+    """The activity that was drawn in. Empty if the win was granted or bought."""
     campaign: _builtins.str
     """The activity's campaign, or empty."""
     draw_number: _builtins.int
     """Which of the user's draws in the activity it was, from 1."""
     prize_id: _builtins.str
-    """The prize's id in its strategy."""
+    """The prize's id in its strategy, or the id of the item that was bought."""
     award_id: _builtins.str
     """What was won."""
     kind: Global___AwardKind.ValueType
@@ -560,7 +569,9 @@ class Win(_message.Message):
     held: _builtins.bool
     """True while it is not delivered because its winner is frozen. Never in an event."""
     restocked: _builtins.bool
-    """True once its unit has returned to stock. Never in an event."""
+    """True once its unit has returned to stock and, if it was bought, its price to the buyer.
+    Never in an event.
+    """
     @_builtins.property
     def draw_time(self) -> _timestamp_pb2.Timestamp:
         """When it was drawn."""
@@ -640,6 +651,7 @@ class PutAwardRequest(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    ASSUMED_UNITS_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
     """Change it only if it still has this etag. Default: change it unconditionally."""
     validate_only: _builtins.bool
@@ -650,6 +662,10 @@ class PutAwardRequest(_message.Message):
     def award(self) -> Global___Award:
         """Required. The whole award."""
 
+    @_builtins.property
+    def assumed_units(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With validate_only: up to 1,000 units to take as declared, as they will be by the time of the real call."""
+
     def __init__(
         self,
         *,
@@ -657,10 +673,11 @@ class PutAwardRequest(_message.Message):
         etag: _builtins.str = ...,
         validate_only: _builtins.bool = ...,
         reason: _builtins.str = ...,
+        assumed_units: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["award", b"award"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["award", b"award", "etag", b"etag", "reason", b"reason", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assumed_units", b"assumed_units", "award", b"award", "etag", b"etag", "reason", b"reason", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1521,6 +1538,7 @@ class Void(_message.Message):
     SHORTFALL_FIELD_NUMBER: _builtins.int
     SETTLED_FIELD_NUMBER: _builtins.int
     MAY_HAVE_ARRIVED_FIELD_NUMBER: _builtins.int
+    EXPIRED_FIELD_NUMBER: _builtins.int
     previous_state: Global___WinState.ValueType
     """The state that the win had."""
     recovered: _builtins.int
@@ -1531,6 +1549,8 @@ class Void(_message.Message):
     """False while the credit is still being taken back."""
     may_have_arrived: _builtins.bool
     """True if its parcel has been sent, or a call to its webhook has succeeded or had no clear answer."""
+    expired: _builtins.int
+    """The credit that was not asked back, because it had expired."""
     def __init__(
         self,
         *,
@@ -1539,10 +1559,11 @@ class Void(_message.Message):
         shortfall: _builtins.int = ...,
         settled: _builtins.bool = ...,
         may_have_arrived: _builtins.bool = ...,
+        expired: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["may_have_arrived", b"may_have_arrived", "previous_state", b"previous_state", "recovered", b"recovered", "settled", b"settled", "shortfall", b"shortfall"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expired", b"expired", "may_have_arrived", b"may_have_arrived", "previous_state", b"previous_state", "recovered", b"recovered", "settled", b"settled", "shortfall", b"shortfall"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1568,7 +1589,9 @@ class VoidWinRequest(_message.Message):
     reason: _builtins.str
     """Required. Why, for the operators' log. Up to 256 characters."""
     restock: _builtins.bool
-    """Return the unit that its draw took to stock, so that it can be won again."""
+    """Return the unit that its draw took to stock, so that it can be won again. For a win that was bought,
+    this also gives the buyer its price back.
+    """
     def __init__(
         self,
         *,
@@ -1679,3 +1702,159 @@ class GrantAwardResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GrantAwardResponse: _TypeAlias = GrantAwardResponse  # noqa: Y015
+
+@_typing.final
+class CancelRedemptionRequest(_message.Message):
+    """Which purchase to undo."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    ORDER_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """Required. The buyer."""
+    order_id: _builtins.str
+    """Required. The order_id that Redeem gave."""
+    reason: _builtins.str
+    """Required. Why, for the operators' log. Up to 256 characters."""
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+        order_id: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["order_id", b"order_id", "reason", b"reason", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CancelRedemptionRequest: _TypeAlias = CancelRedemptionRequest  # noqa: Y015
+
+@_typing.final
+class CancelRedemptionResponse(_message.Message):
+    """The voided wins."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WINS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def wins(self) -> _containers.RepeatedCompositeFieldContainer[Global___Win]:
+        """The wins as they are now, without their codes or addresses."""
+
+    def __init__(
+        self,
+        *,
+        wins: _abc.Iterable[Global___Win] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["wins", b"wins"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CancelRedemptionResponse: _TypeAlias = CancelRedemptionResponse  # noqa: Y015
+
+@_typing.final
+class ReserveCodesRequest(_message.Message):
+    """Which wins to set codes aside for."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AWARD_ID_FIELD_NUMBER: _builtins.int
+    DRAW_IDS_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
+    award_id: _builtins.str
+    """Required. The award."""
+    release: _builtins.bool
+    """Give their codes back, and refuse a later attempt to set one aside."""
+    @_builtins.property
+    def draw_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Required. 1 to 100 wins."""
+
+    def __init__(
+        self,
+        *,
+        award_id: _builtins.str = ...,
+        draw_ids: _abc.Iterable[_builtins.str] | None = ...,
+        release: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "draw_ids", b"draw_ids", "release", b"release"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReserveCodesRequest: _TypeAlias = ReserveCodesRequest  # noqa: Y015
+
+@_typing.final
+class ReserveCodesResponse(_message.Message):
+    """What was set aside."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESERVED_FIELD_NUMBER: _builtins.int
+    reserved: _builtins.bool
+    """True if every win has a code."""
+    def __init__(
+        self,
+        *,
+        reserved: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reserved", b"reserved"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReserveCodesResponse: _TypeAlias = ReserveCodesResponse  # noqa: Y015
+
+@_typing.final
+class CountFreeCodesRequest(_message.Message):
+    """Which pools to count."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AWARD_IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def award_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Required. 1 to 1,000 awards."""
+
+    def __init__(
+        self,
+        *,
+        award_ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_ids", b"award_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CountFreeCodesRequest: _TypeAlias = CountFreeCodesRequest  # noqa: Y015
+
+@_typing.final
+class CountFreeCodesResponse(_message.Message):
+    """What is left."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def counts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each award, in the request's order."""
+
+    def __init__(
+        self,
+        *,
+        counts: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CountFreeCodesResponse: _TypeAlias = CountFreeCodesResponse  # noqa: Y015

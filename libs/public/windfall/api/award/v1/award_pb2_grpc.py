@@ -106,10 +106,25 @@ class AwardServiceStub:
                 request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.VoidWinRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.VoidWinResponse.FromString,
                 _registered_method=True)
+        self.CancelRedemption = channel.unary_unary(
+                '/windfall.api.award.v1.AwardService/CancelRedemption',
+                request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CancelRedemptionRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CancelRedemptionResponse.FromString,
+                _registered_method=True)
         self.GrantAward = channel.unary_unary(
                 '/windfall.api.award.v1.AwardService/GrantAward',
                 request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GrantAwardRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GrantAwardResponse.FromString,
+                _registered_method=True)
+        self.ReserveCodes = channel.unary_unary(
+                '/windfall.api.award.v1.AwardService/ReserveCodes',
+                request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ReserveCodesRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ReserveCodesResponse.FromString,
+                _registered_method=True)
+        self.CountFreeCodes = channel.unary_unary(
+                '/windfall.api.award.v1.AwardService/CountFreeCodes',
+                request_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CountFreeCodesRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CountFreeCodesResponse.FromString,
                 _registered_method=True)
 
 
@@ -216,8 +231,9 @@ class AwardServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CompensateWin(self, request, context):
-        """Pays credit in place of a prize, which is then never delivered. It applies to a win whose webhook
-        failed, a win that waits for a code, or a physical win that has not been shipped.
+        """Pays credit in place of a prize, which is then never delivered. It applies to a win whose webhook failed,
+        a win that waits for a code, or a physical win that has not been shipped. A win that was bought, and
+        whose price has gone back, is refused.
         Fails with NOT_FOUND, WRONG_WIN_STATE or DELIVERY_UNCERTAIN.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -236,9 +252,33 @@ class AwardServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CancelRedemption(self, request, context):
+        """Undoes a purchase from the shop. It voids each of its wins, in whatever state, as VoidWin does with
+        restock, so the price goes back and the units return to stock. Each does so once, so the call can be
+        repeated. Fails with NOT_FOUND unless the redemption is completed.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GrantAward(self, request, context):
         """Gives a user an award by hand. It is delivered like any win, and takes nothing from a stock or a budget.
         Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReserveCodes(self, request, context):
+        """Internal: for the activity service. Sets a code aside for each of the wins that a redemption is about to
+        make or, with release, gives them back for good.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CountFreeCodes(self, request, context):
+        """Internal: for the activity service. Counts the codes that are left in some pools, up to 100 in each.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -317,10 +357,25 @@ def add_AwardServiceServicer_to_server(servicer, server):
                     request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.VoidWinRequest.FromString,
                     response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.VoidWinResponse.SerializeToString,
             ),
+            'CancelRedemption': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelRedemption,
+                    request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CancelRedemptionRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CancelRedemptionResponse.SerializeToString,
+            ),
             'GrantAward': grpc.unary_unary_rpc_method_handler(
                     servicer.GrantAward,
                     request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GrantAwardRequest.FromString,
                     response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GrantAwardResponse.SerializeToString,
+            ),
+            'ReserveCodes': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReserveCodes,
+                    request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ReserveCodesRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ReserveCodesResponse.SerializeToString,
+            ),
+            'CountFreeCodes': grpc.unary_unary_rpc_method_handler(
+                    servicer.CountFreeCodes,
+                    request_deserializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CountFreeCodesRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CountFreeCodesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -714,6 +769,33 @@ class AwardService:
             _registered_method=True)
 
     @staticmethod
+    def CancelRedemption(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.award.v1.AwardService/CancelRedemption',
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CancelRedemptionRequest.SerializeToString,
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CancelRedemptionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def GrantAward(request,
             target,
             options=(),
@@ -730,6 +812,60 @@ class AwardService:
             '/windfall.api.award.v1.AwardService/GrantAward',
             windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GrantAwardRequest.SerializeToString,
             windfall_dot_api_dot_award_dot_v1_dot_award__pb2.GrantAwardResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReserveCodes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.award.v1.AwardService/ReserveCodes',
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ReserveCodesRequest.SerializeToString,
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.ReserveCodesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CountFreeCodes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.award.v1.AwardService/CountFreeCodes',
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CountFreeCodesRequest.SerializeToString,
+            windfall_dot_api_dot_award_dot_v1_dot_award__pb2.CountFreeCodesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from windfall.api.award.v1 import award_pb2 as windfall_dot_api_dot_award_dot_v1_dot_award__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"windfall/api/award/v1/events.proto\x12\x15windfall.api.award.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a!windfall/api/award/v1/award.proto\"6\n\x0bWinRecorded\x12\'\n\x03win\x18\x01 \x01(\x0b\x32\x1a.windfall.api.award.v1.Win\"5\n\nWinChanged\x12\'\n\x03win\x18\x01 \x01(\x0b\x32\x1a.windfall.api.award.v1.Win\"a\n\rCreditAwarded\x12\x0f\n\x07\x64raw_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x0e\n\x06\x61mount\x18\x04 \x01(\x03\x12\x10\n\x08\x63\x61mpaign\x18\x05 \x01(\t\"\xb1\x01\n\x0c\x41wardGranted\x12\x0f\n\x07\x64raw_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x03 \x01(\t\x12\x10\n\x08\x61ward_id\x18\x04 \x01(\t\x12\r\n\x05title\x18\x05 \x01(\t\x12\x0c\n\x04unit\x18\x06 \x01(\t\x12\x0e\n\x06\x61mount\x18\x07 \x01(\x03\x12.\n\ngrant_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.TimestampB8\n\x15windfall.api.award.v1P\x01Z\x1dwindfall/api/award/v1;awardv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"windfall/api/award/v1/events.proto\x12\x15windfall.api.award.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a!windfall/api/award/v1/award.proto\"6\n\x0bWinRecorded\x12\'\n\x03win\x18\x01 \x01(\x0b\x32\x1a.windfall.api.award.v1.Win\"5\n\nWinChanged\x12\'\n\x03win\x18\x01 \x01(\x0b\x32\x1a.windfall.api.award.v1.Win\"\x92\x01\n\rCreditAwarded\x12\x0f\n\x07\x64raw_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x0e\n\x06\x61mount\x18\x04 \x01(\x03\x12\x10\n\x08\x63\x61mpaign\x18\x05 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xb1\x01\n\x0c\x41wardGranted\x12\x0f\n\x07\x64raw_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x03 \x01(\t\x12\x10\n\x08\x61ward_id\x18\x04 \x01(\t\x12\r\n\x05title\x18\x05 \x01(\t\x12\x0c\n\x04unit\x18\x06 \x01(\t\x12\x0e\n\x06\x61mount\x18\x07 \x01(\x03\x12.\n\ngrant_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.TimestampB8\n\x15windfall.api.award.v1P\x01Z\x1dwindfall/api/award/v1;awardv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,8 +38,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_WINRECORDED']._serialized_end=183
   _globals['_WINCHANGED']._serialized_start=185
   _globals['_WINCHANGED']._serialized_end=238
-  _globals['_CREDITAWARDED']._serialized_start=240
-  _globals['_CREDITAWARDED']._serialized_end=337
-  _globals['_AWARDGRANTED']._serialized_start=340
-  _globals['_AWARDGRANTED']._serialized_end=517
+  _globals['_CREDITAWARDED']._serialized_start=241
+  _globals['_CREDITAWARDED']._serialized_end=387
+  _globals['_AWARDGRANTED']._serialized_start=390
+  _globals['_AWARDGRANTED']._serialized_end=567
 # @@protoc_insertion_point(module_scope)

@@ -79,6 +79,7 @@ class CreditAwarded(_message.Message):
     UNIT_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
     CAMPAIGN_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     draw_id: _builtins.str
     """The draw."""
     user_id: _builtins.str
@@ -89,6 +90,10 @@ class CreditAwarded(_message.Message):
     """What is paid."""
     campaign: _builtins.str
     """The campaign that pays, or empty."""
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp:
+        """When the credit expires, if its terms say so."""
+
     def __init__(
         self,
         *,
@@ -97,10 +102,11 @@ class CreditAwarded(_message.Message):
         unit: _builtins.str = ...,
         amount: _builtins.int = ...,
         campaign: _builtins.str = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "draw_id", b"draw_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "draw_id", b"draw_id", "expire_time", b"expire_time", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
@@ -39,6 +40,8 @@ class _OperationEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Operation.V
     """Credit was taken back: by a rebate's reversal, a voided win, ClawBack, or a later payment of a shortfall.
     The origin of such a payment is "windfall.credit".
     """
+    OPERATION_EXPIRE: _Operation.ValueType  # 5
+    """Credit expired. The origin is "windfall.credit"."""
 
 class Operation(_Operation, metaclass=_OperationEnumTypeWrapper):
     """The call that wrote an entry."""
@@ -55,6 +58,8 @@ OPERATION_RECLAIM: Operation.ValueType  # 4
 """Credit was taken back: by a rebate's reversal, a voided win, ClawBack, or a later payment of a shortfall.
 The origin of such a payment is "windfall.credit".
 """
+OPERATION_EXPIRE: Operation.ValueType  # 5
+"""Credit expired. The origin is "windfall.credit"."""
 Global___Operation: _TypeAlias = Operation  # noqa: Y015
 
 @_typing.final
@@ -67,8 +72,9 @@ class Source(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """What sort of thing. Callers choose their own. Windfall's are "packet" (funding one), "grab",
-    "packet_return", "rebate", "reversal", "prize", "void", "clawback" and "exchange"; "request" is used for a
-    call that named no source.
+    "packet_return", "rebate", "reversal", "prize", "void", "clawback", "exchange" and "redeem"; "request" is
+    used for a call that named no source. An expiry has the kind of the source that gave the credit, or
+    "caller", and the id "expiry".
     """
     id: _builtins.str
     """Its id: a packet's or rain's, a reward's, a takeback's, a draw's, an order's, or the request's."""
@@ -107,6 +113,7 @@ class Entry(_message.Message):
     COMPANY_ID_FIELD_NUMBER: _builtins.int
     RETURNED_FIELD_NUMBER: _builtins.int
     SHORTFALL_PAID_FIELD_NUMBER: _builtins.int
+    EXPIRING_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique among all entries."""
     user_id: _builtins.str
@@ -114,7 +121,7 @@ class Entry(_message.Message):
     unit: _builtins.str
     """The account's unit."""
     amount: _builtins.int
-    """The movement: negative for a Spend or a Reclaim."""
+    """The movement: negative for a Spend, a Reclaim or an expiry."""
     balance: _builtins.int
     """The balance just after it."""
     operation: Global___Operation.ValueType
@@ -141,6 +148,12 @@ class Entry(_message.Message):
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was written."""
 
+    @_builtins.property
+    def expiring(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExpiringCredit]:
+        """The parts of amount that expire, the soonest first. Past 100 times, the later ones are shown as the
+        hundredth.
+        """
+
     def __init__(
         self,
         *,
@@ -159,10 +172,11 @@ class Entry(_message.Message):
         company_id: _builtins.str = ...,
         returned: _builtins.bool = ...,
         shortfall_paid: _builtins.int = ...,
+        expiring: _abc.Iterable[Global___ExpiringCredit] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "balance", b"balance", "campaign", b"campaign", "company_id", b"company_id", "create_time", b"create_time", "id", b"id", "operation", b"operation", "origin", b"origin", "reason", b"reason", "request_id", b"request_id", "returned", b"returned", "shortfall_paid", b"shortfall_paid", "source", b"source", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "balance", b"balance", "campaign", b"campaign", "company_id", b"company_id", "create_time", b"create_time", "expiring", b"expiring", "id", b"id", "operation", b"operation", "origin", b"origin", "reason", b"reason", "request_id", b"request_id", "returned", b"returned", "shortfall_paid", b"shortfall_paid", "source", b"source", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -178,6 +192,7 @@ class Balance(_message.Message):
     BALANCE_FIELD_NUMBER: _builtins.int
     LIFETIME_TOTAL_FIELD_NUMBER: _builtins.int
     SHORTFALL_FIELD_NUMBER: _builtins.int
+    NEXT_EXPIRY_FIELD_NUMBER: _builtins.int
     unit: _builtins.str
     """The unit."""
     balance: _builtins.int
@@ -186,6 +201,10 @@ class Balance(_message.Message):
     """All that was ever earned. Spending, reversals and credit that comes back leave it alone."""
     shortfall: _builtins.int
     """What reversals could not take back, and credit that arrives later may still pay."""
+    @_builtins.property
+    def next_expiry(self) -> Global___ExpiringCredit:
+        """What expires next, and when. Not set if nothing does."""
+
     def __init__(
         self,
         *,
@@ -193,10 +212,11 @@ class Balance(_message.Message):
         balance: _builtins.int = ...,
         lifetime_total: _builtins.int = ...,
         shortfall: _builtins.int = ...,
+        next_expiry: Global___ExpiringCredit | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["next_expiry", b"next_expiry"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "lifetime_total", b"lifetime_total", "shortfall", b"shortfall", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "lifetime_total", b"lifetime_total", "next_expiry", b"next_expiry", "shortfall", b"shortfall", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -216,6 +236,7 @@ class GrantRequest(_message.Message):
     CAMPAIGN_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
     COMPANY_ID_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. Send the same id to retry: the grant happens once. 1 to 128 characters."""
     user_id: _builtins.str
@@ -234,6 +255,12 @@ class GrantRequest(_message.Message):
     def source(self) -> Global___Source:
         """What it pays for. Default: this request."""
 
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp:
+        """The first instant at which it can no longer be spent. It must be in the future. Default: the unit's
+        expiry for a user, if it has one, and otherwise never.
+        """
+
     def __init__(
         self,
         *,
@@ -245,10 +272,11 @@ class GrantRequest(_message.Message):
         campaign: _builtins.str = ...,
         source: Global___Source | None = ...,
         company_id: _builtins.str = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "company_id", b"company_id", "reason", b"reason", "request_id", b"request_id", "source", b"source", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "company_id", b"company_id", "expire_time", b"expire_time", "reason", b"reason", "request_id", b"request_id", "source", b"source", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -349,22 +377,28 @@ class SpendResponse(_message.Message):
     ENTRY_ID_FIELD_NUMBER: _builtins.int
     BALANCE_FIELD_NUMBER: _builtins.int
     REPLAYED_FIELD_NUMBER: _builtins.int
+    EXPIRING_FIELD_NUMBER: _builtins.int
     entry_id: _builtins.str
     """The entry's id."""
     balance: _builtins.int
     """The balance just after the entry, also in a replay."""
     replayed: _builtins.bool
     """True if the request is a retry, and this is its previous result."""
+    @_builtins.property
+    def expiring(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExpiringCredit]:
+        """The parts of what was spent that would have expired, as in Entry."""
+
     def __init__(
         self,
         *,
         entry_id: _builtins.str = ...,
         balance: _builtins.int = ...,
         replayed: _builtins.bool = ...,
+        expiring: _abc.Iterable[Global___ExpiringCredit] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "entry_id", b"entry_id", "replayed", b"replayed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "entry_id", b"entry_id", "expiring", b"expiring", "replayed", b"replayed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -496,6 +530,7 @@ class GetBalanceResponse(_message.Message):
     LIFETIME_TOTAL_FIELD_NUMBER: _builtins.int
     UNIT_FIELD_NUMBER: _builtins.int
     SHORTFALL_FIELD_NUMBER: _builtins.int
+    NEXT_EXPIRY_FIELD_NUMBER: _builtins.int
     balance: _builtins.int
     """What can be spent now."""
     lifetime_total: _builtins.int
@@ -504,6 +539,10 @@ class GetBalanceResponse(_message.Message):
     """The unit that was read."""
     shortfall: _builtins.int
     """What reversals could not take back, and credit that arrives later may still pay."""
+    @_builtins.property
+    def next_expiry(self) -> Global___ExpiringCredit:
+        """What expires next, and when. Not set if nothing does."""
+
     def __init__(
         self,
         *,
@@ -511,10 +550,11 @@ class GetBalanceResponse(_message.Message):
         lifetime_total: _builtins.int = ...,
         unit: _builtins.str = ...,
         shortfall: _builtins.int = ...,
+        next_expiry: Global___ExpiringCredit | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["next_expiry", b"next_expiry"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "lifetime_total", b"lifetime_total", "shortfall", b"shortfall", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "lifetime_total", b"lifetime_total", "next_expiry", b"next_expiry", "shortfall", b"shortfall", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -696,6 +736,7 @@ class PutBudgetRequest(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    ASSUMED_UNITS_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
     """Change it only if it still has this etag. Default: change it unconditionally."""
     validate_only: _builtins.bool
@@ -706,6 +747,10 @@ class PutBudgetRequest(_message.Message):
     def budget(self) -> Global___Budget:
         """Required. The whole budget."""
 
+    @_builtins.property
+    def assumed_units(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With validate_only: up to 1,000 units to take as declared, as they will be by the time of the real call."""
+
     def __init__(
         self,
         *,
@@ -713,10 +758,11 @@ class PutBudgetRequest(_message.Message):
         etag: _builtins.str = ...,
         validate_only: _builtins.bool = ...,
         reason: _builtins.str = ...,
+        assumed_units: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "etag", b"etag", "reason", b"reason", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assumed_units", b"assumed_units", "budget", b"budget", "etag", b"etag", "reason", b"reason", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -997,6 +1043,7 @@ class ReclaimRequest(_message.Message):
     CAMPAIGN_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
     SHORTFALL_FIELD_NUMBER: _builtins.int
+    GRANT_REQUEST_ID_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. Send the same id to retry: it happens once. 1 to 128 characters."""
     user_id: _builtins.str
@@ -1009,6 +1056,10 @@ class ReclaimRequest(_message.Message):
     """A note for the user's history, up to 256 characters."""
     campaign: _builtins.str
     """The campaign to count it under, if any."""
+    grant_request_id: _builtins.str
+    """The same origin's Grant that this undoes. Its own credit is taken first, and what has expired of it is
+    not taken at all.
+    """
     @_builtins.property
     def source(self) -> Global___Source:
         """What it is for. Default: this request."""
@@ -1028,10 +1079,11 @@ class ReclaimRequest(_message.Message):
         campaign: _builtins.str = ...,
         source: Global___Source | None = ...,
         shortfall: Global___ShortfallTerms | None = ...,
+        grant_request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["shortfall", b"shortfall", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "reason", b"reason", "request_id", b"request_id", "shortfall", b"shortfall", "source", b"source", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "grant_request_id", b"grant_request_id", "reason", b"reason", "request_id", b"request_id", "shortfall", b"shortfall", "source", b"source", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1073,19 +1125,23 @@ class ReclaimResponse(_message.Message):
 
     AMOUNT_FIELD_NUMBER: _builtins.int
     REPLAYED_FIELD_NUMBER: _builtins.int
+    EXPIRED_FIELD_NUMBER: _builtins.int
     amount: _builtins.int
     """From 0 to the amount asked for."""
     replayed: _builtins.bool
     """True if the request is a retry, and this is its previous result."""
+    expired: _builtins.int
+    """How much was not due, because that much of the Grant had expired."""
     def __init__(
         self,
         *,
         amount: _builtins.int = ...,
         replayed: _builtins.bool = ...,
+        expired: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "replayed", b"replayed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "expired", b"expired", "replayed", b"replayed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1512,3 +1568,335 @@ class ListBudgetsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListBudgetsResponse: _TypeAlias = ListBudgetsResponse  # noqa: Y015
+
+@_typing.final
+class ExpiringCredit(_message.Message):
+    """Some credit, and when it expires."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    amount: _builtins.int
+    """How much."""
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp:
+        """The first instant at which it can no longer be spent."""
+
+    def __init__(
+        self,
+        *,
+        amount: _builtins.int = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "expire_time", b"expire_time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExpiringCredit: _TypeAlias = ExpiringCredit  # noqa: Y015
+
+@_typing.final
+class Expiry(_message.Message):
+    """When credit expires, counted from when it is earned."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AFTER_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    END_OF_MONTH_FIELD_NUMBER: _builtins.int
+    END_OF_YEAR_FIELD_NUMBER: _builtins.int
+    TIMEZONE_FIELD_NUMBER: _builtins.int
+    end_of_month: _builtins.int
+    """At the end of the month that is this many months later, 0 to 1,200. 0 is the same month."""
+    end_of_year: _builtins.int
+    """At the end of the year that is this many years later, 0 to 100. 0 is the same year."""
+    timezone: _builtins.str
+    """The IANA zone of those months and years. Default: the server's WINDFALL_TIMEZONE."""
+    @_builtins.property
+    def after(self) -> _duration_pb2.Duration:
+        """After this long: 1 second to 36,500 days."""
+
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp:
+        """At this instant."""
+
+    def __init__(
+        self,
+        *,
+        after: _duration_pb2.Duration | None = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
+        end_of_month: _builtins.int = ...,
+        end_of_year: _builtins.int = ...,
+        timezone: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "end_of_month", b"end_of_month", "end_of_year", b"end_of_year", "expire_time", b"expire_time", "when", b"when"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "end_of_month", b"end_of_month", "end_of_year", b"end_of_year", "expire_time", b"expire_time", "timezone", b"timezone", "when", b"when"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_when: _TypeAlias = _typing.Literal["after", "expire_time", "end_of_month", "end_of_year"]  # noqa: Y015
+    _WhichOneofArgType_when: _TypeAlias = _typing.Literal["when", b"when"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_when) -> _WhichOneofReturnType_when | None: ...
+
+Global___Expiry: _TypeAlias = Expiry  # noqa: Y015
+
+@_typing.final
+class Unit(_message.Message):
+    """A kind of credit, such as points or a collectable card."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class MetadataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ID_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    IMAGE_FIELD_NUMBER: _builtins.int
+    METADATA_FIELD_NUMBER: _builtins.int
+    EXPIRY_FIELD_NUMBER: _builtins.int
+    GRACE_PERIOD_FIELD_NUMBER: _builtins.int
+    REMIND_BEFORE_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Required. What requests name it by. 1 to 128 characters."""
+    campaign: _builtins.str
+    """The campaign that owns it, or empty. Only that campaign may change it. Up to 128 characters."""
+    title: _builtins.str
+    """Its name for users, up to 256 characters."""
+    description: _builtins.str
+    """More about it, up to 2,048 characters."""
+    image: _builtins.str
+    """The address of its picture, up to 2,048 characters. Windfall never fetches it."""
+    @_builtins.property
+    def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The caller's own data: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
+
+    @_builtins.property
+    def expiry(self) -> Global___Expiry:
+        """When a user's credit expires if its source gives no time. Default: never."""
+
+    @_builtins.property
+    def grace_period(self) -> _duration_pb2.Duration:
+        """Credit that has expired by the time that a Refund gives it back lasts this much longer: 1 second to 3,650
+        days. Default: it expires at once.
+        """
+
+    @_builtins.property
+    def remind_before(self) -> _duration_pb2.Duration:
+        """How long before an expiry its CreditExpiring event is sent: 1 second to 3,650 days. Default: 7 days."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        title: _builtins.str = ...,
+        description: _builtins.str = ...,
+        image: _builtins.str = ...,
+        metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        expiry: Global___Expiry | None = ...,
+        grace_period: _duration_pb2.Duration | None = ...,
+        remind_before: _duration_pb2.Duration | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expiry", b"expiry", "grace_period", b"grace_period", "remind_before", b"remind_before"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "description", b"description", "expiry", b"expiry", "grace_period", b"grace_period", "id", b"id", "image", b"image", "metadata", b"metadata", "remind_before", b"remind_before", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Unit: _TypeAlias = Unit  # noqa: Y015
+
+@_typing.final
+class PutUnitRequest(_message.Message):
+    """The unit as it should be."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UNIT_FIELD_NUMBER: _builtins.int
+    ETAG_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    etag: _builtins.str
+    """Change it only if it still has this etag. Default: change it unconditionally."""
+    validate_only: _builtins.bool
+    """Check the request and say what would change, but change nothing."""
+    reason: _builtins.str
+    """Why, for the operators' log. Up to 256 characters."""
+    @_builtins.property
+    def unit(self) -> Global___Unit:
+        """Required. The whole unit."""
+
+    def __init__(
+        self,
+        *,
+        unit: Global___Unit | None = ...,
+        etag: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["unit", b"unit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "reason", b"reason", "unit", b"unit", "validate_only", b"validate_only"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PutUnitRequest: _TypeAlias = PutUnitRequest  # noqa: Y015
+
+@_typing.final
+class PutUnitResponse(_message.Message):
+    """The unit as it now is or, with validate_only, would be."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UNIT_FIELD_NUMBER: _builtins.int
+    ETAG_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    etag: _builtins.str
+    """Changes whenever the definition does."""
+    change: _catalog_pb2.Change.ValueType
+    """What the call did."""
+    @_builtins.property
+    def unit(self) -> Global___Unit:
+        """The unit, with its defaults filled in."""
+
+    def __init__(
+        self,
+        *,
+        unit: Global___Unit | None = ...,
+        etag: _builtins.str = ...,
+        change: _catalog_pb2.Change.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["unit", b"unit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "etag", b"etag", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PutUnitResponse: _TypeAlias = PutUnitResponse  # noqa: Y015
+
+@_typing.final
+class GetUnitRequest(_message.Message):
+    """Which unit to read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UNIT_ID_FIELD_NUMBER: _builtins.int
+    unit_id: _builtins.str
+    """Required. The unit's id."""
+    def __init__(
+        self,
+        *,
+        unit_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["unit_id", b"unit_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetUnitRequest: _TypeAlias = GetUnitRequest  # noqa: Y015
+
+@_typing.final
+class GetUnitResponse(_message.Message):
+    """One unit."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UNIT_FIELD_NUMBER: _builtins.int
+    ETAG_FIELD_NUMBER: _builtins.int
+    etag: _builtins.str
+    """Give it to PutUnit to guard against a change made meanwhile."""
+    @_builtins.property
+    def unit(self) -> Global___Unit:
+        """The unit, with its defaults filled in."""
+
+    def __init__(
+        self,
+        *,
+        unit: Global___Unit | None = ...,
+        etag: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["unit", b"unit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetUnitResponse: _TypeAlias = GetUnitResponse  # noqa: Y015
+
+@_typing.final
+class ListUnitsRequest(_message.Message):
+    """Which units to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    campaign: _builtins.str
+    """Only this campaign's. Default: all."""
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
+    def __init__(
+        self,
+        *,
+        campaign: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListUnitsRequest: _TypeAlias = ListUnitsRequest  # noqa: Y015
+
+@_typing.final
+class ListUnitsResponse(_message.Message):
+    """A page of units."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UNITS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def units(self) -> _containers.RepeatedCompositeFieldContainer[Global___Unit]:
+        """The units, with their defaults filled in."""
+
+    def __init__(
+        self,
+        *,
+        units: _abc.Iterable[Global___Unit] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "units", b"units"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListUnitsResponse: _TypeAlias = ListUnitsResponse  # noqa: Y015

@@ -32,6 +32,9 @@ class CreditServiceStub:
     When a reversal takes back a rebate that the balance can't cover, the rest is a shortfall. Credit that had
     been spent by then pays the shortfall if it comes back: by a Refund, as the remainder of a packet, or as
     the funder's own share of one. Each such payment is an entry of its own.
+
+    Credit can have a time at which it expires. A Spend takes the credit that expires soonest, and credit that
+    comes back has the times that it had. docs/expiry.md has the rules.
     """
 
     def __init__(self, channel):
@@ -74,6 +77,21 @@ class CreditServiceStub:
                 '/windfall.api.credit.v1.CreditService/ListEntries',
                 request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesResponse.FromString,
+                _registered_method=True)
+        self.PutUnit = channel.unary_unary(
+                '/windfall.api.credit.v1.CreditService/PutUnit',
+                request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.PutUnitRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.PutUnitResponse.FromString,
+                _registered_method=True)
+        self.GetUnit = channel.unary_unary(
+                '/windfall.api.credit.v1.CreditService/GetUnit',
+                request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetUnitRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetUnitResponse.FromString,
+                _registered_method=True)
+        self.ListUnits = channel.unary_unary(
+                '/windfall.api.credit.v1.CreditService/ListUnits',
+                request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListUnitsRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListUnitsResponse.FromString,
                 _registered_method=True)
         self.PutBudget = channel.unary_unary(
                 '/windfall.api.credit.v1.CreditService/PutBudget',
@@ -134,6 +152,9 @@ class CreditServiceServicer:
     When a reversal takes back a rebate that the balance can't cover, the rest is a shortfall. Credit that had
     been spent by then pays the shortfall if it comes back: by a Refund, as the remainder of a packet, or as
     the funder's own share of one. Each such payment is an entry of its own.
+
+    Credit can have a time at which it expires. A Spend takes the credit that expires soonest, and credit that
+    comes back has the times that it had. docs/expiry.md has the rules.
     """
 
     def Grant(self, request, context):
@@ -189,6 +210,30 @@ class CreditServiceServicer:
 
     def ListEntries(self, request, context):
         """Lists a user's entries, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PutUnit(self, request, context):
+        """Declares a unit, or replaces its rules. The units of the server's WINDFALL_UNITS need no declaring, but
+        can be given rules. When it succeeds, all later credit follows the rules. Credit that is already held
+        keeps its times.
+        Fails with ETAG_MISMATCH or OWNED_BY_ANOTHER_CAMPAIGN.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetUnit(self, request, context):
+        """Reads a unit that has been put. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListUnits(self, request, context):
+        """Lists the units that have been put, by id.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -318,6 +363,21 @@ def add_CreditServiceServicer_to_server(servicer, server):
                     request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesRequest.FromString,
                     response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesResponse.SerializeToString,
             ),
+            'PutUnit': grpc.unary_unary_rpc_method_handler(
+                    servicer.PutUnit,
+                    request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.PutUnitRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.PutUnitResponse.SerializeToString,
+            ),
+            'GetUnit': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetUnit,
+                    request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetUnitRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetUnitResponse.SerializeToString,
+            ),
+            'ListUnits': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListUnits,
+                    request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListUnitsRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListUnitsResponse.SerializeToString,
+            ),
             'PutBudget': grpc.unary_unary_rpc_method_handler(
                     servicer.PutBudget,
                     request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.PutBudgetRequest.FromString,
@@ -383,6 +443,9 @@ class CreditService:
     When a reversal takes back a rebate that the balance can't cover, the rest is a shortfall. Credit that had
     been spent by then pays the shortfall if it comes back: by a Refund, as the remainder of a packet, or as
     the funder's own share of one. Each such payment is an entry of its own.
+
+    Credit can have a time at which it expires. A Spend takes the credit that expires soonest, and credit that
+    comes back has the times that it had. docs/expiry.md has the rules.
     """
 
     @staticmethod
@@ -564,6 +627,87 @@ class CreditService:
             '/windfall.api.credit.v1.CreditService/ListEntries',
             windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesRequest.SerializeToString,
             windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PutUnit(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.credit.v1.CreditService/PutUnit',
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.PutUnitRequest.SerializeToString,
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.PutUnitResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetUnit(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.credit.v1.CreditService/GetUnit',
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetUnitRequest.SerializeToString,
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.GetUnitResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListUnits(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.credit.v1.CreditService/ListUnits',
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListUnitsRequest.SerializeToString,
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListUnitsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -22,10 +22,11 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from windfall.api.credit.v1 import credit_pb2 as windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#windfall/api/credit/v1/events.proto\x12\x16windfall.api.credit.v1\x1a#windfall/api/credit/v1/credit.proto\";\n\x0b\x45ntryPosted\x12,\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x1d.windfall.api.credit.v1.EntryB;\n\x16windfall.api.credit.v1P\x01Z\x1fwindfall/api/credit/v1;creditv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#windfall/api/credit/v1/events.proto\x12\x16windfall.api.credit.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#windfall/api/credit/v1/credit.proto\";\n\x0b\x45ntryPosted\x12,\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x1d.windfall.api.credit.v1.Entry\"p\n\x0e\x43reditExpiring\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x0c\n\x04unit\x18\x02 \x01(\t\x12\x0e\n\x06\x61mount\x18\x03 \x01(\x03\x12/\n\x0b\x65xpire_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampB;\n\x16windfall.api.credit.v1P\x01Z\x1fwindfall/api/credit/v1;creditv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,6 +34,8 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'windfall.api.credit.v1.even
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\026windfall.api.credit.v1P\001Z\037windfall/api/credit/v1;creditv1'
-  _globals['_ENTRYPOSTED']._serialized_start=100
-  _globals['_ENTRYPOSTED']._serialized_end=159
+  _globals['_ENTRYPOSTED']._serialized_start=133
+  _globals['_ENTRYPOSTED']._serialized_end=192
+  _globals['_CREDITEXPIRING']._serialized_start=194
+  _globals['_CREDITEXPIRING']._serialized_end=306
 # @@protoc_insertion_point(module_scope)

@@ -72,7 +72,9 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     the second case why, which is "no_prize_left".
     """
     REASON_SKU_NOT_FOR_SALE: _Reason.ValueType  # 17
-    """FAILED_PRECONDITION. The SKU has no price: it is granted, never sold. Metadata: sku_id."""
+    """FAILED_PRECONDITION. The SKU has no price: it is granted, never sold. Or the shop's item is not on sale
+    now. Metadata: sku_id.
+    """
     REASON_STOCK_BELOW_TAKEN: _Reason.ValueType  # 18
     """FAILED_PRECONDITION. A stock can't be set below what has been taken. Metadata: id, stock, taken."""
     REASON_WRONG_DAY: _Reason.ValueType  # 19
@@ -111,6 +113,8 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """FAILED_PRECONDITION. Less of the Spend is left than the Refund asks for.
     Metadata: spend_request_id, left, amount.
     """
+    REASON_PRICE_CHANGED: _Reason.ValueType  # 31
+    """FAILED_PRECONDITION. The item's price is not the one that the buyer expected. Metadata: item_id, price."""
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why a call failed. Every failure carries a google.rpc.ErrorInfo whose domain is "windfall" and whose
@@ -172,7 +176,9 @@ REASON_SKU_SOLD_OUT: Reason.ValueType  # 16
 the second case why, which is "no_prize_left".
 """
 REASON_SKU_NOT_FOR_SALE: Reason.ValueType  # 17
-"""FAILED_PRECONDITION. The SKU has no price: it is granted, never sold. Metadata: sku_id."""
+"""FAILED_PRECONDITION. The SKU has no price: it is granted, never sold. Or the shop's item is not on sale
+now. Metadata: sku_id.
+"""
 REASON_STOCK_BELOW_TAKEN: Reason.ValueType  # 18
 """FAILED_PRECONDITION. A stock can't be set below what has been taken. Metadata: id, stock, taken."""
 REASON_WRONG_DAY: Reason.ValueType  # 19
@@ -211,6 +217,8 @@ REASON_REFUND_TOO_LARGE: Reason.ValueType  # 30
 """FAILED_PRECONDITION. Less of the Spend is left than the Refund asks for.
 Metadata: spend_request_id, left, amount.
 """
+REASON_PRICE_CHANGED: Reason.ValueType  # 31
+"""FAILED_PRECONDITION. The item's price is not the one that the buyer expected. Metadata: item_id, price."""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 
 @_typing.final

@@ -43,7 +43,11 @@ class _RecordKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RecordKind
     RECORD_KIND_GRANT: _RecordKind.ValueType  # 7
     """An award that an operator gave by hand."""
     RECORD_KIND_REFUND: _RecordKind.ValueType  # 8
-    """The unused draws of an exchange, which an operator refunded."""
+    """The unused draws of an exchange, or one unit of a redemption, whose price went back."""
+    RECORD_KIND_REDEMPTION: _RecordKind.ValueType  # 9
+    """One unit of an item that was bought. Its sku_id is the item, and its amount is the first part of the
+    price.
+    """
 
 class RecordKind(_RecordKind, metaclass=_RecordKindEnumTypeWrapper):
     """What a record is of."""
@@ -65,7 +69,11 @@ RECORD_KIND_VOID: RecordKind.ValueType  # 6
 RECORD_KIND_GRANT: RecordKind.ValueType  # 7
 """An award that an operator gave by hand."""
 RECORD_KIND_REFUND: RecordKind.ValueType  # 8
-"""The unused draws of an exchange, which an operator refunded."""
+"""The unused draws of an exchange, or one unit of a redemption, whose price went back."""
+RECORD_KIND_REDEMPTION: RecordKind.ValueType  # 9
+"""One unit of an item that was bought. Its sku_id is the item, and its amount is the first part of the
+price.
+"""
 Global___RecordKind: _TypeAlias = RecordKind  # noqa: Y015
 
 class _Direction:
@@ -254,7 +262,7 @@ class SearchRecordsRequest(_message.Message):
     """The next_page_token of the page before, with the other fields unchanged."""
     @_builtins.property
     def kinds(self) -> _containers.RepeatedScalarFieldContainer[Global___RecordKind.ValueType]:
-        """Only these kinds, at most 8. Default: every kind."""
+        """Only these kinds, at most 9. Default: every kind."""
 
     @_builtins.property
     def begin_time(self) -> _timestamp_pb2.Timestamp:

@@ -22,10 +22,11 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from windfall.api.rebate.v1 import rebate_pb2 as windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#windfall/api/rebate/v1/events.proto\x12\x16windfall.api.rebate.v1\x1a#windfall/api/rebate/v1/rebate.proto\"F\n\x10\x42\x65haviorRecorded\x12\x32\n\x05order\x18\x01 \x01(\x0b\x32#.windfall.api.rebate.v1.RebateOrder\"d\n\x0e\x43reditRewarded\x12\x11\n\treward_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x0e\n\x06\x61mount\x18\x04 \x01(\x03\x12\x10\n\x08\x63\x61mpaign\x18\x05 \x01(\t\"S\n\x0bSkuRewarded\x12\x11\n\treward_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0e\n\x06sku_id\x18\x03 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x04 \x01(\t\"b\n\rRewardSettled\x12\x10\n\x08order_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12.\n\x06reward\x18\x03 \x01(\x0b\x32\x1e.windfall.api.rebate.v1.Reward\"h\n\x0fTakebackSettled\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x02 \x01(\t\x12\x32\n\x08takeback\x18\x03 \x01(\x0b\x32 .windfall.api.rebate.v1.TakebackB;\n\x16windfall.api.rebate.v1P\x01Z\x1fwindfall/api/rebate/v1;rebatev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#windfall/api/rebate/v1/events.proto\x12\x16windfall.api.rebate.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#windfall/api/rebate/v1/rebate.proto\"F\n\x10\x42\x65haviorRecorded\x12\x32\n\x05order\x18\x01 \x01(\x0b\x32#.windfall.api.rebate.v1.RebateOrder\"\x95\x01\n\x0e\x43reditRewarded\x12\x11\n\treward_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x0e\n\x06\x61mount\x18\x04 \x01(\x03\x12\x10\n\x08\x63\x61mpaign\x18\x05 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"S\n\x0bSkuRewarded\x12\x11\n\treward_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0e\n\x06sku_id\x18\x03 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x04 \x01(\t\"b\n\rRewardSettled\x12\x10\n\x08order_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12.\n\x06reward\x18\x03 \x01(\x0b\x32\x1e.windfall.api.rebate.v1.Reward\"h\n\x0fTakebackSettled\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x02 \x01(\t\x12\x32\n\x08takeback\x18\x03 \x01(\x0b\x32 .windfall.api.rebate.v1.TakebackB;\n\x16windfall.api.rebate.v1P\x01Z\x1fwindfall/api/rebate/v1;rebatev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,14 +34,14 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'windfall.api.rebate.v1.even
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\026windfall.api.rebate.v1P\001Z\037windfall/api/rebate/v1;rebatev1'
-  _globals['_BEHAVIORRECORDED']._serialized_start=100
-  _globals['_BEHAVIORRECORDED']._serialized_end=170
-  _globals['_CREDITREWARDED']._serialized_start=172
-  _globals['_CREDITREWARDED']._serialized_end=272
-  _globals['_SKUREWARDED']._serialized_start=274
-  _globals['_SKUREWARDED']._serialized_end=357
-  _globals['_REWARDSETTLED']._serialized_start=359
-  _globals['_REWARDSETTLED']._serialized_end=457
-  _globals['_TAKEBACKSETTLED']._serialized_start=459
-  _globals['_TAKEBACKSETTLED']._serialized_end=563
+  _globals['_BEHAVIORRECORDED']._serialized_start=133
+  _globals['_BEHAVIORRECORDED']._serialized_end=203
+  _globals['_CREDITREWARDED']._serialized_start=206
+  _globals['_CREDITREWARDED']._serialized_end=355
+  _globals['_SKUREWARDED']._serialized_start=357
+  _globals['_SKUREWARDED']._serialized_end=440
+  _globals['_REWARDSETTLED']._serialized_start=442
+  _globals['_REWARDSETTLED']._serialized_end=540
+  _globals['_TAKEBACKSETTLED']._serialized_start=542
+  _globals['_TAKEBACKSETTLED']._serialized_end=646
 # @@protoc_insertion_point(module_scope)

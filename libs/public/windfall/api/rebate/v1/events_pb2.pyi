@@ -5,6 +5,7 @@ isort:skip_file
 
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from windfall.api.rebate.v1 import rebate_pb2 as _rebate_pb2
 import builtins as _builtins
 import sys
@@ -52,6 +53,7 @@ class CreditRewarded(_message.Message):
     UNIT_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
     CAMPAIGN_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     reward_id: _builtins.str
     """The reward."""
     user_id: _builtins.str
@@ -62,6 +64,10 @@ class CreditRewarded(_message.Message):
     """What is paid."""
     campaign: _builtins.str
     """The campaign that pays, or empty."""
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp:
+        """When the credit expires, if its terms say so."""
+
     def __init__(
         self,
         *,
@@ -70,10 +76,11 @@ class CreditRewarded(_message.Message):
         unit: _builtins.str = ...,
         amount: _builtins.int = ...,
         campaign: _builtins.str = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "reward_id", b"reward_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "expire_time", b"expire_time", "reward_id", b"reward_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -247,6 +247,7 @@ class RewardTerms(_message.Message):
     PER_AMOUNT_FIELD_NUMBER: _builtins.int
     MAX_FIELD_NUMBER: _builtins.int
     STREAK_FIELD_NUMBER: _builtins.int
+    EXPIRY_FIELD_NUMBER: _builtins.int
     per_amount: _builtins.int
     """Give it in proportion: the credit, or one SKU, for each this much of the reported amount, rounded down.
     Credit of 2 per 100 is 2%. 1 to 10^15. Default: give it once, whatever the amount.
@@ -265,6 +266,10 @@ class RewardTerms(_message.Message):
     def streak(self) -> Global___Streak:
         """Give it only on some days of a check-in streak. Default: whatever the streak."""
 
+    @_builtins.property
+    def expiry(self) -> _credit_pb2.Expiry:
+        """For credit: when it expires, counted from when the behaviour is recorded. Default: by the unit's rules."""
+
     def __init__(
         self,
         *,
@@ -273,10 +278,11 @@ class RewardTerms(_message.Message):
         per_amount: _builtins.int = ...,
         max: _builtins.int = ...,
         streak: Global___Streak | None = ...,
+        expiry: _credit_pb2.Expiry | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "kind", b"kind", "sku", b"sku", "streak", b"streak"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "expiry", b"expiry", "kind", b"kind", "sku", b"sku", "streak", b"streak"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "kind", b"kind", "max", b"max", "per_amount", b"per_amount", "sku", b"sku", "streak", b"streak"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "expiry", b"expiry", "kind", b"kind", "max", b"max", "per_amount", b"per_amount", "sku", b"sku", "streak", b"streak"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["credit", "sku"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
@@ -414,6 +420,7 @@ class Reward(_message.Message):
     STATE_FIELD_NUMBER: _builtins.int
     FAILURE_FIELD_NUMBER: _builtins.int
     REVERSED_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique among all rewards. Credit arrives as the ledger entry whose source is ("rebate", id)."""
     rebate_id: _builtins.str
@@ -436,6 +443,10 @@ class Reward(_message.Message):
     def failure(self) -> _errors_pb2.Error:
         """Why it was refused. Set only if it failed."""
 
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp:
+        """When the credit expires, if its terms say so."""
+
     def __init__(
         self,
         *,
@@ -447,10 +458,11 @@ class Reward(_message.Message):
         state: Global___RewardState.ValueType = ...,
         failure: _errors_pb2.Error | None = ...,
         reversed: _builtins.int = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "failure", b"failure", "kind", b"kind", "sku", b"sku"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "expire_time", b"expire_time", "failure", b"failure", "kind", b"kind", "sku", b"sku"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "credit", b"credit", "failure", b"failure", "id", b"id", "kind", b"kind", "rebate_id", b"rebate_id", "reversed", b"reversed", "sku", b"sku", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "credit", b"credit", "expire_time", b"expire_time", "failure", b"failure", "id", b"id", "kind", b"kind", "rebate_id", b"rebate_id", "reversed", b"reversed", "sku", b"sku", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["credit", "sku"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
@@ -819,6 +831,7 @@ class PutRebateRequest(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    ASSUMED_UNITS_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
     """Change it only if it still has this etag. Default: change it unconditionally."""
     validate_only: _builtins.bool
@@ -829,6 +842,10 @@ class PutRebateRequest(_message.Message):
     def rebate(self) -> Global___Rebate:
         """Required. The whole rebate."""
 
+    @_builtins.property
+    def assumed_units(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With validate_only: up to 1,000 units to take as declared, as they will be by the time of the real call."""
+
     def __init__(
         self,
         *,
@@ -836,10 +853,11 @@ class PutRebateRequest(_message.Message):
         etag: _builtins.str = ...,
         validate_only: _builtins.bool = ...,
         reason: _builtins.str = ...,
+        assumed_units: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rebate", b"rebate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "reason", b"reason", "rebate", b"rebate", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assumed_units", b"assumed_units", "etag", b"etag", "reason", b"reason", "rebate", b"rebate", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

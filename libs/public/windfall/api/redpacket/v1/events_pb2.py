@@ -23,10 +23,11 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from windfall.api.credit.v1 import credit_pb2 as windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2
 from windfall.api.redpacket.v1 import redpacket_pb2 as windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&windfall/api/redpacket/v1/events.proto\x12\x19windfall.api.redpacket.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a)windfall/api/redpacket/v1/redpacket.proto\"\xd4\x02\n\x0cPacketOpened\x12\x11\n\tpacket_id\x18\x01 \x01(\t\x12\x11\n\tsender_id\x18\x02 \x01(\t\x12\x11\n\tfunder_id\x18\x03 \x01(\t\x12\x0c\n\x04unit\x18\x04 \x01(\t\x12\r\n\x05total\x18\x05 \x01(\x03\x12\r\n\x05\x63ount\x18\x06 \x01(\x05\x12/\n\x05split\x18\x07 \x01(\x0e\x32 .windfall.api.redpacket.v1.Split\x12\x10\n\x08greeting\x18\x08 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\t \x01(\t\x12-\n\topen_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x19\n\x11\x66under_company_id\x18\x0c \x01(\t\x12\x0f\n\x07rain_id\x18\r \x01(\t\"\xdb\x01\n\rPacketGrabbed\x12\x11\n\tpacket_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x0e\n\x06\x61mount\x18\x04 \x01(\x03\x12\x10\n\x08\x63\x61mpaign\x18\x05 \x01(\t\x12\x11\n\tsender_id\x18\x06 \x01(\t\x12\x10\n\x08position\x18\x07 \x01(\x05\x12-\n\tgrab_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07rain_id\x18\t \x01(\t\x12\x11\n\tfunder_id\x18\n \x01(\t\"\xe2\x02\n\x0cPacketClosed\x12\x11\n\tpacket_id\x18\x01 \x01(\t\x12\x11\n\tfunder_id\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x17\n\x0freturned_amount\x18\x04 \x01(\x03\x12\x10\n\x08\x63\x61mpaign\x18\x05 \x01(\t\x12\x35\n\x05state\x18\x06 \x01(\x0e\x32&.windfall.api.redpacket.v1.PacketState\x12\x15\n\rgrabbed_count\x18\x07 \x01(\x05\x12\x16\n\x0egrabbed_amount\x18\x08 \x01(\x03\x12\x31\n\x08luckiest\x18\t \x01(\x0b\x32\x1f.windfall.api.redpacket.v1.Grab\x12.\n\nclose_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x19\n\x11\x66under_company_id\x18\x0b \x01(\t\x12\x0f\n\x07rain_id\x18\x0c \x01(\tBD\n\x19windfall.api.redpacket.v1P\x01Z%windfall/api/redpacket/v1;redpacketv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&windfall/api/redpacket/v1/events.proto\x12\x19windfall.api.redpacket.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#windfall/api/credit/v1/credit.proto\x1a)windfall/api/redpacket/v1/redpacket.proto\"\xd4\x02\n\x0cPacketOpened\x12\x11\n\tpacket_id\x18\x01 \x01(\t\x12\x11\n\tsender_id\x18\x02 \x01(\t\x12\x11\n\tfunder_id\x18\x03 \x01(\t\x12\x0c\n\x04unit\x18\x04 \x01(\t\x12\r\n\x05total\x18\x05 \x01(\x03\x12\r\n\x05\x63ount\x18\x06 \x01(\x05\x12/\n\x05split\x18\x07 \x01(\x0e\x32 .windfall.api.redpacket.v1.Split\x12\x10\n\x08greeting\x18\x08 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\t \x01(\t\x12-\n\topen_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x19\n\x11\x66under_company_id\x18\x0c \x01(\t\x12\x0f\n\x07rain_id\x18\r \x01(\t\"\x95\x02\n\rPacketGrabbed\x12\x11\n\tpacket_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x0e\n\x06\x61mount\x18\x04 \x01(\x03\x12\x10\n\x08\x63\x61mpaign\x18\x05 \x01(\t\x12\x11\n\tsender_id\x18\x06 \x01(\t\x12\x10\n\x08position\x18\x07 \x01(\x05\x12-\n\tgrab_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07rain_id\x18\t \x01(\t\x12\x11\n\tfunder_id\x18\n \x01(\t\x12\x38\n\x08\x65xpiring\x18\x0b \x03(\x0b\x32&.windfall.api.credit.v1.ExpiringCredit\"\x9c\x03\n\x0cPacketClosed\x12\x11\n\tpacket_id\x18\x01 \x01(\t\x12\x11\n\tfunder_id\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x17\n\x0freturned_amount\x18\x04 \x01(\x03\x12\x10\n\x08\x63\x61mpaign\x18\x05 \x01(\t\x12\x35\n\x05state\x18\x06 \x01(\x0e\x32&.windfall.api.redpacket.v1.PacketState\x12\x15\n\rgrabbed_count\x18\x07 \x01(\x05\x12\x16\n\x0egrabbed_amount\x18\x08 \x01(\x03\x12\x31\n\x08luckiest\x18\t \x01(\x0b\x32\x1f.windfall.api.redpacket.v1.Grab\x12.\n\nclose_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x19\n\x11\x66under_company_id\x18\x0b \x01(\t\x12\x0f\n\x07rain_id\x18\x0c \x01(\t\x12\x38\n\x08\x65xpiring\x18\r \x03(\x0b\x32&.windfall.api.credit.v1.ExpiringCreditBD\n\x19windfall.api.redpacket.v1P\x01Z%windfall/api/redpacket/v1;redpacketv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,10 +35,10 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'windfall.api.redpacket.v1.e
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\031windfall.api.redpacket.v1P\001Z%windfall/api/redpacket/v1;redpacketv1'
-  _globals['_PACKETOPENED']._serialized_start=146
-  _globals['_PACKETOPENED']._serialized_end=486
-  _globals['_PACKETGRABBED']._serialized_start=489
-  _globals['_PACKETGRABBED']._serialized_end=708
-  _globals['_PACKETCLOSED']._serialized_start=711
-  _globals['_PACKETCLOSED']._serialized_end=1065
+  _globals['_PACKETOPENED']._serialized_start=183
+  _globals['_PACKETOPENED']._serialized_end=523
+  _globals['_PACKETGRABBED']._serialized_start=526
+  _globals['_PACKETGRABBED']._serialized_end=803
+  _globals['_PACKETCLOSED']._serialized_start=806
+  _globals['_PACKETCLOSED']._serialized_end=1218
 # @@protoc_insertion_point(module_scope)

@@ -3,9 +3,12 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
+from windfall.api.credit.v1 import credit_pb2 as _credit_pb2
 from windfall.api.redpacket.v1 import redpacket_pb2 as _redpacket_pb2
 import builtins as _builtins
 import sys
@@ -108,6 +111,7 @@ class PacketGrabbed(_message.Message):
     GRAB_TIME_FIELD_NUMBER: _builtins.int
     RAIN_ID_FIELD_NUMBER: _builtins.int
     FUNDER_ID_FIELD_NUMBER: _builtins.int
+    EXPIRING_FIELD_NUMBER: _builtins.int
     packet_id: _builtins.str
     """The packet."""
     user_id: _builtins.str
@@ -130,6 +134,10 @@ class PacketGrabbed(_message.Message):
     def grab_time(self) -> _timestamp_pb2.Timestamp:
         """When it was won."""
 
+    @_builtins.property
+    def expiring(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.ExpiringCredit]:
+        """The parts of the share that were paid for with expiring credit, and keep its times."""
+
     def __init__(
         self,
         *,
@@ -143,10 +151,11 @@ class PacketGrabbed(_message.Message):
         grab_time: _timestamp_pb2.Timestamp | None = ...,
         rain_id: _builtins.str = ...,
         funder_id: _builtins.str = ...,
+        expiring: _abc.Iterable[_credit_pb2.ExpiringCredit] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["grab_time", b"grab_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "funder_id", b"funder_id", "grab_time", b"grab_time", "packet_id", b"packet_id", "position", b"position", "rain_id", b"rain_id", "sender_id", b"sender_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "expiring", b"expiring", "funder_id", b"funder_id", "grab_time", b"grab_time", "packet_id", b"packet_id", "position", b"position", "rain_id", b"rain_id", "sender_id", b"sender_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -172,6 +181,7 @@ class PacketClosed(_message.Message):
     CLOSE_TIME_FIELD_NUMBER: _builtins.int
     FUNDER_COMPANY_ID_FIELD_NUMBER: _builtins.int
     RAIN_ID_FIELD_NUMBER: _builtins.int
+    EXPIRING_FIELD_NUMBER: _builtins.int
     packet_id: _builtins.str
     """The packet."""
     funder_id: _builtins.str
@@ -200,6 +210,10 @@ class PacketClosed(_message.Message):
     def close_time(self) -> _timestamp_pb2.Timestamp:
         """When it closed."""
 
+    @_builtins.property
+    def expiring(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.ExpiringCredit]:
+        """The parts of returned_amount that were paid for with expiring credit, and keep its times."""
+
     def __init__(
         self,
         *,
@@ -215,10 +229,11 @@ class PacketClosed(_message.Message):
         close_time: _timestamp_pb2.Timestamp | None = ...,
         funder_company_id: _builtins.str = ...,
         rain_id: _builtins.str = ...,
+        expiring: _abc.Iterable[_credit_pb2.ExpiringCredit] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["close_time", b"close_time", "luckiest", b"luckiest"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "close_time", b"close_time", "funder_company_id", b"funder_company_id", "funder_id", b"funder_id", "grabbed_amount", b"grabbed_amount", "grabbed_count", b"grabbed_count", "luckiest", b"luckiest", "packet_id", b"packet_id", "rain_id", b"rain_id", "returned_amount", b"returned_amount", "state", b"state", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "close_time", b"close_time", "expiring", b"expiring", "funder_company_id", b"funder_company_id", "funder_id", b"funder_id", "grabbed_amount", b"grabbed_amount", "grabbed_count", b"grabbed_count", "luckiest", b"luckiest", "packet_id", b"packet_id", "rain_id", b"rain_id", "returned_amount", b"returned_amount", "state", b"state", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -946,6 +946,7 @@ class PutRainRequest(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    ASSUMED_UNITS_FIELD_NUMBER: _builtins.int
     etag: _builtins.str
     """Change it only if it still has this etag. Default: change it unconditionally."""
     validate_only: _builtins.bool
@@ -956,6 +957,10 @@ class PutRainRequest(_message.Message):
     def rain(self) -> Global___Rain:
         """Required. The whole rain."""
 
+    @_builtins.property
+    def assumed_units(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With validate_only: up to 1,000 units to take as declared, as they will be by the time of the real call."""
+
     def __init__(
         self,
         *,
@@ -963,10 +968,11 @@ class PutRainRequest(_message.Message):
         etag: _builtins.str = ...,
         validate_only: _builtins.bool = ...,
         reason: _builtins.str = ...,
+        assumed_units: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rain", b"rain"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "rain", b"rain", "reason", b"reason", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assumed_units", b"assumed_units", "etag", b"etag", "rain", b"rain", "reason", b"reason", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

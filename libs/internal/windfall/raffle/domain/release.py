@@ -57,7 +57,7 @@ Release = EvenRelease | DailyRelease
 
 @dataclass(frozen=True, slots=True)
 class Supply:
-    """An award's lifetime stock, and the pace of its release. Units that nobody wins stay available."""
+    """A lifetime stock, and the pace of its release. Units that nobody takes stay available."""
 
     total: int
     release: Release | None = None
@@ -67,3 +67,16 @@ class Supply:
 
     def next_release(self, now: Micros) -> Micros | None:
         return self.release.next_after(self.total, now) if self.release else None
+
+
+def pace_problem(total: int | None, release: Release | None) -> tuple[str, str] | None:
+    """The field that keeps a stock from being released, and why."""
+    if release and total is None:
+        return "release", "needs a stock to release"
+    daily = release.daily if isinstance(release, DailyRelease) else ()
+    if daily[-1:] == (0,) and sum(daily) < (total or 0):
+        return (
+            "release.daily",
+            f"ends in 0 after {sum(daily):,} of {total:,}, so the rest would never be released",
+        )
+    return None

@@ -1,0 +1,12 @@
+"""The ids of the wins that no draw made. A draw's id is hexadecimal, so it never starts as these do."""
+
+GRANTED, REDEEMED = "grant-", "redeem-"
+MAX_QUANTITY = 100  # the wins of one redemption
+
+
+def redeemed_win_id(order_id: str, number: int) -> str:
+    return f"{REDEEMED}{order_id}-{number}"
+
+
+def has_draw(win_id: str) -> bool:
+    return not win_id.startswith((GRANTED, REDEEMED))

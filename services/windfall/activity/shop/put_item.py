@@ -1,0 +1,83 @@
+"""PutItem: check a definition, fill in its defaults, and store it with its stock and a copy of its award."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from windfall.activity.domain.items import ItemAward
+from windfall.activity.domain.stock import SkuStock, item_key
+from windfall.activity.shop.catalog import LIMIT_FIELDS, read_item_id
+from windfall.activity.skus.prices import MAX_PRICES, parse_prices
+from windfall.activity.tables import item_awards, items, stock
+from windfall.api.activity.v1 import activity_pb2 as pb
+from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED, CHANGE_UPDATED
+from windfall.errors import Outcome
+from windfall.raffle.domain.release import Release, pace_problem
+from windfall.raffle.releases import RELEASE_JSON, normalise_release, parse_release
+from windfall.rpc import Fields
+from windfall.store import Tx, log_action
+from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
+from windfall.values import MAX_AMOUNT
+from windfall.values.win_ids import MAX_QUANTITY
+
+MAX_LIMIT = 1_000_000
+_STATES = {state: state or pb.ITEM_STATE_OPEN for state in pb.ItemState.values()}
+
+
+class PutItemCommand(NamedTuple):
+    put: PutDefinitionCommand[pb.Item]
+    release: Release | None
+    award: bytes | None  # None in a dry run whose award is yet to be put
+
+
+def normalise_item(fields: Fields, units: Collection[str], default_zone: str) -> Release | None:
+    """Returns the pace of its stock."""
+    item: pb.Item = fields.message
+    read_item_id(fields, "id")
+    fields.optional_id("campaign")
+    fields.check_display_fields()
+    fields.id("award_id")
+    parse_prices(fields.each("prices", min_items=1, max_items=MAX_PRICES), units, MAX_AMOUNT // MAX_QUANTITY)
+    item.state = fields.choice("state", _STATES)
+    item.timezone = fields.zone("timezone", default_zone)
+    begins, ends = fields.time("begin_time"), fields.time("end_time")
+    if begins is not None and ends is not None and ends <= begins:
+        raise fields.invalid("end_time", "must be later than begin_time")
+    for name in LIMIT_FIELDS.values():
+        fields.number(name, int(fields.has(name)), MAX_LIMIT)
+    fields.number("stock", 0, MAX_AMOUNT)
+    if not fields.has("release"):
+        return None
+    release = parse_release(fields.nested("release"), item.timezone)
+    if problem := pace_problem(item.stock if fields.has("stock") else None, release):
+        raise fields.invalid(*problem)
+    normalise_release(item.release, item.timezone)
+    return release
+
+
+def put_items(tx: Tx, commands: list[PutItemCommand]) -> list[Outcome[StoredDefinition[pb.Item]]]:
+    tx.lock(items.table, [(each.put.message.id,) for each in commands])
+    tx.lock(stock, [(item_key(each.put.message.id),) for each in commands])
+    return tx.each(commands, _put_item)
+
+
+def _put_item(tx: Tx, command: PutItemCommand) -> StoredDefinition[pb.Item]:
+    put, release, award = command
+    item, key = put.message, item_key(put.message.id)
+    stored = items.put(tx, put)
+    with tx.dry_run(discard=put.validate_only):
+        before = tx.get(stock, (key,)) or SkuStock(key, activity_id="")
+        pace = RELEASE_JSON.dump_json(release).decode() if release else None
+        tx.put(stock, before.with_total(item.stock if item.HasField("stock") else None)._replace(pace=pace))
+        if award is not None and tx.get(item_awards, (item.id,)) != (item.id, award):
+            tx.put(item_awards, ItemAward(item.id, award))
+            if stored.change == CHANGE_UNCHANGED:  # only its award has changed
+                log_action(
+                    tx,
+                    put.operator,
+                    "put item",
+                    item.id,
+                    campaign=item.campaign,
+                    after={"award_id": item.award_id},
+                )
+                stored = stored._replace(change=CHANGE_UPDATED)
+    return stored

@@ -1,0 +1,64 @@
+"""The start of a redemption. Whatever reads alone can refuse is refused before anything is written."""
+
+from windfall.activity.domain.prices import share_of
+from windfall.activity.domain.stock import too_few
+from windfall.activity.shop.catalog import Offer, find_offer
+from windfall.activity.shop.steps import RedeemCommand, record_redemptions
+from windfall.activity.skus.gate import is_sold_out
+from windfall.activity.skus.prices import read_balances, require_affordable
+from windfall.activity.skus.saga import resume_order
+from windfall.activity.skus.steps import SkuOrderResult
+from windfall.activity.skus.stock import available
+from windfall.activity.tables import sku_orders
+from windfall.concurrency import shielded
+from windfall.errors import RequestIdReused, WindfallError
+from windfall.runtime import App
+from windfall.values import Micros
+
+
+async def redeem_item(app: App, command: RedeemCommand) -> SkuOrderResult:
+    """Returns the order, whether it was completed or refused. A refusal that records no order is raised."""
+    shard = app.store.of(command.user_id)
+    try:
+        offer = await _read_offer(app, command)
+    except WindfallError:
+        order, replayed = await shard.get(sku_orders, command.order_key), True
+        if order is None:  # or else it is a retry, which gets its first answer whatever has changed
+            raise
+        if order.digest != command.idempotency_key.digest:
+            raise RequestIdReused(request_id=order.request_id) from None
+    else:
+        order, replayed = await shard.write(record_redemptions, (command, offer))
+    if order.tried_at is not None:
+        order = await shielded(resume_order(app, order))
+    return SkuOrderResult(order, replayed)
+
+
+async def _read_offer(app: App, command: RedeemCommand) -> Offer:
+    offer, quantity = await find_offer(app, command.item_id), command.quantity
+    require_supply(offer, quantity, app.clock(), await count_codes(app, [offer]))
+    offer.item.require_price(command.expected_prices)
+    if offer.item.prices[1:]:  # or a buyer who lacks the last part would pay the others, only to be refunded
+        require_affordable(
+            share_of(offer.item.prices, quantity, 1), await read_balances(app, command.user_id)
+        )
+    if await is_sold_out(app, offer.stock):  # it waited while the buyers ahead took the last units
+        offer = await find_offer(app, command.item_id)
+        require_supply(offer, quantity, app.clock(), {})
+    return offer
+
+
+async def count_codes(app: App, offers: list[Offer]) -> dict[str, int]:
+    """The codes that are left, by award. It makes no call unless an item that has stock gives a code."""
+    award_ids = list(
+        {each.award.whole.id for each in offers if each.award.whole.HasField("code") and each.stock.left != 0}
+    )
+    counts = (await app.peers.award.count_free_codes(award_ids=award_ids)).counts if award_ids else []
+    return dict(zip(award_ids, counts, strict=True))
+
+
+def require_supply(offer: Offer, quantity: int, now: Micros, codes_left: dict[str, int]) -> None:
+    offer.item.require_on_sale(now)
+    offer.stock.require(quantity, available(offer.stock, now))
+    if (codes := codes_left.get(offer.award.whole.id, quantity)) < quantity:
+        raise too_few(offer.stock.sku_id, codes, "no_codes")

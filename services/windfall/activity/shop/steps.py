@@ -1,0 +1,123 @@
+"""The steps in which a redemption differs from an exchange."""
+
+from typing import NamedTuple
+
+from windfall.activity.domain.activity import day_in
+from windfall.activity.domain.prices import Price, share_of
+from windfall.activity.domain.refunds import Refund
+from windfall.activity.domain.sku_orders import Purchases, SkuOrder
+from windfall.activity.domain.stock import item_key, too_few
+from windfall.activity.shop.catalog import Offer
+from windfall.activity.shop.messages import item_redeemed_events
+from windfall.activity.skus.messages import exchange_refunded_event
+from windfall.activity.skus.steps import SkuOrderResult, lock_orders
+from windfall.activity.tables import frozen_users, purchases, refunds, sku_orders
+from windfall.api.award.v1.award_pb2 import Award
+from windfall.errors import Outcome
+from windfall.runtime import App
+from windfall.store import IdempotencyKey, Key, Tx, metric_label, previous_result
+from windfall.values.lists import to_text
+
+
+class RedeemCommand(NamedTuple):
+    idempotency_key: IdempotencyKey
+    user_id: str
+    item_id: str
+    quantity: int
+    expected_prices: list[Price]
+
+    @property
+    def order_key(self) -> Key:
+        return self.user_id, self.idempotency_key.origin, "redeem", self.idempotency_key.id
+
+
+@metric_label("redeem")
+def record_redemptions(tx: Tx, batch: list[tuple[RedeemCommand, Offer]]) -> list[Outcome[SkuOrderResult]]:
+    tx.lock_or_insert(purchases, (Purchases(each.user_id, item_key(each.item_id)) for each, _ in batch))
+    with tx.in_one_statement():
+        tx.load(sku_orders, (each.order_key for each, _ in batch))
+        frozen_users.load(tx, (each.user_id for each, _ in batch))
+    return tx.each(batch, lambda tx, pair: _record_redemption(tx, *pair))
+
+
+def _record_redemption(tx: Tx, command: RedeemCommand, offer: Offer) -> SkuOrderResult:
+    if order := previous_result(tx, sku_orders, command.order_key, command.idempotency_key):
+        return SkuOrderResult(order, replayed=True)
+    (origin, request_id, digest), user_id, _, quantity, _ = command
+    item, key = offer.item, offer.stock.sku_id
+    item.require_on_sale(tx.now)
+    frozen_users.refuse_if_frozen(tx, user_id)
+    bought = tx.one(purchases, (user_id, key)).as_of(day_in(item.zone, tx.now))
+    item.require_within_limits(bought, quantity)
+    tx.put(purchases, bought.add(quantity, bought.day))
+    (unit, price), *extras = share_of(item.prices, quantity, 1)
+    order = SkuOrder(
+        user_id,
+        origin,
+        "redeem",
+        request_id,
+        digest,
+        id=tx.new_id(),
+        sku_id=key,
+        activity_id="",
+        campaign=item.campaign,
+        draws=0,
+        per_day=0,
+        per_month=0,
+        price=price,
+        unit=unit,
+        limited=offer.stock.total is not None,
+        today_only=False,
+        zone=item.zone.key,
+        day=bought.day,
+        created_at=tx.now,
+        tried_at=tx.now,
+        quantity=quantity,
+        extra_prices=to_text(extras),
+        award=offer.award.owed,
+    )
+    return SkuOrderResult(tx.add(sku_orders, order), replayed=False)
+
+
+async def reserve_codes(app: App, order: SkuOrder, *, release: bool = False) -> None:
+    """For an item whose award is a code, so that nobody pays for a code that is not there."""
+    if order.award and (award := Award.FromString(order.award)).HasField("code"):
+        reply = await app.peers.award.reserve_codes(
+            award_id=award.id, draw_ids=order.win_ids, release=release
+        )
+        if not (release or reply.reserved):
+            raise too_few(order.sku_id, 0, "no_codes")
+
+
+@metric_label("complete_redemption")
+def complete_redemptions(tx: Tx, orders: list[SkuOrder]) -> list[SkuOrder]:
+    return [_complete(tx, tx.one(sku_orders, key)) for key in lock_orders(tx, orders)]
+
+
+def _complete(tx: Tx, order: SkuOrder) -> SkuOrder:
+    if order.state != "recorded":
+        return order
+    for event in item_redeemed_events(order):
+        tx.emit(order.user_id, event)
+    return tx.put(sku_orders, order.mark_completed(order.day, b""))
+
+
+@metric_label("return")
+def record_returns(tx: Tx, batch: list[tuple[SkuOrder, int]]) -> list[Refund]:
+    """Each command is a completed order, and the number of the unit that is given back."""
+    keys = lock_orders(tx, [order for order, _ in batch])
+    tx.load(refunds, ((order.user_id, order.id, number) for order, number in batch))
+    return [
+        _record_return(tx, tx.one(sku_orders, key), number)
+        for key, (_, number) in zip(keys, batch, strict=True)
+    ]
+
+
+def _record_return(tx: Tx, order: SkuOrder, number: int) -> Refund:
+    if refund := tx.get(refunds, (order.user_id, order.id, number)):
+        return refund
+    tx.put(sku_orders, order._replace(revoked=(order.revoked or 0) + 1, revoked_at=tx.now))
+    tx.put(purchases, tx.one(purchases, order.purchases_key).add(-1, order.day))
+    refund = tx.add(refunds, Refund.of(order, number, 1, tx.now))
+    tx.emit(order.user_id, exchange_refunded_event(refund))
+    return refund

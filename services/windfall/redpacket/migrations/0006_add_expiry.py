@@ -1,0 +1,8 @@
+from windfall.store.revisions import TEXT, Place, add_column
+
+revision = "0006"
+down_revision = "0005"
+
+
+def upgrade() -> None:
+    add_column("packets", Place.SPLIT, "expiring", TEXT, default=None)
