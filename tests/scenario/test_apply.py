@@ -263,3 +263,89 @@ def test_a_blacklist_with_no_award_gives_the_fallback_until_the_budget_is_spent(
     )
     won = [sample.draw("user001").award_id for _ in range(2)]
     assert won == [sample.id("some-points"), sample.id("thanks")]
+
+
+SHOP = """
+campaign: spring
+units: [{id: spring-star}]
+budgets: [{total: 100, unit: spring-star}]
+awards:
+  - {id: some-points, credit: {min: 1, unit: spring-star, expires: end of month}}
+  - {id: desk-lamp, physical: {}, cost: 3, unit: spring-star}
+strategies: [{id: spring, prizes: [{award: desk-lamp, weight: 1}]}]
+activities:
+  - {id: spring, strategy: spring, skus: [{id: one-draw, draws: 1, price: {CNY: 1, spring-star: 2}}]}
+shop:
+  - {id: spring-one, award: some-points, price: 500, stock: 100, purchase_limit: 1}
+  - {id: spring-two, award: desk-lamp, price: {points: 5, spring-star: 1}}
+rebates:
+  - id: spring
+    behavior: payment
+    rewards: [{credit: 5, unit: spring-star, expires: 30 days}]
+    caps: [{per: day, credit: 9, unit: spring-star}]
+"""
+
+
+def test_a_file_can_use_the_units_and_sell_the_awards_that_it_declares(client, sample):
+    predicted = sample.apply(text=SHOP, dry_run=True)
+    assert kinds(predicted) == [
+        "unit",
+        "budget",
+        "award",
+        "award",
+        "strategy",
+        "activity",
+        "item",
+        "item",
+        "rebate",
+    ]
+    assert predicted[0].differences == ()
+    with pytest.raises(NotFound):
+        client.credit.get_unit(unit_id=sample.id("spring-star"))
+    assert sample.apply(text=SHOP) == predicted
+    assert sample.apply(text=SHOP) == []
+
+    client.activity.end_campaign(campaign=sample.id("spring"))
+    assert sample.apply(text=SHOP) == []
+    [reopened] = sample.apply(("price: 500", "price: 500, state: open"), text=SHOP)
+    assert reopened.differences == (Difference("state", "closed", "open"),)
+
+
+def test_a_changed_award_reaches_the_shop(suite, client, sample):
+    sample.apply(text=SHOP)
+    edit = ("min: 1,", "min: 7,")
+    predicted = sample.apply(edit, text=SHOP, dry_run=True)
+    assert kinds(predicted) == ["award", "item"]
+    assert sample.apply(edit, text=SHOP) == predicted
+    user = suite.user_with(500)
+    client.activity.redeem(user_id=user, item_id=sample.id("spring-one"))
+    suite.wait_for_events()
+    assert suite.balance(user, sample.id("spring-star")) == 7
+
+
+@pytest.mark.parametrize(
+    ("edit", "field"),
+    [
+        (("100, unit: spring-star", "100, unit: gold"), "budgets[0].unit"),
+        (("1, unit: spring-star", "1, unit: gold"), "awards[0].credit.unit"),
+        (("CNY: 1", "gold: 1"), "activities[0].skus[0].price.gold"),
+        (("spring-star: 2", "gold: 2"), "activities[0].skus[0].price.gold"),
+        (("price: 500", "price: 500, unit: gold"), "shop[0].unit"),
+        (("price: 500", f"price: {10**14}"), "shop[0].price"),
+        (("spring-star: 1", "gold: 1"), "shop[1].price.gold"),
+        (("award: some-points", "award: absent"), "shop[0].award"),
+        (("9, unit: spring-star", "9, unit: gold"), "rebates[0].caps[0].unit"),
+    ],
+)
+def test_an_unknown_unit_or_award_is_refused_where_it_is_named(sample, edit, field):
+    assert sample.refused(edit, text=SHOP) == [field]
+    sample.assert_absent()
+
+
+def test_a_rain_in_a_new_unit_is_told_how_to_get_its_funds(client, sample):
+    text = SHOP + "rains: [{id: spring, company: spring, unit: spring-star, total: 9, count: 3}]"
+    with pytest.raises(CampaignError, match="first apply the file without this rain"):
+        sample.apply(text=text, dry_run=True)
+    sample.apply(text=SHOP)
+    client.credit.grant(company_id=sample.id("spring"), unit=sample.id("spring-star"), amount=9)
+    assert kinds(sample.apply(text=text)) == ["rain"]

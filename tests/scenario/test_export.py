@@ -32,6 +32,9 @@ PUBLISHED = [
 EVERYTHING = """\
 campaign: NAME
 
+units:
+  - {id: NAME-star, title: Stars}
+
 budgets:
   - {total: 0, unit: CNY}
   - {total: 5000}
@@ -39,6 +42,8 @@ budgets:
 awards:
   - {id: NAME-card, title: 会员卡, code: {}, cost: 1500, unit: CNY}
   - {id: NAME-coins, title: "007", credit: {min: 1, max: 9, unit: CNY}}
+  - id: NAME-gift
+    credit: {min: 5, unit: NAME-star, expires: {at: "2037-03-31", timezone: Europe/Berlin}}
   - id: NAME-lamp
     physical: {claim_within: 36 hours, restock_expired: true}
     description: |-
@@ -95,6 +100,21 @@ activities:
     skus:
       - {id: NAME-ten, draws: 10, per_day: 0, price: 100, unit: CNY, stock: 0, purchase_limit: 2}
       - {id: NAME-one, draws: 1, today_only: true}
+      - {id: NAME-two, draws: 2, price: {points: 5, NAME-star: 1}}
+
+shop:
+  - {id: NAME-mug, award: NAME-gift, timezone: Asia/Tokyo, price: 500, unit: CNY}
+  - id: NAME-set
+    award: NAME-lamp
+    timezone: Asia/Tokyo
+    ends: 2037-04-01 00:00
+    price: {NAME-star: 2, points: 100}
+    stock: 50
+    release: {begins: 2037-03-01 10:00, daily: [10]}
+    purchase_limit: 4
+    daily_limit: 1
+    weekly_limit: 2
+    monthly_limit: 3
 
 rebates:
   - id: NAME-daily
@@ -102,6 +122,9 @@ rebates:
     state: draft
     rewards:
       - {credit: 50, streak: {from: 7}}
+      - {credit: 1, unit: NAME-star, expires: 30 days}
+      - {credit: 2, expires: {months: 0, timezone: Asia/Tokyo}}
+      - {credit: 3, expires: 2037-03-01 01:30 +01:00}
   - id: NAME-paid
     behavior: NAME_payment
     timezone: Europe/Berlin
@@ -176,7 +199,7 @@ def assert_warns(exported, *phrases):
 def test_an_export_changes_nothing_here_and_gives_the_same_campaign_elsewhere(two_clients, receiver, text):
     # The pages may reuse an id, and an id belongs to one campaign.
     ids, suffix = "|".join(re.findall(r"\bid: ([\w-]+)", text)), read(text).campaign
-    text = re.sub(rf"(?<=[ \[])({ids})(?=[,\]}}\s])", rf"\1.{suffix}", text)
+    text = re.sub(rf"(?<=[ \[{{])({ids})(?=[,\]}}\s]|: \d)", rf"\1.{suffix}", text)
     (here, elsewhere), name = two_clients, read(text).campaign
     apply_text(here, text.replace("https://coupons.example.com", f"http://{receiver.host}"))
     exported = export(here, name)
@@ -193,7 +216,7 @@ def test_the_file_reads_as_it_was_written(client, name):
 def test_an_ended_campaign_becomes_next_months(suite, client, name):
     client.activity.end_campaign(campaign=name)
     ended = export(client, name)
-    assert ended.text.count("state: closed") >= 2
+    assert ended.text.count("state: closed") >= 4
     assert_warns(ended, "-rain is closed")
     assert apply_text(client, ended.text) == []
 
@@ -202,7 +225,7 @@ def test_an_ended_campaign_becomes_next_months(suite, client, name):
     expected = EVERYTHING.replace("NAME_", f"{name}_").replace("NAME", new)
     for before, after in (("04-01", "05-01"), ("03-31", "04-30"), ("03-01", "04-01"), ("03-08", "04-08")):
         expected = expected.replace(f"2037-{before}", f"2037-{after}")
-    assert copy.text == expected
+    assert copy.text == expected.replace("01:30 +01:00", "01:30 +02:00")  # it is summer time by then
     assert_warns(copy, "codes are not copied")
     assert {change.action for change in apply_text(client, copy.text) if change.kind != "blacklist"} == {
         "create"
@@ -221,7 +244,8 @@ def test_it_warns_of_what_is_not_in_the_file(client, name):
     client.activity.pause_activity(activity_id=name, reason="a test")
     client.award.add_codes(award_id=f"{name}-card", codes=[f"{name}-secret"])
     client.award.put_award(award={"id": f"{name}-thanks", "campaign": name, "title": "New", "nothing": {}})
-    assert_warns(export(client, name), "is paused", "1 code left", "new version", "new version")
+    client.award.put_award(award={"id": f"{name}-gift", "campaign": name, "nothing": {}})
+    assert_warns(export(client, name), "is paused", "1 code left", "new version", "new version", "buyers get")
 
 
 def test_what_another_campaign_owns_is_referred_to_and_keeps_its_id(suite, client, name):
@@ -231,6 +255,14 @@ def test_what_another_campaign_owns_is_referred_to_and_keeps_its_id(suite, clien
     assert_warns(copy, f"the strategy {name}-odds belongs to the campaign {name}")
     assert [(change.kind, change.id) for change in apply_text(client, copy.text)] == [("activity", new)]
     assert_warns(export(client, guest, rename=new), "belongs to", "already exists")
+
+
+def test_a_copy_does_not_claim_the_suites_own_unit(two_clients):
+    client, _ = two_clients
+    apply_text(client, "campaign: cash\nunits: [{id: CNY, title: Yuan}, {id: cash-chip}]")
+    copy = export(client, "cash", rename="coin")
+    assert_warns(copy, "the unit CNY is the suite's own")
+    assert [change.id for change in apply_text(client, copy.text)] == ["coin-chip"]
 
 
 def test_a_rebate_whose_sku_was_withdrawn_is_exact_once_it_is_closed(client, name):

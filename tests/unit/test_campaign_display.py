@@ -82,3 +82,37 @@ def test_a_date_in_the_past_gets_a_warning(campaign, now, is_new, expected):
 def test_a_zone_with_a_reversed_sign_gets_a_warning(campaign):
     [warning] = lint.warnings(campaign)
     assert "Etc/GMT+8 means -08:00" in warning
+
+
+SHOP = """\
+campaign: c
+units: [{id: stars, expires: end of next month, grace_period: 48h}]
+awards: [{id: gift, credit: {min: 1, expires: 2026-01-31}}]
+shop:
+  - id: mug
+    award: gift
+    price: {CNY: 500, stars: 2}
+    ends: 2026-02-01 00:00
+    stock: 9
+    release: {begins: 2026-01-01, daily: 1}
+"""
+
+
+def test_prices_and_expiry_are_shown_in_words_and_get_warnings(tmp_path):
+    (tmp_path / "c.yaml").write_text(SHOP)
+    campaign = load(tmp_path / "c.yaml")
+    item = differences(None, messages.item_message(campaign.shop[0], "c", "UTC"))
+    assert "price: 5.00 CNY (500 fen) + 2 stars" in map(str, item)
+    assert [
+        str(each) for each in differences(None, messages.unit_message(campaign.units[0], "c", "UTC"))
+    ] == [
+        "expires.months: 1 (at the end of 1 month after the one in which it is earned)",
+        "expires.timezone: UTC",
+        "grace_period: 2 days",
+    ]
+    changes, now = [Change("item", "mug", "create", item)], datetime(2026, 2, 1, tzinfo=UTC)
+    assert [each.partition(" at ")[0] for each in lint.date_warnings(campaign, changes, "UTC", now)] == [
+        "the item mug ended",
+        "credit from the award gift expired",
+        "the release of mug began",
+    ]

@@ -8,9 +8,9 @@ import yaml
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from windfall.api.activity.v1.activity_pb2 import Activity
+from windfall.api.activity.v1.activity_pb2 import Activity, Item
 from windfall.api.award.v1.award_pb2 import Award
-from windfall.api.credit.v1.credit_pb2 import Budget
+from windfall.api.credit.v1.credit_pb2 import Budget, Unit
 from windfall.api.rebate.v1.rebate_pb2 import Rebate
 from windfall.api.redpacket.v1.redpacket_pb2 import Rain
 from windfall.api.strategy.v1.strategy_pb2 import Strategy
@@ -26,7 +26,7 @@ from windfall.cli.campaign.model.campaign import Campaign
 from windfall.cli.campaign.yaml_tree import parse_yaml
 from windfall.errors import InvalidArgument
 
-MESSAGES = dict(zip(SECTIONS, (Budget, Award, Strategy, Activity, Rebate, Rain), strict=True))
+MESSAGES = dict(zip(SECTIONS, (Unit, Budget, Award, Strategy, Activity, Item, Rebate, Rain), strict=True))
 NOT_IN_A_FILE = {"campaign", "funder_id", "reference"}
 BERLIN = "Europe/Berlin"
 
@@ -48,17 +48,19 @@ FIELDS = [path for section, message in MESSAGES.items() for path in fields_in(me
 
 
 def test_the_file_has_a_key_for_every_field_of_every_definition():
-    assert set(Campaign.model_fields) == {"campaign", *SECTIONS}
+    assert set(Campaign.model_fields) == {"campaign", "timezone", *SECTIONS}
     for path in FIELDS:
         *parent, key = to_file_path(path)
-        if parent[0] == "rebates" and parent[-1] == "credit":  # its unit is written beside it
+        if (parent[0], parent[-1]) == ("rebates", "credit") or parent[-1] == "price":  # a unit is beside it
             parent.pop()
         assert key in allowed_keys(tuple(parent)), path
 
 
 def test_a_rename_knows_every_field_that_holds_an_id():
     holding_ids = {path[-1] for path in FIELDS if path[-1].endswith(("_id", "_ids"))}
-    assert holding_ids - {"tree_id", "funder_company_id", "sender_id"} == set(REFERENCES)
+    holding_units = {path[-1] for path in FIELDS if path[-1].endswith("unit")}
+    assert holding_units <= set(REFERENCES)
+    assert holding_ids - {"tree_id", "funder_company_id", "sender_id"} == set(REFERENCES) - holding_units
 
 
 @settings(max_examples=150)
@@ -104,6 +106,16 @@ def test_a_rename_refuses_ids_that_could_not_be_applied(ids, name, cause):
     definitions = Definitions("mar", awards=[Award(id=id) for id in ids], strategies=[strategy])
     with pytest.raises(InvalidArgument, match=cause):
         rename(definitions, name, {("award", "apr-mug"): "other"})
+
+
+def test_a_copy_renames_its_own_units_and_leaves_the_suites(monkeypatch):
+    monkeypatch.setenv("WINDFALL_UNITS", "points,miles")
+    units = ["points", "CNY", "miles", "stars"]
+    item = Item(id="mug", prices=[{"unit": unit, "amount": 1} for unit in (*units, "borrowed")])
+    definitions = Definitions("mar", units=[Unit(id=unit) for unit in units], shop=[item])
+    rename(definitions, "apr", {})
+    assert [unit.id for unit in definitions.units] == ["apr-stars"]
+    assert [price.unit for price in item.prices] == ["points", "CNY", "miles", "apr-stars", "borrowed"]
 
 
 def shifted(span, *window):

@@ -1,11 +1,12 @@
 import codecs
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from importlib.resources import files
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from windfall.api.credit.v1.credit_pb2 import Expiry
 from windfall.cli.campaign import Campaign, CampaignError, load, messages, warnings
 from windfall.cli.campaign.yaml_tree import MAX_BYTES
 
@@ -276,10 +277,13 @@ def test_the_json_schema_names_the_files_keys_and_no_others():
     schema = Campaign.model_json_schema()
     assert list(schema["properties"]) == [
         "campaign",
+        "timezone",
+        "units",
         "budgets",
         "awards",
         "strategies",
         "activities",
+        "shop",
         "rebates",
         "rains",
     ]
@@ -327,3 +331,99 @@ def test_a_campaign_that_cannot_work_gets_a_warning(read):
     )
     assert len(list(warnings(read(hopeless)))) == 1  # its milestone can still give the locked prize
     assert len(list(warnings(read(hopeless.replace("awards: [gold]", "awards: [thanks]"))))) == 2
+
+
+def with_expiry(text):
+    return f"campaign: c\nunits:\n  - id: stars\n    expires: {text}\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "expiry"),
+    [
+        ("30 days", Expiry(after=timedelta(days=30))),
+        ("2027-03-31", Expiry(expire_time=datetime(2027, 3, 31, 16, tzinfo=UTC))),
+        ("2027年3月31日 18:00", Expiry(expire_time=datetime(2027, 3, 31, 10, tzinfo=UTC))),
+        ("{at: 2027-03-31, timezone: UTC}", Expiry(expire_time=datetime(2027, 4, 1, tzinfo=UTC))),
+        (
+            "{at: 2027-03-13, timezone: America/Havana}",
+            Expiry(expire_time=datetime(2027, 3, 14, 5, tzinfo=UTC)),
+        ),
+        ("end of month", Expiry(end_of_month=0, timezone="Asia/Shanghai")),
+        ("End of next month", Expiry(end_of_month=1, timezone="Asia/Shanghai")),
+        ("end of year", Expiry(end_of_year=0, timezone="Asia/Shanghai")),
+        ("end of next year", Expiry(end_of_year=1, timezone="Asia/Shanghai")),
+        ("{months: 3}", Expiry(end_of_month=3, timezone="Asia/Shanghai")),
+        ("{years: 2, timezone: UTC}", Expiry(end_of_year=2, timezone="UTC")),
+    ],
+)
+def test_each_way_to_write_an_expiry(read, text, expiry):
+    assert messages.unit_message(read(with_expiry(text)).units[0], "c", "Asia/Shanghai").expiry == expiry
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("3 months", "90 days, or {months: 3}"),
+        ("1 year", "365 days, or {years: 1}"),
+        ("30", "has no unit"),
+        ("end of this month", "the month that it is now"),
+        ("never", "leave `expires` out"),
+        ("03/04/2027", "year first"),
+        ("soon", "is not an expiry"),
+        ("0 days", "at least 1 second"),
+        ("[30 days]", "one rule"),
+        ("{months: 1, years: 1}", "exactly one of"),
+        ("{month: 1}", "did you mean 'months'"),
+        ("{months: -1}", "at least 0"),
+        ("{after: 1 day, timezone: UTC}", "same in every zone"),
+        ("{at: 2027-10-31 02:30, timezone: CET}", "skip or repeat"),
+    ],
+)
+def test_an_unclear_expiry_is_told_why(refusals, text, cause):
+    [problem] = refusals(with_expiry(text))
+    assert problem.line == 4 and cause in problem.cause
+
+
+def with_item(keys):
+    return f"{SMALL}shop: [{{id: mug, award: gold, {keys}}}]\n"
+
+
+def test_a_price_can_be_in_several_units(read):
+    price = "price: {points: '1,000', card-a: １}"
+    campaign = read(with_item(price).replace("price: 5", price))
+    item = messages.item_message(campaign.shop[0], "c", "UTC")
+    [sku] = messages.activity_message(campaign.activities[0], "c", "UTC").skus
+    assert [(each.unit, each.amount) for each in item.prices] == [("points", 1000), ("card-a", 1)]
+    assert (sku.unit, sku.price, list(sku.extra_prices)) == ("points", 1000, item.prices[1:])
+
+
+@pytest.mark.parametrize(
+    ("keys", "field"),
+    [
+        *((f"price: {bad}", "price") for bad in ["0", "5.00", "{}", "[1]", "{points: 1,000}"]),
+        ("stock: 1", "price"),
+        ("price: {points: 1, CNY: 0}", "price.CNY"),
+        ("price: {points: 1}, unit: CNY", "unit"),
+        ("price: 1, state: draft", "state"),
+        ("price: 1, release: {begins: 2027-01-01, daily: 1}", "release"),
+        ("price: 1, begins: 2027-01-02, ends: 2027-01-01 00:00, timezone: UTC", "ends"),
+    ],
+)
+def test_a_mistake_in_an_item_is_refused_at_its_key(refusals, keys, field):
+    assert [(each.line, each.field) for each in refusals(with_item(keys))] == [(24, f"shop[0].{field}")]
+
+
+def test_only_credit_expires(refusals):
+    [problem] = refusals(edited("{sku: one}", "{sku: one, expires: 1 day}"))
+    assert problem.field == "rebates[0].rewards[1].expires"
+
+
+def test_the_files_zone_is_the_default_of_everything_in_it(read):
+    campaign = read(with_item("price: 9") + "timezone: Asia/Tokyo")
+    zones = [each.timezone for each in (*campaign.activities, *campaign.shop, *campaign.rebates)]
+    assert zones == ["Asia/Shanghai", "Asia/Tokyo", "Asia/Tokyo"]
+
+
+@pytest.mark.parametrize(("price", "count"), [("4", 1), ("5", 0), ("{points: 4, CNY: 1}", 0)])
+def test_an_item_that_pays_more_than_it_costs_gets_a_warning(read, price, count):
+    assert len(list(warnings(read(with_item(f"price: {price}"))))) == count

@@ -118,3 +118,16 @@ def test_a_budget_caps_the_cost_and_says_when_it_runs_out(tmp_path):
         {"points": 90},
         ["the budget of points runs out at draw 10."],
     )
+
+
+@pytest.mark.parametrize(("price", "warnings"), [("{stars: 9}", 1), ("{stars: 9, points: 1}", 0)])
+def test_prizes_are_counted_in_the_files_own_units(tmp_path, price, warnings):
+    path = tmp_path / "c.yaml"
+    path.write_text(
+        "campaign: c\nunits: [{id: stars}]\nshop: [{id: i, award: ten, price: 50}]\n"
+        "awards: [{id: ten, credit: {min: 10, unit: stars, expires: end of year}}]\n"
+        "strategies: [{id: s, prizes: [{award: ten, rate: 100%}]}]\n"
+        f"activities: [{{id: a, strategy: s, skus: [{{id: one, draws: 1, price: {price}}}]}}]"
+    )
+    report = simulate(path, users=5, draws=2)
+    assert (report.credit_paid, len(report.warnings)) == ({"stars": 100}, warnings)

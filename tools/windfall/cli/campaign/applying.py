@@ -13,6 +13,7 @@ from windfall.cli.campaign import checks, lint, messages, references
 from windfall.cli.campaign.changes import Change
 from windfall.cli.campaign.display import amount_text
 from windfall.cli.campaign.model.campaign import Campaign
+from windfall.cli.campaign.prices import locate_price
 from windfall.cli.campaign.problems import KeyPath, Violation
 from windfall.cli.campaign.steps import NEWER_AWARDS, AddToBlacklist, PutBudget, PutDefinition
 from windfall.client import Client
@@ -43,7 +44,7 @@ def apply(client: Client, campaign: Campaign, dry_run: bool = False, reason: str
 
 def plan(client: Client, campaign: Campaign, reason: str = "") -> Plan:
     """Check a file against the suite, and change nothing. Raises CampaignError."""
-    zone = _suite_zone(client)
+    zone = campaign.timezone or _suite_zone(client)
     campaign.source.raise_if_any(checks.check_windows(campaign, zone))
     steps = list(_steps(client, campaign, zone))
 
@@ -59,31 +60,36 @@ def plan(client: Client, campaign: Campaign, reason: str = "") -> Plan:
     campaign.source.raise_if_any([*violations, *references.check_references(client, campaign)])
     campaign.source.raise_if_any(_check_rain_funds(client, campaign, validated))
 
-    changes = list(_with_affected_strategies(campaign, steps, validated))
+    changes = list(_with_copiers_of_awards(campaign, steps, validated))
     warnings = [*lint.warnings(campaign), *lint.date_warnings(campaign, changes, zone, datetime.now(UTC))]
     return Plan([step for _, step in steps], changes, warnings, reason)
 
 
 def _steps(client: Client, campaign: Campaign, zone: str) -> Iterator[tuple[KeyPath, Step]]:
     """The steps in order: each refers only to earlier ones, and budgets are set before anything pays."""
-    name = campaign.campaign
+    name, units = campaign.campaign, [unit.id for unit in campaign.units]
+
+    def put(kind: str, message: object) -> PutDefinition:
+        return PutDefinition(client, kind, message, units)
+
+    for index, unit in enumerate(campaign.units):
+        yield ("units", index), PutDefinition(client, "unit", messages.unit_message(unit, name, zone))
     for index, budget in enumerate(campaign.budgets):
-        yield ("budgets", index), PutBudget(client, Budget(campaign=name, **budget.model_dump()))
+        yield ("budgets", index), PutBudget(client, Budget(campaign=name, **budget.model_dump()), units)
     for index, award in enumerate(campaign.awards):
-        yield ("awards", index), PutDefinition(client, "award", messages.award_message(award, name))
+        yield ("awards", index), put("award", messages.award_message(award, name, zone))
     for index, strategy in enumerate(campaign.strategies):
-        put = PutDefinition(client, "strategy", messages.strategy_message(strategy, campaign, zone))
-        yield ("strategies", index), put
-        yield ("strategies", index, "blacklist"), AddToBlacklist(client, strategy, put)
+        step = PutDefinition(client, "strategy", messages.strategy_message(strategy, campaign, zone))
+        yield ("strategies", index), step
+        yield ("strategies", index, "blacklist"), AddToBlacklist(client, strategy, step)
     for index, activity in enumerate(campaign.activities):
-        yield (
-            ("activities", index),
-            PutDefinition(client, "activity", messages.activity_message(activity, name, zone)),
-        )
+        yield ("activities", index), put("activity", messages.activity_message(activity, name, zone))
+    for index, item in enumerate(campaign.shop):
+        yield ("shop", index), put("item", messages.item_message(item, name, zone))
     for index, rebate in enumerate(campaign.rebates):
-        yield ("rebates", index), PutDefinition(client, "rebate", messages.rebate_message(rebate, name, zone))
+        yield ("rebates", index), put("rebate", messages.rebate_message(rebate, name, zone))
     for index, rain in enumerate(campaign.rains):
-        yield ("rains", index), PutDefinition(client, "rain", messages.rain_message(rain, name, zone))
+        yield ("rains", index), put("rain", messages.rain_message(rain, name, zone))
 
 
 def _check_rain_funds(
@@ -94,11 +100,19 @@ def _check_rain_funds(
     for index, rain in enumerate(campaign.rains):
         if rain.id in new:
             needed[rain.company, rain.unit] += rain.total
-            balance = client.credit.get_balance(company_id=rain.company, unit=rain.unit).balance
+            try:
+                balance, first = (
+                    client.credit.get_balance(company_id=rain.company, unit=rain.unit).balance,
+                    "",
+                )
+            except InvalidArgument as refusal:
+                if refusal.metadata["field"] != "unit":
+                    raise
+                balance, first = 0, "the unit is new, so first apply the file without this rain, and then "
             if balance < (total := needed[rain.company, rain.unit]):
                 has, needs = amount_text(balance, rain.unit), amount_text(total, rain.unit)
                 fund = shlex.join([rain.company, "--unit", rain.unit, "--amount", str(total - balance)])
-                cause = f"{rain.company} has {has}, and needs {needs}; run `windfall fund {fund}`"
+                cause = f"{rain.company} has {has}, and needs {needs}; {first}run `windfall fund {fund}`"
                 yield ("rains", index, "total"), cause
 
 
@@ -119,23 +133,30 @@ def _to_violation(path: KeyPath, refusal: Refusal) -> Violation:
 
 
 def _with_unit(campaign: Campaign, path: KeyPath, cause: str) -> Violation:
-    """The service that refuses a rain's total counts in the unit's smallest part, and doesn't say so."""
+    """A service knows neither where the file names a unit, nor that it can declare one."""
+    if path[-1] == "unit" and "declared units" in cause:
+        cause += "; to add one, list it under `units`"
     match path:
         case ("rains", int(index), "total") if campaign.rains[index].unit == "CNY":
             return path, f"{cause} (amounts are in fen)"
-    return path, cause
+        case ("rebates", *within, "credit", "unit"):
+            return ("rebates", *within, "unit"), cause
+    return locate_price(campaign, path), cause
 
 
-def _with_affected_strategies(
+def _with_copiers_of_awards(
     campaign: Campaign, steps: list[tuple[KeyPath, Step]], validated: list[Change | None]
 ) -> Iterator[Change]:
-    """Add the strategies that will copy a changed award. Validation stores no award, so it misses them."""
+    """Add the strategies and items that will copy a changed award. Validation stores none, so misses them."""
     awards = {change.id for change in validated if change and change.kind == "award"}
     affected: dict[KeyPath, Change] = {
-        ("strategies", index): Change("strategy", strategy.id, "update", NEWER_AWARDS)
+        ("strategies", index): Change("strategy", strategy.id, "update", NEWER_AWARDS["strategy"])
         for index, strategy in enumerate(campaign.strategies)
         if awards.intersection(award for _, award in references.award_references(strategy))
     }
+    for index, item in enumerate(campaign.shop):
+        if item.award in awards:
+            affected["shop", index] = Change("item", item.id, "update", NEWER_AWARDS["item"])
     for (path, _), change in zip(steps, validated, strict=True):
         if found := change or affected.get(path):
             yield found

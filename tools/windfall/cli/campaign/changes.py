@@ -8,9 +8,11 @@ from typing import Any, Literal
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
-from windfall.cli.campaign.display import for_display
+from windfall.api.activity.v1.activity_pb2 import Activity, Item
+from windfall.cli.campaign.display import for_display, price_text
 from windfall.cli.campaign.model.campaign import Award
 from windfall.cli.campaign.model.strategies import Node
+from windfall.cli.campaign.prices import PRICE_FIELDS, price_keys
 from windfall.cli.campaign.problems import KeyPath, format_path
 from windfall.cli.options import NOT_IN_JSON
 
@@ -33,6 +35,12 @@ _FILE_KEYS: dict[str | int, KeyPath] = {
     "period": ("per",),
     "funder_company_id": ("company",),
     "sender_id": ("sender",),
+    "expiry": ("expires",),
+    "expire_time": ("at",),
+    "end_of_month": ("months",),
+    "end_of_year": ("years",),
+    "prices": ("price",),
+    "extra_prices": ("price",),
     "sku_id": (),
     "amount": (),
 }
@@ -58,7 +66,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Change:
-    kind: str  # budget, award, strategy, blacklist, activity, rebate or rain
+    kind: str  # unit, budget, award, strategy, blacklist, activity, item, rebate or rain
     id: str
     action: Literal["create", "update"]
     differences: tuple[Difference, ...] = ()
@@ -89,7 +97,28 @@ def differences(before: Message | None, after: Message) -> tuple[Difference, ...
 def _values(message: Message) -> tuple[dict[str, str], dict[str, str]]:
     """Each value by its path in the file: as it is stored, and as it is shown."""
     fields = MessageToDict(message, preserving_proto_field_name=True)
-    return _flatten(fields), _flatten(for_display(message, fields))
+    shown = for_display(message, fields)
+    if isinstance(message, Item):
+        _join_price(message, fields, shown)
+    elif isinstance(message, Activity):
+        for sku in zip(message.skus, fields.get("skus", ()), shown.get("skus", ()), strict=True):
+            _join_price(*sku)
+    return _flatten(fields), _flatten(shown)
+
+
+def _join_price(message: Any, stored: dict[str, Any], shown: dict[str, Any]) -> None:
+    """A price is one value, however many units it has."""
+    if not (keys := price_keys(message)).get("price"):
+        return
+    price = keys["price"]
+    if isinstance(price, dict):
+        keys["price"] = "{" + ", ".join(f"{unit}: {amount}" for unit, amount in price.items()) + "}"
+    for name in PRICE_FIELDS:
+        if name not in keys:
+            stored.pop(name, None)
+            shown.pop(name, None)
+    stored |= keys
+    shown |= keys | {"price": price_text(price, keys.get("unit"))}
 
 
 def _flatten(fields: dict[str, Any]) -> dict[str, str]:

@@ -1,11 +1,14 @@
 """The checks that involve several values of a file, and need no running suite."""
 
 from collections.abc import Iterable, Iterator
+from datetime import datetime, time
 
 from windfall.cli.campaign import messages
 from windfall.cli.campaign.changes import to_file_path
 from windfall.cli.campaign.model.base import Timed
-from windfall.cli.campaign.model.campaign import Campaign
+from windfall.cli.campaign.model.campaign import TIMED_SECTIONS, Campaign, Sku
+from windfall.cli.campaign.model.expiry import Expiry
+from windfall.cli.campaign.model.shop import Item
 from windfall.cli.campaign.model.strategies import Release, Strategy
 from windfall.cli.campaign.parsing import to_utc
 from windfall.cli.campaign.problems import KeyPath, Violation, did_you_mean, parse_path
@@ -37,9 +40,18 @@ def check_consistency(campaign: Campaign) -> Iterator[Violation]:
         for position, reward in enumerate(rebate.rewards):
             if reward.sku and reward.unit:
                 yield ("rebates", index, "rewards", position, "unit"), "goes with credit, not with a SKU"
+            if reward.sku and reward.expires:
+                cause = "goes with credit; for draws that lapse, give the SKU today_only"
+                yield ("rebates", index, "rewards", position, "expires"), cause
         for position, cap in enumerate(rebate.caps):
             if cap.times and cap.unit:
                 yield ("rebates", index, "caps", position, "unit"), "goes with credit, not with times"
+    for path, sold in _priced(campaign):
+        if sold.unit and isinstance(sold.price, dict):
+            yield (*path, "unit"), "is for a price that is one amount, and this price names its own units"
+    for index, item in enumerate(campaign.shop):
+        if item.release and item.stock is None:
+            yield ("shop", index, "release"), "needs a stock to release"
     yield from check_windows(campaign, suite_zone=None)
 
 
@@ -61,20 +73,29 @@ def to_violation(path: KeyPath, refusal: InvalidArgument) -> Violation:
 
 
 def check_windows(campaign: Campaign, suite_zone: str | None) -> Iterator[Violation]:
-    """Check each window whose zone is known."""
+    """Check each window and each date of expiry whose zone is known."""
     for path, each, own_zone in windows(campaign):
         if not (zone := own_zone or suite_zone):
             continue
         for key, moment in (("begins", each.begins), ("ends", each.ends)):
-            if moment and to_utc(moment, zone) != to_utc(moment.replace(fold=1), zone):
-                yield (*path, key), f"the clocks of {zone} skip or repeat this time; add its UTC offset"
+            if moment:
+                yield from _check_clock((*path, key), moment, zone)
         if each.begins and each.ends and to_utc(each.ends, zone) <= to_utc(each.begins, zone):
             yield (*path, "ends"), "must be after begins"
+    for path, expiry, own_zone in expiries(campaign):
+        # A day has one end, even where the clocks change at midnight.
+        if (zone := own_zone or suite_zone) and expiry.at and expiry.at.time() != time.min:
+            yield from _check_clock(path, expiry.at, zone)
+
+
+def _check_clock(path: KeyPath, moment: datetime, zone: str) -> Iterator[Violation]:
+    if to_utc(moment, zone) != to_utc(moment.replace(fold=1), zone):
+        yield path, f"the clocks of {zone} skip or repeat this time; add its UTC offset"
 
 
 def windows(campaign: Campaign) -> Iterator[tuple[KeyPath, Timed | Release, str | None]]:
     """All that has `begins` and `ends`, with its path and the zone that the file gives it."""
-    for section in ("activities", "rebates", "rains"):
+    for section in TIMED_SECTIONS:
         for index, each in enumerate(getattr(campaign, section)):
             yield (section, index), each, each.timezone
     for index, strategy in enumerate(campaign.strategies):
@@ -82,11 +103,37 @@ def windows(campaign: Campaign) -> Iterator[tuple[KeyPath, Timed | Release, str 
             if release := prize.release:
                 path = "strategies", index, "prizes", position, "release"
                 yield path, release, release.timezone or campaign.zone_of(strategy)
+    for index, item in enumerate(campaign.shop):
+        if release := item.release:
+            yield ("shop", index, "release"), release, release.timezone or item.timezone
+
+
+def expiries(campaign: Campaign) -> Iterator[tuple[KeyPath, Expiry, str | None]]:
+    """Every `expires`, with its path and the zone that the file gives it."""
+    for index, unit in enumerate(campaign.units):
+        if expiry := unit.expires:
+            yield ("units", index, "expires"), expiry, expiry.timezone or campaign.timezone
+    for index, award in enumerate(campaign.awards):
+        if award.credit and (expiry := award.credit.expires):
+            yield ("awards", index, "credit", "expires"), expiry, expiry.timezone or campaign.timezone
+    for index, rebate in enumerate(campaign.rebates):
+        for position, reward in enumerate(rebate.rewards):
+            if expiry := reward.expires:
+                path = "rebates", index, "rewards", position, "expires"
+                yield path, expiry, expiry.timezone or rebate.timezone
+
+
+def _priced(campaign: Campaign) -> Iterator[tuple[KeyPath, Item | Sku]]:
+    for index, activity in enumerate(campaign.activities):
+        for position, sku in enumerate(activity.skus):
+            yield ("activities", index, "skus", position), sku
+    for index, item in enumerate(campaign.shop):
+        yield ("shop", index), item
 
 
 def _unique_groups(campaign: Campaign) -> Iterator[Iterable[tuple[KeyPath, object]]]:
     """Groups of values, each with its path. No value may appear twice in a group."""
-    for section in ("awards", "strategies", "activities", "rebates", "rains"):
+    for section in ("units", "awards", "strategies", *TIMED_SECTIONS):
         yield [((section, index, "id"), each.id) for index, each in enumerate(getattr(campaign, section))]
     yield [(("budgets", index, "unit"), each.unit) for index, each in enumerate(campaign.budgets)]
     yield [

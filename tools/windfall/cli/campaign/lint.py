@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from windfall.cli.campaign.changes import Change
-from windfall.cli.campaign.checks import windows
+from windfall.cli.campaign.checks import expiries, windows
 from windfall.cli.campaign.model.campaign import Campaign
+from windfall.cli.campaign.model.prices import by_unit
+from windfall.cli.campaign.model.strategies import Release
 from windfall.cli.campaign.parsing import to_utc
 from windfall.cli.options import moment, money
 from windfall.values import DEFAULT_UNIT
@@ -30,7 +32,13 @@ def warnings(campaign: Campaign) -> Iterator[str]:
             for prize in strategy.prizes:
                 if prize.unlock_after >= activity.daily_limit and prize.award not in guaranteed:
                     yield f"{prize.award} never unlocks in {activity.id}, whose daily_limit is too low"
-    zones = dict.fromkeys(zone for _, _, zone in windows(campaign) if zone)
+    credits = {award.id: award.credit for award in campaign.awards}
+    for item in campaign.shop:
+        if credit := credits.get(item.award):
+            unit, price = credit.unit or DEFAULT_UNIT, by_unit(item.price, item.unit)
+            if list(price) == [unit] and credit.min + (credit.max or credit.min) > 2 * price[unit]:
+                yield f"the item {item.id} pays more {unit} than it costs, so users gain credit by buying it"
+    zones = dict.fromkeys(zone for _, _, zone in (*windows(campaign), *expiries(campaign)) if zone)
     yield from filter(None, map(zone_warning, zones))
 
 
@@ -53,19 +61,39 @@ def date_warnings(
             )
     for kind, definitions, effect in (
         ("activity", campaign.activities, "nobody can draw in it"),
+        ("item", campaign.shop, "nobody can buy it"),
         ("rebate", campaign.rebates, "nothing that users do from now on earns it"),
     ):
         for each in definitions:
             if each.state != "closed" and (ended := passed(each.ends, each.timezone)):
                 yield f"the {kind} {each.id} ended at {ended}, so {effect}"
+    for path, expiry, zone in expiries(campaign):
+        if expired := passed(expiry.at, zone):
+            owner = getattr(campaign, str(path[0]))[path[1]]
+            if getattr(owner, "state", None) != "closed":
+                kind = str(path[0]).removesuffix("s")
+                yield f"credit from the {kind} {owner.id} expired at {expired}, so nobody can spend it"
+    for name, release, zone, verb in _changed_releases(campaign, changed):
+        if ended := passed(release.ends, zone):
+            yield f"the release of {name} ended at {ended}, so all its stock can be {verb} at once"
+        elif began := passed(release.begins, zone, by=timedelta(days=1)):
+            yield f"the release of {name} began at {began}, so all that is due can be {verb} at once"
+
+
+def _changed_releases(
+    campaign: Campaign, changed: dict[tuple[str, str], Change]
+) -> Iterator[tuple[str, Release, str | None, str]]:
+    """Each with the name of what it releases, its zone, and how users get that."""
+
+    def differs(kind: str, id: str, prefix: str) -> bool:
+        change = changed.get((kind, id))
+        return change is not None and any(each.field.startswith(prefix) for each in change.differences)
+
     for strategy in campaign.strategies:
-        change = changed.get(("strategy", strategy.id))
-        fields = [difference.field for difference in change.differences] if change else []
         for prize in strategy.prizes:
             name, release = prize.id or prize.award, prize.release
-            if release and any(field.startswith(f"prizes[{name}].release.") for field in fields):
-                zone = release.timezone or campaign.zone_of(strategy)
-                if ended := passed(release.ends, zone):
-                    yield f"the release of {name} ended at {ended}, so all its stock can be won at once"
-                elif began := passed(release.begins, zone, by=timedelta(days=1)):
-                    yield f"the release of {name} began at {began}, so all that is due can be won at once"
+            if release and differs("strategy", strategy.id, f"prizes[{name}].release."):
+                yield name, release, release.timezone or campaign.zone_of(strategy), "won"
+    for item in campaign.shop:
+        if item.release and differs("item", item.id, "release."):
+            yield item.id, item.release, item.release.timezone or item.timezone, "bought"

@@ -5,19 +5,29 @@ from typing import Any, TypeVar
 
 from windfall.api.activity.v1 import activity_pb2
 from windfall.api.award.v1 import award_pb2
+from windfall.api.credit.v1 import credit_pb2
 from windfall.api.rebate.v1 import rebate_pb2
 from windfall.api.redpacket.v1 import redpacket_pb2
 from windfall.api.strategy.v1 import strategy_pb2
 from windfall.cli.campaign.model import campaign as model
-from windfall.cli.campaign.model import money, strategies
+from windfall.cli.campaign.model import money, shop, strategies
 from windfall.cli.campaign.model.base import Named, Scheduled, Timed
+from windfall.cli.campaign.model.expiry import Expiry
+from windfall.cli.campaign.model.prices import by_unit
 from windfall.cli.campaign.parsing import to_utc
 
 M = TypeVar("M")
 
 
-def award_message(award: model.Award, campaign: str) -> award_pb2.Award:
-    fields = award.model_dump(exclude={"unit"}, exclude_none=True)
+def unit_message(unit: money.Unit, campaign: str, zone: str) -> credit_pb2.Unit:
+    fields = unit.model_dump(exclude={"expires"}, exclude_none=True)
+    return credit_pb2.Unit(campaign=campaign, expiry=_expiry_message(unit.expires, zone), **fields)
+
+
+def award_message(award: model.Award, campaign: str, zone: str = "UTC") -> award_pb2.Award:
+    fields = award.model_dump(exclude={"unit": True, "credit": {"expires"}}, exclude_none=True)
+    if award.credit:
+        fields["credit"]["expiry"] = _expiry_message(award.credit.expires, zone)
     return award_pb2.Award(campaign=campaign, cost_unit=award.unit or "", **fields)
 
 
@@ -39,13 +49,28 @@ def strategy_message(
 
 
 def activity_message(activity: model.Activity, campaign: str, suite_zone: str) -> activity_pb2.Activity:
-    limits = {"free_per_day", "daily_limit", "draw_cap", "channels", "skus"}
+    limits = {"free_per_day", "daily_limit", "draw_cap", "channels"}
     return activity_pb2.Activity(
         **_named_fields(activity, campaign),
         **_schedule_fields(activity, "ACTIVITY", suite_zone),
         **activity.model_dump(include=limits, exclude_none=True),
+        skus=map(_sku_message, activity.skus),
         strategy_id=activity.strategy,
         timezone=activity.timezone or "",
+    )
+
+
+def item_message(item: shop.Item, campaign: str, suite_zone: str) -> activity_pb2.Item:
+    limits = {"stock", "purchase_limit", "daily_limit", "weekly_limit", "monthly_limit"}
+    zone, release = item.timezone or suite_zone, item.release
+    return activity_pb2.Item(
+        **_named_fields(item, campaign),
+        **_schedule_fields(item, "ITEM", suite_zone),
+        **item.model_dump(include=limits, exclude_none=True),
+        award_id=item.award,
+        prices=_price_messages(item),
+        release=_release_message(release, release.timezone or zone) if release else None,
+        timezone=item.timezone or "",
     )
 
 
@@ -55,7 +80,7 @@ def rebate_message(rebate: money.Rebate, campaign: str, suite_zone: str) -> reba
         **_schedule_fields(rebate, "REBATE", suite_zone),
         behavior=rebate.behavior,
         min_amount=rebate.min_amount,
-        rewards=map(_reward_message, rebate.rewards),
+        rewards=[_reward_message(reward, rebate.timezone or suite_zone) for reward in rebate.rewards],
         caps=map(_cap_message, rebate.caps),
         collect_shortfall=rebate.collect_shortfall,
         restore_caps=rebate.restore_caps,
@@ -72,6 +97,32 @@ def rain_message(rain: money.Rain, campaign: str, suite_zone: str) -> redpacket_
         sender_id=rain.sender or "",
         split=redpacket_pb2.Split.Value(f"SPLIT_{rain.split.upper()}"),
     )
+
+
+def _sku_message(sku: model.Sku) -> activity_pb2.Sku:
+    if isinstance(sku.price, int):
+        return activity_pb2.Sku(**sku.model_dump(exclude_none=True))
+    first, *others = _price_messages(sku)
+    fields = sku.model_dump(exclude={"price", "unit"}, exclude_none=True)
+    return activity_pb2.Sku(price=first.amount, unit=first.unit, extra_prices=others, **fields)
+
+
+def _price_messages(sold: model.Sku | shop.Item) -> list[activity_pb2.Price]:
+    return [activity_pb2.Price(unit=unit, amount=n) for unit, n in by_unit(sold.price, sold.unit).items()]
+
+
+def _expiry_message(expiry: Expiry | None, default_zone: str) -> credit_pb2.Expiry | None:
+    if expiry is None:
+        return None
+    zone = expiry.timezone or default_zone
+    fields: dict[str, Any]
+    if expiry.after:
+        fields = {"after": expiry.after}
+    elif expiry.at:
+        fields = {"expire_time": to_utc(expiry.at, zone)}
+    else:
+        fields = {"end_of_month": expiry.months, "end_of_year": expiry.years, "timezone": zone}
+    return credit_pb2.Expiry(**fields)
 
 
 def _prize_message(prize: strategies.Prize, zone: str) -> strategy_pb2.Prize:
@@ -96,12 +147,13 @@ def _message_with_award_ids(message: Callable[..., M], spec: strategies.Mileston
     return message(award_ids=spec.awards, **spec.model_dump(exclude={"awards"}, exclude_none=True))
 
 
-def _reward_message(reward: money.Reward) -> rebate_pb2.RewardTerms:
+def _reward_message(reward: money.Reward, zone: str) -> rebate_pb2.RewardTerms:
     return rebate_pb2.RewardTerms(
         credit=_credit_message(reward),
         sku=rebate_pb2.SkuReward(sku_id=reward.sku) if reward.sku else None,
         per_amount=reward.per or 0,
         max=reward.max or 0,
+        expiry=_expiry_message(reward.expires, zone),
         streak=rebate_pb2.Streak(**reward.streak.model_dump(exclude_none=True)) if reward.streak else None,
     )
 
@@ -123,7 +175,7 @@ def _named_fields(named: Named, campaign: str) -> dict[str, Any]:
     return {"campaign": campaign, **named.model_dump(include=set(Named.model_fields))}
 
 
-def _schedule_fields(scheduled: Scheduled, enum: str, suite_zone: str) -> dict[str, Any]:
+def _schedule_fields(scheduled: Scheduled | shop.Item, enum: str, suite_zone: str) -> dict[str, Any]:
     state = f"{enum}_STATE_{(scheduled.state or 'unspecified').upper()}"
     return {"state": state, **_window_fields(scheduled, scheduled.timezone or suite_zone)}
 

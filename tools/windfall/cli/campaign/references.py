@@ -65,6 +65,8 @@ def _references(campaign: Campaign) -> Iterator[tuple[KeyPath, str, str | None]]
             yield ("strategies", index, *path), "award", award
     for index, activity in enumerate(campaign.activities):
         yield ("activities", index, "strategy"), "strategy", activity.strategy
+    for index, item in enumerate(campaign.shop):
+        yield ("shop", index, "award"), "award", item.award
     for index, rebate in enumerate(campaign.rebates):
         if rebate.state == "closed":  # it gives nothing, so it may name a SKU that was withdrawn
             continue

@@ -1,6 +1,6 @@
 """The calls that applying a file makes. Each can be validated first, and each is safe to repeat."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +10,17 @@ from windfall.cli.campaign.changes import Change, Difference, differences
 from windfall.cli.campaign.display import amount_text
 from windfall.cli.campaign.model.strategies import Strategy
 from windfall.client import Client
-from windfall.errors import EtagMismatch, NotFound
+from windfall.errors import EtagMismatch, InvalidArgument, NotFound
 
 MAX_USERS_PER_CALL = 10_000
 
-# A strategy holds copies of its awards, so it changes with them even if its own text does not.
-NEWER_AWARDS = (Difference("awards", "as last copied", "as they are now"),)
+# These kinds hold copies of their awards, so they change with them even if their own text does not.
+NEWER_AWARDS = {
+    "strategy": (Difference("awards", "as last copied", "as they are now"),),
+    "item": (Difference("award", "as last copied", "as it is now"),),
+}
+# Any other kind has a service of its own name.
+_SERVICES = {"unit": "credit", "item": "activity", "rain": "redpacket"}
 
 
 @dataclass
@@ -25,6 +30,7 @@ class PutDefinition:
     client: Client
     kind: str
     message: Any
+    units: Sequence[str] = ()  # those that the file declares, which don't exist yet when it is validated
     before: Any = None
     etag: str = ""
 
@@ -38,19 +44,20 @@ class PutDefinition:
             self.message.state = self.before.state
 
     def run(self, reason: str, *, validate_only: bool) -> Change | None:
+        assumed = {"assumed_units": self.units} if validate_only and self.units else {}
         put = self._rpc("put")(
-            **{self.kind: self.message}, etag=self.etag, validate_only=validate_only, reason=reason
+            **{self.kind: self.message}, **assumed, etag=self.etag, validate_only=validate_only, reason=reason
         )
         after = getattr(put, self.kind)
         if put.change == CHANGE_UNCHANGED and after == self.before:
             return None
         # A Put that is retried after a lost reply says "unchanged", so compare with what was read before it.
         created = self.before is None
-        found = differences(self.before, after)
-        return Change(self.kind, after.id, "create" if created else "update", found or NEWER_AWARDS)
+        found = differences(self.before, after) or NEWER_AWARDS.get(self.kind, ())
+        return Change(self.kind, after.id, "create" if created else "update", found)
 
     def _rpc(self, verb: str) -> Callable[..., Any]:
-        service = getattr(self.client, "redpacket" if self.kind == "rain" else self.kind)
+        service = getattr(self.client, _SERVICES.get(self.kind, self.kind))
         rpc: Callable[..., Any] = getattr(service, f"{verb}_{self.kind}")
         return rpc
 
@@ -85,6 +92,7 @@ class AddToBlacklist:
 class PutBudget:
     client: Client
     budget: Budget
+    units: Sequence[str] = ()
     stored: GetBudgetResponse | None = None
 
     def read(self) -> None:
@@ -96,7 +104,13 @@ class PutBudget:
         if not (stored or validate_only) and (created := self._get()) and created.budget != budget:
             raise EtagMismatch(kind=f"budget of {budget.unit} for campaign", id=budget.campaign)
         etag = stored.etag if stored else ""
-        self.client.credit.put_budget(budget=budget, etag=etag, validate_only=validate_only, reason=reason)
+        self.client.credit.put_budget(
+            budget=budget,
+            etag=etag,
+            validate_only=validate_only,
+            reason=reason,
+            assumed_units=self.units if validate_only else (),
+        )
         if stored and stored.budget == budget:
             return None
         before = str(stored.budget.total) if stored else None
@@ -111,3 +125,7 @@ class PutBudget:
             return self.client.credit.get_budget(campaign=self.budget.campaign, unit=self.budget.unit)
         except NotFound:
             return None
+        except InvalidArgument as refusal:
+            if refusal.metadata["field"] != "unit":
+                raise
+            return None  # the file is about to declare the unit, or else PutBudget will refuse it

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from windfall.cli.campaign.model.prices import by_unit
 from windfall.cli.options import average, moment, money, out, percent, print_table
 from windfall.cli.simulate.engine import SimulationResult, Workload
 from windfall.cli.simulate.spec import SimulationSpec
@@ -113,11 +114,14 @@ def _prize_report(spec: SimulationSpec, prize: Prize, result: SimulationResult) 
 
 def _warnings(spec: SimulationSpec, workload: Workload, draws: int, credit: Counter[str]) -> Iterator[str]:
     for sku in spec.activity.skus:
-        unit = sku.unit or DEFAULT_UNIT
-        if sku.price and credit[unit] * sku.draws > sku.price * draws:
+        price = by_unit(sku.price, sku.unit)
+        gains = [credit[unit] * sku.draws - amount * draws for unit, amount in price.items()]
+        if any(gains) and min(gains) >= 0:  # a loss in any unit limits how often it can be bought
+            back = " + ".join(average(credit[unit] / draws, unit) for unit in price)
+            cost = " + ".join(average(amount / sku.draws, unit) for unit, amount in price.items())
             yield (
-                f"a draw pays back {average(credit[unit] / draws, unit)}, and {sku.id} sells one for "
-                f"{average(sku.price / sku.draws, unit)}: users gain credit by buying draws."
+                f"a draw pays back {back}, and {sku.id} sells one for {cost}: "
+                "users gain credit by buying draws."
             )
     if draws < (wanted := workload.users * workload.draws):
         yield f"the activity's daily_limit or draw_cap let through only {draws:,} of the {wanted:,} draws."

@@ -49,7 +49,10 @@ class SimulationSpec:
 
 
 def build_spec(campaign: Campaign, activity_id: str, seed: int) -> SimulationSpec:
-    activity, suite_zone = _choose_activity(campaign, activity_id), Settings().timezone.key
+    activity, suite_zone = (
+        _choose_activity(campaign, activity_id),
+        campaign.timezone or Settings().timezone.key,
+    )
     strategy = next((each for each in campaign.strategies if each.id == activity.strategy), None)
     if strategy is None:
         raise _not_in_file("strategy", activity.strategy)

@@ -34,9 +34,11 @@ def find_losses(definitions: Definitions, text: str) -> Iterator[str]:
 
 def _messages(campaign: Campaign) -> Iterator[Any]:
     name, zone = campaign.campaign, "UTC"  # the file names a zone wherever one matters
+    yield from (messages.unit_message(each, name, zone) for each in campaign.units)
     yield from (Budget(campaign=name, **each.model_dump()) for each in campaign.budgets)
-    yield from (messages.award_message(each, name) for each in campaign.awards)
+    yield from (messages.award_message(each, name, zone) for each in campaign.awards)
     yield from (messages.strategy_message(each, campaign, zone) for each in campaign.strategies)
     yield from (messages.activity_message(each, name, zone) for each in campaign.activities)
+    yield from (messages.item_message(each, name, zone) for each in campaign.shop)
     yield from (messages.rebate_message(each, name, zone) for each in campaign.rebates)
     yield from (messages.rain_message(each, name, zone) for each in campaign.rains)

@@ -5,14 +5,14 @@ from typing import Any
 
 from google.protobuf.duration_pb2 import Duration
 
-from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_OPEN
+from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_OPEN, ITEM_STATE_OPEN
 from windfall.api.rebate.v1.rebate_pb2 import REBATE_STATE_OPEN
 from windfall.api.redpacket.v1.redpacket_pb2 import SPLIT_FAIR
 from windfall.cli.campaign.exporting.definitions import walk
 from windfall.values import DAY, DEFAULT_UNIT, SECOND
 
-# By message. A default that is missing here is only written out. An activity's zone is kept on purpose,
-# because another suite may have another default.
+# By message. A default that is missing here is only written out. An activity's or an item's zone is kept on
+# purpose, because another suite may have another default.
 _DEFAULTS: dict[str, Callable[[Any], dict[str, object]]] = {
     "Budget": lambda _: {"unit": DEFAULT_UNIT},
     "Award": lambda _: {"cost_unit": DEFAULT_UNIT},
@@ -24,6 +24,8 @@ _DEFAULTS: dict[str, Callable[[Any], dict[str, object]]] = {
     "Pity": lambda pity: {"id": pity.award_ids[0]},
     "Activity": lambda _: {"state": ACTIVITY_STATE_OPEN},
     "Sku": lambda sku: {"unit": DEFAULT_UNIT, "per_day": sku.draws, "per_month": sku.draws},
+    "Item": lambda _: {"state": ITEM_STATE_OPEN},
+    "Price": lambda _: {"unit": DEFAULT_UNIT},
     "Rebate": lambda _: {"state": REBATE_STATE_OPEN},
     "RewardTerms": lambda reward: {"max": 10} if reward.HasField("sku") else {},
     "CreditReward": lambda _: {"unit": DEFAULT_UNIT},

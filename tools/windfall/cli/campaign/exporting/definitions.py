@@ -6,26 +6,29 @@ from typing import Any, TypeAlias
 
 from google.protobuf.message import Message
 
-from windfall.api.activity.v1.activity_pb2 import Activity
+from windfall.api.activity.v1.activity_pb2 import Activity, Item
 from windfall.api.award.v1.award_pb2 import Award
-from windfall.api.credit.v1.credit_pb2 import Budget
+from windfall.api.credit.v1.credit_pb2 import Budget, Unit
 from windfall.api.rebate.v1.rebate_pb2 import Rebate
 from windfall.api.redpacket.v1.redpacket_pb2 import Rain
 from windfall.api.strategy.v1.strategy_pb2 import Strategy
 from windfall.client import Client
 from windfall.errors import NotFound
-from windfall.values import MAX_BATCH
+from windfall.values import DEFAULT_UNIT, MAX_BATCH
 
 Name: TypeAlias = tuple[str, str]
 """A kind and an id, such as ("award", "lamp"). No two campaigns can define the same one."""
 
-SECTIONS = ("budgets", "awards", "strategies", "activities", "rebates", "rains")
+SECTIONS = ("units", "budgets", "awards", "strategies", "activities", "shop", "rebates", "rains")
+STANDARD_UNITS = (DEFAULT_UNIT, "CNY")  # a suite has them with no campaign's help
 # The messages whose ids are unique across campaigns. A prize's, a tree's or a pity's is its strategy's own.
 KINDS = {
+    "Unit": "unit",
     "Award": "award",
     "Strategy": "strategy",
     "Activity": "activity",
     "Sku": "SKU",
+    "Item": "item",
     "Rebate": "rebate",
     "Rain": "rain",
 }
@@ -37,16 +40,20 @@ REFERENCES = {
     "blacklist_award_id": "award",
     "strategy_id": "strategy",
     "sku_id": "SKU",
+    "unit": "unit",
+    "cost_unit": "unit",
 }
 
 
 @dataclass
 class Definitions:
     campaign: str
+    units: list[Unit] = field(default_factory=list)
     budgets: list[Budget] = field(default_factory=list)
     awards: list[Award] = field(default_factory=list)
     strategies: list[Strategy] = field(default_factory=list)
     activities: list[Activity] = field(default_factory=list)
+    shop: list[Item] = field(default_factory=list)
     rebates: list[Rebate] = field(default_factory=list)
     rains: list[Rain] = field(default_factory=list)
     blacklists: dict[str, list[str]] = field(default_factory=dict)  # the users, by strategy id
@@ -63,18 +70,18 @@ class Definitions:
     def outside_references(self) -> list[Name]:
         """What it uses and does not define."""
         used = {name for message in self.messages() for name in references_of(message)}
-        return sorted(used.difference(self.names()))
+        return sorted(used.difference(self.names(), (("unit", id) for id in STANDARD_UNITS)))
 
     def strategy_zone(self, strategy: Strategy) -> str | None:
         """The zone of the campaign's activities on a strategy, if they have just one."""
         return _only({each.timezone for each in self.activities if each.strategy_id == strategy.id})
 
     def zone_of(self, definition: Message, default: str) -> str:
-        """A suite keeps no zone for a rebate, a rain or an even release, so they take their activities'."""
-        if isinstance(definition, Activity):
+        """A suite keeps no zone for a rebate, a rain, an even release or a date of expiry."""
+        if isinstance(definition, Activity | Item):
             return definition.timezone
         own = self.strategy_zone(definition) if isinstance(definition, Strategy) else None
-        return own or _only({each.timezone for each in self.activities}) or default
+        return own or _only({each.timezone for each in self.activities or self.shop}) or default
 
 
 def read_definitions(client: Client, campaign: str) -> Definitions:
@@ -120,10 +127,12 @@ def _list(client: Client, campaign: str) -> Definitions:
     request: dict[str, Any] = {"campaign": campaign, "page_size": MAX_BATCH}
     return Definitions(
         campaign,
+        units=list(client.credit.list_units(**request)),
         budgets=list(client.credit.list_budgets(**request)),
         awards=list(client.award.list_awards(**request)),
         strategies=list(client.strategy.list_strategies(**request)),
         activities=list(client.activity.list_activities(**request)),
+        shop=[listing.item for listing in client.activity.list_items(**request)],
         rebates=list(client.rebate.list_rebates(**request)),
         rains=list(client.redpacket.list_rains(**request)),
     )

@@ -3,7 +3,7 @@
 It goes by the messages' descriptors, so a new field needs no code here.
 """
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, timedelta
 from functools import cache
 from typing import Any, TypeAlias
 from zoneinfo import ZoneInfo
@@ -13,13 +13,16 @@ from google.protobuf.duration_pb2 import Duration
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from windfall.api.activity.v1.activity_pb2 import Item, Sku
+from windfall.api.credit.v1.credit_pb2 import Expiry
 from windfall.api.rebate.v1.rebate_pb2 import CreditReward, SkuReward
 from windfall.cli.campaign.changes import file_keys
+from windfall.cli.campaign.display import duration_text
 from windfall.cli.campaign.exporting.definitions import SECTIONS, Definitions
 from windfall.cli.campaign.loading import allowed_keys
 from windfall.cli.campaign.model.oneofs import enum_text
+from windfall.cli.campaign.prices import PRICE_FIELDS, price_keys
 from windfall.cli.campaign.problems import KeyPath
-from windfall.cli.options import counted
 
 Document: TypeAlias = dict[str, Any]
 
@@ -27,7 +30,6 @@ Document: TypeAlias = dict[str, Any]
 _FIRST_KEYS = ("id", "name", "award", "title", "strategy", "behavior", "company")
 _LAST_KEYS = ("pass", "fail", "description", "image", "metadata", "skus")
 _WINDOW_KEYS = ("begins", "ends")
-_SECONDS = {"day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
 
 
 def to_document(definitions: Definitions, default_zone: str) -> Document:
@@ -39,17 +41,22 @@ def to_document(definitions: Definitions, default_zone: str) -> Document:
             if section == "budgets":
                 mapping = {"total": 0} | mapping  # the only required value that may be 0
             if section == "strategies":
-                _drop_implied_zones(mapping, definitions.strategy_zone(each))
+                _drop_implied_zones(mapping["prizes"], definitions.strategy_zone(each))
                 if users := definitions.blacklists.get(each.id):
                     mapping.setdefault("blacklist", {})["users"] = users
+            if section == "shop":
+                _drop_implied_zones([mapping], each.timezone)
             document.setdefault(section, []).append(mapping)
     return document
 
 
 def _mapping(message: Any, path: KeyPath, zone: str) -> Document:
     zone = getattr(message, "timezone", "") or zone
-    mapping: Document = {}
+    is_sold = isinstance(message, Item | Sku)
+    mapping: Document = price_keys(message) if is_sold else {}
     for field, value in message.ListFields():
+        if is_sold and field.name in PRICE_FIELDS:
+            continue
         if isinstance(value, CreditReward):
             mapping |= {"credit": value.amount} | ({"unit": value.unit} if value.unit else {})
         elif isinstance(value, SkuReward):
@@ -86,11 +93,23 @@ def _value(field: FieldDescriptor, value: Any, path: KeyPath, zone: str) -> Any:
         local = value.ToDatetime(UTC).astimezone(ZoneInfo(zone))
         return _time_text(local, with_offset=path[-1] not in _WINDOW_KEYS)
     if isinstance(value, Duration):
-        unit = next(unit for unit, seconds in _SECONDS.items() if value.seconds % seconds == 0)
-        return counted(value.seconds // _SECONDS[unit], unit).replace(",", "")
+        return duration_text(value)
+    if isinstance(value, Expiry):
+        return _expiry_value(value, path, zone)
     if isinstance(value, Message):
         return _mapping(value, path, zone)
     return enum_text(field.enum_type, value) if field.enum_type else value
+
+
+def _expiry_value(expiry: Expiry, path: KeyPath, zone: str) -> str | Document:
+    if expiry.HasField("after"):
+        return duration_text(expiry.after)
+    if not expiry.HasField("expire_time"):
+        return _mapping(expiry, path, zone)
+    local = expiry.expire_time.ToDatetime(UTC).astimezone(ZoneInfo(zone))
+    if local.time() == time.min and not local.fold:
+        return {"at": str(local.date() - timedelta(days=1)), "timezone": zone}
+    return _time_text(local, with_offset=True)
 
 
 def _time_text(local: datetime, with_offset: bool) -> str:
@@ -100,7 +119,7 @@ def _time_text(local: datetime, with_offset: bool) -> str:
     return f"{text} {local.isoformat()[-6:]}" if with_offset or clocks_repeat_it else text
 
 
-def _drop_implied_zones(strategy: Document, implied: str | None) -> None:
-    for prize in strategy["prizes"]:
-        if "release" in prize and prize["release"]["timezone"] == implied:
-            del prize["release"]["timezone"]
+def _drop_implied_zones(stocked: list[Document], implied: str | None) -> None:
+    for each in stocked:
+        if "release" in each and each["release"]["timezone"] == implied:
+            del each["release"]["timezone"]

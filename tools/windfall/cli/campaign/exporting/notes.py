@@ -9,6 +9,7 @@ from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED
 from windfall.api.rebate.v1.rebate_pb2 import REBATE_STATE_UNSPECIFIED, Rebate
 from windfall.api.redpacket.v1 import redpacket_pb2
 from windfall.cli.campaign.exporting.definitions import Definitions, Name
+from windfall.cli.campaign.exporting.renaming import new_id
 from windfall.cli.options import counted, enum_word, money
 from windfall.client import Client
 from windfall.errors import NotFound, PermissionDenied
@@ -41,6 +42,13 @@ def running_notes(client: Client, definitions: Definitions) -> Iterator[str]:
                     f"an award of the strategy {strategy.id} has changed since its last version, "
                     "so applying the file makes a new version"
                 )
+    for item in definitions.shop:
+        with suppress(PermissionDenied):
+            if client.activity.put_item(item=item, validate_only=True).change != CHANGE_UNCHANGED:
+                yield (
+                    f"the award of the item {item.id} has changed since the item copied it, "
+                    "so applying the file changes what buyers get"
+                )
     for rain in definitions.rains:
         with suppress(NotFound):  # it is still being funded
             if (state := client.redpacket.get_packet(packet_id=rain.id).packet.state) not in _LIVE:
@@ -61,6 +69,13 @@ def copy_notes(original: Definitions, copy: Definitions, owners: Mapping[Name, s
     """For a file that has new ids."""
     if copy.campaign in owners.values():
         yield f"the campaign {copy.campaign} already exists, and applying the file changes it"
+    declared = {unit.id for unit in copy.units}
+    for unit in original.units:
+        if new_id(unit.id, original.campaign, copy.campaign) not in declared:
+            yield (
+                f"the unit {unit.id} is the suite's own, so the copy doesn't declare it, "
+                f"and it keeps the rules that {original.campaign} gave it"
+            )
     for award in copy.awards:
         if award.HasField("code"):
             add = shlex.join(["windfall", "codes", award.id, "--add", "FILE"])

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_CLOSED
+from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_CLOSED, ITEM_STATE_CLOSED
 from windfall.api.rebate.v1.rebate_pb2 import REBATE_STATE_CLOSED
-from windfall.cli.campaign.exporting.definitions import REFERENCES, Definitions, Name, name_of
+from windfall.cli.campaign.exporting.definitions import REFERENCES, STANDARD_UNITS, Definitions, Name, name_of
 from windfall.errors import InvalidArgument
+from windfall.settings import Settings
 from windfall.values import id_problem
 
 
@@ -18,6 +19,7 @@ def new_id(id: str, old: str, new: str) -> str:
 
 def rename(definitions: Definitions, campaign: str, owners: Mapping[Name, str]) -> None:
     """Turn the definitions into those of a new campaign. `owners` holds the ids that the suite has."""
+    _leave_out_suites_units(definitions)
     ids = _new_ids(definitions, campaign, owners)
     for message in definitions.messages():
         if name := name_of(message):
@@ -32,6 +34,13 @@ def rename(definitions: Definitions, campaign: str, owners: Mapping[Name, str]) 
     for each in definitions.top_level():
         each.campaign = campaign
     _reopen(definitions)
+
+
+def _leave_out_suites_units(definitions: Definitions) -> None:
+    """A campaign may give rules to a unit of the suite's settings. Its copy shares that unit."""
+    if definitions.units:
+        shared = {*STANDARD_UNITS, *Settings().units}
+        definitions.units = [unit for unit in definitions.units if unit.id not in shared]
 
 
 def _new_ids(definitions: Definitions, campaign: str, owners: Mapping[Name, str]) -> dict[Name, str]:
@@ -60,6 +69,9 @@ def _reopen(definitions: Definitions) -> None:
     for activity in definitions.activities:
         if activity.state == ACTIVITY_STATE_CLOSED:
             activity.ClearField("state")
+    for item in definitions.shop:
+        if item.state == ITEM_STATE_CLOSED:
+            item.ClearField("state")
     for rebate in definitions.rebates:
         if rebate.state == REBATE_STATE_CLOSED:
             rebate.ClearField("state")

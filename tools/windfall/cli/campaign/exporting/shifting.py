@@ -65,7 +65,10 @@ def shift_dates(definitions: Definitions, shift: Shift, default_zone: str) -> No
 
 def _shift_message(message: Any, shift: Shift, zone: ZoneInfo) -> None:
     old = {f.name: value.ToDatetime(UTC) for f, value in message.ListFields() if isinstance(value, Timestamp)}
-    new = {name: shift.move(instant, zone, is_end=name == "end_time") for name, instant in old.items()}
+    new = {
+        name: shift.move(instant, zone, is_end=name in ("end_time", "expire_time"))
+        for name, instant in old.items()
+    }
     # Both ends can land on the last day of a shorter month, or around a skipped hour.
     if "begin_time" in new and "end_time" in new and new["end_time"] <= new["begin_time"]:
         new["end_time"] = new["begin_time"] + (old["end_time"] - old["begin_time"])

@@ -66,7 +66,7 @@ class Named(Described):
 
 class Timed(Named):
     timezone: Zone | None = None
-    """The IANA zone of `begins` and `ends`, and of an activity's days and months. Default: the suite's."""
+    """The IANA zone of `begins` and `ends`, and of its days and months. Default: the file's."""
     begins: BeginTime | None = None
     """The first instant of its window, such as 2026-02-17 00:00. Default: no limit."""
     ends: EndTime | None = None

@@ -1,13 +1,15 @@
 """A campaign file's root, its awards and its activities."""
 
-from typing import Annotated
+from typing import Annotated, Any, Self
 
-from pydantic import Field, PrivateAttr, WithJsonSchema
+from pydantic import Field, PrivateAttr, WithJsonSchema, model_validator
 
 from windfall.api.award.v1 import award_pb2
 from windfall.cli.campaign.model.base import FileModel, Named, NoTerms, Scheduled
-from windfall.cli.campaign.model.money import Budget, Rain, Rebate
+from windfall.cli.campaign.model.expiry import Expires
+from windfall.cli.campaign.model.money import Budget, Rain, Rebate, Unit
 from windfall.cli.campaign.model.oneofs import with_oneof_members
+from windfall.cli.campaign.model.prices import Price
 from windfall.cli.campaign.model.scalars import (
     Amount,
     Boolean,
@@ -20,9 +22,13 @@ from windfall.cli.campaign.model.scalars import (
     PositiveAmount,
     PositiveDraws,
     Title,
+    Zone,
 )
+from windfall.cli.campaign.model.shop import Item
 from windfall.cli.campaign.model.strategies import Strategy
 from windfall.cli.campaign.source import Source
+
+TIMED_SECTIONS = ("activities", "shop", "rebates", "rains")
 
 
 class Credit(FileModel):
@@ -33,6 +39,8 @@ class Credit(FileModel):
     """Default: min."""
     unit: Id | None = None
     """Default: points."""
+    expires: Expires | None = None
+    """Such as 30 days, 2027-03-31 or end of next month. Default: as its unit says."""
 
 
 class Physical(FileModel):
@@ -89,10 +97,10 @@ class Sku(Named):
     """What it adds, for good, to the most that the user may draw in a day. Default: draws."""
     per_month: Draws | None = None
     """The same for a month."""
-    price: Amount = 0
-    """In the unit's smallest part. Default: granted, never sold."""
+    price: Price = 0
+    """In the unit's smallest part, or in several: {points: 100, card-a: 1}. Default: granted, never sold."""
     unit: Id | None = None
-    """Default: points."""
+    """The unit of a price that is one amount. Default: points."""
     stock: Amount | None = None
     """How many can ever be granted or sold. Default: no limit."""
     today_only: Boolean = False
@@ -122,14 +130,27 @@ class Campaign(FileModel):
 
     campaign: Id
     """Its id. Other campaigns can use what it defines, but not change it."""
+    timezone: Zone | None = None
+    """The IANA zone of everything in the file that names none. Default: the suite's."""
+    units: ListOf[Unit] = Field(default_factory=list, max_length=1000)
     budgets: ListOf[Budget] = Field(default_factory=list)
     awards: ListOf[Award] = Field(default_factory=list)
     strategies: ListOf[Strategy] = Field(default_factory=list)
     activities: ListOf[Activity] = Field(default_factory=list)
+    shop: ListOf[Item] = Field(default_factory=list)
     rebates: ListOf[Rebate] = Field(default_factory=list)
     rains: ListOf[Rain] = Field(default_factory=list)
 
     _source: Source = PrivateAttr(Source("campaign", ""))
+
+    @model_validator(mode="after")
+    def _hand_down_zone(self) -> Self:
+        for section in TIMED_SECTIONS if self.timezone else ():
+            listed: list[Any] = getattr(self, section)
+            listed[:] = [
+                each.model_copy(update={"timezone": each.timezone or self.timezone}) for each in listed
+            ]
+        return self
 
     @property
     def source(self) -> Source:
@@ -142,4 +163,4 @@ class Campaign(FileModel):
 
     def zone_of(self, strategy: Strategy) -> str | None:
         zones = self.zones_of(strategy)
-        return zones.pop() if len(zones) == 1 else None
+        return zones.pop() if len(zones) == 1 else self.timezone

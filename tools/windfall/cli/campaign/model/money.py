@@ -1,11 +1,13 @@
-"""A campaign file's budgets, rebates and rains."""
+"""A campaign file's units, budgets, rebates and rains."""
 
 from pydantic import Field
 
-from windfall.cli.campaign.model.base import FileModel, Scheduled, Timed
+from windfall.cli.campaign.model.base import FileModel, Named, Scheduled, Timed
+from windfall.cli.campaign.model.expiry import Expires
 from windfall.cli.campaign.model.scalars import (
     Amount,
     Boolean,
+    Duration,
     Id,
     ListOf,
     Period,
@@ -16,6 +18,17 @@ from windfall.cli.campaign.model.scalars import (
     Title,
 )
 from windfall.values import DEFAULT_UNIT
+
+
+class Unit(Named):
+    """A kind of credit, such as points or a collectable card."""
+
+    expires: Expires | None = None
+    """When a user's credit expires, if what gave it doesn't say. Default: never."""
+    grace_period: Duration | None = None
+    """Credit that has expired by the time that it is refunded lasts this much longer. Default: no longer."""
+    remind_before: Duration | None = None
+    """How long before an expiry its CreditExpiring event is sent. Default: 7 days."""
 
 
 class Budget(FileModel):
@@ -53,6 +66,8 @@ class Reward(FileModel):
     """With per: the most credit, or SKUs, for one behaviour. Default: any credit, or 10 SKUs."""
     streak: Streak | None = None
     """Default: whatever the streak."""
+    expires: Expires | None = None
+    """For credit: such as 30 days, 2027-03-31 or end of next month. Default: as its unit says."""
 
 
 class Cap(FileModel):

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 # An editor types YAML's scalars before it checks them, so it sees `id: 007` as a number.
 _ANY_SCALAR = WithJsonSchema({"type": ["string", "number", "boolean"]})
-_WHOLE_NUMBER = BeforeValidator(parsing.parse_whole_number, json_schema_input_type=int | str)
+WHOLE_NUMBER = BeforeValidator(parsing.parse_whole_number, json_schema_input_type=int | str)
 
 Text = Annotated[str, _ANY_SCALAR]
 Id = Annotated[str, AfterValidator(parsing.check_id), _ANY_SCALAR]
@@ -24,11 +24,11 @@ Metadata = Annotated[
     BeforeValidator(lambda value: value or {}),
 ]
 
-Amount = Annotated[int, Field(ge=0, le=MAX_AMOUNT), _WHOLE_NUMBER]
-PositiveAmount = Annotated[int, Field(ge=1, le=MAX_AMOUNT), _WHOLE_NUMBER]
-Draws = Annotated[int, Field(ge=0, le=10**6), _WHOLE_NUMBER]
-PositiveDraws = Annotated[int, Field(ge=1, le=10**6), _WHOLE_NUMBER]
-Shares = Annotated[int, Field(ge=1, le=10**7), _WHOLE_NUMBER]
+Amount = Annotated[int, Field(ge=0, le=MAX_AMOUNT), WHOLE_NUMBER]
+PositiveAmount = Annotated[int, Field(ge=1, le=MAX_AMOUNT), WHOLE_NUMBER]
+Draws = Annotated[int, Field(ge=0, le=10**6), WHOLE_NUMBER]
+PositiveDraws = Annotated[int, Field(ge=1, le=10**6), WHOLE_NUMBER]
+Shares = Annotated[int, Field(ge=1, le=10**7), WHOLE_NUMBER]
 Rate = Annotated[str, BeforeValidator(parsing.parse_rate_text, json_schema_input_type=str | float)]
 
 BeginTime = Annotated[datetime, BeforeValidator(parsing.parse_begin_time, json_schema_input_type=str)]
@@ -51,4 +51,4 @@ OneOrList = Annotated[
 
 def whole_number_type(minimum: int, maximum: int) -> object:
     """For limits that are only known at run time."""
-    return Annotated[int, Field(ge=minimum, le=maximum), _WHOLE_NUMBER]
+    return Annotated[int, Field(ge=minimum, le=maximum), WHOLE_NUMBER]

@@ -31,7 +31,7 @@ class Release(FileModel):
     daily: OneOrList[Amount] = Field(default_factory=list, max_length=1000)
     """How many to release each day, at the time of `begins`: a number, or a list whose last repeats."""
     timezone: Zone | None = None
-    """Default: that of this file's activities on the strategy, or else the suite's."""
+    """Default: its item's, or that of this file's activities on its strategy, or else the file's."""
 
 
 class Prize(Described):

@@ -1,0 +1,39 @@
+"""An item's or a SKU's price. The messages hold it as a list, and the file as `price` and `unit`."""
+
+from typing import Any
+
+from windfall.api.activity.v1.activity_pb2 import Item, Sku
+from windfall.cli.campaign.model.campaign import Campaign
+from windfall.cli.campaign.problems import KeyPath
+from windfall.values import DEFAULT_UNIT
+
+PRICE_FIELDS = ("price", "unit", "prices", "extra_prices")
+
+
+def price_keys(message: Item | Sku) -> dict[str, Any]:
+    """The keys that stand for its PRICE_FIELDS."""
+    if isinstance(message, Item):
+        parts = [(each.unit, each.amount) for each in message.prices]
+    else:
+        parts = [(message.unit, message.price), *((each.unit, each.amount) for each in message.extra_prices)]
+    if len(parts) != 1:
+        return {"price": {unit or DEFAULT_UNIT: amount for unit, amount in parts}}
+    [(unit, amount)] = parts
+    return {key: value for key, value in (("price", amount), ("unit", unit)) if value}
+
+
+def locate_price(campaign: Campaign, path: KeyPath) -> KeyPath:
+    """Where the file has the part of a price that a service refused. Any other path stays as it is."""
+    match path:
+        case ("shop", int(index), "price", int(part), *rest):
+            owner, price = path[:2], campaign.shop[index].price
+            if isinstance(price, int):
+                return (*owner, "unit" if rest == ["unit"] else "price")
+        case ("activities", int(index), "skus", int(position), "price" | "unit", *rest):
+            owner, price = path[:4], campaign.activities[index].skus[position].price
+            if isinstance(price, int):
+                return path
+            part = int(rest[0]) + 1 if rest else 0  # the first part is not among extra_prices
+        case _:
+            return path
+    return (*owner, "price", list(price)[part])
