@@ -52,6 +52,15 @@ def _order(w):
     return _keyed(w, user_id=w.rich(), sku_id=w.fair.skus[0].id)
 
 
+def _purchase(w):
+    return _keyed(w, user_id=w.rich(), item_id=w.item())
+
+
+def _future_win(w):
+    """Its pool is empty. A code that was set aside with no redemption would fail the audit."""
+    return {"award_id": w.award(code={}), "draw_ids": [w.new("draw")]}
+
+
 def _other_sku(w):
     return {"sku_id": w.fair.skus[1].id}
 
@@ -104,7 +113,7 @@ def _terms(w):
 
 
 def _ending(w):
-    campaign = w.campaign(w.exchange, w.rain, w.rebate)
+    campaign = w.campaign(w.exchange, w.item, w.rain, w.rebate)
     return {"campaign": campaign, "refund_draws": True, "reason": REASON}
 
 
@@ -163,6 +172,14 @@ CASES = {
     "activity.DrainVersion": Case(_retired),
     "activity.GetDrawnVersions": Case(lambda w: _strategy(w) | {"user_id": w.new()}),
     "activity.RevokeDraws": Case(lambda w: w.used_grant()),
+    "activity.PutItem": Case(lambda w: {"item": definitions.item(w)}),
+    "activity.GetItem": Case(lambda w: {"item_id": w.item()}),
+    "activity.ListItems": Case(
+        lambda w: {"campaign": w.campaign(w.item, each=3), "user_id": w.rich()}, items=3
+    ),
+    "activity.Redeem": Case(_purchase, _changing(quantity=2)),
+    "activity.ListRedemptions": Case(lambda w: {"user_id": w.buyer(redemptions=3)}, items=3),
+    "activity.ReturnItem": Case(lambda w: w.returned_item()),
     "admin.SumRecords": Case(lambda w: {"service": "credit", "campaign": w.new("campaign")}),
     "admin.FindRequest": Case(lambda w: _keyed(w, service="credit", user_id=w.new())),
     "admin.ListLogEntries": Case(
@@ -204,6 +221,9 @@ CASES = {
     "award.GrantAward": Case(
         lambda w: _explained(w, user_id=w.new(), award_id=w.points), _changing(amount=1)
     ),
+    "award.CancelRedemption": Case(lambda w: w.redemption()[0] | {"reason": REASON}),
+    "award.ReserveCodes": Case(_future_win),
+    "award.CountFreeCodes": Case(lambda w: {"award_ids": [_pooled_code(w)["award_id"]]}),
     "credit.Grant": Case(lambda w: _transfer(w, w.new()), _changing(amount=2)),
     "credit.Spend": Case(lambda w: _transfer(w, w.rich()), _changing(amount=2)),
     "credit.Refund": Case(
@@ -213,6 +233,9 @@ CASES = {
     "credit.GetBalance": Case(lambda w: {"user_id": w.rich()}),
     "credit.ListBalances": Case(lambda w: {"user_id": w.rich(units=("points", "CNY"))}, items=2),
     "credit.ListEntries": Case(lambda w: {"user_id": w.rich(grants=3)}, items=3),
+    "credit.PutUnit": Case(lambda w: {"unit": definitions.unit(w)}),
+    "credit.GetUnit": Case(lambda w: {"unit_id": w.unit()}),
+    "credit.ListUnits": _three(lambda w: w.unit),
     "credit.PutBudget": Case(lambda w: {"budget": {"campaign": w.new("campaign"), "total": 100}}),
     "credit.GetBudget": Case(lambda w: {"campaign": w.budget()}),
     "credit.ListBudgets": Case(lambda w: {"campaign": w.budget(units=("points", "CNY"))}, items=2),

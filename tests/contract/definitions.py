@@ -8,8 +8,13 @@ def _head(w, kind):
     return {"id": w.new(kind), "campaign": w.new("campaign"), **SHOWN}
 
 
+def unit(w):
+    """It has no rules of expiry, as a PutUnit that changes those takes a second."""
+    return _head(w, "unit")
+
+
 def award(w):
-    return _head(w, "award") | {"credit": {"min": 1, "max": 5}}
+    return _head(w, "award") | {"credit": {"min": 1, "max": 5, "expiry": {"end_of_month": 1}}}
 
 
 def strategy(w):
@@ -39,8 +44,22 @@ def strategy(w):
 
 def activity(w):
     sku = {"id": w.new("sku"), "draws": 1, "price": 1, "stock": 5, **SHOWN}
+    sku["extra_prices"] = [{"unit": "CNY", "amount": 2}]
     window = {"begin_time": BEGIN, "end_time": END}
     return _head(w, "activity") | window | {"strategy_id": w.odds, "skus": [sku], "channels": [w.new("app")]}
+
+
+def item(w):
+    return _head(w, "item") | {
+        "award_id": w.points,
+        "prices": [{"amount": 1}, {"unit": "CNY", "amount": 2}],
+        "begin_time": BEGIN,
+        "end_time": END,
+        "stock": 5,
+        "release": {"begin_time": BEGIN, "daily": [1, 2]},
+        "purchase_limit": 3,
+        "daily_limit": 1,
+    }
 
 
 def rebate(w):
@@ -48,7 +67,10 @@ def rebate(w):
         "behavior": w.new("payment"),
         "begin_time": BEGIN,
         "end_time": END,
-        "rewards": [{"credit": {"amount": 2}, "per_amount": 100}, {"sku": {"sku_id": w.fair.skus[0].id}}],
+        "rewards": [
+            {"credit": {"amount": 2}, "per_amount": 100, "expiry": {"expire_time": END}},
+            {"sku": {"sku_id": w.fair.skus[0].id}},
+        ],
         "caps": [{"period": "PERIOD_DAY", "credit": {"amount": 50}}],
     }
 

@@ -13,7 +13,8 @@ from grpc_status import rpc_status
 from driver.concurrency import eventually
 from driver.descriptors import METHODS
 from tests.contract import comments
-from tests.contract.shapes import request_of
+from tests.contract.shapes import copy_of, request_of
+from windfall.api.activity.v1.activity_pb2 import ITEM_STATE_CLOSED
 from windfall.api.errors.v1.errors_pb2 import Reason
 from windfall.client.transport import SyncTransport
 from windfall.rpc.access import roles_of
@@ -50,6 +51,7 @@ class Deployment(SyncTransport):
         self._numbers = itertools.count(1)
         self._undoing = set()
         self._frozen = set()
+        self._items = {}
 
     def new(self, name="user"):
         """An id that no other run has used."""
@@ -111,6 +113,8 @@ class Deployment(SyncTransport):
             self._undoing.add(("admin.UnsetToggle", "key", request.key))
         elif rpc == "activity.PutActivity" and not request.validate_only:  # or users would be offered it
             self._undoing.add(("activity.PauseActivity", "activity_id", request.activity.id))
+        elif rpc == "activity.PutItem" and not request.validate_only:  # likewise
+            self._items[request.item.id] = copy_of(request.item)
         elif rpc == "credit.FreezeUsers":  # or they would stay in the operators' list
             self._frozen.update(request.user_ids)
 
@@ -118,6 +122,9 @@ class Deployment(SyncTransport):
         try:
             for rpc, field, value in sorted(self._undoing, reverse=True):
                 self.must(rpc, **{field: value})
+            for item in list(self._items.values()):
+                item.state = ITEM_STATE_CLOSED
+                self.must("activity.PutItem", item=item)
             frozen = sorted(self._frozen)
             for start in range(0, len(frozen), MAX_BATCH):
                 users = frozen[start : start + MAX_BATCH]

@@ -117,6 +117,36 @@ class LargeWorld(World):
             )
         return {"activity_id": activity.id, "award_id": award, "user_id": user}
 
+    def large_unit(self):
+        return {"id": self.new("unit"), "campaign": self.new("campaign"), **SHOWN}
+
+    @cached_property
+    def large_units(self):
+        """As many as one price may have."""
+        return [self.must("credit.PutUnit", unit=self.large_unit()).unit.id for _ in range(10)]
+
+    def prices(self):
+        return [{"unit": unit, "amount": 10} for unit in self.large_units]
+
+    def large_item(self, campaign=""):
+        limits = dict.fromkeys(("purchase_limit", "daily_limit", "weekly_limit", "monthly_limit"), 10**6)
+        fields = {"id": self.item_id(), "campaign": campaign or self.new("campaign"), **SHOWN}
+        return fields | limits | {"award_id": self.hooks[0], "prices": self.prices(), "stock": MAX_AMOUNT}
+
+    @cached_property
+    def large_shop(self):
+        """The items of one campaign, which are too large for one page."""
+        campaign = self.new("campaign")
+        return [self.must("activity.PutItem", item=self.large_item(campaign)).item for _ in range(20)]
+
+    def large_purchase(self):
+        fields = {"user_id": self.rich(units=self.large_units), "item_id": self.large_shop[0].id}
+        return fields | {"quantity": 100, "expected_prices": self.prices()}
+
+    @cached_property
+    def large_order(self):
+        return self.redemption(**self.large_purchase())[0]
+
     def millionaire(self):
         user = self.new()
         self.must("credit.Grant", request_id=self.new("id"), user_id=user, amount=MAX_AMOUNT)
@@ -304,6 +334,32 @@ def _sku(w):
     return {"sku_id": w.large_fair.skus[0].id, "user_id": w.rich()}
 
 
+def _exchange_in_every_unit(w):
+    first, *others = w.prices()
+    sku = {
+        "id": w.new("sku"),
+        "draws": 10**6,
+        "price": first["amount"],
+        "unit": first["unit"],
+        "extra_prices": others,
+    }
+    w.must("activity.PutActivity", activity={"id": w.new("activity"), "strategy_id": w.odds, "skus": [sku]})
+    return {"request_id": w.new("id"), "user_id": w.rich(units=w.large_units), "sku_id": sku["id"]}
+
+
+def _purchase_of_codes(w):
+    item = w.item(
+        w.after("award.AddCodes", {"award_id": w.award(code={}), "codes": w.short_ids(100, 128)})["award_id"]
+    )
+    return {"request_id": w.new("id"), "user_id": w.rich(), "item_id": item, "quantity": 100}
+
+
+def _budget_in_an_assumed_unit(w):
+    units = w.short_ids(1000, 128)
+    budget = {"campaign": w.new("campaign"), "unit": units[-1], "total": MAX_AMOUNT}
+    return {"budget": budget, "validate_only": True, "assumed_units": units}
+
+
 def _winner(w):
     return {"user_id": w.lamps["user_id"]}
 
@@ -313,14 +369,14 @@ def _winner(w):
 _USUAL = [
     *(f"activity.{name}" for name in ("GetDraw", "ListQuotas", "ListSkuOrders", "RevokeDraws")),
     *(f"activity.{name}" for name in ("PauseActivity", "ResumeActivity", "DrainVersion", "GetDrawnVersions")),
-    "activity.RefundExchange",
+    *(f"activity.{name}" for name in ("RefundExchange", "ReturnItem")),
     *(f"admin.{name}" for name in ("FindRequest", "ListToggles", "GetToggle", "SetToggle")),
     *(f"admin.{name}" for name in ("UnsetToggle", "ListDeadLetters", "GetDeadLetter", "ReplayDeadLetter")),
     "admin.DiscardDeadLetter",
     *(f"award.{name}" for name in ("GetWin", "ClaimWin", "ShipWin", "RetryDelivery", "CompensateWin")),
     "award.VoidWin",
     *(f"credit.{name}" for name in ("Grant", "Spend", "Refund", "Reclaim", "GetBalance", "ListBalances")),
-    *(f"credit.{name}" for name in ("PutBudget", "GetBudget", "GetBudgetUpdates", "RefillBudget")),
+    *(f"credit.{name}" for name in ("GetBudget", "GetBudgetUpdates", "RefillBudget")),
     *(f"credit.{name}" for name in ("ClawBack", "ListBudgets")),
     "query.ListUserPackets",
     "rebate.AdjustBudget",
@@ -339,6 +395,11 @@ LARGEST = {rpc: [CASES[rpc].fields] for rpc in _USUAL} | {
     "award.AddCodes": [lambda w: w.codes],
     "award.GetCodePool": [lambda w: {"award_id": w.after("award.AddCodes", w.codes)["award_id"]}],
     "award.WithdrawCodes": [lambda w: w.after("award.AddCodes", w.codes)],
+    "award.CancelRedemption": [lambda w: w.large_order],
+    "award.ReserveCodes": [lambda w: {"award_id": w.award(code={}), "draw_ids": w.short_ids(100, 128)}],
+    "award.CountFreeCodes": [
+        lambda w: {"award_ids": [w.after("award.AddCodes", w.codes)["award_id"], *w.short_ids(999, 128)]}
+    ],
     "strategy.PutStrategy": [lambda w: {"strategy": w.large_strategy()}],
     "strategy.GetStrategy": [lambda w: {"strategy_id": w.large_odds}],
     "strategy.ListStrategies": [_all_of(lambda w: w.large_odds)],
@@ -365,14 +426,25 @@ LARGEST = {rpc: [CASES[rpc].fields] for rpc in _USUAL} | {
     "activity.ListSkus": [_wheel],
     "activity.GetSku": [_sku],
     "activity.GrantDraws": [lambda w: _sku(w) | {"request_id": w.new("id")}],
-    "activity.Exchange": [lambda w: _sku(w) | {"request_id": w.new("id")}],
+    "activity.Exchange": [lambda w: _sku(w) | {"request_id": w.new("id")}, _exchange_in_every_unit],
+    "activity.PutItem": [lambda w: {"item": w.large_item()}],
+    "activity.GetItem": [lambda w: {"item_id": w.large_shop[0].id}],
+    "activity.ListItems": [
+        lambda w: {"campaign": w.large_shop[0].campaign, "user_id": w.rich(units=w.large_units)}
+    ],
+    "activity.Redeem": [lambda w: w.large_purchase() | {"request_id": w.new("id")}, _purchase_of_codes],
+    "activity.ListRedemptions": [lambda w: {"user_id": w.large_order["user_id"]}],
     "activity.Draw": [lambda w: _draw(w, w.large_fair, count=100)],
     "activity.BatchDraw": [lambda w: w.crowd, lambda w: _batch_draw(w, 10, 100)],
     "activity.ListDraws": [_winner],
     "activity.CountDraws": [_version],
     "strategy.RetireVersion": [_version],
+    "credit.PutBudget": [CASES["credit.PutBudget"].fields, _budget_in_an_assumed_unit],
+    "credit.PutUnit": [lambda w: {"unit": w.large_unit() | {"expiry": {"end_of_year": 100}}}],
+    "credit.GetUnit": [lambda w: {"unit_id": w.large_units[0]}],
+    "credit.ListUnits": [_all_of(lambda w: w.large_units)],
     "credit.ListEntries": [lambda w: {"user_id": w.rich(), "source_ids": w.short_ids(1000, 128)}],
-    "query.SearchRecords": [lambda w: w.lamps | {"kinds": [1, 2, 3, 4, 5, 6, 7, 8]}],
+    "query.SearchRecords": [lambda w: w.lamps | {"kinds": [1, 2, 3, 4, 5, 6, 7, 8, 9]}],
     "query.GetTotals": [lambda w: {"activity_id": w.lamps["activity_id"], "interval": "INTERVAL_HOUR"}],
     "query.RankUsers": [_ranking],
     "query.WatchWins": [lambda w: {"activity_id": w.lamps["activity_id"]}],
@@ -409,6 +481,7 @@ LARGEST = {rpc: [CASES[rpc].fields] for rpc in _USUAL} | {
     "admin.SumRecords": [
         CASES["admin.SumRecords"].fields,
         lambda w: {"service": "award", "all_campaigns": True},
+        lambda w: {"service": "credit", "all_campaigns": True, "expiry_timezone": "UTC"},
     ],
     "admin.ListLogEntries": [
         _all_of(lambda w: w.hooks, service="award"),

@@ -87,6 +87,10 @@ def test_an_undocumented_failure_is_caught(code, reason, metadata, complaint):
         ("award.GrantAward", "award_id", "car"),
         ("strategy.ReturnStock", "draw_id", "7"),
         ("activity.RefundExchange", "order_id", "7"),
+        ("activity.Redeem", "item_id", "car"),
+        ("activity.ReturnItem", "draw_id", "7"),
+        ("award.CancelRedemption", "order_id", "7"),
+        ("award.ReserveCodes", "award_id", "voucher"),
         ("activity.EndCampaign", "campaign", "spring"),
         ("rebate.CloseRebates", "campaign", "spring"),
         ("redpacket.CloseRains", "campaign", "spring"),
@@ -95,6 +99,13 @@ def test_an_undocumented_failure_is_caught(code, reason, metadata, complaint):
 def test_a_generated_write_cannot_name_what_is_not_ours(rpc, field, theirs):
     request = fence(request_of(METHODS[rpc], **{field: theirs}), request_of(METHODS[rpc]), "RUN", "MARK")
     assert "MARK" in getattr(request, field)
+
+
+@pytest.mark.parametrize(("rpc", "field"), [("credit.PutUnit", "unit"), ("activity.PutItem", "item")])
+@pytest.mark.parametrize("theirs", ["points", "CNY"])
+def test_nor_can_it_replace_a_unit_or_an_item(rpc, field, theirs):
+    request, valid = (request_of(METHODS[rpc], **{field: {"id": id}}) for id in (theirs, "ours-RUN-1"))
+    assert "MARK" in getattr(fence(request, valid, "RUN", "MARK"), field).id
 
 
 @pytest.mark.parametrize("rpc", ["credit.FreezeUsers", "credit.UnfreezeUsers"])

@@ -6,6 +6,7 @@ from driver.descriptors import METHODS
 from tests.contract.shapes import request_of
 from tests.harness import eventually
 from windfall.api.award.v1.award_pb2 import WIN_STATE_EXPIRED
+from windfall.values import MAX_ID_LENGTH
 
 ADDRESS = {"recipient": "Ada", "street": "1 Main Street"}
 REASON = "A test"
@@ -32,6 +33,9 @@ class World:
         users = [self.new() for _ in range(count)]
         self.must("credit.FreezeUsers", request_id=self.new("id"), user_ids=users, reason=REASON)
         return users
+
+    def unit(self, campaign=""):
+        return self.must("credit.PutUnit", unit={"id": self.new("unit"), "campaign": campaign}).unit.id
 
     def budget(self, units=("points",)):
         campaign = self.new("campaign")
@@ -141,6 +145,40 @@ class World:
 
     def expired(self):
         return self.wins(self.award(physical={"claim_within": {"seconds": 1}}), state=WIN_STATE_EXPIRED)[0]
+
+    def item_id(self):
+        return self.new("item")[: MAX_ID_LENGTH - 1]
+
+    def item(self, award=None, campaign="", units=("points",)):
+        fields = {"id": self.item_id(), "campaign": campaign, "award_id": award or self.points, "stock": 1000}
+        prices = [{"unit": unit, "amount": 1} for unit in units]
+        return self.must("activity.PutItem", item=fields | {"prices": prices}).item.id
+
+    def buyer(self, redemptions):
+        user, item = self.rich(), self.item()
+        for _ in range(redemptions):
+            self.must("activity.Redeem", request_id=self.new("id"), user_id=user, item_id=item)
+        return user
+
+    def redemption(self, **fields):
+        """Once its wins are recorded. Gives the order and its first win, as requests name them."""
+        fields = fields or {"user_id": self.rich(), "item_id": self.item()}
+        user, bought = fields["user_id"], self.must("activity.Redeem", request_id=self.new("id"), **fields)
+        eventually(
+            lambda: (
+                len(self.must("award.ListWins", user_id=user, page_size=1000).wins) == len(bought.draw_ids)
+            )
+        )
+        return {"user_id": user, "order_id": bought.order_id}, {
+            "user_id": user,
+            "draw_id": bought.draw_ids[0],
+        }
+
+    def returned_item(self):
+        """It is back already. A unit that came back with no voided win would fail the audit."""
+        order, win = self.redemption()
+        self.must("award.CancelRedemption", reason=REASON, **order)
+        return win
 
     def packet(self, sender=None, grabs=0):
         fields = {"request_id": self.new("id"), "sender_id": sender or self.rich(), "total": 100, "count": 50}

@@ -29,9 +29,11 @@ def _used_by(thing):
         named = [*thing.__bases__, *(getattr(each, "__func__", each) for each in vars(thing).values())]
     else:
         names = {name for code in _with_nested(thing.__code__) for name in code.co_names}
-        named = [thing.__globals__.get(name) for name in names]
+        steps = (each for code in _with_nested(thing.__code__) for each in dis.get_instructions(code))
+        named = [thing.__globals__.get(each.argval) for each in steps if each.opname == "LOAD_GLOBAL"]
         named += [vars(each).get(name) for each in named if inspect.ismodule(each) for name in names]
         named += [cell.cell_contents for cell in thing.__closure__ or ()]  # such as what a decorator wraps
+        named += thing.__defaults__ or ()
     return [
         each
         for each in named

@@ -2,10 +2,12 @@
 
 import asyncio
 from contextlib import closing, contextmanager
+from datetime import timedelta
 from unittest.mock import patch
 
 from tests.harness.activities import Fair
-from tests.harness.packets import grab, send
+from tests.harness.packets import grab
+from tests.harness.shop import Stall
 from windfall.api.query.v1.query_pb2 import RecordKind
 from windfall.api.rebate.v1.rebate_pb2 import Rebate
 from windfall.api.redpacket.v1.redpacket_pb2 import Rain
@@ -71,8 +73,11 @@ class EveryEvent:
         self.user = self.lamp["user_id"]
         self.cheats_lamp = self.fair.win()
         self.cheat = self.cheats_lamp["user_id"]
-        self.seven = self.fair.only(credit={"min": 7, "max": 7})
-        rewards = [{"credit": {"amount": 100}}, {"sku": {"sku_id": self.fair.sku}}]
+        self.stall = Stall(suite)
+        self.order, _ = self.stall.bought()
+        self.buyer, expiry = self.order["user_id"], {"after": timedelta(days=30)}
+        self.seven = self.fair.only(credit={"min": 7, "max": 7, "expiry": expiry})
+        rewards = [{"credit": {"amount": 100}, "expiry": expiry}, {"sku": {"sku_id": self.fair.sku}}]
         suite.client.rebate.put_rebate(rebate=Rebate(id=self.fair.id, behavior=self.fair.id, rewards=rewards))
 
     def play(self):
@@ -83,14 +88,21 @@ class EveryEvent:
         with suite.faults.failing("Grant"), suite.faults.failing("GrantDraws"):  # so only events deliver them
             client.rebate.check_in(user_id=user, behavior=fair.id)
         client.award.compensate_win(**self.lamp, amount=20)
-        self.packet = send(suite, 10, 2, split="SPLIT_EQUAL")
-        grab(suite, self.packet, user)
+        sender = suite.user_with(3)
+        for days in (10, 20, 30):  # so no two of its three shares have the same times
+            client.credit.grant(
+                user_id=sender, amount=4, expire_time=suite.clock.now() + timedelta(days=days)
+            )
+        self.packet = client.redpacket.send(sender_id=sender, total=15, count=3, split="SPLIT_EQUAL").packet
+        grab(suite, self.packet), grab(suite, self.packet, user)
         client.redpacket.close_packet(packet_id=self.packet.id)
         company = suite.new("company")
         client.credit.grant(company_id=company, amount=3)
         rain = Rain(id=suite.new("rain"), funder_company_id=company, total=3, count=1)
         grab(suite, client.redpacket.put_rain(rain=rain).rain, user)
         self._remedy()
+        client.award.cancel_redemption(**self.order, reason="the wrong colour")
+        self.stall.redeem(self.buyer)
 
     def _remedy(self):
         """The cheat loses a compensation of 40, gets back the point that they spent, and is given 7."""
@@ -107,6 +119,11 @@ class EveryEvent:
         found = self.suite.client.query.search_records(user_id=self.cheat)
         kinds = sorted(RecordKind.Name(each.kind).removeprefix("RECORD_KIND_").lower() for each in found)
         return self.suite.balance(self.cheat), kinds
+
+    def purchases(self):
+        """How many wins the buyer has, and how many records."""
+        client, buyer = self.suite.client, {"user_id": self.buyer}
+        return len(list(client.award.list_wins(**buyer))), len(list(client.query.search_records(**buyer)))
 
     def holdings(self):
         """The user's points, draws left and records, and the points that went back to the packet's sender."""

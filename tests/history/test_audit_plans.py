@@ -9,7 +9,8 @@ import pytest
 from driver.regulars import Regulars
 from tests.harness.activities import Fair
 from tests.harness.losses import intercepted
-from tests.history.test_plans import examine
+from tests.harness.shop import Stall
+from tests.history.test_plans import GROWING_OR_LOTS, examine
 from windfall.runtime.routine_audit import audit_from
 from windfall.store.schema import DeadLetter, dead_letters
 
@@ -19,10 +20,15 @@ USERS = 30
 
 
 def test_a_routine_audit_after_ten_times_the_history_has_no_scan_and_little_more_work(past, tmp_path):
-    regulars = Regulars(past.client, USERS)
+    regulars, stall = Regulars(past.client, USERS), Stall(past, {"nothing": {}}, stock=99, daily_limit=9)
 
     def play(rounds):
         regulars.play(rounds)
+        for buyer in (past.new() for _ in range(rounds)):
+            past.client.credit.grant(
+                user_id=buyer, amount=70, expire_time=past.clock.now() + timedelta(days=30)
+            )
+            stall.redeem(buyer)
         past.wait_for_events()
         past.clock.stand_at(past.clock.now() + timedelta(minutes=2))
 
@@ -35,7 +41,7 @@ def test_a_routine_audit_after_ten_times_the_history_has_no_scan_and_little_more
         play(with_regulars)
         audit()
         play(1)
-        results.append(examine(past, audit))
+        results.append(examine(past, audit, GROWING_OR_LOTS))
     (_, short_work), (scans, long_work) = results
     full_scans, full_work = examine(past, lambda: past.auditor.audit(60))
     if not past.settings.data:  # MySQL rightly prefers a scan to an index while a table has a handful of rows

@@ -17,14 +17,17 @@ from driver.history import (
     store_rows,
     summarize,
 )
+from tests.harness.shop import Stall
 from tests.harness.statements import recording_statements
+from windfall.activity.tables import purchases, sku_orders
 from windfall.api.award.v1.award_pb2 import WIN_STATE_CLAIMED
 from windfall.award.domain.remedies import Grant, Void
 from windfall.award.domain.wins import Win, WinState
-from windfall.award.tables import frozen_users, grants, voids, wins
+from windfall.award.tables import Code, codes, frozen_users, grants, voids, wins
 from windfall.cli.statement.build import build_statement
 from windfall.credit import tables as credit
 from windfall.credit.domain.users import FreezeRequest
+from windfall.credit.ledger.expiring import expire_lots
 from windfall.runtime import monitoring
 from windfall.store import engines
 from windfall.store.freezes import FreezeState
@@ -38,19 +41,22 @@ GROWING = re.compile(
     r"\b(codes|shortfalls|takebacks|summary_periods|[a-z_]+_\d{3}"
     r"|accounts|actions|code_changes|members|outcomes|purchases|quotas|reservations|usages|verdicts"
     r"|erasures|freeze_requests|frozen_users|grants|operator_log|refunds|removals|restocks|stock_returns|voids"
+    r"|expired_lots|waivers"
     r")(_by_\d)?\b"
 )
+# Lots grow with the credit that is held, and a statement reads them all. No other read may.
+GROWING_OR_LOTS = re.compile(rf"{GROWING.pattern}|\blots(_by_\d)?\b")
 UNINDEXED = "a read with no index"
 
 
-def selects_of(suite, read):
+def selects_of(suite, read, growing=GROWING):
     """Makes a read, and gives its queries of the tables that grow."""
     with recording_statements(*suite.auditor.stores.values()) as statements:
         read()
     return [
         each
         for each in statements
-        if each.text.lstrip("(").startswith("SELECT") and GROWING.search(each.text)
+        if each.text.lstrip("(").startswith("SELECT") and growing.search(each.text)
     ]
 
 
@@ -62,7 +68,7 @@ def on_sqlite(connection, statement, parameters):
     connection.connection.set_progress_handler(lambda: steps.append(1), 1)
     connection.exec_driver_sql(statement, parameters).all()
     connection.connection.set_progress_handler(None, 1)
-    return list(filter(GROWING.search, scans)), len(steps)
+    return scans, len(steps)
 
 
 def on_mysql(connection, statement, parameters):
@@ -77,17 +83,18 @@ def on_mysql(connection, statement, parameters):
     connection.exec_driver_sql("SET optimizer_switch = 'index_condition_pushdown=off'")
     before = rows_read()
     connection.exec_driver_sql(statement, parameters).all()
-    return list(filter(GROWING.search, scans)), rows_read() - before
+    return scans, rows_read() - before
 
 
-def examine(suite, read):
+def examine(suite, read, growing=GROWING):
     """Makes a read, and runs each of its statements again. Gives those that scan, and the work of all."""
-    selects, scans, work = selects_of(suite, read), [], 0
+    selects, scans, work = selects_of(suite, read, growing), [], 0
     for url in {url for url, _, _ in selects}:
         explain = on_sqlite if url.get_backend_name() == "sqlite" else on_mysql
         with engines.maintainer(url).connect() as connection:
             for _, statement, parameters in (each for each in selects if each[0] == url):
                 scanned, its_work = explain(connection, statement, parameters)
+                scanned = list(filter(growing.search, scanned))
                 scans += [(scanned, statement)] if scanned else []
                 work += its_work
     return scans, work
@@ -180,4 +187,45 @@ def test_ten_times_the_history_is_read_with_no_scan_and_little_more_work(past):
         statement.startswith("SELECT frozen_users.") for _, statement in long.pop("ListFrozenUsers")[0]
     )
     assert {title: scans for title, (scans, _) in long.items() if scans} == {}
+    assert {title: ratio for title, ratio in growth.items() if ratio > 1.5} == {}
+
+
+def test_ten_times_the_lots_and_redemptions_cost_one_buyer_no_scan_and_little_more_work(past):
+    client, stall, buyer = past.client, Stall(past, {"code": {}}, purchase_limit=9), past.new()
+    client.award.add_codes(award_id=stall.id, codes=[f"free-{number}" for number in range(200)])
+    for days in (30, 60):
+        client.credit.grant(user_id=buyer, amount=1000, expire_time=NOW + timedelta(days=days))
+    stall.redeem(buyer)
+    past.wait_for_events()
+    tables = credit.accounts, credit.lots, sku_orders, purchases
+    models = [(table, past.rows(table, user_id=buyer)[0]) for table in tables]
+
+    def others(numbers):
+        for number in numbers:
+            id = f"other-{number}"
+            yield from ((table, row._replace(user_id=id)) for table, row in models)
+            yield codes, Code(stall.id, id, -number, id)
+
+    def buy_and_cancel():
+        order = stall.redeem(buyer)
+        past.wait_for_events()
+        client.award.cancel_redemption(user_id=buyer, order_id=order.order_id, reason="asked")
+        past.wait_for_events()
+
+    all_reads = {
+        "GetBalance": lambda: past.balance(buyer),
+        "Spend": lambda: client.credit.spend(user_id=buyer, amount=1),
+        "ListItems": lambda: stall.listing(buyer),
+        "Redeem and CancelRedemption": buy_and_cancel,
+        "ListRedemptions": lambda: next(iter(stall.api.list_redemptions(user_id=buyer, page_size=1))),
+        "the worker that expires credit": lambda: past.run(expire_lots(past.app("credit"))),
+    }
+    results = []
+    for numbers in (range(1, 200), range(200, 2000)):
+        past.run(store_rows(past.nodes[0].apps, others(numbers)))
+        results.append({title: examine(past, read, GROWING_OR_LOTS) for title, read in all_reads.items()})
+
+    short, long = results
+    assert {title: scans for title, (scans, _) in long.items() if scans} == {}
+    growth = {title: long[title][1] / short[title][1] for title in all_reads}
     assert {title: ratio for title, ratio in growth.items() if ratio > 1.5} == {}

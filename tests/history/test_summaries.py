@@ -28,6 +28,7 @@ from windfall.store.schema import summary_periods, summary_progress
 from windfall.summaries import building, reading
 from windfall.summaries.periods import pending_of
 from windfall.values import DAY, HOUR, MINUTE, system_clock, to_datetime, to_micros
+from windfall.values.win_ids import REDEEMED
 
 END = to_micros(NOW)
 DAYS = [0, 1, 2, 9, 20, 70]
@@ -79,6 +80,8 @@ class Past:
                 add(row, row.created_at, roll.amount, "drawn", roll.unit)
         for row in self.of(wins):
             add(row, row.drawn_at, row.amount or row.cost, "wins", "points", row.award_id, row.state)
+            if row.kind == "credit" and row.draw_id.startswith(REDEEMED):
+                add(row, row.drawn_at, row.amount, "bought", row.unit)
             if row.state == WinState.COMPENSATED:
                 add(row, row.updated_at, row.amount, "compensated", row.unit)
         for row in self.of(voids):
@@ -170,6 +173,20 @@ def test_a_period_that_begins_between_a_reversal_and_its_payment_counts_the_paym
         (reversed_at + 1, END),
         (reversed_at + 1, owed.created_at),
     ]
+    rows.assert_figures()
+
+
+def test_bought_credit_has_a_figure_and_an_expiry_is_no_payment_of_a_shortfall(rows):
+    win = rows.first(wins, 9, state=WinState.DELIVERED)._replace(
+        kind="credit", unit="points", amount=40, cost=0
+    )
+    payment = rows.first(entries, 9, operation="reclaim")
+    expiry = payment._replace(operation="expire", request_id="expiry", source_id="expiry")
+    rows.put(
+        [(wins, win._replace(draw_id=id)) for id in (f"{REDEEMED}order-0", "drawn")] + [(entries, expiry)]
+    )
+    rows.summarize(from_the_start=True)
+    assert rows.figures(BUSY, 0, END)["bought", "points"] == (1, 40)
     rows.assert_figures()
 
 

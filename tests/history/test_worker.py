@@ -37,7 +37,7 @@ def test_the_statement_and_the_totals_are_the_same_once_the_workers_have_summari
         suite.work_until(
             lambda: all(pending_of(each)[0].begins > to_micros(ends) for each in suite.rows(summary_progress))
         )
-        assert {"drawn", "wins", "entries", "rewards", "grabbed", "records", "players"} <= {
+        assert {"drawn", "wins", "bought", "entries", "rewards", "grabbed", "records", "players"} <= {
             each.name for each in suite.rows(summary_periods)
         }
         assert answers() == (statement, totals)

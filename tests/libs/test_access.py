@@ -11,7 +11,8 @@ from tests.harness import Suite, at_once, certificates, eventually
 from tests.harness.activities import Fair
 from tests.harness.forking import windfall
 from tests.harness.packets import send
-from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_DRAFT
+from tests.harness.shop import Stall
+from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_DRAFT, ITEM_STATE_CLOSED
 from windfall.client import Client, Tls
 from windfall.errors import NotFound, PermissionDenied, Unauthenticated, Unavailable
 from windfall.rpc.access import Authenticator, UserRules, roles_of
@@ -25,13 +26,14 @@ NEW, OLD = "n" * 32, "o" * 32
 USERS_READ = "GetQuota ListPrizes GetDraw ListDraws ListSkus GetSku ListActivities ListQuotas ListWins GetWin"
 USERS_READ += " GetBalance ListBalances ListEntries GetCheckIn ListRebateOrders GetPacket ListGrabs"
 USERS_READ += " BatchGetPackets ListVersions GetVersion ListSkuOrders ListUserPackets WatchWins"
+USERS_READ += " GetUnit ListItems ListRedemptions"
 STAFF_READ = f"{USERS_READ} GetActivity ListDeliveries GetCodePool GetBudget GetRebate GetRain GetStrategy"
 STAFF_READ += " CountDraws GetAward GetCurrentVersion GetOdds SearchRecords GetTotals ListBlacklistEntries"
 STAFF_READ += " GetVersionAward ListAwards ListBudgets ListRebates ListRains ListStrategies ListFrozenUsers"
-STAFF_READ += " RankUsers"
+STAFF_READ += " RankUsers GetItem ListUnits"
 OPERATORS_READ = f"{STAFF_READ} SumRecords FindRequest ListToggles GetToggle ListDeadLetters GetDeadLetter"
 OPERATORS_READ += " ListLogEntries"
-PLAY = "Draw BatchDraw Exchange Spend CheckIn Send Grab BatchGrab ClaimWin"
+PLAY = "Draw BatchDraw Exchange Spend CheckIn Send Grab BatchGrab ClaimWin Redeem"
 ALLOWED = {
     "user": f"{USERS_READ} {PLAY}",
     "service": f"{STAFF_READ} {PLAY} GrantDraws Grant Refund ReportBehavior ReverseBehavior ClosePacket"
@@ -41,12 +43,14 @@ ALLOWED = {
     " WithdrawCodes"
     " CompensateWin ClaimWin ShipWin PutBudget PutRebate PutRain ClosePacket PutStrategy UpdateBlacklist"
     " RetireVersion RevealSeed SetToggle UnsetToggle ReplayDeadLetter DiscardDeadLetter"
-    " FreezeUsers UnfreezeUsers EraseUser ClawBack VoidWin GrantAward EndCampaign RefundExchange",
+    " FreezeUsers UnfreezeUsers EraseUser ClawBack VoidWin GrantAward EndCampaign RefundExchange"
+    " PutUnit PutItem CancelRedemption",
     "fulfilment": "GetWin ListDeliveries ShipWin RetryDelivery",
     "internal": "Grant Spend Refund Reclaim RefillBudget AdjustBudget GrantDraws RevokeDraws GetSku"
     " CountDraws DrainVersion GetAward GetCurrentVersion GetOdds BatchRoll GetActivity ListActivities"
     " ListSkus ListDeadLetters GetDrawnVersions GetBudget ListVersions GetBudgetUpdates ListEntries"
-    " GetVersionAward GetVersionWithSeed ApplyFreezes EraseUserData CloseRains CloseRebates ReturnStock",
+    " GetVersionAward GetVersionWithSeed ApplyFreezes EraseUserData CloseRains CloseRebates ReturnStock"
+    " GetUnit ListBalances ListBudgets ListRedemptions ReturnItem ReserveCodes CountFreeCodes",
 }
 # The least that the fulfilment role has to say, as it may not retry anything but a parcel.
 LEAST = {"award.RetryDelivery": {"resend": True}}
@@ -55,6 +59,7 @@ LEAST = {"award.RetryDelivery": {"resend": True}}
 NAME_NO_USER = {
     "activity.GetDraw",
     "activity.ListActivities",
+    "credit.GetUnit",
     "query.WatchWins",
     "redpacket.GetPacket",
     "redpacket.ListGrabs",
@@ -204,6 +209,21 @@ def test_a_user_plays_and_sees_only_what_is_theirs(guarded):
     } == {0}
     assert failure(own, "activity.GetDraw", draw_id=other["draw_id"]) is NotFound
     assert failure(own, "rebate.CheckIn", user_id=ann, behavior="payment") is PermissionDenied
+
+
+def test_a_user_buys_an_item_and_sees_neither_its_cost_nor_one_that_is_closed(guarded):
+    stall, ann = Stall(guarded, {"code": {}, "cost": 500}), guarded.user_with(70)
+    guarded.client.award.add_codes(award_id=stall.id, codes=["A"])
+    own = guarded.client_of(ann, ["user"])
+    [listing] = own.activity.list_items(campaign=stall.id)
+    assert (listing.affordable, listing.available, listing.award.cost) == (1, 1, 0)
+    bought = own.activity.redeem(user_id=ann, item_id=stall.id)
+    guarded.wait_for_events()
+    assert own.award.get_win(user_id=ann, draw_id=bought.draw_ids[0]).win.code == "A"
+    guarded.client.award.cancel_redemption(user_id=ann, order_id=bought.order_id, reason="asked")
+    assert guarded.balance(ann) == 70
+    stall.put(state=ITEM_STATE_CLOSED)
+    assert not list(own.activity.list_items(campaign=stall.id)) and stall.listing()
 
 
 def test_a_users_feed_is_masked_and_ends_with_their_token(guarded):

@@ -1,4 +1,5 @@
 from contextlib import closing
+from datetime import timedelta
 from functools import partial
 from itertools import islice
 
@@ -8,8 +9,9 @@ from tests.harness import Suite
 from tests.harness.activities import Fair
 from tests.harness.forking import windfall
 from tests.harness.packets import crowd, grab_all, send
+from tests.harness.shop import Stall
 from tests.scenario.rebates import DELIVERED, Promotion, credit
-from windfall.credit.tables import entries, schema
+from windfall.credit.tables import entries, lots, schema
 from windfall.errors import UserFrozen
 from windfall.redpacket.domain.ids import slot_of_packet
 from windfall.registry import NAMES
@@ -62,6 +64,13 @@ def test_two_databases_become_four_through_a_failed_check_and_an_interruption(fr
         rewards = [promotion.report(user, request_id="k") for user in users]
         return rewards, [fair.draw(user, request_id="k") for user in users], grab_all(suite, packet, users)
 
+    def shop(suite):
+        """And these. Each user pays with credit that expires, and keeps some of it."""
+        for user in users:
+            suite.client.credit.grant(request_id="k", user_id=user, amount=70, expire_time=next_year)
+        redeem = partial(suite.client.activity.redeem, request_id="k", item_id=stall.id)
+        return [redeem(user_id=user).order_id for user in users]
+
     def remedy(suite):
         """These too. Gives the wins that they void and grant."""
         award = suite.client.award
@@ -80,12 +89,14 @@ def test_two_databases_become_four_through_a_failed_check_and_an_interruption(fr
         suite.client.credit.put_budget(budget={"campaign": promotion.id, "total": 300})
         packet = send(suite, 1000, 100)
         before = play(suite, users)
+        stall, next_year = Stall(suite, stock=24), suite.clock.now() + timedelta(days=365)
+        orders = shop(suite)
         suite.wait_for_events()
         cheats, why = users[::3], {"request_id": "k", "reason": "a bot"}
         suite.client.credit.freeze_users(user_ids=cheats, **why)
         remedied = remedy(suite)
         suite.wait_for_events()
-        ledger, log = sorted(suite.rows(entries)), log_of(suite)
+        ledger, held, log = sorted(suite.rows(entries)), sorted(suite.rows(lots)), log_of(suite)
         if not two.data:
             assert "stop every service" in windfall(*command, env=env, exits=2)
 
@@ -117,6 +128,7 @@ def test_two_databases_become_four_through_a_failed_check_and_an_interruption(fr
             for reply in was:
                 reply.replayed = True
             assert was == now
+        assert shop(suite) == orders and sorted(suite.rows(lots)) == held and len(held) == len(users)
         assert remedy(suite) == remedied and all(win.restocked or win.held for win in remedied)
         assert log_of(suite) == log and len(log) > 3 * len(cheats)
         assert_frozen_everywhere(suite, fair, cheats)
@@ -125,6 +137,9 @@ def test_two_databases_become_four_through_a_failed_check_and_an_interruption(fr
         rewards, _, _ = play(suite, [f"late-{n}" for n in range(16)])
         assert sum(reply.rewards[0].state == DELIVERED for reply in rewards) == 6  # the budget still binds
         assert fair.api.get_activity(activity_id=fair.id).draw_cap_left == 0
+        for user, order in zip(users, orders, strict=True):
+            suite.client.award.cancel_redemption(user_id=user, order_id=order, reason="asked")
+            assert suite.client.credit.get_balance(user_id=user).next_expiry.amount == 70
         suite.assert_clean_audit()
 
 

@@ -25,6 +25,7 @@ ITEMS = {  # in all the pages of a list
     **dict.fromkeys(("query.SearchRecords", "activity.ListPrizes"), 1000),
     "activity.ListSkus": 100,
     "activity.ListActivities": 3,
+    "activity.ListItems": 20,
     "credit.ListFrozenUsers": 1000,
     "rebate.ListRebates": 20,
 }

@@ -29,10 +29,12 @@ class Story:
     def tell(self):
         """Gives the calls whose answers must last, and the request of a draw that is left unfinished."""
         self.archive()
+        self.lapse()
         self.design()
         for user in USERS:
             self.play(user)
         self.share()
+        self.shop()
         self.remedy()
         self.operate()
         unfinished = {"request_id": "cut-short", "user_id": "ann", "activity_id": "wheel"}
@@ -74,6 +76,19 @@ class Story:
         old = Archive(fair.id, suite.clock() - MIN_AGE)
         assert suite.run(archive_wins(suite.app("award").store, old, Operator("tests"))) == 1
         assert suite.run(archive_records(suite.settings, suite.app("query").store, old)) == 1
+
+    def lapse(self):
+        """Two rewards of five days ago have expired, and one of them is reversed."""
+        clock, today, named = self.suite.clock, self.suite.clock.now(), {"user_id": "saver"}
+        clock.stand_at(today - timedelta(days=5))
+        rewards = [{"credit": {"amount": 10}, "expiry": {"after": timedelta(days=1)}}]
+        self.keep("rebate.PutRebate", rebate={"id": "review", "behavior": "review", "rewards": rewards})
+        for request_id in ("first", "second"):
+            self.call("rebate.ReportBehavior", **named, request_id=request_id, behavior="review")
+        self.suite.wait_for_events()
+        clock.stand_at(today)
+        self.keep("rebate.ReverseBehavior", **named, request_id="first", report_request_id="first")
+        self.keep("credit.ListEntries", **named)
 
     def design(self):
         for id, terms in AWARDS.items():
@@ -140,6 +155,34 @@ class Story:
         packet = self.keep("redpacket.Send", request_id="closed", recipient_ids=many, **terms).packet
         self.keep("redpacket.ClosePacket", packet_id=packet.id)
         self.keep("redpacket.Grab", packet_id=packet.id, user_id=many[0])
+
+    def shop(self):
+        """An item is paid for in two units that expire, and one of its two orders is cancelled."""
+        named, next_month = {"user_id": "buyer"}, self.suite.clock.now() + timedelta(days=30)
+        unit = {
+            "id": "福",
+            "campaign": "eve",
+            "expiry": {"end_of_year": 1},
+            "grace_period": timedelta(days=3),
+        }
+        self.keep("credit.PutUnit", unit=unit)
+        prices = [{"amount": 10}, {"unit": "福", "amount": 1}]
+        item = {"id": "lucky-bag", "campaign": "eve", "award_id": "points", "prices": prices}
+        self.keep("activity.PutItem", item=item | {"stock": 9, "daily_limit": 5})
+        self.keep("credit.Grant", **named, request_id="points", amount=100, expire_time=next_month)
+        self.keep("credit.Grant", **named, request_id="cards", unit="福", amount=5)
+        self.keep("activity.Redeem", **named, request_id="kept", item_id="lucky-bag", quantity=2)
+        order = self.keep("activity.Redeem", **named, request_id="returned", item_id="lucky-bag")
+        self.suite.wait_for_events()
+        self.keep("award.CancelRedemption", **named, order_id=order.order_id, reason="asked")
+        self.suite.wait_for_events()
+        for rpc in (
+            "activity.ListItems",
+            "activity.ListRedemptions",
+            "credit.ListBalances",
+            "credit.ListEntries",
+        ):
+            self.keep(rpc, **named)
 
     def remedy(self):
         """In a campaign of its own, which is then ended."""

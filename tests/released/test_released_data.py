@@ -1,4 +1,5 @@
 import json
+from datetime import timedelta
 from functools import cache
 
 import pytest
@@ -16,6 +17,7 @@ from tests.released import FOLDER, TOPOLOGY, archives
 from windfall.api.award.v1.award_pb2 import WIN_STATE_VOIDED
 from windfall.cli.verify.proof import Proof
 from windfall.cli.verify.recompute import recompute
+from windfall.credit.tables import lots
 from windfall.errors import AlreadyRefunded
 from windfall.settings import Settings
 
@@ -55,6 +57,15 @@ def assert_its_records_can_be_remedied(suite, user):
     assert suite.balance(user) == balance - sum(win.amount for win in wins) + refund.amount
 
 
+def assert_only_later_credit_expires(suite, user):
+    balance = suite.balance(user)
+    suite.client.credit.grant(user_id=user, amount=5)
+    assert balance and suite.client.credit.get_balance(user_id=user).next_expiry.amount == 5
+    suite.clock.advance(hours=2)
+    suite.work_until(lambda: not suite.rows(lots, user_id=user))
+    assert suite.balance(user) == balance
+
+
 def test_the_first_release_is_among_them():
     assert "0.1.0" in RELEASES
 
@@ -76,6 +87,7 @@ def test_what_a_release_stored_migrates_balances_and_gives_the_same_answers(rele
         # The events that are rebuilt from its records lead to the keys under which it stored their effects.
         repaired = repair(suite)
         assert repaired.checked and (repaired.resent, repaired.effects) == (0, {})
+        suite.client.credit.put_unit(unit={"id": "points", "expiry": {"after": timedelta(hours=1)}})
         for each in record["calls"]:
             method = METHODS[each["rpc"]]
             asked = ParseDict(each["request"], GetMessageClass(method.input_type)())
@@ -88,4 +100,5 @@ def test_what_a_release_stored_migrates_balances_and_gives_the_same_answers(rele
         assert suite.client.redpacket.grab(packet_id="midnight", user_id="latecomer").amount
         assert_its_records_can_be_remedied(suite, "张三")
         assert recompute(Proof.fetch(suite.client, "张三", ""), []) == checked
+        assert_only_later_credit_expires(suite, "张三")  # whose refund, of an old Spend, lasts too
         assert suite.breaches() == []

@@ -8,7 +8,8 @@ from tests.harness import at_once, eventually
 from tests.harness.activities import Fair
 from tests.harness.forking import windfall
 from windfall.activity.skus.gate import counter_key
-from windfall.activity.skus.steps import reserve_stock, start_cancelling
+from windfall.activity.skus.steps import start_cancelling
+from windfall.activity.skus.stock import reserve_stock
 from windfall.activity.tables import sku_orders, stock
 from windfall.api.activity.v1.activity_pb2 import SKU_ORDER_STATE_CANCELLED
 from windfall.errors import InsufficientCredit, RequestCancelled, SkuSoldOut, Transient, Unavailable

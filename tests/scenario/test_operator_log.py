@@ -52,13 +52,19 @@ def writes(suite):
     yield "activity.ResumeActivity", {"activity_id": fair.id}, ["resume activity"]
     order = {"user_id": user, "order_id": fair.exchange(user).order_id}
     yield "activity.RefundExchange", order, ["refund exchange"]
+    yield "credit.PutUnit", {"unit": ids}, ["put unit"]
+    item = ids | {"award_id": fair.lamp, "prices": [{"amount": 5}]}
+    yield "activity.PutItem", {"item": item}, ["put item"]
+    bought = suite.client.activity.redeem(user_id=user, item_id=id, quantity=2)
+    suite.wait_for_events()
+    yield "award.CancelRedemption", {"user_id": user, "order_id": bought.order_id}, ["void win"] * 2
     yield "rebate.PutRebate", {"rebate": Rebate(**ids, behavior=id, rewards=[credit(1)])}, ["put rebate"]
     yield "credit.PutBudget", {"budget": Budget(campaign=id, total=5)}, ["put budget"]
     yield "credit.Grant", once | {"company_id": id, "amount": 10}, ["fund company"]
     yield "redpacket.PutRain", {"rain": Rain(**ids, funder_company_id=id, total=10, count=2)}, ["put rain"]
     yield "redpacket.ClosePacket", {"packet_id": id}, ["close rain"]
     yield "redpacket.ClosePacket", {"packet_id": packets.send(suite, 5, 5).id}, ["close packet"]
-    yield "activity.EndCampaign", {"campaign": id}, ["end campaign", "put rebate"]
+    yield "activity.EndCampaign", {"campaign": id}, ["end campaign", "put item", "put rebate"]
     yield "credit.ClawBack", once | {"user_id": user, "amount": 1}, ["claw back credit"]
     yield "credit.FreezeUsers", once | {"user_ids": [user]}, ["freeze user"]
     yield "credit.UnfreezeUsers", {"request_id": "U", "user_ids": [user]}, ["unfreeze user"]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from typing import NamedTuple
 
 import pytest
@@ -17,6 +18,7 @@ from tests.contract.world import World
 from tests.harness import Suite
 from tests.harness.activities import Fair
 from tests.harness.calls import rpcs_called_by
+from tests.harness.shop import Stall
 from windfall import errors
 from windfall.activity.tables import sku_orders
 from windfall.cli import services
@@ -97,7 +99,58 @@ def reversal_that_fell_short(w):
     return fields
 
 
+BOTH_UNITS = "points", "CNY"
+
+
+def exchange_in_two_units(w):
+    [sku] = w.must("activity.PutActivity", activity=definitions.activity(w)).activity.skus
+    return {"request_id": w.new("id"), "user_id": w.rich(units=BOTH_UNITS), "sku_id": sku.id}
+
+
+def voucher(w):
+    """An item whose award is a code."""
+    award = w.award(code={})
+    w.must("award.AddCodes", award_id=award, codes=["A"])
+    return partial(w.item, award)
+
+
+def purchase(make):
+    return lambda w: {"request_id": w.new("id"), "user_id": w.rich(units=BOTH_UNITS), "item_id": make(w)}
+
+
+def send_in(w, unit):
+    return {
+        "request_id": w.new("id"),
+        "sender_id": w.rich(units=[unit]),
+        "unit": unit,
+        "total": 4,
+        "count": 2,
+    }
+
+
+# A request that names a unit which the service has not met.
+NAMING_A_UNIT = {
+    "activity.PutActivity": lambda w, unit: {
+        "activity": definitions.activity(w)
+        | {"skus": [{"id": w.new("sku"), "draws": 1, "price": 1, "unit": unit}]}
+    },
+    "activity.PutItem": lambda w, unit: {
+        "item": definitions.item(w) | {"prices": [{"unit": unit, "amount": 1}]}
+    },
+    "award.PutAward": lambda w, unit: {"award": {"id": w.new("award"), "credit": {"unit": unit, "min": 1}}},
+    "award.CompensateWin": lambda w, unit: CASES["award.CompensateWin"].fields(w) | {"unit": unit},
+    "query.RankUsers": lambda w, unit: CASES["query.RankUsers"].fields(w) | {"unit": unit},
+    "rebate.PutRebate": lambda w, unit: {"rebate": rebate(w, credit={"unit": unit, "amount": 5})},
+    "redpacket.Send": send_in,
+    "redpacket.PutRain": lambda w, unit: {
+        "rain": definitions.rain(w) | {"funder_id": w.rich(units=[unit]), "unit": unit}
+    },
+}
 ROWS = {
+    **{
+        (rpc, "credit.GetUnit"): Row(lambda w, fields=fields: fields(w, w.unit()), may_be_missing=True)
+        for rpc, fields in NAMING_A_UNIT.items()
+    },
     ("activity.Draw", "strategy.GetCurrentVersion"): Row(may_be_missing=True),
     ("activity.Draw", "strategy.GetVersionWithSeed"): Row(draw_under_new_version, may_be_missing=True),
     ("activity.Draw", "strategy.BatchRoll"): Row(draw_under_budget),
@@ -119,6 +172,26 @@ ROWS = {
         lambda w: {"campaign": w.campaign(w.exchange), "refund_draws": True}, only_once=True
     ),
     ("activity.RefundExchange", "credit.Refund"): Row(),
+    ("activity.Exchange", "credit.ListBalances"): Row(exchange_in_two_units, may_be_missing=True),
+    ("activity.PutItem", "award.GetAward"): Row(may_be_missing=True),
+    ("activity.ListItems", "credit.ListBalances"): Row(may_be_missing=True),
+    ("activity.ListItems", "award.CountFreeCodes"): Row(
+        lambda w: {"campaign": w.campaign(voucher(w))}, may_be_missing=True
+    ),
+    ("activity.Redeem", "award.CountFreeCodes"): Row(purchase(lambda w: voucher(w)()), may_be_missing=True),
+    ("activity.Redeem", "award.ReserveCodes"): Row(purchase(lambda w: voucher(w)())),
+    ("activity.Redeem", "credit.ListBalances"): Row(
+        purchase(lambda w: w.item(units=BOTH_UNITS)), may_be_missing=True
+    ),
+    ("activity.Redeem", "credit.Spend"): Row(),
+    ("activity.ReturnItem", "credit.Refund"): Row(through="award.CancelRedemption"),
+    ("award.CancelRedemption", "activity.ListRedemptions"): Row(may_be_missing=True),
+    ("award.CancelRedemption", "activity.ReturnItem"): Row(),
+    ("award.CancelRedemption", "credit.Grant"): Row(),
+    ("award.CancelRedemption", "credit.Reclaim"): Row(),
+    ("award.VoidWin", "activity.ReturnItem"): Row(
+        lambda w: w.redemption()[1] | {"request_id": w.new("id"), "restock": True, "reason": "a bot"}
+    ),
     ("award.VoidWin", "credit.Grant"): Row(),
     ("award.VoidWin", "credit.Reclaim"): Row(),
     ("award.VoidWin", "strategy.ReturnStock"): Row(),
@@ -173,6 +246,18 @@ ROWS = {
 # The calls that the code seems able to make, and why each has no row.
 LEFT_OUT = {
     ("activity.Exchange", "credit.Refund"): "it has a test of its own, as the exchange is refused",
+    ("activity.Redeem", "credit.Refund"): "it has a test of its own, as the redemption is refused",
+    ("activity.Exchange", "award.ReserveCodes"): "only an item has codes",
+    ("activity.GrantDraws", "award.ReserveCodes"): "only an item has codes",
+    ("award.CancelRedemption", "strategy.ReturnStock"): "a win that was bought took the shop's stock",
+    **{
+        (f"credit.{rpc}", "credit.GetUnit"): "the service reads its own units"
+        for rpc in (
+            *("Grant", "Spend", "Reclaim", "ClawBack", "GetBalance", "ListEntries"),
+            *("PutBudget", "GetBudget"),
+        )
+    },
+    ("activity.GrantDraws", "credit.ListBalances"): "a grant has no price",
     ("activity.GrantDraws", "credit.Spend"): "a grant has no price",
     ("activity.GrantDraws", "credit.Refund"): "a grant has no price",
     ("activity.GrantDraws", "strategy.GetOdds"): "a grant is not a sale",
@@ -239,11 +324,13 @@ def test_a_peers_complaint_is_an_unknown_outcome_and_a_retry_succeeds(suite, wor
     assert world.deployment.ask(rpc, request).failures == []
 
 
-def test_a_refused_exchange_gives_its_own_reason_while_its_refund_is_turned_away(suite):
-    fair, request = Fair(suite, price=5), {"user": suite.new(), "request_id": "order"}
+@pytest.mark.parametrize("thing", ["sku", "item"])
+def test_a_refused_order_gives_its_own_reason_while_its_refund_is_turned_away(suite, thing):
+    buy = Fair(suite, price=5).exchange if thing == "sku" else Stall(suite).redeem
+    request = {"user": suite.new(), "request_id": "order"}
     for error in [*COMPLAINTS, NOT_FOUND]:
         with suite.faults.refusing("Refund", error) as fault, pytest.raises(errors.InsufficientCredit):
-            fair.exchange(**request)
+            buy(**request)
         assert fault.hits
 
 

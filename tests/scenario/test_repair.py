@@ -3,23 +3,28 @@
 from tests.harness.losses import EveryEvent, intercepted, outcomes, repair
 from windfall import registry
 from windfall.api.activity.v1.events_pb2 import SkuIssued
+from windfall.api.award.v1.events_pb2 import CreditAwarded
+from windfall.api.rebate.v1.events_pb2 import CreditRewarded
+from windfall.api.redpacket.v1.events_pb2 import PacketClosed, PacketGrabbed
 
 LOST = {
     "activity SkuRewarded": 1,
     "award DrawFinished": 1,
+    "award ItemRedeemed": 1,
     # A compensation's and a grant's. The prize's doesn't exist until its draw is repaired, and the void has
     # paid the other compensation in order to take it back.
     "credit CreditAwarded": 2,
     "credit CreditRewarded": 1,
     "credit PacketClosed": 1,
-    "credit PacketGrabbed": 2,
+    "credit PacketGrabbed": 3,
     "query AwardGranted": 1,
     "query DrawFinished": 1,
-    "query ExchangeRefunded": 1,
-    "query PacketGrabbed": 2,
+    "query ExchangeRefunded": 2,  # of draws, and of an item
+    "query ItemRedeemed": 1,
+    "query PacketGrabbed": 3,
     "query PacketOpened": 1,
     "query SkuIssued": 2,
-    "query WinChanged": 3,  # two compensations, and the void of one
+    "query WinChanged": 4,  # two compensations, the void of one, and that of an item
 }
 REMEDIES = 8, ["compensation", "draw", "exchange", "grant", "refund", "void"]
 
@@ -30,6 +35,20 @@ def comparable(envelope):
         data = SkuIssued.FromString(data)
         data.ClearField("issue_time")
     return envelope.source, envelope.type, envelope.key, data
+
+
+def expiring(envelopes):
+    """The name of each event that says when its credit expires."""
+    kinds = {
+        each.DESCRIPTOR.full_name: each
+        for each in (CreditAwarded, CreditRewarded, PacketClosed, PacketGrabbed)
+    }
+    events = [kinds[each.type].FromString(each.data) for each in envelopes if each.type in kinds]
+    return sorted(
+        type(event).__name__
+        for event in events
+        if {field.name for field, _ in event.ListFields()} & {"expiring", "expire_time"}
+    )
 
 
 def test_every_kind_of_lost_event_is_sent_again_as_it_was_and_only_once(suite):
@@ -46,17 +65,25 @@ def test_every_kind_of_lost_event_is_sent_again_as_it_was_and_only_once(suite):
     with intercepted(suite) as sent:
         assert outcomes(repair(suite, dry_run=True)) == {f"{key} missing": n for key, n in LOST.items()}
     assert (sent, story.holdings()) == ({}, (0, 0, 1, 0))
-    assert story.remedies() == (1, ["draw"])
+    assert (story.remedies(), story.purchases()) == ((1, ["draw"]), (1, 1))
 
     with intercepted(suite) as sent:
         report = repair(suite)
     assert outcomes(report) == {f"{key} repaired": count for key, count in LOST.items()}
     assert (story.holdings(), story.remedies()) == ((135, 1, 6, 5), REMEDIES)
+    assert story.purchases() == (2, 4)
     totals = suite.client.query.get_totals(activity_id=story.fair.id).totals
     assert (totals.draws, totals.exchanges, int(totals.credit_paid[0].amount)) == (3, 2, 67)
     copies = sent.keys() & lost.keys()
-    assert len(copies) == report.resent == 16
+    assert len(copies) == report.resent == 20
     assert [comparable(sent[id]) for id in copies] == [comparable(lost[id]) for id in copies]
+    assert expiring(sent[id] for id in copies) == [
+        "CreditAwarded",
+        "CreditRewarded",
+        "PacketClosed",
+        "PacketGrabbed",
+        "PacketGrabbed",
+    ]
 
     with intercepted(suite) as sent:
         assert (outcomes(repair(suite)), sent) == ({}, {})
@@ -65,3 +92,4 @@ def test_every_kind_of_lost_event_is_sent_again_as_it_was_and_only_once(suite):
             suite.run(consumer.deliver([envelope]))
     suite.wait_for_events()
     assert (story.holdings(), story.remedies()) == ((135, 1, 6, 5), REMEDIES)
+    assert story.purchases() == (2, 4)

@@ -11,6 +11,7 @@ import pytest
 from tests.harness import forking
 from tests.harness.activities import Fair
 from tests.harness.forking import windfall
+from tests.harness.shop import Stall
 from windfall.cli import connecting
 from windfall.errors import Overloaded, PermissionDenied
 
@@ -75,6 +76,20 @@ def test_a_remedy_that_is_stopped_and_repeated_as_it_says_moves_credit_once(suit
     assert "30 points" in windfall(*repeat_in(stderr))
     suite.wait_for_events()
     assert suite.balance(user) == left
+
+
+def test_a_redemption_and_its_cancellation_that_are_repeated_as_they_say_move_credit_once(suite, tmp_path):
+    stall, user, target = Stall(suite, stock=5), suite.user_with(100), ("--target", suite.target)
+    command = "redeem", stall.id, "--user", user, *target
+    _, _, stderr = run_until_stalled(suite, tmp_path, command, signal.SIGTERM, rpc="Redeem")
+    assert "paid 50 points" in windfall(*repeat_in(stderr))
+    suite.wait_for_events()
+    assert (suite.balance(user), stall.listing().stock_left) == (50, 4)
+    [order] = stall.api.list_redemptions(user_id=user)
+    with suite.faults.losing_replies("ReturnItem"):
+        repeat = repeat_in(windfall("cancel", user, order.id, "--reason", "asked", *target, exits=2))
+    assert "1 unit back" in windfall(*repeat)
+    assert (suite.balance(user), stall.listing().stock_left) == (100, 5)
 
 
 def test_an_unfreeze_is_not_undone_by_the_repeat_of_the_freeze_before_it(suite):

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import ExitStack, closing
+from datetime import timedelta
 from functools import partial
 from types import SimpleNamespace
 
@@ -13,6 +14,7 @@ from tests.harness import Suite, eventually
 from tests.harness.activities import Fair
 from tests.harness.forking import windfall
 from tests.harness.packets import crowd, grab, grab_all, send
+from tests.harness.shop import Stall
 from tests.scenario.rebates import Promotion, credit
 from windfall.activity.tables import (
     activities,
@@ -30,7 +32,7 @@ from windfall.api.redpacket.v1.redpacket_pb2 import Rain
 from windfall.audit.checkpoint import Checkpoint
 from windfall.award.tables import codes, frozen_users, grants, restocks, voids, wins
 from windfall.cli.audit import run_audit
-from windfall.credit.tables import accounts, entries, shortfalls
+from windfall.credit.tables import accounts, entries, expired_lots, lots, shortfalls, waivers
 from windfall.errors import PermissionDenied, Unavailable, WindfallError
 from windfall.rebate.tables import rebate_users, rewards, takebacks
 from windfall.redpacket.tables import grabs, packets, send_records
@@ -146,6 +148,57 @@ def test_changes_to_old_records_raise_no_false_alarm(suite, client, routine):
         assert routine.moves_on().since
 
 
+def test_changes_to_old_lots_and_redemptions_raise_no_false_alarm(suite, client, routine):
+    saver, shop, why = suite.new(), Promotion(suite), {"reason": "asked"}
+    stall, vouchers = Stall(suite, stock=9, purchase_limit=3, daily_limit=3), Stall(suite, {"code": {}})
+    soon, later = (suite.clock.now() + timedelta(hours=hours) for hours in (1, 2))
+    client.award.add_codes(award_id=vouchers.id, codes=["a", "b"])
+    shop.put(credit(100, expiry={"expire_time": later}))
+    shop.report(saver, request_id="first"), shop.report(saver, request_id="second")
+    client.credit.grant(user_id=saver, amount=50, expire_time=soon)
+    order, win = stall.bought(quantity=2)
+    buyer, orders = order["user_id"], []
+
+    def reach(moment):
+        suite.clock.jump_to(moment)
+        suite.work_until(lambda: not suite.rows(lots, user_id=saver))
+
+    routine.moves_on()
+    for change, lots_left in (
+        (
+            lambda: (
+                orders.append(stall.redeem(saver).order_id),  # which empties the sooner lot
+                client.award.void_win(**win, restock=True, **why),
+                vouchers.redeem(buyer),
+            ),
+            1,
+        ),
+        (lambda: (reach(later), client.award.cancel_redemption(**order, **why)), 0),
+        (
+            lambda: (
+                client.rebate.reverse_behavior(user_id=saver, report_request_id="first"),  # with no entry
+                stall.redeem(buyer),
+            ),
+            0,
+        ),
+        (
+            lambda: (
+                client.award.cancel_redemption(
+                    user_id=saver, order_id=orders[0], **why
+                ),  # it expires at once
+                client.rebate.reverse_behavior(user_id=saver, report_request_id="second"),
+            ),
+            0,
+        ),
+    ):
+        change()
+        assert len(suite.rows(lots, user_id=saver)) == lots_left
+        suite.user_with(1)  # a checkpoint never passes the newest record
+        assert routine.moves_on().since
+    assert [each.amount for each in suite.rows(waivers, user_id=saver)] == [100, 100]
+    assert suite.balance(saver) == 0 and suite.breaches() == []
+
+
 def test_an_order_that_was_unfinished_at_the_checkpoint_is_read_again(suite, routine):
     fair = Fair(suite)
     fair.only_limited()
@@ -198,6 +251,9 @@ def news(suite, tmp_path_factory):
     shelf.only_limited()
     shelf.grant(cheat)
     [won], bought = shelf.draw(cheat).results, shelf.exchange(cheat)
+    saver, bonus = suite.new(), Promotion(suite)
+    bonus.put(credit(100, expiry={"expire_time": suite.clock.now() + timedelta(seconds=90)}))
+    bonus.report(saver, request_id="reversed"), bonus.report(saver)
     for age in ("old", "new"):
         if age == "new":
             routine.moves_on()
@@ -211,6 +267,10 @@ def news(suite, tmp_path_factory):
     client.award.void_win(user_id=cheat, draw_id=won.draw_id, restock=True, **why)
     client.award.grant_award(user_id=cheat, award_id=shelf.points, amount=1, **why)
     client.activity.refund_exchange(user_id=cheat, order_id=bought.order_id, **why)
+    client.credit.grant(user_id=saver, amount=5, expire_time=suite.clock.now() + timedelta(days=30))
+    client.rebate.reverse_behavior(user_id=saver, report_request_id="reversed")
+    redeemed, redeemed_win = Stall(suite, stock=9).bought()
+    client.award.cancel_redemption(**redeemed, **why)
     client.credit.freeze_users(user_ids=[cheat], **why)
     eventually(lambda: len(suite.rows(wins, user_id=user, state="delivered")) == 2)
     [exchange], [draw] = (suite.rows(t, user_id=user, request_id="new") for t in (sku_orders, draw_orders))
@@ -229,6 +289,7 @@ def news(suite, tmp_path_factory):
         grabs: {"packet_id": packet.id},
         send_records: {"packet_id": packet.id},
         **{table: {"user_id": cheat} for table in (voids, restocks, grants, refunds)},
+        **{table: {"user_id": saver} for table in (lots, expired_lots, waivers)},
         frozen_users.table: {"id": cheat},
         operator_log: {"user_id": cheat, "action": "freeze user"},
     }
@@ -237,7 +298,9 @@ def news(suite, tmp_path_factory):
         [row] = suite.rows(table, **found_by.get(table, {"user_id": user}))
         return row
 
-    return SimpleNamespace(routine=routine, row_of=row_of, fair=fair, user=user)
+    return SimpleNamespace(
+        routine=routine, row_of=row_of, fair=fair, user=user, buyer=redeemed_win["user_id"]
+    )
 
 
 # With no changes, the row is deleted.
@@ -249,6 +312,10 @@ def news(suite, tmp_path_factory):
         (accounts, {"balance": 1}, "balances"),
         (accounts, {"lifetime_total": 1}, "lifetime-totals"),
         (shortfalls, {"unpaid": 1}, "shortfalls"),
+        (lots, {"amount": 4}, "lots"),
+        (lots, {}, "lots"),
+        (expired_lots, {"amount": 1}, "expiries"),
+        (waivers, {"amount": 1}, "expiries"),
         (draw_orders, {"first_number": 1}, "draw-numbers"),
         (draw_orders, {}, "wins"),
         (quotas, {"granted": 9}, "quota"),
@@ -277,6 +344,12 @@ def news(suite, tmp_path_factory):
 )
 def test_a_fault_in_a_new_record_is_found(news, table, changes, check):
     assert check in news.routine.catches(table, news.row_of(table), **changes)
+
+
+@pytest.mark.parametrize(("table", "check"), [(wins, "wins"), (refunds, "restocks")], ids=str)
+def test_the_loss_of_a_new_redemptions_record_is_found(suite, news, table, check):
+    [row] = suite.rows(table, user_id=news.buyer)
+    assert check in news.routine.catches(table, row)
 
 
 @pytest.mark.parametrize(("limit", "check"), [("daily_limit", "daily-limits"), ("draw_cap", "draw-caps")])

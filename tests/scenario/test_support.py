@@ -94,13 +94,13 @@ def lines(money):
 
 def test_the_statements_totals_are_those_of_the_replies(suite, run):
     shown = json.loads(statement(suite, run, "--json"))
-    packets = 0, 10700, run.grabbed, run.returned, 600, 0
+    packets = 0, 10700, run.grabbed, run.returned, 600, 0, 0
     assert lines(shown["money"]) == {
         ("CNY", "packets"): packets,
         ("CNY", "total"): packets,
-        ("points", "prizes"): (0, run.won, run.won, 0, 0, 0),
-        ("points", "rebates"): (0, run.earned, run.earned, 0, 0, run.takeback.recovered),
-        ("points", "total"): (0, run.won + run.earned, run.won + run.earned, 0, 0, run.takeback.recovered),
+        ("points", "prizes"): (0, run.won, run.won, 0, 0, 0, 0),
+        ("points", "rebates"): (0, run.earned, run.earned, 0, 0, run.takeback.recovered, 0),
+        ("points", "total"): (0, run.won + run.earned, run.won + run.earned, 0, 0, run.takeback.recovered, 0),
     }
     assert {note["item"]: note["amount"] for note in shown["notes"]} == {
         "in flight, in open packets": 600,

@@ -12,6 +12,7 @@ from windfall.credit.audit import audit
 from windfall.credit.domain.ledger import Purpose
 from windfall.credit.domain.shortfalls import ShortfallSpec
 from windfall.credit.ledger import posting
+from windfall.credit.ledger.reclaiming import ReclaimCommand, reclaim_credit
 from windfall.credit.tables import accounts, schema, shortfalls
 from windfall.settings import Settings
 from windfall.store import IdempotencyKey, Store, Tx, engines, migrating
@@ -111,8 +112,8 @@ def test_credit_that_comes_back_leaves_the_account_as_if_it_had_never_left(ledge
                 ledger.run(posting.grant_credit, *batch, batch[0])
                 history[spend] = "spend", left - sum(parts.values())
         elif action == "reverse":
-            command = posting.ReclaimCommand(transfer(id, amount), ShortfallSpec(ledger.now, from_earnings))
-            ledger.run(posting.reclaim_credit, command, command)
+            command = ReclaimCommand(transfer(id, amount), ShortfallSpec(ledger.now, from_earnings))
+            ledger.run(reclaim_credit, command, command)
             history[id] = action, amount
         elif action == "spend" and (amount := min(amount, ledger.account().balance)):
             ledger.run(posting.spend_credit, transfer(id, amount))
@@ -139,6 +140,6 @@ def test_only_an_account_with_a_shortfall_costs_more_statements(ledger):
     plain = statements(posting.grant_credit, transfer("first", 10))
     ledger.run(posting.spend_credit, transfer("spend", 20))
     assert statements(posting.grant_credit, part_return("early", 4, "spend")) == plain == 4
-    ledger.run(posting.reclaim_credit, posting.ReclaimCommand(transfer("order", 10), ShortfallSpec(0, False)))
+    ledger.run(reclaim_credit, ReclaimCommand(transfer("order", 10), ShortfallSpec(0, False)))
     assert statements(posting.grant_credit, part_return("late", 6, "spend")) > plain
     assert statements(posting.grant_credit, transfer("after", 10)) == plain
