@@ -27,8 +27,9 @@ async def declared_units(app: App, fields: Fields, look_up: LookUp = _ask_credit
     """The units to check a request against, wherever in it they are named."""
     known, request = app.singleton(_known_units), fields.message
     assumed = []
-    if hasattr(request, "assumed_units") and request.validate_only:
-        assumed = fields.ids("assumed_units", max_items=MAX_BATCH)
+    if hasattr(request, "assumed_units"):
+        listed = fields.ids("assumed_units", max_items=MAX_BATCH)
+        assumed = listed if request.validate_only else []
     for unit in dict.fromkeys(_units_named_in(request)):
         if unit not in known and unit not in assumed and not id_problem(unit):
             try:
