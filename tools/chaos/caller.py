@@ -25,12 +25,28 @@ class Caller:
     def __init__(self, client: AsyncClient, history: History) -> None:
         self._client, self.history = client, history
         self._reasons = (f"case {number}" for number in itertools.count())
+        self._doubts: list[tuple[str, Callable[[Any], None], Fields]] = []
 
     async def call(self, rpc: str, counted: bool = True, **fields: Any) -> Any:
         """Returns the response, or None for a refusal."""
         response, _ = await self._send(rpc, fields)
         self._count(response, counted)
         return response
+
+    async def call_and_record(self, rpc: str, record: Callable[[Any], None], **fields: Any) -> None:
+        """For an RPC that stores no refusal, so an attempt that got no answer may succeed after one."""
+        response, unanswered = await self._send(rpc, fields)
+        self._count(response)
+        if response:
+            record(response)
+        elif unanswered:
+            self._doubts.append((rpc, record, fields))
+
+    async def settle_doubts(self) -> None:
+        """Sends those requests once more. Call it when the faults are over, and no attempt is waiting."""
+        for rpc, record, fields in self._doubts:
+            if response := await self.call(rpc, counted=False, **fields):
+                record(response)
 
     async def batch(self, rpc: str, requests: list[Fields]) -> list[tuple[Fields, Any]]:
         """Returns the requests that succeeded, with their responses."""

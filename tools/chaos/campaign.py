@@ -1,6 +1,6 @@
 """The campaign that the fault run plays."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from windfall.api.activity.v1.activity_pb2 import Activity
 from windfall.api.award.v1.award_pb2 import Award
@@ -14,6 +14,23 @@ AWARDS: dict[str, Any] = {
     "lamp": {"physical": {}},
     "voucher": {"code": {}},
     "thanks": {"nothing": {}},
+}
+POINTS, STAMPS, STARS = "points", "stamps", "stars"  # units: the shop also takes stamps, and stars expire
+
+
+class ItemSpec(NamedTuple):
+    terms: dict[str, Any]  # of its award, which has the item's id
+    prices: dict[str, int]  # by unit
+    stock: int | None = None
+    purchase_limit: int | None = None
+    credit: int = 0  # the points that its award pays
+
+
+CODE_ITEM, CREDIT_ITEM = "coupon", "cashback"
+ITEMS = {
+    "mug": ItemSpec({"physical": {}}, {POINTS: 40, STAMPS: 3}, stock=6, purchase_limit=2),
+    CODE_ITEM: ItemSpec({"code": {}}, {POINTS: 25}, stock=10_000),
+    CREDIT_ITEM: ItemSpec({"credit": {"min": 7, "max": 7}}, {POINTS: 10, STAMPS: 1}, credit=7),
 }
 
 

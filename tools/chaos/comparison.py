@@ -4,15 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
-from chaos.campaign import EXPIRING_AWARD
+from chaos.campaign import CODE_ITEM, EXPIRING_AWARD, ITEMS, POINTS, STARS
 from chaos.history import PLAYER_PREFIX, History
 from windfall import registry
 from windfall.activity.tables import endings, quotas, sku_orders
+from windfall.activity.tables import stock as sku_stock
 from windfall.api.award.v1.award_pb2 import Address
 from windfall.award.domain.wins import Win
 from windfall.award.tables import restocks, wins
 from windfall.client import Client
-from windfall.credit.tables import accounts, shortfalls
+from windfall.credit.tables import accounts, entries, lots, shortfalls
 from windfall.redpacket.tables import grabs, packets
 from windfall.runtime.auditor import Auditor
 from windfall.store import Table
@@ -31,7 +32,7 @@ class Findings(dict[str, list[object]]):
         self["doubled"] += stored.keys() - told.keys()
         self["changed"] += [key for key in told.keys() & stored.keys() if told[key] != stored[key]]
 
-    def compare_amounts(self, told: Counter[str], stored: Counter[str]) -> None:
+    def compare_amounts(self, told: Counter[Any], stored: Counter[Any]) -> None:
         for key in told.keys() | stored.keys():
             if told[key] != stored[key]:
                 self["lost" if told[key] > stored[key] else "doubled"].append((key, told[key], stored[key]))
@@ -45,7 +46,7 @@ def scan_rows(auditor: Auditor, service: str, table: Table[Row], *where: Any) ->
 
 
 def has_work_to_come(auditor: Auditor) -> bool:
-    """What no caller waits for: a ticket's expiry and return to stock, and the last step of an ending."""
+    """What no caller waits for: a ticket's return to stock, an ending's last step, and the stars' expiry."""
     return (
         any(
             list(
@@ -56,6 +57,7 @@ def has_work_to_come(auditor: Auditor) -> bool:
         )
         or any(list(scan_rows(auditor, "award", restocks, restocks.c.tried_at >= 0)))
         or any(list(scan_rows(auditor, "activity", endings, endings.c.tried_at >= 0)))
+        or any(list(scan_rows(auditor, "credit", lots, lots.c.unit == STARS)))
     )
 
 
@@ -71,6 +73,9 @@ def compare(history: History, auditor: Auditor, client: Client) -> Findings:
     _compare_grabs(findings, history, auditor)
     _compare_wins(findings, history, stored_wins)
     _compare_balances(findings, history, auditor)
+    _compare_other_units(findings, history, auditor)
+    _compare_redemptions(findings, history, auditor)
+    _compare_items(findings, history, auditor)
     _compare_quotas(findings, history, auditor)
     _compare_limits(findings, history, auditor)
     _compare_log(findings, history, client)
@@ -93,7 +98,7 @@ def _compare_grabs(findings: Findings, history: History, auditor: Auditor) -> No
 
 
 def _compare_wins(findings: Findings, history: History, stored: list[Win]) -> None:
-    told = history.draws | history.grants
+    told = history.draws | history.grants | history.bought
     findings.compare_records(
         told,
         {win.draw_id: (win.user_id, win.award_id, win.amount * (win.kind == "credit")) for win in stored},
@@ -127,8 +132,71 @@ def _compare_balances(findings: Findings, history: History, auditor: Auditor) ->
         for id, left in unpaid.items()
         if left > (told.amount if (told := history.shortfalls.get(id)) else 0)
     ]
-    stored = {account.user_id: account.balance for account in _players_rows(auditor, "credit", accounts)}
+    stored = {
+        each.user_id: each.balance
+        for each in _players_rows(auditor, "credit", accounts)
+        if each.unit == POINTS
+    }
     findings.compare_amounts(balances, Counter(stored))
+
+
+def _compare_other_units(findings: Findings, history: History, auditor: Auditor) -> None:
+    """Every star that was not spent has expired by now, under the time that its Grant gave it."""
+    held: Counter[tuple[str, str]] = Counter()
+    for account in scan_rows(auditor, "credit", accounts, accounts.c.unit != POINTS):
+        held[account.user_id, account.unit] = account.balance
+        findings["changed"] += [account] * (account.unit == STARS and account.balance != 0)
+    expired: Counter[int] = Counter()
+    for entry in scan_rows(auditor, "credit", entries, entries.c.operation == "expire"):
+        expires_at = entry.expiring[0].expires_at
+        held[entry.user_id, entry.unit] -= entry.amount
+        expired[expires_at] -= entry.amount
+        findings["changed"] += [("expired early", entry.id)] * (entry.created_at < expires_at)
+    findings.compare_amounts(history.other_credit, held)
+    findings.compare_amounts(history.stars_by_time, expired)
+
+
+def _compare_redemptions(findings: Findings, history: History, auditor: Auditor) -> None:
+    """Each has one charge in each unit of its price and, if it was cancelled, one refund for each win."""
+    orders = scan_rows(auditor, "activity", sku_orders, sku_orders.c.operation == "redeem")
+    findings.compare_records(
+        {id: (order.user, len(order.draw_ids)) for id, order in history.redemptions.items()},
+        {order.id: (order.user_id, order.quantity) for order in orders if order.state == "completed"},
+    )
+    told: Counter[tuple[str, str, str, int]] = Counter()
+    for id, (user, item_id, draw_ids) in history.redemptions.items():
+        for unit, price in ITEMS[item_id].prices.items():
+            told[id, user, unit, -price * len(draw_ids)] = 1
+            told[id, user, unit, price] = len(draw_ids) * (id in history.cancelled_orders)
+    posted: Counter[tuple[str, str, str, int]] = Counter()
+    kept_of_refused: Counter[tuple[str, str]] = Counter()
+    for entry in scan_rows(auditor, "credit", entries, entries.c.source_kind == "redeem"):
+        if entry.source_id in history.redemptions:
+            posted[entry.source_id, entry.user_id, entry.unit, entry.amount] += 1
+        else:
+            kept_of_refused[entry.source_id, entry.unit] += entry.amount
+    findings.compare_amounts(told, posted)
+    findings.compare_amounts(Counter(), kept_of_refused)
+
+
+def _compare_items(findings: Findings, history: History, auditor: Auditor) -> None:
+    kept = [(user, item_id) for id, (user, item_id, _) in history.bought.items() if id not in history.voids]
+    sold = Counter(item_id for _, item_id in kept)
+    taken = {row.sku_id.strip(): row.taken for row in scan_rows(auditor, "activity", sku_stock)}
+    stocks = {id: item.stock for id, item in ITEMS.items() if item.stock is not None}
+    findings.compare_amounts(
+        Counter({id: sold[id] for id in stocks}), Counter({id: taken.get(id, 0) for id in stocks})
+    )
+    findings["oversold"] += [
+        (id, sold[id], limit)
+        for id, limit in (*stocks.items(), (CODE_ITEM, history.codes_for_sale))
+        if sold[id] > limit
+    ]
+    findings["oversold"] += [
+        (user, id, count)
+        for (user, id), count in Counter(kept).items()
+        if count > (ITEMS[id].purchase_limit or count)
+    ]
 
 
 def _compare_quotas(findings: Findings, history: History, auditor: Auditor) -> None:

@@ -14,6 +14,7 @@ REFUSED = {
     "redpacket.Send": ("sender_id", "request_id"),
     "activity.Draw": ("user_id", "request_id"),
     "activity.Exchange": ("user_id", "request_id"),
+    "activity.Redeem": ("user_id", "request_id"),
     "rebate.CheckIn": ("user_id",),
     "credit.Spend": ("user_id", "request_id"),
     "award.ClaimWin": ("user_id", "request_id"),

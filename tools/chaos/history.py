@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from chaos.campaign import POINTS
 from chaos.freezes import Freezes
 from windfall.errors import WindfallError
 
@@ -21,6 +22,12 @@ class Shortfall(NamedTuple):
     may_be_written_off: bool  # as release 0.1.0 does
 
 
+class Redemption(NamedTuple):
+    user: str
+    item_id: str
+    draw_ids: tuple[str, ...]
+
+
 class History:
     def __init__(self) -> None:
         self.is_upgraded = True  # no replica of release 0.1.0 will run again
@@ -30,11 +37,17 @@ class History:
         self.successes: Counter[str] = Counter()  # by RPC
         self.retries: Counter[str] = Counter()  # by reason
         self.balances: Counter[str] = Counter()  # by user
+        self.other_credit: Counter[tuple[str, str]] = Counter()  # by user and unit, with what has expired
+        self.stars_by_time: Counter[int] = Counter()  # granted less spent, by when they expire
         self.draws_left: Counter[str] = Counter()  # by user
         self.packets: dict[str, tuple[str, int, int]] = {}  # by id: funder, total and shares
         self.grabs: dict[str, dict[str, int]] = defaultdict(dict)  # amounts, by packet and user
         self.draws: dict[str, tuple[str, str, int]] = {}  # by id: user, award and amount
         self.grants: dict[str, tuple[str, str, int]] = {}  # the same, of the awards that were given by hand
+        self.bought: dict[str, tuple[str, str, int]] = {}  # the same, of those that the shop sold
+        self.redemptions: dict[str, Redemption] = {}  # by order
+        self.cancelled_orders: set[str] = set()
+        self.codes_for_sale = 0
         self.compensations: Counter[str] = Counter()  # by win
         self.voids: dict[str, Void] = {}  # by win
         self.shortfalls: dict[str, Shortfall] = {}  # by takeback or voided win
@@ -53,6 +66,12 @@ class History:
         self.retries[error.reason] += 1
         if error.reason == "INTERNAL":
             self.internal_errors.append(f"{rpc} failed as INTERNAL: {error}")
+
+    def add_credit(self, user: str, unit: str, amount: int) -> None:
+        if unit == POINTS:
+            self.balances[user] += amount
+        else:
+            self.other_credit[user, unit] += amount
 
     def record_packet(self, packet_id: str, funder: str, total: int, shares: int) -> None:
         self.balances[funder] -= total

@@ -8,6 +8,7 @@ from chaos.caller import Caller, Fields, new_id, new_ids, pick_user
 from chaos.campaign import SKU_DRAWS, SKU_PRICE
 from chaos.history import Void
 from chaos.players import Players
+from chaos.shop import Shop
 
 VOIDED_AWARDS = ("lamp", "points", "voucher")
 # A call that has once gone unanswered ends only after the unfreeze, so the operator can't wait for them all.
@@ -15,9 +16,9 @@ MAX_FREEZE_SECONDS = 3
 
 
 class Remedies:
-    def __init__(self, caller: Caller, players: Players) -> None:
+    def __init__(self, caller: Caller, players: Players, shop: Shop) -> None:
         self._call, self._operate, self.history = caller.call, caller.operate, caller.history
-        self._players = players
+        self._players, self._shop = players, shop
 
     async def freeze(self, random: Random) -> None:
         """One user keeps playing throughout. The others are met by the other callers' batches."""
@@ -49,6 +50,7 @@ class Remedies:
             lambda: players.grab_newest(random, user),
             lambda: players.draw_one(random, user),
             lambda: players.buy_draws(random, user, "refundable"),
+            lambda: self._shop.buy(random, user),
             lambda: players.earn_rebates(random, user),
             lambda: players.claim(random, lamp),
         ]

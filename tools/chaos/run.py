@@ -114,6 +114,8 @@ def run(
         failures.append("too little succeeded to mean anything")
     if not history.freezes.refusals:
         failures.append("no call met a freeze")
+    if not history.stars_by_time.total():
+        failures.append("no credit expired")
     failures += [
         f"service returned {seconds} s after {dependency} did"
         for dependency, seconds in injector.slowest_return_seconds.items()
@@ -127,6 +129,8 @@ def run(
         "grabs_and_draws_won": history.count_wins(),
         "refused_as_frozen": history.freezes.refusals,
         "wins_voided": len(history.voids),
+        "redemptions_made_and_cancelled": (len(history.redemptions), len(history.cancelled_orders)),
+        "credit_expired": history.stars_by_time.total(),
         "operator_writes_checked": len(history.log_entries),
         "retries": dict(history.retries),
         "faults": dict(Counter(injector.injected)),

@@ -11,6 +11,7 @@ from windfall.api.query.v1.query_pb2 import (
     RECORD_KIND_DRAW,
     RECORD_KIND_GRAB,
     RECORD_KIND_GRANT,
+    RECORD_KIND_REDEMPTION,
     RECORD_KIND_REFUND,
     RECORD_KIND_VOID,
 )
@@ -29,6 +30,7 @@ def find_wrong_totals(client: Client, auditor: Auditor, history: History) -> lis
         for order in scan_rows(auditor, "activity", sku_orders)
         if order.state == "completed" and order.price and order.activity_id == "wheel"
     ]
+    returned = history.bought.keys() & history.voids.keys()
     totals = client.query.get_totals(activity_id="wheel").totals
 
     def search(**filters: Any) -> Iterator[Any]:
@@ -62,6 +64,13 @@ def find_wrong_totals(client: Client, auditor: Auditor, history: History) -> lis
         ),
         "voids": (ids_of(RECORD_KIND_VOID), sorted(f"{id}-void" for id in history.voids)),
         "grants": (ids_of(RECORD_KIND_GRANT), sorted(history.grants)),
-        "refunds": (ids_of(RECORD_KIND_REFUND), sorted(f"{id}-refund" for id in history.refunded_orders)),
+        "refunds": (
+            ids_of(RECORD_KIND_REFUND),
+            sorted(f"{id}-refund" for id in history.refunded_orders | returned),
+        ),
+        "redemptions": (
+            sorted((each.id, each.user_id, each.sku_id) for each in search(kinds=[RECORD_KIND_REDEMPTION])),
+            sorted((id, user, item_id) for id, (user, item_id, _) in history.bought.items()),
+        ),
     }
     return [name for name, (indexed, recorded) in pairs.items() if indexed != recorded]

@@ -10,6 +10,8 @@ from chaos.history import History
 from chaos.players import Players
 from chaos.remedies import Remedies
 from chaos.routine import administer
+from chaos.savers import Savers
+from chaos.shop import Shop
 from chaos.side_campaign import SideCampaign
 from windfall.client import AsyncClient
 
@@ -21,7 +23,7 @@ REMEDY_PAUSE_SECONDS = 0.2  # a remedy costs far more than a grab, and must not 
 class Workload:
     """Caller 0 does an operator's routine work. The others are players, who pick each scenario at random.
 
-    Once `history.is_upgraded` is set, callers 1 to 3 stop playing, and do what release 0.1.0 could not.
+    Once `history.is_upgraded` is set, callers 1 to 4 stop playing, and do what release 0.1.0 could not.
     """
 
     def __init__(
@@ -30,7 +32,7 @@ class Workload:
         self._target, self.history, self._seed, self._callers = target, history, seed, callers
         self._definitions = definitions
         self._stopped = False
-        self._has_had_a_turn = dict.fromkeys((1, 2, 3), False)  # by caller
+        self._has_had_a_turn = dict.fromkeys((1, 2, 3, 4), False)  # by caller
         history.limits = definitions["limits"]
 
     def stop(self) -> None:
@@ -45,11 +47,13 @@ class Workload:
         async with AsyncClient(self._target, origin="chaos", timeout=4, attempts=1) as client:
             caller = Caller(client, self.history)
             players = Players(caller)
-            remedies, side = Remedies(caller, players), SideCampaign(caller, players)
+            shop, savers = Shop(caller, players), Savers(caller)
+            remedies, side = Remedies(caller, players, shop), SideCampaign(caller, players)
             turns: dict[int, list[Scenario]] = {
                 1: [remedies.freeze, remedies.resend_parcel, remedies.erase],
                 2: [remedies.void_wins, remedies.claw_back, remedies.refund_exchange],
                 3: [side.play_and_end],
+                4: [lambda random: asyncio.gather(shop.trade(random), savers.use_or_lose(random))],
             }
 
             async def act(number: int) -> None:
@@ -66,6 +70,7 @@ class Workload:
                     self._has_had_a_turn[number] = True
 
             await asyncio.gather(*map(act, range(self._callers)))
+            await caller.settle_doubts()
             await players.close_packets()
 
     async def _play(self, players: Players, number: int, random: Random) -> None:
