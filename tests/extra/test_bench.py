@@ -2,7 +2,7 @@
 
 import pytest
 
-from bench import frozen, h2load, rounds, workloads
+from bench import expiry, frozen, h2load, rounds, shop, workloads
 from bench.testbed import EmbeddedTestbed
 from bench.testbed import Testbed as ServedTestbed  # pytest would collect a name that starts with Test
 from localstack.installations import CHECKOUT, install
@@ -39,4 +39,23 @@ def test_the_seeded_frozen_users_are_refused_and_the_players_among_them_are_serv
     figures = frozen.frozen(stack, users=1000, scale=0.01)
     assert [title for title, each in figures.items() if "target" in each] == [
         f"{name}s with 1,000 frozen, over none" for name in ("grab", "batch_grab", "draw")
+    ]
+
+
+def test_the_shop_sells_and_refuses_what_is_counted(stack, monkeypatch):
+    monkeypatch.setattr(rounds, "ROUNDS", 1)
+    figures = shop.shop(stack, scale=0.01)
+    assert [title for title, each in figures.items() if "target" in each] == [
+        "redeem over exchange",
+        "late_redeem over empty",
+    ]
+
+
+def test_the_seeded_lots_are_spent_and_expire(stack, monkeypatch):
+    monkeypatch.setattr(rounds, "ROUNDS", 1)
+    monkeypatch.setattr(expiry, "LOADS", {"spend": (workloads.spends, 2000)})
+    figures = expiry.expiry(stack, users=20_000, lots=100, scale=0.02)
+    assert [title for title, each in figures.items() if "target" in each] == [
+        "spends with 100 lots, over 3",
+        "spends with 20,000 due, over none",
     ]

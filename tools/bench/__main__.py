@@ -10,7 +10,20 @@ from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bench import against, frozen, greedy, h2load, history, overload, sizes, speed, storage, viewers
+from bench import (
+    against,
+    expiry,
+    frozen,
+    greedy,
+    h2load,
+    history,
+    overload,
+    shop,
+    sizes,
+    speed,
+    storage,
+    viewers,
+)
 from bench.rounds import Figure
 from localstack import Stack, StackError
 from localstack.installations import install
@@ -22,6 +35,8 @@ PARTS = [
     speed.budgets,
     speed.growth,
     frozen.frozen,
+    shop.shop,
+    expiry.expiry,
     h2load.h2load,
     history.history,
     overload.overload,

@@ -96,6 +96,9 @@ ROWS = {
     "batch_grab": Row(
         _timed(lambda t: workloads.in_batches(workloads.grabs(t, 80_000))), {"per_second": {"at_least": 1.5}}
     ),
+    # Of credit that never expires, which must not pay for the credit that does.
+    "grants": Row(_timed(lambda t: workloads.grants(t, 20_000)), {"per_second": {"at_least": 0.95}}),
+    "spends": Row(_timed(lambda t: workloads.spends(t, 8000)), {"per_second": {"at_least": 0.95}}),
     "bytes": Row(_in_turns(_bytes_for_a_draw), {"bytes": {"at_most": 0.6}}, _unsplit),
     "embedded": Row(
         _timed(lambda t: workloads.draws(t, 15_000)), {"per_second": {"at_least": 1.5}}, _embedded

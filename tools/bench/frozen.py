@@ -51,7 +51,7 @@ def frozen(stack: Stack, users: int = FROZEN_USERS, scale: float = 1) -> Figures
         def run_both(name: str) -> tuple[Measurement, Measurement]:
             """Each goes first once, so that neither gains from its place in the round."""
             a, b, c, d = (run(testbed, name, share=0.5) for testbed in (none, many, many, none))
-            return _combine(a, d), _combine(b, c)
+            return combine(a, d), combine(b, c)
 
         for testbed in (none, many):  # to warm up
             for name in LOADS:
@@ -68,7 +68,7 @@ def frozen(stack: Stack, users: int = FROZEN_USERS, scale: float = 1) -> Figures
     return report
 
 
-def _combine(*runs: Measurement) -> Measurement:
+def combine(*runs: Measurement) -> Measurement:
     seconds = sum(each["operations"] / each["per_second"] for each in runs)
     return {"per_second": sum(each["operations"] for each in runs) / seconds}
 

@@ -44,6 +44,7 @@ class Load(NamedTuple):
     requests: Sequence[Any]
     count_operations: Callable[[Any], int]  # how many operations in a response went as expected
     callers: int = 256
+    status: int = 0  # the gRPC status that each call should get
 
 
 def measure(
@@ -62,11 +63,12 @@ def measure(
         wait_for_events()
         applied_at = system_clock()
     replies, parse = list(generator.unpack(output)), GetMessageClass(method.output_type).FromString
-    done = [load.count_operations(parse(reply.data)) for reply in replies if not reply.code]
+    done = [load.count_operations(parse(reply.data)) for reply in replies if reply.code == load.status]
     assert all(done), f"{load.rpc} gave an outcome that was not expected"
     assert may_fail or len(done) == len(replies), Counter(reply.code for reply in replies)
-    latencies_ms = sorted(reply.latency_micros / 1000 for reply in replies if not reply.code)
-    failures_ms = sorted(reply.latency_micros / 1000 for reply in replies if reply.code) or [0]
+    latencies_ms = sorted(reply.latency_micros / 1000 for reply in replies if reply.code == load.status)
+    failed = [reply for reply in replies if reply.code != load.status]
+    failures_ms = sorted(reply.latency_micros / 1000 for reply in failed) or [0]
     micros = (applied_at or max(r.due_micros + r.latency_micros for r in replies)) - min(
         r.due_micros for r in replies
     )
@@ -75,7 +77,7 @@ def measure(
         "per_second": sum(done) / micros * 1e6,
         "median_ms": median(latencies_ms),
         "p99_ms": latencies_ms[len(latencies_ms) * 99 // 100],
-        "failures": dict(Counter(reply.code for reply in replies if reply.code)),
+        "failures": dict(Counter(reply.code for reply in failed)),
         "failure_median_ms": median(failures_ms),
         "failure_p99_ms": failures_ms[len(failures_ms) * 99 // 100],
     }

@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from typing import Any
 
+from grpc import StatusCode
+
 from bench.testbed import Load, Testbed
 from windfall.api.activity.v1 import activity_pb2 as activity
 from windfall.api.award.v1.award_pb2 import Award, CreditTerms, NothingTerms, PhysicalTerms
-from windfall.api.credit.v1.credit_pb2 import Budget, GrantRequest
+from windfall.api.credit.v1.credit_pb2 import Budget, GrantRequest, SpendRequest
 from windfall.api.rebate.v1 import rebate_pb2 as rebate
 from windfall.api.redpacket.v1 import redpacket_pb2 as redpacket
 from windfall.api.strategy.v1.strategy_pb2 import Prize, Strategy
+from windfall.errors import SkuSoldOut
 
 PER_CALL, BATCH_CALLERS = 100, 8
 
@@ -143,17 +146,59 @@ def check_ins(testbed: Testbed, size: int) -> Load:
     )
 
 
+def grants(testbed: Testbed, size: int) -> Load:
+    requests = [GrantRequest(request_id="k", user_id=testbed.new_id(), amount=1) for _ in range(size)]
+    return Load("credit.Grant", requests, lambda reply: reply.balance)
+
+
+def _users_with_a_point(testbed: Testbed, size: int) -> list[str]:
+    testbed.run(load := grants(testbed, size))
+    return [request.user_id for request in load.requests]
+
+
+def spends(testbed: Testbed, size: int) -> Load:
+    users = _users_with_a_point(testbed, size)
+    requests = [SpendRequest(request_id="k", user_id=user, amount=1) for user in users]
+    return Load("credit.Spend", requests, lambda reply: not reply.replayed)
+
+
 def exchanges(testbed: Testbed, size: int) -> Load:
-    sku_id, users = create_raffle(testbed), [testbed.new_id() for _ in range(size)]
-    testbed.run(
-        Load(
-            "credit.Grant",
-            [GrantRequest(request_id="k", user_id=user, amount=1) for user in users],
-            lambda r: r.balance,
-        )
-    )
+    sku_id = create_raffle(testbed)
     requests = [
         activity.ExchangeRequest(request_id=testbed.new_id("request"), user_id=user, sku_id=sku_id)
-        for user in users
+        for user in _users_with_a_point(testbed, size)
     ]
     return Load("activity.Exchange", requests, lambda reply: reply.price)
+
+
+def _put_item(testbed: Testbed, stock: int) -> str:
+    testbed.client.award.put_award(award=Award(id="mug", title="mug", physical=PhysicalTerms()))
+    item = activity.Item(
+        id=testbed.new_id("item"), award_id="mug", prices=[activity.Price(amount=1)], stock=stock
+    )
+    return testbed.client.activity.put_item(item=item).item.id
+
+
+def _redemptions_by(testbed: Testbed, item_id: str, users: Iterable[str]) -> Load:
+    requests = [
+        activity.RedeemRequest(request_id=testbed.new_id("request"), user_id=user, item_id=item_id)
+        for user in users
+    ]
+    return Load("activity.Redeem", requests, lambda reply: len(reply.draw_ids) * (not reply.replayed))
+
+
+def redemptions(testbed: Testbed, size: int) -> Load:
+    """The item has the price and the stock of the SKU in `exchanges`."""
+    return _redemptions_by(testbed, _put_item(testbed, 10**9), _users_with_a_point(testbed, size))
+
+
+def late_redemptions(testbed: Testbed, size: int) -> Load:
+    """The generator sees only a refusal's status, so the reason of one is checked here."""
+    item_id, (first, late) = _put_item(testbed, 1), _users_with_a_point(testbed, 2)
+    testbed.client.activity.redeem(user_id=first, item_id=item_id)
+    try:
+        testbed.client.activity.redeem(user_id=late, item_id=item_id)
+    except SkuSoldOut:
+        load = _redemptions_by(testbed, item_id, (testbed.new_id() for _ in range(size)))
+        return load._replace(count_operations=lambda _: 1, status=StatusCode.FAILED_PRECONDITION.value[0])
+    raise AssertionError(f"{item_id} sold more than its stock")
