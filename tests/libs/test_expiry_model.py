@@ -66,7 +66,8 @@ class Reference:
         self.spends[id], back = self.spends[id][:-amount], self.spends[id][-amount:]
         if self.grace:
             back = sorted(
-                p._replace(expires=self.now + self.grace) if p.expires <= self.now else p for p in back
+                p._replace(expires=self.now + self.grace) if p.first_expiry == p.expires <= self.now else p
+                for p in back
             )
         for shortfall in self.shortfalls:
             paid = min(shortfall[0], len(back)) if id in shortfall[1] else 0
@@ -80,7 +81,7 @@ class Reference:
             self.expired.remove(own[1:])
             due, self.waived = due - 1, self.waived + 1
         while due > taken and self.held:
-            self.held.remove(own if own in self.held else self.held[0])
+            self.held.remove(next((each for each in self.held if each[1:] == own[1:]), self.held[0]))
             taken += 1
         self.shortfalls.append([due - taken, set(self.spends)])
         return taken

@@ -1,5 +1,6 @@
 """Credit that expires: which is spent first, what comes back, and what is never renewed or charged for."""
 
+import asyncio
 from collections import Counter
 from datetime import UTC, timedelta
 from unittest.mock import AsyncMock
@@ -173,6 +174,8 @@ def test_a_grace_period_extends_only_what_had_expired(suite):
     wallet = wallet_in(suite, grace_period=timedelta(days=3))
     wallet.grant(60, 1), wallet.grant(40, 3), wallet.spend(100), wallet.reach(2)
     assert (wallet.refund().balance, wallet.dated()) == (100, {3: 40, 5: 60})
+    wallet.spend(100, "again"), wallet.reach(6)
+    assert wallet.api.refund(user_id=wallet.id, spend_request_id="again").balance == 40  # it is given once
 
 
 def test_a_unit_gives_its_expiry_to_users_credit_that_has_none(suite, client):
@@ -255,6 +258,32 @@ def test_credit_that_was_sent_to_oneself_or_extended_is_still_known_to_a_reversa
     suite.wait_for_events()
     wallet.spend(60), wallet.reach(2), wallet.refund(), wallet.reach(4), wallet.grant(500)
     assert reverse(promotion, wallet) == (0, 0)
+
+
+def test_lots_that_share_a_time_come_back_from_a_rain_as_they_left(suite, client, promotion, wallet):
+    earn(promotion, wallet, expiry={"expire_time": wallet.day(1)})
+    wallet.grant(30, 1), wallet.grant(9)
+    before = suite.rows(lots, user_id=wallet.id)
+    rain = client.redpacket.put_rain(
+        rain={"id": wallet.id, "funder_id": wallet.id, "total": 139, "count": 4}
+    ).rain
+    packets.grab(suite, rain, wallet.id)
+    client.redpacket.close_packet(packet_id=rain.id)
+    suite.wait_for_events()
+    assert [lot[:-1] for lot in suite.rows(lots, user_id=wallet.id)] == [lot[:-1] for lot in before]
+
+
+def test_grants_that_wait_for_a_slow_catalog_share_its_reads(suite, monkeypatch):
+    monkeypatch.setattr(rules, "MAX_AGE_SECONDS", 0)
+    cache, reads = rules.RulesCache(suite.app("credit")), []
+    read = cache._read
+    monkeypatch.setattr(cache, "_read", lambda: reads.append(1) or read())
+
+    async def ask_together():
+        await asyncio.gather(*(cache.current() for _ in range(10)))
+
+    suite.run(ask_together())
+    assert len(reads) <= 2
 
 
 def test_credit_that_comes_back_expired_still_pays_the_shortfall_that_it_caused(promotion, wallet):

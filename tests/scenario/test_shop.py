@@ -104,7 +104,7 @@ def test_each_refusal_names_its_cause_and_costs_nothing(suite):
         stall.api.redeem(user_id=user, item_id=suite.new())
     assert refusal_of(stall, suite.new(), InsufficientCredit)["unit"] == "points"
     assert refusal_of(stall, user, PriceChanged, expected_prices=[{"amount": 49}])["price"] == "50 points"
-    assert refusal_of(stall, user, LimitExceeded, quantity=3)["limit"] == "2"
+    assert refusal_of(stall, suite.user_with(150), LimitExceeded, quantity=3)["limit"] == "2"
     assert refusal_of(stall, user, SkuSoldOut, quantity=4) == {
         "sku_id": stall.id,
         "why": "sold_out",
@@ -128,6 +128,12 @@ def test_each_refusal_names_its_cause_and_costs_nothing(suite):
     stall.redeem(user, expected_prices=[{"amount": 50}])
     with pytest.raises(StockBelowTaken, match=f"'{stall.id}'"):
         stall.put(stock=0)
+
+
+def test_a_buyer_who_cannot_pay_holds_no_more_than_one_unit(suite):
+    stall, user = Stall(suite, stock=100), suite.user_with(50)
+    refusal_of(stall, user, InsufficientCredit, quantity=100)
+    assert suite.rows(sku_orders, user_id=user) == []
 
 
 def test_limits_count_by_day_week_month_and_ever(suite):

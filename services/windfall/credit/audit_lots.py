@@ -57,13 +57,6 @@ def portion_facts(entry: Entry, row: str) -> Iterator[Fact]:
         elif has_expired and sign < 0 and entry.origin != PAYMENT_ORIGIN:
             yield EXPIRIES.broken(row, "took credit that had expired")
         if entry.operation == "spend":
-            yield EXPIRIES.allows((*owner, entry.number, "back"), row, portion.amount)
-            yield EXPIRIES.allows(
-                (*owner, entry.number, "refunded", portion.first_expiry), row, portion.amount
-            )
+            yield EXPIRIES.allows((*owner, entry.number, portion.first_expiry), row, portion.amount)
         elif entry.spend_number:
-            yield EXPIRIES.finds((*owner, entry.spend_number, "back"), row, portion.amount)
-        if entry.operation == "refund":
-            yield EXPIRIES.finds(
-                (*owner, entry.spend_number, "refunded", portion.first_expiry), row, portion.amount
-            )
+            yield EXPIRIES.finds((*owner, entry.spend_number, portion.first_expiry), row, portion.amount)

@@ -38,6 +38,7 @@ class Payout(NamedTuple):
     expires_at: Micros | None = None  # by the terms of a prize or a rebate
     expiring: Sequence[Expiring] = ()  # the times of the credit that paid for a packet
     is_passed_on: bool = False  # so it gets no time that it did not have
+    funding_offset: int = 0
 
 
 def _grab_payout(event: PacketGrabbed) -> Payout:
@@ -45,7 +46,15 @@ def _grab_payout(event: PacketGrabbed) -> Payout:
     spend = _funding_request_id(event) if event.user_id in (event.funder_id, event.sender_id) else ""
     ids, expiring = (event.packet_id, event.rain_id, spend), parse_expiring(event.expiring)
     return Payout(
-        event.user_id, event.unit, event.amount, event.campaign, *ids, None, expiring, bool(event.funder_id)
+        event.user_id,
+        event.unit,
+        event.amount,
+        event.campaign,
+        *ids,
+        None,
+        expiring,
+        bool(event.funder_id),
+        event.funding_offset,
     )
 
 
@@ -63,6 +72,7 @@ def _return_payout(event: PacketClosed) -> Payout | None:
         None,
         parse_expiring(event.expiring),
         True,
+        event.funding_offset,
     )
 
 
@@ -131,7 +141,7 @@ def _grant_command(origin: str, kind: str, payout: Payout) -> TransferCommand:
         spend_request_id,
         expires_at,
         expiring,
-        is_passed_on,
+        *_,
     ) = payout
     if not (account and unit and cause_id and 0 < amount <= MAX_AMOUNT):
         raise InvalidArgument(field="event", problem="lacks a user, a unit, a source or a sound amount")
@@ -139,9 +149,12 @@ def _grant_command(origin: str, kind: str, payout: Payout) -> TransferCommand:
         raise InvalidArgument(field="event", problem="has expiring parts that its amount can't hold")
     purpose = Purpose(kind, shown_id or cause_id, campaign)
     command = TransferCommand.of(origin, f"{kind}:{cause_id}", account, unit, amount, purpose, expires_at)
-    if spend_request_id or expiring or is_passed_on:
+    if spend_request_id or expiring or payout.is_passed_on:
         return command._replace(
-            spend_request_id=spend_request_id, expiring=expiring, is_passed_on=is_passed_on
+            spend_request_id=spend_request_id,
+            expiring=expiring,
+            is_passed_on=payout.is_passed_on,
+            funding_offset=payout.funding_offset,
         )
     return command
 

@@ -38,13 +38,16 @@ async def _read_offer(app: App, command: RedeemCommand) -> Offer:
     offer, quantity = await find_offer(app, command.item_id), command.quantity
     require_supply(offer, quantity, app.clock(), await count_codes(app, [offer]))
     offer.item.require_price(command.expected_prices)
-    if offer.item.prices[1:]:  # or a buyer who lacks the last part would pay the others, only to be refunded
+    # Stock is held before it is paid for, and a price is paid part by part. So where a buyer who can't pay
+    # would hold much, or pay only to be refunded, their credit is counted first.
+    if quantity > 1 or offer.item.prices[1:]:
         require_affordable(
             share_of(offer.item.prices, quantity, 1), await read_balances(app, command.user_id)
         )
     if await is_sold_out(app, offer.stock):  # it waited while the buyers ahead took the last units
         offer = await find_offer(app, command.item_id)
         require_supply(offer, quantity, app.clock(), {})
+        offer.item.require_price(command.expected_prices)
     return offer
 
 

@@ -1,7 +1,7 @@
 """Credit that expires. An account's balance is its lots, and the rest, which never expires."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from windfall.values import DAY, Micros
@@ -74,21 +74,17 @@ class Waiver(NamedTuple):
     created_at: Micros
 
 
-def arriving_portions(
-    parts: Iterable[Expiring], campaign: str, kind: str, spent: Sequence[Portion]
-) -> list[Portion]:
-    """Credit that returns to the account which `spent` it rejoins the lots that it left."""
-    left = {portion.expires_at: portion for portion in reversed(spent)}
-    return [
-        left.get(expires_at, Portion(expires_at, expires_at, campaign, kind, 0))._replace(amount=amount)
-        for expires_at, amount in sorted(parts)
-    ]
+def new_portions(parts: Iterable[Expiring], campaign: str, kind: str) -> list[Portion]:
+    return [Portion(expires_at, expires_at, campaign, kind, amount) for expires_at, amount in sorted(parts)]
 
 
 def with_grace(portions: Iterable[Portion], now: Micros, grace: Micros) -> list[Portion]:
-    """For a Refund. With no grace period, what has expired keeps its time, and so expires at once."""
+    """For a Refund. What has expired and gets no grace keeps its time, and so expires at once. Credit gets
+    grace only once, or a user could keep it for ever by buying what they never claim."""
     return sorted(
-        each._replace(expires_at=now + grace) if grace and each.expires_at <= now else each
+        each._replace(expires_at=now + grace)
+        if grace and each.first_expiry == each.expires_at <= now
+        else each
         for each in portions
     )
 

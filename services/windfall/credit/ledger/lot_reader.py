@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import sqlalchemy as sa
 
 from windfall.credit.domain.ledger import Account
-from windfall.credit.domain.lots import Lot
+from windfall.credit.domain.lots import Lot, Portion
 from windfall.credit.tables import lots
 from windfall.rpc.paging import after_position
 from windfall.store import Key, Tx
@@ -60,6 +60,17 @@ class LotReader:
             self._remember(self._tx.select(lots, *_of(account), lots.c.expires_at == expires_at))
         start, end = (bisect_left(keys.known, key) for key in (first, (*account[:2], expires_at + 1)))
         return [lot for key in keys.known[start:end] if (lot := self._tx.get(lots, key))]
+
+    def of_grant(self, account: Account, granted: Portion) -> list[Lot]:
+        """The lot that a grant went into, and any that a grace period has made of it."""
+        keys = self._keys_of(account[:2])
+        if not keys.is_whole:
+            self._remember(self._tx.select(lots, *_of(account), lots.c.first_expiry == granted.first_expiry))
+        return [lot for key in keys.known if key[3:] == granted[1:4] and (lot := self._tx.get(lots, key))]
+
+    def load(self, account: Account, wanted: list[Key]) -> None:
+        if not self._keys_of(account[:2]).is_whole:
+            self._tx.load(lots, wanted)
 
     def get(self, key: Key) -> Lot | None:
         keys = self._keys_of(key[:2])

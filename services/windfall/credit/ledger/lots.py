@@ -73,11 +73,12 @@ class Lots:
         """What the undoing of a grant takes: credit like that which was granted, and then as a spend does."""
         if not granted:
             return self.soonest(account, max(amount - (account.balance - account.expiring), 0))
-        own = self.reader.get((*account[:2], *granted[0][:4]))
-        others = (lot for lot in self.reader.soonest_first(account) if lot != own)
-        return sorted(slice_of((lot.portion for lot in chain([own] if own else [], others)), 0, amount))
+        own = self.reader.of_grant(account, granted[0])
+        others = (lot for lot in self.reader.soonest_first(account) if lot not in own)
+        return sorted(slice_of((lot.portion for lot in chain(own, others)), 0, amount))
 
     def add(self, account: Account, portions: Sequence[Portion]) -> Account:
+        self.reader.load(account, [(*account[:2], *portion[:4]) for portion in portions])
         for portion in portions:
             key = *account[:2], *portion[:4]
             if lot := self.reader.get(key):

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple, Self
 
 from windfall.credit.domain.ledger import Account, Entry, Operation, Purpose, SpendLock, Verdict, VerdictKind
-from windfall.credit.domain.lots import CALLER, Portion, RulesByUnit, arriving_portions, with_grace
+from windfall.credit.domain.lots import CALLER, Portion, RulesByUnit, new_portions, with_grace
 from windfall.credit.ledger.entries import post_entry
 from windfall.credit.ledger.lots import Lots
 from windfall.credit.ledger.shortfalls import UnpaidShortfalls
@@ -46,6 +46,7 @@ class TransferCommand(NamedTuple):
     # The rest are for a Grant. What is not `expiring` gets its unit's expiry, unless it is passed on.
     expiring: Sequence[Expiring] = ()
     is_passed_on: bool = False  # it is a user's credit, which keeps the times that it had
+    funding_offset: int = 0  # where in that user's Spend it starts
     rules: RulesByUnit | None = None
 
     @classmethod
@@ -119,6 +120,8 @@ def _grant(lots: Lots, unpaid: UnpaidShortfalls, tx: Tx, command: TransferComman
 def _granted_portions(
     command: TransferCommand, default: ExpiryRule | None, spend: Entry | None, now: Micros
 ) -> list[Portion]:
+    if spend and spend.portions:  # it rejoins the lots that it left
+        return slice_of(spend.expiring, command.funding_offset, command.amount)
     parts, from_caller = list(command.expiring), not is_ours(command.idempotency_key.origin)
     if from_caller and parts and parts[0].expires_at <= now:  # only now, because a late retry is replayed
         raise InvalidArgument(field="expire_time", problem="is not in the future")
@@ -126,7 +129,7 @@ def _granted_portions(
     if default and user_id and (rest := command.amount - total_of(parts)):
         parts.append(Expiring(default.expires_at(now), rest))
     kind = CALLER if from_caller else command.purpose.source_kind
-    return arriving_portions(parts, command.purpose.campaign, kind, spend.expiring if spend else ())
+    return new_portions(parts, command.purpose.campaign, kind)
 
 
 @metric_label("spend")

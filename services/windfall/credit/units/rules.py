@@ -21,14 +21,13 @@ class RulesCache:
         self._reading = asyncio.Lock()
 
     async def current(self) -> RulesByUnit:
-        if self._rules is None or self._is_stale():
+        """Callers who wait for a slow read share it, or the next."""
+        oldest = time.monotonic() - MAX_AGE_SECONDS
+        if self._rules is None or self._read_at <= oldest:
             async with self._reading:
-                if self._rules is None or self._is_stale():
+                if self._rules is None or self._read_at <= oldest:
                     self._rules = await self._read()
         return self._rules
-
-    def _is_stale(self) -> bool:
-        return time.monotonic() - self._read_at >= MAX_AGE_SECONDS
 
     async def _read(self) -> RulesByUnit:
         started = time.monotonic()

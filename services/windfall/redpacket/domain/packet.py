@@ -70,13 +70,12 @@ class Packet(NamedTuple):
     luckiest_amount: int = 0
     luckiest_position: int = 0
     luckiest_at: Micros = 0
-    expiring: str | None = (
-        None  # the parts of the total that were paid with expiring credit, the soonest first
-    )
+    expiring: str | None = None  # the parts of its funding that were expiring credit, the soonest first
+    funding_offset: int = 0  # for a rain's part, how much of that funding the parts before it hold
 
     def expiring_within(self, offset: int, amount: int) -> list[Expiring]:
         """The grabs take the total in order, and the remainder comes last. So a packet renews no credit."""
-        return slice_of(from_text(Expiring, self.expiring), offset, amount)
+        return slice_of(from_text(Expiring, self.expiring), self.funding_offset + offset, amount)
 
     @property
     def split_spec(self) -> SplitSpec:

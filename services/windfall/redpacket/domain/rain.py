@@ -14,7 +14,6 @@ from windfall.redpacket.domain.packet import Packet, PacketState
 from windfall.redpacket.domain.splits import MAX_SHARES
 from windfall.sharding import SLOTS
 from windfall.values import Micros
-from windfall.values.lists import to_text
 
 MAX_RAIN_SHARES = 100 * MAX_SHARES
 
@@ -64,7 +63,7 @@ def split_into_parts(whole: Packet, funding: Funding) -> list[Packet]:
             id=part_id,
             shares=shares[n + 1] - shares[n],
             total=totals[n + 1] - totals[n],
-            expiring=to_text(whole.expiring_within(totals[n], totals[n + 1] - totals[n])),
+            funding_offset=totals[n],
         )
         for n, part_id in enumerate(funding.part_ids)
     ]

@@ -50,4 +50,5 @@ def packet_grabbed_message(packet: Packet, grab: Grab, grabbed_before: int) -> P
     event.grab_time.FromMicroseconds(grab.grabbed_at)  # a message that is passed in would be copied
     if packet.expiring:
         event.expiring.extend(expiring_messages(packet.expiring_within(grabbed_before, grab.amount)))
+        event.funding_offset = packet.funding_offset + grabbed_before
     return event

@@ -85,6 +85,7 @@ def packet_closed_message(packet: Packet) -> PacketClosed:
         grabbed_count=packet.grabbed_count,
         grabbed_amount=packet.grabbed_amount,
         expiring=expiring_messages(packet.expiring_within(packet.grabbed_amount, packet.returned_amount)),
+        funding_offset=packet.funding_offset + packet.grabbed_amount if packet.expiring else 0,
         luckiest=_luckiest_message(packet),
         close_time=timestamp(packet.closed_at),
     )

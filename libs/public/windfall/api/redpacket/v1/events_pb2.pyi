@@ -112,6 +112,7 @@ class PacketGrabbed(_message.Message):
     RAIN_ID_FIELD_NUMBER: _builtins.int
     FUNDER_ID_FIELD_NUMBER: _builtins.int
     EXPIRING_FIELD_NUMBER: _builtins.int
+    FUNDING_OFFSET_FIELD_NUMBER: _builtins.int
     packet_id: _builtins.str
     """The packet."""
     user_id: _builtins.str
@@ -130,6 +131,8 @@ class PacketGrabbed(_message.Message):
     """The rain that the packet is a part of, or empty. Each part has its own events."""
     funder_id: _builtins.str
     """The user who paid for the packet. Empty if a company did."""
+    funding_offset: _builtins.int
+    """With expiring: how much of the Spend that funded the packet comes before this amount."""
     @_builtins.property
     def grab_time(self) -> _timestamp_pb2.Timestamp:
         """When it was won."""
@@ -152,10 +155,11 @@ class PacketGrabbed(_message.Message):
         rain_id: _builtins.str = ...,
         funder_id: _builtins.str = ...,
         expiring: _abc.Iterable[_credit_pb2.ExpiringCredit] | None = ...,
+        funding_offset: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["grab_time", b"grab_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "expiring", b"expiring", "funder_id", b"funder_id", "grab_time", b"grab_time", "packet_id", b"packet_id", "position", b"position", "rain_id", b"rain_id", "sender_id", b"sender_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "campaign", b"campaign", "expiring", b"expiring", "funder_id", b"funder_id", "funding_offset", b"funding_offset", "grab_time", b"grab_time", "packet_id", b"packet_id", "position", b"position", "rain_id", b"rain_id", "sender_id", b"sender_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -182,6 +186,7 @@ class PacketClosed(_message.Message):
     FUNDER_COMPANY_ID_FIELD_NUMBER: _builtins.int
     RAIN_ID_FIELD_NUMBER: _builtins.int
     EXPIRING_FIELD_NUMBER: _builtins.int
+    FUNDING_OFFSET_FIELD_NUMBER: _builtins.int
     packet_id: _builtins.str
     """The packet."""
     funder_id: _builtins.str
@@ -202,6 +207,8 @@ class PacketClosed(_message.Message):
     """The company that paid for it, or empty."""
     rain_id: _builtins.str
     """The rain that the packet is a part of, or empty. Each part has its own events."""
+    funding_offset: _builtins.int
+    """With expiring: how much of the Spend that funded the packet comes before this amount."""
     @_builtins.property
     def luckiest(self) -> _redpacket_pb2.Grab:
         """The largest grab, and the earliest of them on a tie. Unset if nobody grabbed."""
@@ -230,10 +237,11 @@ class PacketClosed(_message.Message):
         funder_company_id: _builtins.str = ...,
         rain_id: _builtins.str = ...,
         expiring: _abc.Iterable[_credit_pb2.ExpiringCredit] | None = ...,
+        funding_offset: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["close_time", b"close_time", "luckiest", b"luckiest"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "close_time", b"close_time", "expiring", b"expiring", "funder_company_id", b"funder_company_id", "funder_id", b"funder_id", "grabbed_amount", b"grabbed_amount", "grabbed_count", b"grabbed_count", "luckiest", b"luckiest", "packet_id", b"packet_id", "rain_id", b"rain_id", "returned_amount", b"returned_amount", "state", b"state", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "close_time", b"close_time", "expiring", b"expiring", "funder_company_id", b"funder_company_id", "funder_id", b"funder_id", "funding_offset", b"funding_offset", "grabbed_amount", b"grabbed_amount", "grabbed_count", b"grabbed_count", "luckiest", b"luckiest", "packet_id", b"packet_id", "rain_id", b"rain_id", "returned_amount", b"returned_amount", "state", b"state", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
