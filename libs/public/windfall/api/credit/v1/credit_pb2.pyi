@@ -1776,7 +1776,7 @@ class PutUnitResponse(_message.Message):
     """What the call did."""
     @_builtins.property
     def unit(self) -> Global___Unit:
-        """The unit, with its defaults filled in."""
+        """The unit, with the time zone of its expiry filled in."""
 
     def __init__(
         self,
@@ -1827,7 +1827,7 @@ class GetUnitResponse(_message.Message):
     """Give it to PutUnit to guard against a change made meanwhile."""
     @_builtins.property
     def unit(self) -> Global___Unit:
-        """The unit, with its defaults filled in."""
+        """The unit, with the time zone of its expiry filled in."""
 
     def __init__(
         self,
@@ -1885,7 +1885,7 @@ class ListUnitsResponse(_message.Message):
     """Empty on the last page."""
     @_builtins.property
     def units(self) -> _containers.RepeatedCompositeFieldContainer[Global___Unit]:
-        """The units, with their defaults filled in."""
+        """The units, with the time zones of their expiries filled in."""
 
     def __init__(
         self,
