@@ -9,6 +9,7 @@ from tests.harness import Suite
 from tests.harness.activities import Fair
 from tests.harness.operating import ADDRESS, claimed_win, command, freeze, get_win, logged, recover
 from tests.harness.receiver import Answer
+from tests.harness.shop import Stall
 from windfall.api.award.v1 import award_pb2 as pb
 from windfall.api.events.v1.events_pb2 import Envelope
 from windfall.api.redpacket.v1.events_pb2 import PacketOpened
@@ -151,11 +152,13 @@ def test_the_command_gives_everything_that_is_held(suite, client, person):
     for _ in range(11):  # more than the usual view shows
         client.credit.spend(user_id=person.id, amount=1)
     client.rebate.check_in(user_id=person.id, behavior=person.id)
+    Stall(suite, prices=[{"amount": 5}]).redeem(person.id)
+    suite.wait_for_events()
     client.strategy.update_blacklist(strategy_id=person.fair.id, add_user_ids=[person.id])
     freeze(suite, person.id)
     held = command(suite, "user", person.id, "--all", "--json", role="support")
     assert [name for name, value in held.items() if not value] == []
-    assert (len(held["entries"]), len(held["draws"]), len(held["wins"])) == (13, 3, 3)
+    assert (len(held["entries"]), len(held["draws"]), len(held["wins"])) == (14, 3, 4)
     assert [win["address"]["phone"] for win in held["wins"] if "address" in win] == [person.mark] * 2
     assert held["packets"][0]["greeting"] == held["entries"][-1]["reason"] == person.mark
     assert "needs --json" in command(suite, "user", person.id, "--all", exits=2)

@@ -167,7 +167,7 @@ def test_pages_that_end_early_give_each_draw_once(suite, monkeypatch, page_bytes
 @pytest.mark.parametrize("page_bytes", [1, 200, 10**6])
 def test_pages_that_end_early_give_each_activity_once(suite, monkeypatch, page_bytes):
     monkeypatch.setattr(paging, "MAX_PAGE_BYTES", page_bytes)
-    monkeypatch.setattr("windfall.activity.admin.rpc.ACTIVITIES_PER_READ", 2)
+    monkeypatch.setattr("windfall.rpc.definitions.DEFINITIONS_PER_READ", 2)
     fair = Fair(suite)
     ids = [fair.id, *(fair.put(id=f"{fair.id}-{n}", skus=[]).activity.id for n in range(4))]
     assert [each.id for each in fair.api.list_activities(campaign=fair.id)] == ids
