@@ -40,7 +40,7 @@ SHOWN = {
         "Closed the activity tea",
         "unclaimed wins",
     ),
-    "docs/expiry.md": ("nextExpiry", "last valid in", "105 stars"),
+    "docs/expiry.md": ("next_expiry", "last valid in", "105 stars"),
     "docs/shop.md": ("redeem-", "would pass the limit of 1"),
     "docs/privacy.md": ("is erased", "ann: 50 points"),
     "docs/query.md": ("activity or packet", "in all"),
