@@ -60,9 +60,9 @@ async def _authenticate(keys: Keys, header: str) -> tuple[Call, float]:
     scheme, _, token = header.partition(" ")
     if scheme.lower() != "bearer":
         raise Unauthenticated(why="send one as `authorization: Bearer TOKEN`")
-    subject, roles, expires = await keys.check(token.strip())
+    subject, roles, expires, segments = await keys.check(token.strip())
     # All users share the empty origin. Their request ids can't collide, as each is scoped to its user.
-    return Call("", roles, subject) if "user" in roles else Call(subject, roles), expires
+    return Call("", roles, subject, segments=segments) if "user" in roles else Call(subject, roles), expires
 
 
 class UserRules:

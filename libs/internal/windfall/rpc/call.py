@@ -18,6 +18,7 @@ class Call(NamedTuple):
     roles: frozenset[str] = frozenset({"admin", "service"})  # the default when there are no keys
     user_id: str = ""  # set for the user role, which can act only as this user
     claimed_actor: str = ""  # with no keys, the name that the caller gives for the operators' log
+    segments: frozenset[str] = frozenset()  # those that a user's token names
 
     @property
     def is_operator(self) -> bool:

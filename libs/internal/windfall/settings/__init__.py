@@ -81,6 +81,9 @@ class Settings(Credentials):
     jwt_issuer: Commas = Field((), description="What the iss claim of an outside issuer's token may be.")
     jwt_issuer_roles: Commas = Field((), description="The roles that an outside issuer may grant.")
     jwt_role_claim: str = Field("role", description="The path of the claim that has its tokens' roles.")
+    jwt_segment_claim: str = Field(
+        "segments", description="The path of the claim that has a user's segments."
+    )
     jwt_private_key: FilePath | None = Field(None, description="A PEM file of the key that signs.")
     jwt_audience: str = Field("windfall", description="What a token's aud claim must hold.")
     peers: str = Field("", description="Where the other services are. Default: this process.")

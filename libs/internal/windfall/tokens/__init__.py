@@ -24,6 +24,7 @@ class Principal(NamedTuple):
     subject: str
     roles: frozenset[str]
     expires: float
+    segments: frozenset[str] = frozenset()
 
     def problem(self) -> str | None:
         if problem := id_problem(self.subject):
@@ -42,6 +43,7 @@ class Keys:
 
     def __init__(self, settings: Settings) -> None:
         self._audience, self._role_claim = settings.jwt_audience, settings.jwt_role_claim
+        self._segment_claim = settings.jwt_segment_claim
         self._own = [Key(secret, "HS256") for secret in settings.jwt_secrets]
         self._signer = next(iter(self._own), None)
         if settings.jwt_private_key:
@@ -58,14 +60,16 @@ class Keys:
     def __bool__(self) -> bool:
         return bool(self._own or self._outside or self._key_set)
 
-    def sign(self, subject: str, roles: Collection[str], seconds: float) -> str:
+    def sign(
+        self, subject: str, roles: Collection[str], seconds: float, segments: Collection[str] = ()
+    ) -> str:
         if self._signer is None:
             raise CannotStart("to make tokens, set WINDFALL_JWT_SECRETS or WINDFALL_JWT_PRIVATE_KEY")
         principal = Principal(subject, frozenset(roles), int(time.time() + seconds))
         if problem := principal.problem():
             raise CannotStart(f"can't make that token: {problem}")
         claims = {"sub": subject, "role": sorted(roles), "aud": self._audience, "exp": principal.expires}
-        return jwt.encode(claims, *self._signer)
+        return jwt.encode(claims | ({"segments": sorted(segments)} if segments else {}), *self._signer)
 
     def own_token(self, origin: str) -> Callable[[], str]:
         """A service's token, renewed long before it expires."""
@@ -88,15 +92,21 @@ class Keys:
 
     async def _read(self, token: str) -> Principal:
         if claims := self._verify(token, self._own):
-            return _principal(claims, "role" if "role" in claims else self._role_claim, ROLES)
+            if "role" in claims:
+                return _principal(claims, "role", "segments", ROLES)
+            return self._as_issued(claims, ROLES)
         if claims := self._verify(token, self._outside, self._issuers):
-            return _principal(claims, self._role_claim, self._outside_roles)
+            return self._as_issued(claims, self._outside_roles)
         header = jwt.get_unverified_header(token)
         if self._key_set and header.get("alg") != "HS256":
             keys = await self._key_set.find(header.get("kid"))
             if claims := self._verify(token, keys, self._issuers):
-                return _principal(claims, self._role_claim, self._outside_roles - {"internal"})
+                return self._as_issued(claims, self._outside_roles - {"internal"})
         raise Unauthenticated(why="no trusted key signed it")
+
+    def _as_issued(self, claims: dict[str, Any], allowed: Collection[str]) -> Principal:
+        """Reads a token that has its claims where the settings say."""
+        return _principal(claims, self._role_claim, self._segment_claim, allowed)
 
     def _verify(
         self, token: str, keys: Iterable[Key], issuers: Collection[str] | None = None
@@ -119,18 +129,24 @@ class Keys:
         return {}
 
 
-def _principal(claims: dict[str, Any], role_claim: str, allowed: Collection[str]) -> Principal:
+def _principal(
+    claims: dict[str, Any], role_claim: str, segment_claim: str, allowed: Collection[str]
+) -> Principal:
     named = _claim_at(claims, role_claim)
     if not isinstance(named, str | list):
         raise Unauthenticated(why=f"it has no claim {role_claim} that lists its roles")
     # Issuers add roles of their own, such as offline_access.
-    roles = frozenset(
-        role for role in allowed if role in (named.split() if isinstance(named, str) else named)
-    )
+    roles = _names_in(named).intersection(allowed)
     if not roles:
         listed = ", ".join(role for role in ROLES if role in allowed)
         raise Unauthenticated(why=f"its {role_claim} has none of the roles that its key may grant: {listed}")
-    return Principal(claims["sub"], roles, float(claims["exp"]))
+    return Principal(claims["sub"], roles, float(claims["exp"]), _names_in(_claim_at(claims, segment_claim)))
+
+
+def _names_in(claim: object) -> frozenset[str]:
+    """A claim lists names, or has them in one text with spaces between."""
+    names = claim.split() if isinstance(claim, str) else claim if isinstance(claim, list) else ()
+    return frozenset(name for name in names if isinstance(name, str))
 
 
 def _claim_at(claims: object, path: str) -> object:

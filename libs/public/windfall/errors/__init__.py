@@ -196,6 +196,10 @@ class PriceChanged(Refusal):
     template = "item {item_id!r} now costs {price}"
 
 
+class NotInSegment(Refusal):
+    template = "{kind} {id!r} is only for users in these segments: {segments}"
+
+
 ATTEMPT_ERRORS = Overloaded, RateLimited, Degraded, InvalidArgument, Unauthenticated, PermissionDenied
 """These say that one attempt wrote nothing. They can come before its request id is looked up, so they say
 nothing of an earlier attempt."""

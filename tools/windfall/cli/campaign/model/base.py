@@ -10,6 +10,7 @@ from windfall.cli.campaign.model.scalars import (
     EndTime,
     Id,
     Metadata,
+    OneOrList,
     State,
     Title,
     Zone,
@@ -62,6 +63,11 @@ class Named(Described):
     """Unique among things of its kind, in every campaign."""
     title: Title = ""
     """Its name for users."""
+
+
+class ForSegments(FileModel):
+    segments: OneOrList[Id] = Field(default_factory=list, max_length=20)
+    """It is only for users in one of these, such as vip. Default: for everyone."""
 
 
 class Timed(Named):
