@@ -293,6 +293,13 @@ CASES = {
     "strategy.UpdateBlacklist": Case(lambda w: {"strategy_id": w.strategy(), "add_user_ids": [w.new()]}),
     "strategy.ListBlacklistEntries": Case(_blacklisted, items=3),
     "strategy.BatchRoll": Case(lambda w: {"requests": [_roll(w)]}),
+    "strategy.PutStock": Case(lambda w: {"stock": definitions.stock(w)}),
+    "strategy.GetStock": Case(lambda w: {"stock_id": w.stock()}),
+    "strategy.ListStocks": _three(lambda w: w.stock),
+    # A release: a unit that was held with no order would fail the audit.
+    "strategy.ReserveStock": Case(
+        lambda w: {"stock_id": w.stock(total=0), "reservation_id": w.new("order"), "release": True}
+    ),
     "strategy.AdjustBudget": Case(_terms),
     # Of a draw that took no stock: a unit that came back with no voided win would fail the audit.
     "strategy.ReturnStock": Case(lambda w: {"draw_id": w.three_wins[0]["draw_id"]}),

@@ -17,6 +17,11 @@ def award(w):
     return _head(w, "award") | {"credit": {"min": 1, "max": 5, "expiry": {"end_of_month": 1}}}
 
 
+def stock(w):
+    names = {"id": w.new("stock"), "campaign": w.new("campaign"), "title": "Title"}
+    return names | {"total": 5, "release": {"begin_time": BEGIN, "daily": [1, 2]}}
+
+
 def strategy(w):
     rare, capped = w.spare_awards
     tree, check, give = w.new("tree"), w.new("node"), w.new("node")
@@ -29,12 +34,15 @@ def strategy(w):
         ],
         "fallback_award_id": w.points,
         "milestones": [{"every": 10, "award_ids": [capped]}],
-        "pity": [{"award_ids": [rare], "within": 90, "soft_from": 70, "soft_step": "6%"}],
+        "pity": [
+            {"award_ids": [rare], "within": 90, "soft_from": 70, "soft_step": "6%"}
+            | {"featured_award_ids": [rare], "also_reset_by_award_ids": [capped]}
+        ],
         "trees": [
             {
                 "id": tree,
                 "nodes": [
-                    {"name": check, "max_wins": 1, "on_fail": give},
+                    {"name": check, "max_wins": 1, "among_award_ids": [capped], "period": 1, "on_fail": give},
                     {"name": give, "award_id": w.points},
                 ],
             }
@@ -46,7 +54,13 @@ def activity(w):
     sku = {"id": w.new("sku"), "draws": 1, "price": 1, "stock": 5, **SHOWN}
     sku["extra_prices"] = [{"unit": "CNY", "amount": 2}]
     window = {"begin_time": BEGIN, "end_time": END}
-    return _head(w, "activity") | window | {"strategy_id": w.odds, "skus": [sku], "channels": [w.new("app")]}
+    segments = {"segment_odds": [{"segment": "vip", "strategy_id": w.odds}]}
+    return (
+        _head(w, "activity")
+        | window
+        | segments
+        | {"strategy_id": w.odds, "skus": [sku], "channels": [w.new("app")]}
+    )
 
 
 def item(w):

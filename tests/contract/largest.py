@@ -247,6 +247,8 @@ def largest_request(rpc, fields):
         request.operator.reason = NOTE
     if hasattr(request, "address"):
         request.address.CopyFrom(Address(**dict.fromkeys(Address.DESCRIPTOR.fields_by_name, NOTE)))
+    if hasattr(request, "segments"):
+        request.segments.extend(padded(f"segment-{n}") for n in range(20))
     if pages(METHODS[rpc]) and "page_size" not in fields:
         request.page_size = 1000
     return request
@@ -367,7 +369,7 @@ def _winner(w):
 # Their requests hold only ids and notes, and their responses have a bounded number of small items. Their
 # usual case is therefore their largest, once `LargeDeployment` and `largest_request` lengthen its texts.
 _USUAL = [
-    *(f"activity.{name}" for name in ("GetDraw", "ListQuotas", "ListSkuOrders", "RevokeDraws")),
+    *(f"activity.{name}" for name in ("GetDraw", "ListSkuOrders", "RevokeDraws")),
     *(f"activity.{name}" for name in ("PauseActivity", "ResumeActivity", "DrainVersion", "GetDrawnVersions")),
     *(f"activity.{name}" for name in ("RefundExchange", "ReturnItem")),
     *(f"admin.{name}" for name in ("FindRequest", "ListToggles", "GetToggle", "SetToggle")),
@@ -382,6 +384,7 @@ _USUAL = [
     "rebate.AdjustBudget",
     "redpacket.CloseRains",
     *(f"strategy.{name}" for name in ("ListVersions", "RevealSeed", "ReturnStock", "AdjustBudget")),
+    *(f"strategy.{name}" for name in ("GetStock", "ListStocks", "ReserveStock")),
 ]
 
 # Where limits exclude each other, an RPC has a request for each.
@@ -416,6 +419,13 @@ LARGEST = {rpc: [CASES[rpc].fields] for rpc in _USUAL} | {
     "strategy.GetVersionWithSeed": [_version],
     "strategy.UpdateBlacklist": [_blacklist],
     "strategy.ListBlacklistEntries": [CASES["strategy.ListBlacklistEntries"].fields, _long_blacklist],
+    "strategy.PutStock": [
+        lambda w: {
+            "stock": definitions.stock(w)
+            | {"title": NOTE, "release": {"begin_time": definitions.BEGIN, "daily": [MAX_AMOUNT] * 1000}}
+        }
+    ],
+    "activity.ListQuotas": [CASES["activity.ListQuotas"].fields],
     "strategy.BatchRoll": [_batch_roll],
     "activity.PutActivity": [lambda w: {"activity": w.large_activity()}],
     "activity.GetActivity": [lambda w: {"activity_id": w.large_fair.id}],

@@ -66,6 +66,10 @@ class World:
             self.must("strategy.RetireVersion", strategy_id=name, version=version)
         return name
 
+    def stock(self, campaign="", total=1000):
+        stock = {"id": self.new("stock"), "campaign": campaign, "total": total}
+        return self.must("strategy.PutStock", stock=stock).stock.id
+
     @cached_property
     def odds(self):
         return self.strategy(prizes=3)

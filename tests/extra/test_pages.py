@@ -420,3 +420,19 @@ def test_with_a_service_down_both_pages_say_so_and_then_recover(browser, stack, 
             expect(board.locator("#odds td:last-child")).to_have_text(["1", "1"])
             for page in (before, during):
                 expect(page.locator("#status, #outage, #odds tr")).to_have_text(["Live", "", "lamp100%100%"])
+
+
+def test_the_public_page_shows_each_segments_odds_and_the_featured_prize(browser, suite):
+    fair = Fair(suite)
+    prizes = [{"award_id": fair.lamp, "rate": "40%"}, {"award_id": fair.points, "rate": "rest"}]
+    pity = {"within": 5, "award_ids": [fair.lamp, fair.points], "featured_award_ids": [fair.lamp]}
+    suite.client.strategy.put_strategy(strategy={"id": f"{fair.id}-vip", "prizes": prizes, "pity": [pity]})
+    fair.put(segment_odds=[{"segment": MARKUP, "strategy_id": f"{fair.id}-vip"}])
+    with opened(browser, suite, "winners", "phone", activity=fair.id) as page:
+        expect(page.locator("#odds tr")).to_have_text(["points100%100%"])
+        page.get_by_label("Odds for").select_option(MARKUP)
+        for _ in ("chosen", "reloaded"):
+            expect(page.locator("#odds tr")).to_have_text(["lamp40%40%", "points60%60%"])
+            expect(page.locator("#promises")).to_contain_text("If it is not lamp, your next one is.")
+            photograph(page, "winners-segment")
+            page.reload()

@@ -14,7 +14,7 @@ from tests.harness.packets import send
 from tests.harness.shop import Stall
 from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_DRAFT, ITEM_STATE_CLOSED
 from windfall.client import Client, Tls
-from windfall.errors import NotFound, PermissionDenied, Unauthenticated, Unavailable
+from windfall.errors import NotFound, NotInSegment, PermissionDenied, Unauthenticated, Unavailable
 from windfall.rpc.access import Authenticator, UserRules, roles_of
 from windfall.settings import Settings
 from windfall.tokens import ROLES, Keys
@@ -30,7 +30,7 @@ USERS_READ += " GetUnit ListItems ListRedemptions"
 STAFF_READ = f"{USERS_READ} GetActivity ListDeliveries GetCodePool GetBudget GetRebate GetRain GetStrategy"
 STAFF_READ += " CountDraws GetAward GetCurrentVersion GetOdds SearchRecords GetTotals ListBlacklistEntries"
 STAFF_READ += " GetVersionAward ListAwards ListBudgets ListRebates ListRains ListStrategies ListFrozenUsers"
-STAFF_READ += " RankUsers GetItem ListUnits"
+STAFF_READ += " RankUsers GetItem ListUnits GetStock ListStocks"
 OPERATORS_READ = f"{STAFF_READ} SumRecords FindRequest ListToggles GetToggle ListDeadLetters GetDeadLetter"
 OPERATORS_READ += " ListLogEntries"
 PLAY = "Draw BatchDraw Exchange Spend CheckIn Send Grab BatchGrab ClaimWin Redeem"
@@ -44,13 +44,14 @@ ALLOWED = {
     " CompensateWin ClaimWin ShipWin PutBudget PutRebate PutRain ClosePacket PutStrategy UpdateBlacklist"
     " RetireVersion RevealSeed SetToggle UnsetToggle ReplayDeadLetter DiscardDeadLetter"
     " FreezeUsers UnfreezeUsers EraseUser ClawBack VoidWin GrantAward EndCampaign RefundExchange"
-    " PutUnit PutItem CancelRedemption",
+    " PutUnit PutItem CancelRedemption PutStock",
     "fulfilment": "GetWin ListDeliveries ShipWin RetryDelivery",
     "internal": "Grant Spend Refund Reclaim RefillBudget AdjustBudget GrantDraws RevokeDraws GetSku"
     " CountDraws DrainVersion GetAward GetCurrentVersion GetOdds BatchRoll GetActivity ListActivities"
     " ListSkus ListDeadLetters GetDrawnVersions GetBudget ListVersions GetBudgetUpdates ListEntries"
     " GetVersionAward GetVersionWithSeed ApplyFreezes EraseUserData CloseRains CloseRebates ReturnStock"
-    " GetUnit ListBalances ListBudgets ListRedemptions ReturnItem ReserveCodes CountFreeCodes",
+    " GetUnit ListBalances ListBudgets ListRedemptions ReturnItem ReserveCodes CountFreeCodes"
+    " GetStock ReserveStock",
 }
 # The least that the fulfilment role has to say, as it may not retry anything but a parcel.
 LEAST = {"award.RetryDelivery": {"resend": True}}
@@ -115,6 +116,27 @@ def test_a_warehouse_may_resend_a_parcel_but_not_retry_a_delivery(guarded, roles
     )
     assert failure(warehouse, "award.RetryDelivery", **win) is PermissionDenied
     assert failure(warehouse, "award.RetryDelivery", **win, resend=True) is NotFound
+
+
+def test_a_users_segments_come_from_their_token_and_never_from_their_request(guarded):
+    fair = Fair(guarded)
+    fair.put(segments=["vip"], free_per_day=5)
+    made = windfall(
+        "token", "--subject", "bob", "--role", "user", "--segment", "vip", env={"WINDFALL_JWT_SECRETS": NEW}
+    )
+    ann, bob = guarded.client_of("ann", ["user"]), guarded.client_of("bob", token=made.strip())
+    assert failure(ann, "activity.Draw", user_id="ann", activity_id=fair.id) is NotInSegment
+    choosing = fair.request("ann", request_id="r", segments=["vip"])
+    assert failure(ann, "activity.BatchDraw", requests=[choosing]) is PermissionDenied
+    bob.activity.draw(user_id="bob", activity_id=fair.id)
+    assert [each.segment for each in fair.draws("bob")] == ["vip"]
+    assert [len(list(each.activity.list_activities(campaign=fair.id))) for each in (ann, bob)] == [0, 1]
+
+
+def test_no_user_may_set_any_requests_segments():
+    requests = {method.input_type for method in METHODS.values() if "user" in roles_of(method)}
+    with_segments = [each for each in requests if "segments" in each.fields_by_name]
+    assert with_segments and all("segments" in UserRules(each).not_for_users for each in with_segments)
 
 
 def test_a_draft_is_to_a_user_what_an_unknown_id_is(guarded):

@@ -96,6 +96,17 @@ async def test_roles_come_from_the_named_claim_and_unknown_ones_are_passed_over(
 
 
 @pytest.mark.parametrize(
+    ("claim", "segments"), [(["vip", 7], {"vip"}), ("vip new", {"vip", "new"}), ({}, set())]
+)
+async def test_segments_come_from_the_named_claim(issuer, claim, segments):
+    issuer.publish(jwk("one"))
+    keys = issuer.keys(jwt_segment_claim="app.groups")
+    assert (
+        await keys.check(token(role="user", segments=["gold"], app={"groups": claim}))
+    ).segments == segments
+
+
+@pytest.mark.parametrize(
     ("claims", "why"),
     [
         ({"iss": "https://id.example.com/realms/other"}, "issuer"),

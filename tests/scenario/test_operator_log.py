@@ -45,6 +45,7 @@ def writes(suite):
         {"strategy_id": id, "remove_user_ids": [user]},
         ["remove from blacklist"],
     )
+    yield "strategy.PutStock", {"stock": ids}, ["put stock"]
     yield "strategy.RetireVersion", version, ["retire version"]
     yield "strategy.RevealSeed", version, ["reveal seed"]
     yield "activity.PutActivity", {"activity": fair.definition(title="new")}, ["put activity"]

@@ -114,6 +114,15 @@ def voucher(w):
     return partial(w.item, award)
 
 
+def sharing_item(w, campaign=""):
+    fields = {"id": w.new("item"), "campaign": campaign, "award_id": w.points, "stock_id": w.stock()}
+    return fields | {"prices": [{"amount": 1}]}
+
+
+def shared(w, campaign=""):
+    return w.must("activity.PutItem", item=sharing_item(w, campaign)).item.id
+
+
 def purchase(make):
     return lambda w: {"request_id": w.new("id"), "user_id": w.rich(units=BOTH_UNITS), "item_id": make(w)}
 
@@ -183,6 +192,16 @@ ROWS = {
     ("activity.Redeem", "credit.ListBalances"): Row(
         purchase(lambda w: w.item(units=BOTH_UNITS)), may_be_missing=True
     ),
+    ("activity.PutItem", "strategy.GetStock"): Row(lambda w: {"item": sharing_item(w)}, may_be_missing=True),
+    ("activity.ListItems", "strategy.GetStock"): Row(
+        lambda w: {"campaign": w.campaign(partial(shared, w))}, may_be_missing=True
+    ),
+    ("activity.Redeem", "strategy.GetStock"): Row(purchase(shared), may_be_missing=True),
+    ("activity.Redeem", "strategy.ReserveStock"): Row(purchase(shared)),
+    ("activity.ReturnItem", "strategy.ReserveStock"): Row(
+        lambda w: w.redemption(user_id=w.rich(), item_id=shared(w))[0] | {"reason": "a change of mind"},
+        through="award.CancelRedemption",
+    ),
     ("activity.Redeem", "credit.Spend"): Row(),
     ("activity.ReturnItem", "credit.Refund"): Row(through="award.CancelRedemption"),
     ("award.CancelRedemption", "activity.ListRedemptions"): Row(may_be_missing=True),
@@ -249,6 +268,10 @@ LEFT_OUT = {
     ("activity.Redeem", "credit.Refund"): "it has a test of its own, as the redemption is refused",
     ("activity.Exchange", "award.ReserveCodes"): "only an item has codes",
     ("activity.GrantDraws", "award.ReserveCodes"): "only an item has codes",
+    **{
+        (f"activity.{rpc}", "strategy.ReserveStock"): "only an item can share a stock"
+        for rpc in ("Exchange", "GrantDraws", "RefundExchange", "EndCampaign")
+    },
     ("award.CancelRedemption", "strategy.ReturnStock"): "a win that was bought took the shop's stock",
     **{
         (f"credit.{rpc}", "credit.GetUnit"): "the service reads its own units"

@@ -13,7 +13,7 @@ from windfall.api.award.v1.award_pb2 import Award
 from windfall.api.credit.v1.credit_pb2 import Budget, Unit
 from windfall.api.rebate.v1.rebate_pb2 import Rebate
 from windfall.api.redpacket.v1.redpacket_pb2 import Rain
-from windfall.api.strategy.v1.strategy_pb2 import Strategy
+from windfall.api.strategy.v1.strategy_pb2 import Stock, Strategy
 from windfall.cli.campaign.changes import to_file_path
 from windfall.cli.campaign.exporting import parse_shift
 from windfall.cli.campaign.exporting.definitions import REFERENCES, SECTIONS, Definitions
@@ -26,7 +26,9 @@ from windfall.cli.campaign.model.campaign import Campaign
 from windfall.cli.campaign.yaml_tree import parse_yaml
 from windfall.errors import InvalidArgument
 
-MESSAGES = dict(zip(SECTIONS, (Unit, Budget, Award, Strategy, Activity, Item, Rebate, Rain), strict=True))
+MESSAGES = dict(
+    zip(SECTIONS, (Unit, Budget, Award, Stock, Strategy, Activity, Item, Rebate, Rain), strict=True)
+)
 NOT_IN_A_FILE = {"campaign", "funder_id", "reference"}
 BERLIN = "Europe/Berlin"
 

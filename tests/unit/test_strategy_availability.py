@@ -1,6 +1,7 @@
 import random
 from collections import Counter
 from dataclasses import replace
+from datetime import date
 from fractions import Fraction
 from operator import attrgetter
 
@@ -10,16 +11,17 @@ from tests.unit.strategies import prize, version
 from windfall.errors import InvalidArgument
 from windfall.raffle.domain import decide as deciding
 from windfall.raffle.domain import guarantees
-from windfall.raffle.domain.decide import Stage
-from windfall.raffle.domain.draws import Availability, Draw, PayoutRange, Picker, Prize
+from windfall.raffle.domain.draws import Availability, Draw, PayoutRange, Prize
 from windfall.raffle.domain.guarantees import Milestone
 from windfall.raffle.domain.rules.fixed_award import FixedAwardRule
 from windfall.raffle.domain.rules.max_wins import MaxWinsRule
 from windfall.raffle.domain.rules.stock import StockRule
 from windfall.raffle.domain.rules.unlock import UnlockRule
+from windfall.raffle.domain.stages import milestone_stage, pity_stage
 from windfall.strategy.domain.amounts import budget_cases
 from windfall.strategy.domain.availability import Outlook, StockLevel
 from windfall.strategy.domain.planning import NodeSpec, PitySpec
+from windfall.values.periods import CapPeriod
 
 AWARDS = ["a", "b", "c", "d"]
 AMOUNT_WORDS = 12  # a multiple of every span that is generated
@@ -31,7 +33,8 @@ def gives(award_id):
 
 
 def any_tree(rng):
-    first, second = rng.sample([UnlockRule(rng.randint(1, 2)), MaxWinsRule(rng.randint(1, 2))], 2)
+    among, per = rng.choice([(), (), ("a", "b")]), rng.choice([None, None, CapPeriod.DAY])
+    first, second = rng.sample([UnlockRule(rng.randint(1, 2)), MaxWinsRule(rng.randint(1, 2), among, per)], 2)
     return [
         NodeSpec("first", first, "second", rng.choice(["other", "sorry"])),
         NodeSpec("second", second, "stocked", "other"),
@@ -49,12 +52,19 @@ def any_version(rng):
     prizes = [
         prize(a, rng.randint(0, 3), stock=rng.choice([None, 5]), **rng.choice(conditions)) for a in AWARDS
     ]
-    soft = [{}, {"soft_from": 1, "soft_step": "25%"}]
+
+    def any_pity(id):
+        own = some_awards()
+        featured = tuple(rng.sample(own, rng.randint(0, len(own) - 1)))
+        better = tuple(each for each in AWARDS if each not in own and rng.random() < 0.4)
+        soft = rng.choice([{}, {"soft_from": 1, "soft_step": "25%"}])
+        return PitySpec(id, own, 3, featured=featured, also_reset_by=better, **soft)
+
     built = version(
         *prizes,
         *([prize("thanks", 1)] if rng.random() < 0.5 else []),
         trees={"t": any_tree(rng)},
-        pity=[PitySpec(id, some_awards(), 3, **rng.choice(soft)) for id in "pq"[: rng.randint(0, 2)]],
+        pity=[any_pity(id) for id in "pq"[: rng.randint(0, 2)]],
         milestones=[Milestone(2, some_awards(), rng.choice(["at", "every", "from_draw"]))],
         fallback_award_id=rng.choice(["points", "points", "a"]),
     )
@@ -74,7 +84,11 @@ def any_outlook(seed):
         except InvalidArgument:  # such as a fallback that has stock
             continue
     state = {key: rng.randint(0, 2) for key in ["dry:p", "dry:q", *(f"won:{a}" for a in AWARDS)]}
-    draw = Draw("spring", "ann", rng.randint(1, 4), rng.randint(0, 2), state, blacklisted=rng.random() < 0.1)
+    state |= {key: 1 for key in ["owed:p", "owed:q", *(f"won-day:{a}" for a in AWARDS)] if rng.random() < 0.6}
+    state["since:day"] = date(2027, 1, rng.randint(1, 2)).toordinal()
+    draw = Draw(
+        "spring", "ann", rng.randint(1, 4), rng.randint(0, 2), state, rng.random() < 0.1, "2027-01-02"
+    )
     stock = {each.award_id: rng.choice([GONE, WAITING, THERE]) for each in rules.plan.prizes if each.limited}
     return Outlook(
         rules, draw, stock, {unit: rng.randint(0, 7) for unit in rng.sample("xy", rng.randint(0, 2))}
@@ -114,7 +128,7 @@ def outcomes_of_all_rolls(outlook, monkeypatch, key):
 
 def test_the_odds_shown_are_the_outcomes_of_all_rolls(monkeypatch):
     seen = set()
-    for seed in range(250):
+    for seed in range(400):
         outlook = any_outlook(seed)
         exact = outcomes_of_all_rolls(outlook, monkeypatch, attrgetter("prize_id"))
         assert outlook.rates() == exact, seed
@@ -130,11 +144,14 @@ def test_a_guarantee_is_promised_exactly_when_it_would_be_kept(monkeypatch):
         outlook = any_outlook(seed)
         plan, state = outlook.version.plan, outlook.draw.state
         due = outlook.draw._replace(number=2, state=state | {"dry:p": 2}, blacklisted=False)
-        rules = replace(outlook.version, plan=replace(plan, pity=plan.pity[:1]))
+        rules = replace(
+            outlook.version,
+            plan=replace(plan, pity=[replace(each, also_reset_by=()) for each in plan.pity[:1]]),
+        )
         outlook = replace(outlook, version=rules, draw=due)
         guarantee, odds = (rules.pity_odds or rules.milestone_odds)[0]
-        stage = Stage(Picker.PITY, odds, guarantee) if plan.pity else Stage(Picker.MILESTONE, odds)
-        promised = outlook.of_guarantee(stage, guarantee.award_ids) is Availability.AVAILABLE
+        stage = (pity_stage if plan.pity else milestone_stage)(guarantee, odds)
+        promised = outlook.of_guarantee(stage) is Availability.AVAILABLE
         outcomes = outcomes_of_all_rolls(outlook, monkeypatch, attrgetter("picker", "award_id"))
         assert promised == (outcomes.keys() <= {(stage.picker, each) for each in guarantee.award_ids}), seed
         promises[stage.picker, promised] += 1

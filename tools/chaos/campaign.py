@@ -24,11 +24,12 @@ class ItemSpec(NamedTuple):
     stock: int | None = None
     purchase_limit: int | None = None
     credit: int = 0  # the points that its award pays
+    is_shared: bool = False  # its stock is a shared one, which has the item's id
 
 
 CODE_ITEM, CREDIT_ITEM = "coupon", "cashback"
 ITEMS = {
-    "mug": ItemSpec({"physical": {}}, {POINTS: 40, STAMPS: 3}, stock=6, purchase_limit=2),
+    "mug": ItemSpec({"physical": {}}, {POINTS: 40, STAMPS: 3}, stock=6, purchase_limit=2, is_shared=True),
     CODE_ITEM: ItemSpec({"code": {}}, {POINTS: 25}, stock=10_000),
     CREDIT_ITEM: ItemSpec({"credit": {"min": 7, "max": 7}}, {POINTS: 10, STAMPS: 1}, credit=7),
 }

@@ -183,6 +183,7 @@ def _compare_items(findings: Findings, history: History, auditor: Auditor) -> No
     kept = [(user, item_id) for id, (user, item_id, _) in history.bought.items() if id not in history.voids]
     sold = Counter(item_id for _, item_id in kept)
     taken = {row.sku_id.strip(): row.taken for row in scan_rows(auditor, "activity", sku_stock)}
+    taken |= {row.award_id: row.taken for row in scan_rows(auditor, "strategy", stock) if not row.strategy_id}
     stocks = {id: item.stock for id, item in ITEMS.items() if item.stock is not None}
     findings.compare_amounts(
         Counter({id: sold[id] for id in stocks}), Counter({id: taken.get(id, 0) for id in stocks})
@@ -211,7 +212,9 @@ def _compare_limits(findings: Findings, history: History, auditor: Auditor) -> N
     taken = Counter(award_id for id, (_, award_id, _) in history.draws.items() if id not in restocked)
     del taken[EXPIRING_AWARD]  # all have expired
     stored = {
-        row.award_id: row.taken for row in scan_rows(auditor, "strategy", stock) if row.total is not None
+        row.award_id: row.taken
+        for row in scan_rows(auditor, "strategy", stock)
+        if row.strategy_id and row.total is not None
     }
     findings.compare_amounts(Counter({id: taken[id] for id in ("lamp", EXPIRING_AWARD)}), Counter(stored))
     taken["budget"] = history.from_budget

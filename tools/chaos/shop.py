@@ -55,7 +55,11 @@ class Shop:
         await asyncio.gather(*map(self._put_item, ITEMS))
 
     async def _put_item(self, id: str, title: str = "") -> None:
-        limits = {"stock": ITEMS[id].stock, "purchase_limit": ITEMS[id].purchase_limit}
+        limits: Fields = {"stock": ITEMS[id].stock, "purchase_limit": ITEMS[id].purchase_limit}
+        if ITEMS[id].is_shared:
+            stock = {"id": id, "title": title, "total": limits.pop("stock")}
+            await self._caller.operate("strategy.PutStock", was_put, stock=stock)
+            limits["stock_id"] = id
         item = {"id": id, "award_id": id, "title": title, "prices": _prices(id), **limits}
         await self._caller.operate("activity.PutItem", was_put, item=item)
 

@@ -6,6 +6,7 @@ from windfall.activity.audit_days import overdrawn_days
 from windfall.activity.audit_payments import payment_facts, redemption_facts, refund_facts
 from windfall.activity.domain.draws import DrawOrder
 from windfall.activity.domain.quota import DailySpec, Quota
+from windfall.activity.domain.refunds import Refund
 from windfall.activity.domain.sku_orders import SkuOrder
 from windfall.activity.draws.messages import results_of
 from windfall.activity.draws.results import tally_key
@@ -25,7 +26,7 @@ from windfall.activity.tables import (
 )
 from windfall.audit import Check, Fact, row_name
 from windfall.audit.excerpts import Excerpt
-from windfall.audit.shared import PRIZE_STOCK, REBATED_SKUS, TAKEBACKS, WINS, freeze_facts
+from windfall.audit.shared import PRIZE_STOCK, REBATED_SKUS, SHARED_STOCK, TAKEBACKS, WINS, freeze_facts
 from windfall.store import View
 
 QUOTA = Check("quota", "the quota left is the draws granted less the draws made, and never below zero")
@@ -58,9 +59,8 @@ def audit(view: View) -> Iterator[Fact]:
     for refund in view.scan(refunds):
         row = row_name(refunds, refund)
         yield from refund_facts(refund, row)
-        if refund.limited:
-            fact = SKUS_ISSUED.expects if refund.tried_at is None else SKUS_ISSUED.allows
-            yield fact((refund.sku_id, refund.win_id), row, -1)
+        if refund.limited or refund.stock_id:
+            yield _units_taken(refund, refund.win_id, row, -1, is_certain=refund.tried_at is None)
     yield from freeze_facts(view, frozen_users)
 
 
@@ -81,7 +81,7 @@ def _stock_facts(view: View) -> Iterator[Fact]:
         if each.left is not None and each.left < 0:
             yield SKU_STOCK.broken(row_name(stock, each), "more was taken than there is")
     for reservation in view.scan(reservations):
-        row, held = row_name(reservations, reservation), reservation.units * (reservation.state == "held")
+        row, held = row_name(reservations, reservation), reservation.held
         yield SKU_STOCK.finds((reservation.sku_id,), row, held)
         yield SKUS_ISSUED.finds((reservation.sku_id, reservation.order_id), row, held)
 
@@ -131,10 +131,15 @@ def _draw_order_facts(order: DrawOrder, row: str) -> Iterator[Fact]:
             yield PRIZE_STOCK.finds((order.draw_id(index),), row)
 
 
+def _units_taken(cause: SkuOrder | Refund, id: str, row: str, units: int, *, is_certain: bool) -> Fact:
+    check = SHARED_STOCK if cause.stock_id else SKUS_ISSUED
+    return (check.expects if is_certain else check.allows)((cause.stock_id or cause.sku_id, id), row, units)
+
+
 def _sku_order_facts(order: SkuOrder, row: str) -> Iterator[Fact]:
-    if order.limited:
-        fact = SKUS_ISSUED.expects if order.state == "completed" else SKUS_ISSUED.allows
-        yield fact((order.sku_id, order.id), row, order.quantity * (order.state != "cancelled"))
+    if order.limited or order.stock_id:
+        units = order.quantity * (order.state != "cancelled")
+        yield _units_taken(order, order.id, row, units, is_certain=order.state == "completed")
     stands = order.state in ("recorded", "completed")
     if order.operation == "exchange":
         yield PURCHASES.finds(order.purchases_key, row, int(stands))

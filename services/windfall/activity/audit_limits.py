@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from itertools import product
 
 from windfall.activity.audit import DRAW_CAPS
 from windfall.activity.domain.draws import DrawOrder
@@ -20,6 +21,7 @@ from windfall.values.periods import CapPeriod
 DAILY_LIMITS = Check("daily-limits", "on every day, a user's draws were within the daily limit")
 FREE_DRAWS = Check("free-draws", "on every day, a user made no more free draws than the activity gave")
 PURCHASE_LIMITS = Check("purchase-limits", "what a user bought of a SKU or an item was within its limits")
+SEGMENT_ODDS = Check("segment-odds", "a draw had the odds of its segment, in an activity that was for it")
 
 
 def limits(view: View) -> Iterator[Limit]:
@@ -41,10 +43,18 @@ def _limits_in(body: bytes) -> dict[LimitName, int]:
         found[DRAW_CAPS, (activity.id,)] = activity.draw_cap
     if activity.daily_limit:
         found[DAILY_LIMITS, (activity.id,)] = activity.daily_limit
+    found |= {(SEGMENT_ODDS, (activity.id, *pair)): 0 for pair in _wrong_odds(activity)}
     for sku in activity.skus:
         if sku.purchase_limit:
             found[PURCHASE_LIMITS, (sku.id,)] = sku.purchase_limit
     return found
+
+
+def _wrong_odds(activity: Activity) -> set[tuple[str, str]]:
+    """The pairs of a segment and a strategy that no draw may have."""
+    right = dict.fromkeys(activity.segments or [""], activity.strategy_id)
+    right |= {each.segment: each.strategy_id for each in activity.segment_odds}
+    return set(product({"", *right}, {activity.strategy_id, *right.values()})) - set(right.items())
 
 
 def limit_uses(view: View) -> Iterator[Use]:
@@ -74,6 +84,7 @@ def _draw_uses(order: DrawOrder, row: str) -> Iterator[Use]:
     activity = (order.activity_id,)
     times = order.began_at or order.created_at - LONGEST_CALL, order.created_at
     yield Use((DRAW_CAPS, activity), (), order.id, row, order.draws, *times, always_counts=order.capped)
+    yield Use((SEGMENT_ODDS, (*activity, order.segment, order.strategy_id)), (), order.id, row, 1, *times)
     for check, draws in ((DAILY_LIMITS, order.draws), (FREE_DRAWS, order.free)):
         day = order.user_id, order.day
         yield Use(

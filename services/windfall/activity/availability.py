@@ -4,13 +4,14 @@ from windfall.activity.domain.activity import ActivitySpec, ActivityState
 from windfall.activity.domain.quota import Quota
 from windfall.api.strategy.v1.strategy_pb2 import GetOddsResponse, NextDraw
 from windfall.errors import ActivityNotOpen, NotFound, WindfallError
-from windfall.rpc import Call, timestamp
+from windfall.rpc import Call, Fields, timestamp
+from windfall.rpc.segments import user_segments
 from windfall.runtime import App
 from windfall.runtime.admission import degraded
 
 
 def why_no_draws(app: App, activity: ActivitySpec, cap_left: int | None) -> str:
-    """Why a Draw would be refused now, whoever made it. Empty if it would not be."""
+    """Why a Draw would be refused now, whatever its user's quota. Empty if it would not be."""
     if why := activity.why_shut(app.clock()):
         return why
     if cap_left == 0:
@@ -30,6 +31,8 @@ async def odds_of_next_draw(
         draw_cap_left=cap_left,
         daily_limit=activity.daily.limit or 0,
         end_time=timestamp(activity.ends),
+        day=quota.day,
+        last_day="" if activity.ends is None else activity.day(max(activity.ends - 1, 0)),
     )
     return await app.peers.strategy.get_odds(
         strategy_id=activity.strategy_id,
@@ -48,6 +51,13 @@ def require_visible(call: Call, activity: ActivitySpec) -> ActivitySpec:
     if is_hidden(call, activity):
         raise NotFound(kind="activity", id=activity.id)
     return activity
+
+
+def for_caller(call: Call, fields: Fields, activity: ActivitySpec) -> ActivitySpec:
+    """The activity as the request's user sees it. A request that is about no user sees it whole."""
+    segments = user_segments(call, fields)
+    is_about_user = call.user_id or fields.message.user_id or segments
+    return activity.as_seen_by(segments) if is_about_user else activity
 
 
 def hide_draft(call: Call, error: WindfallError, kind: str, id: str) -> WindfallError:

@@ -64,6 +64,8 @@ def _parse_activity(row: Definition) -> ActivitySpec:
         {sku.id: _parse_sku(sku) for sku in message.skus},
         DailySpec(message.free_per_day, message.daily_limit or None),
         message.draw_cap if message.HasField("draw_cap") else None,
+        audience=tuple(message.segments),
+        segment_odds=tuple((each.segment, each.strategy_id) for each in message.segment_odds),
     )
 
 
@@ -82,4 +84,5 @@ def _parse_sku(sku: pb.Sku) -> SkuSpec:
         sku.today_only,
         limit,
         stored_prices(sku.extra_prices),
+        tuple(sku.segments),
     )

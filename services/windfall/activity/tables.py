@@ -15,9 +15,10 @@ from windfall.activity.domain.items import ItemAward
 from windfall.activity.domain.quota import Quota
 from windfall.activity.domain.refunds import Ending, Refund
 from windfall.activity.domain.sku_orders import Purchases, SkuOrder
-from windfall.activity.domain.stock import Reservation, SkuStock
+from windfall.activity.domain.stock import SkuStock
 from windfall.allowances import PoolTables, allowance_table
 from windfall.api.activity.v1.activity_pb2 import Activity, Item
+from windfall.raffle.domain.reservations import Reservation
 from windfall.store import Schema
 from windfall.store.catalog import Catalog
 from windfall.store.freezes import FrozenUsers

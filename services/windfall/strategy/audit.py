@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from windfall.audit import Check, Fact, row_name
 from windfall.audit.excerpts import Rows, stamped
 from windfall.audit.limits import Use
-from windfall.audit.shared import BUDGET_ALLOWANCES, BUDGETS, PRIZE_STOCK, RESTOCKS
+from windfall.audit.shared import BUDGET_ALLOWANCES, BUDGETS, PRIZE_STOCK, RESTOCKS, SHARED_STOCK
 from windfall.store import View
-from windfall.strategy.tables import allowances, outcomes, stock, stock_returns
+from windfall.strategy.tables import allowances, outcomes, reservations, shared_key, stock, stock_returns
 from windfall.values import Micros
 
 PRIZES_TAKEN = Check(
-    "prizes-taken", "a prize's stock taken is the draws that won it, less the units put back"
+    "prizes-taken", "a prize's stock taken is the draws and orders that took it, less the units put back"
 )
 PRIZE_LIMITS = Check("prize-limits", "no prize is won more often than its stock allows")
 
@@ -23,7 +23,7 @@ def audit(view: View) -> Iterator[Fact]:
         yield PRIZE_LIMITS.allows(key, row, each.taken if each.total is None else each.total)
 
     for won in view.scan(outcomes, outcomes.c.stock_taken == 1):
-        row, key = row_name(outcomes, won), (won.strategy_id, won.award_id)
+        row, key = row_name(outcomes, won), won.stock_key
         yield PRIZES_TAKEN.finds(key, row)
         yield PRIZE_LIMITS.finds(key, row)
         yield PRIZE_STOCK.expects((won.draw_id,), row)
@@ -32,6 +32,11 @@ def audit(view: View) -> Iterator[Fact]:
         yield PRIZES_TAKEN.finds(key, row, -1)
         yield PRIZE_LIMITS.finds(key, row, -1)
         yield RESTOCKS.finds((unit.draw_id,), row)
+    for reserved in view.scan(reservations):
+        row, key = row_name(reservations, reserved), shared_key(reserved.sku_id)
+        yield PRIZES_TAKEN.finds(key, row, reserved.held)
+        yield PRIZE_LIMITS.finds(key, row, reserved.held)
+        yield SHARED_STOCK.finds((reserved.sku_id, reserved.order_id), row, reserved.held)
     for allowance in view.scan(allowances):
         row, key = row_name(allowances, allowance), (allowance.owner, allowance.unit)
         yield BUDGET_ALLOWANCES.expects(("strategy", *key), row, allowance.spent)
@@ -44,6 +49,7 @@ def audit(view: View) -> Iterator[Fact]:
 def recent_rows(view: View, since: Micros) -> Iterator[list[Rows]]:
     yield [
         *(stamped(table, "created_at", since) for table in (outcomes, stock_returns)),
+        stamped(reservations, "updated_at", since),
         Rows(stock),
         Rows(allowances),
     ]

@@ -8,13 +8,14 @@ from windfall.strategy.audit import audit, limit_uses, recent_rows
 from windfall.strategy.odds import rpc as odds_rpc
 from windfall.strategy.reports import readings
 from windfall.strategy.rolls import rpc as rolls_rpc
+from windfall.strategy.stocks import rpc as stocks_rpc
 from windfall.strategy.tables import schema
 from windfall.strategy.versions import rpc as versions_rpc
 
 SERVICE = Service(
     schema,
     DESCRIPTOR.services_by_name["StrategyService"],
-    [rolls_rpc, odds_rpc, versions_rpc, admin_rpc],
+    [rolls_rpc, odds_rpc, versions_rpc, admin_rpc, stocks_rpc],
     audit,
     workers=(watch_budget_holders,),
     calls=("activity", "award", "credit"),

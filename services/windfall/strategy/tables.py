@@ -1,16 +1,19 @@
 """The strategy service's tables. All are in the catalog, so an outcome commits with the stock that it takes.
 
-Locks are taken on strategies first, then on stock, then on `slices`, which holds the allowances of budgets.
+Locks are taken on strategies first, then on prizes' own stock, then on shared stock, and then on `slices`,
+which holds the allowances of budgets.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from windfall.allowances import allowance_table
 from windfall.api.strategy.v1 import strategy_pb2 as pb
+from windfall.errors import StockBelowTaken
 from windfall.raffle.domain.draws import Picker
 from windfall.raffle.domain.release import Supply
+from windfall.raffle.domain.reservations import Reservation
 from windfall.raffle.releases import RELEASE_JSON
-from windfall.store import Schema
+from windfall.store import Key, Schema
 from windfall.store.catalog import Catalog
 from windfall.values import Micros
 
@@ -57,12 +60,22 @@ class AwardCopyRow(NamedTuple):
     body: bytes
 
 
+def shared_key(stock_id: str) -> Key:
+    """A shared stock's row belongs to no strategy."""
+    return "", stock_id
+
+
 class StockRow(NamedTuple):
     strategy_id: str
     award_id: str
     total: int | None  # None once the limit is lifted; the row stays, for `taken` and for older versions
     taken: int = 0
     release: str = "null"  # as JSON
+    stock_id: str = ""  # the shared stock that counts in its place. Its own then has nothing left.
+
+    @property
+    def counting_key(self) -> Key:
+        return shared_key(self.stock_id) if self.stock_id else (self.strategy_id, self.award_id)
 
     @property
     def left(self) -> int | None:
@@ -74,6 +87,12 @@ class StockRow(NamedTuple):
 
     def available(self, now: Micros) -> int | None:
         return supply.available(self.taken, now) if (supply := self.supply) else None
+
+    def with_supply(self, supply: Supply | None) -> Self:
+        if supply and supply.total < self.taken:
+            raise StockBelowTaken(id=self.award_id, stock=supply.total, taken=self.taken)
+        total, release = (supply.total, supply.release) if supply else (None, None)
+        return self._replace(total=total, release=RELEASE_JSON.dump_json(release).decode())
 
 
 class OutcomeRow(NamedTuple):
@@ -98,13 +117,18 @@ class OutcomeRow(NamedTuple):
     charged_campaign: str  # whose budget paid the amount, if any
     charged_unit: str
     created_at: Micros
+    stock_id: str = ""  # the shared stock that it took from, if any
+
+    @property
+    def stock_key(self) -> Key:
+        return shared_key(self.stock_id) if self.stock_id else (self.strategy_id, self.award_id)
 
 
 class StockReturnRow(NamedTuple):
     """The unit that a draw took is back in stock."""
 
     draw_id: str
-    strategy_id: str
+    strategy_id: str  # with the next field, the key of the stock
     award_id: str
     created_at: Micros
 
@@ -118,6 +142,7 @@ class BlacklistRow(NamedTuple):
 schema = Schema("windfall.strategy")
 
 strategies = Catalog(schema, "strategies", pb.Strategy)
+stocks = Catalog(schema, "stocks", pb.Stock)
 current_versions = schema.catalog("heads", CurrentVersionRow, key=("strategy_id",))
 versions = schema.catalog("versions", VersionRow, key=("strategy_id", "version"), text=("plan",))
 reveals = schema.catalog("reveals", RevealRow, key=("strategy_id", "version"))
@@ -132,5 +157,6 @@ outcomes = schema.catalog(
     indexes=[("created_at",)],
 )
 stock_returns = schema.catalog("stock_returns", StockReturnRow, key=("draw_id",), indexes=[("created_at",)])
+reservations = schema.catalog("reservations", Reservation, key=("order_id",), indexes=[("updated_at",)])
 allowances = allowance_table(schema)
 blacklist = schema.catalog("blacklist", BlacklistRow, key=("strategy_id", "user_id"))

@@ -111,6 +111,8 @@ def _reveal_once_drained(client: Client, strategy_id: str, version: int, reason:
 
 def _prize_row(prize: pb.PrizeOdds) -> tuple[object, ...]:
     stock = f"{prize.stock_available:,} of {prize.stock:,}" if prize.HasField("stock") else ""
+    if prize.stock_id:
+        stock += f" in {prize.stock_id}"
     if prize.HasField("next_release_time"):
         stock += f", more at {moment(prize.next_release_time)}"
     observed = prize.observed
@@ -139,6 +141,10 @@ def _guarantee_lines(reply: pb.GetOddsResponse) -> Iterator[str]:
         elif each.pity.soft_from:
             promise += f", {each.pity.soft_step} likelier each from {each.pity.soft_from}"
         yield f"Pity: one of {', '.join(each.pity.award_ids)} {promise}."
+        if better := each.pity.also_reset_by_award_ids:
+            yield f"  A win of {' or '.join(better)} counts too."
+        if featured := each.pity.featured_award_ids:
+            yield f"  After any other of them, the next is {' or '.join(featured)}."
 
 
 def _cause(availability: pb.Availability.ValueType) -> str:

@@ -28,6 +28,9 @@ Target = Annotated[
     str,
     typer.Option("--target", envvar="WINDFALL_TARGET", help="HOST:PORT, or credit=HOST:PORT,award=…"),
 ]
+Segments = Annotated[
+    list[str] | None, typer.Option("--segment", help="A segment that the user is in. Repeat it for several.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 AsCsv = Annotated[bool, typer.Option("--csv", help="Print it for a spreadsheet.")]
 CampaignFile = Annotated[Path, typer.Argument(help="A campaign file, in YAML.")]

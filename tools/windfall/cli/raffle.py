@@ -9,6 +9,7 @@ from windfall.cli.options import (
     AsJson,
     Reason,
     RequestId,
+    Segments,
     Target,
     moment,
     money,
@@ -25,13 +26,14 @@ def draw(
     user: Annotated[str, typer.Option(help="Who draws.")],
     target: Target,
     count: Annotated[int, typer.Option(min=1, max=100, help="How many of their draws to use.")] = 1,
+    segments: Segments = None,
     request_id: RequestId = "",
     as_json: AsJson = False,
 ) -> None:
     """Make real draws for a user, as their app would."""
     with connect(target) as client:
         reply = client.activity.draw(
-            request_id=request_id, user_id=user, activity_id=activity_id, count=count
+            request_id=request_id, user_id=user, activity_id=activity_id, count=count, segments=segments or ()
         )
     if as_json:
         print_json(reply)

@@ -6,7 +6,7 @@ import typer
 
 from windfall.api.activity.v1.activity_pb2 import ItemListing
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, RequestId, Target, all_money, out, print_json, print_table
+from windfall.cli.options import AsJson, RequestId, Segments, Target, all_money, out, print_json, print_table
 from windfall.values import MAX_BATCH
 from windfall.values.win_ids import MAX_QUANTITY
 
@@ -15,11 +15,16 @@ def shop(
     target: Target,
     user: Annotated[str, typer.Option(help="Say what this user can buy.")] = "",
     campaign: Annotated[str, typer.Option(help="Only this campaign's items.")] = "",
+    segments: Segments = None,
     as_json: AsJson = False,
 ) -> None:
     """List the shop's items, with their prices, what is left, and why one can't be bought."""
     with connect(target) as client:
-        listed = list(client.activity.list_items(user_id=user, campaign=campaign, page_size=MAX_BATCH))
+        listed = list(
+            client.activity.list_items(
+                user_id=user, campaign=campaign, segments=segments or (), page_size=MAX_BATCH
+            )
+        )
     if as_json:
         print_json(listed)
     elif listed:
@@ -33,13 +38,14 @@ def redeem(
     user: Annotated[str, typer.Option(help="Who buys it.")],
     target: Target,
     quantity: Annotated[int, typer.Option(min=1, max=MAX_QUANTITY, help="How many.")] = 1,
+    segments: Segments = None,
     request_id: RequestId = "",
     as_json: AsJson = False,
 ) -> None:
     """Buy an item for a user with their credit, as their app would."""
     with connect(target) as client:
         bought = client.activity.redeem(
-            request_id=request_id, user_id=user, item_id=item_id, quantity=quantity
+            request_id=request_id, user_id=user, item_id=item_id, quantity=quantity, segments=segments or ()
         )
     if as_json:
         print_json(bought)

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from windfall.cli.campaign import parsing
+from windfall.cli.options import Segments
 from windfall.errors import InvalidArgument
 from windfall.settings import Settings
 from windfall.tokens import ROLES, Keys
@@ -14,12 +15,10 @@ def token(
     subject: Annotated[str, typer.Option(help="The user, system or person that it stands for.")],
     role: Annotated[list[str], typer.Option(help=f"One of {', '.join(ROLES)}. Repeat it for several.")],
     ttl: Annotated[str, typer.Option(help="How long it lasts, such as 15min or 30 days.")] = "1h",
-    segment: Annotated[
-        list[str] | None, typer.Option(help="A segment that the user is in. Repeat it for several.")
-    ] = None,
+    segments: Segments = None,
 ) -> None:
     """Print a token, signed with the key that the settings name."""
-    if segment and "user" not in role:
+    if segments and "user" not in role:
         raise InvalidArgument(
             field="--segment", problem="is for the user role; others name them in each call"
         )
@@ -27,4 +26,4 @@ def token(
         seconds = parsing.parse_duration(ttl).total_seconds()
     except ValueError as error:
         raise InvalidArgument(field="--ttl", problem=str(error)) from None
-    print(Keys(Settings()).sign(subject, set(role), seconds, set(segment or ())))
+    print(Keys(Settings()).sign(subject, set(role), seconds, set(segments or ())))

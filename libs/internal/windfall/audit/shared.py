@@ -33,6 +33,11 @@ REBATED_SKUS = Check(
 # says so, and allows -1 for each unfinished draw, which may or may not have taken it yet.
 PRIZE_STOCK = Check("prize-stock", "limited prizes won are the stock taken", spans_databases=True)
 
+# Key: stock id, and the order, or the win that was given back. Strategy finds what activity expects.
+SHARED_STOCK = Check(
+    "shared-stock", "items sold from a shared stock were taken from it", spans_databases=True
+)
+
 # Key: user, and the id of the takeback or, for a SKU, of its reward, or of a voided win. The key of a
 # shortfall that credit keeps also has the unit and the amount that was due.
 TAKEBACKS = Check(

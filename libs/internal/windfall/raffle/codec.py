@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection
 
 from pydantic import StrictInt, TypeAdapter
+from pydantic_core import to_json
 
 from windfall.api.award.v1.award_pb2 import Award, NothingTerms
 from windfall.api.strategy.v1 import strategy_pb2 as pb
@@ -12,11 +13,23 @@ from windfall.raffle.domain.draws import NO_STATE, NOTHING, Decision, PayoutRang
 from windfall.raffle.domain.versions import Plan, Version
 
 PLAN_JSON = TypeAdapter(Plan)
+_LATER_FIELDS = {"featured", "also_reset_by", "among", "per"}
 _STATE_JSON = TypeAdapter(dict[str, StrictInt])
 
 PICKER_NUMBERS = {picker: pb.Picker.Value(f"PICKER_{picker.name}") for picker in Picker}
 PICKERS = {number: picker for picker, number in PICKER_NUMBERS.items()}
 NO_AWARD = Award(id=NOTHING.award_id, nothing=NothingTerms())
+
+
+def encode_plan(plan: Plan) -> str:
+    """A plan that uses no later field keeps the text that 0.1.0 gave it, so it needs no new version."""
+    stored = PLAN_JSON.dump_python(plan, mode="json")
+    rules = (node["rule"] for tree in stored["trees"] for node in tree["nodes"].values())
+    for part in (*stored["pity"], *rules):
+        for name in _LATER_FIELDS.intersection(part):
+            if not part[name]:
+                del part[name]
+    return to_json(stored).decode()
 
 
 def decode_version(plan_json: str, awards: Collection[Award], seed: bytes) -> Version:

@@ -21,4 +21,8 @@ class Strategy(Stub[Mode]):
     batch_roll = Rpc(pb.BatchRollRequest, pb.BatchRollResponse)
     adjust_budget = Rpc(pb.AdjustBudgetRequest, pb.AdjustBudgetResponse)
     list_strategies = Listing(pb.ListStrategiesRequest, pb.Strategy)
+    put_stock = Rpc(pb.PutStockRequest, pb.PutStockResponse)
+    get_stock = Rpc(pb.GetStockRequest, pb.GetStockResponse)
+    list_stocks = Listing(pb.ListStocksRequest, pb.Stock)
+    reserve_stock = Rpc(pb.ReserveStockRequest, pb.ReserveStockResponse)
     return_stock = Rpc(pb.ReturnStockRequest, pb.ReturnStockResponse)

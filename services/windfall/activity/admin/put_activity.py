@@ -11,6 +11,7 @@ from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UPDATED
 from windfall.errors import InvalidArgument, Outcome, OwnedByAnotherCampaign
 from windfall.rpc import Fields
+from windfall.rpc.segments import MAX_SEGMENTS, read_audience
 from windfall.runtime import App
 from windfall.settings import Settings
 from windfall.store import Tx, metric_label
@@ -40,6 +41,8 @@ def normalise_activity(fields: Fields, settings: Settings, units: Collection[str
     fields.number("free_per_day", 0, MAX_DRAWS_PER_SKU)
     fields.number("draw_cap", 0, MAX_AMOUNT)
     activity.channels[:] = sorted(set(fields.ids("channels", max_items=MAX_CHANNELS)))
+    read_audience(fields)
+    _check_segment_odds(fields)
 
     seen = set()
     for sku in fields.each("skus", max_items=MAX_SKUS):
@@ -50,9 +53,19 @@ def normalise_activity(fields: Fields, settings: Settings, units: Collection[str
     return activity
 
 
+def _check_segment_odds(fields: Fields) -> None:
+    seen = set()
+    for odds in fields.each("segment_odds", max_items=MAX_SEGMENTS):
+        odds.id("strategy_id")
+        if odds.id("segment") in seen:
+            raise odds.invalid("segment", "already has its odds")
+        seen.add(odds.message.segment)
+
+
 def _normalise_sku(fields: Fields, units: Collection[str]) -> None:
     sku: pb.Sku = fields.message
     fields.check_display_fields()
+    read_audience(fields)
     draws = fields.number("draws", 1, MAX_DRAWS_PER_SKU)
     for cap in ("per_day", "per_month"):
         if not sku.today_only:

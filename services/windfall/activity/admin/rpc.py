@@ -12,20 +12,23 @@ from windfall.activity.lookups import find_activity, parse_activity
 from windfall.activity.tables import activities, pauses
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.concurrency import shielded
+from windfall.raffle.activities import strategy_ids
 from windfall.rpc import Call, Fields, timestamp
 from windfall.rpc.definitions import page_of_definitions, parse_put
+from windfall.rpc.segments import user_segments
 from windfall.runtime import App
 from windfall.runtime.units import declared_units
 from windfall.store.catalog import Definition
 from windfall.values import MAX_INT64
+from windfall.values.segments import is_in
 
 
 async def put_activity(app: App, call: Call, request: pb.PutActivityRequest) -> pb.PutActivityResponse:
     fields = Fields(request)
     activity = normalise_activity(fields.nested("activity"), app.settings, await declared_units(app, fields))
     command = parse_put(call, fields, activity)
-    if not request.validate_only:
-        await app.peers.strategy.get_current_version(strategy_id=activity.strategy_id)
+    for strategy_id in () if request.validate_only else strategy_ids(activity):
+        await app.peers.strategy.get_current_version(strategy_id=strategy_id)
     stored = await app.store.catalog.write(put_activities, command)
     if not request.validate_only:
         await shielded(publish_limits(app, stored))
@@ -52,7 +55,7 @@ async def list_activities(
     fields, now = Fields(request), app.clock()
     request.open_only |= bool(call.user_id)
     channel, strategy_id = fields.optional_id("channel"), fields.optional_id("strategy_id")
-    where = []
+    segments, where = user_segments(call, fields), []
     if request.open_only:
         where.append(
             activities.table.c.id.not_in(sa.select(pauses.c.activity_id).select_from(sa.table(pauses.name)))
@@ -61,7 +64,9 @@ async def list_activities(
     def matches(row: Definition) -> bool:
         if channel and channel not in activities.read(row).message.channels:
             return False
-        if strategy_id and strategy_id != parse_activity(row).strategy_id:
+        if strategy_id and strategy_id not in strategy_ids(activities.read(row).message):
+            return False
+        if (call.user_id or segments) and not is_in(parse_activity(row).audience, segments):
             return False
         return not (request.open_only and parse_activity(row).why_shut(now))
 

@@ -36,6 +36,7 @@ class DrawOrder(NamedTuple):
     state: Literal["recorded", "finished"] = "recorded"
     results: bytes = b""  # the strategy's RollResponse
     began_at: Micros = 0  # just before it read the limits that it was made under; 0 from release 0.1.0
+    segment: str = ""  # the one that chose its strategy, or else let its user in
 
     @property
     def quota_key(self) -> tuple[str, str]:

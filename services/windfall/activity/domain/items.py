@@ -1,7 +1,7 @@
 """An item of the shop, and whether a user may buy it now. Redeem obeys this, and ListItems shows it."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -10,6 +10,7 @@ from windfall.activity.domain.sku_orders import Purchases
 from windfall.errors import LimitExceeded, PriceChanged, SkuNotForSale
 from windfall.values import Micros
 from windfall.values.periods import CapPeriod
+from windfall.values.segments import require_segment
 
 
 class ItemAward(NamedTuple):
@@ -28,6 +29,8 @@ class ItemSpec(NamedTuple):
     ends: Micros | None
     limits: Mapping[CapPeriod, int]  # the longest period first
     zone: ZoneInfo
+    audience: tuple[str, ...] = ()
+    stock_id: str = ""
 
     def why_not_on_sale(self, now: Micros) -> str | None:
         if not self.is_open:
@@ -39,6 +42,9 @@ class ItemSpec(NamedTuple):
     def require_on_sale(self, now: Micros) -> None:
         if why := self.why_not_on_sale(now):
             raise SkuNotForSale(f"item {self.id!r} is not on sale: {why}", sku_id=self.id, why=why)
+
+    def require_for(self, segments: Collection[str]) -> None:
+        require_segment("item", self.id, self.audience, segments)
 
     def require_price(self, expected: Sequence[Price]) -> None:
         if expected and sorted(expected) != sorted(self.prices):

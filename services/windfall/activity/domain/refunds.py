@@ -28,13 +28,14 @@ class Refund(NamedTuple):
     tried_at: Micros | None  # None once the credit has been given back
     extra_amounts: str | None
     limited: bool  # a unit has to go back to stock too
+    stock_id: str = ""  # or to this shared stock
 
     @classmethod
     def of(cls, order: SkuOrder, number: int, count: int, now: Micros) -> Self:
         (unit, amount), *extras = order.prices_of(count)
         names = order.user_id, order.id, number, order.activity_id, order.campaign, order.sku_id
         limited = order.limited and order.operation == "redeem"
-        return cls(*names, count, unit, amount, now, now, to_text(extras), limited)
+        return cls(*names, count, unit, amount, now, now, to_text(extras), limited, order.stock_id)
 
     @property
     def amounts(self) -> list[Price]:

@@ -95,6 +95,7 @@ class SkuOrder(NamedTuple):
     extra_prices: str | None = None
     extras_refunded: int = 0  # how many of those its cancellation found paid. They are paid in order.
     award: bytes | None = None  # what each unit of an item gives
+    stock_id: str = ""  # the shared stock that it must reserve, in place of the item's own
 
     @property
     def quota_key(self) -> tuple[str, str]:

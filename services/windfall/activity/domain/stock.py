@@ -1,9 +1,8 @@
-"""The stock of a SKU or of an item, and the reservations that orders hold on it."""
+"""The stock of a SKU or of an item."""
 
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from windfall.errors import SkuSoldOut, StockBelowTaken
-from windfall.values import Micros
 
 
 def item_key(item_id: str) -> str:
@@ -56,16 +55,3 @@ class SkuStock(NamedTuple):
 
     def put_back(self, units: int) -> Self:
         return self._replace(taken=self.taken - units)
-
-
-class Reservation(NamedTuple):
-    """One order's units of stock. The row is kept after its release, so a late retry can't take more.
-
-    A unit that a buyer gives back has a row of its own, under its win's id, with -1 units.
-    """
-
-    order_id: str
-    sku_id: str
-    state: Literal["held", "released"]
-    updated_at: Micros = 0  # release 0.1.0 does not set it
-    units: int = 1

@@ -33,6 +33,7 @@ def roll_request(orders: list[DrawOrder], rule_state: bytes) -> RollRequest:
         first_draw_number=order.first_number,
         earlier_draws_today=order.earlier_today,
         rule_state=rule_state,
+        day=order.day,
         budget_campaign=order.campaign if order.budgeted else "",
     )
 
@@ -70,6 +71,7 @@ def draw_finished_events(order: DrawOrder, results: RollResponse) -> Iterator[Dr
             draw_time=draw_time,
             strategy_id=order.strategy_id,
             strategy_version=order.version,
+            segment=order.segment,
             blacklisted=roll.decision.picker == PICKER_BLACKLIST,
         )
 
@@ -91,6 +93,7 @@ def draw_record_messages(order: DrawOrder) -> list[pb.DrawRecord]:
             strategy_id=order.strategy_id,
             strategy_version=order.version,
             day=order.day,
+            segment=order.segment,
             draw_time=timestamp(order.created_at),
         )
         for index in range(order.draws)

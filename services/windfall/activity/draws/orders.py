@@ -14,6 +14,7 @@ from windfall.allowances import LocalAllowance
 from windfall.errors import Outcome, Unavailable, WindfallError
 from windfall.sharding import slot_of
 from windfall.store import IdempotencyKey, Key, Tx, metric_label, previous_result
+from windfall.values.segments import NO_SEGMENTS
 
 
 class DrawOrderCommand(NamedTuple):
@@ -21,6 +22,7 @@ class DrawOrderCommand(NamedTuple):
     user_id: str
     activity_id: str
     draws: int
+    segments: frozenset[str] = NO_SEGMENTS
 
     @property
     def order_key(self) -> Key:
@@ -71,7 +73,7 @@ def _record_order(
     command: DrawOrderCommand,
     spec: Outcome[DrawOrderSpec],
 ) -> Outcome[DrawOrderResult]:
-    idempotency_key, user_id, activity_id, count = command
+    idempotency_key, user_id, activity_id, count, _ = command
     stored_quota = tx.get(quotas, (user_id, activity_id))
     quota = stored_quota or Quota(user_id, activity_id)
     if order := previous_result(tx, draw_orders, command.order_key, idempotency_key):
@@ -108,6 +110,7 @@ def _record_order(
         created_at=tx.now,
         tried_at=tx.now,
         began_at=began_at,
+        segment=activity.segment,
     )
     tx.add(draw_orders, order)
     if results := roll_without_stock(spec, order, quota.rule_state_before(order.first_number)):

@@ -56,7 +56,13 @@ def roll_without_stock(
 
 def _sequence(version: Version, order: DrawOrder, state: RuleState, blacklisted: bool) -> DrawSequence:
     first = Draw(
-        order.activity_id, order.user_id, order.first_number, order.earlier_today, state, blacklisted
+        order.activity_id,
+        order.user_id,
+        order.first_number,
+        order.earlier_today,
+        state,
+        blacklisted,
+        order.day,
     )
     return DrawSequence(version, first, order.draw_ids, order.budgeted)
 
@@ -74,7 +80,7 @@ async def next_group(app: App, unfinished: Sequence[DrawOrder], rule_state: byte
     if not (published := await version_with_seed(app, orders[0].strategy_id, orders[0].version)):
         return OrderGroup(orders[:1], rule_state)
     plan = published.version.plan
-    if plan.pity or plan.counted_award_ids:
+    if plan.pity or plan.counted_wins:
         orders = list(_before_any_stock(published.version, orders, decode_state(rule_state))) or orders[:1]
     return OrderGroup(orders, rule_state, plan)
 
@@ -141,5 +147,5 @@ def _results_by_order(group: OrderGroup, response: RollResponse) -> Iterator[Rol
     for order in group.orders:
         own = list(islice(rolls, order.draws))
         for roll in own:
-            state = next_state(group.plan, state, PICKERS[roll.decision.picker], roll.award.id)
+            state = next_state(group.plan, state, PICKERS[roll.decision.picker], roll.award.id, order.day)
         yield RollResponse(rolls=own, rule_state=encode_state(state))

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from windfall.activity.availability import hide_draft, odds_of_next_draw, require_visible
+from windfall.activity.availability import for_caller, hide_draft, odds_of_next_draw, require_visible
 from windfall.activity.domain.draws import MAX_DRAWS_PER_ORDER
 from windfall.activity.draws.cap import cap_left
 from windfall.activity.draws.history import find_draw, page_of_draws
@@ -17,6 +17,7 @@ from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.errors import InvalidArgument, NotFound, Outcome, Refusal, unwrap
 from windfall.rpc import Call, Fields, Page, batch_result_message, run_batch
 from windfall.rpc.paging import MAX_PAGE_BYTES, MAX_PAGE_SIZE
+from windfall.rpc.segments import user_segments
 from windfall.runtime import App
 from windfall.runtime.admission import run_admitted
 from windfall.values import MAX_BATCH
@@ -42,7 +43,9 @@ async def batch_draw(app: App, call: Call, request: pb.BatchDrawRequest) -> pb.B
 def _parse_draw(call: Call, fields: Fields) -> DrawOrderCommand:
     activity_id, count = fields.id("activity_id"), fields.number("count", 1, MAX_DRAWS_PER_ORDER, default=1)
     idempotency_key = call.idempotency_key(fields, activity_id, count)
-    return DrawOrderCommand(idempotency_key, fields.id("user_id"), activity_id, count)
+    return DrawOrderCommand(
+        idempotency_key, fields.id("user_id"), activity_id, count, user_segments(call, fields)
+    )
 
 
 async def _admit_and_draw(
@@ -84,8 +87,9 @@ async def list_prizes(app: App, call: Call, request: pb.ListPrizesRequest) -> pb
     fields = Fields(request)
     user_id = fields.optional_id("user_id")
     activity = require_visible(call, await find_activity(app, fields.id("activity_id")))
+    activity = for_caller(call, fields, activity)
     quota = await find_quota(app, user_id, activity)
     read = partial(odds_of_next_draw, app, activity, quota, await cap_left(app, activity))
     odds = await app.singleton(LargeWheels).read_odds(activity.strategy_id, read)
     max_bytes = MAX_PAGE_BYTES if request.page_size else MAX_RESPONSE_BYTES
-    return wheel_message(odds, quota, Page(request, default_size=MAX_PAGE_SIZE), max_bytes)
+    return wheel_message(activity, odds, quota, Page(request, default_size=MAX_PAGE_SIZE), max_bytes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from async_lru import alru_cache
@@ -30,30 +31,49 @@ class DrawOrderSpec(NamedTuple):
     blacklisted: bool = False
 
 
-async def read_specs(app: App, wanted: list[tuple[str, str]]) -> list[Outcome[DrawOrderSpec]]:
+class Drawer(NamedTuple):
+    activity_id: str
+    segments: frozenset[str]
+    user_id: str
+
+
+async def read_specs(app: App, wanted: list[Drawer]) -> list[Outcome[DrawOrderSpec]]:
     """A spec for each activity and user. Callers share a read that starts after they arrive, so each sees
     every change that was made before its call."""
     began_at = app.clock()
 
-    async def read(activity_id: str, own: list[tuple[str, str]]) -> list[Outcome[DrawOrderSpec]]:
+    async def read(activity_id: str, own: list[Drawer]) -> list[Outcome[DrawOrderSpec]]:
         try:
             activity = await find_activity(app, activity_id)
-            revision = await cap_revision(app, activity)
-            current = await app.peers.strategy.get_current_version(
-                strategy_id=activity.strategy_id,
-                campaign=activity.campaign,
-                user_ids=[user_id for _, user_id in own],
+            blank = DrawOrderSpec(activity, 0, False, await cap_revision(app, activity), began_at)
+            if not (activity.audience or activity.segment_odds):
+                return await _with_version(app, blank, own)
+            # Users are told apart only by the segments that matter here, so that few calls serve them all.
+            named = frozenset((*activity.audience, *dict(activity.segment_odds)))
+            return await scatter(
+                own,
+                lambda each: each.segments & named,
+                lambda segments, alike: _with_version(
+                    app, blank._replace(activity=activity.as_seen_by(segments)), alike
+                ),
             )
-            spec = DrawOrderSpec(activity, current.version, current.budgeted, revision, began_at)
-            if not current.blacklisted:  # release 0.1.0 doesn't say
-                return [spec] * len(own)
-            published = await version_with_seed(app, activity.strategy_id, current.version)
         except WindfallError as error:
             return [error] * len(own)
-        specs = [spec._replace(published=published, blacklisted=each) for each in (False, True)]
-        return [specs[blacklisted] for blacklisted in current.blacklisted]
 
-    return await scatter(wanted, lambda pair: pair[0], read)
+    return await scatter(wanted, attrgetter("activity_id"), read)
+
+
+async def _with_version(app: App, blank: DrawOrderSpec, own: list[Drawer]) -> list[Outcome[DrawOrderSpec]]:
+    activity = blank.activity
+    current = await app.peers.strategy.get_current_version(
+        strategy_id=activity.strategy_id, campaign=activity.campaign, user_ids=[each.user_id for each in own]
+    )
+    spec = blank._replace(version=current.version, budgeted=current.budgeted)
+    if not current.blacklisted:  # release 0.1.0 doesn't say
+        return [spec] * len(own)
+    published = await version_with_seed(app, activity.strategy_id, current.version)
+    specs = [spec._replace(published=published, blacklisted=each) for each in (False, True)]
+    return [specs[blacklisted] for blacklisted in current.blacklisted]
 
 
 async def version_with_seed(app: App, strategy_id: str, number: int) -> PublishedVersion | None:

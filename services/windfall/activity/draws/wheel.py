@@ -3,6 +3,7 @@
 from itertools import repeat
 from operator import attrgetter
 
+from windfall.activity.domain.activity import ActivitySpec
 from windfall.activity.domain.quota import Quota
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.award.v1.award_pb2 import Award
@@ -23,7 +24,9 @@ from windfall.wire import hide_private_terms
 _RUN_OUT = AVAILABILITY_SOLD_OUT, AVAILABILITY_UNRELEASED, AVAILABILITY_OVER_BUDGET
 
 
-def wheel_message(odds: GetOddsResponse, quota: Quota, page: Page, max_bytes: int) -> pb.ListPrizesResponse:
+def wheel_message(
+    activity: ActivitySpec, odds: GetOddsResponse, quota: Quota, page: Page, max_bytes: int
+) -> pb.ListPrizesResponse:
     # During an upgrade, a strategy service of release 0.1.0 sends no availability.
     promises = odds.milestone_availability or repeat(AVAILABILITY_AVAILABLE)
     milestones = map(_milestone_message, odds.milestones, promises, repeat(quota.used))
@@ -35,6 +38,8 @@ def wheel_message(odds: GetOddsResponse, quota: Quota, page: Page, max_bytes: in
         pity=odds.pity,
         draws_made=quota.used,
         draws_today=quota.day_used,
+        strategy_id=activity.strategy_id,
+        segment=activity.segment,
         strategy_version=odds.version,
         commitment=odds.commitment,
         rules_commitment=odds.rules_commitment,

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from windfall.activity.domain.items import ItemSpec
 from windfall.activity.domain.stock import SkuStock, item_key
+from windfall.activity.shop.shared_stock import read_shared_stock
 from windfall.activity.skus.prices import stored_prices
 from windfall.activity.tables import item_awards, items, stock
 from windfall.api.activity.v1 import activity_pb2 as pb
@@ -51,7 +52,9 @@ async def find_offer(app: App, item_id: str) -> Offer:
     )
     if row is None or award is None or left is None:
         raise NotFound(kind="item", id=item_id)
-    return Offer(parse_item(row.body), _parse_award(award.body), left)
+    if (item := parse_item(row.body)).stock_id:
+        left = await read_shared_stock(app, left.sku_id, item.stock_id)
+    return Offer(item, _parse_award(award.body), left)
 
 
 def _item_in(body: bytes) -> ItemSpec:
@@ -66,6 +69,8 @@ def _item_in(body: bytes) -> ItemSpec:
         ends=stored.time("end_time"),
         limits={period: getattr(item, name) for period, name in LIMIT_FIELDS.items() if stored.has(name)},
         zone=ZoneInfo(item.timezone),
+        audience=tuple(item.segments),
+        stock_id=item.stock_id,
     )
 
 

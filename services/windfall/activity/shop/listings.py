@@ -21,19 +21,22 @@ from windfall.wire import hide_private_terms, to_error_message
 
 class _Buyer(NamedTuple):
     id: str
+    segments: frozenset[str]
     is_frozen: bool
     balances: dict[str, int]
     bought: dict[str, Purchases]  # by item key
 
 
-async def read_listings(app: App, listed: list[pb.Item], user_id: str) -> list[pb.ItemListing]:
+async def read_listings(
+    app: App, listed: list[pb.Item], user_id: str, segments: frozenset[str]
+) -> list[pb.ItemListing]:
     offers = await asyncio.gather(*(find_offer(app, item.id) for item in listed))
     codes_left = await count_codes(app, offers)
-    buyer = await _read_buyer(app, user_id, offers) if user_id and offers else None
+    buyer = await _read_buyer(app, user_id, segments, offers) if user_id and offers else None
     return [_listing(app, item, offer, codes_left, buyer) for item, offer in zip(listed, offers, strict=True)]
 
 
-async def _read_buyer(app: App, user_id: str, offers: list[Offer]) -> _Buyer:
+async def _read_buyer(app: App, user_id: str, segments: frozenset[str], offers: list[Offer]) -> _Buyer:
     shard = app.store.of(user_id)
     state, balances, rows = await asyncio.gather(
         shard.get(frozen_users.table, (user_id,)),
@@ -41,7 +44,7 @@ async def _read_buyer(app: App, user_id: str, offers: list[Offer]) -> _Buyer:
         shard.get_all(purchases, [(user_id, offer.stock.sku_id) for offer in offers]),
     )
     return _Buyer(
-        user_id, bool(state and state.is_frozen), balances, {row.sku_id: row for row in rows if row}
+        user_id, segments, bool(state and state.is_frozen), balances, {row.sku_id: row for row in rows if row}
     )
 
 
@@ -65,6 +68,8 @@ def _listing(
         listing.affordable = min(buyer.balances.get(unit, 0) // amount for unit, amount in offer.item.prices)
     try:
         unwrap(degraded(app, "exchange"))
+        if buyer:
+            offer.item.require_for(buyer.segments)
         require_supply(offer, 1, now, codes_left)
         if buyer:
             if buyer.is_frozen:

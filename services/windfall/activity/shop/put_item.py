@@ -14,6 +14,7 @@ from windfall.errors import Outcome
 from windfall.raffle.domain.release import Release, pace_problem
 from windfall.raffle.releases import RELEASE_JSON, normalise_release, parse_release
 from windfall.rpc import Fields
+from windfall.rpc.segments import read_audience
 from windfall.store import Tx, log_action
 from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
 from windfall.values import MAX_AMOUNT
@@ -45,6 +46,9 @@ def normalise_item(fields: Fields, units: Collection[str], default_zone: str) ->
     for name in LIMIT_FIELDS.values():
         fields.number(name, int(fields.has(name)), MAX_LIMIT)
     fields.number("stock", 0, MAX_AMOUNT)
+    read_audience(fields)
+    if fields.optional_id("stock_id") and (fields.has("stock") or fields.has("release")):
+        raise fields.invalid("stock_id", "takes the place of the item's own stock and release")
     if not fields.has("release"):
         return None
     release = parse_release(fields.nested("release"), item.timezone)

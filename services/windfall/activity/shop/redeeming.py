@@ -1,7 +1,7 @@
 """The start of a redemption. Whatever reads alone can refuse is refused before anything is written."""
 
 from windfall.activity.domain.prices import share_of
-from windfall.activity.domain.stock import too_few
+from windfall.activity.domain.stock import SkuStock, too_few
 from windfall.activity.shop.catalog import Offer, find_offer
 from windfall.activity.shop.steps import RedeemCommand, record_redemptions
 from windfall.activity.skus.gate import is_sold_out
@@ -36,6 +36,7 @@ async def redeem_item(app: App, command: RedeemCommand) -> SkuOrderResult:
 
 async def _read_offer(app: App, command: RedeemCommand) -> Offer:
     offer, quantity = await find_offer(app, command.item_id), command.quantity
+    offer.item.require_for(command.segments)
     require_supply(offer, quantity, app.clock(), await count_codes(app, [offer]))
     offer.item.require_price(command.expected_prices)
     # Stock is held before it is paid for, and a price is paid part by part. So where a buyer who can't pay
@@ -44,7 +45,13 @@ async def _read_offer(app: App, command: RedeemCommand) -> Offer:
         require_affordable(
             share_of(offer.item.prices, quantity, 1), await read_balances(app, command.user_id)
         )
-    if await is_sold_out(app, offer.stock):  # it waited while the buyers ahead took the last units
+
+    async def read_stock() -> SkuStock:
+        return (await find_offer(app, command.item_id)).stock
+
+    if await is_sold_out(
+        app, offer.stock, read_stock
+    ):  # it waited while the buyers ahead took the last units
         offer = await find_offer(app, command.item_id)
         require_supply(offer, quantity, app.clock(), {})
         offer.item.require_price(command.expected_prices)

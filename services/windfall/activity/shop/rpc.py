@@ -19,6 +19,7 @@ from windfall.concurrency import shielded
 from windfall.errors import NotFound
 from windfall.rpc import Call, Fields, Page
 from windfall.rpc.definitions import page_of_definitions, parse_put
+from windfall.rpc.segments import user_segments
 from windfall.runtime import App
 from windfall.runtime.admission import admit, is_restricted
 from windfall.runtime.units import declared_units
@@ -39,7 +40,12 @@ async def redeem(app: App, call: Call, request: pb.RedeemRequest) -> pb.RedeemRe
     expected = sorted(Price(each.optional_id("unit", DEFAULT_UNIT), each.amount()) for each in listed)
     user_id = fields.id("user_id")
     command = RedeemCommand(
-        call.idempotency_key(fields, item_id, quantity, expected), user_id, item_id, quantity, expected
+        call.idempotency_key(fields, item_id, quantity, expected),
+        user_id,
+        item_id,
+        quantity,
+        expected,
+        user_segments(call, fields),
     )
     if is_restricted(app, "exchange"):
         await admit(
@@ -57,7 +63,8 @@ async def redeem(app: App, call: Call, request: pb.RedeemRequest) -> pb.RedeemRe
 
 
 async def list_items(app: App, call: Call, request: pb.ListItemsRequest) -> pb.ListItemsResponse:
-    user_id, now = Fields(request).optional_id("user_id", call.user_id), app.clock()
+    fields, now = Fields(request), app.clock()
+    user_id, segments = fields.optional_id("user_id", call.user_id), user_segments(call, fields)
 
     def is_shown(row: Definition) -> bool:
         return not call.user_id or parse_item(row.body).why_not_on_sale(now) in (None, "not_begun")
@@ -65,7 +72,9 @@ async def list_items(app: App, call: Call, request: pb.ListItemsRequest) -> pb.L
     listed, token = await page_of_definitions(
         app.store, items, request, keep=is_shown, more_bytes=MAX_SHOWN_AWARD_BYTES
     )
-    return pb.ListItemsResponse(items=await read_listings(app, listed, user_id), next_page_token=token)
+    return pb.ListItemsResponse(
+        items=await read_listings(app, listed, user_id, segments), next_page_token=token
+    )
 
 
 async def list_redemptions(
@@ -109,6 +118,8 @@ async def put_item(app: App, call: Call, request: pb.PutItemRequest) -> pb.PutIt
     with suppress(NotFound) if put.validate_only else nullcontext():
         found = await app.peers.award.get_award(award_id=request.item.award_id)
         award = found.award.SerializeToString(deterministic=True)
+    if request.item.stock_id and not put.validate_only:
+        await app.peers.strategy.get_stock(stock_id=request.item.stock_id)
     item, etag, change = await app.store.catalog.write(put_items, PutItemCommand(put, release, award))
     if change == CHANGE_UPDATED and not put.validate_only:
         await mark_answered(app.store.catalog, (items.kind, item.id, ""), etag)

@@ -25,6 +25,7 @@ class RedeemCommand(NamedTuple):
     item_id: str
     quantity: int
     expected_prices: list[Price]
+    segments: frozenset[str]
 
     @property
     def order_key(self) -> Key:
@@ -43,7 +44,7 @@ def record_redemptions(tx: Tx, batch: list[tuple[RedeemCommand, Offer]]) -> list
 def _record_redemption(tx: Tx, command: RedeemCommand, offer: Offer) -> SkuOrderResult:
     if order := previous_result(tx, sku_orders, command.order_key, command.idempotency_key):
         return SkuOrderResult(order, replayed=True)
-    (origin, request_id, digest), user_id, _, quantity, _ = command
+    (origin, request_id, digest), user_id, _, quantity, *_ = command
     item, key = offer.item, offer.stock.sku_id
     item.require_on_sale(tx.now)
     frozen_users.refuse_if_frozen(tx, user_id)
@@ -66,7 +67,7 @@ def _record_redemption(tx: Tx, command: RedeemCommand, offer: Offer) -> SkuOrder
         per_month=0,
         price=price,
         unit=unit,
-        limited=offer.stock.total is not None,
+        limited=offer.stock.total is not None and not item.stock_id,
         today_only=False,
         zone=item.zone.key,
         day=bought.day,
@@ -75,6 +76,7 @@ def _record_redemption(tx: Tx, command: RedeemCommand, offer: Offer) -> SkuOrder
         quantity=quantity,
         extra_prices=to_text(extras),
         award=offer.award.owed,
+        stock_id=item.stock_id,
     )
     return SkuOrderResult(tx.add(sku_orders, order), replayed=False)
 

@@ -6,9 +6,9 @@ sold out, or go ahead if it doesn't. A wrong counter can therefore delay an answ
 """
 
 import asyncio
+from collections.abc import Awaitable, Callable
 
 from windfall.activity.domain.stock import SkuStock
-from windfall.activity.lookups import find_stock
 from windfall.activity.skus.stock import available
 from windfall.runtime import App
 from windfall.toggles.declared import GATE_EXCHANGE
@@ -24,7 +24,7 @@ return redis.call('DECR', KEYS[1])
 """
 
 
-async def is_sold_out(app: App, stock: SkuStock) -> bool:
+async def is_sold_out(app: App, stock: SkuStock, read_again: Callable[[], Awaitable[SkuStock]]) -> bool:
     on_sale = available(stock, app.clock())
     if not (on_sale and app.toggles[GATE_EXCHANGE]):
         return on_sale == 0
@@ -33,7 +33,7 @@ async def is_sold_out(app: App, stock: SkuStock) -> bool:
         return False
     for pause in PAUSES_SECONDS:
         await asyncio.sleep(pause)
-        if available(await find_stock(app, stock.sku_id), app.clock()) == 0:
+        if available(await read_again(), app.clock()) == 0:
             return True
     return False
 

@@ -96,6 +96,10 @@ async def return_price(app: App, refund: Refund) -> None:
         return
     if refund.limited:
         await app.store.catalog.write(restock_units, refund, critical=True)
+    if refund.stock_id:
+        await app.peers.strategy.reserve_stock(
+            stock_id=refund.stock_id, reservation_id=refund.win_id, units=-1
+        )
     for position, (_, amount) in enumerate(refund.amounts):
         if amount:
             spend_id = payment_id(refund.order_id, position)

@@ -1,6 +1,6 @@
 """The RPCs that sell, grant, revoke and refund SKUs, and those that read SKUs and their orders."""
 
-from windfall.activity.availability import hide_draft, is_hidden, require_visible
+from windfall.activity.availability import for_caller, hide_draft, is_hidden, require_visible
 from windfall.activity.domain.sku_orders import SkuOperation
 from windfall.activity.lookups import find_definition, find_stock
 from windfall.activity.skus.listings import read_listings
@@ -15,6 +15,7 @@ from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.concurrency import shielded
 from windfall.errors import NotFound, Refusal
 from windfall.rpc import Call, Fields, Page
+from windfall.rpc.segments import user_segments
 from windfall.runtime import App
 from windfall.runtime.admission import admit
 from windfall.sharding import slot_of
@@ -56,6 +57,7 @@ async def _admit_and_order(app: App, call: Call, operation: SkuOperation, fields
     request_id, user_id, sku_id = fields.id("request_id"), fields.id("user_id"), fields.id("sku_id")
     command = SkuOrderCommand.of(call.origin, request_id, operation, user_id, sku_id)
     if operation == "exchange":
+        command = command._replace(segments=user_segments(call, fields))
         await admit(app, operation, command, lambda: app.store.of(user_id).get(sku_orders, command.order_key))
     try:
         result = await place_order(app, command, critical=call.is_internal)
@@ -106,7 +108,7 @@ async def list_skus(app: App, call: Call, request: pb.ListSkusRequest) -> pb.Lis
     fields = Fields(request)
     user_id = fields.optional_id("user_id")
     definition, activity = await find_definition(app, fields.id("activity_id"))
-    require_visible(call, activity)
+    activity = for_caller(call, fields, require_visible(call, activity))
     skus, token = Page(request).paginate_large(definition.skus, lambda sku: sku)
     return pb.ListSkusResponse(skus=await read_listings(app, activity, skus, user_id), next_page_token=token)
 
@@ -118,5 +120,5 @@ async def get_sku(app: App, call: Call, request: pb.GetSkuRequest) -> pb.GetSkuR
     skus = [sku for sku in definition.skus if sku.id == stock.sku_id]
     if not skus or is_hidden(call, activity):
         raise NotFound(kind="sku", id=stock.sku_id)
-    [listing] = await read_listings(app, activity, skus, user_id)
+    [listing] = await read_listings(app, for_caller(call, fields, activity), skus, user_id)
     return pb.GetSkuResponse(listing=listing, activity_id=activity.id)

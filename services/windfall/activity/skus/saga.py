@@ -5,10 +5,12 @@ Every step is idempotent, so a retry or the recovery worker can resume an order,
 """
 
 import logging
+from functools import partial
 
 from windfall.activity.domain.prices import Price
 from windfall.activity.domain.sku_orders import SkuOrder, payment_id
 from windfall.activity.lookups import find_activity, find_stock
+from windfall.activity.shop.shared_stock import reserve_shared_stock
 from windfall.activity.shop.steps import complete_redemptions, reserve_codes
 from windfall.activity.skus.gate import is_sold_out
 from windfall.activity.skus.prices import (
@@ -57,9 +59,13 @@ async def place_order(app: App, command: SkuOrderCommand, *, critical: bool = Fa
 async def _read_spec(app: App, command: SkuOrderCommand) -> Outcome[SkuOrderSpec]:
     try:
         stock = await find_stock(app, command.sku_id)
-        activity = await find_activity(app, stock.activity_id)
+        activity = (await find_activity(app, stock.activity_id)).as_seen_by(command.segments)
         is_sale = command.operation == "exchange"
-        sold_out = await is_sold_out(app, stock) if is_sale else stock.left == 0
+        sold_out = (
+            await is_sold_out(app, stock, partial(find_stock, app, stock.sku_id))
+            if is_sale
+            else stock.left == 0
+        )
         supply = (
             await read_supply(app, activity, command.user_id) if is_sale and not sold_out else DrawSupply()
         )
@@ -101,6 +107,7 @@ async def _pay_and_complete(app: App, order: SkuOrder) -> SkuOrder:
     try:
         if order.limited:
             await app.store.catalog.write(reserve_stock, order, critical=True)
+        await reserve_shared_stock(app, order)
         await reserve_codes(app, order)
         await _pay(app, order)
     except Refusal as refusal:
@@ -133,6 +140,7 @@ async def _compensate(app: App, order: SkuOrder) -> SkuOrder:
     """Release and refund even if nothing seems taken, because a slow retry may be about to take it."""
     if order.limited:
         await app.store.catalog.write(release_stock, order, critical=True)
+    await reserve_shared_stock(app, order, release=True)
     await reserve_codes(app, order, release=True)
     refunded = []
     for position in range(len(order.prices)):

@@ -10,6 +10,7 @@ from windfall.activity.lookups import find_quota
 from windfall.errors import LimitExceeded, QuotaExhausted, SkuNotForSale, SkuSoldOut
 from windfall.runtime import App
 from windfall.values import Micros
+from windfall.values.segments import require_segment
 
 
 class DrawSupply(NamedTuple):
@@ -41,6 +42,8 @@ def require_for_sale(
     activity: ActivitySpec, sku: SkuSpec, supply: DrawSupply, *, sold_out: bool, bought: int, now: Micros
 ) -> None:
     activity.require_open(now)
+    if activity.user_segments is not None:
+        require_segment("SKU", sku.id, sku.audience, activity.user_segments)
     if not sku.price:
         raise SkuNotForSale(sku_id=sku.id)
     if sold_out:

@@ -13,6 +13,7 @@ from windfall.activity.tables import frozen_users, purchases, quotas, sku_orders
 from windfall.errors import NotFound, Outcome, Refusal, SkuSoldOut, WindfallError
 from windfall.store import IdempotencyKey, Key, Tx, digest, metric_label, previous_result
 from windfall.values.lists import to_text
+from windfall.values.segments import NO_SEGMENTS
 from windfall.wire import to_error_message
 
 
@@ -21,6 +22,7 @@ class SkuOrderCommand(NamedTuple):
     operation: SkuOperation
     user_id: str
     sku_id: str
+    segments: frozenset[str] = NO_SEGMENTS
 
     @classmethod
     def of(cls, origin: str, request_id: str, operation: SkuOperation, user_id: str, sku_id: str) -> Self:

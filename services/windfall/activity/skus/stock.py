@@ -4,10 +4,11 @@ from functools import lru_cache
 
 from windfall.activity.domain.refunds import Refund
 from windfall.activity.domain.sku_orders import SkuOrder
-from windfall.activity.domain.stock import Reservation, SkuStock
+from windfall.activity.domain.stock import SkuStock
 from windfall.activity.tables import reservations, stock
 from windfall.errors import Outcome, SkuSoldOut
 from windfall.raffle.domain.release import Release, Supply
+from windfall.raffle.domain.reservations import Reservation
 from windfall.raffle.releases import RELEASE_JSON
 from windfall.store import Tx, metric_label
 from windfall.values import Micros

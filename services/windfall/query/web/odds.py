@@ -38,6 +38,8 @@ def guarantees(odds: GetOddsResponse) -> dict[str, list[dict[str, Any]]]:
             {
                 "within": each.draws_to_go,
                 "titles": [titles[id] for id in each.pity.award_ids],
+                "better": [titles[id] for id in each.pity.also_reset_by_award_ids],
+                "featured": [titles[id] for id in each.pity.featured_award_ids],
                 "availability": _name(each.availability),
             }
             for each in odds.pity

@@ -73,9 +73,15 @@ async def _last_title(app: App, activity_id: str, prize_id: str) -> str:
 
 
 def _prize_stock(odds: GetOddsResponse, zone: ZoneInfo) -> Iterator[dict[str, Any]]:
-    """Prizes of one award share one stock."""
-    for prize in {prize.award.id: prize for prize in odds.prizes if prize.HasField("stock")}.values():
-        row = _stock("prize", title_of(prize), prize.stock_left, prize.stock)
+    """Prizes of one award share one stock, and so do those that name the same."""
+    limited = (prize for prize in odds.prizes if prize.HasField("stock"))
+    for prize in {(each.stock_id, "" if each.stock_id else each.award.id): each for each in limited}.values():
+        row = _stock(
+            "shared" if prize.stock_id else "prize",
+            prize.stock_id or title_of(prize),
+            prize.stock_left,
+            prize.stock,
+        )
         row["available"] = prize.stock_available
         if prize.HasField("next_release_time"):
             row["next_release"] = f"{prize.next_release_time.ToDatetime(zone):%b %d %H:%M} {zone}"

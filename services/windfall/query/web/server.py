@@ -88,7 +88,8 @@ async def _get_board(app: App, authenticator: Authenticator, request: web.Reques
 
 
 async def _get_raffle(app: App, request: web.Request) -> web.StreamResponse:
-    return web.json_response(await read_public_activity(app, _parse_activity_id(request)))
+    segment = request.query.get("segment", "")
+    return web.json_response(await read_public_activity(app, _parse_activity_id(request), segment))
 
 
 async def _stream_wins(app: App, request: web.Request) -> web.StreamResponse:

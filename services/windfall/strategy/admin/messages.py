@@ -59,6 +59,7 @@ def _parse_prize(fields: Fields, default_zone: str) -> PrizeSpec:
         prize.unlock_after,
         fields.optional_id("tree_id"),
         parse_release(fields.nested("release"), default_zone) if fields.has("release") else None,
+        fields.optional_id("stock_id"),
     )
 
 
@@ -66,6 +67,10 @@ def _parse_node(fields: Fields) -> NodeSpec:
     node_field = fields.message.WhichOneof("rule")
     if node_field is None:
         raise fields.invalid("rule", f"is required: one of {', '.join(RULES_BY_NODE_FIELD)}")
+    for other in RULES_BY_NODE_FIELD.values():
+        for name in other.option_fields if other.node_field != node_field else ():
+            if getattr(fields.message, name):
+                raise fields.invalid(name, f"goes with {other.node_field}")
     rule = RULES_BY_NODE_FIELD[node_field].parse(fields)
     return NodeSpec(fields.id("name"), rule, fields.optional_id("on_pass"), fields.optional_id("on_fail"))
 
@@ -79,7 +84,13 @@ def _parse_pity(fields: Fields) -> PitySpec:
     award_ids = _parse_award_ids(fields)
     within, soft_from = fields.number("within", 0, MAX_COUNT), fields.number("soft_from", 0, MAX_COUNT)
     return PitySpec(
-        fields.optional_id("id", award_ids[0]), award_ids, within, soft_from, fields.message.soft_step
+        fields.optional_id("id", award_ids[0]),
+        award_ids,
+        within,
+        soft_from,
+        fields.message.soft_step,
+        featured=tuple(fields.ids("featured_award_ids", max_items=MAX_PRIZES)),
+        also_reset_by=tuple(fields.ids("also_reset_by_award_ids", max_items=MAX_PRIZES)),
     )
 
 

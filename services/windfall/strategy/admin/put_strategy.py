@@ -7,16 +7,15 @@ from typing import NamedTuple
 from windfall.api.award.v1.award_pb2 import Award
 from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED, CHANGE_UPDATED
 from windfall.api.strategy.v1.strategy_pb2 import Strategy
-from windfall.errors import InvalidArgument, NotFound, Outcome, StockBelowTaken
+from windfall.errors import InvalidArgument, NotFound, Outcome
 from windfall.raffle.domain.release import Supply
 from windfall.raffle.domain.versions import Plan
-from windfall.raffle.releases import RELEASE_JSON
 from windfall.rpc import Fields
 from windfall.runtime import App
 from windfall.store import Tx
 from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
 from windfall.strategy.domain.planning.specs import MAX_PITY
-from windfall.strategy.tables import StockRow, blacklist, stock, strategies
+from windfall.strategy.tables import StockRow, blacklist, stock, stocks, strategies
 from windfall.strategy.versions.publish import log_version, publish_version
 from windfall.values.sizes import MIB
 
@@ -29,6 +28,7 @@ class PutStrategyCommand(NamedTuple):
     plan: Plan
     supplies: Mapping[str, Supply | None]
     awards: Mapping[str, Award]
+    stock_ids: Mapping[str, str]
 
 
 class PutStrategyResult(NamedTuple):
@@ -76,7 +76,7 @@ def put_strategies(tx: Tx, commands: list[PutStrategyCommand]) -> list[Outcome[P
 
 
 def _put_strategy(tx: Tx, command: PutStrategyCommand) -> PutStrategyResult:
-    put, plan, supplies, awards = command
+    put, plan, supplies, awards, stock_ids = command
     strategy_id = put.message.id
     with tx.dry_run(discard=put.validate_only):
         stored = strategies.put(tx, put)
@@ -86,7 +86,10 @@ def _put_strategy(tx: Tx, command: PutStrategyCommand) -> PutStrategyResult:
             problem = "is required, or a fallback, while users are blacklisted"
             raise InvalidArgument(field="strategy.blacklist_award_id", problem=problem)
         for award_id, supply in supplies.items():
-            _set_stock(tx, strategy_id, award_id, supply)
+            _set_stock(tx, (strategy_id, award_id), supply, stock_ids.get(award_id, ""))
+        for stock_id in () if put.validate_only else stock_ids.values():
+            if tx.get(stocks.table, (stock_id,)) is None:
+                raise NotFound(kind="stock", id=stock_id)
         version, is_new = publish_version(tx, strategy_id, plan, awards)
         if is_new and not put.validate_only:
             log_version(tx, put.operator, "publish version", strategy_id, version)
@@ -95,10 +98,9 @@ def _put_strategy(tx: Tx, command: PutStrategyCommand) -> PutStrategyResult:
     return PutStrategyResult(stored, version)
 
 
-def _set_stock(tx: Tx, strategy_id: str, award_id: str, supply: Supply | None) -> None:
-    before = tx.get(stock, (strategy_id, award_id)) or StockRow(strategy_id, award_id, total=None)
-    if supply and supply.total < before.taken:
-        raise StockBelowTaken(id=award_id, stock=supply.total, taken=before.taken)
-    if supply != before.supply:
-        total, release = (supply.total, supply.release) if supply else (None, None)
-        tx.put(stock, before._replace(total=total, release=RELEASE_JSON.dump_json(release).decode()))
+def _set_stock(tx: Tx, key: tuple[str, str], supply: Supply | None, stock_id: str) -> None:
+    before = tx.get(stock, key) or StockRow(*key, total=None)
+    # Code that knows no shared stock then finds the prize sold out, and not unlimited.
+    after = before.with_supply(Supply(before.taken) if stock_id else supply)._replace(stock_id=stock_id)
+    if after != before:
+        tx.put(stock, after)

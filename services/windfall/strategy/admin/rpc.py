@@ -25,7 +25,7 @@ async def put_strategy(app: App, call: Call, request: pb.PutStrategyRequest) -> 
     normalise_strategy(request.strategy, plan, app.settings.timezone.key)
     put = parse_put(call, fields, request.strategy)
     awards = await fetch_awards(app, plan, missing_ok=request.validate_only)
-    command = PutStrategyCommand(put, plan, spec.supplies, awards)
+    command = PutStrategyCommand(put, plan, spec.supplies, awards, spec.stock_ids)
     stored, version = await app.store.catalog.write(put_strategies, command)
     return pb.PutStrategyResponse(
         strategy=stored.message, etag=stored.etag, change=stored.change, version=version

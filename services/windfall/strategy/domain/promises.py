@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from windfall.raffle.domain.decide import Stage
-from windfall.raffle.domain.draws import Availability, Picker, RuleState
+from windfall.raffle.domain.draws import Availability, RuleState
+from windfall.raffle.domain.stages import milestone_stage, pity_stage
 from windfall.strategy.domain.availability import Outlook
 
 
@@ -25,14 +25,19 @@ def promises(
     of_pity: list[Promise] = []
     for pity, odds in outlook.version.pity_odds:
         to_go = max(pity.certain_at - pity.draws_since_win(state), 1)
-        # One draw pays one pity, and the rest wait.
-        while to_go in (earlier.draws_to_go for earlier in of_pity):
+        # One draw pays one pity. The rest wait, unless its prize is good enough for them too.
+        taken = {
+            promised.draws_to_go
+            for earlier, promised in zip(outlook.version.plan.pity, of_pity, strict=False)
+            if not (pity.gives_way_to(earlier) or earlier.gives_way_to(pity))
+        }
+        while to_go in taken:
             to_go += 1
-        of_pity.append(promise(outlook.of_guarantee(Stage(Picker.PITY, odds, pity), pity.award_ids), to_go))
+        of_pity.append(promise(outlook.of_guarantee(pity_stage(pity, odds)), to_go))
 
     of_milestones: list[Promise] = []
     for milestone, odds in outlook.version.milestone_odds:
-        availability = outlook.of_guarantee(Stage(Picker.MILESTONE, odds), set(milestone.award_ids))
+        availability = outlook.of_guarantee(milestone_stage(milestone, odds))
         to_go = milestone.draws_to_go(outlook.draw.number)
         # Only for the next draw is it known whether another guarantee takes precedence.
         if availability is Availability.AVAILABLE and to_go == 1:

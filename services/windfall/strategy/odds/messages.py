@@ -65,7 +65,7 @@ class OddsMessages:
             milestone_availability=[_NUMBERS[each.availability] for each in milestones],
             pity=[_pity_message(*each, self.state) for each in zip(plan.pity, pity, strict=True)],
             why_no_draws=self.query.why_no_draws,
-            nothing_left=self.outlook.has_nothing_left(self.query.daily_limit),
+            nothing_left=self.outlook.has_nothing_left(self.query.daily_limit, self.query.last_day),
         )
 
     @cached_property
@@ -134,11 +134,14 @@ def _pity_message(pity: Pity, promise: Promise, state: RuleState) -> pb.PityProg
         within=pity.within,
         soft_from=pity.soft_from,
         soft_step=pity.soft_step,
+        featured_award_ids=pity.featured,
+        also_reset_by_award_ids=pity.also_reset_by,
     )
     return pb.PityProgress(
         pity=definition,
         dry_draws=pity.draws_since_win(state),
         draws_to_go=promise.draws_to_go,
+        featured_next=bool(pity.featured) and pity.owes_featured(state),
         availability=_NUMBERS[promise.availability],
     )
 
@@ -147,6 +150,7 @@ def _stock_message(row: StockRow, now: Micros) -> pb.PrizeOdds:
     if row.supply is None:
         return pb.PrizeOdds()
     return pb.PrizeOdds(
+        stock_id="" if row.strategy_id else row.award_id,
         stock=row.total,
         stock_left=row.left,
         stock_available=row.available(now),

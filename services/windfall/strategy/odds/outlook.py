@@ -10,13 +10,14 @@ from windfall.allowances import Allowance
 from windfall.allowances.budgets import catch_up_with_budgets
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.errors import Transient
+from windfall.raffle.activities import strategy_ids
 from windfall.raffle.domain.draws import MAX_COUNT, MAX_DRAW_NUMBER, Draw
 from windfall.raffle.published import PublishedVersion
 from windfall.rpc import Fields
 from windfall.runtime import App
 from windfall.store import View
-from windfall.strategy.domain.availability import Outlook, StockLevel
-from windfall.strategy.rolls.messages import parse_rule_state
+from windfall.strategy.domain.availability import LAST_DAY, Outlook, StockLevel
+from windfall.strategy.rolls.messages import parse_day, parse_rule_state
 from windfall.strategy.tables import StockRow, allowances, blacklist, stock
 from windfall.values import MAX_AMOUNT, Micros
 
@@ -35,6 +36,7 @@ class OddsQuery(NamedTuple):
     cap_left: int | None = None
     daily_limit: int = 0
     ends: Micros | None = None
+    last_day: str = LAST_DAY
 
 
 async def resolve_query(
@@ -43,15 +45,26 @@ async def resolve_query(
     if fields.has("next_draw"):
         given = fields.nested("next_draw")
         made, today = (given.number(name, 0, MAX_DRAW_NUMBER) for name in ("draws_made", "draws_today"))
-        draw = Draw("", given.optional_id("user_id"), made + 1, today, parse_rule_state(fields))
+        draw = Draw(
+            "", given.optional_id("user_id"), made + 1, today, parse_rule_state(fields), day=parse_day(given)
+        )
         campaign, why = given.optional_id("campaign"), given.text("why_no_draws")
         limit, ends = given.number("daily_limit", 0, MAX_COUNT), given.time("end_time")
-        return OddsQuery(draw, campaign, why, False, _cap_left(given), limit, ends)
+        return OddsQuery(
+            draw,
+            campaign,
+            why,
+            False,
+            _cap_left(given),
+            limit,
+            ends,
+            parse_day(given, "last_day") or LAST_DAY,
+        )
 
     unhindered = Draw("", "", 1, earlier_draws_today=MAX_COUNT)
     if activity_id := fields.optional_id("activity_id"):
         found = await app.peers.activity.get_activity(activity_id=activity_id)
-        if found.activity.strategy_id != strategy.id:
+        if strategy.id not in strategy_ids(found.activity):
             raise fields.invalid("activity_id", f"uses the strategy {found.activity.strategy_id!r}")
         activity, cap_left = found.activity, _cap_left(Fields(found))
         ends = Fields(activity).time("end_time")
@@ -62,7 +75,7 @@ async def resolve_query(
         return OddsQuery(unhindered, strategy.campaign)
     # During an upgrade, an activity service of release 0.1.0 ignores the filter.
     activities = app.peers.activity.list_activities(strategy_id=strategy.id)
-    campaigns = {each.campaign async for each in activities if each.strategy_id == strategy.id}
+    campaigns = {each.campaign async for each in activities if strategy.id in strategy_ids(each)}
     return OddsQuery(unhindered, campaigns.pop() if len(campaigns) == 1 else "")
 
 
@@ -91,11 +104,13 @@ def _read_limits(
     published: PublishedVersion, query: OddsQuery, view: View
 ) -> tuple[dict[str, StockRow], list[Allowance], bool]:
     view.load(stock, published.stock_keys)
+    counting = {key[1]: view.one(stock, key).counting_key for key in published.stock_keys}
+    view.load(stock, counting.values())
     units = {payout.unit for payout in published.version.payouts.values() if query.campaign}
     budgets = [view.get(allowances, (query.campaign, unit)) for unit in units]
     user_id = query.draw.user_id
     return (
-        {key[1]: view.one(stock, key) for key in published.stock_keys},
+        {award_id: view.one(stock, key) for award_id, key in counting.items()},
         list(filter(None, budgets)),
         bool(user_id and view.get(blacklist, (published.strategy_id, user_id))),
     )

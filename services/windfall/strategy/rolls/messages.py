@@ -1,6 +1,7 @@
 """Parsing BatchRoll's requests, and bounding its responses."""
 
 from collections.abc import Iterable
+from datetime import date
 
 from pydantic import ValidationError
 
@@ -32,7 +33,9 @@ def parse_roll(fields: Fields) -> RollCommand:
     number = fields.number("first_draw_number", 1, MAX_DRAW_NUMBER)
     earlier_draws_today = fields.number("earlier_draws_today", 0, MAX_DRAW_NUMBER)
     activity_id, user_id = fields.id("activity_id"), fields.id("user_id")
-    first_draw = Draw(activity_id, user_id, number, earlier_draws_today, parse_rule_state(fields))
+    first_draw = Draw(
+        activity_id, user_id, number, earlier_draws_today, parse_rule_state(fields), day=parse_day(fields)
+    )
     strategy_id, version = parse_version_key(fields)
     return RollCommand(strategy_id, version, first_draw, draw_ids, fields.optional_id("budget_campaign"))
 
@@ -45,6 +48,14 @@ def parse_rule_state(fields: Fields) -> RuleState:
         return decode_state(state)
     except ValidationError:
         raise fields.invalid("rule_state", "is not one that BatchRoll returned") from None
+
+
+def parse_day(fields: Fields, name: str = "day") -> str:
+    """Empty if there is none."""
+    try:
+        return fields.text(name) and date.fromisoformat(fields.text(name)).isoformat()
+    except ValueError:
+        raise fields.invalid(name, "must be a date, as YYYY-MM-DD") from None
 
 
 def has_room_for_large_terms(outcomes: Iterable[Outcome[RollResult]]) -> bool:

@@ -8,7 +8,7 @@ from windfall.errors import Outcome, RequestIdReused
 from windfall.raffle.domain.draws import Decision
 from windfall.raffle.domain.sequences import DrawSequence, SequenceResult, decide_with_stock
 from windfall.raffle.published import PublishedVersion
-from windfall.store import Tx
+from windfall.store import Key, Tx
 from windfall.strategy.tables import OutcomeRow, allowances, outcomes, stock
 
 DrawInputs = tuple[str, int, str, str, int, int]
@@ -32,7 +32,9 @@ class TakeStockCommand(NamedTuple):
 def take_stock(tx: Tx, commands: list[TakeStockCommand]) -> list[Outcome[SequenceResult]]:
     # Two attempts at one draw need the same locks, so the second reads what the first stored.
     versions = {each.published for each in commands}
-    tx.lock(stock, (key for published in versions for key in published.stock_keys))
+    own_keys = {key for published in versions for key in published.stock_keys}
+    tx.lock(stock, own_keys)
+    tx.lock(stock, {tx.one(stock, key).counting_key for key in own_keys} - own_keys)
     budgets = {
         (campaign, payout.unit)
         for published, campaign in {(each.published, each.campaign) for each in commands if each.campaign}
@@ -47,8 +49,11 @@ def _decide_and_store(allowance: LocalAllowance, tx: Tx, command: TakeStockComma
     published, sequence, campaign = command
     inputs = command.inputs_by_draw_id()
 
+    def stock_key(award_id: str) -> Key:
+        return tx.one(stock, (published.strategy_id, award_id)).counting_key
+
     def stock_left(award_id: str) -> int | None:
-        return tx.one(stock, (published.strategy_id, award_id)).available(tx.now)
+        return tx.one(stock, stock_key(award_id)).available(tx.now)
 
     def can_pay(unit: str, amount: int) -> bool:
         return not allowance.has_limit((campaign, unit)) or allowance.affords((campaign, unit), amount)
@@ -58,20 +63,23 @@ def _decide_and_store(allowance: LocalAllowance, tx: Tx, command: TakeStockComma
         for draw_id in inputs
         if (row := tx.get(outcomes, (draw_id,)))
     }
-    result = decide_with_stock(sequence, stored, stock_left, can_pay)
+    result = decide_with_stock(sequence._replace(stock_of=stock_key), stored, stock_left, can_pay)
     for draw_id, decision in result.to_store.items():
         budget = campaign, published.compact_awards[decision.award_id].credit.unit
         if charged := bool(campaign and decision.amount) and allowance.has_limit(budget):
             allowance.spend(budget, decision.amount)
-        _store_outcome(tx, draw_id, inputs[draw_id], decision, budget if charged else ("", ""))
+        stock_id = (
+            tx.one(stock, (published.strategy_id, decision.award_id)).stock_id if decision.stock_taken else ""
+        )
+        _store_outcome(tx, draw_id, inputs[draw_id], decision, budget if charged else ("", ""), stock_id)
         if decision.stock_taken:
-            before = tx.one(stock, (published.strategy_id, decision.award_id))
+            before = tx.one(stock, stock_key(decision.award_id))
             tx.put(stock, before._replace(taken=before.taken + 1))
     return result
 
 
 def _store_outcome(
-    tx: Tx, draw_id: str, inputs: DrawInputs, decision: Decision, budget: tuple[str, str]
+    tx: Tx, draw_id: str, inputs: DrawInputs, decision: Decision, budget: tuple[str, str], stock_id: str
 ) -> None:
     row = OutcomeRow(
         draw_id,
@@ -88,6 +96,7 @@ def _store_outcome(
         charged_campaign=budget[0],
         charged_unit=budget[1],
         created_at=tx.now,
+        stock_id=stock_id,
     )
     tx.add(outcomes, row)
 

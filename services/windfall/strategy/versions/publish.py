@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from windfall.api.award.v1.award_pb2 import Award
 from windfall.errors import NotFound, Outcome
-from windfall.raffle.codec import PLAN_JSON, committed_award
+from windfall.raffle.codec import committed_award, encode_plan
 from windfall.raffle.domain.commitments import rules_commitment
 from windfall.raffle.domain.odds import SEED_BYTES
 from windfall.raffle.domain.versions import Plan, commitment
@@ -31,7 +31,7 @@ class PublishResult(NamedTuple):
 
 def publish_version(tx: Tx, strategy_id: str, plan: Plan, awards: Mapping[str, Award]) -> PublishResult:
     """Add a version, unless the current one has this plan and these awards. The caller locks the strategy."""
-    plan_json = PLAN_JSON.dump_json(plan).decode()
+    plan_json = encode_plan(plan)
     bodies = {id: award.SerializeToString(deterministic=True) for id, award in awards.items()}
     current = tx.get(current_versions, (strategy_id,))
     if current and tx.one(versions, current).digest == _digest(plan_json, bodies):

@@ -1,6 +1,7 @@
 """Which of a strategy's versions a caller may read. Users must not see the odds of a draft."""
 
 from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_DRAFT
+from windfall.raffle.activities import strategy_ids
 from windfall.rpc import Call
 from windfall.runtime import App
 
@@ -20,6 +21,6 @@ async def visible_versions(app: App, call: Call, strategy_id: str) -> set[int] |
 async def _is_public(app: App, strategy_id: str) -> bool:
     async for activity in app.peers.activity.list_activities(strategy_id=strategy_id):
         # During an upgrade, an activity service of release 0.1.0 ignores the filter.
-        if activity.strategy_id == strategy_id and activity.state != ACTIVITY_STATE_DRAFT:
+        if strategy_id in strategy_ids(activity) and activity.state != ACTIVITY_STATE_DRAFT:
             return True
     return False

@@ -78,6 +78,8 @@ def _steps(client: Client, campaign: Campaign, zone: str) -> Iterator[tuple[KeyP
         yield ("budgets", index), PutBudget(client, Budget(campaign=name, **budget.model_dump()), units)
     for index, award in enumerate(campaign.awards):
         yield ("awards", index), put("award", messages.award_message(award, name, zone))
+    for index, stock in enumerate(campaign.stocks):
+        yield ("stocks", index), PutDefinition(client, "stock", messages.stock_message(stock, name, zone))
     for index, strategy in enumerate(campaign.strategies):
         step = PutDefinition(client, "strategy", messages.strategy_message(strategy, campaign, zone))
         yield ("strategies", index), step

@@ -20,6 +20,10 @@ from windfall.cli.options import NOT_IN_JSON
 _FILE_KEYS: dict[str | int, KeyPath] = {
     "award_id": ("award",),
     "award_ids": ("awards",),
+    "featured_award_ids": ("featured",),
+    "also_reset_by_award_ids": ("also_reset_by",),
+    "among_award_ids": ("among",),
+    "stock_id": ("shared_stock",),
     "fallback_award_id": ("fallback",),
     "blacklist_award_id": ("blacklist", "award"),
     "strategy_id": ("strategy",),
@@ -66,7 +70,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Change:
-    kind: str  # unit, budget, award, strategy, blacklist, activity, item, rebate or rain
+    kind: str  # unit, budget, award, stock, strategy, blacklist, activity, item, rebate or rain
     id: str
     action: Literal["create", "update"]
     differences: tuple[Difference, ...] = ()

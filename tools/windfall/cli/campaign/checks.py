@@ -50,7 +50,9 @@ def check_consistency(campaign: Campaign) -> Iterator[Violation]:
         if sold.unit and isinstance(sold.price, dict):
             yield (*path, "unit"), "is for a price that is one amount, and this price names its own units"
     for index, item in enumerate(campaign.shop):
-        if item.release and item.stock is None:
+        if item.shared_stock and (item.release or item.stock is not None):
+            yield ("shop", index, "shared_stock"), "takes the place of the item's own stock and release"
+        elif item.release and item.stock is None:
             yield ("shop", index, "release"), "needs a stock to release"
     yield from check_windows(campaign, suite_zone=None)
 
@@ -103,6 +105,9 @@ def windows(campaign: Campaign) -> Iterator[tuple[KeyPath, Timed | Release, str 
             if release := prize.release:
                 path = "strategies", index, "prizes", position, "release"
                 yield path, release, release.timezone or campaign.zone_of(strategy)
+    for index, stock in enumerate(campaign.stocks):
+        if release := stock.release:
+            yield ("stocks", index, "release"), release, release.timezone or campaign.timezone
     for index, item in enumerate(campaign.shop):
         if release := item.release:
             yield ("shop", index, "release"), release, release.timezone or item.timezone
@@ -133,7 +138,7 @@ def _priced(campaign: Campaign) -> Iterator[tuple[KeyPath, Item | Sku]]:
 
 def _unique_groups(campaign: Campaign) -> Iterator[Iterable[tuple[KeyPath, object]]]:
     """Groups of values, each with its path. No value may appear twice in a group."""
-    for section in ("units", "awards", "strategies", *TIMED_SECTIONS):
+    for section in ("units", "awards", "stocks", "strategies", *TIMED_SECTIONS):
         yield [((section, index, "id"), each.id) for index, each in enumerate(getattr(campaign, section))]
     yield [(("budgets", index, "unit"), each.unit) for index, each in enumerate(campaign.budgets)]
     yield [
@@ -162,7 +167,8 @@ def _check_odds(strategy: Strategy) -> Iterator[Violation]:
 def _check_strategy(strategy: Strategy, campaign: Campaign) -> Iterator[Violation]:
     if not strategy.fallback:
         if any(
-            (prize.stock is not None or prize.unlock_after) and not prize.tree for prize in strategy.prizes
+            (prize.stock is not None or prize.shared_stock or prize.unlock_after) and not prize.tree
+            for prize in strategy.prizes
         ):
             yield ("fallback",), "is required when a prize has stock or unlock_after"
         if strategy.blacklist.users and not strategy.blacklist.award:

@@ -32,6 +32,10 @@ def warnings(campaign: Campaign) -> Iterator[str]:
             for prize in strategy.prizes:
                 if prize.unlock_after >= activity.daily_limit and prize.award not in guaranteed:
                     yield f"{prize.award} never unlocks in {activity.id}, whose daily_limit is too low"
+        listed = {id: set(strategies[id].blacklist.users) for id in activity.strategies if id in strategies}
+        for id, users in listed.items():
+            if missing := set().union(*listed.values()) - users:
+                yield f"{min(missing)} is blacklisted in {activity.id}, but not under its strategy {id}"
     credits = {award.id: award.credit for award in campaign.awards}
     for item in campaign.shop:
         if credit := credits.get(item.award):
@@ -94,6 +98,9 @@ def _changed_releases(
             name, release = prize.id or prize.award, prize.release
             if release and differs("strategy", strategy.id, f"prizes[{name}].release."):
                 yield name, release, release.timezone or campaign.zone_of(strategy), "won"
+    for stock in campaign.stocks:
+        if stock.release and differs("stock", stock.id, "release."):
+            yield stock.id, stock.release, stock.release.timezone or campaign.timezone, "taken"
     for item in campaign.shop:
         if item.release and differs("item", item.id, "release."):
             yield item.id, item.release, item.release.timezone or item.timezone, "bought"

@@ -1,7 +1,6 @@
 """Turning a campaign file's definitions into the messages that the services take."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from windfall.api.activity.v1 import activity_pb2
 from windfall.api.award.v1 import award_pb2
@@ -16,8 +15,6 @@ from windfall.cli.campaign.model.expiry import Expiry
 from windfall.cli.campaign.model.prices import by_unit
 from windfall.cli.campaign.parsing import to_utc
 
-M = TypeVar("M")
-
 
 def unit_message(unit: money.Unit, campaign: str, zone: str) -> credit_pb2.Unit:
     fields = unit.model_dump(exclude={"expires"}, exclude_none=True)
@@ -31,6 +28,11 @@ def award_message(award: model.Award, campaign: str, zone: str = "UTC") -> award
     return award_pb2.Award(campaign=campaign, cost_unit=award.unit or "", **fields)
 
 
+def stock_message(stock: strategies.Stock, campaign: str, zone: str) -> strategy_pb2.Stock:
+    release = _release_message(stock.release, stock.release.timezone or zone) if stock.release else None
+    return strategy_pb2.Stock(campaign=campaign, release=release, **stock.model_dump(exclude={"release"}))
+
+
 def strategy_message(
     strategy: strategies.Strategy, campaign: model.Campaign, suite_zone: str
 ) -> strategy_pb2.Strategy:
@@ -39,8 +41,8 @@ def strategy_message(
         **_named_fields(strategy, campaign.campaign),
         prizes=[_prize_message(prize, zone) for prize in strategy.prizes],
         fallback_award_id=strategy.fallback or "",
-        milestones=[_message_with_award_ids(strategy_pb2.Milestone, each) for each in strategy.milestones],
-        pity=[_message_with_award_ids(strategy_pb2.Pity, each) for each in strategy.pity],
+        milestones=map(_milestone_message, strategy.milestones),
+        pity=map(_pity_message, strategy.pity),
         trees=[
             strategy_pb2.Tree(id=tree.id, nodes=map(_node_message, tree.nodes)) for tree in strategy.trees
         ],
@@ -49,25 +51,30 @@ def strategy_message(
 
 
 def activity_message(activity: model.Activity, campaign: str, suite_zone: str) -> activity_pb2.Activity:
-    limits = {"free_per_day", "daily_limit", "draw_cap", "channels"}
+    limits = {"free_per_day", "daily_limit", "draw_cap", "channels", "segments"}
     return activity_pb2.Activity(
         **_named_fields(activity, campaign),
         **_schedule_fields(activity, "ACTIVITY", suite_zone),
         **activity.model_dump(include=limits, exclude_none=True),
         skus=map(_sku_message, activity.skus),
         strategy_id=activity.strategy,
+        segment_odds=[
+            activity_pb2.SegmentOdds(segment=each.segment, strategy_id=each.strategy)
+            for each in activity.segment_odds
+        ],
         timezone=activity.timezone or "",
     )
 
 
 def item_message(item: shop.Item, campaign: str, suite_zone: str) -> activity_pb2.Item:
-    limits = {"stock", "purchase_limit", "daily_limit", "weekly_limit", "monthly_limit"}
+    limits = {"stock", "purchase_limit", "daily_limit", "weekly_limit", "monthly_limit", "segments"}
     zone, release = item.timezone or suite_zone, item.release
     return activity_pb2.Item(
         **_named_fields(item, campaign),
         **_schedule_fields(item, "ITEM", suite_zone),
         **item.model_dump(include=limits, exclude_none=True),
         award_id=item.award,
+        stock_id=item.shared_stock or "",
         prices=_price_messages(item),
         release=_release_message(release, release.timezone or zone) if release else None,
         timezone=item.timezone or "",
@@ -129,8 +136,9 @@ def _prize_message(prize: strategies.Prize, zone: str) -> strategy_pb2.Prize:
     return strategy_pb2.Prize(
         award_id=prize.award,
         tree_id=prize.tree or "",
+        stock_id=prize.shared_stock or "",
         release=_release_message(prize.release, prize.release.timezone or zone) if prize.release else None,
-        **prize.model_dump(exclude={"award", "tree", "release"}, exclude_none=True),
+        **prize.model_dump(exclude={"award", "tree", "release", "shared_stock"}, exclude_none=True),
     )
 
 
@@ -139,12 +147,24 @@ def _release_message(release: strategies.Release, zone: str) -> strategy_pb2.Rel
 
 
 def _node_message(node: strategies.Node) -> strategy_pb2.Node:
-    fields = node.model_dump(exclude_none=True)
-    return strategy_pb2.Node(award_id=fields.pop("award", None), **fields)
+    fields = node.model_dump(exclude={"among", "per"}, exclude_none=True)
+    if node.per != "ever":
+        fields["period"] = f"WIN_PERIOD_{node.per.upper()}"
+    return strategy_pb2.Node(award_id=fields.pop("award", None), among_award_ids=node.among, **fields)
 
 
-def _message_with_award_ids(message: Callable[..., M], spec: strategies.Milestone | strategies.Pity) -> M:
-    return message(award_ids=spec.awards, **spec.model_dump(exclude={"awards"}, exclude_none=True))
+def _milestone_message(milestone: strategies.Milestone) -> strategy_pb2.Milestone:
+    when = milestone.model_dump(exclude={"awards"}, exclude_none=True)
+    return strategy_pb2.Milestone(award_ids=milestone.awards, **when)
+
+
+def _pity_message(pity: strategies.Pity) -> strategy_pb2.Pity:
+    return strategy_pb2.Pity(
+        award_ids=pity.awards,
+        featured_award_ids=pity.featured,
+        also_reset_by_award_ids=pity.also_reset_by,
+        **pity.model_dump(exclude={"awards", "featured", "also_reset_by"}, exclude_none=True),
+    )
 
 
 def _reward_message(reward: money.Reward, zone: str) -> rebate_pb2.RewardTerms:

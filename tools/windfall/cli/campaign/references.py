@@ -13,6 +13,7 @@ from windfall.errors import NotFound
 def check_references(client: Client, campaign: Campaign) -> Iterator[Violation]:
     in_file = {
         "award": {award.id for award in campaign.awards},
+        "stock": {stock.id for stock in campaign.stocks},
         "strategy": {strategy.id for strategy in campaign.strategies},
         "SKU": {sku.id for activity in campaign.activities for sku in activity.skus},
     }
@@ -30,6 +31,7 @@ def check_references(client: Client, campaign: Campaign) -> Iterator[Violation]:
 
     in_suite: dict[str, Callable[[str], object]] = {
         "award": lambda id: client.award.get_award(award_id=id),
+        "stock": lambda id: client.strategy.get_stock(stock_id=id),
         "strategy": lambda id: client.strategy.get_current_version(strategy_id=id),
         "SKU": lambda id: id in other_skus(),
     }
@@ -63,10 +65,15 @@ def _references(campaign: Campaign) -> Iterator[tuple[KeyPath, str, str | None]]
     for index, strategy in enumerate(campaign.strategies):
         for path, award in award_references(strategy):
             yield ("strategies", index, *path), "award", award
+        for position, prize in enumerate(strategy.prizes):
+            yield ("strategies", index, "prizes", position, "shared_stock"), "stock", prize.shared_stock
     for index, activity in enumerate(campaign.activities):
         yield ("activities", index, "strategy"), "strategy", activity.strategy
+        for position, odds in enumerate(activity.segment_odds):
+            yield ("activities", index, "segment_odds", position, "strategy"), "strategy", odds.strategy
     for index, item in enumerate(campaign.shop):
         yield ("shop", index, "award"), "award", item.award
+        yield ("shop", index, "shared_stock"), "stock", item.shared_stock
     for index, rebate in enumerate(campaign.rebates):
         if rebate.state == "closed":  # it gives nothing, so it may name a SKU that was withdrawn
             continue

@@ -20,7 +20,7 @@ NEWER_AWARDS = {
     "item": (Difference("award", "as last copied", "as it is now"),),
 }
 # Any other kind has a service of its own name.
-_SERVICES = {"unit": "credit", "item": "activity", "rain": "redpacket"}
+_SERVICES = {"unit": "credit", "stock": "strategy", "item": "activity", "rain": "redpacket"}
 
 
 @dataclass

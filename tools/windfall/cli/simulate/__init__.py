@@ -25,6 +25,7 @@ def simulate(
         int | None, typer.Option(min=1, max=36_500, help="Default: as many as paced stock takes, or 1.")
     ] = None,
     activity: Annotated[str, typer.Option(help="Which activity, if the file has several.")] = "",
+    segment: Annotated[str, typer.Option(help="The users are in this segment, and get its odds.")] = "",
     seed: Annotated[int, typer.Option(help="The same seed gives the same result.")] = 0,
     plot: Annotated[Path | None, typer.Option(help="Write a chart to this .png, .svg or .pdf file.")] = None,
     as_json: AsJson = False,
@@ -34,7 +35,7 @@ def simulate(
         raise InvalidArgument(field="--draws", problem=f"times --users must be at most {MAX_DRAWS:,}")
     if plot and (plot.suffix.lower() not in (".png", ".svg", ".pdf") or not plot.parent.is_dir()):
         raise InvalidArgument(field="--plot", problem="must be a .png, .svg or .pdf in a folder that exists")
-    spec = build_spec(campaign.load(file), activity, seed)
+    spec = build_spec(campaign.load(file), activity, seed, segment)
     workload = Workload(users, draws, days or spec.paced_days)
     with Progress(console=err, transient=True, disable=not err.is_terminal) as progress:
         task = progress.add_task("Drawing", total=users * draws)

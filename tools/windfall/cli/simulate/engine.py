@@ -12,7 +12,7 @@ from typing import NamedTuple
 from windfall.cli.simulate.spec import SimulationSpec
 from windfall.raffle.domain.decide import decide, next_state
 from windfall.raffle.domain.draws import NO_STATE, Decision, Draw
-from windfall.values import Micros
+from windfall.values import Micros, to_datetime
 
 SNAPSHOTS = 200
 
@@ -44,7 +44,6 @@ class SimulationResult:
         self.draws += 1
         self.won[decision.prize_id] += 1
         self.paid[decision.prize_id] += decision.amount
-        self.taken[decision.award_id] += decision.stock_taken
 
     def snapshot(self) -> None:
         self.snapshots.append(Snapshot(self.draws, self.taken.copy(), self.paid.copy(), self.won.copy()))
@@ -67,25 +66,29 @@ def run_simulation(
             result.over_budget.setdefault(unit, result.draws + 1)
         return enough
 
-    for user, earlier_draws_today, now in islice(_schedule_draws(spec, workload), spec.activity.draw_cap):
+    for user, earlier_draws_today, day, now in islice(
+        _schedule_draws(spec, workload), spec.activity.draw_cap
+    ):
         if result.draws % snapshot_interval == 0:
             result.snapshot()
             on_progress(result.draws)
         draws_made[user] += 1
-        draw = Draw(spec.activity.id, str(user), draws_made[user], earlier_draws_today, states[user])
+        draw = Draw(spec.activity.id, str(user), draws_made[user], earlier_draws_today, states[user], day=day)
         decision = decide(version, draw, in_stock, within_budget if budgets else None)
         if decision.amount and (unit := version.payouts[decision.award_id].unit) in budgets:
             budgets[unit] -= decision.amount
-        states[user] = next_state(version.plan, draw.state, decision.picker, decision.award_id)
+        states[user] = next_state(version.plan, draw.state, decision.picker, decision.award_id, day)
         result.add(decision)
-        if decision.stock_taken and result.taken[decision.award_id] == supplies[decision.award_id].total:
-            result.ran_out[decision.award_id] = result.draws, now
+        for award_id in spec.sharing_stock_with(decision.award_id) if decision.stock_taken else ():
+            result.taken[award_id] += 1
+            if result.taken[award_id] == supplies[award_id].total:
+                result.ran_out[award_id] = result.draws, now
     result.snapshot()
     return result
 
 
-def _schedule_draws(spec: SimulationSpec, workload: Workload) -> Iterator[tuple[int, int, Micros]]:
-    """For each draw in order: the user, their earlier draws that day, and the time."""
+def _schedule_draws(spec: SimulationSpec, workload: Workload) -> Iterator[tuple[int, int, str, Micros]]:
+    """For each draw in order: the user, their earlier draws that day, the date and the time."""
     limit = spec.activity.daily_limit or workload.draws
     for day in range(workload.days):
         # Users are out of step with each other, so that every day gets its share of a few draws.
@@ -98,7 +101,7 @@ def _schedule_draws(spec: SimulationSpec, workload: Workload) -> Iterator[tuple[
             for offset in (user % workload.days for user in range(workload.users))
         ]
         begins, total = spec.start_of(day), sum(today)
-        span = spec.start_of(day + 1) - begins
+        span, date = spec.start_of(day + 1) - begins, to_datetime(begins, spec.zone).date().isoformat()
         turns = ((user, n) for n in range(max(today)) for user, draws in enumerate(today) if draws > n)
         for position, (user, earlier_draws_today) in enumerate(turns):
-            yield user, earlier_draws_today, begins + span * position // total
+            yield user, earlier_draws_today, date, begins + span * position // total

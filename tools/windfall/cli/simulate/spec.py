@@ -18,6 +18,7 @@ from windfall.rpc import Fields
 from windfall.settings import Settings
 from windfall.strategy.admin.messages import parse_strategy
 from windfall.strategy.domain.planning import build_plan
+from windfall.strategy.stocks.put_stock import normalise_stock
 from windfall.values import DEFAULT_UNIT, Micros, system_clock, to_datetime, to_micros
 
 MAX_PACED_DAYS = 3650
@@ -32,6 +33,11 @@ class SimulationSpec:
     zone: ZoneInfo
     begins: Micros
     budgets: dict[str, int]
+    stock_ids: dict[str, str]  # by award, for those that draw on a shared stock
+
+    def sharing_stock_with(self, award_id: str) -> list[str]:
+        shared = self.stock_ids.get(award_id)
+        return [each for each, id in self.stock_ids.items() if id == shared] or [award_id]
 
     def start_of(self, day: int) -> Micros:
         """Day 0 may begin late. The others begin at midnight."""
@@ -48,14 +54,15 @@ class SimulationSpec:
         return next(finished, MAX_PACED_DAYS)
 
 
-def build_spec(campaign: Campaign, activity_id: str, seed: int) -> SimulationSpec:
+def build_spec(campaign: Campaign, activity_id: str, seed: int, segment: str = "") -> SimulationSpec:
     activity, suite_zone = (
         _choose_activity(campaign, activity_id),
         campaign.timezone or Settings().timezone.key,
     )
-    strategy = next((each for each in campaign.strategies if each.id == activity.strategy), None)
+    strategy_id = _strategy_for(activity, segment)
+    strategy = next((each for each in campaign.strategies if each.id == strategy_id), None)
     if strategy is None:
-        raise _not_in_file("strategy", activity.strategy)
+        raise _not_in_file("strategy", strategy_id)
     message = messages.strategy_message(strategy, campaign, suite_zone)
     strategy_spec = parse_strategy(Fields(message, "strategy."), suite_zone)
     plan, awards = build_plan(strategy_spec), {award.id: award for award in campaign.awards}
@@ -67,6 +74,9 @@ def build_spec(campaign: Campaign, activity_id: str, seed: int) -> SimulationSpe
         if (credit := award.credit)
     }
     supplies = {award_id: supply for award_id, supply in strategy_spec.supplies.items() if supply}
+    supplies |= {
+        id: _shared_supply(campaign, each, suite_zone) for id, each in strategy_spec.stock_ids.items()
+    }
     zone = activity.timezone or suite_zone
     paced = [supply.release.begins for supply in supplies.values() if supply.release]
     begins = (
@@ -77,7 +87,29 @@ def build_spec(campaign: Campaign, activity_id: str, seed: int) -> SimulationSpe
     )
     awards[NOTHING.id] = Award(id=NOTHING.id, nothing=NoTerms())
     budgets = {budget.unit: budget.total for budget in campaign.budgets}
-    return SimulationSpec(activity, awards, version, supplies, ZoneInfo(zone), begins, budgets)
+    return SimulationSpec(
+        activity, awards, version, supplies, ZoneInfo(zone), begins, budgets, strategy_spec.stock_ids
+    )
+
+
+def _strategy_for(activity: Activity, segment: str) -> str:
+    strategies = dict.fromkeys(activity.segments, activity.strategy)
+    strategies |= {each.segment: each.strategy for each in activity.segment_odds}
+    if segment and segment not in strategies:
+        problem = (
+            f"must be one of {', '.join(strategies)}"
+            if strategies
+            else f"can't be set: {activity.id} names none"
+        )
+        raise InvalidArgument(field="--segment", problem=problem)
+    return strategies.get(segment, activity.strategy)
+
+
+def _shared_supply(campaign: Campaign, stock_id: str, zone: str) -> Supply:
+    stock = next((each for each in campaign.stocks if each.id == stock_id), None)
+    if stock is None:
+        raise _not_in_file("stock", stock_id)
+    return normalise_stock(Fields(messages.stock_message(stock, campaign.campaign, zone), "stock."), zone)
 
 
 def _choose_activity(campaign: Campaign, wanted: str) -> Activity:

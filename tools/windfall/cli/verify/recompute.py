@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from itertools import groupby
 
 from google.protobuf.message import Message
@@ -49,9 +50,14 @@ def recompute(proof: Proof, noted_seeds: Sequence[str], noted_rules: Sequence[st
                 problem = "is missing, or another is there twice" if version else "has no sound version"
                 result.faults.append(f"{name} {problem}.")
                 break
+            if not _is_date(record.day):
+                result.faults.append(f"{name} has no day.")
+                break
             earlier_draws_today, day = earlier_draws_today + 1 if record.day == day else 0, record.day
             picker = PICKERS.get(record.decision.picker, Picker.ODDS)
-            draw = Draw(activity_id, user_id, number, earlier_draws_today, state, picker is Picker.BLACKLIST)
+            draw = Draw(
+                activity_id, user_id, number, earlier_draws_today, state, picker is Picker.BLACKLIST, day
+            )
             if not (record.finished and version.seed):
                 result.unchecked += 1
             elif faults := list(_differences(version, awards[version_key], draw, record)):
@@ -63,8 +69,15 @@ def recompute(proof: Proof, noted_seeds: Sequence[str], noted_rules: Sequence[st
                     or record.decision.sold_out_award_ids
                     or record.decision.over_budget_award_ids
                 )
-            state = next_state(version.plan, state, picker, record.result.award_id)
+            state = next_state(version.plan, state, picker, record.result.award_id, day)
     return result
+
+
+def _is_date(text: str) -> bool:
+    try:
+        return bool(date.fromisoformat(text))
+    except ValueError:
+        return False
 
 
 def _check_ids_and_times(proof: Proof) -> Iterator[str]:

@@ -1,22 +1,24 @@
 """Deciding one draw: pick a candidate prize, run its rule tree, then check the budget."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from windfall.raffle.domain.draws import Decision, Draw, InStock, Picker, Prize, RuleState, WithinBudget
-from windfall.raffle.domain.guarantees import Pity
-from windfall.raffle.domain.odds import Odds, roll
-from windfall.raffle.domain.rules.base import RuleContext, wins_counter
+from windfall.raffle.domain.featured import featured_stage
+from windfall.raffle.domain.odds import roll
+from windfall.raffle.domain.rules.base import RuleContext
+from windfall.raffle.domain.stages import Stage, stages
 from windfall.raffle.domain.versions import Plan, Version
+from windfall.raffle.domain.win_counts import count_win
+
+CanPay = Callable[[str], bool]
 
 
-class Stage(NamedTuple):
-    """One way of picking a candidate. The first that applies decides the draw, except that a pity may not be
-    due, and passes the draw on if none of its candidates ends in one of its awards."""
-
+class Pick(NamedTuple):
     picker: Picker
-    odds: Odds[Prize]
-    pity: Pity | None = None
+    candidate: Prize
+    won: Prize
+    failed_rules: tuple[str, ...]
 
 
 def decide(
@@ -37,29 +39,41 @@ def decide(
             over_budget[award_id] = None
         return affordable
 
-    for (picker, _, pity), candidate in _candidates(version, draw):
-        won, failed_rules = resolve(version, RuleContext(draw, picker, candidate, check_stock), check_budget)
-        if pity is None or won.award_id in pity.award_ids:
-            break
+    picker, candidate, won, failed_rules = _pick(
+        version, draw, stages(version, draw), check_stock, check_budget
+    )
     amount, refusals = _roll_amount(version, draw, won.award_id), (tuple(sold_out), tuple(over_budget))
     return Decision(won.id, won.award_id, amount, picker, candidate.id, failed_rules, won.limited, *refusals)
 
 
-def stages(version: Version, draw: Draw) -> Iterator[Stage]:
-    """In order: the blacklist, pity, milestones and the ordinary odds."""
-    if draw.blacklisted and version.plan.blacklist_prize:
-        yield Stage(Picker.BLACKLIST, Odds([version.plan.blacklist_prize], [1]))
-    for pity, odds in version.pity_odds:
-        yield Stage(Picker.PITY, odds, pity)
-    for milestone, odds in version.milestone_odds:
-        if milestone.is_due(draw.number):
-            yield Stage(Picker.MILESTONE, odds)
-    yield Stage(Picker.ODDS, version.odds)
+def _pick(version: Version, draw: Draw, to_try: Iterator[Stage], in_stock: InStock, can_pay: CanPay) -> Pick:
+    """The result of the first of these stages that gives one. The last always does."""
+    while (stage := next(to_try)).pity:
+        if not stage.pity.is_due(version.seed, draw):
+            continue
+        # Deciding the draw without the pity first leaves the rates of the better awards as they are.
+        without = _pick(version, draw, to_try, in_stock, can_pay) if stage.pity.also_reset_by else None
+        if without and without.won.award_id in stage.pity.also_reset_by:
+            return without._replace(picker=Picker.PITY)
+        if picked := _try_stage(version, draw, stage, in_stock, can_pay) or without:
+            return picked
+    picked = _try_stage(version, draw, stage, in_stock, can_pay)
+    assert picked
+    return picked
 
 
-def resolve(
-    version: Version, context: RuleContext, can_pay: Callable[[str], bool]
-) -> tuple[Prize, tuple[str, ...]]:
+def _try_stage(version: Version, draw: Draw, stage: Stage, in_stock: InStock, can_pay: CanPay) -> Pick | None:
+    for candidate in _candidates(version, draw, stage):
+        won, failed_rules = resolve(version, RuleContext(draw, stage.picker, candidate, in_stock), can_pay)
+        if stage.pity is None or won.award_id in stage.award_ids:
+            featured = version.plan.featuring and featured_stage(version, draw, stage, won)
+            if featured and (instead := _try_stage(version, draw, featured, in_stock, can_pay)):
+                won = instead.won
+            return Pick(stage.picker, candidate, won, failed_rules)
+    return None
+
+
+def resolve(version: Version, context: RuleContext, can_pay: CanPay) -> tuple[Prize, tuple[str, ...]]:
     """What becomes of a candidate, and the names of the rules that failed on the way."""
     plan, tree = version.plan, context.prize.tree
     failed_rules = () if tree is None else plan.trees[tree].evaluate(context)
@@ -69,30 +83,22 @@ def resolve(
     return version.empty_prize, failed_rules
 
 
-def next_state(plan: Plan, state: RuleState, picker: Picker, award_id: str) -> RuleState:
+def next_state(plan: Plan, state: RuleState, picker: Picker, award_id: str, day: str) -> RuleState:
     """The rule state after a draw. It needs no seed, so a user can work it out before the reveal."""
-    counted = award_id in plan.counted_award_ids
-    if picker is Picker.BLACKLIST or not (plan.pity or counted):
+    periods = plan.counted_wins.get(award_id, ())
+    if picker is Picker.BLACKLIST or not (plan.pity or periods):
         return state
     counters = dict(state)
     for pity in plan.pity:
-        counters[pity.counter] = 0 if award_id in pity.award_ids else pity.draws_since_win(state) + 1
-    if counted:
-        counters[wins_counter(award_id)] = state.get(wins_counter(award_id), 0) + 1
+        pity.count_draw(counters, award_id)
+    count_win(counters, award_id, periods, day)
     return counters
 
 
-def _candidates(version: Version, draw: Draw) -> Iterator[tuple[Stage, Prize]]:
-    for stage in stages(version, draw):
-        if stage.pity is None:
-            yield stage, _roll_prize(stage.odds, version, draw, "prize")
-        elif stage.pity.is_due(version.seed, draw):
-            first = _roll_prize(stage.odds, version, draw, f"pity-prize:{stage.pity.id}")
-            yield from ((stage, prize) for prize in dict.fromkeys((first, *stage.odds.choices)))
-
-
-def _roll_prize(odds: Odds[Prize], version: Version, draw: Draw, label: str) -> Prize:
-    return odds.pick(roll(version.seed, label, draw, odds.total))
+def _candidates(version: Version, draw: Draw, stage: Stage) -> Iterable[Prize]:
+    """A pity goes on to its other prizes if the one that it rolls can't be won."""
+    first = stage.odds.pick(roll(version.seed, stage.label, draw, stage.odds.total))
+    return dict.fromkeys((first, *stage.odds.choices)) if stage.pity else (first,)
 
 
 def _roll_amount(version: Version, draw: Draw, award_id: str) -> int:

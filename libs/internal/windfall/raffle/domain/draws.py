@@ -30,6 +30,7 @@ class Draw(NamedTuple):
     earlier_draws_today: int = 0
     state: RuleState = NO_STATE
     blacklisted: bool = False
+    day: str = ""  # as YYYY-MM-DD, in the activity's zone
 
 
 @dataclass(frozen=True, slots=True)

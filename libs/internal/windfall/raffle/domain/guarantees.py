@@ -52,6 +52,8 @@ class Pity:
     soft_step: str = ""
     rise: int = 0
     out_of: int = 1
+    featured: tuple[str, ...] = ()  # after a win of another of its awards, the next is one of these
+    also_reset_by: tuple[str, ...] = ()  # better awards, which it gives way to
 
     @property
     def counter(self) -> str:
@@ -66,6 +68,21 @@ class Pity:
 
     def draws_since_win(self, state: RuleState) -> int:
         return state.get(self.counter, 0)
+
+    def owes_featured(self, state: RuleState) -> bool:
+        return f"owed:{self.id}" in state
+
+    def count_draw(self, counters: dict[str, int], award_id: str) -> None:
+        is_own = award_id in self.award_ids
+        is_reset = is_own or award_id in self.also_reset_by
+        counters[self.counter] = 0 if is_reset else self.draws_since_win(counters) + 1
+        if award_id in self.featured:
+            counters.pop(f"owed:{self.id}", None)
+        elif is_own and self.featured:
+            counters[f"owed:{self.id}"] = 1
+
+    def gives_way_to(self, other: "Pity") -> bool:
+        return set(other.award_ids).issubset(self.also_reset_by)
 
     def chance(self, state: RuleState) -> Fraction:
         """The chance that it is due on the next draw."""

@@ -27,6 +27,7 @@ class DrawSequence(NamedTuple):
     first_draw: Draw
     draw_ids: Sequence[str]
     budgeted: bool = False
+    stock_of: Callable[[str], object] = str  # gives the same for the awards that share one stock
 
     def with_blacklisted(self, blacklisted: bool) -> "DrawSequence":
         return self._replace(first_draw=self.first_draw._replace(blacklisted=blacklisted))
@@ -80,7 +81,7 @@ def _decide_each(
     stock_left: StockLeft = _unlimited_stock,
     can_pay: CanPay = _unlimited_budget,
 ) -> SequenceResult:
-    activity_id, user_id, number, earlier_draws_today, state, blacklisted = sequence.first_draw
+    activity_id, user_id, number, earlier_draws_today, state, blacklisted, day = sequence.first_draw
     version, payouts = sequence.version, sequence.version.payouts
     decisions: list[Decision] = []
     to_store: dict[str, Decision] = {}
@@ -88,8 +89,10 @@ def _decide_each(
 
     def in_stock(award_id: str) -> bool:
         checked.append(award_id)
-        left = stock_left(award_id)
-        return left is None or left > sum(d.stock_taken for d in to_store.values() if d.award_id == award_id)
+        if (left := stock_left(award_id)) is None:
+            return True
+        taken = [sequence.stock_of(each.award_id) for each in to_store.values() if each.stock_taken]
+        return left > taken.count(sequence.stock_of(award_id))
 
     def within_budget(award_id: str, amount: int) -> bool:
         checked.append(award_id)
@@ -100,12 +103,12 @@ def _decide_each(
     for offset, draw_id in enumerate(sequence.draw_ids):
         if (decision := stored.get(draw_id)) is None:
             draw = Draw(
-                activity_id, user_id, number + offset, earlier_draws_today + offset, state, blacklisted
+                activity_id, user_id, number + offset, earlier_draws_today + offset, state, blacklisted, day
             )
             decision = decide(version, draw, in_stock, within_budget if sequence.budgeted else None)
             if checked:
                 to_store[draw_id] = decision
                 checked.clear()
         decisions.append(decision)
-        state = next_state(version.plan, state, decision.picker, decision.award_id)
+        state = next_state(version.plan, state, decision.picker, decision.award_id, day)
     return SequenceResult(decisions, state, to_store)

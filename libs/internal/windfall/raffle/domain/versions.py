@@ -1,9 +1,9 @@
 """A version of a strategy: its plan, and the seed that its draws are rolled with. Neither ever changes."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from windfall.raffle.domain.draws import NOTHING, PayoutRange, Prize
 from windfall.raffle.domain.guarantees import Milestone, Pity, odds_among
@@ -11,6 +11,7 @@ from windfall.raffle.domain.odds import Odds
 from windfall.raffle.domain.rules import Rule
 from windfall.raffle.domain.rules.fixed_award import FixedAwardRule
 from windfall.raffle.domain.tree import RuleTree
+from windfall.values.periods import CapPeriod
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Plan:
     """Odds and rules with every default filled in, so that changing a default can't alter old draws.
 
     A plan is stored and published as JSON. Never rename or reorder its fields, or those of its parts.
+    List a new one in `raffle.codec`.
     """
 
     prizes: tuple[Prize, ...]
@@ -41,15 +43,22 @@ class Plan:
         return list({prize.id: prize for prize in given if prize and prize.id not in prize_ids}.values())
 
     @cached_property
-    def counted_award_ids(self) -> set[str]:
-        """The awards whose wins the rule state counts, because they can reach a rule that reads the count."""
-        return {
-            visit.prize.award_id
-            for prize in self.prizes
-            if prize.tree is not None
-            for visit in self.trees[prize.tree].possible_visits(prize)
-            if visit.name and self.trees[prize.tree].nodes[visit.name].rule.reads_wins
-        }
+    def counted_wins(self) -> dict[str, list[CapPeriod]]:
+        """By award, the periods for which the rule state counts its wins, because a rule can read them."""
+        counts: set[tuple[str, CapPeriod]] = set()
+        for prize in self.prizes:
+            if prize.tree is not None:
+                tree = self.trees[prize.tree]
+                for name, judged, _ in tree.possible_visits(prize):
+                    counts.update(tree.nodes[name].rule.wins_read(judged) if name else ())
+        periods: dict[str, list[CapPeriod]] = {}
+        for award_id, period in sorted(counts):
+            periods.setdefault(award_id, []).append(period)
+        return periods
+
+    @cached_property
+    def featuring(self) -> list[Pity]:
+        return [pity for pity in self.pity if pity.featured]
 
     @property
     def award_ids(self) -> list[str]:
@@ -84,6 +93,11 @@ class Version:
     @cached_property
     def pity_odds(self) -> list[tuple[Pity, Odds[Prize]]]:
         return [(each, odds_among(each.award_ids, self.plan.prizes)) for each in self.plan.pity]
+
+    @cached_property
+    def odds_of(self) -> Callable[[tuple[str, ...]], Odds[Prize]]:
+        """The odds among some of its awards."""
+        return cache(partial(odds_among, prizes=self.plan.prizes))
 
 
 def commitment(seed: bytes) -> str:

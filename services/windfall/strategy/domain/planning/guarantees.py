@@ -7,7 +7,7 @@ from operator import attrgetter
 from windfall.raffle.domain.draws import MAX_DRAW_NUMBER, Prize
 from windfall.raffle.domain.guarantees import Milestone, Pity
 from windfall.raffle.domain.rates import MAX_TOTAL_WEIGHT, format_rate, parse_rate
-from windfall.strategy.domain.planning.specs import MAX_MILESTONES, PitySpec, invalid
+from windfall.strategy.domain.planning.specs import MAX_MILESTONES, PitySpec, check_among, invalid
 
 
 def plan_milestones(milestones: Sequence[Milestone], prizes: Sequence[Prize]) -> tuple[Milestone, ...]:
@@ -30,6 +30,10 @@ def plan_pity(specs: Sequence[PitySpec], prizes: Sequence[Prize]) -> tuple[Pity,
         if each.id in planned:
             raise invalid(f"{field}.id", f"{each.id!r} is the id of an earlier pity; give each its own")
         _check_award_ids(each.award_ids, prizes, f"{field}.award_ids")
+        check_among(each.featured, each.award_ids, f"{field}.featured_award_ids", "is not one of its awards")
+        others = {prize.award_id for prize in prizes}.difference(each.award_ids)
+        problem = "must be the award of a prize, and not one of the pity's own"
+        check_among(each.also_reset_by, others, f"{field}.also_reset_by_award_ids", problem)
         if bool(each.soft_from) != bool(each.soft_step):
             given, missing = ("soft_from", "soft_step") if each.soft_from else ("soft_step", "soft_from")
             raise invalid(f"{field}.{missing}", f"is required with {given}")
@@ -38,7 +42,9 @@ def plan_pity(specs: Sequence[PitySpec], prizes: Sequence[Prize]) -> tuple[Pity,
         if 0 < each.within <= each.soft_from:
             raise invalid(f"{field}.soft_from", "must come before within")
         soft = _soft_pity(each, prizes, f"{field}.soft_step") if each.soft_from else ("", 0, 1)
-        planned[each.id] = Pity(each.id, each.award_ids, each.within, each.soft_from, *soft)
+        planned[each.id] = Pity(
+            each.id, each.award_ids, each.within, each.soft_from, *soft, each.featured, each.also_reset_by
+        )
     return tuple(planned.values())
 
 
@@ -57,9 +63,4 @@ def _soft_pity(spec: PitySpec, prizes: Sequence[Prize], field: str) -> tuple[str
 def _check_award_ids(award_ids: Sequence[str], prizes: Sequence[Prize], field: str) -> None:
     if not award_ids:
         raise invalid(field, "must name at least one award")
-    unused = {prize.award_id for prize in prizes}
-    for index, award_id in enumerate(award_ids):
-        if award_id not in unused:
-            problem = "is named twice" if award_id in award_ids[:index] else "is not the award of any prize"
-            raise invalid(f"{field}[{index}]", f"{award_id!r} {problem}")
-        unused.remove(award_id)
+    check_among(award_ids, (prize.award_id for prize in prizes), field, "is not the award of any prize")

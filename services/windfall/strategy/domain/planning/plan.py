@@ -9,7 +9,7 @@ from windfall.raffle.domain.versions import Plan
 from windfall.strategy.domain.planning.guarantees import plan_milestones, plan_pity
 from windfall.strategy.domain.planning.prizes import plan_prizes, prize_for
 from windfall.strategy.domain.planning.specs import PrizeSpec, StrategySpec, invalid
-from windfall.strategy.domain.planning.trees import plan_tree, require_stock_node
+from windfall.strategy.domain.planning.trees import check_counted_awards, plan_tree, require_stock_node
 
 
 def build_plan(strategy: StrategySpec) -> Plan:
@@ -26,7 +26,7 @@ def build_plan(strategy: StrategySpec) -> Plan:
             if tree not in trees:
                 trees.append(tree)
             prizes[index] = replace(prizes[index], tree=trees.index(tree))
-    return Plan(
+    plan = Plan(
         prizes=tuple(prizes),
         trees=tuple(trees),
         pity=plan_pity(strategy.pity, prizes),
@@ -35,6 +35,9 @@ def build_plan(strategy: StrategySpec) -> Plan:
         blacklist_prize=_unlimited_prize(strategy.blacklist_award_id, prizes, "blacklist_award_id")
         or fallback,
     )
+    for index, nodes in enumerate(strategy.trees.values()):
+        check_counted_awards(nodes, plan.award_ids, f"trees[{index}]")
+    return plan
 
 
 def _tree_for(
@@ -46,7 +49,7 @@ def _tree_for(
         if spec.unlock_after:
             raise invalid(f"{field}.unlock_after", "belongs in a node of the prize's tree")
         return custom_trees[spec.tree_id]
-    if spec.stock is None and not spec.unlock_after:
+    if not (spec.is_limited or spec.unlock_after):
         return None
     if fallback is None:
         raise invalid("fallback_award_id", "is required when a prize has stock or unlock_after")

@@ -21,7 +21,7 @@ def plan_prizes(specs: Sequence[PrizeSpec]) -> list[Prize]:
         _check_supply(spec, first_of_award.setdefault(spec.award_id, spec), field)
         if not 0 <= spec.unlock_after <= MAX_COUNT:
             raise invalid(f"{field}.unlock_after", f"must be from 0 to {MAX_COUNT:,}")
-        prizes[spec.id] = Prize(spec.id, spec.award_id, weight, limited=spec.stock is not None)
+        prizes[spec.id] = Prize(spec.id, spec.award_id, weight, limited=spec.is_limited)
     return list(prizes.values())
 
 
@@ -38,7 +38,9 @@ def prize_for(award_id: str, prizes: Sequence[Prize], field: str) -> Prize:
 def _check_supply(spec: PrizeSpec, first: PrizeSpec, field: str) -> None:
     if not 0 <= (spec.stock or 0) <= MAX_STOCK:
         raise invalid(f"{field}.stock", "must be from 0 to 10^15")
-    for key in ("stock", "release"):
+    if spec.stock_id and (spec.stock is not None or spec.release):
+        raise invalid(f"{field}.stock_id", "takes the place of the prize's own stock and release")
+    for key in ("stock", "release", "stock_id"):
         if getattr(spec, key) != getattr(first, key):
             raise invalid(f"{field}.{key}", f"must be the same for every prize of award {spec.award_id!r}")
     if problem := pace_problem(spec.stock, spec.release):

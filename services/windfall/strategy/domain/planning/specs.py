@@ -1,6 +1,6 @@
 """A strategy as the operator wrote it, and its limits. An id is empty where none was given."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from windfall.errors import InvalidArgument
@@ -26,6 +26,11 @@ class PrizeSpec:
     unlock_after: int = 0
     tree_id: str = ""
     release: Release | None = None
+    stock_id: str = ""
+
+    @property
+    def is_limited(self) -> bool:
+        return self.stock is not None or bool(self.stock_id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +48,8 @@ class PitySpec:
     within: int = 0
     soft_from: int = 0
     soft_step: str = ""
+    featured: tuple[str, ...] = ()
+    also_reset_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +66,21 @@ class StrategySpec:
         """By award id. None means no limit."""
         return {p.award_id: None if p.stock is None else Supply(p.stock, p.release) for p in self.prizes}
 
+    @property
+    def stock_ids(self) -> dict[str, str]:
+        """By award id, for those that draw on a shared stock."""
+        return {prize.award_id: prize.stock_id for prize in self.prizes if prize.stock_id}
+
 
 def invalid(field: str, problem: str) -> InvalidArgument:
     return InvalidArgument(field=f"strategy.{field}", problem=problem)
+
+
+def check_among(award_ids: Sequence[str], allowed: Iterable[str], field: str, otherwise: str) -> None:
+    """Each must be allowed, and named once."""
+    unused = set(allowed)
+    for index, award_id in enumerate(award_ids):
+        if award_id not in unused:
+            problem = "is named twice" if award_id in award_ids[:index] else otherwise
+            raise invalid(f"{field}[{index}]", f"{award_id!r} {problem}")
+        unused.remove(award_id)

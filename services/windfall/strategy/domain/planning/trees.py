@@ -5,9 +5,10 @@ from graphlib import CycleError, TopologicalSorter
 
 from windfall.raffle.domain.draws import Prize
 from windfall.raffle.domain.rules.fixed_award import FixedAwardRule
+from windfall.raffle.domain.rules.max_wins import MaxWinsRule
 from windfall.raffle.domain.tree import RuleTree, TreeNode
 from windfall.strategy.domain.planning.prizes import prize_for
-from windfall.strategy.domain.planning.specs import NodeSpec, invalid
+from windfall.strategy.domain.planning.specs import NodeSpec, check_among, invalid
 
 
 def plan_tree(specs: Sequence[NodeSpec], prizes: Sequence[Prize], field: str) -> RuleTree:
@@ -42,6 +43,13 @@ def require_stock_node(tree: RuleTree, candidate: Prize, field: str) -> None:
     ends = [visit for visit in tree.possible_visits(candidate) if visit.name is None]
     if unchecked := [end.prize.award_id for end in ends if end.prize.limited and not end.in_stock]:
         raise invalid(field, f"can give {min(unchecked)!r}, which is limited, without passing a stock node")
+
+
+def check_counted_awards(specs: Sequence[NodeSpec], given: Sequence[str], field: str) -> None:
+    for index, spec in enumerate(specs):
+        if isinstance(spec.rule, MaxWinsRule):
+            among = f"{field}.nodes[{index}].among_award_ids"
+            check_among(spec.rule.among, given, among, "is not an award that the strategy gives")
 
 
 def _check_edges(spec: NodeSpec, names: Sequence[str], field: str) -> None:

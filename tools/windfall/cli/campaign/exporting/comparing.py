@@ -37,6 +37,7 @@ def _messages(campaign: Campaign) -> Iterator[Any]:
     yield from (messages.unit_message(each, name, zone) for each in campaign.units)
     yield from (Budget(campaign=name, **each.model_dump()) for each in campaign.budgets)
     yield from (messages.award_message(each, name, zone) for each in campaign.awards)
+    yield from (messages.stock_message(each, name, zone) for each in campaign.stocks)
     yield from (messages.strategy_message(each, campaign, zone) for each in campaign.strategies)
     yield from (messages.activity_message(each, name, zone) for each in campaign.activities)
     yield from (messages.item_message(each, name, zone) for each in campaign.shop)

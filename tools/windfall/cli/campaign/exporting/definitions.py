@@ -11,20 +11,22 @@ from windfall.api.award.v1.award_pb2 import Award
 from windfall.api.credit.v1.credit_pb2 import Budget, Unit
 from windfall.api.rebate.v1.rebate_pb2 import Rebate
 from windfall.api.redpacket.v1.redpacket_pb2 import Rain
-from windfall.api.strategy.v1.strategy_pb2 import Strategy
+from windfall.api.strategy.v1.strategy_pb2 import Stock, Strategy
 from windfall.client import Client
 from windfall.errors import NotFound
+from windfall.raffle.activities import strategy_ids
 from windfall.values import DEFAULT_UNIT, MAX_BATCH
 
 Name: TypeAlias = tuple[str, str]
 """A kind and an id, such as ("award", "lamp"). No two campaigns can define the same one."""
 
-SECTIONS = ("units", "budgets", "awards", "strategies", "activities", "shop", "rebates", "rains")
+SECTIONS = ("units", "budgets", "awards", "stocks", "strategies", "activities", "shop", "rebates", "rains")
 STANDARD_UNITS = (DEFAULT_UNIT, "CNY")  # a suite has them with no campaign's help
 # The messages whose ids are unique across campaigns. A prize's, a tree's or a pity's is its strategy's own.
 KINDS = {
     "Unit": "unit",
     "Award": "award",
+    "Stock": "stock",
     "Strategy": "strategy",
     "Activity": "activity",
     "Sku": "SKU",
@@ -36,6 +38,10 @@ KINDS = {
 REFERENCES = {
     "award_id": "award",
     "award_ids": "award",
+    "featured_award_ids": "award",
+    "also_reset_by_award_ids": "award",
+    "among_award_ids": "award",
+    "stock_id": "stock",
     "fallback_award_id": "award",
     "blacklist_award_id": "award",
     "strategy_id": "strategy",
@@ -51,6 +57,7 @@ class Definitions:
     units: list[Unit] = field(default_factory=list)
     budgets: list[Budget] = field(default_factory=list)
     awards: list[Award] = field(default_factory=list)
+    stocks: list[Stock] = field(default_factory=list)
     strategies: list[Strategy] = field(default_factory=list)
     activities: list[Activity] = field(default_factory=list)
     shop: list[Item] = field(default_factory=list)
@@ -74,7 +81,7 @@ class Definitions:
 
     def strategy_zone(self, strategy: Strategy) -> str | None:
         """The zone of the campaign's activities on a strategy, if they have just one."""
-        return _only({each.timezone for each in self.activities if each.strategy_id == strategy.id})
+        return _only({each.timezone for each in self.activities if strategy.id in strategy_ids(each)})
 
     def zone_of(self, definition: Message, default: str) -> str:
         """A suite keeps no zone for a rebate, a rain, an even release or a date of expiry."""
@@ -130,6 +137,7 @@ def _list(client: Client, campaign: str) -> Definitions:
         units=list(client.credit.list_units(**request)),
         budgets=list(client.credit.list_budgets(**request)),
         awards=list(client.award.list_awards(**request)),
+        stocks=list(client.strategy.list_stocks(**request)),
         strategies=list(client.strategy.list_strategies(**request)),
         activities=list(client.activity.list_activities(**request)),
         shop=[listing.item for listing in client.activity.list_items(**request)],

@@ -27,7 +27,7 @@ from windfall.cli.campaign.problems import KeyPath
 Document: TypeAlias = dict[str, Any]
 
 # The other keys come between these, in the order of the file's model.
-_FIRST_KEYS = ("id", "name", "award", "title", "strategy", "behavior", "company")
+_FIRST_KEYS = ("id", "name", "segment", "award", "title", "strategy", "behavior", "company")
 _LAST_KEYS = ("pass", "fail", "description", "image", "metadata", "skus")
 _WINDOW_KEYS = ("begins", "ends")
 
@@ -38,8 +38,8 @@ def to_document(definitions: Definitions, default_zone: str) -> Document:
         for each in getattr(definitions, section):
             mapping = _mapping(each, (section,), definitions.zone_of(each, default_zone))
             del mapping["campaign"]
-            if section == "budgets":
-                mapping = {"total": 0} | mapping  # the only required value that may be 0
+            if section in ("budgets", "stocks"):
+                mapping.setdefault("total", 0)  # the only required value that may be 0
             if section == "strategies":
                 _drop_implied_zones(mapping["prizes"], definitions.strategy_zone(each))
                 if users := definitions.blacklists.get(each.id):

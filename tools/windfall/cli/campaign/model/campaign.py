@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, PrivateAttr, WithJsonSchema, model_validator
 
 from windfall.api.award.v1 import award_pb2
-from windfall.cli.campaign.model.base import FileModel, Named, NoTerms, Scheduled
+from windfall.cli.campaign.model.base import FileModel, ForSegments, Named, NoTerms, Scheduled
 from windfall.cli.campaign.model.expiry import Expires
 from windfall.cli.campaign.model.money import Budget, Rain, Rebate, Unit
 from windfall.cli.campaign.model.oneofs import with_oneof_members
@@ -25,7 +25,7 @@ from windfall.cli.campaign.model.scalars import (
     Zone,
 )
 from windfall.cli.campaign.model.shop import Item
-from windfall.cli.campaign.model.strategies import Strategy
+from windfall.cli.campaign.model.strategies import Stock, Strategy
 from windfall.cli.campaign.source import Source
 
 TIMED_SECTIONS = ("activities", "shop", "rebates", "rains")
@@ -89,7 +89,7 @@ class Award(Named):
     """The unit of cost. Default: points."""
 
 
-class Sku(Named):
+class Sku(ForSegments, Named):
     """A bundle of draws."""
 
     draws: PositiveDraws
@@ -109,10 +109,19 @@ class Sku(Named):
     """How many one user may ever buy. Default: no limit."""
 
 
-class Activity(Scheduled):
+class SegmentOdds(FileModel):
+    """The odds of one segment's users."""
+
+    segment: Id
+    strategy: Id
+
+
+class Activity(ForSegments, Scheduled):
     """A raffle: a strategy, a time, and the ways to get draws."""
 
     strategy: Id
+    segment_odds: ListOf[SegmentOdds] = Field(default_factory=list, max_length=20)
+    """A user gets the first whose segment they are in, or else `strategy`."""
     skus: ListOf[Sku] = Field(default_factory=list, max_length=100)
     """All of its SKUs: one that is left out can no longer be granted or sold."""
     free_per_day: Draws = 0
@@ -123,6 +132,10 @@ class Activity(Scheduled):
     """The most draws that all users together may ever make. Default: no cap."""
     channels: ListOf[Id] = Field(default_factory=list, max_length=20)
     """Where it is shown, such as app or wechat."""
+
+    @property
+    def strategies(self) -> list[str]:
+        return [self.strategy, *(each.strategy for each in self.segment_odds)]
 
 
 class Campaign(FileModel):
@@ -135,6 +148,7 @@ class Campaign(FileModel):
     units: ListOf[Unit] = Field(default_factory=list, max_length=1000)
     budgets: ListOf[Budget] = Field(default_factory=list)
     awards: ListOf[Award] = Field(default_factory=list)
+    stocks: ListOf[Stock] = Field(default_factory=list)
     strategies: ListOf[Strategy] = Field(default_factory=list)
     activities: ListOf[Activity] = Field(default_factory=list)
     shop: ListOf[Item] = Field(default_factory=list)
@@ -159,7 +173,7 @@ class Campaign(FileModel):
 
     def zones_of(self, strategy: Strategy) -> set[str | None]:
         """The time zones of the activities that use a strategy. None stands for the suite's zone."""
-        return {each.timezone for each in self.activities if each.strategy == strategy.id}
+        return {each.timezone for each in self.activities if strategy.id in each.strategies}
 
     def zone_of(self, strategy: Strategy) -> str | None:
         zones = self.zones_of(strategy)

@@ -4,14 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from windfall.cli.campaign.model.base import Timed
+from windfall.cli.campaign.model.base import ForSegments, Timed
 from windfall.cli.campaign.model.prices import PositivePrice
 from windfall.cli.campaign.model.scalars import Amount, Id, PositiveDraws
 from windfall.cli.campaign.model.strategies import Release
 from windfall.cli.campaign.parsing import normalise_text
 
 
-class Item(Timed):
+class Item(ForSegments, Timed):
     """An award that the shop sells for credit."""
 
     award: Id
@@ -27,6 +27,8 @@ class Item(Timed):
     """How many can ever be sold. Applying again refills nothing; raising it restocks. Default: no limit."""
     release: Release | None = None
     """Default: all its stock at once."""
+    shared_stock: Id | None = None
+    """One of `stocks`, which it draws on in place of a stock of its own."""
     purchase_limit: PositiveDraws | None = None
     """How many one user may ever buy. Default: no limit."""
     daily_limit: PositiveDraws | None = None

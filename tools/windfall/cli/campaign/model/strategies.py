@@ -13,9 +13,11 @@ from windfall.cli.campaign.model.scalars import (
     Id,
     ListOf,
     OneOrList,
+    Period,
     PositiveAmount,
     PositiveDraws,
     Rate,
+    Title,
     Zone,
 )
 
@@ -32,6 +34,19 @@ class Release(FileModel):
     """How many to release each day, at the time of `begins`: a number, or a list whose last repeats."""
     timezone: Zone | None = None
     """Default: its item's, or that of this file's activities on its strategy, or else the file's."""
+
+
+class Stock(FileModel):
+    """One stock for several prizes and items, which name it as their shared_stock."""
+
+    id: Id
+    """Unique among stocks, in every campaign."""
+    title: Title = ""
+    """Its name for people."""
+    total: Amount
+    """How many can ever be won or sold. Applying again refills nothing; raising it restocks."""
+    release: Release | None = None
+    """Default: all of it at once."""
 
 
 class Prize(Described):
@@ -51,6 +66,8 @@ class Prize(Described):
     """It is locked until the user has finished this many draws that day."""
     release: Release | None = None
     """Default: all its stock at once."""
+    shared_stock: Id | None = None
+    """One of `stocks`, which it draws on in place of a stock of its own."""
     tree: Id | None = None
     """One of the strategy's trees. Default: unlock_after, then stock, else the fallback."""
 
@@ -67,6 +84,10 @@ class Node(FileModel):
     """Passes while the prize has released stock left."""
     max_wins: PositiveDraws | None = None
     """Passes while the user has won the prize's award fewer times than this."""
+    among: ListOf[Id] = Field(default_factory=list, max_length=100)
+    """With max_wins: count the wins of all these awards together."""
+    per: Period = "ever"
+    """With max_wins: count only the wins of the draw's own day, week or month."""
     award: Id | None = None
     """Puts this award in the prize's place, and passes."""
     on_pass: Id | None = Field(None, alias="pass")
@@ -95,6 +116,10 @@ class Pity(FileModel):
     """The awards' rate climbs from this draw of a dry spell."""
     soft_step: Rate | None = None
     """What each of those draws adds to the rate, such as 6%."""
+    featured: OneOrList[Id] = Field(default_factory=list)
+    """Some of its awards. After a win of one of the others, the user's next is one of these."""
+    also_reset_by: OneOrList[Id] = Field(default_factory=list)
+    """Better awards, which also end a dry spell, and which it never displaces."""
 
 
 class Milestone(FileModel):

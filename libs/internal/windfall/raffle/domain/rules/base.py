@@ -1,10 +1,15 @@
 """What every kind of rule provides, and what it is given."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 from windfall.raffle.domain.draws import Availability, Draw, InStock, Picker, Prize
+from windfall.raffle.domain.win_counts import wins_of
+from windfall.values.periods import CapPeriod
+
+T = TypeVar("T")
 
 
 class NodeFields(Protocol):
@@ -13,6 +18,8 @@ class NodeFields(Protocol):
     message: Any
 
     def id(self, name: str, /) -> str: ...
+    def ids(self, name: str, /, *, max_items: int) -> list[str]: ...
+    def choice(self, name: str, choices: Mapping[Any, T], /) -> T: ...
     def number(self, name: str, minimum: int, maximum: int, /) -> int: ...
     def nested(self, name: str, /) -> "NodeFields": ...
     def invalid(self, name: str, problem: str, /) -> Exception: ...
@@ -27,10 +34,9 @@ class RuleContext:
     prize: Prize  # only FixedAwardRule may replace it, since the check against overselling relies on that
     in_stock: InStock
 
-    @property
-    def wins(self) -> int:
-        """How often the user has won the prize's award. A rule that uses this sets `reads_wins`."""
-        return self.draw.state.get(wins_counter(self.prize.award_id), 0)
+    def wins(self, award_id: str, period: CapPeriod = CapPeriod.EVER) -> int:
+        """How often the user has won an award. A rule that uses this says so in `wins_read`."""
+        return wins_of(self.draw.state, award_id, period, self.draw.day)
 
 
 class BaseRule(ABC):
@@ -43,8 +49,8 @@ class BaseRule(ABC):
 
     node_field: ClassVar[str]
     """Its field in the `rule` oneof of the `Node` proto."""
-    reads_wins: ClassVar[bool] = False
-    """Wins are counted only for the awards that can reach a rule that sets this."""
+    option_fields: ClassVar[tuple[str, ...]] = ()
+    """The other fields of `Node` that only this kind of rule may set."""
     cause: ClassVar[Availability] = Availability.RULED_OUT
     """What a user is told when this rule keeps a prize from them."""
 
@@ -57,7 +63,6 @@ class BaseRule(ABC):
     def passes(self, context: RuleContext) -> bool:
         """It must depend on the context alone, so that a retry and `windfall verify` get the same answer."""
 
-
-def wins_counter(award_id: str) -> str:
-    """The key in the rule state that counts the user's wins of an award."""
-    return f"won:{award_id}"
+    def wins_read(self, prize: Prize) -> Iterable[tuple[str, CapPeriod]]:
+        """The counts that it reads when it judges this prize. No others are kept."""
+        return ()

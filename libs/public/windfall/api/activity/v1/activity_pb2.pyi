@@ -150,6 +150,8 @@ class Activity(_message.Message):
     DRAW_CAP_FIELD_NUMBER: _builtins.int
     FREE_PER_DAY_FIELD_NUMBER: _builtins.int
     CHANNELS_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
+    SEGMENT_ODDS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Required. Unique among activities. 1 to 128 characters."""
     campaign: _builtins.str
@@ -197,6 +199,16 @@ class Activity(_message.Message):
         1 to 128 characters. Returned sorted.
         """
 
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only users in one of these may draw in it, or buy its SKUs. Up to 20 names of 1 to 128 characters.
+        Returned sorted. Default: everyone.
+        """
+
+    @_builtins.property
+    def segment_odds(self) -> _containers.RepeatedCompositeFieldContainer[Global___SegmentOdds]:
+        """Other odds for up to 20 segments. A user gets the first whose segment they are in, or else strategy_id."""
+
     def __init__(
         self,
         *,
@@ -216,10 +228,12 @@ class Activity(_message.Message):
         draw_cap: _builtins.int | None = ...,
         free_per_day: _builtins.int = ...,
         channels: _abc.Iterable[_builtins.str] | None = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
+        segment_odds: _abc.Iterable[Global___SegmentOdds] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit", "_draw_cap", b"_draw_cap", "begin_time", b"begin_time", "daily_limit", b"daily_limit", "draw_cap", b"draw_cap", "end_time", b"end_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit", "_draw_cap", b"_draw_cap", "begin_time", b"begin_time", "campaign", b"campaign", "channels", b"channels", "daily_limit", b"daily_limit", "description", b"description", "draw_cap", b"draw_cap", "end_time", b"end_time", "free_per_day", b"free_per_day", "id", b"id", "image", b"image", "metadata", b"metadata", "skus", b"skus", "state", b"state", "strategy_id", b"strategy_id", "timezone", b"timezone", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit", "_draw_cap", b"_draw_cap", "begin_time", b"begin_time", "campaign", b"campaign", "channels", b"channels", "daily_limit", b"daily_limit", "description", b"description", "draw_cap", b"draw_cap", "end_time", b"end_time", "free_per_day", b"free_per_day", "id", b"id", "image", b"image", "metadata", b"metadata", "segment_odds", b"segment_odds", "segments", b"segments", "skus", b"skus", "state", b"state", "strategy_id", b"strategy_id", "timezone", b"timezone", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__daily_limit: _TypeAlias = _typing.Literal["daily_limit"]  # noqa: Y015
     _WhichOneofArgType__daily_limit: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit"]  # noqa: Y015
@@ -231,6 +245,32 @@ class Activity(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__draw_cap) -> _WhichOneofReturnType__draw_cap | None: ...
 
 Global___Activity: _TypeAlias = Activity  # noqa: Y015
+
+@_typing.final
+class SegmentOdds(_message.Message):
+    """The odds of one segment in an activity."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEGMENT_FIELD_NUMBER: _builtins.int
+    STRATEGY_ID_FIELD_NUMBER: _builtins.int
+    segment: _builtins.str
+    """Required. Unique in the activity. 1 to 128 characters."""
+    strategy_id: _builtins.str
+    """Required. The odds and rules of its draws."""
+    def __init__(
+        self,
+        *,
+        segment: _builtins.str = ...,
+        strategy_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["segment", b"segment", "strategy_id", b"strategy_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SegmentOdds: _TypeAlias = SegmentOdds  # noqa: Y015
 
 @_typing.final
 class Sku(_message.Message):
@@ -272,6 +312,7 @@ class Sku(_message.Message):
     TODAY_ONLY_FIELD_NUMBER: _builtins.int
     PURCHASE_LIMIT_FIELD_NUMBER: _builtins.int
     EXTRA_PRICES_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Required. Unique across all activities, and never moves to another. 1 to 128 characters."""
     title: _builtins.str
@@ -312,6 +353,12 @@ class Sku(_message.Message):
     def extra_prices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
         """What Exchange charges as well, in up to 9 other units. It takes all of them or none."""
 
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only users in one of these may buy it. A grant ignores them. Up to 20 names of 1 to 128 characters.
+        Returned sorted. Default: everyone.
+        """
+
     def __init__(
         self,
         *,
@@ -329,10 +376,11 @@ class Sku(_message.Message):
         today_only: _builtins.bool = ...,
         purchase_limit: _builtins.int | None = ...,
         extra_prices: _abc.Iterable[Global___Price] | None = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_per_day", b"_per_day", "_per_month", b"_per_month", "_purchase_limit", b"_purchase_limit", "_stock", b"_stock", "per_day", b"per_day", "per_month", b"per_month", "purchase_limit", b"purchase_limit", "stock", b"stock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_per_day", b"_per_day", "_per_month", b"_per_month", "_purchase_limit", b"_purchase_limit", "_stock", b"_stock", "description", b"description", "draws", b"draws", "extra_prices", b"extra_prices", "id", b"id", "image", b"image", "metadata", b"metadata", "per_day", b"per_day", "per_month", b"per_month", "price", b"price", "purchase_limit", b"purchase_limit", "stock", b"stock", "title", b"title", "today_only", b"today_only", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_per_day", b"_per_day", "_per_month", b"_per_month", "_purchase_limit", b"_purchase_limit", "_stock", b"_stock", "description", b"description", "draws", b"draws", "extra_prices", b"extra_prices", "id", b"id", "image", b"image", "metadata", b"metadata", "per_day", b"per_day", "per_month", b"per_month", "price", b"price", "purchase_limit", b"purchase_limit", "segments", b"segments", "stock", b"stock", "title", b"title", "today_only", b"today_only", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__per_day: _TypeAlias = _typing.Literal["per_day"]  # noqa: Y015
     _WhichOneofArgType__per_day: _TypeAlias = _typing.Literal["_per_day", b"_per_day"]  # noqa: Y015
@@ -531,6 +579,7 @@ class DrawRecord(_message.Message):
     DAY_FIELD_NUMBER: _builtins.int
     DRAW_TIME_FIELD_NUMBER: _builtins.int
     DECISION_FIELD_NUMBER: _builtins.int
+    SEGMENT_FIELD_NUMBER: _builtins.int
     finished: _builtins.bool
     """False between taking the quota and recording the result."""
     user_id: _builtins.str
@@ -547,6 +596,8 @@ class DrawRecord(_message.Message):
     """That strategy's version."""
     day: _builtins.str
     """The day that it counts against, as YYYY-MM-DD in the activity's zone."""
+    segment: _builtins.str
+    """The segment whose odds applied or, failing that, the one that let the user in. Empty if neither did."""
     @_builtins.property
     def result(self) -> Global___DrawResult:
         """What it won. Until it is finished, only draw_id and draw_number are set."""
@@ -573,10 +624,11 @@ class DrawRecord(_message.Message):
         day: _builtins.str = ...,
         draw_time: _timestamp_pb2.Timestamp | None = ...,
         decision: _strategy_pb2.Decision | None = ...,
+        segment: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["decision", b"decision", "draw_time", b"draw_time", "result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "day", b"day", "decision", b"decision", "draw_time", b"draw_time", "finished", b"finished", "origin", b"origin", "request_id", b"request_id", "result", b"result", "strategy_id", b"strategy_id", "strategy_version", b"strategy_version", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "day", b"day", "decision", b"decision", "draw_time", b"draw_time", "finished", b"finished", "origin", b"origin", "request_id", b"request_id", "result", b"result", "segment", b"segment", "strategy_id", b"strategy_id", "strategy_version", b"strategy_version", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -592,6 +644,7 @@ class DrawRequest(_message.Message):
     USER_ID_FIELD_NUMBER: _builtins.int
     ACTIVITY_ID_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. Send the same id to retry: the draws happen once. 1 to 128 characters."""
     user_id: _builtins.str
@@ -600,6 +653,10 @@ class DrawRequest(_message.Message):
     """Required. The activity."""
     count: _builtins.int
     """How many draws, 1 to 100. Default: 1."""
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The segments that the user is in, up to 20. Default: those in a user's token, or else none."""
+
     def __init__(
         self,
         *,
@@ -607,10 +664,11 @@ class DrawRequest(_message.Message):
         user_id: _builtins.str = ...,
         activity_id: _builtins.str = ...,
         count: _builtins.int = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "count", b"count", "request_id", b"request_id", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "count", b"count", "request_id", b"request_id", "segments", b"segments", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -797,22 +855,28 @@ class ExchangeRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     USER_ID_FIELD_NUMBER: _builtins.int
     SKU_ID_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. Send the same id to retry: the user pays once. 1 to 128 characters."""
     user_id: _builtins.str
     """Required. Who pays and gets the draws. 1 to 128 characters."""
     sku_id: _builtins.str
     """Required. The SKU, which names its activity and its price."""
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The segments that the user is in, up to 20. Default: those in a user's token, or else none."""
+
     def __init__(
         self,
         *,
         request_id: _builtins.str = ...,
         user_id: _builtins.str = ...,
         sku_id: _builtins.str = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "sku_id", b"sku_id", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "segments", b"segments", "sku_id", b"sku_id", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -876,19 +940,25 @@ class GetQuotaRequest(_message.Message):
 
     USER_ID_FIELD_NUMBER: _builtins.int
     ACTIVITY_ID_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     user_id: _builtins.str
     """Required. The user."""
     activity_id: _builtins.str
     """Required. The activity."""
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The segments that the user is in, up to 20. Default: those in a user's token, or else none."""
+
     def __init__(
         self,
         *,
         user_id: _builtins.str = ...,
         activity_id: _builtins.str = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "segments", b"segments", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -905,8 +975,8 @@ class GetQuotaResponse(_message.Message):
     WHY_SHUT_FIELD_NUMBER: _builtins.int
     DRAW_CAP_LEFT_FIELD_NUMBER: _builtins.int
     why_shut: _builtins.str
-    """Why the activity accepts no draws now: "draft", "closed", "not_begun", "ended" or "paused". Empty if it
-    is open.
+    """Why the activity accepts no draws now: "draft", "closed", "not_begun", "ended", "paused" or, for this
+    user, "not_in_segment". Empty if it is open.
     """
     draw_cap_left: _builtins.int
     """How many draws the activity's draw_cap leaves for all users together. Not set if there is no cap."""
@@ -946,6 +1016,7 @@ class ListPrizesRequest(_message.Message):
     USER_ID_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     activity_id: _builtins.str
     """Required. The activity."""
     user_id: _builtins.str
@@ -956,6 +1027,10 @@ class ListPrizesRequest(_message.Message):
     """
     page_token: _builtins.str
     """The next_page_token of the page before, with the other fields unchanged."""
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The segments that the user is in, up to 20. Default: those in a user's token, or else none."""
+
     def __init__(
         self,
         *,
@@ -963,10 +1038,11 @@ class ListPrizesRequest(_message.Message):
         user_id: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "page_size", b"page_size", "page_token", b"page_token", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "page_size", b"page_size", "page_token", b"page_token", "segments", b"segments", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1127,6 +1203,8 @@ class ListPrizesResponse(_message.Message):
     RULES_COMMITMENT_FIELD_NUMBER: _builtins.int
     WHY_NO_DRAWS_FIELD_NUMBER: _builtins.int
     CONSOLATIONS_FIELD_NUMBER: _builtins.int
+    STRATEGY_ID_FIELD_NUMBER: _builtins.int
+    SEGMENT_FIELD_NUMBER: _builtins.int
     draws_made: _builtins.int
     """How many draws the user has made in this activity."""
     draws_today: _builtins.int
@@ -1140,7 +1218,11 @@ class ListPrizesResponse(_message.Message):
     rules_commitment: _builtins.str
     """The version's commitment to its odds and rules. Show it beside `commitment`."""
     why_no_draws: _builtins.str
-    """As in GetActivityResponse. While it is set, every rate_now is 0%."""
+    """As in GetActivityResponse, or "not_in_segment". While it is set, every rate_now is 0%."""
+    strategy_id: _builtins.str
+    """The strategy that is shown."""
+    segment: _builtins.str
+    """The segment that a draw would be recorded under, as in DrawRecord."""
     @_builtins.property
     def prizes(self) -> _containers.RepeatedCompositeFieldContainer[Global___WheelPrize]:
         """The prizes, in the strategy's order."""
@@ -1173,10 +1255,12 @@ class ListPrizesResponse(_message.Message):
         rules_commitment: _builtins.str = ...,
         why_no_draws: _builtins.str = ...,
         consolations: _abc.Iterable[Global___WheelPrize] | None = ...,
+        strategy_id: _builtins.str = ...,
+        segment: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "consolations", b"consolations", "draws_made", b"draws_made", "draws_today", b"draws_today", "milestones", b"milestones", "next_page_token", b"next_page_token", "pity", b"pity", "prizes", b"prizes", "rules_commitment", b"rules_commitment", "strategy_version", b"strategy_version", "why_no_draws", b"why_no_draws"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "consolations", b"consolations", "draws_made", b"draws_made", "draws_today", b"draws_today", "milestones", b"milestones", "next_page_token", b"next_page_token", "pity", b"pity", "prizes", b"prizes", "rules_commitment", b"rules_commitment", "segment", b"segment", "strategy_id", b"strategy_id", "strategy_version", b"strategy_version", "why_no_draws", b"why_no_draws"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1300,6 +1384,7 @@ class ListSkusRequest(_message.Message):
     USER_ID_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     activity_id: _builtins.str
     """Required. The activity."""
     user_id: _builtins.str
@@ -1308,6 +1393,10 @@ class ListSkusRequest(_message.Message):
     """At most this many. Default: 50. More than 1,000 counts as 1,000."""
     page_token: _builtins.str
     """The next_page_token of the page before, with the other fields unchanged."""
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The segments that the user is in, up to 20. Default: those in a user's token, or else none."""
+
     def __init__(
         self,
         *,
@@ -1315,10 +1404,11 @@ class ListSkusRequest(_message.Message):
         user_id: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "page_size", b"page_size", "page_token", b"page_token", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "page_size", b"page_size", "page_token", b"page_token", "segments", b"segments", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1411,19 +1501,25 @@ class GetSkuRequest(_message.Message):
 
     SKU_ID_FIELD_NUMBER: _builtins.int
     USER_ID_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     sku_id: _builtins.str
     """Required. The SKU."""
     user_id: _builtins.str
     """Whose purchases_left to show. Default: that of a user who has bought nothing."""
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The segments that the user is in, up to 20. Default: those in a user's token, or else none."""
+
     def __init__(
         self,
         *,
         sku_id: _builtins.str = ...,
         user_id: _builtins.str = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["sku_id", b"sku_id", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["segments", b"segments", "sku_id", b"sku_id", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1471,7 +1567,7 @@ class PutActivityRequest(_message.Message):
     etag: _builtins.str
     """Store it only if this is still its etag. Default: store it unconditionally."""
     validate_only: _builtins.bool
-    """Check everything except that the strategy exists, and change nothing."""
+    """Check everything except that its strategies exist, and change nothing."""
     reason: _builtins.str
     """Why, for the operators' log. Up to 256 characters."""
     @_builtins.property
@@ -1615,6 +1711,7 @@ class ListActivitiesRequest(_message.Message):
     CHANNEL_FIELD_NUMBER: _builtins.int
     OPEN_ONLY_FIELD_NUMBER: _builtins.int
     STRATEGY_ID_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     campaign: _builtins.str
     """Only this campaign's. Default: every campaign's."""
     page_size: _builtins.int
@@ -1626,7 +1723,13 @@ class ListActivitiesRequest(_message.Message):
     open_only: _builtins.bool
     """Only those that are open now and not paused. Always so with a user's token."""
     strategy_id: _builtins.str
-    """Only those that use this strategy. Default: all."""
+    """Only those that use this strategy, for all or for a segment. Default: all."""
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only those that a user in these segments may draw in, up to 20. Default: all or, with a user's token,
+        those that its segments allow.
+        """
+
     def __init__(
         self,
         *,
@@ -1636,10 +1739,11 @@ class ListActivitiesRequest(_message.Message):
         channel: _builtins.str = ...,
         open_only: _builtins.bool = ...,
         strategy_id: _builtins.str = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "channel", b"channel", "open_only", b"open_only", "page_size", b"page_size", "page_token", b"page_token", "strategy_id", b"strategy_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "channel", b"channel", "open_only", b"open_only", "page_size", b"page_size", "page_token", b"page_token", "segments", b"segments", "strategy_id", b"strategy_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1966,22 +2070,28 @@ class ListQuotasRequest(_message.Message):
     USER_ID_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     user_id: _builtins.str
     """Required. The user."""
     page_size: _builtins.int
     """At most this many. Default: 50. More than 1,000 counts as 1,000."""
     page_token: _builtins.str
     """The next_page_token of the page before, with the other fields unchanged."""
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The segments that the user is in, up to 20. Default: those in a user's token, or else none."""
+
     def __init__(
         self,
         *,
         user_id: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "segments", b"segments", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2499,6 +2609,8 @@ class Item(_message.Message):
     WEEKLY_LIMIT_FIELD_NUMBER: _builtins.int
     MONTHLY_LIMIT_FIELD_NUMBER: _builtins.int
     TIMEZONE_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
+    STOCK_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Required. Unique among items. 1 to 127 characters."""
     campaign: _builtins.str
@@ -2529,6 +2641,8 @@ class Item(_message.Message):
     """How many one user may buy in a month, 1 to 1,000,000. Default: no limit."""
     timezone: _builtins.str
     """The IANA zone of those days. Default: the server's WINDFALL_TIMEZONE."""
+    stock_id: _builtins.str
+    """A shared Stock that it draws on, in place of a stock and a release of its own."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The caller's own data: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
@@ -2548,6 +2662,12 @@ class Item(_message.Message):
     @_builtins.property
     def release(self) -> _strategy_pb2.Release:
         """The pace at which the stock goes on sale. Default: all at once."""
+
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only users in one of these may buy it. Up to 20 names of 1 to 128 characters. Returned sorted. Default:
+        everyone.
+        """
 
     def __init__(
         self,
@@ -2570,10 +2690,12 @@ class Item(_message.Message):
         weekly_limit: _builtins.int | None = ...,
         monthly_limit: _builtins.int | None = ...,
         timezone: _builtins.str = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
+        stock_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit", "_monthly_limit", b"_monthly_limit", "_purchase_limit", b"_purchase_limit", "_stock", b"_stock", "_weekly_limit", b"_weekly_limit", "begin_time", b"begin_time", "daily_limit", b"daily_limit", "end_time", b"end_time", "monthly_limit", b"monthly_limit", "purchase_limit", b"purchase_limit", "release", b"release", "stock", b"stock", "weekly_limit", b"weekly_limit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit", "_monthly_limit", b"_monthly_limit", "_purchase_limit", b"_purchase_limit", "_stock", b"_stock", "_weekly_limit", b"_weekly_limit", "award_id", b"award_id", "begin_time", b"begin_time", "campaign", b"campaign", "daily_limit", b"daily_limit", "description", b"description", "end_time", b"end_time", "id", b"id", "image", b"image", "metadata", b"metadata", "monthly_limit", b"monthly_limit", "prices", b"prices", "purchase_limit", b"purchase_limit", "release", b"release", "state", b"state", "stock", b"stock", "timezone", b"timezone", "title", b"title", "weekly_limit", b"weekly_limit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit", "_monthly_limit", b"_monthly_limit", "_purchase_limit", b"_purchase_limit", "_stock", b"_stock", "_weekly_limit", b"_weekly_limit", "award_id", b"award_id", "begin_time", b"begin_time", "campaign", b"campaign", "daily_limit", b"daily_limit", "description", b"description", "end_time", b"end_time", "id", b"id", "image", b"image", "metadata", b"metadata", "monthly_limit", b"monthly_limit", "prices", b"prices", "purchase_limit", b"purchase_limit", "release", b"release", "segments", b"segments", "state", b"state", "stock", b"stock", "stock_id", b"stock_id", "timezone", b"timezone", "title", b"title", "weekly_limit", b"weekly_limit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__daily_limit: _TypeAlias = _typing.Literal["daily_limit"]  # noqa: Y015
     _WhichOneofArgType__daily_limit: _TypeAlias = _typing.Literal["_daily_limit", b"_daily_limit"]  # noqa: Y015
@@ -2733,6 +2855,7 @@ class RedeemRequest(_message.Message):
     ITEM_ID_FIELD_NUMBER: _builtins.int
     QUANTITY_FIELD_NUMBER: _builtins.int
     EXPECTED_PRICES_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. Send the same id to retry: the user pays once. 1 to 128 characters."""
     user_id: _builtins.str
@@ -2747,6 +2870,10 @@ class RedeemRequest(_message.Message):
         Default: pay whatever it costs.
         """
 
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The segments that the user is in, up to 20. Default: those in a user's token, or else none."""
+
     def __init__(
         self,
         *,
@@ -2755,10 +2882,11 @@ class RedeemRequest(_message.Message):
         item_id: _builtins.str = ...,
         quantity: _builtins.int = ...,
         expected_prices: _abc.Iterable[Global___Price] | None = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["expected_prices", b"expected_prices", "item_id", b"item_id", "quantity", b"quantity", "request_id", b"request_id", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expected_prices", b"expected_prices", "item_id", b"item_id", "quantity", b"quantity", "request_id", b"request_id", "segments", b"segments", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2891,6 +3019,7 @@ class ListItemsRequest(_message.Message):
     CAMPAIGN_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     user_id: _builtins.str
     """The buyer. Default: a user's token's subject, and otherwise nobody."""
     campaign: _builtins.str
@@ -2899,6 +3028,10 @@ class ListItemsRequest(_message.Message):
     """At most this many. Default: 50. More than 1,000 counts as 1,000."""
     page_token: _builtins.str
     """The next_page_token of the page before, with the other fields unchanged."""
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The segments that the user is in, up to 20. Default: those in a user's token, or else none."""
+
     def __init__(
         self,
         *,
@@ -2906,10 +3039,11 @@ class ListItemsRequest(_message.Message):
         campaign: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "page_size", b"page_size", "page_token", b"page_token", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "page_size", b"page_size", "page_token", b"page_token", "segments", b"segments", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -192,8 +192,8 @@ class ActivityServiceServicer:
         """Uses count of a user's draws, and returns what each won. If the user has too few, it uses none. A retry
         returns the same results. If a crash interrupts a draw, a recovery worker finishes it, even if nobody
         retries.
-        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, QUOTA_EXHAUSTED, USER_FROZEN, DEGRADED or RATE_LIMITED; after
-        any of these, the request id can be used again. ACTIVITY_NOT_OPEN's why is one of
+        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, NOT_IN_SEGMENT, QUOTA_EXHAUSTED, USER_FROZEN, DEGRADED or
+        RATE_LIMITED; after any of these, the request id can be used again. ACTIVITY_NOT_OPEN's why is one of
         GetQuotaResponse.why_shut. QUOTA_EXHAUSTED's limit is "total", "month" or "day" for the user's draws,
         "daily_limit", or "draw_cap".
         """
@@ -223,7 +223,7 @@ class ActivityServiceServicer:
     def Exchange(self, request, context):
         """Sells a user one SKU for credit. The draws are in the user's quota when the call returns. An exchange
         that fails costs the user nothing.
-        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, SKU_NOT_FOR_SALE, LIMIT_EXCEEDED (the purchase limit),
+        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, NOT_IN_SEGMENT, SKU_NOT_FOR_SALE, LIMIT_EXCEEDED (purchase_limit),
         QUOTA_EXHAUSTED (the draw_cap or the daily_limit would not let the user make its draws), USER_FROZEN,
         DEGRADED, RATE_LIMITED, SKU_SOLD_OUT (also when the user can win no prize any more) or
         INSUFFICIENT_CREDIT. The last two can be final for the request id: use a new one to try again. An
@@ -239,8 +239,8 @@ class ActivityServiceServicer:
         does none of these. The wins are recorded by event, shortly after the reply. If one can't be delivered,
         its price and its unit go back.
         Fails with NOT_FOUND, SKU_NOT_FOR_SALE (whose why is "closed", "not_begun" or "ended"), PRICE_CHANGED,
-        LIMIT_EXCEEDED (a limit for each user), USER_FROZEN, DEGRADED and RATE_LIMITED (by the toggles of
-        Exchange), SKU_SOLD_OUT (whose why is "sold_out", "not_released" or "no_codes") or INSUFFICIENT_CREDIT.
+        NOT_IN_SEGMENT, LIMIT_EXCEEDED (a limit for each user), USER_FROZEN, DEGRADED and RATE_LIMITED (by the
+        toggles of Exchange), SKU_SOLD_OUT (whose why is "sold_out", "not_released" or "no_codes") or INSUFFICIENT_CREDIT.
         The last two can be final for the request id: use a new one to try again. In these errors, sku_id is the
         item's id. A redemption that can't be finished in 15 minutes is cancelled and refunded, and fails with
         REQUEST_CANCELLED.

@@ -40,6 +40,7 @@ class DrawFinished(_message.Message):
     STRATEGY_ID_FIELD_NUMBER: _builtins.int
     STRATEGY_VERSION_FIELD_NUMBER: _builtins.int
     BLACKLISTED_FIELD_NUMBER: _builtins.int
+    SEGMENT_FIELD_NUMBER: _builtins.int
     draw_id: _builtins.str
     """Unique among all draws."""
     user_id: _builtins.str
@@ -62,6 +63,8 @@ class DrawFinished(_message.Message):
     """That strategy's version."""
     blacklisted: _builtins.bool
     """True if the user was on the strategy's blacklist, and so got its fixed award."""
+    segment: _builtins.str
+    """The segment whose odds applied or, failing that, the one that let the user in. Empty if neither did."""
     @_builtins.property
     def award(self) -> _award_pb2.Award:
         """What was won, as the strategy version defines it, without description, image or metadata. A webhook's
@@ -88,10 +91,11 @@ class DrawFinished(_message.Message):
         strategy_id: _builtins.str = ...,
         strategy_version: _builtins.int = ...,
         blacklisted: _builtins.bool = ...,
+        segment: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["award", b"award", "draw_time", b"draw_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "amount", b"amount", "award", b"award", "blacklisted", b"blacklisted", "campaign", b"campaign", "draw_id", b"draw_id", "draw_number", b"draw_number", "draw_time", b"draw_time", "prize_id", b"prize_id", "strategy_id", b"strategy_id", "strategy_version", b"strategy_version", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "amount", b"amount", "award", b"award", "blacklisted", b"blacklisted", "campaign", b"campaign", "draw_id", b"draw_id", "draw_number", b"draw_number", "draw_time", b"draw_time", "prize_id", b"prize_id", "segment", b"segment", "strategy_id", b"strategy_id", "strategy_version", b"strategy_version", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -115,6 +115,10 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """
     REASON_PRICE_CHANGED: _Reason.ValueType  # 31
     """FAILED_PRECONDITION. The item's price is not the one that the buyer expected. Metadata: item_id, price."""
+    REASON_NOT_IN_SEGMENT: _Reason.ValueType  # 32
+    """FAILED_PRECONDITION. It is only for some segments, and the user is in none of them. Nothing was written.
+    Metadata: kind, id, segments.
+    """
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why a call failed. Every failure carries a google.rpc.ErrorInfo whose domain is "windfall" and whose
@@ -219,6 +223,10 @@ Metadata: spend_request_id, left, amount.
 """
 REASON_PRICE_CHANGED: Reason.ValueType  # 31
 """FAILED_PRECONDITION. The item's price is not the one that the buyer expected. Metadata: item_id, price."""
+REASON_NOT_IN_SEGMENT: Reason.ValueType  # 32
+"""FAILED_PRECONDITION. It is only for some segments, and the user is in none of them. Nothing was written.
+Metadata: kind, id, segments.
+"""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 
 @_typing.final

@@ -24,6 +24,34 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _WinPeriod:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _WinPeriodEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_WinPeriod.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    WIN_PERIOD_UNSPECIFIED: _WinPeriod.ValueType  # 0
+    """The activity's whole life."""
+    WIN_PERIOD_DAY: _WinPeriod.ValueType  # 1
+    """A day."""
+    WIN_PERIOD_WEEK: _WinPeriod.ValueType  # 2
+    """A week, from Monday."""
+    WIN_PERIOD_MONTH: _WinPeriod.ValueType  # 3
+    """A month."""
+
+class WinPeriod(_WinPeriod, metaclass=_WinPeriodEnumTypeWrapper):
+    """The span of the calendar in which a max_wins rule counts."""
+
+WIN_PERIOD_UNSPECIFIED: WinPeriod.ValueType  # 0
+"""The activity's whole life."""
+WIN_PERIOD_DAY: WinPeriod.ValueType  # 1
+"""A day."""
+WIN_PERIOD_WEEK: WinPeriod.ValueType  # 2
+"""A week, from Monday."""
+WIN_PERIOD_MONTH: WinPeriod.ValueType  # 3
+"""A month."""
+Global___WinPeriod: _TypeAlias = WinPeriod  # noqa: Y015
+
 class _Availability:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -178,7 +206,9 @@ class Strategy(_message.Message):
 
     @_builtins.property
     def pity(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pity]:
-        """Up to 10 pity guarantees. Of several that are due on one draw, the first is paid and the others wait."""
+        """Up to 10 pity guarantees. Of several that are due on one draw, the first is paid and the others wait,
+        except that one gives way to the awards that also reset it.
+        """
 
     @_builtins.property
     def trees(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tree]:
@@ -245,6 +275,7 @@ class Prize(_message.Message):
     METADATA_FIELD_NUMBER: _builtins.int
     TREE_ID_FIELD_NUMBER: _builtins.int
     RELEASE_FIELD_NUMBER: _builtins.int
+    STOCK_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique in the strategy, 1 to 128 characters. Default: award_id."""
     award_id: _builtins.str
@@ -273,6 +304,10 @@ class Prize(_message.Message):
     """The rule tree that is applied to it when it is picked. Default: unlock_after, then stock, else the
     fallback.
     """
+    stock_id: _builtins.str
+    """A shared Stock that it draws on, in place of a stock and a release of its own. Like those, it is outside
+    the versions, and prizes of one award must state the same.
+    """
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The caller's own data, up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
@@ -297,10 +332,11 @@ class Prize(_message.Message):
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         tree_id: _builtins.str = ...,
         release: Global___Release | None = ...,
+        stock_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_stock", b"_stock", "chance", b"chance", "rate", b"rate", "release", b"release", "stock", b"stock", "weight", b"weight"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stock", b"_stock", "award_id", b"award_id", "chance", b"chance", "description", b"description", "id", b"id", "image", b"image", "metadata", b"metadata", "rate", b"rate", "release", b"release", "stock", b"stock", "tree_id", b"tree_id", "unlock_after", b"unlock_after", "weight", b"weight"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stock", b"_stock", "award_id", b"award_id", "chance", b"chance", "description", b"description", "id", b"id", "image", b"image", "metadata", b"metadata", "rate", b"rate", "release", b"release", "stock", b"stock", "stock_id", b"stock_id", "tree_id", b"tree_id", "unlock_after", b"unlock_after", "weight", b"weight"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__stock: _TypeAlias = _typing.Literal["stock"]  # noqa: Y015
     _WhichOneofArgType__stock: _TypeAlias = _typing.Literal["_stock", b"_stock"]  # noqa: Y015
@@ -399,6 +435,8 @@ class Node(_message.Message):
     STOCK_FIELD_NUMBER: _builtins.int
     MAX_WINS_FIELD_NUMBER: _builtins.int
     AWARD_ID_FIELD_NUMBER: _builtins.int
+    AMONG_AWARD_IDS_FIELD_NUMBER: _builtins.int
+    PERIOD_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Required. Unique in the tree, 1 to 128 characters. A draw's Decision names the nodes that failed."""
     on_pass: _builtins.str
@@ -415,9 +453,19 @@ class Node(_message.Message):
     """
     award_id: _builtins.str
     """Puts this award in the prize's place, and passes. It need not be a prize."""
+    period: Global___WinPeriod.ValueType
+    """With max_wins: count only the wins of the draw's own day, week or month, in the activity's zone.
+    Default: all of them.
+    """
     @_builtins.property
     def stock(self) -> Global___StockRule:
         """Passes while the prize has released stock left, or no limit."""
+
+    @_builtins.property
+    def among_award_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With max_wins: count the wins of all these awards together, in place of those of the prize's award. Up to
+        100 different awards that the strategy can give.
+        """
 
     def __init__(
         self,
@@ -429,10 +477,12 @@ class Node(_message.Message):
         stock: Global___StockRule | None = ...,
         max_wins: _builtins.int = ...,
         award_id: _builtins.str = ...,
+        among_award_ids: _abc.Iterable[_builtins.str] | None = ...,
+        period: Global___WinPeriod.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "max_wins", b"max_wins", "rule", b"rule", "stock", b"stock", "unlock_after", b"unlock_after"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "max_wins", b"max_wins", "name", b"name", "on_fail", b"on_fail", "on_pass", b"on_pass", "rule", b"rule", "stock", b"stock", "unlock_after", b"unlock_after"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["among_award_ids", b"among_award_ids", "award_id", b"award_id", "max_wins", b"max_wins", "name", b"name", "on_fail", b"on_fail", "on_pass", b"on_pass", "period", b"period", "rule", b"rule", "stock", b"stock", "unlock_after", b"unlock_after"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_rule: _TypeAlias = _typing.Literal["unlock_after", "stock", "max_wins", "award_id"]  # noqa: Y015
     _WhichOneofArgType_rule: _TypeAlias = _typing.Literal["rule", b"rule"]  # noqa: Y015
@@ -471,6 +521,8 @@ class Pity(_message.Message):
     WITHIN_FIELD_NUMBER: _builtins.int
     SOFT_FROM_FIELD_NUMBER: _builtins.int
     SOFT_STEP_FIELD_NUMBER: _builtins.int
+    FEATURED_AWARD_IDS_FIELD_NUMBER: _builtins.int
+    ALSO_RESET_BY_AWARD_IDS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique in the strategy. A losing streak carries over to a new version with the same id. Default: that
     of the strategy's present pity that shares an award with it, or else its first award's.
@@ -487,6 +539,18 @@ class Pity(_message.Message):
     def award_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Required. Awards of the strategy's prizes, picked as a milestone's are."""
 
+    @_builtins.property
+    def featured_award_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Some of its awards. After a user wins one of the others, by any way, their next win of its awards is one
+        of these. While none of these can be won, they win the other and are still owed one.
+        """
+
+    @_builtins.property
+    def also_reset_by_award_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Better awards of the strategy's prizes. Winning one also ends a losing streak. A draw on which the pity
+        is due is first decided without it, and keeps one of these if it wins it, so their rates are not lowered.
+        """
+
     def __init__(
         self,
         *,
@@ -495,10 +559,12 @@ class Pity(_message.Message):
         within: _builtins.int = ...,
         soft_from: _builtins.int = ...,
         soft_step: _builtins.str = ...,
+        featured_award_ids: _abc.Iterable[_builtins.str] | None = ...,
+        also_reset_by_award_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_ids", b"award_ids", "id", b"id", "soft_from", b"soft_from", "soft_step", b"soft_step", "within", b"within"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["also_reset_by_award_ids", b"also_reset_by_award_ids", "award_ids", b"award_ids", "featured_award_ids", b"featured_award_ids", "id", b"id", "soft_from", b"soft_from", "soft_step", b"soft_step", "within", b"within"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -557,7 +623,7 @@ class PutStrategyRequest(_message.Message):
     etag: _builtins.str
     """Store it only if this is still its etag. Default: store it unconditionally."""
     validate_only: _builtins.bool
-    """Check it and say what would change, but store nothing. Its awards need not exist yet."""
+    """Check it and say what would change, but store nothing. Its awards and stocks need not exist yet."""
     reason: _builtins.str
     """Why, for the operators' log. Up to 256 characters."""
     @_builtins.property
@@ -757,9 +823,9 @@ class GetOddsRequest(_message.Message):
     rule_state: _builtins.bytes
     """Internal: a user's rule state, from BatchRoll. The activity service sends it to learn their progress."""
     activity_id: _builtins.str
-    """An activity that uses the strategy. The odds now then follow its campaign's budget, and are all 0% while
-    it takes no draws. Default: the odds of an open activity, under the budget of the strategy's campaign
-    or, if it has none, of the one campaign whose activities use it.
+    """An activity that uses the strategy, for all or for a segment. The odds now then follow its campaign's
+    budget, and are all 0% while it takes no draws. Default: the odds of an open activity, under the budget of
+    the strategy's campaign or, if it has none, of the one campaign whose activities use it.
     """
     awards_once: _builtins.bool
     """Of several prizes with one award, only the first has the whole award, and the others have only its id.
@@ -807,6 +873,8 @@ class NextDraw(_message.Message):
     DRAW_CAP_LEFT_FIELD_NUMBER: _builtins.int
     DAILY_LIMIT_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
+    DAY_FIELD_NUMBER: _builtins.int
+    LAST_DAY_FIELD_NUMBER: _builtins.int
     user_id: _builtins.str
     """Who would draw. Empty for a user who has never drawn."""
     draws_made: _builtins.int
@@ -821,6 +889,10 @@ class NextDraw(_message.Message):
     """How many draws the activity's draw_cap leaves. Not set if there is no cap."""
     daily_limit: _builtins.int
     """The activity's daily_limit, or 0."""
+    day: _builtins.str
+    """Today in the activity's zone, as YYYY-MM-DD."""
+    last_day: _builtins.str
+    """The activity's last day in the same form, if it ends."""
     @_builtins.property
     def end_time(self) -> _timestamp_pb2.Timestamp:
         """When the activity ends, if it does."""
@@ -836,10 +908,12 @@ class NextDraw(_message.Message):
         draw_cap_left: _builtins.int | None = ...,
         daily_limit: _builtins.int = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
+        day: _builtins.str = ...,
+        last_day: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_draw_cap_left", b"_draw_cap_left", "draw_cap_left", b"draw_cap_left", "end_time", b"end_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_draw_cap_left", b"_draw_cap_left", "campaign", b"campaign", "daily_limit", b"daily_limit", "draw_cap_left", b"draw_cap_left", "draws_made", b"draws_made", "draws_today", b"draws_today", "end_time", b"end_time", "user_id", b"user_id", "why_no_draws", b"why_no_draws"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_draw_cap_left", b"_draw_cap_left", "campaign", b"campaign", "daily_limit", b"daily_limit", "day", b"day", "draw_cap_left", b"draw_cap_left", "draws_made", b"draws_made", "draws_today", b"draws_today", "end_time", b"end_time", "last_day", b"last_day", "user_id", b"user_id", "why_no_draws", b"why_no_draws"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__draw_cap_left: _TypeAlias = _typing.Literal["draw_cap_left"]  # noqa: Y015
     _WhichOneofArgType__draw_cap_left: _TypeAlias = _typing.Literal["_draw_cap_left", b"_draw_cap_left"]  # noqa: Y015
@@ -881,8 +955,8 @@ class GetOddsResponse(_message.Message):
     rules_commitment: _builtins.str
     """The version's commitment to its odds and rules, as in Version."""
     why_no_draws: _builtins.str
-    """Why the activity takes no draws now: "draft", "closed", "not_begun", "ended", "paused", "draw_cap" or
-    "degraded". Empty if it takes them, or if no activity was named.
+    """Why the activity takes no draws now: "draft", "closed", "not_begun", "ended", "paused", "draw_cap",
+    "degraded" or, for one user, "not_in_segment". Empty if it takes them, or if no activity was named.
     """
     nothing_left: _builtins.bool
     """True if every prize of any worth is out of the user's reach for good, so that only the fallback or
@@ -957,12 +1031,15 @@ class PityProgress(_message.Message):
     DRY_DRAWS_FIELD_NUMBER: _builtins.int
     DRAWS_TO_GO_FIELD_NUMBER: _builtins.int
     AVAILABILITY_FIELD_NUMBER: _builtins.int
+    FEATURED_NEXT_FIELD_NUMBER: _builtins.int
     dry_draws: _builtins.int
     """The user's draws since they last won one of its awards."""
     draws_to_go: _builtins.int
     """The most draws that it can still take, stock allowing. 0 while it is not promised."""
     availability: Global___Availability.ValueType
     """AVAILABLE if it is promised, or else why none of its awards is certain to be given."""
+    featured_next: _builtins.bool
+    """True if the user's next win of its awards is to be a featured one."""
     @_builtins.property
     def pity(self) -> Global___Pity:
         """The guarantee."""
@@ -974,10 +1051,11 @@ class PityProgress(_message.Message):
         dry_draws: _builtins.int = ...,
         draws_to_go: _builtins.int = ...,
         availability: Global___Availability.ValueType = ...,
+        featured_next: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["pity", b"pity"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["availability", b"availability", "draws_to_go", b"draws_to_go", "dry_draws", b"dry_draws", "pity", b"pity"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["availability", b"availability", "draws_to_go", b"draws_to_go", "dry_draws", b"dry_draws", "featured_next", b"featured_next", "pity", b"pity"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1055,6 +1133,7 @@ class PrizeOdds(_message.Message):
     RATE_NOW_FIELD_NUMBER: _builtins.int
     CAPPED_FIELD_NUMBER: _builtins.int
     OBSERVED_FIELD_NUMBER: _builtins.int
+    STOCK_ID_FIELD_NUMBER: _builtins.int
     prize_id: _builtins.str
     """The prize's id."""
     weight: _builtins.int
@@ -1081,6 +1160,8 @@ class PrizeOdds(_message.Message):
     """
     capped: _builtins.bool
     """True if the user of rule_state has won it as often as they may."""
+    stock_id: _builtins.str
+    """The shared stock that it draws on, if any. The amounts of stock are then that stock's."""
     @_builtins.property
     def award(self) -> _award_pb2.Award:
         """The version's copy of the award."""
@@ -1116,10 +1197,11 @@ class PrizeOdds(_message.Message):
         rate_now: _builtins.str = ...,
         capped: _builtins.bool = ...,
         observed: Global___Observed | None = ...,
+        stock_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_stock", b"_stock", "_stock_available", b"_stock_available", "_stock_left", b"_stock_left", "award", b"award", "next_release_time", b"next_release_time", "observed", b"observed", "stock", b"stock", "stock_available", b"stock_available", "stock_left", b"stock_left"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stock", b"_stock", "_stock_available", b"_stock_available", "_stock_left", b"_stock_left", "availability", b"availability", "award", b"award", "capped", b"capped", "description", b"description", "image", b"image", "metadata", b"metadata", "next_release_time", b"next_release_time", "observed", b"observed", "prize_id", b"prize_id", "rate", b"rate", "rate_now", b"rate_now", "stock", b"stock", "stock_available", b"stock_available", "stock_left", b"stock_left", "unlock_after", b"unlock_after", "weight", b"weight"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stock", b"_stock", "_stock_available", b"_stock_available", "_stock_left", b"_stock_left", "availability", b"availability", "award", b"award", "capped", b"capped", "description", b"description", "image", b"image", "metadata", b"metadata", "next_release_time", b"next_release_time", "observed", b"observed", "prize_id", b"prize_id", "rate", b"rate", "rate_now", b"rate_now", "stock", b"stock", "stock_available", b"stock_available", "stock_id", b"stock_id", "stock_left", b"stock_left", "unlock_after", b"unlock_after", "weight", b"weight"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__stock: _TypeAlias = _typing.Literal["stock"]  # noqa: Y015
     _WhichOneofArgType__stock: _TypeAlias = _typing.Literal["_stock", b"_stock"]  # noqa: Y015
@@ -1705,6 +1787,7 @@ class RollRequest(_message.Message):
     EARLIER_DRAWS_TODAY_FIELD_NUMBER: _builtins.int
     RULE_STATE_FIELD_NUMBER: _builtins.int
     BUDGET_CAMPAIGN_FIELD_NUMBER: _builtins.int
+    DAY_FIELD_NUMBER: _builtins.int
     strategy_id: _builtins.str
     """Required. The strategy's id."""
     version: _builtins.int
@@ -1721,6 +1804,8 @@ class RollRequest(_message.Message):
     """The rule_state returned for the user's previous request in this activity. Empty for the first."""
     budget_campaign: _builtins.str
     """The campaign whose budget pays its credit prizes. Empty if the draw order recorded none."""
+    day: _builtins.str
+    """The day of the draws in the activity's zone, as YYYY-MM-DD. Rules that count by the calendar need it."""
     @_builtins.property
     def draw_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Required. The ids of 1 to 100 draws, in order. An id names one draw, for ever."""
@@ -1737,10 +1822,11 @@ class RollRequest(_message.Message):
         earlier_draws_today: _builtins.int = ...,
         rule_state: _builtins.bytes = ...,
         budget_campaign: _builtins.str = ...,
+        day: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "budget_campaign", b"budget_campaign", "draw_ids", b"draw_ids", "earlier_draws_today", b"earlier_draws_today", "first_draw_number", b"first_draw_number", "rule_state", b"rule_state", "strategy_id", b"strategy_id", "user_id", b"user_id", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "budget_campaign", b"budget_campaign", "day", b"day", "draw_ids", b"draw_ids", "earlier_draws_today", b"earlier_draws_today", "first_draw_number", b"first_draw_number", "rule_state", b"rule_state", "strategy_id", b"strategy_id", "user_id", b"user_id", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2099,3 +2185,287 @@ class ReturnStockResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReturnStockResponse: _TypeAlias = ReturnStockResponse  # noqa: Y015
+
+@_typing.final
+class Stock(_message.Message):
+    """One stock for several prizes, in any strategies, and for items of the shop."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Required. Unique among stocks. 1 to 128 characters."""
+    campaign: _builtins.str
+    """The campaign that owns it, if any. Only that campaign may change it."""
+    title: _builtins.str
+    """A name for people, up to 256 characters."""
+    total: _builtins.int
+    """How many can ever be won or sold, 0 to 10^15. Putting it again refills nothing, and raising it restocks."""
+    @_builtins.property
+    def release(self) -> Global___Release:
+        """The schedule on which it becomes available. Default: all at once."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        title: _builtins.str = ...,
+        total: _builtins.int = ...,
+        release: Global___Release | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["release", b"release"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "id", b"id", "release", b"release", "title", b"title", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Stock: _TypeAlias = Stock  # noqa: Y015
+
+@_typing.final
+class PutStockRequest(_message.Message):
+    """The stock to store."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STOCK_FIELD_NUMBER: _builtins.int
+    ETAG_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    etag: _builtins.str
+    """Store it only if this is still its etag. Default: store it unconditionally."""
+    validate_only: _builtins.bool
+    """Check it and say what would change, but store nothing."""
+    reason: _builtins.str
+    """Why, for the operators' log. Up to 256 characters."""
+    @_builtins.property
+    def stock(self) -> Global___Stock:
+        """Required. The whole stock."""
+
+    def __init__(
+        self,
+        *,
+        stock: Global___Stock | None = ...,
+        etag: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["stock", b"stock"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "reason", b"reason", "stock", b"stock", "validate_only", b"validate_only"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PutStockRequest: _TypeAlias = PutStockRequest  # noqa: Y015
+
+@_typing.final
+class PutStockResponse(_message.Message):
+    """The stock as stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STOCK_FIELD_NUMBER: _builtins.int
+    ETAG_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    etag: _builtins.str
+    """Changes whenever the definition does."""
+    change: _catalog_pb2.Change.ValueType
+    """What the call did."""
+    @_builtins.property
+    def stock(self) -> Global___Stock:
+        """The stock, with its defaults filled in."""
+
+    def __init__(
+        self,
+        *,
+        stock: Global___Stock | None = ...,
+        etag: _builtins.str = ...,
+        change: _catalog_pb2.Change.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["stock", b"stock"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "etag", b"etag", "stock", b"stock"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PutStockResponse: _TypeAlias = PutStockResponse  # noqa: Y015
+
+@_typing.final
+class GetStockRequest(_message.Message):
+    """Which stock to read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STOCK_ID_FIELD_NUMBER: _builtins.int
+    stock_id: _builtins.str
+    """Required. The stock's id."""
+    def __init__(
+        self,
+        *,
+        stock_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["stock_id", b"stock_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetStockRequest: _TypeAlias = GetStockRequest  # noqa: Y015
+
+@_typing.final
+class GetStockResponse(_message.Message):
+    """One stock."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STOCK_FIELD_NUMBER: _builtins.int
+    ETAG_FIELD_NUMBER: _builtins.int
+    TAKEN_FIELD_NUMBER: _builtins.int
+    etag: _builtins.str
+    """Give it to PutStock to guard against a change made meanwhile."""
+    taken: _builtins.int
+    """How many have been won or sold, or are held for an order in progress, less those that were put back."""
+    @_builtins.property
+    def stock(self) -> Global___Stock:
+        """The stock, with its defaults filled in."""
+
+    def __init__(
+        self,
+        *,
+        stock: Global___Stock | None = ...,
+        etag: _builtins.str = ...,
+        taken: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["stock", b"stock"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["etag", b"etag", "stock", b"stock", "taken", b"taken"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetStockResponse: _TypeAlias = GetStockResponse  # noqa: Y015
+
+@_typing.final
+class ListStocksRequest(_message.Message):
+    """Which stocks to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    campaign: _builtins.str
+    """Only this campaign's. Default: all."""
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
+    def __init__(
+        self,
+        *,
+        campaign: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListStocksRequest: _TypeAlias = ListStocksRequest  # noqa: Y015
+
+@_typing.final
+class ListStocksResponse(_message.Message):
+    """A page of stocks."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STOCKS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def stocks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Stock]:
+        """The stocks, with their defaults filled in."""
+
+    def __init__(
+        self,
+        *,
+        stocks: _abc.Iterable[Global___Stock] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "stocks", b"stocks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListStocksResponse: _TypeAlias = ListStocksResponse  # noqa: Y015
+
+@_typing.final
+class ReserveStockRequest(_message.Message):
+    """What to hold or release."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STOCK_ID_FIELD_NUMBER: _builtins.int
+    RESERVATION_ID_FIELD_NUMBER: _builtins.int
+    UNITS_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
+    stock_id: _builtins.str
+    """Required. The stock."""
+    reservation_id: _builtins.str
+    """Required. The order, or the win whose unit is given back."""
+    units: _builtins.int
+    """How many to hold, up to 100. -1 puts back a unit that was sold."""
+    release: _builtins.bool
+    """Release them instead, whether or not they are held."""
+    def __init__(
+        self,
+        *,
+        stock_id: _builtins.str = ...,
+        reservation_id: _builtins.str = ...,
+        units: _builtins.int = ...,
+        release: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["release", b"release", "reservation_id", b"reservation_id", "stock_id", b"stock_id", "units", b"units"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReserveStockRequest: _TypeAlias = ReserveStockRequest  # noqa: Y015
+
+@_typing.final
+class ReserveStockResponse(_message.Message):
+    """What became of the reservation."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HELD_FIELD_NUMBER: _builtins.int
+    LEFT_FIELD_NUMBER: _builtins.int
+    AVAILABLE_FIELD_NUMBER: _builtins.int
+    held: _builtins.bool
+    """False if too few were available, or it has been released."""
+    left: _builtins.int
+    """How many have not been taken, released or not."""
+    available: _builtins.int
+    """How many of those have been released."""
+    def __init__(
+        self,
+        *,
+        held: _builtins.bool = ...,
+        left: _builtins.int = ...,
+        available: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["available", b"available", "held", b"held", "left", b"left"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReserveStockResponse: _TypeAlias = ReserveStockResponse  # noqa: Y015

@@ -96,6 +96,26 @@ class StrategyServiceStub:
                 request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListBlacklistEntriesRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListBlacklistEntriesResponse.FromString,
                 _registered_method=True)
+        self.PutStock = channel.unary_unary(
+                '/windfall.api.strategy.v1.StrategyService/PutStock',
+                request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.PutStockRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.PutStockResponse.FromString,
+                _registered_method=True)
+        self.GetStock = channel.unary_unary(
+                '/windfall.api.strategy.v1.StrategyService/GetStock',
+                request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetStockRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetStockResponse.FromString,
+                _registered_method=True)
+        self.ListStocks = channel.unary_unary(
+                '/windfall.api.strategy.v1.StrategyService/ListStocks',
+                request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListStocksRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListStocksResponse.FromString,
+                _registered_method=True)
+        self.ReserveStock = channel.unary_unary(
+                '/windfall.api.strategy.v1.StrategyService/ReserveStock',
+                request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ReserveStockRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ReserveStockResponse.FromString,
+                _registered_method=True)
         self.GetVersionWithSeed = channel.unary_unary(
                 '/windfall.api.strategy.v1.StrategyService/GetVersionWithSeed',
                 request_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetVersionWithSeedRequest.SerializeToString,
@@ -128,7 +148,7 @@ class StrategyServiceServicer:
         version in force, a new version takes over; a new title or a new amount of stock needs none.
         A version copies its awards, so put the strategy again after changing one. Together they may take up
         to 32 MiB.
-        Fails with NOT_FOUND for an unknown award, STOCK_BELOW_TAKEN, ETAG_MISMATCH or
+        Fails with NOT_FOUND for an unknown award or shared stock, STOCK_BELOW_TAKEN, ETAG_MISMATCH or
         OWNED_BY_ANOTHER_CAMPAIGN.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -222,6 +242,37 @@ class StrategyServiceServicer:
     def ListBlacklistEntries(self, request, context):
         """Lists a strategy's blacklist, or the blacklists that a user is on, by strategy id and user id. Fails with
         NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PutStock(self, request, context):
+        """Creates or replaces a stock that prizes and the shop's items can share.
+        Fails with STOCK_BELOW_TAKEN, ETAG_MISMATCH or OWNED_BY_ANOTHER_CAMPAIGN.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetStock(self, request, context):
+        """Reads a shared stock, and how much of it has been taken. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListStocks(self, request, context):
+        """Lists shared stocks by id.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReserveStock(self, request, context):
+        """Internal: for the activity service. Holds units of a shared stock for one order of the shop, or releases
+        them. Each happens once, and a reservation that has been released can't be made again.
+        Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -326,6 +377,26 @@ def add_StrategyServiceServicer_to_server(servicer, server):
                     servicer.ListBlacklistEntries,
                     request_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListBlacklistEntriesRequest.FromString,
                     response_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListBlacklistEntriesResponse.SerializeToString,
+            ),
+            'PutStock': grpc.unary_unary_rpc_method_handler(
+                    servicer.PutStock,
+                    request_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.PutStockRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.PutStockResponse.SerializeToString,
+            ),
+            'GetStock': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetStock,
+                    request_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetStockRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetStockResponse.SerializeToString,
+            ),
+            'ListStocks': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListStocks,
+                    request_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListStocksRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListStocksResponse.SerializeToString,
+            ),
+            'ReserveStock': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReserveStock,
+                    request_deserializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ReserveStockRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ReserveStockResponse.SerializeToString,
             ),
             'GetVersionWithSeed': grpc.unary_unary_rpc_method_handler(
                     servicer.GetVersionWithSeed,
@@ -674,6 +745,114 @@ class StrategyService:
             '/windfall.api.strategy.v1.StrategyService/ListBlacklistEntries',
             windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListBlacklistEntriesRequest.SerializeToString,
             windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListBlacklistEntriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PutStock(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.strategy.v1.StrategyService/PutStock',
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.PutStockRequest.SerializeToString,
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.PutStockResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetStock(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.strategy.v1.StrategyService/GetStock',
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetStockRequest.SerializeToString,
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.GetStockResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListStocks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.strategy.v1.StrategyService/ListStocks',
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListStocksRequest.SerializeToString,
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ListStocksResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReserveStock(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.strategy.v1.StrategyService/ReserveStock',
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ReserveStockRequest.SerializeToString,
+            windfall_dot_api_dot_strategy_dot_v1_dot_strategy__pb2.ReserveStockResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -21,6 +21,8 @@ export function promises({ milestones, pity }, words) {
   return [...milestones, ...pity].map((each) => {
     const prizes = each.titles.join(words.or);
     if (each.availability !== "available") return element("li", "problem", words.notPromised(prizes));
-    return element("li", "", each.when ? words[each.when](each.draw, prizes) : words.pity(each.within, prizes));
+    if (each.when) return element("li", "", words[each.when](each.draw, prizes));
+    const featured = each.featured.length ? words.featured(each.featured.join(words.or)) : "";
+    return element("li", "", words.pity(each.within, [...each.titles, ...each.better].join(words.or)) + featured);
   });
 }

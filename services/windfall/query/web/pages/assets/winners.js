@@ -10,6 +10,7 @@ const FACTS_TIMEOUT_MS = 10_000;
 const asked = new URLSearchParams(location.search);
 const activity = asked.get("activity") ?? "";
 let words = /^zh/i.test(asked.get("lang") ?? navigator.language) ? WORDS.zh : WORDS.en;
+let segment = asked.get("segment") ?? "";
 let facts = null;
 let factsState = "connecting"; // or "live", "missing" or "lost"
 let feedState = "connecting"; // or "live", "incomplete" or "lost"
@@ -53,7 +54,15 @@ function moment(time) {
   return new Date(time).toLocaleString(words.tag, { ...parts, hourCycle: "h23", timeZoneName: "short" });
 }
 
+function showSegments() {
+  byId("segments").hidden = !facts.segments.length;
+  const options = ["", ...facts.segments].map((each) => new Option(each || words.others, each));
+  update(byId("segment"), ...options);
+  byId("segment").value = facts.segment;
+}
+
 function showFacts() {
+  showSegments();
   const prizeRow = (prize) => row("td", [prizeCell(prize, words), rateCell(prize.rate), rateCell(prize.rate_now)]);
   update(byId("odds"), ...facts.prizes.map(prizeRow));
   update(byId("promises"), ...promises(facts, words));
@@ -79,7 +88,7 @@ function hexadecimal(name, digits) {
 async function readFacts() {
   clearTimeout(timer);
   const own = ++round;
-  const [status, body] = await get("api/raffle", { activity }, FACTS_TIMEOUT_MS);
+  const [status, body] = await get("api/raffle", { activity, segment }, FACTS_TIMEOUT_MS);
   if (own !== round) return; // a later reading has begun
   factsState = { 200: "live", 400: "missing", 404: "missing" }[status] ?? "lost";
   if (factsState !== "lost") facts = status === 200 ? body : null;
@@ -91,6 +100,12 @@ byId("language").onclick = () => {
   words = words === WORDS.zh ? WORDS.en : WORDS.zh;
   translateWins(words);
   show();
+};
+byId("segment").onchange = ({ target }) => {
+  segment = target.value;
+  asked.set("segment", segment);
+  history.replaceState(null, "", `?${asked}`);
+  readFacts();
 };
 document.onvisibilitychange = () => document.hidden || readFacts();
 

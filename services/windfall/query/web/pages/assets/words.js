@@ -39,6 +39,9 @@ export const WORDS = {
     every: (draws, prizes) => `One draw in every ${draws} lands on ${prizes}.`,
     from_draw: (draw, prizes) => `From draw ${draw} on, each lands on ${prizes}.`,
     pity: (draws, prizes) => `You land on ${prizes} within ${draws} draws.`,
+    featured: (prizes) => ` If it is not ${prizes}, your next one is.`,
+    segments: "Odds for",
+    others: "Everyone else",
     proof: (version) =>
       `A secret seed decides every draw of version ${version}. This is its SHA-256, fixed before the first draw. ` +
       "Once the seed is revealed, anyone can check it, and work each draw out again.",
@@ -82,6 +85,9 @@ export const WORDS = {
     every: (draws, prizes) => `每 ${draws} 次抽中一次${prizes}。`,
     from_draw: (draw, prizes) => `从第 ${draw} 次起，每次抽中${prizes}。`,
     pity: (draws, prizes) => `${draws} 次之内必抽中${prizes}。`,
+    featured: (prizes) => `若抽中的不是${prizes}，下一次必定是。`,
+    segments: "适用人群",
+    others: "其他用户",
     proof: (version) =>
       `第 ${version} 版的每次抽奖都由一个保密种子决定。以上是它的 SHA-256，在首次抽奖前已经确定。` +
       "种子公开后，任何人都可以核对，并重新算出每次抽奖的结果。",
