@@ -57,6 +57,12 @@ def assert_its_records_can_be_remedied(suite, user):
     assert suite.balance(user) == balance - sum(win.amount for win in wins) + refund.amount
 
 
+def assert_its_entries_are_named(suite, user):
+    history = list(suite.client.credit.list_history(user_id=user))
+    assert {"check_in", "rebate", "reversal", "exchange", "refund"} <= {each.kind for each in history}
+    assert not any(each.incomplete for each in history)
+
+
 def assert_only_later_credit_expires(suite, user):
     balance = suite.balance(user)
     suite.client.credit.grant(user_id=user, amount=5)
@@ -98,6 +104,7 @@ def test_what_a_release_stored_migrates_balances_and_gives_the_same_answers(rele
         finished = suite.client.activity.draw(**record["unfinished"])
         assert finished.replayed and finished.results[0].draw_number == 5
         assert suite.client.redpacket.grab(packet_id="midnight", user_id="latecomer").amount
+        assert_its_entries_are_named(suite, "张三")
         assert_its_records_can_be_remedied(suite, "张三")
         assert recompute(Proof.fetch(suite.client, "张三", ""), []) == checked
         assert_only_later_credit_expires(suite, "张三")  # whose refund, of an old Spend, lasts too

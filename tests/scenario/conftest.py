@@ -5,6 +5,7 @@ import pytest
 from tests.scenario.rebates import Promotion
 from windfall.activity.skus import listings
 from windfall.allowances import catch_up
+from windfall.credit.ledger import history
 from windfall.query.feed import feeds
 from windfall.rebate.rewards import delivery
 from windfall.strategy.odds import outlook
@@ -18,6 +19,7 @@ def patient_services(monkeypatch):
     monkeypatch.setattr(catch_up, "ASK_SECONDS", PATIENT_SECONDS)
     monkeypatch.setattr(listings, "SUPPLY_TIMEOUT_SECONDS", PATIENT_SECONDS)
     monkeypatch.setattr(outlook, "BUDGET_TIMEOUT_SECONDS", PATIENT_SECONDS)
+    monkeypatch.setattr(history, "TITLES_TIMEOUT_SECONDS", PATIENT_SECONDS)
     monkeypatch.setattr(feeds, "BACKFILL_TIMEOUT_SECONDS", PATIENT_SECONDS)
     monkeypatch.setattr(delivery, "REPLY_WAIT_SECONDS", PATIENT_SECONDS)
 

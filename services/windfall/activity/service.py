@@ -18,6 +18,7 @@ from windfall.activity.shop import rpc as shop_rpc
 from windfall.activity.skus import rpc as skus_rpc
 from windfall.activity.skus.recovery import resume_sku_orders
 from windfall.activity.skus.refund import resume_refunds
+from windfall.activity.sources import describe_sources
 from windfall.activity.summaries import SUMMARIES
 from windfall.activity.tables import activities, frozen_users, schema
 from windfall.api.activity.v1.activity_pb2 import DESCRIPTOR
@@ -43,6 +44,7 @@ SERVICE = Service(
     calls=("credit", "strategy"),
     figures=figures,
     find_request=find_request,
+    describe_sources=describe_sources,
     readings=readings,
     past_events=past_events,
     are_applied=are_applied,

@@ -14,6 +14,7 @@ from windfall.award.remedies import rpc as remedies_rpc
 from windfall.award.remedies.voiding import resume_voids
 from windfall.award.repair import are_applied, past_events
 from windfall.award.reports import figures, find_request, readings
+from windfall.award.sources import describe_sources
 from windfall.award.summaries import SUMMARIES
 from windfall.award.tables import schema
 from windfall.award.wins import rpc as wins_rpc
@@ -35,6 +36,7 @@ SERVICE = Service(
     ],
     figures=figures,
     find_request=find_request,
+    describe_sources=describe_sources,
     readings=readings,
     past_events=past_events,
     recent_rows=recent_rows,

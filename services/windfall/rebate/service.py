@@ -12,6 +12,7 @@ from windfall.rebate.reversals import rpc as reversals_rpc
 from windfall.rebate.reversals.recovery import resume_takebacks
 from windfall.rebate.rewards import rpc as rewards_rpc
 from windfall.rebate.rewards.recovery import resume_rewards
+from windfall.rebate.sources import describe_sources
 from windfall.rebate.summaries import SUMMARIES
 from windfall.rebate.tables import frozen_users, rebates, schema
 from windfall.runtime import Service
@@ -33,6 +34,7 @@ SERVICE = Service(
     calls=("activity", "credit"),
     figures=figures,
     find_request=find_request,
+    describe_sources=describe_sources,
     past_events=past_events,
     limits=limits,
     limit_uses=limit_uses,

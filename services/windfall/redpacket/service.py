@@ -12,6 +12,7 @@ from windfall.redpacket.packets.recovery import resume_sends
 from windfall.redpacket.rains.recovery import resume_rains
 from windfall.redpacket.repair import past_events
 from windfall.redpacket.reports import figures, find_request
+from windfall.redpacket.sources import describe_sources
 from windfall.redpacket.summaries import SUMMARIES
 from windfall.redpacket.tables import frozen_users, schema
 from windfall.runtime import Service
@@ -26,6 +27,7 @@ SERVICE = Service(
     calls=("credit",),
     figures=figures,
     find_request=find_request,
+    describe_sources=describe_sources,
     past_events=past_events,
     recent_rows=recent_rows,
     apply_freezes=frozen_users.store_all,

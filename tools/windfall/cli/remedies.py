@@ -30,7 +30,7 @@ def clawback(
     amount: Annotated[
         int, typer.Option(min=1, max=MAX_AMOUNT, help="The most to take, in the unit's smallest part.")
     ],
-    reason: Annotated[str, typer.Option(help="Why, for the operators' log and the user's history.")],
+    reason: Annotated[str, typer.Option(help="Why, for the operators' log and the user's ledger.")],
     target: Target,
     unit: Unit = DEFAULT_UNIT,
     campaign: Annotated[str, typer.Option(help="The campaign whose statement shows it.")] = "",

@@ -10,11 +10,9 @@ from windfall.rpc.call import Call
 from windfall.rpc.fields import Fields
 from windfall.rpc.paging import Page
 from windfall.store import Operator, Store
-from windfall.store.catalog import Catalog, Definition, PutDefinitionCommand
+from windfall.store.catalog import DEFINITIONS_PER_READ, Catalog, Definition, PutDefinitionCommand
 
 M = TypeVar("M", bound=Message)
-
-DEFINITIONS_PER_READ = 16  # each can have 4 MiB
 
 
 def parse_put(call: Call, fields: Fields, message: M) -> PutDefinitionCommand[M]:

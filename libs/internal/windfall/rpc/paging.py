@@ -68,6 +68,15 @@ class Page:
         end = start + len(page)
         return page, self.token([end]) if end < len(items) else ""
 
+    def shorten(
+        self, messages: list[M], rows: Sequence[R], order: Sequence[str], token: str
+    ) -> tuple[list[M], str]:
+        """For a page that `fetch` gave, whose messages hold more than its rows. Ends it early if need be."""
+        page = next(chunks(messages, lambda message: message.ByteSize(), MAX_PAGE_BYTES), [])
+        if len(page) < len(messages):
+            token = self.token([getattr(rows[len(page) - 1], field) for field in order])
+        return page, token
+
     async def fetch(
         self,
         source: Database | Sequence[Database],

@@ -30,6 +30,7 @@ from windfall.runtime import monitoring
 from windfall.runtime.admin.dead_letters import DeadLetterAdmin
 from windfall.runtime.admin.log import LogAdmin
 from windfall.runtime.admin.reports import ADMIN_API, ReportAdmin, RunningServices
+from windfall.runtime.admin.sources import SourceAdmin
 from windfall.runtime.admin.toggle_log import ToggleLog
 from windfall.runtime.admin.toggles import ToggleAdmin
 from windfall.runtime.admin.users import UserAdmin
@@ -138,6 +139,7 @@ class Node:
             LogAdmin(running, toggle_log),
             DeadLetterAdmin(running, self.consumers),
             UserAdmin(running),
+            SourceAdmin(running),
             self.toggle_admin,
         )
         self._server.mount(ADMIN_API, partial(_function_for, handlers))

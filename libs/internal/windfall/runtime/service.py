@@ -17,6 +17,7 @@ from windfall.client import AsyncClient
 from windfall.events import Subscription
 from windfall.gates import Gates
 from windfall.runtime.reports import Figure, ReportScope, RequestRecord
+from windfall.runtime.sources import Source, SourceDetails
 from windfall.settings import Settings
 from windfall.store import Database, Schema, Store, View
 from windfall.store.freezes import FreezeState
@@ -98,6 +99,8 @@ class Service:
     apply_freezes: Callable[[Store, list[FreezeState]], Awaitable[None]] | None = None
     # Removes one user's personal data, for an erasure that was recorded at that time. It may be repeated.
     erase_user: Callable[[App, str, Micros], Awaitable[None]] | None = None
+    # For a user's history: names the things for which the service moved their credit.
+    describe_sources: Callable[[App, str, list[Source]], Awaitable[SourceDetails]] | None = None
 
     @property
     def name(self) -> str:

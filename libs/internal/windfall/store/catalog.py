@@ -1,7 +1,7 @@
 """Definitions that a campaign puts in a service's catalog: awards, strategies, activities and rebates."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -17,6 +17,9 @@ from windfall.store.operator_log import Operator, differences, log_action
 from windfall.values.sizes import cache_by_size
 
 M = TypeVar("M", bound=Message)
+T = TypeVar("T")
+
+DEFINITIONS_PER_READ = 16  # each can have 4 MiB
 
 
 class Definition(NamedTuple):
@@ -72,6 +75,15 @@ class Catalog(Generic[M]):
         if row is None:
             raise NotFound(kind=self.kind, id=id)
         return self.read(row)
+
+    async def read_each(self, store: Store, ids: Iterable[str], pick: Callable[[M], T]) -> dict[str, T]:
+        """What `pick` takes from each of these definitions that exists."""
+        keys = [(id,) for id in set(ids)]
+        picked: dict[str, T] = {}
+        for start in range(0, len(keys), DEFINITIONS_PER_READ):
+            rows = await store.catalog.get_all(self.table, keys[start : start + DEFINITIONS_PER_READ])
+            picked |= {row.id: pick(self.read(row).message) for row in rows if row}
+        return picked
 
     def put_all(self, tx: Tx, puts: list[PutDefinitionCommand[M]]) -> list[Any]:
         """The whole use case, for a definition that needs no other rows."""

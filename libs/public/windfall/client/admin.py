@@ -19,3 +19,4 @@ class Admin(Stub[Mode]):
     list_log_entries = Listing(pb.ListLogEntriesRequest, pb.LogEntry)
     apply_freezes = Rpc(pb.ApplyFreezesRequest, pb.ApplyFreezesResponse)
     erase_user_data = Rpc(pb.EraseUserDataRequest, pb.EraseUserDataResponse)
+    describe_sources = Rpc(pb.DescribeSourcesRequest, pb.DescribeSourcesResponse)

@@ -12,6 +12,7 @@ class Credit(Stub[Mode]):
     get_balance = Rpc(pb.GetBalanceRequest, pb.GetBalanceResponse)
     list_balances = Listing(pb.ListBalancesRequest, pb.Balance)
     list_entries = Listing(pb.ListEntriesRequest, pb.Entry)
+    list_history = Listing(pb.ListHistoryRequest, pb.HistoryEntry)
     put_budget = Rpc(pb.PutBudgetRequest, pb.PutBudgetResponse)
     get_budget = Rpc(pb.GetBudgetRequest, pb.GetBudgetResponse)
     refill_budget = Rpc(pb.RefillBudgetRequest, pb.RefillBudgetResponse)

@@ -17,3 +17,4 @@ class RedPacket(Stub[Mode]):
     get_rain = Rpc(pb.GetRainRequest, pb.GetRainResponse)
     list_rains = Listing(pb.ListRainsRequest, pb.Rain)
     close_rains = Rpc(pb.CloseRainsRequest, pb.CloseRainsResponse)
+    find_funded_rains = Rpc(pb.FindFundedRainsRequest, pb.FindFundedRainsResponse)

@@ -1,10 +1,13 @@
 """The RPCs that move credit, and those that read balances and entries."""
 
+from collections.abc import Sequence
+
 from windfall.api.credit.v1 import credit_pb2 as pb
-from windfall.credit.domain.ledger import Account, Purpose
+from windfall.credit.domain.ledger import Account, Entry, Purpose
 from windfall.credit.domain.lots import by_time
 from windfall.credit.domain.shortfalls import ShortfallSpec
 from windfall.credit.ledger.balances import read_balance
+from windfall.credit.ledger.history import explain_entries, read_language
 from windfall.credit.ledger.messages import entry_message
 from windfall.credit.ledger.posting import (
     RefundCommand,
@@ -22,6 +25,8 @@ from windfall.runtime import App
 from windfall.runtime.units import read_unit
 from windfall.sharding import slot_of
 from windfall.values import MAX_BATCH, Micros
+
+_ORDER = "created_at", "unit", "number"
 
 
 async def grant(app: App, call: Call, request: pb.GrantRequest) -> pb.GrantResponse:
@@ -136,18 +141,27 @@ async def list_balances(app: App, call: Call, request: pb.ListBalancesRequest) -
 
 async def list_entries(app: App, call: Call, request: pb.ListEntriesRequest) -> pb.ListEntriesResponse:
     fields = Fields(request)
-    user_id = fields.account()
-    where = [entries.c.user_id == user_id]
-    if request.unit:
-        where.append(entries.c.unit == await read_unit(app, fields, find_unit))
-    if source_ids := fields.ids("source_ids", max_items=MAX_BATCH):
-        where.append(entries.c.source_id.in_(source_ids))
-    rows, token = await Page(request).fetch(
-        app.store.of(user_id),
-        entries,
-        *where,
-        order=["created_at", "unit", "number"],
-        newest_first=True,
-        slot=slot_of(user_id),
-    )
+    user_id, source_ids = fields.account(), fields.ids("source_ids", max_items=MAX_BATCH)
+    rows, token = await _fetch_entries(app, fields, Page(request), user_id, source_ids)
     return pb.ListEntriesResponse(entries=map(entry_message, rows), next_page_token=token)
+
+
+async def list_history(app: App, call: Call, request: pb.ListHistoryRequest) -> pb.ListHistoryResponse:
+    fields, page = Fields(request), Page(request)
+    user_id, language = fields.id("user_id"), read_language(fields)
+    rows, token = await _fetch_entries(app, fields, page, user_id)
+    shown, token = page.shorten(await explain_entries(app, user_id, rows, language), rows, _ORDER, token)
+    return pb.ListHistoryResponse(entries=shown, next_page_token=token)
+
+
+async def _fetch_entries(
+    app: App, fields: Fields, page: Page, user_id: str, source_ids: Sequence[str] = ()
+) -> tuple[list[Entry], str]:
+    where = [entries.c.user_id == user_id]
+    if fields.message.unit:
+        where.append(entries.c.unit == await read_unit(app, fields, find_unit))
+    if source_ids:
+        where.append(entries.c.source_id.in_(source_ids))
+    return await page.fetch(
+        app.store.of(user_id), entries, *where, order=_ORDER, newest_first=True, slot=slot_of(user_id)
+    )

@@ -16,10 +16,11 @@ def parse_period(fields: Fields) -> RecordFilter:
     return RecordFilter(begins=begins, ends=ends)
 
 
-def record_message(record: Record) -> pb.Record:
+def record_message(record: Record, *, is_rain: bool = False) -> pb.Record:
     return pb.Record(
         **{name: getattr(record, name) for name in _COPIED_FIELDS},
         kind=KIND_NUMBERS[record.kind],
         create_time=timestamp(record.created_at),
         count=record.quantity,
+        rain=is_rain,
     )

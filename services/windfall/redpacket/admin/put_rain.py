@@ -11,10 +11,11 @@ from windfall.redpacket.domain.ids import could_be_packet_id
 from windfall.redpacket.domain.packet import DEFAULT_TTL, MAX_TTL
 from windfall.redpacket.domain.rain import MAX_RAIN_SHARES, Funding, FundingStage, count_parts
 from windfall.redpacket.packets.messages import SPLITS, parse_split_spec
-from windfall.redpacket.rains.lookup import RainWithFunding, rain_as_packet
+from windfall.redpacket.rains.lookup import with_funding
 from windfall.redpacket.rains.saga import advance_rain
 from windfall.redpacket.tables import fundings, rains
 from windfall.rpc import Fields
+from windfall.rpc.segments import read_audience
 from windfall.runtime import App
 from windfall.store import Tx, log_action, metric_label
 from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
@@ -34,6 +35,7 @@ def normalise_rain(fields: Fields, units: Collection[str]) -> None:
     fields.optional_id("campaign")
     fields.check_display_fields()
     fields.text("greeting")
+    read_audience(fields)
     for name in ("begin_time", "end_time"):  # before it is put, as the log can't hold a malformed time
         fields.time(name)
     funder = fields.account("funder_id", "funder_company_id")
@@ -48,9 +50,7 @@ def normalise_rain(fields: Fields, units: Collection[str]) -> None:
 async def store_and_fund_rain(app: App, put: PutDefinitionCommand[pb.Rain]) -> StoredDefinition[pb.Rain]:
     stored, funding = await app.store.catalog.write(record_rains, PutRainCommand(put, app.settings.databases))
     if funding.stage == FundingStage.RECORDED and not put.validate_only:
-        funding = await shielded(
-            advance_rain(app, RainWithFunding(rain_as_packet(stored.message, funding), funding))
-        )
+        funding = await shielded(advance_rain(app, with_funding(stored.message, funding)))
     if funding.stage == FundingStage.REFUSED:
         raise InsufficientCredit(balance=funding.refused_balance, needed=stored.message.total)
     return stored

@@ -8,14 +8,17 @@ from windfall.redpacket.admin.put_rain import normalise_rain, store_and_fund_rai
 from windfall.redpacket.domain.packet import PacketState
 from windfall.redpacket.domain.rain import FundingStage
 from windfall.redpacket.packets.lookup import find_packet
+from windfall.redpacket.rains.funded import latest_rains_of
 from windfall.redpacket.rains.lookup import RainWithFunding, read_rain
 from windfall.redpacket.rains.saga import advance_rain, close_rain
 from windfall.redpacket.tables import fundings, rains
 from windfall.rpc import Call, Fields
 from windfall.rpc.definitions import page_of_definitions, parse_operator, parse_put
+from windfall.rpc.paging import MAX_PAGE_SIZE
 from windfall.runtime import App
 from windfall.runtime.units import declared_units
 from windfall.store import View
+from windfall.values import MAX_INT64
 
 _IS_NOT_REFUSED = rains.table.c.id.not_in(
     sa.select(fundings.c.rain_id)
@@ -59,6 +62,19 @@ async def close_rains(app: App, call: Call, request: pb.CloseRainsRequest) -> pb
         funding = await advance_rain(app, rain)  # one that is still being funded can't be closed yet
         await close_rain(app, rain._replace(funding=funding), operator)
     return pb.CloseRainsResponse(closed_ids=[rain.whole.id for rain in still_open], found_count=len(found))
+
+
+async def find_funded_rains(
+    app: App, call: Call, request: pb.FindFundedRainsRequest
+) -> pb.FindFundedRainsResponse:
+    fields = Fields(request)
+    funder, limit = (
+        fields.account("funder_id", "funder_company_id"),
+        fields.number("limit", 1, MAX_PAGE_SIZE + 1),
+    )
+    moment = fields.time("before_time")
+    before = MAX_INT64 if moment is None else moment, fields.text("before_id")
+    return pb.FindFundedRainsResponse(rains=await latest_rains_of(app, funder, before, limit))
 
 
 async def _is_open(app: App, rain: RainWithFunding) -> bool:

@@ -10,6 +10,7 @@ from windfall.redpacket.domain.splits import Split, SplitSpec
 from windfall.values import DAY, SECOND, Micros
 from windfall.values.expiry import Expiring, slice_of
 from windfall.values.lists import from_text
+from windfall.values.segments import NO_SEGMENTS
 
 MIN_TTL, DEFAULT_TTL, MAX_TTL = SECOND, DAY, 30 * DAY
 MAX_RECIPIENTS = 1000
@@ -105,6 +106,7 @@ class GrabCommand(NamedTuple):
     packet_id: str
     user_id: str
     scope_id: str = ""
+    segments: frozenset[str] = NO_SEGMENTS
     share: int | None = None  # what Redis proposes, which it does only for a user whom it has not seen
 
     @property

@@ -81,7 +81,8 @@ class GrabGate:
             return commands
         shares = dict(zip(users, map(iter, replies), strict=True))
         proposed = [
-            GrabCommand(id, user_id, scope_id, next(shares[id])) for id, user_id, scope_id, _ in asked
+            GrabCommand(id, user_id, scope_id, segments, next(shares[id]))
+            for id, user_id, scope_id, segments, _ in asked
         ]
         return proposed + commands[MAX_PROPOSALS:]
 

@@ -3,8 +3,9 @@
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
 from windfall.api.redpacket.v1.events_pb2 import PacketGrabbed
 from windfall.redpacket.domain.packet import Grab, GrabCommand, GrabResult, Packet, PacketState
-from windfall.rpc import Fields, timestamp
+from windfall.rpc import Call, Fields, timestamp
 from windfall.rpc.expiry import expiring_messages
+from windfall.rpc.segments import user_segments
 from windfall.values import user_and_company
 
 _LOSS_OUTCOMES = {
@@ -15,9 +16,9 @@ _LOSS_OUTCOMES = {
 }
 
 
-def parse_grab(fields: Fields) -> GrabCommand:
-    user_id = fields.id("user_id")
-    return GrabCommand(fields.id("packet_id"), user_id, fields.optional_id("scope_id"))
+def parse_grab(call: Call, fields: Fields) -> GrabCommand:
+    user_id, segments = fields.id("user_id"), user_segments(call, fields)
+    return GrabCommand(fields.id("packet_id"), user_id, fields.optional_id("scope_id"), segments)
 
 
 def grab_message(grab: Grab) -> pb.Grab:

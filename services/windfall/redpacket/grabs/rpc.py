@@ -19,7 +19,7 @@ from windfall.runtime.admission import is_restricted, run_admitted
 
 
 async def grab(app: App, call: Call, request: pb.GrabRequest) -> pb.GrabResponse:
-    command = parse_grab(Fields(request))
+    command = parse_grab(call, Fields(request))
     # Most grabs come too late. Unless a toggle could refuse one, it needs none of the steps below.
     if (result := app.singleton(WinnerCache).result_of(command)) and not is_restricted(app, "grab"):
         return grab_response_message(result)
@@ -28,7 +28,7 @@ async def grab(app: App, call: Call, request: pb.GrabRequest) -> pb.GrabResponse
 
 
 async def batch_grab(app: App, call: Call, request: pb.BatchGrabRequest) -> pb.BatchGrabResponse:
-    outcomes = await run_batch(request, parse_grab, partial(_grab_all, app))
+    outcomes = await run_batch(request, partial(parse_grab, call), partial(_grab_all, app))
     results = [
         batch_result_message(pb.BatchGrabResponse.Result, grab_response_message, each) for each in outcomes
     ]
@@ -37,7 +37,7 @@ async def batch_grab(app: App, call: Call, request: pb.BatchGrabRequest) -> pb.B
 
 async def list_grabs(app: App, call: Call, request: pb.ListGrabsRequest) -> pb.ListGrabsResponse:
     page = Page(request)
-    packet, part_ids = await find_packet(app, Fields(request).id("packet_id"))
+    packet, part_ids, _ = await find_packet(app, Fields(request).id("packet_id"))
     if call.user_id and packet.rain_id:
         raise PermissionDenied(why="a rain's id is no secret, so its winners are not for users to list")
     shards = list({app.store.at(slot_of_packet(part_id)) for part_id in part_ids})
@@ -51,7 +51,7 @@ async def list_grabs(app: App, call: Call, request: pb.ListGrabsRequest) -> pb.L
 async def _grab_all(app: App, commands: list[GrabCommand]) -> list[Outcome[GrabResult]]:
     async def grab_at(rain_id: str, own: list[GrabCommand]) -> list[Outcome[GrabResult]]:
         if rain_id:
-            return await grab_rain(app, rain_id, [command.user_id for command in own])
+            return await grab_rain(app, rain_id, own)
         return await grab_packets(app, own)
 
     async def has_won(command: GrabCommand) -> bool:

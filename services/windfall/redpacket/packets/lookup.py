@@ -10,11 +10,13 @@ from windfall.redpacket.packets.recipients import find_recipient
 from windfall.redpacket.rains.lookup import find_rain
 from windfall.redpacket.tables import grabs, packets
 from windfall.runtime import App
+from windfall.values.segments import is_in
 
 
 class FoundPacket(NamedTuple):
     packet: Packet
     part_ids: list[str]  # the packet ids on its grabs: its own id, or those of a rain's parts
+    audience: tuple[str, ...] = ()  # the segments that a rain is limited to
 
 
 class PacketView(NamedTuple):
@@ -27,9 +29,9 @@ class PacketView(NamedTuple):
 
 async def find_packet(app: App, packet_id: str) -> FoundPacket:
     if not could_be_packet_id(packet_id):
-        whole, funding = await find_rain(app, packet_id)
+        whole, funding, audience = await find_rain(app, packet_id)
         parts = await app.store.get_all(packets, [(part_id,) for part_id in funding.part_ids])
-        return FoundPacket(combine_parts(whole, [part for part in parts if part]), funding.part_ids)
+        return FoundPacket(combine_parts(whole, [part for part in parts if part]), funding.part_ids, audience)
     [packet] = await app.store.get_all(packets, [(packet_id,)])
     if packet is None or packet.state not in FUNDED:
         raise NotFound(kind="packet", id=packet_id)
@@ -38,11 +40,10 @@ async def find_packet(app: App, packet_id: str) -> FoundPacket:
 
 async def view_packet(app: App, viewer: GrabCommand) -> PacketView | NotFound:
     try:
-        packet, part_ids = await find_packet(app, viewer.packet_id)
+        packet, part_ids, audience = await find_packet(app, viewer.packet_id)
     except NotFound as unknown:
         return unknown
     own = await app.store.get_all(grabs, [(part_id, viewer.user_id) for part_id in part_ids])
     listed = await find_recipient(app, packet, viewer.user_id)
-    return PacketView(
-        packet, next(filter(None, own), None), packet.is_eligible(viewer.scope_id, is_recipient=listed)
-    )
+    eligible = packet.is_eligible(viewer.scope_id, is_recipient=listed) and is_in(audience, viewer.segments)
+    return PacketView(packet, next(filter(None, own), None), eligible)

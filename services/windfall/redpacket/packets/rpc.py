@@ -15,6 +15,7 @@ from windfall.redpacket.rains.lookup import find_rain
 from windfall.redpacket.rains.saga import close_rain
 from windfall.redpacket.tables import send_records
 from windfall.rpc import Call, Fields
+from windfall.rpc.segments import user_segments
 from windfall.runtime import App
 from windfall.runtime.admission import admit
 from windfall.runtime.units import read_unit
@@ -54,7 +55,7 @@ async def batch_get_packets(
     app: App, call: Call, request: pb.BatchGetPacketsRequest
 ) -> pb.BatchGetPacketsResponse:
     fields = Fields(request)
-    viewer = fields.id("user_id"), fields.optional_id("scope_id")
+    viewer = fields.id("user_id"), fields.optional_id("scope_id"), user_segments(call, fields)
     packet_ids = fields.ids("packet_ids", min_items=1, max_items=MAX_PACKETS_PER_GET)
     distinct = list(set(packet_ids))  # a rain takes up to 200 reads, which repeating its id must not multiply
     views = await asyncio.gather(*(view_packet(app, GrabCommand(id, *viewer)) for id in distinct))

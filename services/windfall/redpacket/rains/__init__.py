@@ -5,5 +5,5 @@
 3. `recovery` resumes a saga that a crash or an outage interrupted.
 4. `grab` tries the parts in each user's order.
 
-`lookup` reads a funded rain by its id.
+`lookup` reads a funded rain by its id, and `funded` finds those of one funder.
 """

@@ -16,6 +16,11 @@ from windfall.store import View
 class RainWithFunding(NamedTuple):
     whole: Packet
     funding: Funding
+    audience: tuple[str, ...]  # the segments that it is limited to
+
+
+def with_funding(rain: pb.Rain, funding: Funding) -> RainWithFunding:
+    return RainWithFunding(rain_as_packet(rain, funding), funding, tuple(rain.segments))
 
 
 def rain_as_packet(rain: pb.Rain, funding: Funding) -> Packet:
@@ -45,7 +50,7 @@ def rain_as_packet(rain: pb.Rain, funding: Funding) -> Packet:
 
 def read_rain(view: View, rain_id: str) -> RainWithFunding:
     funding, definition = view.one(fundings, (rain_id,)), rains.read(view.one(rains.table, (rain_id,)))
-    return RainWithFunding(rain_as_packet(definition.message, funding), funding)
+    return with_funding(definition.message, funding)
 
 
 async def find_rain(app: App, rain_id: str) -> RainWithFunding:
@@ -53,4 +58,4 @@ async def find_rain(app: App, rain_id: str) -> RainWithFunding:
     funding = await app.store.catalog.get(fundings, (rain_id,))
     if funding is None or not funding.is_funded:
         raise NotFound(kind="packet", id=rain_id)
-    return RainWithFunding(rain_as_packet((await rains.get(app.store, rain_id)).message, funding), funding)
+    return with_funding((await rains.get(app.store, rain_id)).message, funding)

@@ -24,7 +24,7 @@ async def close_rain(app: App, rain: RainWithFunding, operator: Operator) -> Non
 
 async def advance_rain(app: App, rain: RainWithFunding) -> Funding:
     """Runs the remaining steps of the funding or the closing, if either is under way."""
-    whole, funding = rain
+    whole, funding = rain.whole, rain.funding
     if funding.stage == FundingStage.CLOSING:
         outcomes = await app.store.write_all(
             close_packets,

@@ -10,6 +10,7 @@ from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from windfall.api.credit.v1 import credit_pb2 as _credit_pb2
 from windfall.api.events.v1 import events_pb2 as _events_pb2
 import builtins as _builtins
 import sys
@@ -1091,6 +1092,92 @@ class EraseUserDataResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___EraseUserDataResponse: _TypeAlias = EraseUserDataResponse  # noqa: Y015
+
+@_typing.final
+class DescribeSourcesRequest(_message.Message):
+    """What to describe."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SERVICE_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    SOURCES_FIELD_NUMBER: _builtins.int
+    service: _builtins.str
+    """Required. The service, such as "credit"."""
+    user_id: _builtins.str
+    """Required. The user whose entries they are."""
+    @_builtins.property
+    def sources(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Source]:
+        """Required. 1 to 1,000 sources that the service gave."""
+
+    def __init__(
+        self,
+        *,
+        service: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        sources: _abc.Iterable[_credit_pb2.Source] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["service", b"service", "sources", b"sources", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribeSourcesRequest: _TypeAlias = DescribeSourcesRequest  # noqa: Y015
+
+@_typing.final
+class SourceDetail(_message.Message):
+    """What the user may know of one source. It is empty if the service can't find it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TITLE_FIELD_NUMBER: _builtins.int
+    VARIANT_FIELD_NUMBER: _builtins.int
+    SENDER_ID_FIELD_NUMBER: _builtins.int
+    title: _builtins.str
+    """The name of the thing, such as a prize's title."""
+    variant: _builtins.str
+    """What tells it from other things with the same kind of source, such as "rain", or empty."""
+    sender_id: _builtins.str
+    """For a share of a packet or a rain, who is shown as sending it."""
+    def __init__(
+        self,
+        *,
+        title: _builtins.str = ...,
+        variant: _builtins.str = ...,
+        sender_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["sender_id", b"sender_id", "title", b"title", "variant", b"variant"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SourceDetail: _TypeAlias = SourceDetail  # noqa: Y015
+
+@_typing.final
+class DescribeSourcesResponse(_message.Message):
+    """The descriptions."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DETAILS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def details(self) -> _containers.RepeatedCompositeFieldContainer[Global___SourceDetail]:
+        """One for each source, in the same order."""
+
+    def __init__(
+        self,
+        *,
+        details: _abc.Iterable[Global___SourceDetail] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["details", b"details"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribeSourcesResponse: _TypeAlias = DescribeSourcesResponse  # noqa: Y015
 
 @_typing.final
 class Operator(_message.Message):

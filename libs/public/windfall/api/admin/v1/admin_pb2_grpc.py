@@ -101,6 +101,11 @@ class AdminServiceStub:
                 request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.EraseUserDataRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.EraseUserDataResponse.FromString,
                 _registered_method=True)
+        self.DescribeSources = channel.unary_unary(
+                '/windfall.api.admin.v1.AdminService/DescribeSources',
+                request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DescribeSourcesRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DescribeSourcesResponse.FromString,
+                _registered_method=True)
 
 
 class AdminServiceServicer:
@@ -208,6 +213,13 @@ class AdminServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DescribeSources(self, request, context):
+        """Internal: the credit service asks one service what it moved a user's credit for. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AdminServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -275,6 +287,11 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.EraseUserData,
                     request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.EraseUserDataRequest.FromString,
                     response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.EraseUserDataResponse.SerializeToString,
+            ),
+            'DescribeSources': grpc.unary_unary_rpc_method_handler(
+                    servicer.DescribeSources,
+                    request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DescribeSourcesRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DescribeSourcesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -630,6 +647,33 @@ class AdminService:
             '/windfall.api.admin.v1.AdminService/EraseUserData',
             windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.EraseUserDataRequest.SerializeToString,
             windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.EraseUserDataResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DescribeSources(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.admin.v1.AdminService/DescribeSources',
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DescribeSourcesRequest.SerializeToString,
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.DescribeSourcesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -526,6 +526,8 @@ class Win(_message.Message):
     HELD_FIELD_NUMBER: _builtins.int
     VOID_FIELD_NUMBER: _builtins.int
     RESTOCKED_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    IMAGE_FIELD_NUMBER: _builtins.int
     draw_id: _builtins.str
     """The draw. It is also the win's id. That of a win which GrantAward made starts with "grant-",
     and that of one which was bought in the shop with "redeem-".
@@ -572,6 +574,10 @@ class Win(_message.Message):
     """True once its unit has returned to stock and, if it was bought, its price to the buyer.
     Never in an event.
     """
+    description: _builtins.str
+    """The award's description as it is now. Only ListWins sets it, with include_display."""
+    image: _builtins.str
+    """The address of the award's picture as it is now. Only ListWins sets it, with include_display."""
     @_builtins.property
     def draw_time(self) -> _timestamp_pb2.Timestamp:
         """When it was drawn."""
@@ -632,10 +638,12 @@ class Win(_message.Message):
         held: _builtins.bool = ...,
         void: Global___Void | None = ...,
         restocked: _builtins.bool = ...,
+        description: _builtins.str = ...,
+        image: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "claim_deadline_time", b"claim_deadline_time", "create_time", b"create_time", "draw_time", b"draw_time", "next_attempt_time", b"next_attempt_time", "update_time", b"update_time", "void", b"void"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "address", b"address", "amount", b"amount", "attempts", b"attempts", "award_id", b"award_id", "campaign", b"campaign", "claim_deadline_time", b"claim_deadline_time", "code", b"code", "cost", b"cost", "cost_unit", b"cost_unit", "create_time", b"create_time", "draw_id", b"draw_id", "draw_number", b"draw_number", "draw_time", b"draw_time", "held", b"held", "kind", b"kind", "last_error", b"last_error", "next_attempt_time", b"next_attempt_time", "prize_id", b"prize_id", "restocked", b"restocked", "state", b"state", "title", b"title", "tracking", b"tracking", "unit", b"unit", "update_time", b"update_time", "user_id", b"user_id", "void", b"void"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "address", b"address", "amount", b"amount", "attempts", b"attempts", "award_id", b"award_id", "campaign", b"campaign", "claim_deadline_time", b"claim_deadline_time", "code", b"code", "cost", b"cost", "cost_unit", b"cost_unit", "create_time", b"create_time", "description", b"description", "draw_id", b"draw_id", "draw_number", b"draw_number", "draw_time", b"draw_time", "held", b"held", "image", b"image", "kind", b"kind", "last_error", b"last_error", "next_attempt_time", b"next_attempt_time", "prize_id", b"prize_id", "restocked", b"restocked", "state", b"state", "title", b"title", "tracking", b"tracking", "unit", b"unit", "update_time", b"update_time", "user_id", b"user_id", "void", b"void"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -777,6 +785,9 @@ class ListWinsRequest(_message.Message):
     STATE_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    PRIZES_ONLY_FIELD_NUMBER: _builtins.int
+    INCLUDE_DISPLAY_FIELD_NUMBER: _builtins.int
     user_id: _builtins.str
     """Required. The user."""
     activity_id: _builtins.str
@@ -789,6 +800,12 @@ class ListWinsRequest(_message.Message):
     """At most this many. Default: 50. More than 1,000 counts as 1,000."""
     page_token: _builtins.str
     """The next_page_token of the page before, with the other fields unchanged."""
+    campaign: _builtins.str
+    """Only this campaign's wins, whether they were drawn, bought or given. Default: every campaign's."""
+    prizes_only: _builtins.bool
+    """Leave out the draws that won nothing."""
+    include_display: _builtins.bool
+    """Give each win its award's description and image. A page of large ones may then end early."""
     def __init__(
         self,
         *,
@@ -798,10 +815,13 @@ class ListWinsRequest(_message.Message):
         state: Global___WinState.ValueType = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        prizes_only: _builtins.bool = ...,
+        include_display: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "kind", b"kind", "page_size", b"page_size", "page_token", b"page_token", "state", b"state", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "campaign", b"campaign", "include_display", b"include_display", "kind", b"kind", "page_size", b"page_size", "page_token", b"page_token", "prizes_only", b"prizes_only", "state", b"state", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

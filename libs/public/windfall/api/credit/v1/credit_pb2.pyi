@@ -695,6 +695,158 @@ class ListEntriesResponse(_message.Message):
 Global___ListEntriesResponse: _TypeAlias = ListEntriesResponse  # noqa: Y015
 
 @_typing.final
+class ListHistoryRequest(_message.Message):
+    """Whose history to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """Required. The user."""
+    unit: _builtins.str
+    """Only entries in this unit. Default: every unit."""
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
+    language: _builtins.str
+    """The language of each text: "en" or "zh". A region or a script, as in "zh-CN", is ignored. Default: "en"."""
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+        unit: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+        language: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["language", b"language", "page_size", b"page_size", "page_token", b"page_token", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListHistoryRequest: _TypeAlias = ListHistoryRequest  # noqa: Y015
+
+@_typing.final
+class HistoryEntry(_message.Message):
+    """One entry of the ledger, and why it was written."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    SENDER_ID_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    BALANCE_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    UNIT_TITLE_FIELD_NUMBER: _builtins.int
+    CREATE_TIME_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    INCOMPLETE_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The entry's id."""
+    kind: _builtins.str
+    """What happened, such as "prize" or "check_in", for an app's own icons and words. docs/screens.md lists
+    the kinds. A later release may add more, so show the text for one that you don't know.
+    """
+    text: _builtins.str
+    """The kind in words, and then the title, such as "Prize: Lucky 88"."""
+    title: _builtins.str
+    """The name of the thing, such as the title of a prize or a rebate, a packet's greeting, or the note of the
+    caller who moved the credit. Empty if it has none, or that has been erased or archived.
+    """
+    sender_id: _builtins.str
+    """For a share of a packet or a rain, who is shown as sending it."""
+    amount: _builtins.int
+    """The movement: negative if credit left the account."""
+    balance: _builtins.int
+    """The balance just after it."""
+    unit: _builtins.str
+    """The unit of both."""
+    unit_title: _builtins.str
+    """The unit's title, or empty."""
+    campaign: _builtins.str
+    """The campaign that it belongs to, or empty."""
+    incomplete: _builtins.bool
+    """True if the service that knows the thing did not answer, so the title is missing and the kind may be a
+    broader one. Call again later to get them.
+    """
+    @_builtins.property
+    def create_time(self) -> _timestamp_pb2.Timestamp:
+        """When it was written."""
+
+    @_builtins.property
+    def source(self) -> Global___Source:
+        """What it pays for, as in Entry."""
+
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp:
+        """When the first of the credit that it added expires. Not set if none does, or if it added none."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        kind: _builtins.str = ...,
+        text: _builtins.str = ...,
+        title: _builtins.str = ...,
+        sender_id: _builtins.str = ...,
+        amount: _builtins.int = ...,
+        balance: _builtins.int = ...,
+        unit: _builtins.str = ...,
+        unit_title: _builtins.str = ...,
+        create_time: _timestamp_pb2.Timestamp | None = ...,
+        campaign: _builtins.str = ...,
+        source: Global___Source | None = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
+        incomplete: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "expire_time", b"expire_time", "source", b"source"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "balance", b"balance", "campaign", b"campaign", "create_time", b"create_time", "expire_time", b"expire_time", "id", b"id", "incomplete", b"incomplete", "kind", b"kind", "sender_id", b"sender_id", "source", b"source", "text", b"text", "title", b"title", "unit", b"unit", "unit_title", b"unit_title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HistoryEntry: _TypeAlias = HistoryEntry  # noqa: Y015
+
+@_typing.final
+class ListHistoryResponse(_message.Message):
+    """A page of a user's history."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___HistoryEntry]:
+        """The entries."""
+
+    def __init__(
+        self,
+        *,
+        entries: _abc.Iterable[Global___HistoryEntry] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListHistoryResponse: _TypeAlias = ListHistoryResponse  # noqa: Y015
+
+@_typing.final
 class Budget(_message.Message):
     """A cap on what a campaign pays. Packets, rains and compensations don't count against it, and a reversal
     does not restore it.
@@ -1168,7 +1320,9 @@ class ClawBackRequest(_message.Message):
     amount: _builtins.int
     """Required. The most to take: 1 to 10^15."""
     reason: _builtins.str
-    """Required. Why, for the operators' log and the user's history. Up to 256 characters."""
+    """Required. Why, for the operators' log and the ledger entry. The user can read it with ListEntries, but
+    ListHistory leaves it out. Up to 256 characters.
+    """
     campaign: _builtins.str
     """The campaign to count it under, if any."""
     def __init__(

@@ -78,6 +78,11 @@ class CreditServiceStub:
                 request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesResponse.FromString,
                 _registered_method=True)
+        self.ListHistory = channel.unary_unary(
+                '/windfall.api.credit.v1.CreditService/ListHistory',
+                request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListHistoryRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListHistoryResponse.FromString,
+                _registered_method=True)
         self.PutUnit = channel.unary_unary(
                 '/windfall.api.credit.v1.CreditService/PutUnit',
                 request_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.PutUnitRequest.SerializeToString,
@@ -210,6 +215,14 @@ class CreditServiceServicer:
 
     def ListEntries(self, request, context):
         """Lists a user's entries, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListHistory(self, request, context):
+        """Lists a user's entries as a screen shows them, newest first, each with the reason for it in words. It
+        asks other services for the titles, and answers without those of a service that is down.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -362,6 +375,11 @@ def add_CreditServiceServicer_to_server(servicer, server):
                     servicer.ListEntries,
                     request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesRequest.FromString,
                     response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesResponse.SerializeToString,
+            ),
+            'ListHistory': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListHistory,
+                    request_deserializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListHistoryRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListHistoryResponse.SerializeToString,
             ),
             'PutUnit': grpc.unary_unary_rpc_method_handler(
                     servicer.PutUnit,
@@ -627,6 +645,33 @@ class CreditService:
             '/windfall.api.credit.v1.CreditService/ListEntries',
             windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesRequest.SerializeToString,
             windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListEntriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListHistory(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.credit.v1.CreditService/ListHistory',
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListHistoryRequest.SerializeToString,
+            windfall_dot_api_dot_credit_dot_v1_dot_credit__pb2.ListHistoryResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,7 +35,7 @@ class _RecordKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RecordKind
     RECORD_KIND_EXCHANGE: _RecordKind.ValueType  # 3
     """Draws that were bought with credit."""
     RECORD_KIND_SEND: _RecordKind.ValueType  # 4
-    """A packet that was funded. Rains are not among these."""
+    """A packet that was funded. Rains are among these only in ListUserPackets, with include_rains."""
     RECORD_KIND_COMPENSATION: _RecordKind.ValueType  # 5
     """Credit that an operator paid in place of a prize."""
     RECORD_KIND_VOID: _RecordKind.ValueType  # 6
@@ -61,7 +61,7 @@ RECORD_KIND_GRAB: RecordKind.ValueType  # 2
 RECORD_KIND_EXCHANGE: RecordKind.ValueType  # 3
 """Draws that were bought with credit."""
 RECORD_KIND_SEND: RecordKind.ValueType  # 4
-"""A packet that was funded. Rains are not among these."""
+"""A packet that was funded. Rains are among these only in ListUserPackets, with include_rains."""
 RECORD_KIND_COMPENSATION: RecordKind.ValueType  # 5
 """Credit that an operator paid in place of a prize."""
 RECORD_KIND_VOID: RecordKind.ValueType  # 6
@@ -169,6 +169,7 @@ class Record(_message.Message):
     UNIT_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
+    RAIN_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique among records. For a draw, a grant, an exchange or a send, the id of the win, the order or the
     packet.
@@ -199,6 +200,8 @@ class Record(_message.Message):
     """The credit that was won, the price that was paid, or the packet's total."""
     count: _builtins.int
     """The draws that were bought, or the packet's shares."""
+    rain: _builtins.bool
+    """True for a send that is a rain. Its time is when it was put, and its user is the one who paid, if any."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was asked for. A compensation or a void has the time of its draw."""
@@ -221,10 +224,11 @@ class Record(_message.Message):
         unit: _builtins.str = ...,
         amount: _builtins.int = ...,
         count: _builtins.int = ...,
+        rain: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "amount", b"amount", "award_id", b"award_id", "campaign", b"campaign", "count", b"count", "create_time", b"create_time", "id", b"id", "kind", b"kind", "packet_id", b"packet_id", "prize_id", b"prize_id", "sender_id", b"sender_id", "sku_id", b"sku_id", "title", b"title", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "amount", b"amount", "award_id", b"award_id", "campaign", b"campaign", "count", b"count", "create_time", b"create_time", "id", b"id", "kind", b"kind", "packet_id", b"packet_id", "prize_id", b"prize_id", "rain", b"rain", "sender_id", b"sender_id", "sku_id", b"sku_id", "title", b"title", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -332,14 +336,22 @@ class ListUserPacketsRequest(_message.Message):
     DIRECTION_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    INCLUDE_RAINS_FIELD_NUMBER: _builtins.int
+    COMPANY_ID_FIELD_NUMBER: _builtins.int
     user_id: _builtins.str
-    """Required. The user."""
+    """Required, or else company_id. The user."""
     direction: Global___Direction.ValueType
     """Default: both ways."""
     page_size: _builtins.int
     """At most this many. Default: 50. More than 1,000 counts as 1,000."""
     page_token: _builtins.str
     """The next_page_token of the page before, with the other fields unchanged."""
+    include_rains: _builtins.bool
+    """Also list, as sends, the rains that the user paid for."""
+    company_id: _builtins.str
+    """A company, in place of user_id. It lists the rains that the company paid for, as a packet is listed under
+    its sender. 1 to 127 characters.
+    """
     def __init__(
         self,
         *,
@@ -347,10 +359,12 @@ class ListUserPacketsRequest(_message.Message):
         direction: Global___Direction.ValueType = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        include_rains: _builtins.bool = ...,
+        company_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["direction", b"direction", "page_size", b"page_size", "page_token", b"page_token", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["company_id", b"company_id", "direction", b"direction", "include_rains", b"include_rains", "page_size", b"page_size", "page_token", b"page_token", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -111,8 +111,8 @@ class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.Value
     OUTCOME_NOT_STARTED: _Outcome.ValueType  # 5
     """The rain has not opened: come back at open_time."""
     OUTCOME_NOT_ELIGIBLE: _Outcome.ValueType  # 6
-    """The user is not one of its recipients, or the grab did not assert its scope. With the right scope, a
-    later grab can win.
+    """The user is not one of its recipients, the grab did not assert its scope, or the user is in none of the
+    rain's segments. With the right scope or segment, a later grab can win.
     """
 
 class Outcome(_Outcome, metaclass=_OutcomeEnumTypeWrapper):
@@ -131,8 +131,8 @@ OUTCOME_CLOSED: Outcome.ValueType  # 4
 OUTCOME_NOT_STARTED: Outcome.ValueType  # 5
 """The rain has not opened: come back at open_time."""
 OUTCOME_NOT_ELIGIBLE: Outcome.ValueType  # 6
-"""The user is not one of its recipients, or the grab did not assert its scope. With the right scope, a
-later grab can win.
+"""The user is not one of its recipients, the grab did not assert its scope, or the user is in none of the
+rain's segments. With the right scope or segment, a later grab can win.
 """
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
@@ -401,6 +401,7 @@ class GrabRequest(_message.Message):
     PACKET_ID_FIELD_NUMBER: _builtins.int
     USER_ID_FIELD_NUMBER: _builtins.int
     SCOPE_ID_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     packet_id: _builtins.str
     """Required. The packet's id."""
     user_id: _builtins.str
@@ -409,16 +410,21 @@ class GrabRequest(_message.Message):
     """The scope, such as a chat group, that the caller asserts the user is in. A packet with no scope ignores
     it.
     """
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Up to 20 segments that the user is in. Default: those of the user's token. Only a rain can ask for one."""
+
     def __init__(
         self,
         *,
         packet_id: _builtins.str = ...,
         user_id: _builtins.str = ...,
         scope_id: _builtins.str = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["packet_id", b"packet_id", "scope_id", b"scope_id", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["packet_id", b"packet_id", "scope_id", b"scope_id", "segments", b"segments", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -655,6 +661,7 @@ class BatchGetPacketsRequest(_message.Message):
     PACKET_IDS_FIELD_NUMBER: _builtins.int
     USER_ID_FIELD_NUMBER: _builtins.int
     SCOPE_ID_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     user_id: _builtins.str
     """Required. The viewer."""
     scope_id: _builtins.str
@@ -663,16 +670,21 @@ class BatchGetPacketsRequest(_message.Message):
     def packet_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Required. 1 to 100 packets."""
 
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Up to 20 segments that the viewer is in. Default: those of the user's token."""
+
     def __init__(
         self,
         *,
         packet_ids: _abc.Iterable[_builtins.str] | None = ...,
         user_id: _builtins.str = ...,
         scope_id: _builtins.str = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["packet_ids", b"packet_ids", "scope_id", b"scope_id", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["packet_ids", b"packet_ids", "scope_id", b"scope_id", "segments", b"segments", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -688,7 +700,7 @@ class PacketView(_message.Message):
     GRAB_FIELD_NUMBER: _builtins.int
     ELIGIBLE_FIELD_NUMBER: _builtins.int
     eligible: _builtins.bool
-    """False if its scope or its recipients leave the viewer out."""
+    """False if its scope, its recipients or its segments leave the viewer out."""
     @_builtins.property
     def packet(self) -> Global___Packet:
         """The packet."""
@@ -862,6 +874,7 @@ class Rain(_message.Message):
     MAX_SHARE_FIELD_NUMBER: _builtins.int
     BEGIN_TIME_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Required. What users grab it by. Unique among rains, 1 to 128 characters, and not shaped like a
     packet's id.
@@ -906,6 +919,10 @@ class Rain(_message.Message):
     def end_time(self) -> _timestamp_pb2.Timestamp:
         """When the rest goes back, at most 30 days after it opens. Default: 24 hours after."""
 
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only users in one of these can win. Up to 20. Default: anyone."""
+
     def __init__(
         self,
         *,
@@ -927,10 +944,11 @@ class Rain(_message.Message):
         max_share: _builtins.int = ...,
         begin_time: _timestamp_pb2.Timestamp | None = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "end_time", b"end_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "campaign", b"campaign", "count", b"count", "description", b"description", "end_time", b"end_time", "funder_company_id", b"funder_company_id", "funder_id", b"funder_id", "greeting", b"greeting", "id", b"id", "image", b"image", "max_share", b"max_share", "metadata", b"metadata", "min_share", b"min_share", "sender_id", b"sender_id", "split", b"split", "title", b"title", "total", b"total", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "campaign", b"campaign", "count", b"count", "description", b"description", "end_time", b"end_time", "funder_company_id", b"funder_company_id", "funder_id", b"funder_id", "greeting", b"greeting", "id", b"id", "image", b"image", "max_share", b"max_share", "metadata", b"metadata", "min_share", b"min_share", "segments", b"segments", "sender_id", b"sender_id", "split", b"split", "title", b"title", "total", b"total", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1177,3 +1195,97 @@ class CloseRainsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CloseRainsResponse: _TypeAlias = CloseRainsResponse  # noqa: Y015
+
+@_typing.final
+class FindFundedRainsRequest(_message.Message):
+    """Whose rains to find."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FUNDER_ID_FIELD_NUMBER: _builtins.int
+    FUNDER_COMPANY_ID_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    BEFORE_TIME_FIELD_NUMBER: _builtins.int
+    BEFORE_ID_FIELD_NUMBER: _builtins.int
+    funder_id: _builtins.str
+    """Required, or else funder_company_id. The user who paid."""
+    funder_company_id: _builtins.str
+    """The company that paid, in place of funder_id."""
+    limit: _builtins.int
+    """Required. The most to find: 1 to 1,001, which is one more than a page."""
+    before_id: _builtins.str
+    """Also those that were put at before_time, and whose id sorts before this text."""
+    @_builtins.property
+    def before_time(self) -> _timestamp_pb2.Timestamp:
+        """Only those that were put before this time. Default: all."""
+
+    def __init__(
+        self,
+        *,
+        funder_id: _builtins.str = ...,
+        funder_company_id: _builtins.str = ...,
+        limit: _builtins.int = ...,
+        before_time: _timestamp_pb2.Timestamp | None = ...,
+        before_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["before_time", b"before_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["before_id", b"before_id", "before_time", b"before_time", "funder_company_id", b"funder_company_id", "funder_id", b"funder_id", "limit", b"limit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindFundedRainsRequest: _TypeAlias = FindFundedRainsRequest  # noqa: Y015
+
+@_typing.final
+class FundedRain(_message.Message):
+    """A rain that has been paid for."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RAIN_FIELD_NUMBER: _builtins.int
+    CREATE_TIME_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def rain(self) -> Global___Rain:
+        """The rain, without its description, image, metadata and segments."""
+
+    @_builtins.property
+    def create_time(self) -> _timestamp_pb2.Timestamp:
+        """When it was put."""
+
+    def __init__(
+        self,
+        *,
+        rain: Global___Rain | None = ...,
+        create_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "rain", b"rain"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "rain", b"rain"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FundedRain: _TypeAlias = FundedRain  # noqa: Y015
+
+@_typing.final
+class FindFundedRainsResponse(_message.Message):
+    """The rains."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RAINS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def rains(self) -> _containers.RepeatedCompositeFieldContainer[Global___FundedRain]:
+        """By create_time and then by id, the greatest first."""
+
+    def __init__(
+        self,
+        *,
+        rains: _abc.Iterable[Global___FundedRain] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rains", b"rains"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindFundedRainsResponse: _TypeAlias = FindFundedRainsResponse  # noqa: Y015

@@ -92,6 +92,11 @@ class RedPacketServiceStub:
                 request_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.CloseRainsRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.CloseRainsResponse.FromString,
                 _registered_method=True)
+        self.FindFundedRains = channel.unary_unary(
+                '/windfall.api.redpacket.v1.RedPacketService/FindFundedRains',
+                request_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.FindFundedRainsRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.FindFundedRainsResponse.FromString,
+                _registered_method=True)
 
 
 class RedPacketServiceServicer:
@@ -189,6 +194,13 @@ class RedPacketServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindFundedRains(self, request, context):
+        """Internal: for the query service. Finds the rains that one account has paid for, the latest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RedPacketServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -246,6 +258,11 @@ def add_RedPacketServiceServicer_to_server(servicer, server):
                     servicer.CloseRains,
                     request_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.CloseRainsRequest.FromString,
                     response_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.CloseRainsResponse.SerializeToString,
+            ),
+            'FindFundedRains': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindFundedRains,
+                    request_deserializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.FindFundedRainsRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.FindFundedRainsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -548,6 +565,33 @@ class RedPacketService:
             '/windfall.api.redpacket.v1.RedPacketService/CloseRains',
             windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.CloseRainsRequest.SerializeToString,
             windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.CloseRainsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindFundedRains(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.redpacket.v1.RedPacketService/FindFundedRains',
+            windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.FindFundedRainsRequest.SerializeToString,
+            windfall_dot_api_dot_redpacket_dot_v1_dot_redpacket__pb2.FindFundedRainsResponse.FromString,
             options,
             channel_credentials,
             insecure,

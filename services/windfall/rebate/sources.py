@@ -1,0 +1,47 @@
+"""For a user's history: the rebates that rewarded them, or whose rewards were taken back."""
+
+from functools import partial
+
+from windfall.rebate.domain.orders import Reward
+from windfall.rebate.tables import orders, rebates, rewards, takebacks
+from windfall.runtime import App
+from windfall.runtime.sources import Source, SourceDetail, SourceDetails
+from windfall.sharding import slot_of
+from windfall.store import Key, View
+
+
+async def describe_sources(app: App, user_id: str, sources: list[Source]) -> SourceDetails:
+    found, check_ins = await app.store.of(user_id).read(partial(_read_rewards, user_id, sources))
+    titles = await rebates.read_each(
+        app.store, (reward.rebate_id for reward in found.values()), lambda rebate: rebate.title
+    )
+    return {
+        source: SourceDetail(
+            titles.get(reward.rebate_id, ""), "check_in" if reward.order_id in check_ins else ""
+        )
+        for source, reward in found.items()
+    }
+
+
+def _read_rewards(user_id: str, sources: list[Source], view: View) -> tuple[dict[Source, Reward], set[str]]:
+    """Each source's reward, and which of their orders are check-ins."""
+    keys, undoings = (_keys_of(user_id, sources, kind) for kind in ("rebate", "reversal"))
+    view.load(takebacks, undoings.values())
+    for source, key in undoings.items():
+        if takeback := view.get(takebacks, key):
+            keys[source] = user_id, takeback.order_id, takeback.reward_place
+    view.load(rewards, keys.values())
+    found = {source: reward for source, key in keys.items() if (reward := view.get(rewards, key))}
+    order, order_ids = orders.c, {reward.order_id for reward in found.values()}
+    where = order.user_id == user_id, order.operation == "check_in", order.id.in_(order_ids)
+    return found, {each.id for each in view.select(orders, *where, slot=slot_of(user_id))}
+
+
+def _keys_of(user_id: str, sources: list[Source], kind: str) -> dict[Source, Key]:
+    """The id of a reward or a takeback is that of its order or reversal, and then its place there."""
+    parts = {source: source.id.rpartition("-") for source in sources if source.kind == kind}
+    return {
+        source: (user_id, owner, int(place))
+        for source, (owner, _, place) in parts.items()
+        if place.isdecimal() and len(place) < 10
+    }
