@@ -58,4 +58,5 @@ def test_the_seeded_lots_are_spent_and_expire(stack, monkeypatch):
     assert [title for title, each in figures.items() if "target" in each] == [
         "spends with 100 lots, over 3",
         "spends with 20,000 due, over none",
+        "expiries a second beside the spends",
     ]

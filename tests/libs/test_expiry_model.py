@@ -127,6 +127,7 @@ class Run:
 @pytest.mark.parametrize("seed", range(6))
 def test_the_ledger_agrees_with_the_reference(seed, tmp_path, monkeypatch):
     monkeypatch.setattr(lot_reader, "FEW_LOTS", 32 if seed % 2 else 1)  # with 1, lots are read in pages
+    monkeypatch.setattr(lot_reader, "FIRST_READ", 1)
     random = Random(seed)
     run = Run("ann", random)
     model = run.model

@@ -17,7 +17,7 @@ from windfall.api.credit.v1 import credit_pb2 as pb
 from windfall.api.credit.v1.events_pb2 import CreditExpiring, EntryPosted
 from windfall.cli.statement.build import build_statement
 from windfall.credit.domain.ledger import Purpose
-from windfall.credit.ledger.lot_reader import FEW_LOTS
+from windfall.credit.ledger.lot_reader import FIRST_READ
 from windfall.credit.ledger.posting import TransferCommand, grant_credit
 from windfall.credit.tables import accounts, entries, expired_lots, lots
 from windfall.credit.units import rules
@@ -341,7 +341,7 @@ def test_a_small_spend_reads_few_of_many_lots_and_a_large_one_takes_them_in_orde
     with recording_statements(store) as statements:
         wallet.spend(3, "small")
     [read] = (each for each in statements if "ORDER BY expires_at" in each.text)
-    assert FEW_LOTS in (read.parameters.values() if isinstance(read.parameters, dict) else read.parameters)
+    assert FIRST_READ in (read.parameters.values() if isinstance(read.parameters, dict) else read.parameters)
     assert len(wallet.spend(900).expiring) == 100
     assert sorted(lot.expires_at - start for lot in suite.rows(lots, user_id=wallet.id)) == list(
         range(-48, 1)

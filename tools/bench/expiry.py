@@ -101,7 +101,8 @@ def _call_while_due(testbed: Testbed, users: int, scale: float) -> Figures:
         quiet, due = zip(*pairs, strict=True)
         report[f"{name}s with {users:,} due, over none"] = with_target(ratio(due, quiet), at_least=0.8)
         report[f"{name}s a second with none due"] = figure(quiet)
-        report[f"expiries a second beside the {name}s"] = figure(due, "expiries")
+        # With none, the calls only met the worker's pause, and their ratio would mean nothing.
+        report[f"expiries a second beside the {name}s"] = with_target(figure(due, "expiries"), at_least=1)
     return report
 
 

@@ -17,7 +17,6 @@ from windfall.runtime.sweep import sweep
 from windfall.store import Database, Tx, metric_label
 from windfall.values import user_and_company
 
-LOTS_PER_ROUND = 200  # in each database
 SHARE_OF_TIME = 0.1
 
 
@@ -27,7 +26,7 @@ async def expire_lots(app: App) -> bool:
             unwrap(outcome)
 
     started = time.monotonic()
-    has_more = await sweep(app.store, lots, lots.c.due_at, app.clock(), handle, limit=LOTS_PER_ROUND)
+    has_more = await sweep(app.store, lots, lots.c.due_at, app.clock(), handle)
     if has_more:
         await asyncio.sleep((time.monotonic() - started) * (1 / SHARE_OF_TIME - 1))
     return has_more

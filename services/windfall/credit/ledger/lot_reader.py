@@ -14,6 +14,7 @@ from windfall.store import Key, Tx
 from windfall.values import Micros
 
 FEW_LOTS = 32  # a batch reads all the lots of the accounts that have no more, in one statement
+FIRST_READ = 4  # of a larger account's lots. Most spends need one or two.
 _ORDER = [getattr(lots.c, name) for name in lots.key[2:]]
 
 
@@ -84,7 +85,7 @@ class LotReader:
         where = _of(account)
         if keys.read_through:
             where.append(after_position(_ORDER, keys.read_through[2:], descending=False))
-        limit = FEW_LOTS + 4 * len(keys.known)
+        limit = FIRST_READ + 4 * len(keys.known)
         self._remember(found := self._tx.select(lots, *where, order_by=_ORDER, limit=limit))
         keys.is_whole = len(found) < limit
         keys.read_through = lots.key_of(found[-1]) if found else keys.read_through
