@@ -197,6 +197,9 @@ CASES = {
     "admin.EraseUserData": Case(
         lambda w: {"service": "query", "user_id": w.sender(packets=1), "erase_time": definitions.END}
     ),
+    "admin.DescribeSources": Case(
+        lambda w: {"service": "rebate", "user_id": w.new(), "sources": [{"kind": "rebate", "id": "order-0"}]}
+    ),
     "award.PutAward": Case(lambda w: {"award": definitions.award(w)}),
     "award.GetAward": Case(lambda w: {"award_id": w.points}),
     "award.ListAwards": _three(lambda w: partial(w.award, nothing={})),
@@ -232,6 +235,7 @@ CASES = {
     "credit.ClawBack": Case(lambda w: _explained(w, user_id=w.rich(), amount=1), _changing(amount=2)),
     "credit.GetBalance": Case(lambda w: {"user_id": w.rich()}),
     "credit.ListBalances": Case(lambda w: {"user_id": w.rich(units=("points", "CNY"))}, items=2),
+    "credit.ListHistory": Case(lambda w: {"user_id": w.sender(packets=3)}, items=3),
     "credit.ListEntries": Case(lambda w: {"user_id": w.rich(grants=3)}, items=3),
     "credit.PutUnit": Case(lambda w: {"unit": definitions.unit(w)}),
     "credit.GetUnit": Case(lambda w: {"unit_id": w.unit()}),
@@ -278,6 +282,7 @@ CASES = {
     "redpacket.PutRain": Case(lambda w: {"rain": definitions.rain(w)}),
     "redpacket.GetRain": Case(lambda w: {"rain_id": w.rain()}),
     "redpacket.ListRains": _three(lambda w: w.rain),
+    "redpacket.FindFundedRains": Case(lambda w: {"funder_id": w.new(), "limit": 1}),
     "redpacket.CloseRains": Case(lambda w: _closing(w, w.rain)),
     "strategy.PutStrategy": Case(lambda w: {"strategy": definitions.strategy(w)}),
     "strategy.GetStrategy": Case(_strategy),

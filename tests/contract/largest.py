@@ -393,7 +393,7 @@ LARGEST = {rpc: [CASES[rpc].fields] for rpc in _USUAL} | {
     "award.GetAward": [lambda w: {"award_id": w.hooks[0]}],
     "award.ListAwards": [_all_of(lambda w: w.hooks)],
     "award.GrantAward": [lambda w: {"request_id": w.new("id"), "user_id": w.new(), "award_id": w.hooks[0]}],
-    "award.ListWins": [_winner],
+    "award.ListWins": [_winner, lambda w: _winner(w) | {"prizes_only": True, "include_display": True}],
     "award.ListDeliveries": [lambda w: {"state": "WIN_STATE_UNCLAIMED", "award_id": w.lamps["award_id"]}],
     "award.AddCodes": [lambda w: w.codes],
     "award.GetCodePool": [lambda w: {"award_id": w.after("award.AddCodes", w.codes)["award_id"]}],
@@ -453,6 +453,7 @@ LARGEST = {rpc: [CASES[rpc].fields] for rpc in _USUAL} | {
     "credit.PutUnit": [lambda w: {"unit": w.large_unit() | {"expiry": {"end_of_year": 100}}}],
     "credit.GetUnit": [lambda w: {"unit_id": w.large_units[0]}],
     "credit.ListUnits": [_all_of(lambda w: w.large_units)],
+    "credit.ListHistory": [CASES["credit.ListHistory"].fields],
     "credit.ListEntries": [lambda w: {"user_id": w.rich(), "source_ids": w.short_ids(1000, 128)}],
     "query.SearchRecords": [lambda w: w.lamps | {"kinds": [1, 2, 3, 4, 5, 6, 7, 8, 9]}],
     "query.GetTotals": [lambda w: {"activity_id": w.lamps["activity_id"], "interval": "INTERVAL_HOUR"}],
@@ -483,6 +484,13 @@ LARGEST = {rpc: [CASES[rpc].fields] for rpc in _USUAL} | {
     "redpacket.BatchGetPackets": [lambda w: {"packet_ids": [w.funded_rain()] * 100, "user_id": w.new()}],
     "redpacket.ClosePacket": [lambda w: {"packet_id": w.funded_rain()}],
     "credit.FreezeUsers": [lambda w: w.freeze],
+    "admin.DescribeSources": [
+        lambda w: (
+            _winner(w)
+            | {"service": "award", "sources": [{"kind": "prize", "id": id} for id in w.short_ids(1000, 128)]}
+        )
+    ],
+    "redpacket.FindFundedRains": [lambda w: {"funder_id": w.new(), "limit": 1001}],
     "admin.ApplyFreezes": [_freeze_states],
     "credit.ListFrozenUsers": [_all_of(LargeWorld.many_frozen)],
     "credit.UnfreezeUsers": [lambda w: {"request_id": w.new("id"), "user_ids": w.many_frozen()}],

@@ -13,6 +13,7 @@ from tests.harness.forking import windfall
 from tests.harness.packets import send
 from tests.harness.shop import Stall
 from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_DRAFT, ITEM_STATE_CLOSED
+from windfall.api.redpacket.v1.redpacket_pb2 import OUTCOME_NOT_ELIGIBLE, OUTCOME_WON
 from windfall.client import Client, Tls
 from windfall.errors import NotFound, NotInSegment, PermissionDenied, Unauthenticated, Unavailable
 from windfall.rpc.access import Authenticator, UserRules, roles_of
@@ -26,7 +27,7 @@ NEW, OLD = "n" * 32, "o" * 32
 USERS_READ = "GetQuota ListPrizes GetDraw ListDraws ListSkus GetSku ListActivities ListQuotas ListWins GetWin"
 USERS_READ += " GetBalance ListBalances ListEntries GetCheckIn ListRebateOrders GetPacket ListGrabs"
 USERS_READ += " BatchGetPackets ListVersions GetVersion ListSkuOrders ListUserPackets WatchWins"
-USERS_READ += " GetUnit ListItems ListRedemptions"
+USERS_READ += " ListHistory GetUnit ListItems ListRedemptions"
 STAFF_READ = f"{USERS_READ} GetActivity ListDeliveries GetCodePool GetBudget GetRebate GetRain GetStrategy"
 STAFF_READ += " CountDraws GetAward GetCurrentVersion GetOdds SearchRecords GetTotals ListBlacklistEntries"
 STAFF_READ += " GetVersionAward ListAwards ListBudgets ListRebates ListRains ListStrategies ListFrozenUsers"
@@ -49,6 +50,7 @@ ALLOWED = {
     "internal": "Grant Spend Refund Reclaim RefillBudget AdjustBudget GrantDraws RevokeDraws GetSku"
     " CountDraws DrainVersion GetAward GetCurrentVersion GetOdds BatchRoll GetActivity ListActivities"
     " ListSkus ListDeadLetters GetDrawnVersions GetBudget ListVersions GetBudgetUpdates ListEntries"
+    " DescribeSources FindFundedRains"
     " GetVersionAward GetVersionWithSeed ApplyFreezes EraseUserData CloseRains CloseRebates ReturnStock"
     " GetUnit ListBalances ListBudgets ListRedemptions ReturnItem ReserveCodes CountFreeCodes"
     " GetStock ReserveStock",
@@ -349,3 +351,27 @@ def test_tls_keeps_out_plain_callers_and_mutual_tls_unknown_ones(tmp_path, mutua
         assert admitted == [False, False, not mutual, not mutual, True]
         suite.client = clients[-1]
         assert send(suite, 5, 1).total == 5  # redpacket reached credit too
+
+
+def test_a_users_token_gives_their_own_screens_and_opens_a_rain_of_their_segment(guarded):
+    fair = Fair(guarded)
+    fair.only(credit={"min": 8}, image="coin.png")
+    user = fair.win()["user_id"]
+    terms = {"id": guarded.new("rain"), "funder_id": user, "total": 8, "count": 4, "segments": ["vip"]}
+    rain = guarded.client.redpacket.put_rain(rain=terms | {"title": "Midnight"}).rain
+    plain = guarded.client_of(user, ["user"])
+    vip = guarded.client_of(user, token=Keys(guarded.settings).sign(user, ["user"], 600, segments=["vip"]))
+    grabs = [each.redpacket.grab(packet_id=rain.id, user_id=user).outcome for each in (plain, vip)]
+    assert grabs == [OUTCOME_NOT_ELIGIBLE, OUTCOME_WON]
+    guarded.wait_for_events()
+    [win] = plain.award.list_wins(user_id=user, prizes_only=True, include_display=True)
+    [listed] = plain.query.list_user_packets(user_id=user, direction="DIRECTION_SENT", include_rains=True)
+    titles = [each.title for each in plain.credit.list_history(user_id=user)]
+    assert (win.image, listed.id, titles) == ("coin.png", rain.id, ["Midnight", "Midnight", win.title])
+    for overreach in (
+        lambda: plain.redpacket.grab(packet_id=rain.id, user_id=user, segments=["vip"]),
+        lambda: list(plain.credit.list_history(user_id="another")),
+        lambda: list(plain.query.list_user_packets(company_id=user)),
+    ):
+        with pytest.raises(PermissionDenied):
+            overreach()

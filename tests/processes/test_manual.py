@@ -43,6 +43,7 @@ SHOWN = {
     "docs/expiry.md": ("next_expiry", "last valid in", "105 stars"),
     "docs/shop.md": ("redeem-", "would pass the limit of 1"),
     "docs/segments.md": ("Many points", "only for users in these segments: member, vip"),
+    "docs/screens.md": ("kite.png", "Received: Welcome", "Shop purchase: A kite", "商城兑换", '"rain": true'),
     "docs/privacy.md": ("is erased", "ann: 50 points"),
     "docs/query.md": ("activity or packet", "in all"),
     "docs/spreadsheets.md": (

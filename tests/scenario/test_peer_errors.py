@@ -216,6 +216,10 @@ ROWS = {
     ("award.VoidWin", "strategy.ReturnStock"): Row(),
     ("credit.FreezeUsers", "admin.ApplyFreezes"): Row(),
     ("credit.UnfreezeUsers", "admin.ApplyFreezes"): Row(),
+    ("credit.ListHistory", "admin.DescribeSources"): Row(succeeds=True),
+    ("query.ListUserPackets", "redpacket.FindFundedRains"): Row(
+        lambda w: {"user_id": w.new(), "include_rains": True}, may_be_missing=True
+    ),
     ("credit.EraseUser", "admin.EraseUserData"): Row(),
     ("credit.PutBudget", "strategy.AdjustBudget"): Row(),
     ("credit.PutBudget", "rebate.AdjustBudget"): Row(),
@@ -277,7 +281,7 @@ LEFT_OUT = {
         (f"credit.{rpc}", "credit.GetUnit"): "the service reads its own units"
         for rpc in (
             *("Grant", "Spend", "Reclaim", "ClawBack", "GetBalance", "ListEntries"),
-            *("PutBudget", "GetBudget"),
+            *("PutBudget", "GetBudget", "ListHistory"),
         )
     },
     ("activity.GrantDraws", "credit.ListBalances"): "a grant has no price",

@@ -2,17 +2,13 @@
 
 import pytest
 
-from tests.conftest import TEST_SETTINGS
-from tests.harness import Suite, invalid
+from tests.harness import invalid
 from tests.harness.activities import Fair
 from tests.harness.packets import grab
 from tests.harness.shop import Stall
 from windfall.api.query.v1.query_pb2 import DIRECTION_RECEIVED, DIRECTION_SENT, RECORD_KIND_SEND
-from windfall.api.redpacket.v1.redpacket_pb2 import OUTCOME_NOT_ELIGIBLE, OUTCOME_WON
-from windfall.errors import InsufficientCredit, PermissionDenied
+from windfall.errors import InsufficientCredit
 from windfall.rpc import paging
-from windfall.settings import Settings
-from windfall.tokens import Keys
 
 LAMP = {"title": "A lamp", "description": "It glows.", "image": "https://example.com/lamp.png"}
 
@@ -95,27 +91,3 @@ def test_a_companys_rains_are_not_those_of_a_user_with_its_id_or_of_one_whom_the
     assert [each.id for each in sent(suite, user_id=name, include_rains=True, page_size=1)] == [own.id]
     with invalid("company_id"):
         sent(suite, user_id=name, company_id=name)
-
-
-def test_a_users_token_gives_their_own_screens_and_their_segments(tmp_path):
-    with Suite(Settings(data=tmp_path, jwt_secrets=["k" * 32], **TEST_SETTINGS)) as suite:
-        fair = Fair(suite)
-        fair.only(credit={"min": 8}, image="coin.png")
-        user = fair.win()["user_id"]
-        rain = put_rain(suite, funder_id=user, title="Midnight", segments=["vip"])
-        plain = suite.client_of(user, ["user"])
-        vip = suite.client_of(user, token=Keys(suite.settings).sign(user, ["user"], 600, segments=["vip"]))
-        grabs = [each.redpacket.grab(packet_id=rain.id, user_id=user).outcome for each in (plain, vip)]
-        assert grabs == [OUTCOME_NOT_ELIGIBLE, OUTCOME_WON]
-        suite.wait_for_events()
-        [win] = plain.award.list_wins(user_id=user, prizes_only=True, include_display=True)
-        [listed] = plain.query.list_user_packets(user_id=user, direction=DIRECTION_SENT, include_rains=True)
-        titles = [each.title for each in plain.credit.list_history(user_id=user)]
-        assert (win.image, listed.id, titles) == ("coin.png", rain.id, ["Midnight", "Midnight", win.title])
-        for overreach in (
-            lambda: plain.redpacket.grab(packet_id=rain.id, user_id=user, segments=["vip"]),
-            lambda: list(plain.credit.list_history(user_id="another")),
-            lambda: list(plain.query.list_user_packets(company_id=user)),
-        ):
-            with pytest.raises(PermissionDenied):
-                overreach()
