@@ -44,35 +44,34 @@ class Payout(NamedTuple):
 def _grab_payout(event: PacketGrabbed) -> Payout:
     # The events of release 0.1.0 name only the sender. The ledger decides whether the winner really paid.
     spend = _funding_request_id(event) if event.user_id in (event.funder_id, event.sender_id) else ""
-    ids, expiring = (event.packet_id, event.rain_id, spend), parse_expiring(event.expiring)
     return Payout(
         event.user_id,
         event.unit,
         event.amount,
         event.campaign,
-        *ids,
-        None,
-        expiring,
-        bool(event.funder_id),
-        event.funding_offset,
+        event.packet_id,
+        shown_id=event.rain_id,
+        spend_request_id=spend,
+        expiring=parse_expiring(event.expiring),
+        is_passed_on=bool(event.funder_id),
+        funding_offset=event.funding_offset,
     )
 
 
 def _return_payout(event: PacketClosed) -> Payout | None:
     if not event.returned_amount:
         return None
-    funder = Fields(event).account("funder_id", "funder_company_id")
-    ids = event.packet_id, event.rain_id, _funding_request_id(event)
     return Payout(
-        funder,
+        Fields(event).account("funder_id", "funder_company_id"),
         event.unit,
         event.returned_amount,
         event.campaign,
-        *ids,
-        None,
-        parse_expiring(event.expiring),
-        True,
-        event.funding_offset,
+        event.packet_id,
+        shown_id=event.rain_id,
+        spend_request_id=_funding_request_id(event),
+        expiring=parse_expiring(event.expiring),
+        is_passed_on=True,
+        funding_offset=event.funding_offset,
     )
 
 
@@ -131,27 +130,19 @@ def _expected_entry(event: Message) -> tuple[str, Key]:
 
 
 def _grant_command(origin: str, kind: str, payout: Payout) -> TransferCommand:
-    (
-        account,
-        unit,
-        amount,
-        campaign,
-        cause_id,
-        shown_id,
-        spend_request_id,
-        expires_at,
-        expiring,
-        *_,
-    ) = payout
+    account, unit, amount = payout.account, payout.unit, payout.amount
+    cause_id, expiring = payout.cause_id, payout.expiring
     if not (account and unit and cause_id and 0 < amount <= MAX_AMOUNT):
         raise InvalidArgument(field="event", problem="lacks a user, a unit, a source or a sound amount")
     if expiring and (total_of(expiring) > amount or min(each.amount for each in expiring) < 1):
         raise InvalidArgument(field="event", problem="has expiring parts that its amount can't hold")
-    purpose = Purpose(kind, shown_id or cause_id, campaign)
-    command = TransferCommand.of(origin, f"{kind}:{cause_id}", account, unit, amount, purpose, expires_at)
-    if spend_request_id or expiring or payout.is_passed_on:
+    purpose = Purpose(kind, payout.shown_id or cause_id, payout.campaign)
+    command = TransferCommand.of(
+        origin, f"{kind}:{cause_id}", account, unit, amount, purpose, payout.expires_at
+    )
+    if payout.spend_request_id or expiring or payout.is_passed_on:
         return command._replace(
-            spend_request_id=spend_request_id,
+            spend_request_id=payout.spend_request_id,
             expiring=expiring,
             is_passed_on=payout.is_passed_on,
             funding_offset=payout.funding_offset,
