@@ -10,7 +10,7 @@ from driver.regulars import Regulars
 from tests.harness.activities import Fair
 from tests.harness.losses import intercepted
 from tests.harness.shop import Stall
-from tests.history.test_plans import GROWING_OR_LOTS, examine
+from tests.history.test_plans import examine
 from windfall.runtime.routine_audit import audit_from
 from windfall.store.schema import DeadLetter, dead_letters
 
@@ -41,7 +41,7 @@ def test_a_routine_audit_after_ten_times_the_history_has_no_scan_and_little_more
         play(with_regulars)
         audit()
         play(1)
-        results.append(examine(past, audit, GROWING_OR_LOTS))
+        results.append(examine(past, audit))
     (_, short_work), (scans, long_work) = results
     full_scans, full_work = examine(past, lambda: past.auditor.audit(60))
     if not past.settings.data:  # MySQL rightly prefers a scan to an index while a table has a handful of rows

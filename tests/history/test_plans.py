@@ -41,22 +41,20 @@ GROWING = re.compile(
     r"\b(codes|shortfalls|takebacks|summary_periods|[a-z_]+_\d{3}"
     r"|accounts|actions|code_changes|members|outcomes|purchases|quotas|reservations|usages|verdicts"
     r"|erasures|freeze_requests|frozen_users|grants|operator_log|refunds|removals|restocks|stock_returns|voids"
-    r"|expired_lots|waivers"
+    r"|lots|expired_lots|waivers"
     r")(_by_\d)?\b"
 )
-# Lots grow with the credit that is held, and a statement reads them all. No other read may.
-GROWING_OR_LOTS = re.compile(rf"{GROWING.pattern}|\blots(_by_\d)?\b")
 UNINDEXED = "a read with no index"
 
 
-def selects_of(suite, read, growing=GROWING):
+def selects_of(suite, read):
     """Makes a read, and gives its queries of the tables that grow."""
     with recording_statements(*suite.auditor.stores.values()) as statements:
         read()
     return [
         each
         for each in statements
-        if each.text.lstrip("(").startswith("SELECT") and growing.search(each.text)
+        if each.text.lstrip("(").startswith("SELECT") and GROWING.search(each.text)
     ]
 
 
@@ -86,15 +84,15 @@ def on_mysql(connection, statement, parameters):
     return scans, rows_read() - before
 
 
-def examine(suite, read, growing=GROWING):
+def examine(suite, read):
     """Makes a read, and runs each of its statements again. Gives those that scan, and the work of all."""
-    selects, scans, work = selects_of(suite, read, growing), [], 0
+    selects, scans, work = selects_of(suite, read), [], 0
     for url in {url for url, _, _ in selects}:
         explain = on_sqlite if url.get_backend_name() == "sqlite" else on_mysql
         with engines.maintainer(url).connect() as connection:
             for _, statement, parameters in (each for each in selects if each[0] == url):
                 scanned, its_work = explain(connection, statement, parameters)
-                scanned = list(filter(growing.search, scanned))
+                scanned = list(filter(GROWING.search, scanned))
                 scans += [(scanned, statement)] if scanned else []
                 work += its_work
     return scans, work
@@ -223,7 +221,7 @@ def test_ten_times_the_lots_and_redemptions_cost_one_buyer_no_scan_and_little_mo
     results = []
     for numbers in (range(1, 200), range(200, 2000)):
         past.run(store_rows(past.nodes[0].apps, others(numbers)))
-        results.append({title: examine(past, read, GROWING_OR_LOTS) for title, read in all_reads.items()})
+        results.append({title: examine(past, read) for title, read in all_reads.items()})
 
     short, long = results
     assert {title: scans for title, (scans, _) in long.items() if scans} == {}

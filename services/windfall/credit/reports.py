@@ -1,5 +1,6 @@
 """What credit gives to reports and request look-ups."""
 
+from collections import Counter
 from collections.abc import Iterator
 from zoneinfo import ZoneInfo
 
@@ -8,22 +9,21 @@ import sqlalchemy as sa
 from windfall.credit.domain.ledger import Entry
 from windfall.credit.summaries import (
     ENTRIES,
+    EXPIRING,
+    FIRST_USER,
     IS_SHORTFALL_PAYMENT,
     SHORTFALL_PAYMENTS,
     entry_labels,
     shortfall_paid_by,
 )
-from windfall.credit.tables import entries, erasures, freeze_requests, lots, shortfalls, verdicts
+from windfall.credit.tables import entries, erasures, freeze_requests, shortfalls, verdicts
 from windfall.runtime.reports import Figure, ReportScope, RequestRecord, summed_figures
 from windfall.sharding import slot_of
 from windfall.store import View
-from windfall.summaries import Stretch, read_tallies, step_of
+from windfall.summaries import Stretch, read_tallies
 from windfall.summaries.definition import sum_groups
 from windfall.summaries.stretches import floor
-from windfall.values import DAY, MINUTE, Micros, to_datetime
-
-_FIRST_USER = "!"  # companies' accounts start with a space, and so sort before every user's
-_MONTHS_START_ON = 15 * MINUTE  # a multiple of this, in every time zone
+from windfall.values import DAY, Micros, to_datetime
 
 
 def figures(view: View, scope: ReportScope) -> Iterator[Figure]:
@@ -36,29 +36,18 @@ def figures(view: View, scope: ReportScope) -> Iterator[Figure]:
 
 
 def _expiring_by_month(view: View, scope: ReportScope) -> Iterator[Figure]:
-    """Users' lots at the end of the period: those of now, with the entries since then undone."""
-
-    def figure(unit: str, expires_at: Micros, amount: int) -> Figure:
-        # Credit that expires at the first instant of a month can last be spent in the month before.
-        month = f"{to_datetime(expires_at - 1, ZoneInfo(scope.expiry_zone)):%Y-%m}"
-        return Figure("expiring", unit, (month,), 1, amount)
-
-    lot, entry = lots.c, entries.c
-    where = [lot.user_id >= _FIRST_USER, *([lot.campaign == scope.campaign] if scope.campaign else [])]
-    by = lot.unit, step_of(lot.expires_at - sa.literal_column("1"), _MONTHS_START_ON)
-    for (unit, step), _, amount in sum_groups(view, view.parts(lots), *where, amount=lot.amount, by=by):
-        yield figure(unit, step + 1, amount)
-    since = entry.created_at >= scope.ends, entry.portions.is_not(None), entry.user_id >= _FIRST_USER
-    for part in view.parts(entries, index=("created_at",)):
-        for later in map(entries.to_row, view.stream(part.select().where(*since))):
-            for portion in (each for each in later.expiring if scope.campaign in (None, each.campaign)):
-                yield figure(later.unit, portion.expires_at, portion.amount * (-1 if later.amount > 0 else 1))
+    """Users' lots at the end of the period, which are the sum of all that entries had added and taken."""
+    held: Counter[tuple[str, str]] = Counter()
+    for tally in read_tallies(view, EXPIRING, scope.campaign, Stretch(0, scope.ends)):
+        unit, last_valid = tally.labels
+        held[unit, f"{to_datetime(last_valid, ZoneInfo(scope.expiry_zone)):%Y-%m}"] += tally.amount
+    return (Figure(EXPIRING.name, unit, (month,), 1, amount) for (unit, month), amount in (+held).items())
 
 
 def _company_entries(view: View, scope: ReportScope) -> Iterator[Figure]:
     """The part of "entries" that is not users'. It is a short read."""
     entry = entries.c
-    where = entry.user_id < _FIRST_USER, entry.created_at >= scope.begins, entry.created_at < scope.ends
+    where = entry.user_id < FIRST_USER, entry.created_at >= scope.begins, entry.created_at < scope.ends
     parts, amount = view.parts(entries, index=("user_id",)), sa.func.abs(entry.amount)
     for (unit, *labels), rows, total in sum_groups(view, parts, *where, amount=amount, by=entry_labels()):
         yield Figure("company entries", unit, tuple(labels), rows, total)
