@@ -50,6 +50,8 @@ gc.disable()  # until the tests are collected, as imports make no garbage
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    if "real" in FORMS:
+        items[:] = [item for item in items if not tiers.repeats_the_real_run(item)]
     for item in items:
         tiers.mark(item)
 

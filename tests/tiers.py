@@ -3,6 +3,18 @@
 import pytest
 
 SLOW_FOLDERS = ("extra", "processes", "stack")
+# The spread suite differs from the real one in its index, its Redis and its second MySQL server. These
+# scenarios search, pass a gate or a rate limit, or have work that spans the user databases.
+SPREAD_SCENARIOS = {
+    *("query", "live_wins", "erasing", "support", "remedies", "repair"),
+    *("redpacket_gate", "redpacket_grab", "rain", "exchange", "shop", "toggles"),
+    *("draw", "budgets", "activity_limits", "limit_recovery", "freezing", "ending", "lottery"),
+}
+
+
+def repeats_the_real_run(item):
+    is_scenario = item.path.parent.name == "scenario" and "spread" in _forms_of(item)
+    return is_scenario and item.path.stem.removeprefix("test_") not in SPREAD_SCENARIOS
 
 
 def mark(item):
