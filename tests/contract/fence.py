@@ -6,7 +6,7 @@ from windfall.registry import COPYING_FREEZES
 # These name nothing that is anybody's. Any other text is taken for a name, so a new field starts out fenced.
 _FREE = {
     *("title", "description", "image", "greeting", "reason", "tracking", "etag", "value", "url"),
-    *("unit", "cost_unit", "timezone", "expected_day", "rate", "soft_step", "service", "holder"),
+    *("unit", "cost_unit", "timezone", "expected_day", "day", "rate", "soft_step", "service", "holder"),
 }
 
 
@@ -24,7 +24,7 @@ def fence(request, valid, run, mark):
             getattr(message, field.name)[:] = [marked(text) for text in texts]
         else:
             setattr(message, field.name, marked(*texts))
-    if request.DESCRIPTOR.name == "CheckInRequest" and not request.behavior:
+    if request.DESCRIPTOR.name in ("CheckInRequest", "MakeUpCheckInRequest") and not request.behavior:
         request.behavior = f"check_in-{mark}"  # the default would draw on other campaigns' rebates
     if request.DESCRIPTOR.name == "ReclaimRequest":
         request.ClearField("shortfall")  # a shortfall with no reversal would fail the audit

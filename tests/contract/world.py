@@ -1,5 +1,6 @@
 """Things for the cases to name. All are this run's own, and are made through the API."""
 
+from datetime import date, timedelta
 from functools import cached_property
 
 from driver.descriptors import METHODS
@@ -201,7 +202,7 @@ class World:
         rain = {"id": self.new("rain"), "funder_id": self.rich(), "total": 10, "count": 5}
         return self.must("redpacket.PutRain", rain=rain | {"campaign": campaign}).rain.id
 
-    def rebate(self, behavior="payment", campaign=""):
+    def rebate(self, behavior="payment", campaign="", **fields):
         """Of a behaviour that is its own, so that no other campaign's rebate pays."""
         rebate = {
             "id": self.new("rebate"),
@@ -209,7 +210,17 @@ class World:
             "behavior": self.new(behavior),
             "rewards": [{"credit": {"amount": 5}}],
         }
-        return self.must("rebate.PutRebate", rebate=rebate).rebate
+        return self.must("rebate.PutRebate", rebate=rebate | fields).rebate
+
+    def task(self, campaign=""):
+        return self.rebate(campaign=campaign, task={"period": "PERIOD_WEEK", "times": 3})
+
+    def missed_day(self, behavior="", **fields):
+        """A user who can pay to make up yesterday."""
+        fields |= {"make_up": {"price": 1, "limit": 3}}
+        whose = {"user_id": self.rich(), "behavior": behavior or self.rebate("check_in", **fields).behavior}
+        today = date.fromisoformat(self.must("rebate.GetCheckIn", **whose).day)
+        return whose | {"day": (today - timedelta(days=1)).isoformat()}
 
     def reports(self, count=1):
         fields = {"user_id": self.new(), "behavior": self.rebate().behavior, "amount": 100}

@@ -79,6 +79,10 @@ class EveryEvent:
         self.seven = self.fair.only(credit={"min": 7, "max": 7, "expiry": expiry})
         rewards = [{"credit": {"amount": 100}, "expiry": expiry}, {"sku": {"sku_id": self.fair.sku}}]
         suite.client.rebate.put_rebate(rebate=Rebate(id=self.fair.id, behavior=self.fair.id, rewards=rewards))
+        self.visit = suite.new("visit")
+        suite.client.award.put_award(award={"id": self.visit, "physical": {}})
+        lamp = {"award_id": self.visit}
+        suite.client.rebate.put_rebate(rebate=Rebate(id=self.visit, behavior=self.visit, rewards=[lamp]))
 
     def play(self):
         """Earns the user 7 + 100 + 20 + 5 + 3 points, and leaves them one draw."""
@@ -100,6 +104,7 @@ class EveryEvent:
         client.credit.grant(company_id=company, amount=3)
         rain = Rain(id=suite.new("rain"), funder_company_id=company, total=3, count=1)
         grab(suite, client.redpacket.put_rain(rain=rain).rain, user)
+        client.rebate.report_behavior(user_id=suite.new(), behavior=self.visit)
         self._remedy()
         client.award.cancel_redemption(**self.order, reason="the wrong colour")
         self.stall.redeem(self.buyer)

@@ -9,6 +9,7 @@ from windfall.api.redpacket.v1.events_pb2 import PacketClosed, PacketGrabbed
 
 LOST = {
     "activity SkuRewarded": 1,
+    "award AwardRewarded": 1,
     "award DrawFinished": 1,
     "award ItemRedeemed": 1,
     # A compensation's and a grant's. The prize's doesn't exist until its draw is repaired, and the void has
@@ -75,7 +76,7 @@ def test_every_kind_of_lost_event_is_sent_again_as_it_was_and_only_once(suite):
     totals = suite.client.query.get_totals(activity_id=story.fair.id).totals
     assert (totals.draws, totals.exchanges, int(totals.credit_paid[0].amount)) == (3, 2, 67)
     copies = sent.keys() & lost.keys()
-    assert len(copies) == report.resent == 20
+    assert len(copies) == report.resent == 21
     assert [comparable(sent[id]) for id in copies] == [comparable(lost[id]) for id in copies]
     assert expiring(sent[id] for id in copies) == [
         "CreditAwarded",

@@ -34,7 +34,7 @@ from windfall.award.tables import codes, frozen_users, grants, restocks, voids, 
 from windfall.cli.audit import run_audit
 from windfall.credit.tables import accounts, entries, expired_lots, lots, shortfalls, waivers
 from windfall.errors import PermissionDenied, Unavailable, WindfallError
-from windfall.rebate.tables import rebate_users, rewards, takebacks
+from windfall.rebate.tables import rebate_users, rewards, takebacks, task_progress
 from windfall.redpacket.tables import grabs, packets, send_records
 from windfall.runtime.routine_audit import audit_from
 from windfall.settings import CannotStart, Settings
@@ -74,6 +74,23 @@ class Routine:
 @pytest.fixture
 def routine(suite, tmp_path):
     return Routine(suite, tmp_path)
+
+
+def test_it_follows_tasks_make_ups_and_rewarded_wins(suite, routine):
+    user, shop = suite.user_with(10), Promotion(suite)
+    shop.put({"award_id": shop.id}, credit(9), task={"period": "PERIOD_EVER", "total": 10})
+    shop.put(credit(1), id=f"{shop.id}-daily", make_up={"price": 5, "limit": 2})
+    shop.report(user, request_id="first", amount=5), shop.report(user, amount=5), shop.make_up(user)
+    routine.moves_on()
+    for change in (
+        lambda: shop.reverse(user, "first"),
+        lambda: shop.report(user, amount=7),
+        lambda: shop.make_up(user, 3),
+    ):
+        routine.moves_on()
+        change()
+        routine.proves()
+    assert routine.catches(task_progress, *suite.rows(task_progress, user_id=user), total=99) == {"tasks"}
 
 
 def test_changes_to_old_records_raise_no_false_alarm(suite, client, routine):

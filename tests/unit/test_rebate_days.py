@@ -8,7 +8,8 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from windfall.errors import InvalidArgument
-from windfall.rebate.domain.days import Streak, current_length, day_of, extend_streak, parse_day
+from windfall.rebate.domain.attendance import Attendance
+from windfall.rebate.domain.days import Streak, current_length, day_of, parse_day
 
 
 def micros(text):
@@ -48,10 +49,11 @@ def test_a_streak_lasts_until_a_whole_day_is_missed(today, length):
 
 
 @seed(1)
-@given(st.sets(st.integers(0, 30), min_size=1))
-def test_a_streak_counts_the_days_in_a_row(offsets):
-    streak = None
-    for offset in sorted(offsets):
-        streak = extend_streak(streak, date(2028, 2, 15) + timedelta(days=offset))
-        last_missed = max(set(range(-1, offset)) - offsets)
-        assert streak.length == offset - last_missed
+@given(st.lists(st.integers(0, 30), min_size=1, unique=True))
+def test_a_streak_counts_the_days_in_a_row_in_whatever_order_they_are_filled(offsets):
+    attendance, first = Attendance({}), date(2028, 2, 15)
+    for offset in offsets:
+        attendance = attendance.with_check_in(first + timedelta(days=offset), 0)
+    for offset in offsets:
+        last_missed = max(set(range(-1, offset)) - set(offsets))
+        assert attendance.streak_on(first + timedelta(days=offset)) == offset - last_missed

@@ -98,7 +98,7 @@ def _compare_grabs(findings: Findings, history: History, auditor: Auditor) -> No
 
 
 def _compare_wins(findings: Findings, history: History, stored: list[Win]) -> None:
-    told = history.draws | history.grants | history.bought
+    told = history.draws | history.grants | history.bought | history.rewarded
     findings.compare_records(
         told,
         {win.draw_id: (win.user_id, win.award_id, win.amount * (win.kind == "credit")) for win in stored},

@@ -45,6 +45,7 @@ class History:
         self.draws: dict[str, tuple[str, str, int]] = {}  # by id: user, award and amount
         self.grants: dict[str, tuple[str, str, int]] = {}  # the same, of the awards that were given by hand
         self.bought: dict[str, tuple[str, str, int]] = {}  # the same, of those that the shop sold
+        self.rewarded: dict[str, tuple[str, str, int]] = {}  # the same, of those that rebates gave
         self.redemptions: dict[str, Redemption] = {}  # by order
         self.cancelled_orders: set[str] = set()
         self.codes_for_sale = 0

@@ -6,6 +6,7 @@ from random import Random
 from typing import Any, TypeAlias
 
 from chaos.caller import Caller
+from chaos.check_ins import CheckIns
 from chaos.history import History
 from chaos.players import Players
 from chaos.remedies import Remedies
@@ -52,7 +53,7 @@ class Workload:
             turns: dict[int, list[Scenario]] = {
                 1: [remedies.freeze, remedies.resend_parcel, remedies.erase],
                 2: [remedies.void_wins, remedies.claw_back, remedies.refund_exchange],
-                3: [side.play_and_end],
+                3: [CheckIns(caller, players).take_turn, side.play_and_end],
                 4: [lambda random: asyncio.gather(shop.trade(random), savers.use_or_lose(random))],
             }
 

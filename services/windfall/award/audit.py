@@ -13,6 +13,7 @@ from windfall.award.tables import actions, code_changes, codes, frozen_users, gr
 from windfall.award.wins.packed import archived_wins
 from windfall.store import View
 from windfall.values import Micros
+from windfall.values.win_ids import REWARDED
 
 COMPENSATIONS = Check("compensations", "a win is compensated once, on request, and then not delivered")
 VOIDS = Check("voids", "a win is voided on request, and all the credit that it paid is asked back")
@@ -78,6 +79,8 @@ def _audit_win(win: Win, row: str) -> Iterator[Fact]:
         )
     if is_voided:
         yield VOIDS.finds((win.user_id, win.draw_id, win.unit, win.amount), row)
+    if is_voided and win.draw_id.startswith(REWARDED):
+        yield TAKEBACKS.allows((win.user_id, win.draw_id, "voided"), row)
     if win.state in MAY_BE_RESTOCKED:
         yield RESTOCKS.allows((win.draw_id, "is not owed"), row)
     if is_compensated:

@@ -1,8 +1,10 @@
-"""The events that award consumes: each DrawFinished and each ItemRedeemed becomes a win."""
+"""The events that award consumes: each one becomes a win."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 from windfall.api.activity.v1.events_pb2 import DrawFinished, ItemRedeemed
+from windfall.api.rebate.v1.events_pb2 import AwardRewarded
 from windfall.audit.shared import WINS
 from windfall.award.delivery.registry import KINDS, deliver_pending
 from windfall.award.domain.wins import Win
@@ -12,17 +14,20 @@ from windfall.events import Subscription
 from windfall.runtime import App
 from windfall.store import Key
 
+WinEvent: TypeAlias = DrawFinished | ItemRedeemed | AwardRewarded
 
-async def handle_finished_draws(
-    app: App, events: list[DrawFinished] | list[ItemRedeemed]
-) -> Sequence[object]:
+
+async def handle_finished_draws(app: App, events: Sequence[WinEvent]) -> Sequence[object]:
     commands = [RecordWinCommand(win, KINDS[win.kind]) for win in map(_parse_win, events)]
     outcomes = await app.store.write_all(record_wins, commands, critical=True)
     await deliver_pending(app, [win for win in outcomes if isinstance(win, Win)])
     return outcomes
 
 
-def _parse_win(event: DrawFinished | ItemRedeemed) -> Win:
+def _parse_win(event: WinEvent) -> Win:
+    if isinstance(event, AwardRewarded):
+        owed = event.user_id, event.draw_id, event.award, event.campaign, event.unit, event.amount
+        return new_win(*owed, event.reward_time.ToMicroseconds(), prize_id=event.rebate_id)
     if isinstance(event, ItemRedeemed):
         owed = event.user_id, event.draw_id, event.award, event.campaign, event.unit, event.amount
         return new_win(*owed, event.redeem_time.ToMicroseconds(), prize_id=event.item_id)
@@ -32,7 +37,7 @@ def _parse_win(event: DrawFinished | ItemRedeemed) -> Win:
     )
 
 
-def _expected_win(event: DrawFinished | ItemRedeemed) -> tuple[str, Key]:
+def _expected_win(event: WinEvent) -> tuple[str, Key]:
     return WINS.name, (event.user_id, event.draw_id, event.award.id, event.amount)
 
 
@@ -43,4 +48,5 @@ async def _is_archived(app: App, event: DrawFinished) -> bool:
 SUBSCRIPTIONS = (
     Subscription(DrawFinished, handle_finished_draws, _expected_win, is_archived=_is_archived),
     Subscription(ItemRedeemed, handle_finished_draws, _expected_win),
+    Subscription(AwardRewarded, handle_finished_draws, _expected_win),
 )

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from windfall.api.activity.v1.events_pb2 import DrawFinished, ItemRedeemed
+from windfall.api.activity.v1.events_pb2 import DrawFinished
 from windfall.api.award.v1.events_pb2 import WinChanged
 from windfall.award.domain.wins import Win, WinState
+from windfall.award.events import WinEvent
 from windfall.award.tables import grants, voids, wins
 from windfall.award.wins.messages import award_granted_event, credit_awarded_event, public_win_message
 from windfall.award.wins.packed import archived_wins, is_archived_draw
@@ -36,12 +37,10 @@ def _changed(win: Win) -> PastEvent:
     return PastEvent(win.user_id, WinChanged(win=public_win_message(win)), win.updated_at)
 
 
-async def are_applied(
-    settings: Settings, store: Store, events: list[DrawFinished | ItemRedeemed]
-) -> list[bool]:
+async def are_applied(settings: Settings, store: Store, events: list[WinEvent]) -> list[bool]:
     found = await store.get_all(wins, [(event.user_id, event.draw_id) for event in events])
 
-    async def are_archived(shard: Database, own: list[DrawFinished | ItemRedeemed]) -> list[bool]:
+    async def are_archived(shard: Database, own: list[WinEvent]) -> list[bool]:
         return await shard.read(
             lambda view: [isinstance(event, DrawFinished) and is_archived_draw(view, event) for event in own]
         )

@@ -4,7 +4,7 @@ from windfall.award.domain.wins import Win
 from windfall.award.tables import wins
 from windfall.runtime import App
 from windfall.runtime.sources import Source, SourceDetail, SourceDetails
-from windfall.values.win_ids import GRANTED
+from windfall.values.win_ids import GRANTED, REWARDED
 
 
 async def describe_sources(app: App, user_id: str, sources: list[Source]) -> SourceDetails:
@@ -21,4 +21,6 @@ def _variant_of(win: Win) -> str:
         return "compensation"
     if win.is_bought:
         return "bought"
+    if win.draw_id.startswith(REWARDED):
+        return "rewarded"
     return "granted" if win.draw_id.startswith(GRANTED) else ""

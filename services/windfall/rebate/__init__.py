@@ -1,1 +1,1 @@
-"""Check-ins and reported behaviours, and the credit and draws that they earn."""
+"""Check-ins, tasks and reported behaviours, and the credit, draws and awards that they earn."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from windfall.rebate.summaries import SUMMARIES
-from windfall.rebate.tables import orders, reversals
+from windfall.rebate.tables import make_ups, orders, reversals
 from windfall.runtime.reports import Figure, ReportScope, RequestRecord, summed_figures
 from windfall.store import View
 
@@ -20,3 +20,5 @@ def find_request(view: View, user_id: str, request_id: str) -> Iterator[RequestR
         asked = [f"{each.id}-{place}" for place in range(each.takebacks)]
         state, ids = ("recorded", [each.order_id, *asked]) if each.order_id else ("early", [])
         yield RequestRecord("ReverseBehavior", each.origin, state, ids, each.created_at)
+    for made in view.select(make_ups, make_ups.c.user_id == user_id, make_ups.c.request_id == request_id):
+        yield RequestRecord("MakeUpCheckIn", made.origin, made.state, [made.id], made.created_at)

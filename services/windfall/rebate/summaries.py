@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import sqlalchemy as sa
+
 from windfall.rebate.tables import rewards, takebacks
 from windfall.store import View
 from windfall.summaries import Summary, Tally, TallyScope, Timeline
@@ -11,9 +13,18 @@ _TAKEBACKS = Timeline(takebacks, "created_at")
 
 
 def _tally_rewards(view: View, scope: TallyScope) -> Iterator[Tally]:
+    return _tally_credit(view, scope, rewards.c.award_id == "")
+
+
+def _tally_awards(view: View, scope: TallyScope) -> Iterator[Tally]:
+    """These are apart, because the ledger pays them as prizes."""
+    return _tally_credit(view, scope, rewards.c.award_id != "")
+
+
+def _tally_credit(view: View, scope: TallyScope, which: sa.ColumnElement[bool]) -> Iterator[Tally]:
     row = rewards.c
     return _REWARDS.tally(
-        view, scope, row.unit != "", owner=row.campaign, amount=row.amount, by=(row.unit, row.state)
+        view, scope, row.unit != "", which, owner=row.campaign, amount=row.amount, by=(row.unit, row.state)
     )
 
 
@@ -24,4 +35,8 @@ def _tally_shortfalls(view: View, scope: TallyScope) -> Iterator[Tally]:
     )
 
 
-SUMMARIES = Summary("rewards", _REWARDS, _tally_rewards), Summary("shortfall", _TAKEBACKS, _tally_shortfalls)
+SUMMARIES = (
+    Summary("rewards", _REWARDS, _tally_rewards),
+    Summary("rewarded awards", _REWARDS, _tally_awards),
+    Summary("shortfall", _TAKEBACKS, _tally_shortfalls),
+)

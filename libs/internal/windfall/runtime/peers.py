@@ -33,7 +33,7 @@ from windfall.wire import CALLER_HEADER, has_side_effects
 log = logging.getLogger(__name__)
 
 # A service's other writes name only what it knows to exist, so their NOT_FOUND is a fault.
-_WRITES_THAT_LOOK_UP = {"GrantDraws"}
+_WRITES_THAT_LOOK_UP = {"GrantDraws", "VoidWin"}
 
 
 class _PeerTransport(AsyncTransport):

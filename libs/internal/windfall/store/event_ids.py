@@ -19,6 +19,7 @@ _IDENTITIES = {
     "windfall.api.award.v1.WinChanged": attrgetter(
         "win.draw_id", "win.update_time.seconds", "win.update_time.nanos"
     ),
+    "windfall.api.rebate.v1.AwardRewarded": attrgetter("draw_id"),
     "windfall.api.rebate.v1.CreditRewarded": attrgetter("reward_id"),
     "windfall.api.rebate.v1.SkuRewarded": attrgetter("reward_id"),
     "windfall.api.redpacket.v1.PacketClosed": attrgetter("packet_id"),

@@ -1,6 +1,7 @@
 """The ids of the wins that no draw made. A draw's id is hexadecimal, so it never starts as these do."""
 
 GRANTED, REDEEMED = "grant-", "redeem-"
+REWARDED = "rebate-"  # and then the id of the reward
 MAX_QUANTITY = 100  # the wins of one redemption
 
 
@@ -9,4 +10,4 @@ def redeemed_win_id(order_id: str, number: int) -> str:
 
 
 def has_draw(win_id: str) -> bool:
-    return not win_id.startswith((GRANTED, REDEEMED))
+    return not win_id.startswith((GRANTED, REDEEMED, REWARDED))

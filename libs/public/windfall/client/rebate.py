@@ -8,6 +8,9 @@ from windfall.client.transport import Mode
 class Rebate(Stub[Mode]):
     check_in = Rpc(pb.CheckInRequest, pb.CheckInResponse)
     get_check_in = Rpc(pb.GetCheckInRequest, pb.GetCheckInResponse)
+    make_up_check_in = Rpc(pb.MakeUpCheckInRequest, pb.MakeUpCheckInResponse)
+    get_check_in_calendar = Rpc(pb.GetCheckInCalendarRequest, pb.GetCheckInCalendarResponse)
+    list_tasks = Listing(pb.ListTasksRequest, pb.TaskProgress)
     report_behavior = Rpc(pb.ReportBehaviorRequest, pb.ReportBehaviorResponse)
     list_rebate_orders = Listing(pb.ListRebateOrdersRequest, pb.RebateOrder)
     put_rebate = Rpc(pb.PutRebateRequest, pb.PutRebateResponse)

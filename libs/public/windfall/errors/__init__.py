@@ -200,6 +200,10 @@ class NotInSegment(Refusal):
     template = "{kind} {id!r} is only for users in these segments: {segments}"
 
 
+class MakeUpNotAllowed(Refusal):
+    template = "{day} can't be made up: {why}"
+
+
 ATTEMPT_ERRORS = Overloaded, RateLimited, Degraded, InvalidArgument, Unauthenticated, PermissionDenied
 """These say that one attempt wrote nothing. They can come before its request id is looked up, so they say
 nothing of an earlier attempt."""

@@ -74,7 +74,7 @@ def _record_win(tx: Tx, command: RecordWinCommand) -> Win:
         return existing
     if (
         win.drawn_at < tx.now - FRESH
-        and not win.is_bought
+        and win.activity_id  # only a draw's win is ever archived
         and is_archived_win(tx, win.kind, win.campaign, win.drawn_at)
     ):
         return kind.start(win, tx.now)

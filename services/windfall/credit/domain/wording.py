@@ -31,6 +31,8 @@ _OURS: dict[tuple[Operation, str, str], Wording] = {
     ("reclaim", "void", ""): Wording("void", "Prize withdrawn", "奖品撤销"),
     ("grant", "rebate", ""): Wording("rebate", "Reward", "活动奖励"),
     ("grant", "rebate", "check_in"): Wording("check_in", "Check-in", "签到奖励"),
+    ("grant", "prize", "rewarded"): Wording("rebate", "Reward", "活动奖励"),
+    ("spend", "make_up", ""): Wording("make_up", "Make-up check-in", "补签"),
     ("reclaim", "reversal", ""): Wording("reversal", "Reward taken back", "奖励扣回"),
     ("spend", "packet", ""): Wording("packet_sent", "Red packet sent", "发出红包"),
     ("grant", "grab", ""): Wording("packet_received", "Red packet received", "领取红包"),

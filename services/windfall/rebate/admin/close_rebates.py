@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from windfall.api.rebate.v1 import rebate_pb2 as pb
 from windfall.errors import Outcome, unwrap
-from windfall.rebate.admin.put_rebate import put_rebates
+from windfall.rebate.admin.put_rebate import PutRebateCommand, put_rebates
 from windfall.rebate.tables import rebates
 from windfall.store import Operator, Tx
 from windfall.store.catalog import PutDefinitionCommand
@@ -31,6 +31,7 @@ def _close_campaign(tx: Tx, command: CloseRebatesCommand) -> CloseRebatesResult:
     for rebate in still_open:
         rebate.state = pb.REBATE_STATE_CLOSED
     puts = [
-        PutDefinitionCommand(rebate, "", command.validate_only, command.operator) for rebate in still_open
+        PutRebateCommand(PutDefinitionCommand(rebate, "", command.validate_only, command.operator))
+        for rebate in still_open
     ]
     return CloseRebatesResult([unwrap(each).message.id for each in put_rebates(tx, puts)], len(found))

@@ -1,8 +1,9 @@
 """The RPCs that define, read and close rebates."""
 
 from windfall.api.rebate.v1 import rebate_pb2 as pb
+from windfall.rebate.admin.checks import normalise_rebate
 from windfall.rebate.admin.close_rebates import CloseRebatesCommand, close_campaigns
-from windfall.rebate.admin.put_rebate import normalise_rebate, put_rebates, require_skus
+from windfall.rebate.admin.put_rebate import PutRebateCommand, copy_awards, put_rebates, require_skus
 from windfall.rebate.tables import rebates
 from windfall.rpc import Call, Fields
 from windfall.rpc.definitions import page_of_definitions, parse_operator, parse_put
@@ -16,7 +17,7 @@ async def put_rebate(app: App, call: Call, request: pb.PutRebateRequest) -> pb.P
     put = parse_put(call, fields, request.rebate)
     if not put.validate_only:
         await require_skus(app, put.message)
-    stored = await app.store.catalog.write(put_rebates, put)
+    stored = await app.store.catalog.write(put_rebates, PutRebateCommand(put, await copy_awards(app, put)))
     return pb.PutRebateResponse(rebate=stored.message, etag=stored.etag, change=stored.change)
 
 

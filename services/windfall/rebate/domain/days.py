@@ -1,11 +1,14 @@
 """Calendar days and streaks of them."""
 
+from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, timedelta, tzinfo
+from datetime import date, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
 from windfall.errors import InvalidArgument
-from windfall.values import Micros, to_datetime
+from windfall.values import Micros, to_datetime, to_micros
+
+ONE_DAY = timedelta(days=1)
 
 
 class Streak(NamedTuple):
@@ -13,8 +16,21 @@ class Streak(NamedTuple):
     length: int
 
 
-def day_of(time: Micros, zone: tzinfo) -> date:
-    return to_datetime(time, zone).date()
+def day_of(moment: Micros, zone: tzinfo) -> date:
+    return to_datetime(moment, zone).date()
+
+
+def start_of(day: date, zone: tzinfo) -> Micros:
+    return to_micros(datetime.combine(day, time.min, zone))
+
+
+def days_from(first: date, last: date) -> Iterator[date]:
+    return (first + timedelta(days=offset) for offset in range((last - first).days + 1))
+
+
+def next_month(day: date) -> date:
+    """Its first day."""
+    return (day.replace(day=1) + timedelta(days=31)).replace(day=1)
 
 
 def parse_day(field: str, text: str) -> date:
@@ -27,9 +43,4 @@ def parse_day(field: str, text: str) -> date:
 
 def current_length(streak: Streak | None, today: date) -> int:
     """The streak's length as of today. A streak lasts until a whole day has been missed."""
-    return streak.length if streak and today - streak.last_day <= timedelta(days=1) else 0
-
-
-def extend_streak(streak: Streak | None, today: date) -> Streak:
-    """The streak after a check-in today, given the one that ended on an earlier day."""
-    return Streak(today, current_length(streak, today) + 1)
+    return streak.length if streak and today - streak.last_day <= ONE_DAY else 0

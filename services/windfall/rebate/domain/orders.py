@@ -4,9 +4,11 @@ from datetime import date
 from enum import StrEnum
 from typing import Literal, NamedTuple, Self
 
+from windfall.rebate.domain.attendance import CheckedDay
 from windfall.rebate.domain.days import Streak
 from windfall.rebate.domain.rules import Earning, RebateRule
 from windfall.values import Micros
+from windfall.values.win_ids import REWARDED
 
 DEFAULT_CHECK_IN = "check_in"
 
@@ -45,9 +47,19 @@ class RebateOrder(NamedTuple):
     amount: int
     occurred_at: Micros
     day: str
-    streak_days: int
+    streak_days: int  # a make-up of an earlier day raises it
     rewards: int
     created_at: Micros
+    steps: int = 0  # how many tasks it counts towards
+    made_up: bool = False
+
+    @property
+    def checked_day(self) -> CheckedDay:
+        return CheckedDay(date.fromisoformat(self.day), self.occurred_at, self.streak_days)
+
+    @property
+    def step_keys(self) -> list[tuple[str, str, int]]:
+        return [(self.user_id, self.id, place) for place in range(self.steps)]
 
     @property
     def streak(self) -> Streak:
@@ -74,9 +86,9 @@ class Reward(NamedTuple):
     campaign: str
     created_at: Micros
     tried_at: Micros | None  # None once it is not pending, which hides it from the recovery worker
-    sku_id: str  # empty for credit
-    unit: str
-    amount: int  # 1 for a SKU
+    sku_id: str
+    unit: str  # of credit, or of an award of credit
+    amount: int  # 1 if it has no unit
     needs: int  # with rate and per, it lets a partial reversal work out what a smaller amount earns
     rate: int
     per: int
@@ -89,6 +101,9 @@ class Reward(NamedTuple):
     times_periods: str = ""
     credit_periods: str = ""
     expires_at: Micros = 0  # 0 leaves that to the unit
+    award_id: str = ""
+    award: bytes | None = None  # what its win keeps of the award
+    for_task: bool = False  # then the task's progress decides whether the user keeps it, and not its order
 
     @property
     def is_owed(self) -> bool:
@@ -97,6 +112,10 @@ class Reward(NamedTuple):
     @property
     def id(self) -> str:
         return f"{self.order_id}-{self.place}"
+
+    @property
+    def win_id(self) -> str:
+        return REWARDED + self.id
 
     @property
     def request_id(self) -> str:
@@ -119,6 +138,7 @@ class Reward(NamedTuple):
 
 def new_reward(order: RebateOrder, place: int, rule: RebateRule, earning: Earning) -> Reward:
     (spec, amount, needs), now = earning, order.created_at
+    is_sent = bool(spec.award_id)  # an award's event is all its delivery, and can't be refused
     columns = spec.sku_id, spec.unit, amount, needs, spec.amount, spec.per
     return Reward(
         order.user_id,
@@ -127,8 +147,12 @@ def new_reward(order: RebateOrder, place: int, rule: RebateRule, earning: Earnin
         rule.id,
         rule.campaign,
         now,
-        now,
+        None if is_sent else now,
         *columns,
+        state=RewardState.DELIVERED if is_sent else RewardState.PENDING,
         collect_shortfall=rule.collect_shortfall,
         expires_at=spec.expiry.expires_at(now) if spec.expiry else 0,
+        award_id=spec.award_id,
+        award=spec.award,
+        for_task=rule.task is not None,
     )

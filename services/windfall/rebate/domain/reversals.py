@@ -10,6 +10,7 @@ from windfall.rebate.domain.caps import Usage
 from windfall.rebate.domain.orders import Reward
 from windfall.values import MAX_AMOUNT, Micros
 from windfall.values.periods import CapPeriod
+from windfall.values.win_ids import REWARDED
 
 
 class ReversalTotal(NamedTuple):
@@ -53,11 +54,11 @@ class Takeback(NamedTuple):
     reward_place: int
     campaign: str
     sku_id: str
-    unit: str
-    due: int  # credit, or 1 for a SKU
+    unit: str  # empty for any award, as the void of its win accounts for the credit
+    due: int  # of the reward's amount
     created_at: Micros
     tried_at: Micros | None  # None once it is settled
-    recovered: int = 0  # credit or draws, as is the shortfall
+    recovered: int = 0  # credit, draws or wins, as is the shortfall
     shortfall: int = 0
 
     @property
@@ -67,6 +68,11 @@ class Takeback(NamedTuple):
     @property
     def reward_id(self) -> str:
         return f"{self.order_id}-{self.reward_place}"
+
+    @property
+    def win_id(self) -> str:
+        """Empty unless its reward is an award."""
+        return "" if self.sku_id or self.unit else REWARDED + self.reward_id
 
     def after_paying(self, paid: int) -> Self:
         """How it stands once credit has paid this much of its shortfall. The stored row never changes."""

@@ -13,4 +13,5 @@ def takeback_message(takeback: Takeback) -> pb.Takeback:
         settled=takeback.tried_at is None,
         recovered=takeback.recovered,
         shortfall=takeback.shortfall,
+        draw_id=takeback.win_id,
     )

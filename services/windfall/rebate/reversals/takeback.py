@@ -1,10 +1,11 @@
-"""Takes a reward back by calling credit or activity, and records how much was recovered.
+"""Takes a reward back by calling credit, activity or award, and records how much was recovered.
 
-Both services give a repeated call the same result, so requests and recovery workers may race.
+Each service gives a repeated call the same result, so requests and recovery workers may race.
 """
 
 import logging
 
+from windfall.api.award.v1.award_pb2 import AWARD_KIND_CODE, WIN_STATE_DELIVERED
 from windfall.api.credit.v1.credit_pb2 import ShortfallTerms, Source
 from windfall.api.rebate.v1.events_pb2 import TakebackSettled
 from windfall.errors import Unavailable, WindfallError
@@ -35,6 +36,8 @@ async def take_back_reward(app: App, takeback: Takeback) -> Takeback:
 
 async def _request_takeback(app: App, takeback: Takeback) -> tuple[int, int]:
     """Returns how much was due, and how much of that was recovered."""
+    if takeback.win_id:
+        return 1, int(await _void_win(app, takeback))
     user_id, key = takeback.user_id, (takeback.user_id, takeback.order_id, takeback.reward_place)
     # Deliver the reward first. Otherwise the takeback could find nothing, and the event pay it afterwards.
     reward = await deliver_reward(app, await app.store.of(user_id).read(lambda view: view.one(rewards, key)))
@@ -58,6 +61,19 @@ async def _request_takeback(app: App, takeback: Takeback) -> tuple[int, int]:
         ),
     )
     return takeback.due - reclaimed.expired, reclaimed.amount
+
+
+async def _void_win(app: App, takeback: Takeback) -> bool:
+    """Returns whether the user keeps none of it. Until the win is recorded, this raises NotFound."""
+    reply = await app.peers.award.void_win(
+        request_id=f"reversal:{takeback.id}",
+        user_id=takeback.user_id,
+        draw_id=takeback.win_id,
+        reason="the behaviour that earned it was reversed",
+    )
+    win, void = reply.win, reply.win.void
+    was_shown = win.kind == AWARD_KIND_CODE and void.previous_state == WIN_STATE_DELIVERED
+    return not (void.shortfall or void.may_have_arrived or was_shown)
 
 
 @metric_label("settle")

@@ -1,12 +1,14 @@
 """CheckIn: records one order for each user, behaviour and day, and counts the streak."""
 
-from datetime import date, timedelta, tzinfo
+from collections.abc import Iterable
+from datetime import date, tzinfo
 from functools import partial
 from typing import NamedTuple
 
 from windfall.allowances import LocalAllowance
 from windfall.errors import Outcome, WrongDay
-from windfall.rebate.domain.days import day_of, extend_streak
+from windfall.rebate.domain.attendance import Attendance, NewCheckIn
+from windfall.rebate.domain.days import ONE_DAY, current_length, day_of, days_from
 from windfall.rebate.domain.orders import OrderKey, RebateOrder, RebateUser
 from windfall.rebate.domain.rules import Behavior, RebateRule
 from windfall.rebate.rewards.limits import load_limits
@@ -14,8 +16,6 @@ from windfall.rebate.rewards.orders import OrderResult, load_rewards, record_ord
 from windfall.rebate.tables import frozen_users, orders, rebate_users
 from windfall.sharding import slot_of
 from windfall.store import Tx, View, metric_label
-
-_ONE_DAY = timedelta(days=1)
 
 
 class CheckInCommand(NamedTuple):
@@ -25,18 +25,36 @@ class CheckInCommand(NamedTuple):
     expected_day: date | None
     zone: tzinfo
     rules: list[RebateRule]
+    seed: int
 
     def order_key(self, day: date) -> OrderKey:
-        return OrderKey(self.user_id, "check_in", self.behavior, day.isoformat())
+        return check_in_key(self.user_id, self.behavior, day)
+
+    def earlier_keys(self, today: date) -> list[OrderKey]:
+        """Of the check-ins that decide what today's earns."""
+        first = today - ONE_DAY
+        if any(rule.counts_months for rule in self.rules):
+            first = min(first, today.replace(day=1))
+        return list(map(self.order_key, days_from(first, today - ONE_DAY)))
+
+
+def check_in_key(user_id: str, behavior: str, day: date) -> OrderKey:
+    return OrderKey(user_id, "check_in", behavior, day.isoformat())
+
+
+def read_attendance(view: View, keys: Iterable[OrderKey]) -> Attendance:
+    wanted = list(keys)
+    view.load(orders, wanted)
+    return Attendance.of(order.checked_day for key in wanted if (order := view.get(orders, key)))
 
 
 @metric_label("check_in")
 def record_check_ins(tx: Tx, commands: list[CheckInCommand]) -> list[Outcome[OrderResult]]:
     tx.lock_or_insert(rebate_users, (RebateUser(each.user_id) for each in commands))
     todays_keys = [each.order_key(day_of(tx.now, each.zone)) for each in commands]
-    yesterdays_keys = [each.order_key(day_of(tx.now, each.zone) - _ONE_DAY) for each in commands]
+    earlier_keys = [key for each in commands for key in each.earlier_keys(day_of(tx.now, each.zone))]
     with tx.in_one_statement():
-        tx.load(orders, todays_keys + yesterdays_keys)
+        tx.load(orders, todays_keys + earlier_keys)
         frozen_users.load(tx, (each.user_id for each in commands))
     load_rewards(tx, (tx.get(orders, key) for key in todays_keys))
     budgets = load_limits(tx, [(each.user_id, each.rules, day_of(tx.now, each.zone)) for each in commands])
@@ -53,12 +71,16 @@ def _record_check_in(budgets: LocalAllowance, tx: Tx, command: CheckInCommand) -
     if day != today:
         raise WrongDay(expected=day, today=today)
 
-    yesterdays = tx.get(orders, command.order_key(today - _ONE_DAY))
-    streak = extend_streak(yesterdays.streak if yesterdays else None, today)
-    behavior = Behavior(command.behavior, amount=0, occurred_at=user.updated_at, streak=streak.length)
+    check_in = NewCheckIn.on(today, user.updated_at, read_attendance(tx, command.earlier_keys(today)))
+    behavior = Behavior(command.behavior, 0, user.updated_at, check_in, command.zone, command.seed)
     return record_order(
         tx, budgets, user, command.order_key(today), behavior, command.rules, origin=command.origin, day=today
     )
+
+
+def streak_now(view: View, user_id: str, behavior: str, today: date) -> int:
+    latest = latest_check_in(view, user_id, behavior)
+    return current_length(latest.streak if latest else None, today)
 
 
 def latest_check_in(view: View, user_id: str, behavior: str) -> RebateOrder | None:

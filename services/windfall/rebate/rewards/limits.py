@@ -10,7 +10,7 @@ from windfall.errors import unwrap
 from windfall.rebate.domain.caps import Usage, periods_capped
 from windfall.rebate.domain.orders import Reward, RewardState
 from windfall.rebate.domain.rules import RebateRule
-from windfall.rebate.tables import allowances, usages
+from windfall.rebate.tables import allowances, task_progress, usages
 from windfall.runtime import App
 from windfall.store import Key, Tx, UseCase
 
@@ -18,10 +18,12 @@ C = TypeVar("C")
 T = TypeVar("T")
 
 
-async def write_within_budget(app: App, use_case: UseCase[C, T], command: C, user_id: str) -> T:
+async def write_within_budget(
+    app: App, use_case: UseCase[C, T], command: C, user_id: str, *, critical: bool = False
+) -> T:
     shard = app.store.of(user_id)
     await catch_up_with_budgets(app, shard, allowances)
-    write = partial(shard.write_all, use_case)
+    write = partial(shard.write_all, use_case, critical=critical)
     [outcome] = await app.singleton(budget_refiller).run(
         [command], write, holder=lambda _: rebate_holder(shard)
     )
@@ -33,6 +35,10 @@ def load_limits(tx: Tx, earners: list[tuple[str, list[RebateRule], date]]) -> Lo
     tx.load(
         usages,
         (cap.usage_key(user_id, rule.id, day) for user_id, rule, day in user_rules for cap in rule.caps),
+    )
+    tx.load(
+        task_progress,
+        (rule.task.progress_key(user_id, rule.id, day) for user_id, rule, day in user_rules if rule.task),
     )
     budget_keys = {(rule.campaign, spec.unit) for _, rule, _ in user_rules for spec in rule.rewards}
     return LocalAllowance(tx, allowances, filter(all, budget_keys))
@@ -48,7 +54,7 @@ def apply_limits(
     times = caps_in("")
     if not times.amount_allowed(1):
         return [reward.mark_withheld(RewardState.CAPPED) for reward in earned]
-    limited = [each if each.sku_id else _limit_credit(budgets, caps_in(each.unit), each) for each in earned]
+    limited = [_limit_credit(budgets, caps_in(each.unit), each) if each.unit else each for each in earned]
     if any(reward.is_owed for reward in limited):
         times.add_usage(1)
     if rule.restore_caps:
@@ -57,7 +63,7 @@ def apply_limits(
 
 
 def _note_caps(rule: RebateRule, reward: Reward) -> Reward:
-    credit_periods = "" if reward.sku_id else periods_capped(rule.caps, reward.unit)
+    credit_periods = periods_capped(rule.caps, reward.unit) if reward.unit else ""
     return reward._replace(times_periods=periods_capped(rule.caps, ""), credit_periods=credit_periods)
 
 

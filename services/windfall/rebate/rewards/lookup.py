@@ -1,50 +1,16 @@
-"""Reads a behaviour's open rebates, and parses each into a rule."""
+"""Reads a behaviour's open rebates, as rules."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
-from windfall.api.rebate.v1 import rebate_pb2 as pb
 from windfall.concurrency import Batcher
-from windfall.rebate.domain.caps import Cap
-from windfall.rebate.domain.rules import OpenRuleIndex, RebateRule, RewardSpec
-from windfall.rebate.tables import open_rule_indexes, rebates
-from windfall.rpc import Fields
-from windfall.rpc.expiry import parse_expiry
+from windfall.rebate.domain.rules import OpenRuleIndex, RebateRule
+from windfall.rebate.rewards.parsing import parse_stored_rule, with_award
+from windfall.rebate.tables import award_copies, open_rule_indexes, rebates
 from windfall.runtime import App
 from windfall.store import View
-from windfall.values import MAX_AMOUNT
-from windfall.values.periods import CapPeriod
-from windfall.values.sizes import cache_by_size
-
-PERIODS = {pb.Period.Value(f"PERIOD_{period.name}"): period for period in CapPeriod}
-
-
-def _parse_reward(reward: pb.RewardTerms) -> RewardSpec:
-    when = reward.streak.WhichOneof("when") or "from_day"
-    fields = reward.sku.sku_id, reward.credit.unit, reward.credit.amount or 1
-    return RewardSpec(
-        *fields,
-        reward.per_amount,
-        reward.max or MAX_AMOUNT,
-        (when, getattr(reward.streak, when)),
-        parse_expiry(reward.expiry),
-    )
-
-
-def parse_rule(rebate: pb.Rebate) -> RebateRule:
-    stored = Fields(rebate)
-    return RebateRule(
-        id=rebate.id,
-        campaign=rebate.campaign,
-        behavior=rebate.behavior,
-        rewards=tuple(map(_parse_reward, rebate.rewards)),
-        caps=tuple(Cap(PERIODS[c.period], c.credit.unit, c.credit.amount or c.times) for c in rebate.caps),
-        is_open=rebate.state == pb.REBATE_STATE_OPEN,
-        begins=stored.time("begin_time"),
-        ends=stored.time("end_time"),
-        min_amount=rebate.min_amount,
-        collect_shortfall=rebate.collect_shortfall,
-        restore_caps=rebate.restore_caps,
-    )
+from windfall.values.segments import is_in
 
 
 async def find_open_rules(app: App, behavior: str) -> list[RebateRule]:
@@ -52,26 +18,50 @@ async def find_open_rules(app: App, behavior: str) -> list[RebateRule]:
     return await app.singleton(_rule_reader).submit(behavior)
 
 
+def rules_for(segments: frozenset[str], rules: Iterable[RebateRule]) -> list[RebateRule]:
+    return [rule for rule in rules if is_in(rule.segments, segments)]
+
+
+def seed_for(app: App, rules: Iterable[RebateRule]) -> int:
+    return app.random.getrandbits(128) if any(rule.is_random for rule in rules) else 0
+
+
+def open_rule_ids(view: View, behavior: str) -> list[str]:
+    return (view.get(open_rule_indexes, (behavior,)) or OpenRuleIndex(behavior)).rule_ids
+
+
+def read_rules(ids: list[str], view: View) -> list[RebateRule]:
+    view.load(rebates.table, zip(ids))
+    rules = [parse_stored_rule(view.one(rebates.table, (id,)).body) for id in ids]
+    giving = [rule for rule in rules if rule.gives_awards]
+    view.load(
+        award_copies, ((rule.id, spec.award_id) for rule in giving for spec in rule.rewards if spec.award_id)
+    )
+    return [_with_awards(view, rule) if rule.gives_awards else rule for rule in rules]
+
+
+def _with_awards(view: View, rule: RebateRule) -> RebateRule:
+    """A rebate that was closed may name an award that it never copied. It then lacks that reward."""
+    copies = {
+        each.award_id: view.get(award_copies, (rule.id, each.award_id))
+        for each in rule.rewards
+        if each.award_id
+    }
+    specs = (
+        with_award(spec, copy.body) if (copy := copies.get(spec.award_id)) else spec
+        for spec in rule.rewards
+        if not spec.award_id or copies[spec.award_id]
+    )
+    return replace(rule, rewards=tuple(specs))
+
+
 def _rule_reader(app: App) -> Batcher[str, list[RebateRule]]:
-    return Batcher(lambda behaviors: app.store.catalog.read(partial(_read_rules, behaviors)))
+    return Batcher(lambda behaviors: app.store.catalog.read(partial(_read_open_rules, behaviors)))
 
 
-def _read_rules(behaviors: list[str], view: View) -> list[list[RebateRule]]:
-    view.load(open_rule_indexes, ((behavior,) for behavior in behaviors))
-    listed = {
-        name: (view.get(open_rule_indexes, (name,)) or OpenRuleIndex(name)).rule_ids
-        for name in set(behaviors)
-    }
+def _read_open_rules(behaviors: list[str], view: View) -> list[list[RebateRule]]:
+    view.load(open_rule_indexes, zip(behaviors))
+    listed = {name: open_rule_ids(view, name) for name in set(behaviors)}
     view.load(rebates.table, ((id,) for ids in listed.values() for id in ids))
-    rules = {
-        name: [_parse_stored_rule(view.one(rebates.table, (id,)).body) for id in ids]
-        for name, ids in listed.items()
-    }
+    rules = {name: read_rules(ids, view) for name, ids in listed.items()}
     return [rules[behavior] for behavior in behaviors]
-
-
-def _parse_body(body: bytes) -> RebateRule:
-    return parse_rule(pb.Rebate.FromString(body))
-
-
-_parse_stored_rule = cache_by_size(_parse_body, len)

@@ -1,4 +1,4 @@
-"""Writes an order, its rewards and their events in one transaction, for CheckIn and ReportBehavior."""
+"""Writes an order, its rewards and their events in one transaction, for a check-in or a report."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,6 +13,7 @@ from windfall.rebate.domain.rules import Behavior, RebateRule, earnings_by_rule
 from windfall.rebate.rewards.limits import apply_limits
 from windfall.rebate.rewards.messages import order_message, rewarded_message
 from windfall.rebate.tables import orders, rebate_users, rewards
+from windfall.rebate.tasks.steps import add_step
 from windfall.store import Tx, View
 
 
@@ -47,16 +48,12 @@ def record_order(
     day: date,
     digest: int = 0,
     remaining_amount: int | None = 0,
+    make_up_id: str = "",
 ) -> OrderResult:
     """`user` already counts this order. `remaining_amount` is what earlier reversals left to earn on."""
-    earnings = (
-        []
-        if remaining_amount is None
-        else earnings_by_rule(rules, replace(behavior, amount=remaining_amount))
-    )
     order = RebateOrder(
         *key,
-        id=tx.new_id(),
+        id=make_up_id or tx.new_id(),
         number=user.orders,
         origin=origin,
         digest=digest,
@@ -65,19 +62,21 @@ def record_order(
         occurred_at=behavior.occurred_at,
         day=day.isoformat(),
         streak_days=behavior.streak,
-        rewards=sum(len(rule_earnings) for _, rule_earnings in earnings),
+        rewards=0,
         created_at=user.updated_at,
+        made_up=bool(make_up_id),
     )
+    remaining = replace(behavior, amount=remaining_amount or 0)
+    order_rewards: list[Reward] = []
+    steps = count()
+    for rule, earnings in earnings_by_rule(() if remaining_amount is None else rules, remaining):
+        places = range(len(order_rewards), len(order_rewards) + len(earnings))
+        if rule.task and not add_step(tx, order, next(steps), rule, rule.task, remaining.amount, places):
+            continue
+        earned = [new_reward(order, place, rule, each) for place, each in zip(places, earnings, strict=True)]
+        order_rewards += [tx.add(rewards, each) for each in apply_limits(tx, budgets, rule, day, earned)]
     tx.put(rebate_users, user)
-    tx.add(orders, order)
-    places = count()
-    order_rewards = [
-        tx.add(rewards, reward)
-        for rule, rule_earnings in earnings
-        for reward in apply_limits(
-            tx, budgets, rule, day, [new_reward(order, next(places), rule, each) for each in rule_earnings]
-        )
-    ]
+    order = tx.add(orders, order._replace(rewards=len(order_rewards), steps=next(steps)))
     to_pay = [rewarded_message(reward) for reward in order_rewards if reward.is_owed]
     for event in (BehaviorRecorded(order=order_message(order, order_rewards)), *to_pay):
         tx.emit(order.user_id, event)

@@ -28,6 +28,7 @@ class ReportCommand(NamedTuple):
     occurred_at: Micros | None
     zone: tzinfo
     rules: list[RebateRule]
+    seed: int
 
     @property
     def order_key(self) -> OrderKey:
@@ -67,7 +68,7 @@ def _record_report(budgets: LocalAllowance, tx: Tx, command: ReportCommand) -> O
         budgets,
         tx.one(rebate_users, (command.user_id,)).next_order(tx.now),
         command.order_key,
-        Behavior(command.behavior, command.amount, occurred_at),
+        Behavior(command.behavior, command.amount, occurred_at, seed=command.seed),
         command.rules,
         origin=command.idempotency_key.origin,
         day=day_of(occurred_at, command.zone),

@@ -2,7 +2,6 @@
 
 from windfall.allowances.budgets import apply_budget_update
 from windfall.api.rebate.v1 import rebate_pb2 as pb
-from windfall.errors import PermissionDenied
 from windfall.rebate.domain.days import current_length, day_of, parse_day
 from windfall.rebate.domain.orders import DEFAULT_CHECK_IN
 from windfall.rebate.domain.reversals import Takeback
@@ -11,12 +10,14 @@ from windfall.rebate.reversals.shortfalls import apply_later_payments
 from windfall.rebate.rewards.check_in import CheckInCommand, latest_check_in, record_check_ins
 from windfall.rebate.rewards.delivery import deliver_reward, run_before_reply
 from windfall.rebate.rewards.limits import write_within_budget
-from windfall.rebate.rewards.lookup import find_open_rules
+from windfall.rebate.rewards.lookup import find_open_rules, rules_for, seed_for
 from windfall.rebate.rewards.messages import order_message, reward_message
 from windfall.rebate.rewards.orders import load_rewards, rewards_of
 from windfall.rebate.rewards.report_behavior import ReportCommand, record_reports
+from windfall.rebate.rewards.requests import read_check_in_behavior
 from windfall.rebate.tables import allowances, orders, takebacks
 from windfall.rpc import Call, Fields, Page
+from windfall.rpc.segments import user_segments
 from windfall.runtime import App
 from windfall.runtime.admission import admit
 from windfall.sharding import slot_of
@@ -28,12 +29,12 @@ REWARD_BYTES = 1000  # a generous guess, as a page is cut before its rewards are
 
 async def check_in(app: App, call: Call, request: pb.CheckInRequest) -> pb.CheckInResponse:
     fields = Fields(request)
-    user_id, behavior = fields.id("user_id"), fields.optional_id("behavior", DEFAULT_CHECK_IN)
+    user_id, behavior = fields.id("user_id"), read_check_in_behavior(call, fields)
     expected_day = parse_day("expected_day", request.expected_day) if request.expected_day else None
-    if call.user_id and not behavior.startswith(DEFAULT_CHECK_IN):  # or they could check in as a payment
-        raise PermissionDenied(why=f"a user's behavior must start with {DEFAULT_CHECK_IN}")
-    rules = await find_open_rules(app, behavior)
-    command = CheckInCommand(call.origin, user_id, behavior, expected_day, app.settings.timezone, rules)
+    rules = rules_for(user_segments(call, fields), await find_open_rules(app, behavior))
+    command = CheckInCommand(
+        call.origin, user_id, behavior, expected_day, app.settings.timezone, rules, seed_for(app, rules)
+    )
     key = command.order_key(expected_day or day_of(app.clock(), app.settings.timezone))
     await admit(app, "check_in", command, lambda: app.store.of(user_id).get(orders, key))
     order, rewards, replayed = await write_within_budget(app, record_check_ins, command, user_id)
@@ -78,8 +79,9 @@ async def report_behavior(
         )
     parameters = behavior, fields.number("amount", 0, MAX_AMOUNT), fields.time("occurred_at")
     idempotency_key = call.idempotency_key(fields, *parameters)
+    rules = rules_for(user_segments(call, fields), await find_open_rules(app, behavior))
     command = ReportCommand(
-        idempotency_key, user_id, *parameters, app.settings.timezone, await find_open_rules(app, behavior)
+        idempotency_key, user_id, *parameters, app.settings.timezone, rules, seed_for(app, rules)
     )
     order, rewards, replayed = await write_within_budget(app, record_reports, command, user_id)
     return pb.ReportBehaviorResponse(

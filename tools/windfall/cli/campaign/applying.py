@@ -149,7 +149,7 @@ def _with_unit(campaign: Campaign, path: KeyPath, cause: str) -> Violation:
 def _with_copiers_of_awards(
     campaign: Campaign, steps: list[tuple[KeyPath, Step]], validated: list[Change | None]
 ) -> Iterator[Change]:
-    """Add the strategies and items that will copy a changed award. Validation stores none, so misses them."""
+    """Add the definitions that will copy a changed award. Validation stores none, so misses them."""
     awards = {change.id for change in validated if change and change.kind == "award"}
     affected: dict[KeyPath, Change] = {
         ("strategies", index): Change("strategy", strategy.id, "update", NEWER_AWARDS["strategy"])
@@ -159,6 +159,9 @@ def _with_copiers_of_awards(
     for index, item in enumerate(campaign.shop):
         if item.award in awards:
             affected["shop", index] = Change("item", item.id, "update", NEWER_AWARDS["item"])
+    for index, rebate in enumerate(campaign.rebates):
+        if rebate.state != "closed" and awards.intersection(reward.award for reward in rebate.rewards):
+            affected["rebates", index] = Change("rebate", rebate.id, "update", NEWER_AWARDS["rebate"])
     for (path, _), change in zip(steps, validated, strict=True):
         if found := change or affected.get(path):
             yield found

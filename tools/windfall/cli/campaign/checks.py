@@ -40,6 +40,8 @@ def check_consistency(campaign: Campaign) -> Iterator[Violation]:
         for position, reward in enumerate(rebate.rewards):
             if reward.sku and reward.unit:
                 yield ("rebates", index, "rewards", position, "unit"), "goes with credit, not with a SKU"
+            if reward.award and reward.unit:
+                yield ("rebates", index, "rewards", position, "unit"), "goes with credit, not with an award"
             if reward.sku and reward.expires:
                 cause = "goes with credit; for draws that lapse, give the SKU today_only"
                 yield ("rebates", index, "rewards", position, "expires"), cause

@@ -16,8 +16,9 @@ _AMOUNTS = {
     "Award": ("cost",),
     "CreditReward": ("amount",),
     "CreditTerms": ("min", "max"),
+    "MakeUpTerms": ("price",),
     "Rain": ("total", "min_share", "max_share"),
-    "RewardTerms": ("max",),
+    "RewardTerms": ("max", "up_to"),
 }
 _SECONDS = {"day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
 

@@ -82,6 +82,7 @@ def item_message(item: shop.Item, campaign: str, suite_zone: str) -> activity_pb
 
 
 def rebate_message(rebate: money.Rebate, campaign: str, suite_zone: str) -> rebate_pb2.Rebate:
+    streaks = rebate.streaks.model_dump(exclude_defaults=True) if rebate.streaks else {}
     return rebate_pb2.Rebate(
         **_named_fields(rebate, campaign),
         **_schedule_fields(rebate, "REBATE", suite_zone),
@@ -91,11 +92,15 @@ def rebate_message(rebate: money.Rebate, campaign: str, suite_zone: str) -> reba
         caps=map(_cap_message, rebate.caps),
         collect_shortfall=rebate.collect_shortfall,
         restore_caps=rebate.restore_caps,
+        streaks=rebate_pb2.StreakCounting(**streaks) if streaks else None,
+        make_up=rebate_pb2.MakeUpTerms(**_fields_with_period(rebate.make_up)) if rebate.make_up else None,
+        task=rebate_pb2.Task(**_fields_with_period(rebate.task)) if rebate.task else None,
+        segments=rebate.segments,
     )
 
 
 def rain_message(rain: money.Rain, campaign: str, suite_zone: str) -> redpacket_pb2.Rain:
-    unchanged_keys = {"greeting", "unit", "total", "count", "min_share", "max_share"}
+    unchanged_keys = {"greeting", "unit", "total", "count", "min_share", "max_share", "segments"}
     return redpacket_pb2.Rain(
         **_named_fields(rain, campaign),
         **_window_fields(rain, rain.timezone or suite_zone),
@@ -168,9 +173,13 @@ def _pity_message(pity: strategies.Pity) -> strategy_pb2.Pity:
 
 
 def _reward_message(reward: money.Reward, zone: str) -> rebate_pb2.RewardTerms:
+    gift: dict[str, Any] = {"award_id": reward.award}  # None leaves the oneof to the others
     return rebate_pb2.RewardTerms(
         credit=_credit_message(reward),
         sku=rebate_pb2.SkuReward(sku_id=reward.sku) if reward.sku else None,
+        **gift,
+        up_to=reward.up_to or 0,
+        days_in_month=reward.days_in_month or 0,
         per_amount=reward.per or 0,
         max=reward.max or 0,
         expiry=_expiry_message(reward.expires, zone),
@@ -179,12 +188,20 @@ def _reward_message(reward: money.Reward, zone: str) -> rebate_pb2.RewardTerms:
 
 
 def _cap_message(cap: money.Cap) -> rebate_pb2.Cap:
-    period = rebate_pb2.Period.Value(f"PERIOD_{cap.per.upper()}")
+    period = _period(cap.per)
     return (
         rebate_pb2.Cap(period=period, times=cap.times)
         if cap.times
         else rebate_pb2.Cap(period=period, credit=_credit_message(cap))
     )
+
+
+def _fields_with_period(spec: money.MakeUp | money.Task) -> dict[str, Any]:
+    return {"period": _period(spec.per), **spec.model_dump(exclude={"per"}, exclude_none=True)}
+
+
+def _period(name: str) -> rebate_pb2.Period.ValueType:
+    return rebate_pb2.Period.Value(f"PERIOD_{name.upper()}")
 
 
 def _credit_message(spec: money.Reward | money.Cap) -> rebate_pb2.CreditReward | None:

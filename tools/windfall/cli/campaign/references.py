@@ -79,3 +79,4 @@ def _references(campaign: Campaign) -> Iterator[tuple[KeyPath, str, str | None]]
             continue
         for position, reward in enumerate(rebate.rewards):
             yield ("rebates", index, "rewards", position, "sku"), "SKU", reward.sku
+            yield ("rebates", index, "rewards", position, "award"), "award", reward.award

@@ -17,6 +17,7 @@ MAX_USERS_PER_CALL = 10_000
 # These kinds hold copies of their awards, so they change with them even if their own text does not.
 NEWER_AWARDS = {
     "strategy": (Difference("awards", "as last copied", "as they are now"),),
+    "rebate": (Difference("awards", "as last copied", "as they are now"),),
     "item": (Difference("award", "as last copied", "as it is now"),),
 }
 # Any other kind has a service of its own name.

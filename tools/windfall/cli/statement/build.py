@@ -216,6 +216,7 @@ def _movements(sums: Counter[tuple[str, ...]], unit: str) -> dict[str, tuple[int
 
     earned = sums["rewards", unit, "pending"] + sums["rewards", unit, "delivered"]
     won = sums["drawn", unit] + sums["compensated", unit] + sums["granted", unit] + sums["bought", unit]
+    won += sums["rewarded awards", unit, "delivered"]
     of_packets = ledger("grab", "expire") + ledger("packet_return", "expire")
     return {
         "packets": (ledger("packet", "spend"), ledger("grab"), ledger("packet_return"), 0, of_packets),
@@ -242,10 +243,12 @@ def _notes(
         return during["entries", unit, kind, "spend"] - during["entries", unit, kind, "refund"]
 
     yield StatementNote(unit, "in flight, in open packets", _unclaimed(to_date, unit))
-    yield StatementNote(unit, "rebates past the budget, unpaid", during["rewards", unit, "unpaid"])
+    unpaid = during["rewards", unit, "unpaid"] + during["rewarded awards", unit, "unpaid"]
+    yield StatementNote(unit, "rebates past the budget, unpaid", unpaid)
     yield from _shortfall_notes(unit, to_date, during)
     yield StatementNote(unit, "draws sold", net_spent("exchange"))
     yield StatementNote(unit, "items sold", net_spent("redeem"))
+    yield StatementNote(unit, "make-ups sold", net_spent("make_up"))
     yield StatementNote(unit, "awarded by hand", during["granted", unit])
     yield StatementNote(unit, "clawed back", during["entries", unit, "caller", "reclaim"])
     yield StatementNote(unit, "granted by callers", during["entries", unit, "caller", "grant"])

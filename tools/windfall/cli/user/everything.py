@@ -4,7 +4,7 @@ from typing import Any
 
 from windfall.api.query.v1.query_pb2 import RECORD_KIND_SEND
 from windfall.cli.log import read_log
-from windfall.cli.user.history import hide_code
+from windfall.cli.user.history import begun_tasks, hide_code
 from windfall.client import Client
 from windfall.values import MAX_BATCH
 
@@ -38,6 +38,7 @@ def everything_held(client: Client, user_id: str) -> dict[str, object]:
         ],
         "wins": list(map(hide_code, client.award.list_wins(**theirs))),
         "orders": list(client.rebate.list_rebate_orders(**theirs)),
+        "tasks": begun_tasks(client, user_id),
         "packets": [
             client.redpacket.get_packet(packet_id=id).packet for id in dict.fromkeys([*sent, *paid_for])
         ],

@@ -8,7 +8,7 @@ from windfall.api.activity.v1.activity_pb2 import ActivityQuota, DrawRecord, Red
 from windfall.api.admin.v1.admin_pb2 import Footprint
 from windfall.api.award.v1.award_pb2 import Win, WinState
 from windfall.api.credit.v1.credit_pb2 import Balance, Entry, FrozenUser
-from windfall.api.rebate.v1.rebate_pb2 import RebateOrder
+from windfall.api.rebate.v1.rebate_pb2 import RebateOrder, TaskProgress
 from windfall.api.strategy.v1.strategy_pb2 import BlacklistEntry
 from windfall.cli.options import warn
 from windfall.client import Client
@@ -42,6 +42,7 @@ class UserHistory:
     blacklists: list[BlacklistEntry] | None = field(default_factory=list)  # None if they can't be read
     frozen: FrozenUser | None = None
     redemptions: list[Redemption] = field(default_factory=list)
+    tasks: list[TaskProgress] = field(default_factory=list)  # those that they have begun
 
 
 def recent_history(client: Client, user_id: str, limit: int) -> UserHistory:
@@ -67,6 +68,7 @@ def recent_history(client: Client, user_id: str, limit: int) -> UserHistory:
         skus=list(islice(client.activity.list_sku_orders(user_id=user_id), limit)),
         draws=_add_details(client, user_id, draws[:limit]),
         entries=list(islice(others, limit)),
+        tasks=begun_tasks(client, user_id),
         undelivered=_undelivered_wins(client, user_id),
         blacklists=_blacklists(client, user_id),
         frozen=next(client.credit.list_frozen_users(user_id=user_id), None),
@@ -85,8 +87,8 @@ def request_history(client: Client, user_id: str, request_id: str) -> UserHistor
     draw_ids = [id for id in win_ids if has_draw(id)]
     orders = client.rebate.list_rebate_orders(user_id=user_id) if found["rebate"] else ()
     request_orders = [order for order in orders if order.id in ids]
-    if any(each.rpc == "ReportBehavior" for each in footprints):
-        ids |= {reward.id for order in request_orders for reward in order.rewards}
+    if any(each.rpc in ("ReportBehavior", "MakeUpCheckIn") for each in footprints):
+        ids |= {reward.award.draw_id or reward.id for order in request_orders for reward in order.rewards}
     entries = client.credit.list_entries(user_id=user_id, page_size=MAX_BATCH) if ids - set(draw_ids) else ()
     return UserHistory(
         user_id,
@@ -103,6 +105,11 @@ def request_history(client: Client, user_id: str, request_id: str) -> UserHistor
         draws=_add_details(client, user_id, (client.activity.get_draw(draw_id=id).draw for id in draw_ids)),
         entries=[entry for entry in entries if {entry.id, entry.source.id} & (ids - set(draw_ids))],
     )
+
+
+def begun_tasks(client: Client, user_id: str) -> list[TaskProgress]:
+    listed = client.rebate.list_tasks(user_id=user_id, all_segments=True, page_size=MAX_BATCH)
+    return [task for task in listed if task.progress]
 
 
 def _is_paid_for_a_draw(entry: Entry) -> bool:

@@ -7,10 +7,11 @@ from windfall.api.admin.v1.admin_pb2 import Footprint
 from windfall.api.award.v1 import award_pb2
 from windfall.api.credit.v1.credit_pb2 import OPERATION_EXPIRE, Entry
 from windfall.api.errors.v1.errors_pb2 import REASON_INSUFFICIENT_CREDIT
-from windfall.api.rebate.v1.rebate_pb2 import RebateOrder, Reward, RewardState
+from windfall.api.rebate.v1.rebate_pb2 import RebateOrder, Reward, RewardState, TaskProgress
 from windfall.api.strategy.v1 import strategy_pb2
 from windfall.cli.options import all_money, counted, enum_word, moment, money, out, print_table, printable
 from windfall.cli.user.history import DrawDetails, UserHistory
+from windfall.values.win_ids import REWARDED
 
 Row = Sequence[object]
 
@@ -36,6 +37,7 @@ def show(history: UserHistory) -> None:
         (["call", "origin", "state", "time", "id"], list(map(_request_row, history.footprints))),
         (["activity", "draws left", "for today", "used", "state"], list(map(_quota_row, history.quotas))),
         (["behaviour", "day", "streak", "reported", "rewards"], list(map(_order_row, history.orders))),
+        (["task", "progress", "state", "starts again"], list(map(_task_row, history.tasks))),
         (["SKU", "time", "draws", "price", "state", "id"], list(map(_sku_row, history.skus))),
         (
             ["item", "time", "quantity", "price", "state", "id"],
@@ -65,14 +67,26 @@ def _quota_row(each: ActivityQuota) -> Row:
 
 def _order_row(order: RebateOrder) -> Row:
     rewards = "; ".join(_reward(reward, order) for reward in order.rewards) or "none"
-    return order.behavior, order.day, order.streak or "", order.amount or "", rewards
+    day = f"{order.day}, made up" if order.made_up else order.day
+    return order.behavior, day, order.streak or "", order.amount or "", rewards
+
+
+def _task_row(task: TaskProgress) -> Row:
+    resets = moment(task.reset_time) if task.HasField("reset_time") else "never"
+    return (
+        task.rebate.id,
+        f"{task.progress:,} of {task.goal:,}",
+        "completed" if task.completed else "begun",
+        resets,
+    )
 
 
 def _reward(reward: Reward, order: RebateOrder) -> str:
-    what = reward.sku.sku_id or money(reward.credit.amount, reward.credit.unit)
+    what = reward.sku.sku_id or reward.award.award_id or money(reward.credit.amount, reward.credit.unit)
     facts = [enum_word(RewardState, reward.state), reward.failure.message]
     for each in (each for each in order.takebacks if each.reward_id == reward.id):
-        recovered, short = (money(count, each.unit or "draws") for count in (each.recovered, each.shortfall))
+        unit = each.unit or ("wins" if each.draw_id else "draws")
+        recovered, short = (money(count, unit) for count in (each.recovered, each.shortfall))
         facts += [
             f"{recovered} reversed" if each.settled else "being reversed",
             f"{short} short" if each.shortfall else "",
@@ -118,6 +132,8 @@ def _draw_row(details: DrawDetails) -> Row:
 
 def _win_row(win: award_pb2.Win) -> Row:
     how = f"bought as {win.prize_id}" if win.prize_id else "given by hand"
+    if win.draw_id.startswith(REWARDED):
+        how = f"earned by {win.prize_id}"
     name = f"{win.activity_id} #{win.draw_number}" if win.activity_id else how
     return name, moment(win.draw_time), win.award_id, _delivery(win), win.draw_id
 

@@ -6,7 +6,7 @@ from typing import Any
 from google.protobuf.duration_pb2 import Duration
 
 from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_OPEN, ITEM_STATE_OPEN
-from windfall.api.rebate.v1.rebate_pb2 import REBATE_STATE_OPEN
+from windfall.api.rebate.v1.rebate_pb2 import PERIOD_MONTH, REBATE_STATE_OPEN
 from windfall.api.redpacket.v1.redpacket_pb2 import SPLIT_FAIR
 from windfall.cli.campaign.exporting.definitions import walk
 from windfall.values import DAY, DEFAULT_UNIT, SECOND
@@ -28,6 +28,7 @@ _DEFAULTS: dict[str, Callable[[Any], dict[str, object]]] = {
     "Price": lambda _: {"unit": DEFAULT_UNIT},
     "Rebate": lambda _: {"state": REBATE_STATE_OPEN},
     "RewardTerms": lambda reward: {"max": 10} if reward.HasField("sku") else {},
+    "MakeUpTerms": lambda _: {"unit": DEFAULT_UNIT, "period": PERIOD_MONTH, "within_days": 7},
     "CreditReward": lambda _: {"unit": DEFAULT_UNIT},
     "Rain": lambda rain: {
         "unit": DEFAULT_UNIT,

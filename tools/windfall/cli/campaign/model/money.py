@@ -1,10 +1,13 @@
 """A campaign file's units, budgets, rebates and rains."""
 
+from typing import Annotated
+
 from pydantic import Field
 
-from windfall.cli.campaign.model.base import FileModel, Named, Scheduled, Timed
+from windfall.cli.campaign.model.base import FileModel, ForSegments, Named, Scheduled, Timed
 from windfall.cli.campaign.model.expiry import Expires
 from windfall.cli.campaign.model.scalars import (
+    WHOLE_NUMBER,
     Amount,
     Boolean,
     Duration,
@@ -53,19 +56,63 @@ class Streak(FileModel):
     """This one and all that follow."""
 
 
+class Streaks(FileModel):
+    """How the rebate counts the days of a streak. Default: all the days in a row."""
+
+    cycle: PositiveDraws | None = None
+    """Start again after this many days: with 7, day 8 is day 1."""
+    within_dates: Boolean = False
+    """Count only from the day on which the rebate begins."""
+    within_month: Boolean = False
+    """Start again on the first of each month."""
+
+
+class MakeUp(FileModel):
+    """Lets a user fill a day that they missed (补签)."""
+
+    price: Amount = 0
+    """What one day costs. Default: nothing."""
+    unit: Id | None = None
+    """The unit of the price. Default: points."""
+    limit: PositiveDraws
+    """The most days that a user can make up during one period."""
+    per: Period = "month"
+    """The period of the limit. Default: month."""
+    within_days: PositiveDraws | None = None
+    """How far back it reaches: 1 is yesterday alone. Up to 62. Default: 7."""
+
+
+class Task(FileModel):
+    """A goal that a user's behaviours in one period add up to."""
+
+    one_of = ("times", "total")
+
+    times: PositiveAmount | None = None
+    """This many behaviours."""
+    total: PositiveAmount | None = None
+    """This sum of their amounts."""
+    per: Period
+
+
 class Reward(FileModel):
-    one_of = ("credit", "sku")
+    one_of = ("credit", "sku", "award")
 
     credit: PositiveAmount | None = None
+    up_to: PositiveAmount | None = None
+    """Makes the credit a random amount, from `credit` up to this."""
     unit: Id | None = None
     """The unit of credit. Default: points."""
     sku: Id | None = None
+    award: Id | None = None
+    """An award of any kind, which becomes a win."""
     per: PositiveAmount | None = None
     """Give it for each this much of the reported amount, rounded down: credit 2 per 100 is 2%."""
     max: PositiveAmount | None = None
     """With per: the most credit, or SKUs, for one behaviour. Default: any credit, or 10 SKUs."""
     streak: Streak | None = None
     """Default: whatever the streak."""
+    days_in_month: Annotated[int, Field(ge=1, le=31), WHOLE_NUMBER] | None = None
+    """Give it when the user has checked in on this many days of a month, in a row or not."""
     expires: Expires | None = None
     """For credit: such as 30 days, 2027-03-31 or end of next month. Default: as its unit says."""
 
@@ -84,13 +131,17 @@ class Cap(FileModel):
     """The unit of credit. Default: points."""
 
 
-class Rebate(Scheduled):
+class Rebate(ForSegments, Scheduled):
     """A rule that rewards a behaviour."""
 
     behavior: Id
     """Such as check_in or payment."""
     min_amount: Amount = 0
     """The least amount that it rewards."""
+    task: Task | None = None
+    """Give the rewards when this goal is reached, and not for each behaviour."""
+    streaks: Streaks | None = None
+    make_up: MakeUp | None = None
     rewards: ListOf[Reward] = Field(min_length=1, max_length=20)
     caps: ListOf[Cap] = Field(default_factory=list, max_length=10)
     collect_shortfall: Boolean = False
@@ -99,7 +150,7 @@ class Rebate(Scheduled):
     """When an order is reversed, give back what it used of the user's caps."""
 
 
-class Rain(Timed):
+class Rain(ForSegments, Timed):
     """Shares for a whole audience, paid for when the file is applied. It opens at `begins`, or at once, and
     what is left goes back at `ends`, or after 24 hours."""
 

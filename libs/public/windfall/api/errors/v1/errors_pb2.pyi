@@ -119,6 +119,10 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """FAILED_PRECONDITION. It is only for some segments, and the user is in none of them. Nothing was written.
     Metadata: kind, id, segments.
     """
+    REASON_MAKE_UP_NOT_ALLOWED: _Reason.ValueType  # 33
+    """FAILED_PRECONDITION. The day can't be made up. Nothing was written, so the request id can be used again.
+    Metadata: day, why (not_past, not_offered, too_old or limit).
+    """
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why a call failed. Every failure carries a google.rpc.ErrorInfo whose domain is "windfall" and whose
@@ -226,6 +230,10 @@ REASON_PRICE_CHANGED: Reason.ValueType  # 31
 REASON_NOT_IN_SEGMENT: Reason.ValueType  # 32
 """FAILED_PRECONDITION. It is only for some segments, and the user is in none of them. Nothing was written.
 Metadata: kind, id, segments.
+"""
+REASON_MAKE_UP_NOT_ALLOWED: Reason.ValueType  # 33
+"""FAILED_PRECONDITION. The day can't be made up. Nothing was written, so the request id can be used again.
+Metadata: day, why (not_past, not_offered, too_old or limit).
 """
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 

@@ -23,10 +23,11 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from windfall.api.award.v1 import award_pb2 as windfall_dot_api_dot_award_dot_v1_dot_award__pb2
 from windfall.api.rebate.v1 import rebate_pb2 as windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#windfall/api/rebate/v1/events.proto\x12\x16windfall.api.rebate.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#windfall/api/rebate/v1/rebate.proto\"F\n\x10\x42\x65haviorRecorded\x12\x32\n\x05order\x18\x01 \x01(\x0b\x32#.windfall.api.rebate.v1.RebateOrder\"\x95\x01\n\x0e\x43reditRewarded\x12\x11\n\treward_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x0e\n\x06\x61mount\x18\x04 \x01(\x03\x12\x10\n\x08\x63\x61mpaign\x18\x05 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"S\n\x0bSkuRewarded\x12\x11\n\treward_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0e\n\x06sku_id\x18\x03 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x04 \x01(\t\"b\n\rRewardSettled\x12\x10\n\x08order_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12.\n\x06reward\x18\x03 \x01(\x0b\x32\x1e.windfall.api.rebate.v1.Reward\"h\n\x0fTakebackSettled\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x02 \x01(\t\x12\x32\n\x08takeback\x18\x03 \x01(\x0b\x32 .windfall.api.rebate.v1.TakebackB;\n\x16windfall.api.rebate.v1P\x01Z\x1fwindfall/api/rebate/v1;rebatev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#windfall/api/rebate/v1/events.proto\x12\x16windfall.api.rebate.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a!windfall/api/award/v1/award.proto\x1a#windfall/api/rebate/v1/rebate.proto\"F\n\x10\x42\x65haviorRecorded\x12\x32\n\x05order\x18\x01 \x01(\x0b\x32#.windfall.api.rebate.v1.RebateOrder\"\x95\x01\n\x0e\x43reditRewarded\x12\x11\n\treward_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x0e\n\x06\x61mount\x18\x04 \x01(\x03\x12\x10\n\x08\x63\x61mpaign\x18\x05 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"S\n\x0bSkuRewarded\x12\x11\n\treward_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0e\n\x06sku_id\x18\x03 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x04 \x01(\t\"\xd2\x01\n\rAwardRewarded\x12\x0f\n\x07\x64raw_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x11\n\trebate_id\x18\x03 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x04 \x01(\t\x12+\n\x05\x61ward\x18\x05 \x01(\x0b\x32\x1c.windfall.api.award.v1.Award\x12\x0c\n\x04unit\x18\x06 \x01(\t\x12\x0e\n\x06\x61mount\x18\x07 \x01(\x03\x12/\n\x0breward_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"b\n\rRewardSettled\x12\x10\n\x08order_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12.\n\x06reward\x18\x03 \x01(\x0b\x32\x1e.windfall.api.rebate.v1.Reward\"h\n\x0fTakebackSettled\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\x10\n\x08\x63\x61mpaign\x18\x02 \x01(\t\x12\x32\n\x08takeback\x18\x03 \x01(\x0b\x32 .windfall.api.rebate.v1.TakebackB;\n\x16windfall.api.rebate.v1P\x01Z\x1fwindfall/api/rebate/v1;rebatev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,14 +35,16 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'windfall.api.rebate.v1.even
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\026windfall.api.rebate.v1P\001Z\037windfall/api/rebate/v1;rebatev1'
-  _globals['_BEHAVIORRECORDED']._serialized_start=133
-  _globals['_BEHAVIORRECORDED']._serialized_end=203
-  _globals['_CREDITREWARDED']._serialized_start=206
-  _globals['_CREDITREWARDED']._serialized_end=355
-  _globals['_SKUREWARDED']._serialized_start=357
-  _globals['_SKUREWARDED']._serialized_end=440
-  _globals['_REWARDSETTLED']._serialized_start=442
-  _globals['_REWARDSETTLED']._serialized_end=540
-  _globals['_TAKEBACKSETTLED']._serialized_start=542
-  _globals['_TAKEBACKSETTLED']._serialized_end=646
+  _globals['_BEHAVIORRECORDED']._serialized_start=168
+  _globals['_BEHAVIORRECORDED']._serialized_end=238
+  _globals['_CREDITREWARDED']._serialized_start=241
+  _globals['_CREDITREWARDED']._serialized_end=390
+  _globals['_SKUREWARDED']._serialized_start=392
+  _globals['_SKUREWARDED']._serialized_end=475
+  _globals['_AWARDREWARDED']._serialized_start=478
+  _globals['_AWARDREWARDED']._serialized_end=688
+  _globals['_REWARDSETTLED']._serialized_start=690
+  _globals['_REWARDSETTLED']._serialized_end=788
+  _globals['_TAKEBACKSETTLED']._serialized_start=790
+  _globals['_TAKEBACKSETTLED']._serialized_end=894
 # @@protoc_insertion_point(module_scope)

@@ -6,6 +6,7 @@ isort:skip_file
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from windfall.api.award.v1 import award_pb2 as _award_pb2
 from windfall.api.rebate.v1 import rebate_pb2 as _rebate_pb2
 import builtins as _builtins
 import sys
@@ -119,6 +120,60 @@ class SkuRewarded(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SkuRewarded: _TypeAlias = SkuRewarded  # noqa: Y015
+
+@_typing.final
+class AwardRewarded(_message.Message):
+    """An order earned an award, which the award service makes a win once per reward. Topic: windfall.rebate."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DRAW_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    REBATE_ID_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    AWARD_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    REWARD_TIME_FIELD_NUMBER: _builtins.int
+    draw_id: _builtins.str
+    """The id of the win, which is made from the reward's."""
+    user_id: _builtins.str
+    """Who wins it."""
+    rebate_id: _builtins.str
+    """The rebate."""
+    campaign: _builtins.str
+    """The rebate's campaign, or empty."""
+    unit: _builtins.str
+    """The unit of a credit award, or empty."""
+    amount: _builtins.int
+    """The amount of a credit award, or 0."""
+    @_builtins.property
+    def award(self) -> _award_pb2.Award:
+        """What is owed, without description, image or metadata."""
+
+    @_builtins.property
+    def reward_time(self) -> _timestamp_pb2.Timestamp:
+        """When the order was recorded."""
+
+    def __init__(
+        self,
+        *,
+        draw_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        rebate_id: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        award: _award_pb2.Award | None = ...,
+        unit: _builtins.str = ...,
+        amount: _builtins.int = ...,
+        reward_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["award", b"award", "reward_time", b"reward_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "award", b"award", "campaign", b"campaign", "draw_id", b"draw_id", "rebate_id", b"rebate_id", "reward_time", b"reward_time", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AwardRewarded: _TypeAlias = AwardRewarded  # noqa: Y015
 
 @_typing.final
 class RewardSettled(_message.Message):

@@ -10,6 +10,7 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from windfall.api.admin.v1 import admin_pb2 as _admin_pb2
+from windfall.api.award.v1 import award_pb2 as _award_pb2
 from windfall.api.catalog.v1 import catalog_pb2 as _catalog_pb2
 from windfall.api.credit.v1 import credit_pb2 as _credit_pb2
 from windfall.api.errors.v1 import errors_pb2 as _errors_pb2
@@ -63,7 +64,9 @@ class _RewardStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RewardSta
     REWARD_STATE_PENDING: _RewardState.ValueType  # 1
     """Owed, and not yet known to have arrived. It needs nothing more from the caller."""
     REWARD_STATE_DELIVERED: _RewardState.ValueType  # 2
-    """The credit is in the user's account, or the draws are in their quota."""
+    """The credit is in the user's account, or the draws are in their quota. For an award, the award service
+    makes its win within moments, and the win has the state of the delivery.
+    """
     REWARD_STATE_FAILED: _RewardState.ValueType  # 3
     """It was refused permanently, as when its SKU is sold out or withdrawn. The reward's failure says why."""
     REWARD_STATE_UNPAID: _RewardState.ValueType  # 4
@@ -79,7 +82,9 @@ REWARD_STATE_UNSPECIFIED: RewardState.ValueType  # 0
 REWARD_STATE_PENDING: RewardState.ValueType  # 1
 """Owed, and not yet known to have arrived. It needs nothing more from the caller."""
 REWARD_STATE_DELIVERED: RewardState.ValueType  # 2
-"""The credit is in the user's account, or the draws are in their quota."""
+"""The credit is in the user's account, or the draws are in their quota. For an award, the award service
+makes its win within moments, and the win has the state of the delivery.
+"""
 REWARD_STATE_FAILED: RewardState.ValueType  # 3
 """It was refused permanently, as when its SKU is sold out or withdrawn. The reward's failure says why."""
 REWARD_STATE_UNPAID: RewardState.ValueType  # 4
@@ -169,6 +174,142 @@ class SkuReward(_message.Message):
 Global___SkuReward: _TypeAlias = SkuReward  # noqa: Y015
 
 @_typing.final
+class AwardReward(_message.Message):
+    """An award that an order earned."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AWARD_ID_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    DRAW_ID_FIELD_NUMBER: _builtins.int
+    CREDIT_FIELD_NUMBER: _builtins.int
+    award_id: _builtins.str
+    """The award."""
+    title: _builtins.str
+    """Its title then."""
+    draw_id: _builtins.str
+    """The id of its win, for GetWin and ClaimWin. Empty if it is unpaid or capped."""
+    @_builtins.property
+    def credit(self) -> Global___CreditReward:
+        """What it pays, if it is an award of credit."""
+
+    def __init__(
+        self,
+        *,
+        award_id: _builtins.str = ...,
+        title: _builtins.str = ...,
+        draw_id: _builtins.str = ...,
+        credit: Global___CreditReward | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "credit", b"credit", "draw_id", b"draw_id", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AwardReward: _TypeAlias = AwardReward  # noqa: Y015
+
+@_typing.final
+class StreakCounting(_message.Message):
+    """How a rebate counts the days of a streak. Default: all the days in a row."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CYCLE_FIELD_NUMBER: _builtins.int
+    WITHIN_DATES_FIELD_NUMBER: _builtins.int
+    WITHIN_MONTH_FIELD_NUMBER: _builtins.int
+    cycle: _builtins.int
+    """Start again after this many days: with 7, day 8 is day 1. Up to 100,000. Default: never."""
+    within_dates: _builtins.bool
+    """Count only from the day of the rebate's begin_time, which must be set. This holds for days_in_month too."""
+    within_month: _builtins.bool
+    """Start again on the first of each month."""
+    def __init__(
+        self,
+        *,
+        cycle: _builtins.int = ...,
+        within_dates: _builtins.bool = ...,
+        within_month: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cycle", b"cycle", "within_dates", b"within_dates", "within_month", b"within_month"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StreakCounting: _TypeAlias = StreakCounting  # noqa: Y015
+
+@_typing.final
+class MakeUpTerms(_message.Message):
+    """Lets a user fill a day that they missed. The day, and the call, must be inside the rebate's window."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PRICE_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    PERIOD_FIELD_NUMBER: _builtins.int
+    WITHIN_DAYS_FIELD_NUMBER: _builtins.int
+    price: _builtins.int
+    """What one day costs: 0 (the default) to 10^15."""
+    unit: _builtins.str
+    """The unit of the price. Default: "points"."""
+    limit: _builtins.int
+    """Required. The most days that a user can make up during one period: 1 to 100,000."""
+    period: Global___Period.ValueType
+    """The period of the limit. Default: a month."""
+    within_days: _builtins.int
+    """How far back it reaches: 1 is yesterday alone. 1 to 62. Default: 7."""
+    def __init__(
+        self,
+        *,
+        price: _builtins.int = ...,
+        unit: _builtins.str = ...,
+        limit: _builtins.int = ...,
+        period: Global___Period.ValueType = ...,
+        within_days: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "period", b"period", "price", b"price", "unit", b"unit", "within_days", b"within_days"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MakeUpTerms: _TypeAlias = MakeUpTerms  # noqa: Y015
+
+@_typing.final
+class Task(_message.Message):
+    """A goal that a user's behaviours in one period add up to. Only those that the rebate matches count."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PERIOD_FIELD_NUMBER: _builtins.int
+    TIMES_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    period: Global___Period.ValueType
+    """Required. Each period starts from nothing. A behaviour counts in the one in which the user acted."""
+    times: _builtins.int
+    """This many behaviours."""
+    total: _builtins.int
+    """This sum of their amounts."""
+    def __init__(
+        self,
+        *,
+        period: Global___Period.ValueType = ...,
+        times: _builtins.int = ...,
+        total: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["goal", b"goal", "times", b"times", "total", b"total"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["goal", b"goal", "period", b"period", "times", b"times", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_goal: _TypeAlias = _typing.Literal["times", "total"]  # noqa: Y015
+    _WhichOneofArgType_goal: _TypeAlias = _typing.Literal["goal", b"goal"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_goal) -> _WhichOneofReturnType_goal | None: ...
+
+Global___Task: _TypeAlias = Task  # noqa: Y015
+
+@_typing.final
 class Streak(_message.Message):
     """Some days of a check-in streak."""
 
@@ -244,16 +385,29 @@ class RewardTerms(_message.Message):
 
     CREDIT_FIELD_NUMBER: _builtins.int
     SKU_FIELD_NUMBER: _builtins.int
+    AWARD_ID_FIELD_NUMBER: _builtins.int
     PER_AMOUNT_FIELD_NUMBER: _builtins.int
     MAX_FIELD_NUMBER: _builtins.int
     STREAK_FIELD_NUMBER: _builtins.int
     EXPIRY_FIELD_NUMBER: _builtins.int
+    UP_TO_FIELD_NUMBER: _builtins.int
+    DAYS_IN_MONTH_FIELD_NUMBER: _builtins.int
+    award_id: _builtins.str
+    """An award of any kind, which becomes a win. One of credit counts against the caps and the budget."""
     per_amount: _builtins.int
     """Give it in proportion: the credit, or one SKU, for each this much of the reported amount, rounded down.
-    Credit of 2 per 100 is 2%. 1 to 10^15. Default: give it once, whatever the amount.
+    Credit of 2 per 100 is 2%. 1 to 10^15. Not for an award. Default: give it once, whatever the amount.
     """
     max: _builtins.int
     """With per_amount: the most credit, or SKUs, for one behaviour. Default: 10^15 credit, or 10 SKUs."""
+    up_to: _builtins.int
+    """For credit with no per_amount: give a random amount, from the credit's amount up to this one, all equally
+    likely. Up to 10^15. Default: the credit's amount.
+    """
+    days_in_month: _builtins.int
+    """In place of streak: give it when the user has checked in on this many days of a calendar month, in a row or
+    not. 1 to 31. Default: whatever the count.
+    """
     @_builtins.property
     def credit(self) -> Global___CreditReward:
         """Credit."""
@@ -275,16 +429,19 @@ class RewardTerms(_message.Message):
         *,
         credit: Global___CreditReward | None = ...,
         sku: Global___SkuReward | None = ...,
+        award_id: _builtins.str = ...,
         per_amount: _builtins.int = ...,
         max: _builtins.int = ...,
         streak: Global___Streak | None = ...,
         expiry: _credit_pb2.Expiry | None = ...,
+        up_to: _builtins.int = ...,
+        days_in_month: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "expiry", b"expiry", "kind", b"kind", "sku", b"sku", "streak", b"streak"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "credit", b"credit", "expiry", b"expiry", "kind", b"kind", "sku", b"sku", "streak", b"streak"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "expiry", b"expiry", "kind", b"kind", "max", b"max", "per_amount", b"per_amount", "sku", b"sku", "streak", b"streak"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award_id", b"award_id", "credit", b"credit", "days_in_month", b"days_in_month", "expiry", b"expiry", "kind", b"kind", "max", b"max", "per_amount", b"per_amount", "sku", b"sku", "streak", b"streak", "up_to", b"up_to"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["credit", "sku"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["credit", "sku", "award_id"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -331,6 +488,10 @@ class Rebate(_message.Message):
     CAPS_FIELD_NUMBER: _builtins.int
     COLLECT_SHORTFALL_FIELD_NUMBER: _builtins.int
     RESTORE_CAPS_FIELD_NUMBER: _builtins.int
+    STREAKS_FIELD_NUMBER: _builtins.int
+    MAKE_UP_FIELD_NUMBER: _builtins.int
+    TASK_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Required. Unique among rebates. 1 to 128 characters."""
     campaign: _builtins.str
@@ -379,6 +540,24 @@ class Rebate(_message.Message):
     def caps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Cap]:
         """Up to 10 limits on each user. All of them apply."""
 
+    @_builtins.property
+    def streaks(self) -> Global___StreakCounting:
+        """For a check-in: how its rewards count a streak."""
+
+    @_builtins.property
+    def make_up(self) -> Global___MakeUpTerms:
+        """For a check-in: the terms of MakeUpCheckIn. Default: this rebate lets no day be made up."""
+
+    @_builtins.property
+    def task(self) -> Global___Task:
+        """Makes it a task, whose rewards are given when the goal is reached, and not for each behaviour. They can't
+        have a per_amount, a streak or days_in_month.
+        """
+
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only users in one of these segments earn it and are shown it. Up to 20. Default: everyone."""
+
     def __init__(
         self,
         *,
@@ -397,10 +576,14 @@ class Rebate(_message.Message):
         caps: _abc.Iterable[Global___Cap] | None = ...,
         collect_shortfall: _builtins.bool = ...,
         restore_caps: _builtins.bool = ...,
+        streaks: Global___StreakCounting | None = ...,
+        make_up: Global___MakeUpTerms | None = ...,
+        task: Global___Task | None = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "end_time", b"end_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "end_time", b"end_time", "make_up", b"make_up", "streaks", b"streaks", "task", b"task"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "behavior", b"behavior", "campaign", b"campaign", "caps", b"caps", "collect_shortfall", b"collect_shortfall", "description", b"description", "end_time", b"end_time", "id", b"id", "image", b"image", "metadata", b"metadata", "min_amount", b"min_amount", "restore_caps", b"restore_caps", "rewards", b"rewards", "state", b"state", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "behavior", b"behavior", "campaign", b"campaign", "caps", b"caps", "collect_shortfall", b"collect_shortfall", "description", b"description", "end_time", b"end_time", "id", b"id", "image", b"image", "make_up", b"make_up", "metadata", b"metadata", "min_amount", b"min_amount", "restore_caps", b"restore_caps", "rewards", b"rewards", "segments", b"segments", "state", b"state", "streaks", b"streaks", "task", b"task", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -417,6 +600,7 @@ class Reward(_message.Message):
     CAMPAIGN_FIELD_NUMBER: _builtins.int
     CREDIT_FIELD_NUMBER: _builtins.int
     SKU_FIELD_NUMBER: _builtins.int
+    AWARD_FIELD_NUMBER: _builtins.int
     STATE_FIELD_NUMBER: _builtins.int
     FAILURE_FIELD_NUMBER: _builtins.int
     REVERSED_FIELD_NUMBER: _builtins.int
@@ -430,7 +614,7 @@ class Reward(_message.Message):
     state: Global___RewardState.ValueType
     """The state of its delivery."""
     reversed: _builtins.int
-    """How much of it reversals have asked back: credit, or 1 for a SKU."""
+    """How much of it reversals have asked back: credit, or 1 for a SKU or an award that is not of credit."""
     @_builtins.property
     def credit(self) -> Global___CreditReward:
         """Credit."""
@@ -438,6 +622,10 @@ class Reward(_message.Message):
     @_builtins.property
     def sku(self) -> Global___SkuReward:
         """Draws."""
+
+    @_builtins.property
+    def award(self) -> Global___AwardReward:
+        """An award."""
 
     @_builtins.property
     def failure(self) -> _errors_pb2.Error:
@@ -455,16 +643,17 @@ class Reward(_message.Message):
         campaign: _builtins.str = ...,
         credit: Global___CreditReward | None = ...,
         sku: Global___SkuReward | None = ...,
+        award: Global___AwardReward | None = ...,
         state: Global___RewardState.ValueType = ...,
         failure: _errors_pb2.Error | None = ...,
         reversed: _builtins.int = ...,
         expire_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "expire_time", b"expire_time", "failure", b"failure", "kind", b"kind", "sku", b"sku"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["award", b"award", "credit", b"credit", "expire_time", b"expire_time", "failure", b"failure", "kind", b"kind", "sku", b"sku"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "credit", b"credit", "expire_time", b"expire_time", "failure", b"failure", "id", b"id", "kind", b"kind", "rebate_id", b"rebate_id", "reversed", b"reversed", "sku", b"sku", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["award", b"award", "campaign", b"campaign", "credit", b"credit", "expire_time", b"expire_time", "failure", b"failure", "id", b"id", "kind", b"kind", "rebate_id", b"rebate_id", "reversed", b"reversed", "sku", b"sku", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["credit", "sku"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["credit", "sku", "award"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -488,6 +677,7 @@ class RebateOrder(_message.Message):
     OCCURRED_AT_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     TAKEBACKS_FIELD_NUMBER: _builtins.int
+    MADE_UP_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique among all orders."""
     user_id: _builtins.str
@@ -499,11 +689,17 @@ class RebateOrder(_message.Message):
     day: _builtins.str
     """The day on which it occurred, as YYYY-MM-DD in the suite's time zone."""
     streak: _builtins.int
-    """For a check-in, the days in a row up to and including this one. 0 for a reported behaviour."""
+    """For a check-in, the days in a row up to and including this one, which a make-up can raise. 0 for a
+    reported behaviour.
+    """
     origin: _builtins.str
     """The calling system."""
     request_id: _builtins.str
     """The id that the origin gave the request. Empty for a check-in."""
+    made_up: _builtins.bool
+    """True for a check-in that was made up after its day. Its price is the ledger entry whose source is
+    ("make_up", id).
+    """
     @_builtins.property
     def rewards(self) -> _containers.RepeatedCompositeFieldContainer[Global___Reward]:
         """What it earned, by rebate id and then in each rebate's order."""
@@ -535,10 +731,11 @@ class RebateOrder(_message.Message):
         occurred_at: _timestamp_pb2.Timestamp | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         takebacks: _abc.Iterable[Global___Takeback] | None = ...,
+        made_up: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "occurred_at", b"occurred_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "behavior", b"behavior", "create_time", b"create_time", "day", b"day", "id", b"id", "occurred_at", b"occurred_at", "origin", b"origin", "request_id", b"request_id", "rewards", b"rewards", "streak", b"streak", "takebacks", b"takebacks", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "behavior", b"behavior", "create_time", b"create_time", "day", b"day", "id", b"id", "made_up", b"made_up", "occurred_at", b"occurred_at", "origin", b"origin", "request_id", b"request_id", "rewards", b"rewards", "streak", b"streak", "takebacks", b"takebacks", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -553,6 +750,7 @@ class CheckInRequest(_message.Message):
     USER_ID_FIELD_NUMBER: _builtins.int
     BEHAVIOR_FIELD_NUMBER: _builtins.int
     EXPECTED_DAY_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     user_id: _builtins.str
     """Required. The user. 1 to 128 characters."""
     behavior: _builtins.str
@@ -564,16 +762,21 @@ class CheckInRequest(_message.Message):
     can't check in for the next day: it gets that day's check-in if there is one, and otherwise WRONG_DAY.
     Default: whichever day it is.
     """
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The segments that the user is in, up to 20. A user's token brings its own. Default: none."""
+
     def __init__(
         self,
         *,
         user_id: _builtins.str = ...,
         behavior: _builtins.str = ...,
         expected_day: _builtins.str = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["behavior", b"behavior", "expected_day", b"expected_day", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["behavior", b"behavior", "expected_day", b"expected_day", "segments", b"segments", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -686,6 +889,506 @@ class GetCheckInResponse(_message.Message):
 Global___GetCheckInResponse: _TypeAlias = GetCheckInResponse  # noqa: Y015
 
 @_typing.final
+class MakeUpCheckInRequest(_message.Message):
+    """Which day to make up."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    BEHAVIOR_FIELD_NUMBER: _builtins.int
+    DAY_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Required. Send the same id to retry: it is charged once. 1 to 128 characters."""
+    user_id: _builtins.str
+    """Required. The user. 1 to 128 characters."""
+    behavior: _builtins.str
+    """Which check-in. With a user's token, it must start with "check_in". Default: "check_in"."""
+    day: _builtins.str
+    """Required. A day before today, as YYYY-MM-DD."""
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The segments that the user is in, up to 20. A user's token brings its own. Default: none."""
+
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        behavior: _builtins.str = ...,
+        day: _builtins.str = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["behavior", b"behavior", "day", b"day", "request_id", b"request_id", "segments", b"segments", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MakeUpCheckInRequest: _TypeAlias = MakeUpCheckInRequest  # noqa: Y015
+
+@_typing.final
+class MakeUpCheckInResponse(_message.Message):
+    """The check-in of a day that was made up."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ORDER_ID_FIELD_NUMBER: _builtins.int
+    DAY_FIELD_NUMBER: _builtins.int
+    STREAK_FIELD_NUMBER: _builtins.int
+    REWARDS_FIELD_NUMBER: _builtins.int
+    PRICE_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    order_id: _builtins.str
+    """The order that records it."""
+    day: _builtins.str
+    """The day, as YYYY-MM-DD."""
+    streak: _builtins.int
+    """The user's streak now, as GetCheckIn gives it."""
+    price: _builtins.int
+    """What this request id paid. 0 if the day was already filled."""
+    unit: _builtins.str
+    """The unit of the price. Empty if the day was already filled."""
+    replayed: _builtins.bool
+    """True if the request is a retry, or the day was already filled."""
+    @_builtins.property
+    def rewards(self) -> _containers.RepeatedCompositeFieldContainer[Global___Reward]:
+        """What it earned: the day's own rewards, and those that the joined streak or the month's count has newly
+        reached. A replay has the same rewards, in the states that they have now.
+        """
+
+    def __init__(
+        self,
+        *,
+        order_id: _builtins.str = ...,
+        day: _builtins.str = ...,
+        streak: _builtins.int = ...,
+        rewards: _abc.Iterable[Global___Reward] | None = ...,
+        price: _builtins.int = ...,
+        unit: _builtins.str = ...,
+        replayed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["day", b"day", "order_id", b"order_id", "price", b"price", "replayed", b"replayed", "rewards", b"rewards", "streak", b"streak", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MakeUpCheckInResponse: _TypeAlias = MakeUpCheckInResponse  # noqa: Y015
+
+@_typing.final
+class GetCheckInCalendarRequest(_message.Message):
+    """Whose calendar to read, and which days."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    BEHAVIOR_FIELD_NUMBER: _builtins.int
+    FIRST_DAY_FIELD_NUMBER: _builtins.int
+    DAY_COUNT_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """Required. The user."""
+    behavior: _builtins.str
+    """Which check-in. With a user's token, it must start with "check_in". Default: "check_in"."""
+    first_day: _builtins.str
+    """The first day, as YYYY-MM-DD, from 1970 to a year from now. Default: the first of this month."""
+    day_count: _builtins.int
+    """How many days: 1 to 42. Default: the rest of that day's month."""
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The segments that the user is in, up to 20. A user's token brings its own. Default: none."""
+
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+        behavior: _builtins.str = ...,
+        first_day: _builtins.str = ...,
+        day_count: _builtins.int = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["behavior", b"behavior", "day_count", b"day_count", "first_day", b"first_day", "segments", b"segments", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCheckInCalendarRequest: _TypeAlias = GetCheckInCalendarRequest  # noqa: Y015
+
+@_typing.final
+class RebateListing(_message.Message):
+    """What a user may see of a rebate."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    IMAGE_FIELD_NUMBER: _builtins.int
+    BEHAVIOR_FIELD_NUMBER: _builtins.int
+    BEGIN_TIME_FIELD_NUMBER: _builtins.int
+    END_TIME_FIELD_NUMBER: _builtins.int
+    MIN_AMOUNT_FIELD_NUMBER: _builtins.int
+    REWARDS_FIELD_NUMBER: _builtins.int
+    AWARDS_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The rebate's id."""
+    campaign: _builtins.str
+    """Its campaign, or empty."""
+    title: _builtins.str
+    """Its name for users."""
+    description: _builtins.str
+    """More about it."""
+    image: _builtins.str
+    """The address of its picture."""
+    behavior: _builtins.str
+    """The behaviour that it rewards."""
+    min_amount: _builtins.int
+    """The minimum amount that it rewards, or counts towards its task."""
+    @_builtins.property
+    def begin_time(self) -> _timestamp_pb2.Timestamp:
+        """The start of its window, if it has one."""
+
+    @_builtins.property
+    def end_time(self) -> _timestamp_pb2.Timestamp:
+        """The end of its window, if it has one."""
+
+    @_builtins.property
+    def rewards(self) -> _containers.RepeatedCompositeFieldContainer[Global___RewardTerms]:
+        """What it gives."""
+
+    @_builtins.property
+    def awards(self) -> _containers.RepeatedCompositeFieldContainer[_award_pb2.Award]:
+        """The awards among those, without their metadata, their cost or a webhook's terms."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        title: _builtins.str = ...,
+        description: _builtins.str = ...,
+        image: _builtins.str = ...,
+        behavior: _builtins.str = ...,
+        begin_time: _timestamp_pb2.Timestamp | None = ...,
+        end_time: _timestamp_pb2.Timestamp | None = ...,
+        min_amount: _builtins.int = ...,
+        rewards: _abc.Iterable[Global___RewardTerms] | None = ...,
+        awards: _abc.Iterable[_award_pb2.Award] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["begin_time", b"begin_time", "end_time", b"end_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awards", b"awards", "begin_time", b"begin_time", "behavior", b"behavior", "campaign", b"campaign", "description", b"description", "end_time", b"end_time", "id", b"id", "image", b"image", "min_amount", b"min_amount", "rewards", b"rewards", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RebateListing: _TypeAlias = RebateListing  # noqa: Y015
+
+@_typing.final
+class CheckInProgress(_message.Message):
+    """A rebate of a check-in, and how far a user has come in it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REBATE_FIELD_NUMBER: _builtins.int
+    STREAKS_FIELD_NUMBER: _builtins.int
+    STREAK_FIELD_NUMBER: _builtins.int
+    DAYS_IN_MONTH_FIELD_NUMBER: _builtins.int
+    MAKE_UP_FIELD_NUMBER: _builtins.int
+    MAKE_UPS_LEFT_FIELD_NUMBER: _builtins.int
+    streak: _builtins.int
+    """The user's streak as it counts it: up to today or, before today's check-in, up to yesterday. It is 0 if the
+    next check-in would be day 1.
+    """
+    days_in_month: _builtins.int
+    """The days of this month on which they have checked in, as it counts them."""
+    make_ups_left: _builtins.int
+    """How many more days they can make up on those terms in the present period."""
+    @_builtins.property
+    def rebate(self) -> Global___RebateListing:
+        """The rebate."""
+
+    @_builtins.property
+    def streaks(self) -> Global___StreakCounting:
+        """How it counts a streak."""
+
+    @_builtins.property
+    def make_up(self) -> Global___MakeUpTerms:
+        """Its terms for making up a day, if it has any."""
+
+    def __init__(
+        self,
+        *,
+        rebate: Global___RebateListing | None = ...,
+        streaks: Global___StreakCounting | None = ...,
+        streak: _builtins.int = ...,
+        days_in_month: _builtins.int = ...,
+        make_up: Global___MakeUpTerms | None = ...,
+        make_ups_left: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["make_up", b"make_up", "rebate", b"rebate", "streaks", b"streaks"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["days_in_month", b"days_in_month", "make_up", b"make_up", "make_ups_left", b"make_ups_left", "rebate", b"rebate", "streak", b"streak", "streaks", b"streaks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckInProgress: _TypeAlias = CheckInProgress  # noqa: Y015
+
+@_typing.final
+class ExpectedReward(_message.Message):
+    """A reward that a day would earn, unless a cap or the budget stops it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REBATE_ID_FIELD_NUMBER: _builtins.int
+    TERMS_FIELD_NUMBER: _builtins.int
+    rebate_id: _builtins.str
+    """The rebate that would give it."""
+    @_builtins.property
+    def terms(self) -> Global___RewardTerms:
+        """What it is."""
+
+    def __init__(
+        self,
+        *,
+        rebate_id: _builtins.str = ...,
+        terms: Global___RewardTerms | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["terms", b"terms"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rebate_id", b"rebate_id", "terms", b"terms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExpectedReward: _TypeAlias = ExpectedReward  # noqa: Y015
+
+@_typing.final
+class CalendarDay(_message.Message):
+    """One day of a user's calendar."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DAY_FIELD_NUMBER: _builtins.int
+    CHECKED_IN_FIELD_NUMBER: _builtins.int
+    MADE_UP_FIELD_NUMBER: _builtins.int
+    STREAK_FIELD_NUMBER: _builtins.int
+    REWARDS_FIELD_NUMBER: _builtins.int
+    EXPECTED_FIELD_NUMBER: _builtins.int
+    MAKE_UP_FIELD_NUMBER: _builtins.int
+    day: _builtins.str
+    """The day, as YYYY-MM-DD."""
+    checked_in: _builtins.bool
+    """True if it is checked in or made up."""
+    made_up: _builtins.bool
+    """True if it was made up."""
+    streak: _builtins.int
+    """The days in a row up to and including it. 0 if it is not checked in."""
+    @_builtins.property
+    def rewards(self) -> _containers.RepeatedCompositeFieldContainer[Global___Reward]:
+        """What it earned."""
+
+    @_builtins.property
+    def expected(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExpectedReward]:
+        """What it would earn. For today and later, that assumes a check-in on every day until then. For a day that
+        can be made up, it is what making up that day alone would earn. Tasks are left out.
+        """
+
+    @_builtins.property
+    def make_up(self) -> Global___MakeUpTerms:
+        """Set if the user can make it up now. It has the price."""
+
+    def __init__(
+        self,
+        *,
+        day: _builtins.str = ...,
+        checked_in: _builtins.bool = ...,
+        made_up: _builtins.bool = ...,
+        streak: _builtins.int = ...,
+        rewards: _abc.Iterable[Global___Reward] | None = ...,
+        expected: _abc.Iterable[Global___ExpectedReward] | None = ...,
+        make_up: Global___MakeUpTerms | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["make_up", b"make_up"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checked_in", b"checked_in", "day", b"day", "expected", b"expected", "made_up", b"made_up", "make_up", b"make_up", "rewards", b"rewards", "streak", b"streak"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CalendarDay: _TypeAlias = CalendarDay  # noqa: Y015
+
+@_typing.final
+class GetCheckInCalendarResponse(_message.Message):
+    """A user's check-in screen."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TODAY_FIELD_NUMBER: _builtins.int
+    CHECKED_IN_FIELD_NUMBER: _builtins.int
+    STREAK_FIELD_NUMBER: _builtins.int
+    DAYS_FIELD_NUMBER: _builtins.int
+    REBATES_FIELD_NUMBER: _builtins.int
+    today: _builtins.str
+    """Today, as YYYY-MM-DD. Give it to CheckIn as expected_day."""
+    checked_in: _builtins.bool
+    """True if the user has checked in today."""
+    streak: _builtins.int
+    """Their streak, as GetCheckIn gives it."""
+    @_builtins.property
+    def days(self) -> _containers.RepeatedCompositeFieldContainer[Global___CalendarDay]:
+        """The days, in order. They end early if their rewards would pass 3 MiB: ask again from the next one."""
+
+    @_builtins.property
+    def rebates(self) -> _containers.RepeatedCompositeFieldContainer[Global___CheckInProgress]:
+        """The behaviour's rebates that the user can earn now, by id, apart from its tasks."""
+
+    def __init__(
+        self,
+        *,
+        today: _builtins.str = ...,
+        checked_in: _builtins.bool = ...,
+        streak: _builtins.int = ...,
+        days: _abc.Iterable[Global___CalendarDay] | None = ...,
+        rebates: _abc.Iterable[Global___CheckInProgress] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checked_in", b"checked_in", "days", b"days", "rebates", b"rebates", "streak", b"streak", "today", b"today"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCheckInCalendarResponse: _TypeAlias = GetCheckInCalendarResponse  # noqa: Y015
+
+@_typing.final
+class ListTasksRequest(_message.Message):
+    """Whose tasks to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
+    ALL_SEGMENTS_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """Required. The user."""
+    campaign: _builtins.str
+    """Only this campaign's. Default: all."""
+    page_size: _builtins.int
+    """At most this many. Default: 50. More than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the other fields unchanged."""
+    all_segments: _builtins.bool
+    """True to list the tasks of every segment, as for support."""
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The segments that the user is in, up to 20. A user's token brings its own. Default: none."""
+
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
+        all_segments: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_segments", b"all_segments", "campaign", b"campaign", "page_size", b"page_size", "page_token", b"page_token", "segments", b"segments", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTasksRequest: _TypeAlias = ListTasksRequest  # noqa: Y015
+
+@_typing.final
+class TaskProgress(_message.Message):
+    """A task, and how far a user has come in its present period."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REBATE_FIELD_NUMBER: _builtins.int
+    TASK_FIELD_NUMBER: _builtins.int
+    PROGRESS_FIELD_NUMBER: _builtins.int
+    GOAL_FIELD_NUMBER: _builtins.int
+    COMPLETED_FIELD_NUMBER: _builtins.int
+    REWARDS_FIELD_NUMBER: _builtins.int
+    RESET_TIME_FIELD_NUMBER: _builtins.int
+    progress: _builtins.int
+    """The behaviours so far, or the sum of their amounts, less what was reversed. It can pass the goal."""
+    goal: _builtins.int
+    """The task's times or total."""
+    completed: _builtins.bool
+    """True if the goal was reached, and no reversal has undone that."""
+    @_builtins.property
+    def rebate(self) -> Global___RebateListing:
+        """Its rebate."""
+
+    @_builtins.property
+    def task(self) -> Global___Task:
+        """Its period and goal."""
+
+    @_builtins.property
+    def rewards(self) -> _containers.RepeatedCompositeFieldContainer[Global___Reward]:
+        """What completing it earned."""
+
+    @_builtins.property
+    def reset_time(self) -> _timestamp_pb2.Timestamp:
+        """When the next period starts. Not set for PERIOD_EVER."""
+
+    def __init__(
+        self,
+        *,
+        rebate: Global___RebateListing | None = ...,
+        task: Global___Task | None = ...,
+        progress: _builtins.int = ...,
+        goal: _builtins.int = ...,
+        completed: _builtins.bool = ...,
+        rewards: _abc.Iterable[Global___Reward] | None = ...,
+        reset_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rebate", b"rebate", "reset_time", b"reset_time", "task", b"task"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["completed", b"completed", "goal", b"goal", "progress", b"progress", "rebate", b"rebate", "reset_time", b"reset_time", "rewards", b"rewards", "task", b"task"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TaskProgress: _TypeAlias = TaskProgress  # noqa: Y015
+
+@_typing.final
+class ListTasksResponse(_message.Message):
+    """A page of tasks."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TASKS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def tasks(self) -> _containers.RepeatedCompositeFieldContainer[Global___TaskProgress]:
+        """The tasks."""
+
+    def __init__(
+        self,
+        *,
+        tasks: _abc.Iterable[Global___TaskProgress] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "tasks", b"tasks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTasksResponse: _TypeAlias = ListTasksResponse  # noqa: Y015
+
+@_typing.final
 class ReportBehaviorRequest(_message.Message):
     """What a user did."""
 
@@ -696,6 +1399,7 @@ class ReportBehaviorRequest(_message.Message):
     BEHAVIOR_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
     OCCURRED_AT_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. Send the same id to retry: the behaviour counts once. A payment's own id serves well.
     1 to 128 characters.
@@ -710,6 +1414,10 @@ class ReportBehaviorRequest(_message.Message):
     def occurred_at(self) -> _timestamp_pb2.Timestamp:
         """When they did it, to compare with each rebate's window: from 1970 to an hour from now. Default: now."""
 
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The segments that the user is in, up to 20. A user's token brings its own. Default: none."""
+
     def __init__(
         self,
         *,
@@ -718,10 +1426,11 @@ class ReportBehaviorRequest(_message.Message):
         behavior: _builtins.str = ...,
         amount: _builtins.int = ...,
         occurred_at: _timestamp_pb2.Timestamp | None = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["occurred_at", b"occurred_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "behavior", b"behavior", "occurred_at", b"occurred_at", "request_id", b"request_id", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "behavior", b"behavior", "occurred_at", b"occurred_at", "request_id", b"request_id", "segments", b"segments", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -835,7 +1544,7 @@ class PutRebateRequest(_message.Message):
     etag: _builtins.str
     """Change it only if it still has this etag. Default: change it unconditionally."""
     validate_only: _builtins.bool
-    """Check the request and say what would change, but change nothing. SKUs are not looked up."""
+    """Check the request and say what would change, but change nothing. SKUs and awards need not exist."""
     reason: _builtins.str
     """Why, for the operators' log. Up to 256 characters."""
     @_builtins.property
@@ -983,7 +1692,9 @@ Global___ReverseBehaviorRequest: _TypeAlias = ReverseBehaviorRequest  # noqa: Y0
 
 @_typing.final
 class Takeback(_message.Message):
-    """What a reversal asks back of one reward. Its counts are of credit, or of draws for a SKU."""
+    """What a reversal asks back of one reward. Its counts are of credit, of draws for a SKU, or of wins for an
+    award.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -994,6 +1705,7 @@ class Takeback(_message.Message):
     SETTLED_FIELD_NUMBER: _builtins.int
     RECOVERED_FIELD_NUMBER: _builtins.int
     SHORTFALL_FIELD_NUMBER: _builtins.int
+    DRAW_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique among all takebacks. Credit leaves as the ledger entries whose source is ("reversal", id)."""
     reward_id: _builtins.str
@@ -1011,6 +1723,10 @@ class Takeback(_message.Message):
     comes back, or when the rebate has collect_shortfall and the user earns more. Draws are never asked for
     again.
     """
+    draw_id: _builtins.str
+    """The win of an award, which is voided, or empty. It is a shortfall if the user keeps any of it: credit that
+    was spent, a code that was shown, or something that was sent.
+    """
     def __init__(
         self,
         *,
@@ -1021,10 +1737,11 @@ class Takeback(_message.Message):
         settled: _builtins.bool = ...,
         recovered: _builtins.int = ...,
         shortfall: _builtins.int = ...,
+        draw_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "recovered", b"recovered", "reward_id", b"reward_id", "settled", b"settled", "shortfall", b"shortfall", "sku_id", b"sku_id", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draw_id", b"draw_id", "id", b"id", "recovered", b"recovered", "reward_id", b"reward_id", "settled", b"settled", "shortfall", b"shortfall", "sku_id", b"sku_id", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

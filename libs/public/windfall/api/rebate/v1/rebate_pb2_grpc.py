@@ -26,10 +26,10 @@ if _version_not_supported:
 
 
 class RebateServiceStub:
-    """Turns what users do, such as a check-in or a payment, into credit and draws. Each behaviour becomes one
-    order, which holds the rewards of every rebate that it matched. The reply waits up to 3 seconds for their
-    delivery, so a user can check in and draw at once. Rewards that are still pending then are delivered
-    later.
+    """Turns what users do, such as a check-in or a payment, into credit, draws and awards. Each behaviour
+    becomes one order, which holds the rewards of every rebate that it matched. The reply waits up to 3 seconds
+    for their delivery, so a user can check in and draw at once. Rewards that are still pending then are
+    delivered later.
     """
 
     def __init__(self, channel):
@@ -47,6 +47,21 @@ class RebateServiceStub:
                 '/windfall.api.rebate.v1.RebateService/GetCheckIn',
                 request_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetCheckInRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetCheckInResponse.FromString,
+                _registered_method=True)
+        self.MakeUpCheckIn = channel.unary_unary(
+                '/windfall.api.rebate.v1.RebateService/MakeUpCheckIn',
+                request_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.MakeUpCheckInRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.MakeUpCheckInResponse.FromString,
+                _registered_method=True)
+        self.GetCheckInCalendar = channel.unary_unary(
+                '/windfall.api.rebate.v1.RebateService/GetCheckInCalendar',
+                request_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetCheckInCalendarRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetCheckInCalendarResponse.FromString,
+                _registered_method=True)
+        self.ListTasks = channel.unary_unary(
+                '/windfall.api.rebate.v1.RebateService/ListTasks',
+                request_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ListTasksRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ListTasksResponse.FromString,
                 _registered_method=True)
         self.ReportBehavior = channel.unary_unary(
                 '/windfall.api.rebate.v1.RebateService/ReportBehavior',
@@ -91,10 +106,10 @@ class RebateServiceStub:
 
 
 class RebateServiceServicer:
-    """Turns what users do, such as a check-in or a payment, into credit and draws. Each behaviour becomes one
-    order, which holds the rewards of every rebate that it matched. The reply waits up to 3 seconds for their
-    delivery, so a user can check in and draw at once. Rewards that are still pending then are delivered
-    later.
+    """Turns what users do, such as a check-in or a payment, into credit, draws and awards. Each behaviour
+    becomes one order, which holds the rewards of every rebate that it matched. The reply waits up to 3 seconds
+    for their delivery, so a user can check in and draw at once. Rewards that are still pending then are
+    delivered later.
     """
 
     def CheckIn(self, request, context):
@@ -114,6 +129,32 @@ class RebateServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def MakeUpCheckIn(self, request, context):
+        """Fills a day that a user missed, for the price that a rebate's make_up sets, and joins the streaks on
+        either side of it. A day is charged once: if it is already checked in or made up, under any request id,
+        the call takes nothing and returns that check-in.
+        Fails with INSUFFICIENT_CREDIT, and that refusal is final for the request id.
+        Fails with MAKE_UP_NOT_ALLOWED, NOT_IN_SEGMENT, USER_FROZEN, DEGRADED or RATE_LIMITED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetCheckInCalendar(self, request, context):
+        """Reads all that a check-in screen shows: each day with what it earned or would earn, the days that can be
+        made up, and the rebates that pay.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListTasks(self, request, context):
+        """Lists the tasks that a user can work on now, by id, each with their progress in the present period.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ReportBehavior(self, request, context):
         """Records something that a user did, and rewards it. A behaviour that matches no rebate is recorded with
         no rewards, and a repeat of the request earns none later.
@@ -125,8 +166,9 @@ class RebateServiceServicer:
     def ReverseBehavior(self, request, context):
         """Takes back the rebate of a reported behaviour, such as a payment that was refunded. The user keeps what
         the rest of its amount would have earned. It recovers credit up to the balance, and draws that are
-        unused; prizes already won stay. If the report arrives after its reversal, it earns only on the amount
-        that was not reversed. Check `unmatched` in the response: only the report's own origin can reverse it.
+        unused, and it voids the win of an award; prizes won with the draws stay. A task that falls below its goal
+        loses its rewards too. If the report arrives after its reversal, it earns only on the amount that was not
+        reversed. Check `unmatched` in the response: only the report's own origin can reverse it.
         Fails with LIMIT_EXCEEDED if the reversals would total more than the behaviour's amount.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -141,8 +183,9 @@ class RebateServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def PutRebate(self, request, context):
-        """Creates a rebate or replaces it, on every replica at once. Orders already recorded keep their rewards.
-        Fails with NOT_FOUND (a reward's SKU, unless the rebate is closed), LIMIT_EXCEEDED (at most 50
+        """Creates a rebate or replaces it, on every replica at once. Orders already recorded keep their rewards. It
+        copies the awards that the rebate gives, so put it again after changing one.
+        Fails with NOT_FOUND (a reward's SKU or award, unless the rebate is closed), LIMIT_EXCEEDED (at most 50
         rebates of one behaviour may be open), ETAG_MISMATCH or OWNED_BY_ANOTHER_CAMPAIGN.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -190,6 +233,21 @@ def add_RebateServiceServicer_to_server(servicer, server):
                     servicer.GetCheckIn,
                     request_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetCheckInRequest.FromString,
                     response_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetCheckInResponse.SerializeToString,
+            ),
+            'MakeUpCheckIn': grpc.unary_unary_rpc_method_handler(
+                    servicer.MakeUpCheckIn,
+                    request_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.MakeUpCheckInRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.MakeUpCheckInResponse.SerializeToString,
+            ),
+            'GetCheckInCalendar': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCheckInCalendar,
+                    request_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetCheckInCalendarRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetCheckInCalendarResponse.SerializeToString,
+            ),
+            'ListTasks': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTasks,
+                    request_deserializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ListTasksRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ListTasksResponse.SerializeToString,
             ),
             'ReportBehavior': grpc.unary_unary_rpc_method_handler(
                     servicer.ReportBehavior,
@@ -240,10 +298,10 @@ def add_RebateServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class RebateService:
-    """Turns what users do, such as a check-in or a payment, into credit and draws. Each behaviour becomes one
-    order, which holds the rewards of every rebate that it matched. The reply waits up to 3 seconds for their
-    delivery, so a user can check in and draw at once. Rewards that are still pending then are delivered
-    later.
+    """Turns what users do, such as a check-in or a payment, into credit, draws and awards. Each behaviour
+    becomes one order, which holds the rewards of every rebate that it matched. The reply waits up to 3 seconds
+    for their delivery, so a user can check in and draw at once. Rewards that are still pending then are
+    delivered later.
     """
 
     @staticmethod
@@ -290,6 +348,87 @@ class RebateService:
             '/windfall.api.rebate.v1.RebateService/GetCheckIn',
             windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetCheckInRequest.SerializeToString,
             windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetCheckInResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MakeUpCheckIn(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.rebate.v1.RebateService/MakeUpCheckIn',
+            windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.MakeUpCheckInRequest.SerializeToString,
+            windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.MakeUpCheckInResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCheckInCalendar(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.rebate.v1.RebateService/GetCheckInCalendar',
+            windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetCheckInCalendarRequest.SerializeToString,
+            windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.GetCheckInCalendarResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTasks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.rebate.v1.RebateService/ListTasks',
+            windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ListTasksRequest.SerializeToString,
+            windfall_dot_api_dot_rebate_dot_v1_dot_rebate__pb2.ListTasksResponse.FromString,
             options,
             channel_credentials,
             insecure,
