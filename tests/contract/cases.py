@@ -262,6 +262,9 @@ CASES = {
     "query.WatchWins": Case(_activity),
     "rebate.CheckIn": Case(lambda w: {"user_id": w.new(), "behavior": w.rebate("check_in").behavior}),
     "rebate.GetCheckIn": Case(lambda w: {"user_id": w.new()}),
+    "rebate.MakeUpCheckIn": Case(lambda w: _keyed(w, **w.missed_day()), _changing(day="2020-01-01")),
+    "rebate.GetCheckInCalendar": Case(lambda w: {"user_id": w.new(), "behavior": w.missed_day()["behavior"]}),
+    "rebate.ListTasks": Case(lambda w: {"user_id": w.new(), "campaign": w.campaign(w.task, each=3)}, items=3),
     "rebate.ReportBehavior": Case(
         lambda w: _keyed(w, user_id=w.new(), behavior=w.rebate().behavior), _changing(amount=2)
     ),

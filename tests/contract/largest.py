@@ -196,15 +196,16 @@ class LargeWorld(World):
         """A behaviour that earns 1,000 rewards."""
         behavior = self.new(name)
         for _ in range(50):
-            self.must("rebate.PutRebate", rebate=self.large_rebate(behavior))
+            self.must("rebate.PutRebate", rebate=self.large_rebate(behavior) | {"make_up": {"limit": 9}})
         return behavior
 
     @cached_property
     def rebating(self):
         """A campaign that has many of the largest rebate."""
         campaign, behavior = self.new("campaign"), self.new("payment")
+        task = {"task": {"period": "PERIOD_EVER", "times": 1}}
         for _ in range(20):
-            self.must("rebate.PutRebate", rebate=self.large_rebate(behavior, campaign))
+            self.must("rebate.PutRebate", rebate=self.large_rebate(behavior, campaign) | task)
         return campaign
 
     @cached_property
@@ -467,6 +468,9 @@ LARGEST = {rpc: [CASES[rpc].fields] for rpc in _USUAL} | {
     "rebate.CloseRebates": [lambda w: {"campaign": w.rebating, "operator": {"actor": w.new("operator")}}],
     "rebate.CheckIn": [lambda w: w.check_in],
     "rebate.GetCheckIn": [lambda w: w.after("rebate.CheckIn", w.check_in)],
+    "rebate.MakeUpCheckIn": [lambda w: {"request_id": w.new("id"), **w.missed_day(w.check_in["behavior"])}],
+    "rebate.GetCheckInCalendar": [lambda w: w.after("rebate.CheckIn", w.check_in) | {"day_count": 42}],
+    "rebate.ListTasks": [lambda w: {"user_id": w.new(), "campaign": w.rebating}],
     "rebate.ReportBehavior": [lambda w: w.report],
     "rebate.ReverseBehavior": [_reversal],
     "rebate.ListRebateOrders": [lambda w: {"user_id": w.after("rebate.ReportBehavior", w.report)["user_id"]}],

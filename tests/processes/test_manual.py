@@ -40,6 +40,7 @@ SHOWN = {
         "Closed the activity tea",
         "unclaimed wins",
     ),
+    "docs/check-ins.md": ('"streak": 2', '"made_up": true', '"progress": "4000"'),
     "docs/expiry.md": ("next_expiry", "last valid in", "105 stars"),
     "docs/shop.md": ("redeem-", "would pass the limit of 1"),
     "docs/segments.md": ("Many points", "only for users in these segments: member, vip"),

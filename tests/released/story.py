@@ -1,6 +1,6 @@
 """Calls that leave a row in every table, and some work unfinished."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 from google.protobuf.json_format import MessageToDict
@@ -35,6 +35,7 @@ class Story:
             self.play(user)
         self.share()
         self.shop()
+        self.attend()
         self.remedy()
         self.operate()
         unfinished = {"request_id": "cut-short", "user_id": "ann", "activity_id": "wheel"}
@@ -183,6 +184,25 @@ class Story:
             "credit.ListEntries",
         ):
             self.keep(rpc, **named)
+
+    def attend(self):
+        """A day is made up, which completes a task whose reward is an award."""
+        named = {"user_id": "regular", "behavior": "check_in_gym"}
+        daily = {
+            "id": "gym",
+            "make_up": {"price": 3, "limit": 1},
+            "rewards": [{"credit": {"amount": 3}, "up_to": 9}],
+        }
+        twice = {
+            "id": "twice",
+            "task": {"period": "PERIOD_EVER", "times": 2},
+            "rewards": [{"award_id": "lamp"}],
+        }
+        for rebate in (daily, twice):
+            self.keep("rebate.PutRebate", rebate=rebate | {"behavior": named["behavior"]})
+        yesterday = date.fromisoformat(self.call("rebate.CheckIn", **named).day) - timedelta(days=1)
+        self.keep("rebate.MakeUpCheckIn", **named, request_id="first", day=yesterday.isoformat())
+        self.keep("rebate.ListTasks", user_id=named["user_id"])
 
     def remedy(self):
         """In a campaign of its own, which is then ended."""

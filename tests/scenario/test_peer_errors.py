@@ -83,6 +83,24 @@ def behavior(reward, *, keyed=True, budgeted=False):
     return fields
 
 
+def an_award(w):
+    return {"award_id": w.award(nothing={})}
+
+
+def make_up(reward, *, budgeted=False):
+    def fields(w):
+        missed = w.missed_day(rewards=[reward(w)], campaign=w.budget() if budgeted else "")
+        return {"request_id": w.new("id"), **missed}
+
+    return fields
+
+
+def reversal_of_a_win(w):
+    fields = reversal(an_award)(w)
+    w.deployment.wait(lambda: w.must("award.ListWins", user_id=fields["user_id"]).wins)
+    return fields
+
+
 def reversal(reward):
     def fields(w):
         w.must("rebate.ReportBehavior", **(report := behavior(reward)(w)))
@@ -232,6 +250,14 @@ ROWS = {
     ("rebate.PutRebate", "activity.GetSku"): Row(
         lambda w: {"rebate": rebate(w, **draws(w))}, may_be_missing=True
     ),
+    ("rebate.PutRebate", "award.GetAward"): Row(
+        lambda w: {"rebate": rebate(w, **an_award(w))}, may_be_missing=True
+    ),
+    ("rebate.MakeUpCheckIn", "credit.Spend"): Row(),
+    ("rebate.MakeUpCheckIn", "credit.RefillBudget"): Row(make_up(points, budgeted=True)),
+    ("rebate.MakeUpCheckIn", "credit.Grant"): Row(succeeds=True),
+    ("rebate.MakeUpCheckIn", "activity.GrantDraws"): Row(make_up(draws), may_be_missing=True, succeeds=True),
+    ("rebate.ReverseBehavior", "award.VoidWin"): Row(reversal_of_a_win, succeeds=True),
     ("rebate.CheckIn", "credit.RefillBudget"): Row(behavior(points, keyed=False, budgeted=True)),
     ("rebate.CheckIn", "credit.Grant"): Row(behavior(points, keyed=False), succeeds=True),
     ("rebate.CheckIn", "activity.GrantDraws"): Row(
@@ -297,7 +323,7 @@ LEFT_OUT = {
         (rpc, "credit.GetBudgetUpdates"): "a holder that catches up goes on whatever the answer is"
         for rpc in (
             *("rebate.AdjustBudget", "rebate.CheckIn", "rebate.ReportBehavior", "strategy.AdjustBudget"),
-            *("strategy.BatchRoll", "strategy.GetCurrentVersion", "strategy.GetOdds"),
+            *("strategy.BatchRoll", "strategy.GetCurrentVersion", "strategy.GetOdds", "rebate.MakeUpCheckIn"),
         )
     },
     ("credit.GetBudgetUpdates", "rebate.AdjustBudget"): "it only reads the pool",

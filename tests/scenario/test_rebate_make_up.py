@@ -69,7 +69,11 @@ def test_requests_at_once_pay_for_a_day_once_and_keep_to_the_limit(suite, daily)
             return 0
 
     assert sum(at_once(attempt, range(16))) == 20
-    assert (suite.balance(user), len(daily.orders(user)), suite.rows(day_claims, user_id=user)) == (82, 2, [])
+    assert (suite.balance(user), len(daily.orders(user)), len(suite.rows(day_claims, user_id=user))) == (
+        82,
+        2,
+        2,
+    )
 
 
 def test_a_day_that_was_checked_in_costs_nothing(suite, daily):

@@ -58,7 +58,7 @@ class MakeUp(NamedTuple):
 
 
 class DayClaim(NamedTuple):
-    """Names the one unfinished make-up that may pay for a day."""
+    """Names the one make-up that may pay for a day, or has. A refusal removes it."""
 
     user_id: str
     behavior: str

@@ -72,6 +72,7 @@ def _refuse(tx: Tx, make_up: MakeUp, failure: bytes) -> MakeUp:
         return make_up
     usage = tx.one(usages, make_up.usage_key)
     tx.put(usages, usage._replace(used=usage.used - 1))
+    tx.delete(day_claims, make_up.claim_key)
     return _finish(tx, make_up._replace(state="refused", failure=failure))
 
 
@@ -81,5 +82,4 @@ def _lock(tx: Tx, found: list[MakeUp]) -> None:
 
 
 def _finish(tx: Tx, make_up: MakeUp) -> MakeUp:
-    tx.delete(day_claims, make_up.claim_key)
     return tx.put(make_ups, make_up._replace(tried_at=None, updated_at=tx.now))
