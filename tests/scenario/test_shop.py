@@ -16,6 +16,9 @@ from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.award.v1 import award_pb2 as award
 from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED, CHANGE_UPDATED
 from windfall.api.query.v1.query_pb2 import RECORD_KIND_REDEMPTION, RECORD_KIND_REFUND
+from windfall.award.delivery.holding import lock_wins
+from windfall.award.delivery.webhook import begin_attempts, end_attempts
+from windfall.award.domain.webhook_attempts import WebhookResult
 from windfall.award.tables import wins
 from windfall.cli.statement.build import build_statement
 from windfall.client import AsyncClient
@@ -353,3 +356,21 @@ def test_the_audit_catches_a_redemption_that_is_changed(suite):
     }
     assert suite.caught(purchases, counted, bought=1) == {"purchases"}
     assert "purchase-limits" in suite.caught(sku_orders, row, quantity=3)
+
+
+def test_a_failed_webhook_is_refunded_once_its_last_unanswered_call_is_known_to_have_failed(suite, receiver):
+    path = receiver.new_path()
+    receiver.answers[path] = [503] * 9
+    _, win = Stall(suite, {"webhook": {"url": f"http://{receiver.host}{path}"}}).bought()
+    suite.work_until(lambda: get_win(suite, win).last_error)
+
+    def overtake_a_stalled_call(tx, keys):
+        lock_wins(tx, keys)
+        [stalled], [later] = (begin_attempts(tx, [(tx.one(wins, *keys), 0)]) for _ in range(2))
+        end_attempts(tx, [(later, WebhookResult("gone", final=True))])
+        return end_attempts(tx, [(stalled, WebhookResult("gone"))])
+
+    shard = suite.app("award").store.of(win["user_id"])
+    suite.run(shard.write(overtake_a_stalled_call, tuple(win.values())))
+    recover(suite, lambda: get_win(suite, win).restocked)
+    assert suite.balance(win["user_id"]) == 50

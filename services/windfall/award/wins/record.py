@@ -96,6 +96,7 @@ def save_win(tx: Tx, win: Win) -> Win:
         tx.emit(win.user_id, WinChanged(win=public_win_message(win)))
         if win.state == WinState.COMPENSATED:
             tx.emit(win.user_id, credit_awarded_event(win))
-        if win.is_bought and win.has_failed_for_good:
-            order_restock(tx, win)
+    # Its state may not have changed, as the answer to a stalled call can come after the win has failed.
+    if win.is_bought and win.has_failed_for_good and not before.has_failed_for_good:
+        order_restock(tx, win)
     return win if win == before else tx.put(wins, win)
