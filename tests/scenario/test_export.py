@@ -145,6 +145,7 @@ rains:
     timezone: Europe/Berlin
     begins: 2037-03-31 20:00
     ends: "2037-03-31 20:00:30.250000"
+    segments: [new, vip]
     total: 100
     count: 10
     split: speed

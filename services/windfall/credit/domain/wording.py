@@ -55,7 +55,7 @@ _BY_OPERATION: dict[Operation, Wording] = {
 }
 _SHORTFALL = Wording("shortfall", "Owed from earlier", "补扣")
 
-WORDINGS = (*_OURS.values(), _SHORTFALL, *_BY_OPERATION.values())
+WORDINGS = {*_OURS.values(), _SHORTFALL, *_BY_OPERATION.values()}  # which docs/screens.md lists
 
 # A shortfall is paid in credit's own name, for the source that another service gave.
 _SHORTFALL_OWNERS = {"reversal": "rebate", "void": "award"}
