@@ -69,7 +69,7 @@ class Page:
         return page, self.token([end]) if end < len(items) else ""
 
     def shorten(
-        self, messages: list[M], rows: Sequence[R], order: Sequence[str], token: str
+        self, messages: list[M], rows: Sequence[object], order: Sequence[str], token: str
     ) -> tuple[list[M], str]:
         """For a page that `fetch` gave, whose messages hold more than its rows. Ends it early if need be."""
         page = next(chunks(messages, lambda message: message.ByteSize(), MAX_PAGE_BYTES), [])

@@ -50,19 +50,19 @@ async def get_check_in_calendar(
             order = found.get(day)
             return day_message(day, order, rewards_of(view, order) if order else [], outlooks.get(day), shown)
 
-        return pb.GetCheckInCalendarResponse(
+        reply = pb.GetCheckInCalendarResponse(
             today=today.isoformat(),
             checked_in=today in attendance.days,
             streak=calendar.streak,
-            days=next(
-                chunks(map(message, days_from(first, last)), lambda day: day.ByteSize(), MAX_PAGE_BYTES)
-            ),
             rebates=[
                 progress_message(calendar, rule, shown[rule.id], listing)
                 for rule, listing in zip(rules, listings, strict=True)
                 if not rule.task
             ],
         )
+        days, room = map(message, days_from(first, last)), MAX_PAGE_BYTES - reply.ByteSize()
+        reply.days.extend(next(chunks(days, lambda day: day.ByteSize(), room)))
+        return reply
 
     return await app.store.of(user_id).read(read)
 

@@ -10,7 +10,7 @@ from windfall.rebate.listings import read_listings
 from windfall.rebate.rewards.messages import reward_message
 from windfall.rebate.rewards.parsing import parse_goal, parse_stored_rule
 from windfall.rebate.tables import rebates, rewards, task_progress
-from windfall.rpc import Call, Fields, timestamp
+from windfall.rpc import Call, Fields, Page, timestamp
 from windfall.rpc.definitions import page_of_definitions
 from windfall.rpc.segments import user_segments
 from windfall.runtime import App
@@ -19,7 +19,7 @@ from windfall.store.catalog import Definition
 from windfall.values.segments import is_in
 from windfall.values.sizes import KIB
 
-TASK_BYTES = 24 * KIB  # a generous guess at the awards and rewards that are added to each
+TASK_BYTES = 24 * KIB  # a guess at the awards and rewards that are added to each, to bound what is read
 
 
 async def list_tasks(app: App, call: Call, request: pb.ListTasksRequest) -> pb.ListTasksResponse:
@@ -39,6 +39,7 @@ async def list_tasks(app: App, call: Call, request: pb.ListTasksRequest) -> pb.L
     tasks = await app.store.of(user_id).read(partial(_read_tasks, user_id, shown, day_of(now, zone), zone))
     for task, listing in zip(tasks, listings, strict=True):
         task.rebate.CopyFrom(listing)
+    tasks, token = Page(request).shorten(tasks, shown, ["id"], token)
     return pb.ListTasksResponse(tasks=tasks, next_page_token=token)
 
 

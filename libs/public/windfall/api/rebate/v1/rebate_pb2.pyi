@@ -1239,7 +1239,7 @@ class GetCheckInCalendarResponse(_message.Message):
     """Their streak, as GetCheckIn gives it."""
     @_builtins.property
     def days(self) -> _containers.RepeatedCompositeFieldContainer[Global___CalendarDay]:
-        """The days, in order. They end early if their rewards would pass 3 MiB: ask again from the next one."""
+        """The days, in order. They end early if the response would pass 3 MiB: ask again from the next one."""
 
     @_builtins.property
     def rebates(self) -> _containers.RepeatedCompositeFieldContainer[Global___CheckInProgress]:
