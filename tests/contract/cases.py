@@ -180,6 +180,24 @@ CASES = {
     "activity.Redeem": Case(_purchase, _changing(quantity=2)),
     "activity.ListRedemptions": Case(lambda w: {"user_id": w.buyer(redemptions=3)}, items=3),
     "activity.ReturnItem": Case(lambda w: w.returned_item()),
+    "activity.PutLottery": Case(lambda w: {"lottery": definitions.lottery(w)}),
+    "activity.GetLottery": Case(lambda w: w.lottery_winner()),
+    "activity.ListLotteries": Case(lambda w: {"campaign": w.campaign(w.lottery, each=3)}, items=3),
+    "activity.EnterLottery": Case(
+        lambda w: _keyed(w, user_id=w.rich(), lottery_id=w.lottery()), _changing(tickets=2)
+    ),
+    "activity.ImportEntrants": Case(
+        lambda w: {"lottery_id": w.lottery(), "entrants": [{"user_id": w.new(), "tickets": 2}]}
+    ),
+    "activity.CloseLottery": Case(lambda w: {"lottery_id": w.lottery(entrants=1)}),
+    "activity.DrawLottery": Case(lambda w: {"lottery_id": w.lottery(entrants=1), "tier_ids": [w.points]}),
+    "activity.ReplaceWinner": Case(lambda w: w.lottery_winner() | {"reason": REASON}),
+    "activity.CancelLottery": Case(lambda w: {"lottery_id": w.lottery(entrants=1), "reason": REASON}),
+    "activity.ListLotteryEntrants": Case(lambda w: {"lottery_id": w.lottery(entrants=3)}, items=3),
+    "activity.ListLotteryWinners": Case(lambda w: {"lottery_id": w.drawn_lottery(3, 3)}, items=3),
+    "activity.ListLotteryEntries": Case(
+        lambda w: {"user_id": w.entrant(w.lottery(), w.lottery(), w.lottery())}, items=3
+    ),
     "admin.SumRecords": Case(lambda w: {"service": "credit", "campaign": w.new("campaign")}),
     "admin.FindRequest": Case(lambda w: _keyed(w, service="credit", user_id=w.new())),
     "admin.ListLogEntries": Case(

@@ -76,6 +76,18 @@ def item(w):
     }
 
 
+def lottery(w):
+    return _head(w, "lottery") | {
+        "tiers": [{"id": w.new("tier"), "title": "First", "award_id": w.points, "winners": 2}],
+        "prices": [{"amount": 1}, {"unit": "CNY", "amount": 2}],
+        "max_tickets": 3,
+        "begin_time": BEGIN,
+        "end_time": END,
+        "draw_time": END,
+        "public_value_source": w.new("index"),
+    }
+
+
 def rebate(w):
     return _head(w, "rebate") | {
         "behavior": w.new("payment"),

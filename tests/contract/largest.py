@@ -147,6 +147,32 @@ class LargeWorld(World):
     def large_order(self):
         return self.redemption(**self.large_purchase())[0]
 
+    def large_lottery(self, campaign=""):
+        tiers = [{"id": self.new("tier"), "title": NOTE, "award_id": id, "winners": 500} for id in self.hooks]
+        fields = {"id": self.item_id(), "campaign": campaign or self.new("campaign"), **SHOWN}
+        return fields | {"tiers": tiers[:20], "prices": self.prices(), "max_tickets": 10_000}
+
+    def put_large_lottery(self, campaign="", **changes):
+        return self.must("activity.PutLottery", lottery=self.large_lottery(campaign) | changes).lottery
+
+    def large_import(self, lottery_id):
+        entrants = [{"user_id": self.new(), "tickets": 10_000} for _ in range(1000)]
+        return {"lottery_id": lottery_id, "entrants": entrants}
+
+    @cached_property
+    def large_draw(self):
+        """Its awards need no delivery, which would hold up the cases after it."""
+        award = self.award(nothing={})
+        tiers = [{"id": self.new("tier"), "award_id": award, "winners": 500} for _ in range(20)]
+        id = self.put_large_lottery(tiers=tiers, public_value_source=NOTE).id
+        for _ in range(10):
+            self.must("activity.ImportEntrants", **self.large_import(id))
+        self.must("activity.CloseLottery", lottery_id=id)
+        return {"lottery_id": id, "tier_ids": [tier["id"] for tier in tiers], "public_value": NOTE}
+
+    def large_result(self):
+        return {"lottery_id": self.after("activity.DrawLottery", self.large_draw)["lottery_id"]}
+
     def millionaire(self):
         user = self.new()
         self.must("credit.Grant", request_id=self.new("id"), user_id=user, amount=MAX_AMOUNT)
@@ -373,6 +399,10 @@ _USUAL = [
     *(f"activity.{name}" for name in ("GetDraw", "ListSkuOrders", "RevokeDraws")),
     *(f"activity.{name}" for name in ("PauseActivity", "ResumeActivity", "DrainVersion", "GetDrawnVersions")),
     *(f"activity.{name}" for name in ("RefundExchange", "ReturnItem")),
+    *(
+        f"activity.{name}"
+        for name in ("CloseLottery", "ReplaceWinner", "CancelLottery", "ListLotteryEntries")
+    ),
     *(f"admin.{name}" for name in ("FindRequest", "ListToggles", "GetToggle", "SetToggle")),
     *(f"admin.{name}" for name in ("UnsetToggle", "ListDeadLetters", "GetDeadLetter", "ReplayDeadLetter")),
     "admin.DiscardDeadLetter",
@@ -445,6 +475,19 @@ LARGEST = {rpc: [CASES[rpc].fields] for rpc in _USUAL} | {
     ],
     "activity.Redeem": [lambda w: w.large_purchase() | {"request_id": w.new("id")}, _purchase_of_codes],
     "activity.ListRedemptions": [lambda w: {"user_id": w.large_order["user_id"]}],
+    "activity.PutLottery": [lambda w: {"lottery": w.large_lottery()}],
+    "activity.GetLottery": [lambda w: {"lottery_id": w.put_large_lottery().id}],
+    "activity.ListLotteries": [_all_of(lambda w: [w.put_large_lottery() for _ in range(12)])],
+    "activity.EnterLottery": [
+        lambda w: (
+            {"request_id": w.new("id"), "user_id": w.rich(units=w.large_units)}
+            | {"lottery_id": w.put_large_lottery().id, "tickets": 100, "segments": w.short_ids(20, 128)}
+        )
+    ],
+    "activity.ImportEntrants": [lambda w: w.large_import(w.put_large_lottery().id)],
+    "activity.DrawLottery": [lambda w: w.large_draw],
+    "activity.ListLotteryEntrants": [LargeWorld.large_result],
+    "activity.ListLotteryWinners": [LargeWorld.large_result],
     "activity.Draw": [lambda w: _draw(w, w.large_fair, count=100)],
     "activity.BatchDraw": [lambda w: w.crowd, lambda w: _batch_draw(w, 10, 100)],
     "activity.ListDraws": [_winner],

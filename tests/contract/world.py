@@ -185,6 +185,32 @@ class World:
         self.must("award.CancelRedemption", reason=REASON, **order)
         return win
 
+    def lottery(self, campaign="", units=("points",), entrants=0, winners=1):
+        id, tiers = self.item_id(), [{"award_id": self.points, "winners": winners}]
+        terms = {"tiers": tiers, "prices": [{"unit": unit, "amount": 1} for unit in units], "max_tickets": 9}
+        self.must("activity.PutLottery", lottery={"id": id, "campaign": campaign, **terms})
+        for _ in range(entrants):
+            self.entrant(id)
+        return id
+
+    def entrant(self, *lotteries):
+        user = self.rich()
+        for id in lotteries:
+            self.must("activity.EnterLottery", request_id=self.new("id"), user_id=user, lottery_id=id)
+        return user
+
+    def drawn_lottery(self, entrants, winners):
+        id = self.lottery(entrants=entrants, winners=winners)
+        self.must("activity.DrawLottery", lottery_id=id)
+        return id
+
+    def lottery_winner(self):
+        """Once their win is recorded."""
+        id = self.drawn_lottery(entrants=2, winners=1)
+        [winner] = self.must("activity.ListLotteryWinners", lottery_id=id).winners
+        eventually(lambda: self.must("award.ListWins", user_id=winner.user_id).wins)
+        return {"lottery_id": id, "user_id": winner.user_id}
+
     def packet(self, sender=None, grabs=0):
         fields = {"request_id": self.new("id"), "sender_id": sender or self.rich(), "total": 100, "count": 50}
         packet = self.must("redpacket.Send", **fields).packet.id

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bench import expiry, frozen, h2load, rounds, shop, workloads
+from bench import expiry, frozen, h2load, lottery, rounds, shop, workloads
 from bench.testbed import EmbeddedTestbed
 from bench.testbed import Testbed as ServedTestbed  # pytest would collect a name that starts with Test
 from localstack.installations import CHECKOUT, install
@@ -59,4 +59,12 @@ def test_the_seeded_lots_are_spent_and_expire(stack, monkeypatch):
         "spends with 100 lots, over 3",
         "spends with 20,000 due, over none",
         "expiries a second beside the spends",
+    ]
+
+
+def test_the_seeded_entrants_are_drawn_and_the_draw_verifies(stack):
+    figures = lottery.lottery(stack, users=2000)
+    assert [title for title, each in figures.items() if "target" in each] == [
+        "seconds to close and draw 2,000 entrants",
+        "peak MB",
     ]

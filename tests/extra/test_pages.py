@@ -22,6 +22,7 @@ from localstack.tools import chromium
 from tests.conftest import TEST_SETTINGS
 from tests.harness import Suite, eventually
 from tests.harness.activities import Fair
+from tests.harness.lottery import Tombola
 from tests.harness.packets import grab, send
 from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_CLOSED, ACTIVITY_STATE_DRAFT
 from windfall.api.activity.v1.events_pb2 import DrawFinished
@@ -436,3 +437,21 @@ def test_the_public_page_shows_each_segments_odds_and_the_featured_prize(browser
             expect(page.locator("#promises")).to_contain_text("If it is not lamp, your next one is.")
             photograph(page, "winners-segment")
             page.reload()
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_the_lottery_page_shows_each_tier_as_it_is_drawn(browser, suite, size):
+    lottery = Tombola(suite, title=f"年会 {MARKUP}")
+    lottery.invite(4)
+    lottery.draw("second")
+    suite.wait_for_events()
+    lottery.replace(lottery.winners()[0].user_id)
+    with opened(browser, suite, "lottery", size, id=lottery.id) as page:
+        expect(page.locator("#status")).to_have_text("Being drawn")
+        expect(page.locator(".tier .quiet")).to_have_text(["Not drawn yet.", ""])
+        expect(page.locator(".tier tr")).to_contain_text(["Absent, and replaced", "100 points", "100 points"])
+        seed = lottery.draw().seed
+        expect(page.locator("dd").last).to_have_text(seed)
+        page.click("#language")
+        expect(page.locator("#status")).to_have_text("已开奖")
+        page.screenshot(path=ROOT / f"build/screenshots/lottery-{size}.png", full_page=True)

@@ -6,6 +6,7 @@ from datetime import timedelta
 from unittest.mock import patch
 
 from tests.harness.activities import Fair
+from tests.harness.lottery import Tombola
 from tests.harness.packets import grab
 from tests.harness.shop import Stall
 from windfall.api.query.v1.query_pb2 import RecordKind
@@ -73,6 +74,7 @@ class EveryEvent:
         self.user = self.lamp["user_id"]
         self.cheats_lamp = self.fair.win()
         self.cheat = self.cheats_lamp["user_id"]
+        self.lottery = Tombola(suite)
         self.stall = Stall(suite)
         self.order, _ = self.stall.bought()
         self.buyer, expiry = self.order["user_id"], {"after": timedelta(days=30)}
@@ -108,6 +110,8 @@ class EveryEvent:
         self._remedy()
         client.award.cancel_redemption(**self.order, reason="the wrong colour")
         self.stall.redeem(self.buyer)
+        self.lottery.enter(suite.new())
+        self.lottery.draw()
 
     def _remedy(self):
         """The cheat loses a compensation of 40, gets back the point that they spent, and is given 7."""

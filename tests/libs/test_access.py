@@ -10,6 +10,7 @@ from tests.conftest import TEST_SETTINGS
 from tests.harness import Suite, at_once, certificates, eventually
 from tests.harness.activities import Fair
 from tests.harness.forking import windfall
+from tests.harness.lottery import Tombola
 from tests.harness.packets import send
 from tests.harness.shop import Stall
 from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_DRAFT, ITEM_STATE_CLOSED
@@ -28,13 +29,14 @@ USERS_READ = "GetQuota ListPrizes GetDraw ListDraws ListSkus GetSku ListActiviti
 USERS_READ += " GetBalance ListBalances ListEntries GetCheckIn ListRebateOrders GetPacket ListGrabs"
 USERS_READ += " BatchGetPackets ListVersions GetVersion ListSkuOrders ListUserPackets WatchWins"
 USERS_READ += " ListHistory GetUnit ListItems ListRedemptions"
+USERS_READ += " GetLottery ListLotteries ListLotteryEntrants ListLotteryWinners ListLotteryEntries"
 STAFF_READ = f"{USERS_READ} GetActivity ListDeliveries GetCodePool GetBudget GetRebate GetRain GetStrategy"
 STAFF_READ += " CountDraws GetAward GetCurrentVersion GetOdds SearchRecords GetTotals ListBlacklistEntries"
 STAFF_READ += " GetVersionAward ListAwards ListBudgets ListRebates ListRains ListStrategies ListFrozenUsers"
 STAFF_READ += " RankUsers GetItem ListUnits GetStock ListStocks"
 OPERATORS_READ = f"{STAFF_READ} SumRecords FindRequest ListToggles GetToggle ListDeadLetters GetDeadLetter"
 OPERATORS_READ += " ListLogEntries"
-PLAY = "Draw BatchDraw Exchange Spend CheckIn Send Grab BatchGrab ClaimWin Redeem"
+PLAY = "Draw BatchDraw Exchange Spend CheckIn Send Grab BatchGrab ClaimWin Redeem EnterLottery"
 ALLOWED = {
     "user": f"{USERS_READ} {PLAY}",
     "service": f"{STAFF_READ} {PLAY} GrantDraws Grant Refund ReportBehavior ReverseBehavior ClosePacket"
@@ -45,9 +47,11 @@ ALLOWED = {
     " CompensateWin ClaimWin ShipWin PutBudget PutRebate PutRain ClosePacket PutStrategy UpdateBlacklist"
     " RetireVersion RevealSeed SetToggle UnsetToggle ReplayDeadLetter DiscardDeadLetter"
     " FreezeUsers UnfreezeUsers EraseUser ClawBack VoidWin GrantAward EndCampaign RefundExchange"
-    " PutUnit PutItem CancelRedemption PutStock",
+    " PutUnit PutItem CancelRedemption PutStock"
+    " PutLottery ImportEntrants CloseLottery DrawLottery ReplaceWinner CancelLottery",
     "fulfilment": "GetWin ListDeliveries ShipWin RetryDelivery",
-    "internal": "Grant Spend Refund Reclaim RefillBudget AdjustBudget GrantDraws RevokeDraws GetSku"
+    "internal": "GetLottery ListLotteryWinners VoidWin"
+    " Grant Spend Refund Reclaim RefillBudget AdjustBudget GrantDraws RevokeDraws GetSku"
     " CountDraws DrainVersion GetAward GetCurrentVersion GetOdds BatchRoll GetActivity ListActivities"
     " ListSkus ListDeadLetters GetDrawnVersions GetBudget ListVersions GetBudgetUpdates ListEntries"
     " DescribeSources FindFundedRains"
@@ -62,6 +66,9 @@ LEAST = {"award.RetryDelivery": {"resend": True}}
 NAME_NO_USER = {
     "activity.GetDraw",
     "activity.ListActivities",
+    "activity.ListLotteries",
+    "activity.ListLotteryEntrants",
+    "activity.ListLotteryWinners",
     "credit.GetUnit",
     "query.WatchWins",
     "redpacket.GetPacket",
@@ -127,7 +134,7 @@ def test_a_users_segments_come_from_their_token_and_never_from_their_request(gua
         "token", "--subject", "bob", "--role", "user", "--segment", "vip", env={"WINDFALL_JWT_SECRETS": NEW}
     )
     ann, bob = guarded.client_of("ann", ["user"]), guarded.client_of("bob", token=made.strip())
-    assert failure(ann, "activity.Draw", user_id="ann", activity_id=fair.id) is NotInSegment
+    assert failure(ann, "activity.Draw", request_id="r", user_id="ann", activity_id=fair.id) is NotInSegment
     choosing = fair.request("ann", request_id="r", segments=["vip"])
     assert failure(ann, "activity.BatchDraw", requests=[choosing]) is PermissionDenied
     bob.activity.draw(user_id="bob", activity_id=fair.id)
@@ -248,6 +255,24 @@ def test_a_user_buys_an_item_and_sees_neither_its_cost_nor_one_that_is_closed(gu
     assert guarded.balance(ann) == 70
     stall.put(state=ITEM_STATE_CLOSED)
     assert not list(own.activity.list_items(campaign=stall.id)) and stall.listing()
+
+
+def test_a_user_enters_a_lottery_unless_it_is_by_invitation_and_sees_only_their_own_id(guarded):
+    lottery, ann = Tombola(guarded, invited_only=True), guarded.new()
+    own, named = guarded.client_of(ann, ["user"]), {"lottery_id": lottery.id}
+    assert failure(own, "activity.EnterLottery", request_id="1", user_id=ann, **named) is PermissionDenied
+    lottery.put(invited_only=False)
+    alias = own.activity.enter_lottery(user_id=ann, **named).entrant.alias
+    [absent, _] = lottery.invite(2)
+    lottery.draw()
+    for listed in (own.activity.list_lottery_entrants(**named), own.activity.list_lottery_winners(**named)):
+        assert sorted((each.user_id, each.alias == alias) for each in listed) == [("", False)] * 2 + [
+            (ann, True)
+        ]
+    assert own.activity.get_lottery(**named).entry.winner.draw_id
+    guarded.wait_for_events()
+    lottery.replace(absent)  # with the activity service's own token
+    assert [win.void.settled for win in guarded.client.award.list_wins(user_id=absent)] == [True]
 
 
 def test_a_users_feed_is_masked_and_ends_with_their_token(guarded):

@@ -8,9 +8,11 @@ import pytest
 from tests.harness import Suite
 from tests.harness.activities import Fair
 from tests.harness.forking import windfall
+from tests.harness.lottery import PRICE, Tombola
 from tests.harness.packets import crowd, grab_all, send
 from tests.harness.shop import Stall
 from tests.scenario.rebates import DELIVERED, Promotion, credit
+from windfall.cli import services
 from windfall.credit.tables import entries, lots, schema
 from windfall.errors import UserFrozen
 from windfall.redpacket.domain.ids import slot_of_packet
@@ -140,6 +142,25 @@ def test_two_databases_become_four_through_a_failed_check_and_an_interruption(fr
         for user, order in zip(users, orders, strict=True):
             suite.client.award.cancel_redemption(user_id=user, order_id=order, reason="asked")
             assert suite.client.credit.get_balance(user_id=user).next_expiry.amount == 70
+        suite.assert_clean_audit()
+
+
+def test_a_lottery_that_closed_before_resharding_is_drawn_after_it(fresh):
+    two = fresh().model_copy(update={"databases": 2})
+    with Suite(two) as suite:
+        lottery = Tombola(suite, **PRICE)
+        lottery.invite(12), lottery.enter(suite.user_with(10))
+        closed = lottery.close()
+        suite.wait_for_events()
+    four = two.model_copy(update={"databases": 4})
+    for service in services.load():
+        with closing(Store(four, service.schema)) as store:
+            resharding.start_resharding(store)
+            list(resharding.reshard(store))
+            resharding.finish_resharding(store)
+    with Suite(four, seed=1) as suite:
+        lottery.suite, lottery.api = suite, suite.client.activity
+        assert (lottery.draw().entrants_digest, lottery.verified()) == (closed.entrants_digest, 3)
         suite.assert_clean_audit()
 
 

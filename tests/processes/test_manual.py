@@ -46,6 +46,7 @@ SHOWN = {
     "docs/segments.md": ("Many points", "only for users in these segments: member, vip"),
     "docs/screens.md": ("kite.png", "Received: Welcome", "Shop purchase: A kite", "商城兑换", '"rain": true'),
     "docs/privacy.md": ("is erased", "ann: 50 points"),
+    "docs/lottery.md": ("ann paid 20 points", "wins second in place of", "come out the same: 4"),
     "docs/query.md": ("activity or packet", "in all"),
     "docs/spreadsheets.md": (
         "Would add 3 of",

@@ -35,6 +35,7 @@ class Story:
             self.play(user)
         self.share()
         self.shop()
+        self.lottery()
         self.attend()
         self.remedy()
         self.operate()
@@ -203,6 +204,21 @@ class Story:
         yesterday = date.fromisoformat(self.call("rebate.CheckIn", **named).day) - timedelta(days=1)
         self.keep("rebate.MakeUpCheckIn", **named, request_id="first", day=yesterday.isoformat())
         self.keep("rebate.ListTasks", user_id=named["user_id"])
+
+    def lottery(self):
+        """A paid entry and an import are drawn, and the winner is replaced."""
+        named, user = {"lottery_id": "tombola"}, {"user_id": "entrant", "request_id": "ticket"}
+        lottery = {"id": "tombola", "tiers": [{"award_id": "points"}], "prices": [{"amount": 1}]}
+        self.keep("activity.PutLottery", lottery=lottery)
+        self.keep("credit.Grant", **user, amount=1)
+        self.keep("activity.EnterLottery", **named, **user)
+        self.call("activity.ImportEntrants", **named, entrants=[{"user_id": "guest"}])
+        self.call("activity.DrawLottery", **named)
+        self.suite.wait_for_events()
+        [winner] = self.suite.client.activity.list_lottery_winners(**named)
+        self.keep("activity.ReplaceWinner", **named, user_id=winner.user_id, reason="absent")
+        for rpc in ("activity.GetLottery", "activity.ListLotteryEntrants", "activity.ListLotteryWinners"):
+            self.keep(rpc, **named)
 
     def remedy(self):
         """In a campaign of its own, which is then ended."""

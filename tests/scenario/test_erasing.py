@@ -7,6 +7,7 @@ import pytest
 from tests.conftest import TEST_SETTINGS
 from tests.harness import Suite
 from tests.harness.activities import Fair
+from tests.harness.lottery import Tombola
 from tests.harness.operating import ADDRESS, claimed_win, command, freeze, get_win, logged, recover
 from tests.harness.receiver import Answer
 from tests.harness.shop import Stall
@@ -153,6 +154,7 @@ def test_the_command_gives_everything_that_is_held(suite, client, person):
         client.credit.spend(user_id=person.id, amount=1)
     client.rebate.check_in(user_id=person.id, behavior=person.id)
     Stall(suite, prices=[{"amount": 5}]).redeem(person.id)
+    Tombola(suite).enter(person.id)
     suite.wait_for_events()
     client.strategy.update_blacklist(strategy_id=person.fair.id, add_user_ids=[person.id])
     freeze(suite, person.id)

@@ -59,6 +59,16 @@ def writes(suite):
     bought = suite.client.activity.redeem(user_id=user, item_id=id, quantity=2)
     suite.wait_for_events()
     yield "award.CancelRedemption", {"user_id": user, "order_id": bought.order_id}, ["void win"] * 2
+    for last in ("DrawLottery", "CancelLottery"):
+        lottery = {"lottery_id": suite.new("lottery")}
+        definition = {"id": lottery["lottery_id"], "tiers": [{"award_id": fair.lamp}]}
+        yield "activity.PutLottery", {"lottery": definition}, ["put lottery"]
+        yield "activity.ImportEntrants", lottery | {"entrants": [{"user_id": user}]}, ["import entrants"]
+        yield "activity.CloseLottery", lottery, ["close lottery"]
+        yield f"activity.{last}", lottery, [f"{last.removesuffix('Lottery').lower()} lottery"]
+        if last == "DrawLottery":
+            suite.wait_for_events()
+            yield "activity.ReplaceWinner", lottery | {"user_id": user}, ["replace winner"]
     yield "rebate.PutRebate", {"rebate": Rebate(**ids, behavior=id, rewards=[credit(1)])}, ["put rebate"]
     yield "credit.PutBudget", {"budget": Budget(campaign=id, total=5)}, ["put budget"]
     yield "credit.Grant", once | {"company_id": id, "amount": 10}, ["fund company"]

@@ -18,6 +18,7 @@ from tests.contract.world import World
 from tests.harness import Suite
 from tests.harness.activities import Fair
 from tests.harness.calls import rpcs_called_by
+from tests.harness.lottery import PRICE, Tombola
 from tests.harness.shop import Stall
 from windfall import errors
 from windfall.activity.tables import sku_orders
@@ -125,6 +126,11 @@ def exchange_in_two_units(w):
     return {"request_id": w.new("id"), "user_id": w.rich(units=BOTH_UNITS), "sku_id": sku.id}
 
 
+def entry_in_two_units(w):
+    ids = {"request_id": w.new("id"), "user_id": w.rich(units=BOTH_UNITS)}
+    return ids | {"lottery_id": w.lottery(units=BOTH_UNITS)}
+
+
 def voucher(w):
     """An item whose award is a code."""
     award = w.award(code={})
@@ -163,6 +169,9 @@ NAMING_A_UNIT = {
     },
     "activity.PutItem": lambda w, unit: {
         "item": definitions.item(w) | {"prices": [{"unit": unit, "amount": 1}]}
+    },
+    "activity.PutLottery": lambda w, unit: {
+        "lottery": definitions.lottery(w) | {"prices": [{"unit": unit, "amount": 1}]}
     },
     "award.PutAward": lambda w, unit: {"award": {"id": w.new("award"), "credit": {"unit": unit, "min": 1}}},
     "award.CompensateWin": lambda w, unit: CASES["award.CompensateWin"].fields(w) | {"unit": unit},
@@ -221,6 +230,11 @@ ROWS = {
         through="award.CancelRedemption",
     ),
     ("activity.Redeem", "credit.Spend"): Row(),
+    ("activity.PutLottery", "award.GetAward"): Row(may_be_missing=True),
+    ("activity.EnterLottery", "credit.ListBalances"): Row(entry_in_two_units, may_be_missing=True),
+    ("activity.EnterLottery", "credit.Spend"): Row(),
+    ("activity.CancelLottery", "credit.Refund"): Row(),
+    ("activity.ReplaceWinner", "award.VoidWin"): Row(may_be_missing=True),
     ("activity.ReturnItem", "credit.Refund"): Row(through="award.CancelRedemption"),
     ("award.CancelRedemption", "activity.ListRedemptions"): Row(may_be_missing=True),
     ("award.CancelRedemption", "activity.ReturnItem"): Row(),
@@ -296,6 +310,10 @@ ROWS = {
 LEFT_OUT = {
     ("activity.Exchange", "credit.Refund"): "it has a test of its own, as the exchange is refused",
     ("activity.Redeem", "credit.Refund"): "it has a test of its own, as the redemption is refused",
+    ("activity.EnterLottery", "strategy.ReserveStock"): "only an item has shared stock",
+    ("activity.CancelLottery", "strategy.ReserveStock"): "only an item has shared stock",
+    ("activity.EnterLottery", "credit.Refund"): "it has a test of its own, as the entry is refused",
+    ("activity.EnterLottery", "award.ReserveCodes"): "only an item has codes",
     ("activity.Exchange", "award.ReserveCodes"): "only an item has codes",
     ("activity.GrantDraws", "award.ReserveCodes"): "only an item has codes",
     **{
@@ -377,9 +395,13 @@ def test_a_peers_complaint_is_an_unknown_outcome_and_a_retry_succeeds(suite, wor
     assert world.deployment.ask(rpc, request).failures == []
 
 
-@pytest.mark.parametrize("thing", ["sku", "item"])
+@pytest.mark.parametrize("thing", ["sku", "item", "ticket"])
 def test_a_refused_order_gives_its_own_reason_while_its_refund_is_turned_away(suite, thing):
-    buy = Fair(suite, price=5).exchange if thing == "sku" else Stall(suite).redeem
+    buy = {
+        "sku": lambda: Fair(suite, price=5).exchange,
+        "item": lambda: Stall(suite).redeem,
+        "ticket": lambda: Tombola(suite, **PRICE).enter,
+    }[thing]()
     request = {"user": suite.new(), "request_id": "order"}
     for error in [*COMPLAINTS, NOT_FOUND]:
         with suite.faults.refusing("Refund", error) as fault, pytest.raises(errors.InsufficientCredit):

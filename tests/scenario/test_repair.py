@@ -12,6 +12,7 @@ LOST = {
     "award AwardRewarded": 1,
     "award DrawFinished": 1,
     "award ItemRedeemed": 1,
+    "award LotteryWon": 1,
     # A compensation's and a grant's. The prize's doesn't exist until its draw is repaired, and the void has
     # paid the other compensation in order to take it back.
     "credit CreditAwarded": 2,
@@ -22,6 +23,8 @@ LOST = {
     "query DrawFinished": 1,
     "query ExchangeRefunded": 2,  # of draws, and of an item
     "query ItemRedeemed": 1,
+    "query LotteryEntered": 1,
+    "query LotteryWon": 1,
     "query PacketGrabbed": 3,
     "query PacketOpened": 1,
     "query SkuIssued": 2,
@@ -76,7 +79,7 @@ def test_every_kind_of_lost_event_is_sent_again_as_it_was_and_only_once(suite):
     totals = suite.client.query.get_totals(activity_id=story.fair.id).totals
     assert (totals.draws, totals.exchanges, int(totals.credit_paid[0].amount)) == (3, 2, 67)
     copies = sent.keys() & lost.keys()
-    assert len(copies) == report.resent == 21
+    assert len(copies) == report.resent == 23
     assert [comparable(sent[id]) for id in copies] == [comparable(lost[id]) for id in copies]
     assert expiring(sent[id] for id in copies) == [
         "CreditAwarded",

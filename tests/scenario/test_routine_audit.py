@@ -13,6 +13,7 @@ from tests.conftest import TEST_SETTINGS
 from tests.harness import Suite, eventually
 from tests.harness.activities import Fair
 from tests.harness.forking import windfall
+from tests.harness.lottery import PRICE, Tombola
 from tests.harness.packets import crowd, grab, grab_all, send
 from tests.harness.shop import Stall
 from tests.scenario.rebates import Promotion, credit
@@ -163,6 +164,20 @@ def test_changes_to_old_records_raise_no_false_alarm(suite, client, routine):
         change()
         routine.proves()
         assert routine.moves_on().since
+
+
+def test_changes_to_old_lotteries_raise_no_false_alarm(suite, routine):
+    drawn, cancelled = (Tombola(suite, **PRICE, max_tickets=2) for _ in "ab")
+    buyer, (guest, *_) = suite.user_with(40), drawn.invite(5)
+    drawn.enter(buyer), cancelled.enter(buyer)
+    for change in (
+        lambda: (drawn.enter(buyer), drawn.give({guest: 0}), cancelled.cancel()),
+        lambda: drawn.draw("second"),
+        lambda: (drawn.replace(drawn.winners()[0].user_id), drawn.draw()),
+    ):
+        routine.moves_on()
+        change()
+        routine.proves()
 
 
 def test_changes_to_old_lots_and_redemptions_raise_no_false_alarm(suite, client, routine):

@@ -9,6 +9,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from windfall.api.activity.v1.activity_pb2 import Activity, Item
+from windfall.api.activity.v1.lottery_pb2 import Lottery
 from windfall.api.award.v1.award_pb2 import Award
 from windfall.api.credit.v1.credit_pb2 import Budget, Unit
 from windfall.api.rebate.v1.rebate_pb2 import Rebate
@@ -27,7 +28,7 @@ from windfall.cli.campaign.yaml_tree import parse_yaml
 from windfall.errors import InvalidArgument
 
 MESSAGES = dict(
-    zip(SECTIONS, (Unit, Budget, Award, Stock, Strategy, Activity, Item, Rebate, Rain), strict=True)
+    zip(SECTIONS, (Unit, Budget, Award, Stock, Strategy, Activity, Item, Lottery, Rebate, Rain), strict=True)
 )
 NOT_IN_A_FILE = {"campaign", "funder_id", "reference"}
 BERLIN = "Europe/Berlin"

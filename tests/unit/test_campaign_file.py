@@ -281,9 +281,11 @@ def test_the_json_schema_names_the_files_keys_and_no_others():
         "units",
         "budgets",
         "awards",
+        "stocks",
         "strategies",
         "activities",
         "shop",
+        "lotteries",
         "rebates",
         "rains",
     ]

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from chaos.campaign import CODE_ITEM, EXPIRING_AWARD, ITEMS, POINTS, STARS
 from chaos.history import PLAYER_PREFIX, History
 from windfall import registry
-from windfall.activity.tables import endings, quotas, sku_orders
+from windfall.activity.tables import endings, quotas, replacements, sku_orders
 from windfall.activity.tables import stock as sku_stock
 from windfall.api.award.v1.award_pb2 import Address
 from windfall.award.domain.wins import Win
@@ -46,7 +46,7 @@ def scan_rows(auditor: Auditor, service: str, table: Table[Row], *where: Any) ->
 
 
 def has_work_to_come(auditor: Auditor) -> bool:
-    """What no caller waits for: a ticket's return to stock, an ending's last step, and the stars' expiry."""
+    """What no caller waits for: a ticket's return to stock, a saga's last step, and the stars' expiry."""
     return (
         any(
             list(
@@ -57,6 +57,8 @@ def has_work_to_come(auditor: Auditor) -> bool:
         )
         or any(list(scan_rows(auditor, "award", restocks, restocks.c.tried_at >= 0)))
         or any(list(scan_rows(auditor, "activity", endings, endings.c.tried_at >= 0)))
+        or any(list(scan_rows(auditor, "activity", replacements, replacements.c.tried_at >= 0)))
+        or any(list(scan_rows(auditor, "activity", sku_orders, sku_orders.c.tried_at >= 0)))
         or any(list(scan_rows(auditor, "credit", lots, lots.c.unit == STARS)))
     )
 
@@ -76,6 +78,7 @@ def compare(history: History, auditor: Auditor, client: Client) -> Findings:
     _compare_other_units(findings, history, auditor)
     _compare_redemptions(findings, history, auditor)
     _compare_items(findings, history, auditor)
+    _compare_entrants(findings, history, auditor)
     _compare_quotas(findings, history, auditor)
     _compare_limits(findings, history, auditor)
     _compare_log(findings, history, client)
@@ -198,6 +201,12 @@ def _compare_items(findings: Findings, history: History, auditor: Auditor) -> No
         for (user, id), count in Counter(kept).items()
         if count > (ITEMS[id].purchase_limit or count)
     ]
+
+
+def _compare_entrants(findings: Findings, history: History, auditor: Auditor) -> None:
+    """Each has paid only for the tickets that were in a draw, and holds only a prize that they kept."""
+    rows = scan_rows(auditor, "credit", accounts, accounts.c.user_id.startswith("entrant-"))
+    findings.compare_amounts(history.lottery_balances, Counter({row.user_id: row.balance for row in rows}))
 
 
 def _compare_quotas(findings: Findings, history: History, auditor: Auditor) -> None:

@@ -48,6 +48,8 @@ class History:
         self.rewarded: dict[str, tuple[str, str, int]] = {}  # the same, of those that rebates gave
         self.redemptions: dict[str, Redemption] = {}  # by order
         self.cancelled_orders: set[str] = set()
+        self.lottery_balances: Counter[str] = Counter()  # by entrant, none of whom is a player
+        self.replaced_wins: set[str] = set()
         self.codes_for_sale = 0
         self.compensations: Counter[str] = Counter()  # by win
         self.voids: dict[str, Void] = {}  # by win

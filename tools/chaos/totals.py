@@ -62,7 +62,10 @@ def find_wrong_totals(client: Client, auditor: Auditor, history: History) -> lis
             sorted((each.user_id, each.amount) for each in search(kinds=[RECORD_KIND_GRAB])),
             sorted((grab.user_id, grab.amount) for grab in scan_rows(auditor, "redpacket", grabs)),
         ),
-        "voids": (ids_of(RECORD_KIND_VOID), sorted(f"{id}-void" for id in history.voids)),
+        "voids": (
+            ids_of(RECORD_KIND_VOID),
+            sorted(f"{id}-void" for id in {*history.voids, *history.replaced_wins}),
+        ),
         "grants": (ids_of(RECORD_KIND_GRANT), sorted(history.grants)),
         "refunds": (
             ids_of(RECORD_KIND_REFUND),

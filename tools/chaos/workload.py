@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from chaos.caller import Caller
 from chaos.check_ins import CheckIns
 from chaos.history import History
+from chaos.lotteries import Lotteries
 from chaos.players import Players
 from chaos.remedies import Remedies
 from chaos.routine import administer
@@ -53,7 +54,11 @@ class Workload:
             turns: dict[int, list[Scenario]] = {
                 1: [remedies.freeze, remedies.resend_parcel, remedies.erase],
                 2: [remedies.void_wins, remedies.claw_back, remedies.refund_exchange],
-                3: [CheckIns(caller, players).take_turn, side.play_and_end],
+                3: [
+                    CheckIns(caller, players).take_turn,
+                    side.play_and_end,
+                    Lotteries(caller).draw_one_and_cancel_one,
+                ],
                 4: [lambda random: asyncio.gather(shop.trade(random), savers.use_or_lose(random))],
             }
 

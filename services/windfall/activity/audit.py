@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from windfall.activity.audit_days import overdrawn_days
+from windfall.activity.audit_lotteries import entry_facts, lottery_facts
 from windfall.activity.audit_payments import payment_facts, redemption_facts, refund_facts
 from windfall.activity.domain.draws import DrawOrder
 from windfall.activity.domain.quota import DailySpec, Quota
@@ -61,6 +62,7 @@ def audit(view: View) -> Iterator[Fact]:
         yield from refund_facts(refund, row)
         if refund.limited or refund.stock_id:
             yield _units_taken(refund, refund.win_id, row, -1, is_certain=refund.tried_at is None)
+    yield from lottery_facts(view)
     yield from freeze_facts(view, frozen_users)
 
 
@@ -146,6 +148,9 @@ def _sku_order_facts(order: SkuOrder, row: str) -> Iterator[Fact]:
     if order.operation == "redeem":
         yield PURCHASES.finds(order.purchases_key, row, order.quantity * stands - (order.revoked or 0))
         yield from redemption_facts(order, row)
+        return
+    if order.operation == "enter":
+        yield from entry_facts(order, row)
         return
     if order.state != "completed":
         return

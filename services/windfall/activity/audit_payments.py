@@ -30,7 +30,8 @@ def payment_facts(order: SkuOrder, row: str) -> Iterator[Fact]:
             yield EXCHANGES.expects((order.id, 1, unit, amount // order.quantity), row, order.revoked)
         elif order.revoked:
             yield EXCHANGES.expects(
-                (order.id, order.revoked, unit, amount * order.revoked // order.draws), row
+                (order.id, order.revoked, unit, amount * order.revoked // (order.draws or order.quantity)),
+                row,
             )
 
 
@@ -49,9 +50,6 @@ def refund_facts(refund: Refund, row: str) -> Iterator[Fact]:
     for unit, amount in refund.amounts:
         yield EXCHANGES.finds((refund.order_id, refund.draws, unit, amount), row)
         if amount:
-            yield fact(
-                (refund.user_id, "redeem" if refund.win_id else "exchange", refund.order_id, unit, amount),
-                row,
-            )
+            yield fact((refund.user_id, refund.operation, refund.order_id, unit, amount), row)
     if refund.win_id:
         yield RESTOCKS.finds((refund.win_id,), row)

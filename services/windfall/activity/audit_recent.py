@@ -22,7 +22,9 @@ def recent_rows(view: View, since: Micros) -> Iterator[list[Rows]]:
     yield [revoked, stamped(tables.refunds, "created_at", since)]
     for keys in keys_in(view, *(rows.by(*quotas.key) for rows in (drawn, ordered, revoked))):
         yield [having(quotas, quotas.key, keys)]
-    bought = (rows.only(order.operation != "grant") for rows in (ordered, revoked))
+    bought = (rows.only(order.operation.in_(("exchange", "redeem"))) for rows in (ordered, revoked))
     for keys in keys_in(view, *(rows.by(*purchases.key) for rows in bought)):
         yield [having(purchases, purchases.key, keys)]
+    winners = stamped(tables.lottery_winners, "created_at", since)
+    yield [Rows(tables.lottery_runs), winners, stamped(tables.entrants, "updated_at", since)]
     yield [recent_freezes(frozen_users, since)]

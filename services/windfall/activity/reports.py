@@ -8,6 +8,8 @@ from windfall.runtime.reports import Figure, ReportScope, RequestRecord, summed_
 from windfall.store import Database, View
 from windfall.telemetry.metrics import Reading, stock_levels
 
+_RPC_NAMES = {"exchange": "Exchange", "grant": "GrantDraws", "redeem": "Redeem", "enter": "EnterLottery"}
+
 
 def figures(view: View, scope: ReportScope) -> Iterator[Figure]:
     return summed_figures(view, scope, DRAWN)
@@ -22,7 +24,7 @@ def find_request(view: View, user_id: str, request_id: str) -> Iterator[RequestR
     for order in view.select(
         sku_orders, sku_orders.c.user_id == user_id, sku_orders.c.request_id == request_id
     ):
-        rpc = {"exchange": "Exchange", "grant": "GrantDraws", "redeem": "Redeem"}[order.operation]
+        rpc = _RPC_NAMES[order.operation]
         yield RequestRecord(rpc, order.origin, order.state, [order.id], order.created_at)
 
 

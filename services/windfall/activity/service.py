@@ -11,6 +11,9 @@ from windfall.activity.draws.recovery import resume_draw_orders
 from windfall.activity.ending import rpc as ending_rpc
 from windfall.activity.ending.saga import resume_endings
 from windfall.activity.events import SUBSCRIPTIONS
+from windfall.activity.lottery import reading as lottery_reading
+from windfall.activity.lottery import rpc as lottery_rpc
+from windfall.activity.lottery.workers import resume_lotteries, resume_replacements, run_due_lotteries
 from windfall.activity.quota import rpc as quota_rpc
 from windfall.activity.repair import are_applied, past_events
 from windfall.activity.reports import figures, find_request, readings
@@ -29,7 +32,17 @@ from windfall.runtime.summarizer import Summarizer
 SERVICE = Service(
     schema,
     DESCRIPTOR.services_by_name["ActivityService"],
-    [draws_rpc, drawn_versions, skus_rpc, quota_rpc, shop_rpc, admin_rpc, ending_rpc],
+    [
+        draws_rpc,
+        drawn_versions,
+        skus_rpc,
+        quota_rpc,
+        shop_rpc,
+        lottery_rpc,
+        lottery_reading,
+        admin_rpc,
+        ending_rpc,
+    ],
     audit,
     SUBSCRIPTIONS,
     workers=(
@@ -37,6 +50,9 @@ SERVICE = Service(
         resume_sku_orders,
         resume_refunds,
         resume_endings,
+        run_due_lotteries,
+        resume_lotteries,
+        resume_replacements,
         resume_caps,
         history_worker(activities.versions),
         Summarizer(*SUMMARIES),

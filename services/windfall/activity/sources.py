@@ -1,11 +1,12 @@
-"""For a user's history: the draws and the items that they paid for."""
+"""For a user's history: the draws, the items and the tickets that they paid for."""
 
 from functools import partial
 
 import sqlalchemy as sa
 
+from windfall.activity.domain.lottery import is_ticket_key, ticket_key
 from windfall.activity.domain.stock import is_item_key
-from windfall.activity.tables import activities, item_awards, items, sku_orders
+from windfall.activity.tables import activities, item_awards, items, lotteries, sku_orders
 from windfall.api.activity.v1.activity_pb2 import Activity
 from windfall.api.award.v1.award_pb2 import Award
 from windfall.runtime import App
@@ -17,7 +18,10 @@ from windfall.store import View
 async def describe_sources(app: App, user_id: str, sources: list[Source]) -> SourceDetails:
     orders = await app.store.of(user_id).read(partial(_read_orders, user_id, {each.id for each in sources}))
     titles = await _item_titles(app, {sku_id for sku_id, _ in orders.values() if is_item_key(sku_id)})
-    titles |= await _sku_titles(app, {each for each in orders.values() if not is_item_key(each[0])})
+    titles |= await _sku_titles(app, {each for each in orders.values() if each[1]})
+    lottery_ids = {sku_id.strip() for sku_id, _ in orders.values() if is_ticket_key(sku_id)}
+    named = await lotteries.read_each(app.store, lottery_ids, lambda lottery: lottery.title)
+    titles |= {ticket_key(id): title for id, title in named.items()}
     return {each: SourceDetail(titles.get(orders[each.id][0], "")) for each in sources if each.id in orders}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from windfall.api.activity.v1.events_pb2 import DrawFinished, ItemRedeemed
+from windfall.api.activity.v1.events_pb2 import DrawFinished, ItemRedeemed, LotteryWon
 from windfall.api.rebate.v1.events_pb2 import AwardRewarded
 from windfall.audit.shared import WINS
 from windfall.award.delivery.registry import KINDS, deliver_pending
@@ -14,7 +14,7 @@ from windfall.events import Subscription
 from windfall.runtime import App
 from windfall.store import Key
 
-WinEvent: TypeAlias = DrawFinished | ItemRedeemed | AwardRewarded
+WinEvent: TypeAlias = DrawFinished | ItemRedeemed | AwardRewarded | LotteryWon
 
 
 async def handle_finished_draws(app: App, events: Sequence[WinEvent]) -> Sequence[object]:
@@ -25,16 +25,15 @@ async def handle_finished_draws(app: App, events: Sequence[WinEvent]) -> Sequenc
 
 
 def _parse_win(event: WinEvent) -> Win:
+    owed = event.user_id, event.draw_id, event.award, event.campaign, event.unit, event.amount
     if isinstance(event, AwardRewarded):
-        owed = event.user_id, event.draw_id, event.award, event.campaign, event.unit, event.amount
         return new_win(*owed, event.reward_time.ToMicroseconds(), prize_id=event.rebate_id)
+    if isinstance(event, LotteryWon):
+        return new_win(*owed, event.win_time.ToMicroseconds(), prize_id=event.lottery_id)
     if isinstance(event, ItemRedeemed):
-        owed = event.user_id, event.draw_id, event.award, event.campaign, event.unit, event.amount
         return new_win(*owed, event.redeem_time.ToMicroseconds(), prize_id=event.item_id)
     drawn_at, place = event.draw_time.ToMicroseconds(), (event.activity_id, event.draw_number, event.prize_id)
-    return new_win(
-        event.user_id, event.draw_id, event.award, event.campaign, event.unit, event.amount, drawn_at, *place
-    )
+    return new_win(*owed, drawn_at, *place)
 
 
 def _expected_win(event: WinEvent) -> tuple[str, Key]:
@@ -49,4 +48,5 @@ SUBSCRIPTIONS = (
     Subscription(DrawFinished, handle_finished_draws, _expected_win, is_archived=_is_archived),
     Subscription(ItemRedeemed, handle_finished_draws, _expected_win),
     Subscription(AwardRewarded, handle_finished_draws, _expected_win),
+    Subscription(LotteryWon, handle_finished_draws, _expected_win),
 )

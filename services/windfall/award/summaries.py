@@ -12,7 +12,7 @@ from windfall.award.wins.packed import archived_wins
 from windfall.store import View
 from windfall.summaries import Summary, Tally, TallyScope, Timeline
 from windfall.summaries.stretches import floor
-from windfall.values.win_ids import REDEEMED
+from windfall.values.win_ids import LOTTERY, REDEEMED
 
 _DRAWS = Timeline(wins, "drawn_at", after={"state": [each.value for each in WinState]})
 _UNDELIVERED = Timeline(
@@ -78,7 +78,8 @@ def tally_rare_rows(view: View, scope: TallyScope) -> Iterator[tuple[str, Tally]
 
 
 def _tally_bought_credit(view: View, scope: TallyScope) -> Iterator[Tally]:
-    is_bought = _win.kind == "credit", _win.draw_id.startswith(REDEEMED)
+    """A lottery's prizes count here too, as no draw accounts for them either."""
+    is_bought = _win.kind == "credit", _win.draw_id.startswith(REDEEMED) | _win.draw_id.startswith(LOTTERY)
     return _DRAWS.tally(view, scope, *is_bought, owner=_win.campaign, amount=_win.amount, by=[_win.unit])
 
 

@@ -6,7 +6,14 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from windfall.api.activity.v1.events_pb2 import DrawFinished, ExchangeRefunded, ItemRedeemed, SkuIssued
+from windfall.api.activity.v1.events_pb2 import (
+    DrawFinished,
+    ExchangeRefunded,
+    ItemRedeemed,
+    LotteryEntered,
+    LotteryWon,
+    SkuIssued,
+)
 from windfall.api.award.v1.award_pb2 import WIN_STATE_COMPENSATED, WIN_STATE_VOIDED
 from windfall.api.award.v1.events_pb2 import AwardGranted, WinChanged
 from windfall.api.redpacket.v1.events_pb2 import PacketGrabbed, PacketOpened
@@ -88,6 +95,36 @@ def _redemption_record(event: ItemRedeemed) -> Record:
     )
 
 
+def _entry_record(event: LotteryEntered) -> Record:
+    return Record(
+        event.user_id,
+        event.order_id,
+        RecordKind.ENTRY,
+        event.enter_time.ToMicroseconds(),
+        campaign=event.campaign,
+        sku_id=event.lottery_id,
+        unit=event.prices[0].unit if event.prices else "",
+        amount=event.prices[0].amount if event.prices else 0,
+        quantity=event.tickets,
+    )
+
+
+def _lottery_record(event: LotteryWon) -> Record:
+    return Record(
+        event.user_id,
+        event.draw_id,
+        RecordKind.LOTTERY,
+        event.win_time.ToMicroseconds(),
+        campaign=event.campaign,
+        prize_id=event.tier_id,
+        award_id=event.award.id,
+        title=event.award.title,
+        sku_id=event.lottery_id,
+        unit=event.unit,
+        amount=event.amount,
+    )
+
+
 def _grant_record(event: AwardGranted) -> Record:
     return Record(
         event.user_id,
@@ -160,6 +197,8 @@ _RECORD_MAKERS: dict[type[Message], Callable[[Any], Record | None]] = {
     DrawFinished: _draw_record,
     SkuIssued: _exchange_record,
     ItemRedeemed: _redemption_record,
+    LotteryEntered: _entry_record,
+    LotteryWon: _lottery_record,
     ExchangeRefunded: _refund_record,
     WinChanged: _changed_win_record,
     AwardGranted: _grant_record,

@@ -37,13 +37,15 @@ class Ended:
     unused_draws: list[DrawsTotal]
     undelivered_wins: list[PrizeLine]
     unpaid_credit: list[StatementNote]
+    closed_lottery_ids: list[str]
+    cancelled_lottery_ids: list[str]
 
 
 def end(
     campaign: Annotated[str, typer.Argument(metavar="CAMPAIGN", help="The campaign's id.")],
     target: Target,
     refund_draws: Annotated[
-        bool, typer.Option("--refund-draws", help="Also refund the draws that were bought and not used.")
+        bool, typer.Option("--refund-draws", help="Also refund unused draws, and cancel undrawn lotteries.")
     ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Say what it would do, and change nothing.")
@@ -52,7 +54,7 @@ def end(
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Close a campaign's activities, items, rains and rebates, and report what is still owed."""
+    """Close a campaign's activities, items, lotteries, rains and rebates, and report what is still owed."""
     confirm(f"End {campaign}? Its rains can't be reopened.", yes or dry_run)
     with connect(target, timeout=TIMEOUT_SECONDS) as client, err.status("Going through the campaign"):
         done = client.activity.end_campaign(
@@ -65,7 +67,14 @@ def end(
             list(done.closed_rebate_ids),
         )
         ended = Ended(
-            campaign, dry_run, *closed, list(done.refunded), list(done.unused), *still_owed(client, campaign)
+            campaign,
+            dry_run,
+            *closed,
+            list(done.refunded),
+            list(done.unused),
+            *still_owed(client, campaign),
+            list(done.closed_lottery_ids),
+            list(done.cancelled_lottery_ids),
         )
     (print_json if as_json else _show)(ended)
 
@@ -74,13 +83,18 @@ def _show(ended: Ended) -> None:
     closed = {
         "activity": ended.closed_activity_ids,
         "item": ended.closed_item_ids,
+        "lottery": ended.closed_lottery_ids,
         "rain": ended.closed_rain_ids,
         "rebate": ended.closed_rebate_ids,
     }
     for kind, ids in closed.items():
         for id in ids:
             out.print(f"{'Would close' if ended.dry_run else 'Closed'} the {kind} {id}.")
-    if not any(closed.values()):
+    for id in ended.cancelled_lottery_ids:
+        out.print(
+            f"{'Would cancel and refund' if ended.dry_run else 'Cancelled and refunded'} the lottery {id}."
+        )
+    if not (any(closed.values()) or ended.cancelled_lottery_ids):
         out.print(f"Nothing of {ended.campaign} was open.")
     for each in ended.refunded_draws:
         verb = "Would have refunded" if ended.dry_run else "Has refunded"
@@ -100,6 +114,8 @@ def _owed_rows(ended: Ended) -> Iterator[Sequence[str]]:
         yield f"{wins.state} wins", what, money(wins.cost, wins.unit) if wins.cost else ""
     for note in ended.unpaid_credit:
         yield "credit", note.item, money(note.amount, note.unit)
+    for id in ended.closed_lottery_ids:
+        yield "a draw", f"of the lottery {id}", ""
     for draws in ended.unused_draws:
         yield "unused draws", _describe_draws(draws), money(int(draws.amount), draws.unit)
 

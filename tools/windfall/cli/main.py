@@ -25,6 +25,7 @@ COMMANDS = {
         "resume": "raffle",
         "shop": "shop",
         "redeem": "shop",
+        "lottery": "lottery",
         "codes": "codes",
         "wins": "wins",
         "end": "end",

@@ -52,6 +52,6 @@ def _past_events(settings: Settings) -> Iterator[Message]:
     for service in services.load([each.source for each in SUBSCRIPTIONS]):
         with closing(Store(settings, service.schema)) as store:
             migrating.verify(store)
-            for shard in store.shards:
-                with shard.snapshot() as view:
+            for database in store.databases:
+                with database.snapshot() as view:
                     yield from (e.event for e in service.past_events(view) if type(e.event) in indexed)

@@ -27,6 +27,7 @@ _NOTES = {
         _BY_CONTENT,
     ),
     **dict.fromkeys(["dead-letters replay", "dead-letters discard"], _BY_CONTENT),
+    **{f"lottery {verb}": _BY_CONTENT for verb in ("import", "close", "draw", "replace", "cancel")},
     "reveal": "It is safe to run again with the same --version. Without it, each run retires a version.",
     "demo": "It is safe to run again, because each run makes up new users.",
 }

@@ -53,5 +53,6 @@ _SIZERS: dict[str, Callable[[Any], Size]] = {
     "SendRequest": lambda request: _one_item(
         request.count // SHARES_PER_OPERATION + len(request.recipient_ids) // ROWS_PER_OPERATION
     ),
+    "ImportEntrantsRequest": lambda request: Size(_clamp(len(request.entrants) // ROWS_PER_OPERATION)),
     "BatchGetPacketsRequest": lambda request: Size(_clamp(len(request.packet_ids))),
 }

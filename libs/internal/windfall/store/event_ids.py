@@ -13,6 +13,8 @@ _IDENTITIES = {
     "windfall.api.activity.v1.DrawFinished": attrgetter("draw_id"),
     "windfall.api.activity.v1.ExchangeRefunded": attrgetter("order_id", "draw_id"),
     "windfall.api.activity.v1.ItemRedeemed": attrgetter("draw_id"),
+    "windfall.api.activity.v1.LotteryEntered": attrgetter("order_id"),
+    "windfall.api.activity.v1.LotteryWon": attrgetter("draw_id"),
     "windfall.api.activity.v1.SkuIssued": attrgetter("order_id"),
     "windfall.api.award.v1.AwardGranted": attrgetter("draw_id"),
     "windfall.api.award.v1.CreditAwarded": attrgetter("draw_id"),

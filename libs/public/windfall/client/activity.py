@@ -1,6 +1,7 @@
 """The client's methods for ActivityService."""
 
 from windfall.api.activity.v1 import activity_pb2 as pb
+from windfall.api.activity.v1 import lottery_pb2
 from windfall.client.stub import Listing, Rpc, Stub
 from windfall.client.transport import Mode
 
@@ -35,3 +36,15 @@ class Activity(Stub[Mode]):
     put_item = Rpc(pb.PutItemRequest, pb.PutItemResponse)
     get_item = Rpc(pb.GetItemRequest, pb.GetItemResponse)
     return_item = Rpc(pb.ReturnItemRequest, pb.ReturnItemResponse)
+    put_lottery = Rpc(lottery_pb2.PutLotteryRequest, lottery_pb2.PutLotteryResponse)
+    get_lottery = Rpc(lottery_pb2.GetLotteryRequest, lottery_pb2.GetLotteryResponse)
+    enter_lottery = Rpc(lottery_pb2.EnterLotteryRequest, lottery_pb2.EnterLotteryResponse)
+    import_entrants = Rpc(lottery_pb2.ImportEntrantsRequest, lottery_pb2.ImportEntrantsResponse)
+    close_lottery = Rpc(lottery_pb2.CloseLotteryRequest, lottery_pb2.CloseLotteryResponse)
+    draw_lottery = Rpc(lottery_pb2.DrawLotteryRequest, lottery_pb2.DrawLotteryResponse)
+    replace_winner = Rpc(lottery_pb2.ReplaceWinnerRequest, lottery_pb2.ReplaceWinnerResponse)
+    cancel_lottery = Rpc(lottery_pb2.CancelLotteryRequest, lottery_pb2.CancelLotteryResponse)
+    list_lotteries = Listing(lottery_pb2.ListLotteriesRequest, lottery_pb2.LotteryListing)
+    list_lottery_entrants = Listing(lottery_pb2.ListLotteryEntrantsRequest, lottery_pb2.Entrant)
+    list_lottery_winners = Listing(lottery_pb2.ListLotteryWinnersRequest, lottery_pb2.LotteryWinner)
+    list_lottery_entries = Listing(lottery_pb2.ListLotteryEntriesRequest, lottery_pb2.LotteryEntry)

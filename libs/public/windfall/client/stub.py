@@ -71,7 +71,10 @@ class Stream(Generic[P, T]):
 
 
 def _method_taking(request: Any) -> MethodDescriptor:
-    [service] = request.DESCRIPTOR.file.services_by_name.values()
+    """A package's service is in the file that has the package's name. A request may be in another."""
+    file = request.DESCRIPTOR.file
+    folder, name = file.package.replace(".", "/"), file.package.split(".")[-2]
+    [service] = file.pool.FindFileByName(f"{folder}/{name}.proto").services_by_name.values()
     method: MethodDescriptor = service.methods_by_name[request.DESCRIPTOR.name.removesuffix("Request")]
     return method
 

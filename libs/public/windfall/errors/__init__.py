@@ -204,6 +204,10 @@ class MakeUpNotAllowed(Refusal):
     template = "{day} can't be made up: {why}"
 
 
+class WrongLotteryState(Refusal):
+    template = "can't {action} lottery {lottery_id!r}: it is {state}"
+
+
 ATTEMPT_ERRORS = Overloaded, RateLimited, Degraded, InvalidArgument, Unauthenticated, PermissionDenied
 """These say that one attempt wrote nothing. They can come before its request id is looked up, so they say
 nothing of an earlier attempt."""

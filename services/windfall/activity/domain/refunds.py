@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
+from windfall.activity.domain.lottery import is_ticket_key
 from windfall.activity.domain.prices import Price
 from windfall.activity.domain.quota import Quota
-from windfall.activity.domain.sku_orders import SkuOrder
+from windfall.activity.domain.sku_orders import SkuOperation, SkuOrder
 from windfall.activity.domain.stock import is_item_key
 from windfall.values import Micros
 from windfall.values.lists import from_text, to_text
@@ -13,7 +14,7 @@ from windfall.values.win_ids import redeemed_win_id
 
 
 class Refund(NamedTuple):
-    """The draws taken back from an exchange, or one unit of a redemption, and what is owed for that."""
+    """The draws taken back from an exchange, a redemption's unit or an entry's tickets, and what is owed."""
 
     user_id: str
     order_id: str
@@ -40,6 +41,11 @@ class Refund(NamedTuple):
     @property
     def amounts(self) -> list[Price]:
         return [Price(self.unit, self.amount), *from_text(Price, self.extra_amounts)]
+
+    @property
+    def operation(self) -> SkuOperation:
+        """Of its order."""
+        return "enter" if is_ticket_key(self.sku_id) else "redeem" if self.win_id else "exchange"
 
     @property
     def win_id(self) -> str:

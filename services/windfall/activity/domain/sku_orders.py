@@ -1,4 +1,4 @@
-"""A SKU order, which is a grant, an exchange or the redemption of an item, and its states.
+"""A SKU order, which is a grant, an exchange, the redemption of an item or a lottery's entry, and its states.
 
 recorded ──► completed
    └───────► cancelling ──► cancelled
@@ -16,7 +16,7 @@ from windfall.values.lists import from_text
 from windfall.values.periods import CapPeriod
 from windfall.values.win_ids import redeemed_win_id
 
-SkuOperation = Literal["grant", "exchange", "redeem"]
+SkuOperation = Literal["grant", "exchange", "redeem", "enter"]
 
 _CALENDAR = CapPeriod.DAY, CapPeriod.WEEK, CapPeriod.MONTH
 
@@ -91,7 +91,7 @@ class SkuOrder(NamedTuple):
     revoked_per_day: int = 0
     revoked_per_month: int = 0
     revoked_at: Micros = 0  # release 0.1.0 leaves it 0
-    quantity: int = 1  # of an item. Its prices are for them all.
+    quantity: int = 1  # of an item, or of tickets. Its prices are for them all.
     extra_prices: str | None = None
     extras_refunded: int = 0  # how many of those its cancellation found paid. They are paid in order.
     award: bytes | None = None  # what each unit of an item gives
@@ -106,6 +106,11 @@ class SkuOrder(NamedTuple):
     def purchases_key(self) -> tuple[str, str]:
         """The lock on this row guards a redemption, which has no quota."""
         return self.user_id, self.sku_id
+
+    @property
+    def entrant_key(self) -> tuple[str, str]:
+        """The lock on this row guards a lottery's entry."""
+        return self.sku_id.strip(), self.user_id
 
     @property
     def prices(self) -> list[Price]:

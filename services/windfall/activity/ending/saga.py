@@ -9,7 +9,9 @@ from windfall.activity.domain.refunds import Ending
 from windfall.activity.domain.sku_orders import SkuOrder
 from windfall.activity.ending.unused import unused_exchanges
 from windfall.activity.lookups import parse_activity
-from windfall.activity.skus.refund import RefundCommand, record_refunds, return_price
+from windfall.activity.lottery.catalog import StoredLottery
+from windfall.activity.lottery.ending import stop_lotteries
+from windfall.activity.skus.refund import REFUNDS_AT_ONCE, RefundCommand, record_refunds, return_price
 from windfall.activity.tables import activities, endings, items, sku_orders
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.admin.v1 import admin_pb2
@@ -23,8 +25,6 @@ from windfall.runtime.sweep import resume_unfinished
 from windfall.store import Database, Operator, Tx, View, log_action, metric_label
 from windfall.store.catalog import PutDefinitionCommand
 
-REFUNDS_AT_ONCE = 200
-
 
 class EndCommand(NamedTuple):
     campaign: str
@@ -37,6 +37,7 @@ class EndResult(NamedTuple):
     ending: Ending
     closed_activity_ids: list[str]
     closed_item_ids: list[str]
+    stopped_lotteries: list[StoredLottery]
 
 
 @metric_label("end")
@@ -57,7 +58,8 @@ def _record_ending(tx: Tx, command: EndCommand) -> EndResult:
         refund_draws |= before.refund_draws
     ending = Ending(campaign, *operator, refund_draws, all_closed=False, created_at=tx.now, tried_at=tx.now)
     with tx.dry_run(discard=validate_only):
-        if before is None or still_open or on_sale or refund_draws > before.refund_draws:
+        stopped = stop_lotteries(tx, campaign, operator, refund=command.refund_draws)
+        if before is None or still_open or on_sale or stopped or refund_draws > before.refund_draws:
             log_action(tx, operator, "end campaign", campaign=campaign, after={"refund_draws": refund_draws})
         for activity in still_open:
             activity.state = pb.ACTIVITY_STATE_CLOSED
@@ -66,7 +68,7 @@ def _record_ending(tx: Tx, command: EndCommand) -> EndResult:
             item.state = pb.ITEM_STATE_CLOSED
             items.put(tx, PutDefinitionCommand(item, "", validate_only, operator))
         (tx.put if before else tx.add)(endings, ending)
-    return EndResult(ending, [activity.id for activity in still_open], [item.id for item in on_sale])
+    return EndResult(ending, [activity.id for activity in still_open], [item.id for item in on_sale], stopped)
 
 
 async def close_rains_and_rebates(

@@ -35,7 +35,7 @@ class DrawsTotals:
     def add_refunded(self, campaign: str, view: View) -> None:
         [part] = view.parts(refunds, index=("campaign",))
         for refund in map(refunds.to_row, view.stream(part.select().where(refunds.c.campaign == campaign))):
-            if not refund.win_id:
+            if refund.operation == "exchange":
                 self.add(refund.draws, refund.amounts)
 
     def messages(self) -> list[DrawsTotal]:

@@ -19,6 +19,8 @@ from windfall.runtime.sweep import mark_finished, resume_unfinished
 from windfall.sharding import slot_of
 from windfall.store import Key, Operator, Tx, log_action, metric_label
 
+REFUNDS_AT_ONCE = 200
+
 
 class RefundCommand(NamedTuple):
     order: SkuOrder

@@ -96,7 +96,7 @@ async def list_sku_orders(app: App, call: Call, request: pb.ListSkuOrdersRequest
         app.store.of(user_id),
         sku_orders,
         sku_orders.c.user_id == user_id,
-        sku_orders.c.operation != "redeem",
+        sku_orders.c.operation.in_(("grant", "exchange")),
         order=["created_at", "id"],
         newest_first=True,
         slot=slot_of(user_id),

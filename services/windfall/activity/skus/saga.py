@@ -1,5 +1,5 @@
-"""The saga of a grant, an exchange or a redemption: record the order, reserve stock, spend credit, and add
-the quota or make the wins.
+"""The saga of a grant, an exchange, a redemption or a lottery's entry: record the order, reserve stock, spend
+credit, and add the quota, the wins or the tickets.
 
 Every step is idempotent, so a retry or the recovery worker can resume an order, even at the same time.
 """
@@ -10,6 +10,7 @@ from functools import partial
 from windfall.activity.domain.prices import Price
 from windfall.activity.domain.sku_orders import SkuOrder, payment_id
 from windfall.activity.lookups import find_activity, find_stock
+from windfall.activity.lottery.tickets import complete_entries
 from windfall.activity.shop.shared_stock import reserve_shared_stock
 from windfall.activity.shop.steps import complete_redemptions, reserve_codes
 from windfall.activity.skus.gate import is_sold_out
@@ -114,6 +115,8 @@ async def _pay_and_complete(app: App, order: SkuOrder) -> SkuOrder:
         return await shard.write(start_cancelling, (order, refusal), critical=True)
     if order.operation == "redeem":
         return await shard.write(complete_redemptions, order, critical=True)
+    if order.operation == "enter":
+        return await shard.write(complete_entries, order, critical=True)
     activity = await find_activity(app, order.activity_id)
     return await shard.write(add_quota, (order, activity.daily), critical=True)
 

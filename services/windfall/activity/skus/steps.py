@@ -9,7 +9,7 @@ from windfall.activity.domain.sku_orders import Purchases, SkuOperation, SkuOrde
 from windfall.activity.quota.messages import quota_message
 from windfall.activity.skus.messages import sku_issued_event
 from windfall.activity.skus.sale import DrawSupply, require_for_sale
-from windfall.activity.tables import frozen_users, purchases, quotas, sku_orders
+from windfall.activity.tables import entrants, frozen_users, purchases, quotas, sku_orders
 from windfall.errors import NotFound, Outcome, Refusal, SkuSoldOut, WindfallError
 from windfall.store import IdempotencyKey, Key, Tx, digest, metric_label, previous_result
 from windfall.values.lists import to_text
@@ -164,8 +164,9 @@ def _add_order_to_quota(tx: Tx, order: SkuOrder, daily: DailySpec) -> SkuOrder:
 def lock_orders(tx: Tx, orders: list[SkuOrder]) -> list[Key]:
     """Take the locks that guard the orders, load the orders as they now are, and return their keys."""
     keys = list(map(sku_orders.key_of, orders))
-    tx.lock(quotas, [order.quota_key for order in orders if order.operation != "redeem"])
+    tx.lock(quotas, [order.quota_key for order in orders if order.activity_id])
     tx.lock(purchases, [order.purchases_key for order in orders if order.operation == "redeem"])
+    tx.lock(entrants, [order.entrant_key for order in orders if order.operation == "enter"])
     tx.load(sku_orders, keys)
     return keys
 
@@ -176,13 +177,16 @@ def lock_orders(tx: Tx, orders: list[SkuOrder]) -> list[Key]:
 def start_cancelling(tx: Tx, batch: list[tuple[SkuOrder, Refusal]]) -> list[SkuOrder]:
     keys = lock_orders(tx, [order for order, _ in batch])
     return [
-        _start_cancelling(tx, tx.one(sku_orders, key), refusal)
+        cancel_order(tx, tx.one(sku_orders, key), refusal)
         for key, (_, refusal) in zip(keys, batch, strict=True)
     ]
 
 
-def _start_cancelling(tx: Tx, order: SkuOrder, refusal: Refusal) -> SkuOrder:
-    if order.state == "recorded" and order.operation != "grant":
+def cancel_order(tx: Tx, order: SkuOrder, refusal: Refusal) -> SkuOrder:
+    if order.state == "recorded" and order.operation == "enter":
+        entrant = tx.one(entrants, order.entrant_key)
+        tx.put(entrants, entrant._replace(unpaid=entrant.unpaid - order.quantity, updated_at=tx.now))
+    elif order.state == "recorded" and order.operation != "grant":
         tx.put(purchases, tx.one(purchases, order.purchases_key).add(-order.quantity, order.day))
     return tx.put(sku_orders, order.mark_cancelling(to_error_message(refusal).SerializeToString()))
 

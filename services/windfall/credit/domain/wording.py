@@ -44,6 +44,8 @@ _OURS: dict[tuple[Operation, str, str], Wording] = {
     ("refund", "exchange", ""): Wording("exchange_refund", "Draws refunded", "抽奖次数退款"),
     ("spend", "redeem", ""): Wording("redemption", "Shop purchase", "商城兑换"),
     ("refund", "redeem", ""): Wording("redemption_refund", "Shop refund", "商城退款"),
+    ("spend", "enter", ""): Wording("tickets", "Lottery tickets", "购买奖券"),
+    ("refund", "enter", ""): Wording("tickets_refund", "Lottery tickets refunded", "奖券退款"),
 }
 # For a caller's entries, whatever source they name, and for a source of ours that has no row.
 _BY_OPERATION: dict[Operation, Wording] = {

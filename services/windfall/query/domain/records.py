@@ -19,6 +19,8 @@ class RecordKind(StrEnum):
     GRANT = "grant"
     REFUND = "refund"
     REDEMPTION = "redemption"
+    ENTRY = "entry"
+    LOTTERY = "lottery"
 
 
 class Record(NamedTuple):

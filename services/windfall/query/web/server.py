@@ -1,4 +1,4 @@
-"""The HTTP server for the two pages, the JSON that they fetch, and the WebSocket of live wins."""
+"""The HTTP server for the pages, the JSON that they fetch, and the WebSocket of live wins."""
 
 import asyncio
 import json
@@ -14,6 +14,7 @@ from aiohttp.typedefs import Handler
 from windfall.errors import InvalidArgument, Overloaded, WindfallError
 from windfall.query.feed.feeds import Feed, Feeds, Frame
 from windfall.query.web.board import read_board
+from windfall.query.web.lottery import read_public_lottery
 from windfall.query.web.traffic import SPANS
 from windfall.query.web.winners import read_public_activity
 from windfall.rpc.access import Authenticator
@@ -46,9 +47,11 @@ async def serving_pages(app: App) -> AsyncIterator[str]:
             web.get("/", _redirect_to_board),
             web.get("/board", partial(_get_page, "board.html")),
             web.get("/winners", partial(_get_page, "winners.html")),
+            web.get("/lottery", partial(_get_page, "lottery.html")),
             web.static("/assets", PAGES / "assets"),
             web.get("/api/board", partial(_get_board, app, Authenticator(Keys(app.settings)))),
             web.get("/api/raffle", partial(_get_raffle, app)),
+            web.get("/api/lottery", partial(_get_lottery, app)),
             web.get("/api/wins", partial(_stream_wins, app)),
         ]
     )
@@ -83,18 +86,22 @@ async def _get_board(app: App, authenticator: Authenticator, request: web.Reques
     await authenticator.admit({TOKEN_HEADER: request.headers.get(TOKEN_HEADER, "")}, BOARD_ROLES)
     span = _parse_choice(request, "span", SPANS, "1h")
     return web.json_response(
-        await read_board(app, request.query.get("activity", "") and _parse_activity_id(request), span)
+        await read_board(app, request.query.get("activity", "") and _parse_id(request, "activity"), span)
     )
 
 
 async def _get_raffle(app: App, request: web.Request) -> web.StreamResponse:
     segment = request.query.get("segment", "")
-    return web.json_response(await read_public_activity(app, _parse_activity_id(request), segment))
+    return web.json_response(await read_public_activity(app, _parse_id(request, "activity"), segment))
+
+
+async def _get_lottery(app: App, request: web.Request) -> web.StreamResponse:
+    return web.json_response(await read_public_lottery(app, _parse_id(request, "id")))
 
 
 async def _stream_wins(app: App, request: web.Request) -> web.StreamResponse:
     hide_blacklisted = _parse_choice(request, "blacklisted", ("show", "hide"), "show") == "hide"
-    feed = await app.singleton(Feeds).open(_parse_activity_id(request))
+    feed = await app.singleton(Feeds).open(_parse_id(request, "activity"))
     socket = web.WebSocketResponse(
         heartbeat=2 * HEARTBEAT_SECONDS, compress=False, max_msg_size=1024, timeout=1
     )
@@ -133,10 +140,10 @@ async def _forward_feed(
             await socket.close(code=WSCloseCode.TRY_AGAIN_LATER)
 
 
-def _parse_activity_id(request: web.Request) -> str:
-    if problem := id_problem(activity_id := request.query.get("activity", "")):
-        raise InvalidArgument(field="activity", problem=problem)
-    return activity_id
+def _parse_id(request: web.Request, name: str) -> str:
+    if problem := id_problem(id := request.query.get(name, "")):
+        raise InvalidArgument(field=name, problem=problem)
+    return id
 
 
 def _parse_choice(request: web.Request, name: str, choices: Collection[str], default: str) -> str:
@@ -157,7 +164,7 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
 
 
 async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
-    framing = "" if request.path == "/winners" else "; frame-ancestors 'none'"
+    framing = "" if request.path in ("/winners", "/lottery") else "; frame-ancestors 'none'"
     response.headers["content-security-policy"] = _CONTENT_SECURITY_POLICY + framing
     response.headers["x-content-type-options"] = "nosniff"
     response.headers["cache-control"] = "no-store" if request.path.startswith("/api") else "no-cache"

@@ -88,6 +88,8 @@ def _steps(client: Client, campaign: Campaign, zone: str) -> Iterator[tuple[KeyP
         yield ("activities", index), put("activity", messages.activity_message(activity, name, zone))
     for index, item in enumerate(campaign.shop):
         yield ("shop", index), put("item", messages.item_message(item, name, zone))
+    for index, lottery in enumerate(campaign.lotteries):
+        yield ("lotteries", index), put("lottery", messages.lottery_message(lottery, name, zone))
     for index, rebate in enumerate(campaign.rebates):
         yield ("rebates", index), put("rebate", messages.rebate_message(rebate, name, zone))
     for index, rain in enumerate(campaign.rains):
@@ -162,6 +164,9 @@ def _with_copiers_of_awards(
     for index, rebate in enumerate(campaign.rebates):
         if rebate.state != "closed" and awards.intersection(reward.award for reward in rebate.rewards):
             affected["rebates", index] = Change("rebate", rebate.id, "update", NEWER_AWARDS["rebate"])
+    for index, lottery in enumerate(campaign.lotteries):
+        if awards.intersection(tier.award for tier in lottery.tiers):
+            affected["lotteries", index] = Change("lottery", lottery.id, "update", NEWER_AWARDS["lottery"])
     for (path, _), change in zip(steps, validated, strict=True):
         if found := change or affected.get(path):
             yield found

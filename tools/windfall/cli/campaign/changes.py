@@ -9,6 +9,7 @@ from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
 from windfall.api.activity.v1.activity_pb2 import Activity, Item
+from windfall.api.activity.v1.lottery_pb2 import Lottery
 from windfall.cli.campaign.display import for_display, price_text
 from windfall.cli.campaign.model.campaign import Award
 from windfall.cli.campaign.model.strategies import Node
@@ -29,6 +30,7 @@ _FILE_KEYS: dict[str | int, KeyPath] = {
     "strategy_id": ("strategy",),
     "begin_time": ("begins",),
     "end_time": ("ends",),
+    "draw_time": ("draw_at",),
     "tree_id": ("tree",),
     "on_pass": ("pass",),
     "on_fail": ("fail",),
@@ -70,7 +72,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Change:
-    kind: str  # unit, budget, award, stock, strategy, blacklist, activity, item, rebate or rain
+    kind: str  # unit, budget, award, stock, strategy, blacklist, activity, item, lottery, rebate or rain
     id: str
     action: Literal["create", "update"]
     differences: tuple[Difference, ...] = ()
@@ -102,7 +104,7 @@ def _values(message: Message) -> tuple[dict[str, str], dict[str, str]]:
     """Each value by its path in the file: as it is stored, and as it is shown."""
     fields = MessageToDict(message, preserving_proto_field_name=True)
     shown = for_display(message, fields)
-    if isinstance(message, Item):
+    if isinstance(message, Item | Lottery):
         _join_price(message, fields, shown)
     elif isinstance(message, Activity):
         for sku in zip(message.skus, fields.get("skus", ()), shown.get("skus", ()), strict=True):
@@ -155,6 +157,6 @@ def _flatten_field(parent: KeyPath, key: str, value: Any) -> Iterator[tuple[str,
 
 
 def _ids_in_order(fields: dict[str, str]) -> str:
-    """The ids of the prizes, SKUs, pity and trees among these fields."""
-    named = (field for field in fields if field.startswith(("prizes[", "skus[", "pity[", "trees[")))
+    """The ids of the prizes, SKUs, pity, trees and tiers among these fields."""
+    named = (field for field in fields if field.startswith(("prizes[", "skus[", "pity[", "trees[", "tiers[")))
     return ", ".join(dict.fromkeys(field.partition("[")[2].rpartition("]")[0] for field in named))

@@ -8,6 +8,7 @@ from windfall.cli.campaign.changes import to_file_path
 from windfall.cli.campaign.model.base import Timed
 from windfall.cli.campaign.model.campaign import TIMED_SECTIONS, Campaign, Sku
 from windfall.cli.campaign.model.expiry import Expiry
+from windfall.cli.campaign.model.lotteries import Lottery
 from windfall.cli.campaign.model.shop import Item
 from windfall.cli.campaign.model.strategies import Release, Strategy
 from windfall.cli.campaign.parsing import to_utc
@@ -86,6 +87,14 @@ def check_windows(campaign: Campaign, suite_zone: str | None) -> Iterator[Violat
                 yield from _check_clock((*path, key), moment, zone)
         if each.begins and each.ends and to_utc(each.ends, zone) <= to_utc(each.begins, zone):
             yield (*path, "ends"), "must be after begins"
+    for index, lottery in enumerate(campaign.lotteries):
+        if (zone := lottery.timezone or suite_zone) and lottery.draw_at:
+            path, draws_at = ("lotteries", index, "draw_at"), to_utc(lottery.draw_at, zone)
+            yield from _check_clock(path, lottery.draw_at, zone)
+            if lottery.ends and draws_at < to_utc(lottery.ends, zone):
+                yield path, "can't be before ends, when entries close"
+            elif lottery.begins and draws_at <= to_utc(lottery.begins, zone):
+                yield path, "must be after begins"
     for path, expiry, own_zone in expiries(campaign):
         # A day has one end, even where the clocks change at midnight.
         if (zone := own_zone or suite_zone) and expiry.at and expiry.at.time() != time.min:
@@ -130,12 +139,14 @@ def expiries(campaign: Campaign) -> Iterator[tuple[KeyPath, Expiry, str | None]]
                 yield path, expiry, expiry.timezone or rebate.timezone
 
 
-def _priced(campaign: Campaign) -> Iterator[tuple[KeyPath, Item | Sku]]:
+def _priced(campaign: Campaign) -> Iterator[tuple[KeyPath, Item | Lottery | Sku]]:
     for index, activity in enumerate(campaign.activities):
         for position, sku in enumerate(activity.skus):
             yield ("activities", index, "skus", position), sku
     for index, item in enumerate(campaign.shop):
         yield ("shop", index), item
+    for index, lottery in enumerate(campaign.lotteries):
+        yield ("lotteries", index), lottery
 
 
 def _unique_groups(campaign: Campaign) -> Iterator[Iterable[tuple[KeyPath, object]]]:
@@ -148,6 +159,11 @@ def _unique_groups(campaign: Campaign) -> Iterator[Iterable[tuple[KeyPath, objec
         for index, activity in enumerate(campaign.activities)
         for position, sku in enumerate(activity.skus)
     ]
+    for index, lottery in enumerate(campaign.lotteries):
+        yield [
+            (("lotteries", index, "tiers", n, "id" if each.id else "award"), each.id or each.award)
+            for n, each in enumerate(lottery.tiers)
+        ]
     for index, strategy in enumerate(campaign.strategies):
         at = ("strategies", index)
         yield [

@@ -42,6 +42,11 @@ def warnings(campaign: Campaign) -> Iterator[str]:
             unit, price = credit.unit or DEFAULT_UNIT, by_unit(item.price, item.unit)
             if list(price) == [unit] and credit.min + (credit.max or credit.min) > 2 * price[unit]:
                 yield f"the item {item.id} pays more {unit} than it costs, so users gain credit by buying it"
+    budgeted = {budget.unit for budget in campaign.budgets}
+    for lottery in campaign.lotteries:
+        paid = {each.unit or DEFAULT_UNIT for tier in lottery.tiers if (each := credits.get(tier.award))}
+        for unit in sorted(paid & budgeted):
+            yield f"the lottery {lottery.id} pays its prizes outside the budget of {unit}"
     zones = dict.fromkeys(zone for _, _, zone in (*windows(campaign), *expiries(campaign)) if zone)
     yield from filter(None, map(zone_warning, zones))
 
@@ -71,6 +76,10 @@ def date_warnings(
         for each in definitions:
             if each.state != "closed" and (ended := passed(each.ends, each.timezone)):
                 yield f"the {kind} {each.id} ended at {ended}, so {effect}"
+    for lottery in campaign.lotteries:
+        change = changed.get(("lottery", lottery.id))
+        if change and (closed := passed(lottery.ends or lottery.draw_at, lottery.timezone)):
+            yield f"the entries of the lottery {lottery.id} close at {closed}, so nobody can enter it"
     for path, expiry, zone in expiries(campaign):
         if expired := passed(expiry.at, zone):
             owner = getattr(campaign, str(path[0]))[path[1]]

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from windfall.api.activity.v1 import activity_pb2
+from windfall.api.activity.v1 import activity_pb2, lottery_pb2
 from windfall.api.award.v1 import award_pb2
 from windfall.api.credit.v1 import credit_pb2
 from windfall.api.rebate.v1 import rebate_pb2
 from windfall.api.redpacket.v1 import redpacket_pb2
 from windfall.api.strategy.v1 import strategy_pb2
 from windfall.cli.campaign.model import campaign as model
-from windfall.cli.campaign.model import money, shop, strategies
+from windfall.cli.campaign.model import lotteries, money, shop, strategies
 from windfall.cli.campaign.model.base import Named, Scheduled, Timed
 from windfall.cli.campaign.model.expiry import Expiry
 from windfall.cli.campaign.model.prices import by_unit
@@ -78,6 +78,24 @@ def item_message(item: shop.Item, campaign: str, suite_zone: str) -> activity_pb
         prices=_price_messages(item),
         release=_release_message(release, release.timezone or zone) if release else None,
         timezone=item.timezone or "",
+    )
+
+
+def lottery_message(lottery: lotteries.Lottery, campaign: str, suite_zone: str) -> lottery_pb2.Lottery:
+    same = {"max_tickets", "invited_only", "public_value_source", "segments"}
+    zone, prices = lottery.timezone or suite_zone, by_unit(lottery.price, lottery.unit)
+    draw: dict[str, Any] = {"draw_time": to_utc(lottery.draw_at, zone)} if lottery.draw_at else {}
+    return lottery_pb2.Lottery(
+        **draw,
+        **_named_fields(lottery, campaign),
+        **_window_fields(lottery, zone),
+        **lottery.model_dump(include=same, exclude_none=True),
+        tiers=[
+            lottery_pb2.Tier(award_id=tier.award, **tier.model_dump(exclude={"award"}, exclude_none=True))
+            for tier in lottery.tiers
+        ],
+        prices=[lottery_pb2.TicketPrice(unit=unit, amount=amount) for unit, amount in prices.items()],
+        timezone=lottery.timezone or "",
     )
 
 

@@ -74,6 +74,9 @@ def _references(campaign: Campaign) -> Iterator[tuple[KeyPath, str, str | None]]
     for index, item in enumerate(campaign.shop):
         yield ("shop", index, "award"), "award", item.award
         yield ("shop", index, "shared_stock"), "stock", item.shared_stock
+    for index, lottery in enumerate(campaign.lotteries):
+        for position, tier in enumerate(lottery.tiers):
+            yield ("lotteries", index, "tiers", position, "award"), "award", tier.award
     for index, rebate in enumerate(campaign.rebates):
         if rebate.state == "closed":  # it gives nothing, so it may name a SKU that was withdrawn
             continue

@@ -18,10 +18,17 @@ MAX_USERS_PER_CALL = 10_000
 NEWER_AWARDS = {
     "strategy": (Difference("awards", "as last copied", "as they are now"),),
     "rebate": (Difference("awards", "as last copied", "as they are now"),),
+    "lottery": (Difference("awards", "as last copied", "as they are now, unless its terms fix them"),),
     "item": (Difference("award", "as last copied", "as it is now"),),
 }
 # Any other kind has a service of its own name.
-_SERVICES = {"unit": "credit", "stock": "strategy", "item": "activity", "rain": "redpacket"}
+_SERVICES = {
+    "unit": "credit",
+    "stock": "strategy",
+    "item": "activity",
+    "lottery": "activity",
+    "rain": "redpacket",
+}
 
 
 @dataclass

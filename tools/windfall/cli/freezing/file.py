@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from windfall.cli.spreadsheet.columns import Column, read_column
 from windfall.cli.spreadsheet.damage import doubtful_numbers
@@ -28,7 +29,11 @@ _HEADING = re.compile(
 _USERS = ListKind("user", _HEADING, re.compile(r"""[,;，；、\t"]|^'"""), Likeness.KIND)
 
 
-def read_users(
+def read_users(path: Path, **options: Any) -> ListFile:
+    return read_user_column(path, **options)[0]
+
+
+def read_user_column(
     path: Path,
     *,
     column_name: str = "",
@@ -37,7 +42,8 @@ def read_users(
     skip_rows: Collection[int] = (),
     keep_rows: Collection[int] = (),
     keep_all: bool = False,
-) -> ListFile:
+) -> tuple[ListFile, Sheet, Column]:
+    """Also gives where they were read from, for a caller that needs another column."""
     sheet = read_sheet(path, sheet_name, [column_name] if column_name else USER_HEADINGS, encoding)
     column = read_column(sheet, column_name or _usual_heading(sheet, skip_rows), skip_rows)
     numbers = doubtful_numbers(entry.value for entry in column.entries)  # an apostrophe has kept one safe
@@ -50,7 +56,7 @@ def read_users(
         # Under a heading, ids may be as unlike as names are.
         kind = replace(_USERS, likeness=Likeness.SCRIPT) if column.heading else _USERS
         require_no_doubts(sheet, column, kind, skip_rows, {*keep_rows, *(own_rows - causes.keys())}, causes)
-    return to_list(sheet, column, is_exact=lambda entry: entry.row in own_rows)
+    return to_list(sheet, column, is_exact=lambda entry: entry.row in own_rows), sheet, column
 
 
 def _usual_heading(sheet: Sheet, skip_rows: Collection[int]) -> str:

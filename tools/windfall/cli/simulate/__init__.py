@@ -9,6 +9,7 @@ from rich.progress import Progress
 from windfall.cli import campaign
 from windfall.cli.options import AsJson, CampaignFile, err, out, print_json
 from windfall.cli.simulate.engine import Workload, run_simulation
+from windfall.cli.simulate.lotteries import print_lotteries, report_lotteries
 from windfall.cli.simulate.report import build_report, print_report
 from windfall.cli.simulate.spec import build_spec
 from windfall.errors import InvalidArgument
@@ -19,7 +20,7 @@ MAX_DRAWS = 100_000_000
 
 def simulate(
     file: CampaignFile,
-    users: Annotated[int, typer.Option(min=1, max=MAX_USERS, help="How many users draw.")] = 10_000,
+    users: Annotated[int, typer.Option(min=1, max=MAX_USERS, help="How many users draw, or enter.")] = 10_000,
     draws: Annotated[int, typer.Option(min=1, help="How many draws each user makes in all.")] = 10,
     days: Annotated[
         int | None, typer.Option(min=1, max=36_500, help="Default: as many as paced stock takes, or 1.")
@@ -35,7 +36,15 @@ def simulate(
         raise InvalidArgument(field="--draws", problem=f"times --users must be at most {MAX_DRAWS:,}")
     if plot and (plot.suffix.lower() not in (".png", ".svg", ".pdf") or not plot.parent.is_dir()):
         raise InvalidArgument(field="--plot", problem="must be a .png, .svg or .pdf in a folder that exists")
-    spec = build_spec(campaign.load(file), activity, seed, segment)
+    loaded = campaign.load(file)
+    lotteries = report_lotteries(loaded, users)
+    if lotteries and not (loaded.strategies or loaded.activities or activity or plot):
+        if as_json:
+            print_json({"lotteries": lotteries})
+        else:
+            print_lotteries(lotteries)
+        return
+    spec = build_spec(loaded, activity, seed, segment)
     workload = Workload(users, draws, days or spec.paced_days)
     with Progress(console=err, transient=True, disable=not err.is_terminal) as progress:
         task = progress.add_task("Drawing", total=users * draws)
@@ -46,8 +55,11 @@ def simulate(
 
         draw_chart(report, result, plot)
     if as_json:
-        print_json(report)
+        print_json(vars(report) | {"lotteries": lotteries} if lotteries else report)
     else:
         print_report(report, spec.zone)
+        if lotteries:
+            out.print()
+            print_lotteries(lotteries)
         if plot:
             out.print(f"\nThe chart is in {plot}.")

@@ -248,6 +248,7 @@ def _notes(
     yield from _shortfall_notes(unit, to_date, during)
     yield StatementNote(unit, "draws sold", net_spent("exchange"))
     yield StatementNote(unit, "items sold", net_spent("redeem"))
+    yield StatementNote(unit, "tickets sold", net_spent("enter"))
     yield StatementNote(unit, "make-ups sold", net_spent("make_up"))
     yield StatementNote(unit, "awarded by hand", during["granted", unit])
     yield StatementNote(unit, "clawed back", during["entries", unit, "caller", "reclaim"])

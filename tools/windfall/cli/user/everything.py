@@ -31,6 +31,7 @@ def everything_held(client: Client, user_id: str) -> dict[str, object]:
         "quotas": quotas,
         "skus": list(client.activity.list_sku_orders(**theirs)),
         "redemptions": list(client.activity.list_redemptions(**theirs)),
+        "lotteries": list(client.activity.list_lottery_entries(**theirs)),
         "draws": [
             draw
             for each in quotas

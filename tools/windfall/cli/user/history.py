@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from windfall.api.activity.v1.activity_pb2 import ActivityQuota, DrawRecord, Redemption, SkuOrder
+from windfall.api.activity.v1.lottery_pb2 import LotteryEntry
 from windfall.api.admin.v1.admin_pb2 import Footprint
 from windfall.api.award.v1.award_pb2 import Win, WinState
 from windfall.api.credit.v1.credit_pb2 import Balance, Entry, FrozenUser
@@ -42,6 +43,7 @@ class UserHistory:
     blacklists: list[BlacklistEntry] | None = field(default_factory=list)  # None if they can't be read
     frozen: FrozenUser | None = None
     redemptions: list[Redemption] = field(default_factory=list)
+    lotteries: list[LotteryEntry] = field(default_factory=list)
     tasks: list[TaskProgress] = field(default_factory=list)  # those that they have begun
 
 
@@ -73,6 +75,7 @@ def recent_history(client: Client, user_id: str, limit: int) -> UserHistory:
         blacklists=_blacklists(client, user_id),
         frozen=next(client.credit.list_frozen_users(user_id=user_id), None),
         redemptions=list(islice(client.activity.list_redemptions(user_id=user_id), limit)),
+        lotteries=list(client.activity.list_lottery_entries(user_id=user_id, page_size=MAX_BATCH)),
     )
 
 

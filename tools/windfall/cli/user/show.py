@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from windfall.api.activity.v1.activity_pb2 import ActivityQuota, Price, Redemption, SkuOrder, SkuOrderState
+from windfall.api.activity.v1.lottery_pb2 import LotteryEntry, LotteryState
 from windfall.api.admin.v1.admin_pb2 import Footprint
 from windfall.api.award.v1 import award_pb2
 from windfall.api.credit.v1.credit_pb2 import OPERATION_EXPIRE, Entry
@@ -43,6 +44,7 @@ def show(history: UserHistory) -> None:
             ["item", "time", "quantity", "price", "state", "id"],
             list(map(_redemption_row, history.redemptions)),
         ),
+        (["lottery", "tickets", "alias", "state", "won", "id"], list(map(_lottery_row, history.lotteries))),
         (
             ["draw", "time", "won", "why", "delivery", "ledger entry", "id"],
             list(map(_draw_row, history.draws)),
@@ -117,6 +119,12 @@ def _redemption_row(each: Redemption) -> Row:
     returned = f"{each.returned_quantity} given back" if each.returned_quantity else ""
     state = ": ".join(filter(None, [enum_word(SkuOrderState, each.state), each.failure.message, returned]))
     return each.item_id, moment(each.create_time), each.quantity, all_money(each.prices), state, each.id
+
+
+def _lottery_row(each: LotteryEntry) -> Row:
+    entrant, winner, state = each.entrant, each.winner, enum_word(LotteryState, each.state)
+    won = f"{winner.tier_id}, but was replaced" if winner.replacement else winner.tier_id
+    return entrant.lottery_id, entrant.tickets, entrant.alias, state, won, winner.draw_id
 
 
 def _draw_row(details: DrawDetails) -> Row:

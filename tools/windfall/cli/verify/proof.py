@@ -10,6 +10,7 @@ from google.protobuf.json_format import ParseDict, ParseError
 from windfall.api.activity.v1.activity_pb2 import DrawRecord
 from windfall.api.strategy.v1.strategy_pb2 import Version
 from windfall.cli.options import to_json
+from windfall.cli.verify.lottery import LotteryProof
 from windfall.client import Client
 from windfall.errors import InvalidArgument
 
@@ -27,9 +28,11 @@ class Proof:
         return cls(versions, draws[::-1])
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path) -> Self | LotteryProof:
         try:
             saved = json.loads(path.read_bytes())
+            if "lottery" in saved:
+                return LotteryProof.parse(saved)
             return cls(
                 [ParseDict(each, Version(), ignore_unknown_fields=True) for each in saved["versions"]],
                 [ParseDict(each, DrawRecord(), ignore_unknown_fields=True) for each in saved["draws"]],

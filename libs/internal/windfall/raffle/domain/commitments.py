@@ -5,7 +5,7 @@ hashed, and their order, must never change. To cover more, add a form with anoth
 """
 
 import hashlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 _LABEL = "windfall.rules.v1"
@@ -33,6 +33,10 @@ def rules_commitment(
     values: list[str | int] = [_LABEL, seed_commitment, strategy_id, number, plan_json, len(awards)]
     for award in sorted(awards, key=lambda each: each.id):  # code points sort as their UTF-8 does
         values += _award_values(award)
+    return hash_values(values)
+
+
+def hash_values(values: Iterable[str | int]) -> str:
     texts = [str(value).encode() for value in values]
     return hashlib.sha256(b"".join(len(text).to_bytes(4) + text for text in texts)).hexdigest()
 

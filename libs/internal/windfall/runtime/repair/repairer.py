@@ -100,8 +100,8 @@ class Repairer:
     async def _find_absent_effects(self, producer: str, findings: Findings) -> int:
         """Returns how many events it checked."""
         checked = 0
-        for shard in self._stores[producer].shards:
-            with shard.snapshot() as view:
+        for database in self._stores[producer].databases:
+            with database.snapshot() as view:
                 past_events = iter(self._services[producer].past_events(view))
                 while batch := list(islice(past_events, EVENTS_PER_LOOKUP)):
                     checked += len(batch)

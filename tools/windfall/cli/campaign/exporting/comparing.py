@@ -41,5 +41,6 @@ def _messages(campaign: Campaign) -> Iterator[Any]:
     yield from (messages.strategy_message(each, campaign, zone) for each in campaign.strategies)
     yield from (messages.activity_message(each, name, zone) for each in campaign.activities)
     yield from (messages.item_message(each, name, zone) for each in campaign.shop)
+    yield from (messages.lottery_message(each, name, zone) for each in campaign.lotteries)
     yield from (messages.rebate_message(each, name, zone) for each in campaign.rebates)
     yield from (messages.rain_message(each, name, zone) for each in campaign.rains)

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from google.protobuf.message import Message
 
 from windfall.api.activity.v1.activity_pb2 import Activity, Item
+from windfall.api.activity.v1.lottery_pb2 import Lottery
 from windfall.api.award.v1.award_pb2 import Award
 from windfall.api.credit.v1.credit_pb2 import Budget, Unit
 from windfall.api.rebate.v1.rebate_pb2 import Rebate
@@ -20,7 +21,18 @@ from windfall.values import DEFAULT_UNIT, MAX_BATCH
 Name: TypeAlias = tuple[str, str]
 """A kind and an id, such as ("award", "lamp"). No two campaigns can define the same one."""
 
-SECTIONS = ("units", "budgets", "awards", "stocks", "strategies", "activities", "shop", "rebates", "rains")
+SECTIONS = (
+    "units",
+    "budgets",
+    "awards",
+    "stocks",
+    "strategies",
+    "activities",
+    "shop",
+    "lotteries",
+    "rebates",
+    "rains",
+)
 STANDARD_UNITS = (DEFAULT_UNIT, "CNY")  # a suite has them with no campaign's help
 # The messages whose ids are unique across campaigns. A prize's, a tree's or a pity's is its strategy's own.
 KINDS = {
@@ -31,6 +43,7 @@ KINDS = {
     "Activity": "activity",
     "Sku": "SKU",
     "Item": "item",
+    "Lottery": "lottery",
     "Rebate": "rebate",
     "Rain": "rain",
 }
@@ -61,6 +74,7 @@ class Definitions:
     strategies: list[Strategy] = field(default_factory=list)
     activities: list[Activity] = field(default_factory=list)
     shop: list[Item] = field(default_factory=list)
+    lotteries: list[Lottery] = field(default_factory=list)
     rebates: list[Rebate] = field(default_factory=list)
     rains: list[Rain] = field(default_factory=list)
     blacklists: dict[str, list[str]] = field(default_factory=dict)  # the users, by strategy id
@@ -85,10 +99,14 @@ class Definitions:
 
     def zone_of(self, definition: Message, default: str) -> str:
         """A suite keeps no zone for a rebate, a rain, an even release or a date of expiry."""
-        if isinstance(definition, Activity | Item):
+        if isinstance(definition, Activity | Item | Lottery):
             return definition.timezone
         own = self.strategy_zone(definition) if isinstance(definition, Strategy) else None
-        return own or _only({each.timezone for each in self.activities or self.shop}) or default
+        return (
+            own
+            or _only({each.timezone for each in self.activities or self.shop or self.lotteries})
+            or default
+        )
 
 
 def read_definitions(client: Client, campaign: str) -> Definitions:
@@ -141,6 +159,7 @@ def _list(client: Client, campaign: str) -> Definitions:
         strategies=list(client.strategy.list_strategies(**request)),
         activities=list(client.activity.list_activities(**request)),
         shop=[listing.item for listing in client.activity.list_items(**request)],
+        lotteries=[listing.lottery for listing in client.activity.list_lotteries(**request)],
         rebates=list(client.rebate.list_rebates(**request)),
         rains=list(client.redpacket.list_rains(**request)),
     )

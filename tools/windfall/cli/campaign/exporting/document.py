@@ -14,6 +14,7 @@ from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from windfall.api.activity.v1.activity_pb2 import Item, Sku
+from windfall.api.activity.v1.lottery_pb2 import Lottery
 from windfall.api.credit.v1.credit_pb2 import Expiry
 from windfall.api.rebate.v1.rebate_pb2 import CreditReward, SkuReward
 from windfall.cli.campaign.changes import file_keys
@@ -29,7 +30,7 @@ Document: TypeAlias = dict[str, Any]
 # The other keys come between these, in the order of the file's model.
 _FIRST_KEYS = ("id", "name", "segment", "award", "title", "strategy", "behavior", "company")
 _LAST_KEYS = ("pass", "fail", "description", "image", "metadata", "skus")
-_WINDOW_KEYS = ("begins", "ends")
+_WINDOW_KEYS = ("begins", "ends", "draw_at")
 
 
 def to_document(definitions: Definitions, default_zone: str) -> Document:
@@ -52,7 +53,7 @@ def to_document(definitions: Definitions, default_zone: str) -> Document:
 
 def _mapping(message: Any, path: KeyPath, zone: str) -> Document:
     zone = getattr(message, "timezone", "") or zone
-    is_sold = isinstance(message, Item | Sku)
+    is_sold = isinstance(message, Item | Lottery | Sku)
     mapping: Document = price_keys(message) if is_sold else {}
     for field, value in message.ListFields():
         if is_sold and field.name in PRICE_FIELDS:

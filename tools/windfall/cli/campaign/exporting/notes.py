@@ -49,6 +49,9 @@ def running_notes(client: Client, definitions: Definitions) -> Iterator[str]:
                     f"the award of the item {item.id} has changed since the item copied it, "
                     "so applying the file changes what buyers get"
                 )
+    for lottery in definitions.lotteries:
+        if client.activity.get_lottery(lottery_id=lottery.id).status.terms_fixed:
+            yield f"the lottery {lottery.id} is under way or over, and its entrants are not part of the file"
     for rain in definitions.rains:
         with suppress(NotFound):  # it is still being funded
             if (state := client.redpacket.get_packet(packet_id=rain.id).packet.state) not in _LIVE:

@@ -72,5 +72,8 @@ def _shift_message(message: Any, shift: Shift, zone: ZoneInfo) -> None:
     # Both ends can land on the last day of a shorter month, or around a skipped hour.
     if "begin_time" in new and "end_time" in new and new["end_time"] <= new["begin_time"]:
         new["end_time"] = new["begin_time"] + (old["end_time"] - old["begin_time"])
+    for earlier in ("begin_time", "end_time"):  # so can a lottery's draw
+        if earlier in new and "draw_time" in new and new["draw_time"] <= new[earlier]:
+            new["draw_time"] = new[earlier] + (old["draw_time"] - old[earlier])
     for name, instant in new.items():
         getattr(message, name).FromDatetime(instant)

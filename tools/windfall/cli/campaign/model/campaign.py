@@ -7,6 +7,7 @@ from pydantic import Field, PrivateAttr, WithJsonSchema, model_validator
 from windfall.api.award.v1 import award_pb2
 from windfall.cli.campaign.model.base import FileModel, ForSegments, Named, NoTerms, Scheduled
 from windfall.cli.campaign.model.expiry import Expires
+from windfall.cli.campaign.model.lotteries import Lottery
 from windfall.cli.campaign.model.money import Budget, Rain, Rebate, Unit
 from windfall.cli.campaign.model.oneofs import with_oneof_members
 from windfall.cli.campaign.model.prices import Price
@@ -28,7 +29,7 @@ from windfall.cli.campaign.model.shop import Item
 from windfall.cli.campaign.model.strategies import Stock, Strategy
 from windfall.cli.campaign.source import Source
 
-TIMED_SECTIONS = ("activities", "shop", "rebates", "rains")
+TIMED_SECTIONS = ("activities", "shop", "lotteries", "rebates", "rains")
 
 
 class Credit(FileModel):
@@ -152,6 +153,7 @@ class Campaign(FileModel):
     strategies: ListOf[Strategy] = Field(default_factory=list)
     activities: ListOf[Activity] = Field(default_factory=list)
     shop: ListOf[Item] = Field(default_factory=list)
+    lotteries: ListOf[Lottery] = Field(default_factory=list)
     rebates: ListOf[Rebate] = Field(default_factory=list)
     rains: ListOf[Rain] = Field(default_factory=list)
 

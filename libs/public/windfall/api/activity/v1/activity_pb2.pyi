@@ -2427,6 +2427,8 @@ class EndCampaignResponse(_message.Message):
     UNUSED_FIELD_NUMBER: _builtins.int
     REFUNDED_FIELD_NUMBER: _builtins.int
     CLOSED_ITEM_IDS_FIELD_NUMBER: _builtins.int
+    CLOSED_LOTTERY_IDS_FIELD_NUMBER: _builtins.int
+    CANCELLED_LOTTERY_IDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def closed_activity_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The activities that were not closed before."""
@@ -2451,6 +2453,14 @@ class EndCampaignResponse(_message.Message):
     def closed_item_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The shop's items that were not closed before."""
 
+    @_builtins.property
+    def closed_lottery_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The lotteries whose entries it closed. They are still to be drawn."""
+
+    @_builtins.property
+    def cancelled_lottery_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With refund_draws: the lotteries that it cancelled and refunded, which had drawn no tier."""
+
     def __init__(
         self,
         *,
@@ -2460,10 +2470,12 @@ class EndCampaignResponse(_message.Message):
         unused: _abc.Iterable[Global___DrawsTotal] | None = ...,
         refunded: _abc.Iterable[Global___DrawsTotal] | None = ...,
         closed_item_ids: _abc.Iterable[_builtins.str] | None = ...,
+        closed_lottery_ids: _abc.Iterable[_builtins.str] | None = ...,
+        cancelled_lottery_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["closed_activity_ids", b"closed_activity_ids", "closed_item_ids", b"closed_item_ids", "closed_rain_ids", b"closed_rain_ids", "closed_rebate_ids", b"closed_rebate_ids", "refunded", b"refunded", "unused", b"unused"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled_lottery_ids", b"cancelled_lottery_ids", "closed_activity_ids", b"closed_activity_ids", "closed_item_ids", b"closed_item_ids", "closed_lottery_ids", b"closed_lottery_ids", "closed_rain_ids", b"closed_rain_ids", "closed_rebate_ids", b"closed_rebate_ids", "refunded", b"refunded", "unused", b"unused"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from windfall.api.activity.v1 import activity_pb2 as windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2
+from windfall.api.activity.v1 import lottery_pb2 as windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -180,6 +181,66 @@ class ActivityServiceStub:
                 '/windfall.api.activity.v1.ActivityService/ReturnItem',
                 request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ReturnItemRequest.SerializeToString,
                 response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ReturnItemResponse.FromString,
+                _registered_method=True)
+        self.PutLottery = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/PutLottery',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.PutLotteryRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.PutLotteryResponse.FromString,
+                _registered_method=True)
+        self.GetLottery = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/GetLottery',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.GetLotteryRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.GetLotteryResponse.FromString,
+                _registered_method=True)
+        self.ListLotteries = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/ListLotteries',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteriesRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteriesResponse.FromString,
+                _registered_method=True)
+        self.EnterLottery = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/EnterLottery',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.EnterLotteryRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.EnterLotteryResponse.FromString,
+                _registered_method=True)
+        self.ImportEntrants = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/ImportEntrants',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ImportEntrantsRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ImportEntrantsResponse.FromString,
+                _registered_method=True)
+        self.CloseLottery = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/CloseLottery',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.CloseLotteryRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.CloseLotteryResponse.FromString,
+                _registered_method=True)
+        self.DrawLottery = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/DrawLottery',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.DrawLotteryRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.DrawLotteryResponse.FromString,
+                _registered_method=True)
+        self.ReplaceWinner = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/ReplaceWinner',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ReplaceWinnerRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ReplaceWinnerResponse.FromString,
+                _registered_method=True)
+        self.CancelLottery = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/CancelLottery',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.CancelLotteryRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.CancelLotteryResponse.FromString,
+                _registered_method=True)
+        self.ListLotteryEntrants = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/ListLotteryEntrants',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryEntrantsRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryEntrantsResponse.FromString,
+                _registered_method=True)
+        self.ListLotteryWinners = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/ListLotteryWinners',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryWinnersRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryWinnersResponse.FromString,
+                _registered_method=True)
+        self.ListLotteryEntries = channel.unary_unary(
+                '/windfall.api.activity.v1.ActivityService/ListLotteryEntries',
+                request_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryEntriesRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryEntriesResponse.FromString,
                 _registered_method=True)
 
 
@@ -371,7 +432,8 @@ class ActivityServiceServicer:
         Wins are still delivered, and what is owed is still credited. What is closed already is left as it is, so
         the call can be repeated. It reads every exchange, so allow it time. If a service is down, the call is
         unavailable, but the ending is stored and is finished with no further call.
-        Fails with NOT_FOUND if the campaign has no activity, item, rain or rebate.
+        Its lotteries take no more entries or, with refund_draws, are cancelled unless a tier has been drawn.
+        Fails with NOT_FOUND if the campaign has no activity, item, lottery, rain or rebate.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -439,6 +501,112 @@ class ActivityServiceServicer:
     def ReturnItem(self, request, context):
         """Internal: for the award service. Gives the buyer back the price of one win of a redemption, and puts its
         unit back in stock, once. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PutLottery(self, request, context):
+        """Creates a lottery with a secret seed, or replaces its definition. It copies the tiers' awards.
+        Fails with NOT_FOUND (an award), ETAG_MISMATCH or OWNED_BY_ANOTHER_CAMPAIGN, and with WRONG_LOTTERY_STATE if
+        it would change terms that are fixed, or the end_time of a lottery that has closed.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetLottery(self, request, context):
+        """Reads a lottery, what it has published, and a user's tickets and win in it. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListLotteries(self, request, context):
+        """Lists lotteries by id, with how far each has got.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EnterLottery(self, request, context):
+        """Gives a user tickets in a lottery, for their price if it has one. An entry that is still being paid for when
+        entries close is refunded, and refused.
+        Fails with NOT_FOUND, WRONG_LOTTERY_STATE, NOT_IN_SEGMENT, LIMIT_EXCEEDED (max_tickets), USER_FROZEN, DEGRADED
+        and RATE_LIMITED (by the toggles of Exchange), PERMISSION_DENIED (a user's token, if it is invited_only) or
+        INSUFFICIENT_CREDIT, which can be final for the request id: use a new one to try again. An entry that can't
+        be finished in 15 minutes is cancelled and refunded, and fails with REQUEST_CANCELLED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ImportEntrants(self, request, context):
+        """Gives users tickets free of charge, at any time before entries close. It sets what each is given, so it can
+        be repeated. If entries close during the call, it fails, and some of the users may be in.
+        Fails with NOT_FOUND or WRONG_LOTTERY_STATE.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CloseLottery(self, request, context):
+        """Closes a lottery's entries for good, if they are not closed yet, and publishes the digest of its entrants. It
+        reads every entrant, so allow it time. If a database is down, the call is unavailable, but the closing is
+        finished with no further call.
+        Fails with NOT_FOUND, and with WRONG_LOTTERY_STATE if the lottery is cancelled.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DrawLottery(self, request, context):
+        """Draws a closed lottery's tiers. One that has been drawn stays as it is, so the call can be repeated. It first
+        closes a lottery that has no end_time, draw_time or public_value_source. It reads every entrant, so allow it
+        time. The wins are recorded by event, shortly after the reply.
+        Fails with NOT_FOUND (the lottery or a tier), and with WRONG_LOTTERY_STATE if entries are open, draw_time has
+        not come, or the lottery is cancelled.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReplaceWinner(self, request, context):
+        """Gives an absent winner's prize to the next entrant who has no place, and voids the absent winner's win as
+        VoidWin does. A winner is replaced once, so a repeat returns the first answer. If a service is down, the call
+        is unavailable, but the replacement is stored and is finished with no further call.
+        Fails with NOT_FOUND (the lottery or the winner).
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelLottery(self, request, context):
+        """Cancels a lottery, and refunds every entry that was paid for. It can be repeated. If a service is down, the
+        call is unavailable, but the cancellation is stored and is finished with no further call.
+        Fails with NOT_FOUND, and with WRONG_LOTTERY_STATE if a tier has been drawn.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListLotteryEntrants(self, request, context):
+        """Lists those who hold a ticket in a lottery. Once it has closed, this is the list that its digest covers.
+        Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListLotteryWinners(self, request, context):
+        """Lists a lottery's winners so far, with those who were replaced. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListLotteryEntries(self, request, context):
+        """Lists the lotteries in which a user holds a ticket, with what they won.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -591,6 +759,66 @@ def add_ActivityServiceServicer_to_server(servicer, server):
                     servicer.ReturnItem,
                     request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ReturnItemRequest.FromString,
                     response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ReturnItemResponse.SerializeToString,
+            ),
+            'PutLottery': grpc.unary_unary_rpc_method_handler(
+                    servicer.PutLottery,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.PutLotteryRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.PutLotteryResponse.SerializeToString,
+            ),
+            'GetLottery': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetLottery,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.GetLotteryRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.GetLotteryResponse.SerializeToString,
+            ),
+            'ListLotteries': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLotteries,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteriesRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteriesResponse.SerializeToString,
+            ),
+            'EnterLottery': grpc.unary_unary_rpc_method_handler(
+                    servicer.EnterLottery,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.EnterLotteryRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.EnterLotteryResponse.SerializeToString,
+            ),
+            'ImportEntrants': grpc.unary_unary_rpc_method_handler(
+                    servicer.ImportEntrants,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ImportEntrantsRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ImportEntrantsResponse.SerializeToString,
+            ),
+            'CloseLottery': grpc.unary_unary_rpc_method_handler(
+                    servicer.CloseLottery,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.CloseLotteryRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.CloseLotteryResponse.SerializeToString,
+            ),
+            'DrawLottery': grpc.unary_unary_rpc_method_handler(
+                    servicer.DrawLottery,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.DrawLotteryRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.DrawLotteryResponse.SerializeToString,
+            ),
+            'ReplaceWinner': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplaceWinner,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ReplaceWinnerRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ReplaceWinnerResponse.SerializeToString,
+            ),
+            'CancelLottery': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelLottery,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.CancelLotteryRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.CancelLotteryResponse.SerializeToString,
+            ),
+            'ListLotteryEntrants': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLotteryEntrants,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryEntrantsRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryEntrantsResponse.SerializeToString,
+            ),
+            'ListLotteryWinners': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLotteryWinners,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryWinnersRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryWinnersResponse.SerializeToString,
+            ),
+            'ListLotteryEntries': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLotteryEntries,
+                    request_deserializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryEntriesRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryEntriesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -1378,6 +1606,330 @@ class ActivityService:
             '/windfall.api.activity.v1.ActivityService/ReturnItem',
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ReturnItemRequest.SerializeToString,
             windfall_dot_api_dot_activity_dot_v1_dot_activity__pb2.ReturnItemResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PutLottery(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/PutLottery',
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.PutLotteryRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.PutLotteryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetLottery(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/GetLottery',
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.GetLotteryRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.GetLotteryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLotteries(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/ListLotteries',
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteriesRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EnterLottery(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/EnterLottery',
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.EnterLotteryRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.EnterLotteryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ImportEntrants(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/ImportEntrants',
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ImportEntrantsRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ImportEntrantsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CloseLottery(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/CloseLottery',
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.CloseLotteryRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.CloseLotteryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DrawLottery(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/DrawLottery',
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.DrawLotteryRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.DrawLotteryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplaceWinner(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/ReplaceWinner',
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ReplaceWinnerRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ReplaceWinnerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelLottery(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/CancelLottery',
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.CancelLotteryRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.CancelLotteryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLotteryEntrants(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/ListLotteryEntrants',
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryEntrantsRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryEntrantsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLotteryWinners(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/ListLotteryWinners',
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryWinnersRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryWinnersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLotteryEntries(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.activity.v1.ActivityService/ListLotteryEntries',
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryEntriesRequest.SerializeToString,
+            windfall_dot_api_dot_activity_dot_v1_dot_lottery__pb2.ListLotteryEntriesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -183,8 +183,9 @@ Global___SkuIssued: _TypeAlias = SkuIssued  # noqa: Y015
 
 @_typing.final
 class ExchangeRefunded(_message.Message):
-    """An operator took back the unused draws of an exchange, or one win of a redemption was given back. Its buyer
-    is being refunded. It happens at most once to each. Topic: windfall.activity.
+    """An operator took back the unused draws of an exchange, one win of a redemption was given back, or the lottery
+    of a paid entry was cancelled. Its buyer is being refunded. It happens at most once to each. For an entry,
+    sku_id is the lottery, draws is the tickets, and activity_id is empty. Topic: windfall.activity.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -312,3 +313,111 @@ class ItemRedeemed(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ItemRedeemed: _TypeAlias = ItemRedeemed  # noqa: Y015
+
+@_typing.final
+class LotteryEntered(_message.Message):
+    """A user has got tickets in a lottery by entering it. An import makes no event. Topic: windfall.activity."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ORDER_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    LOTTERY_ID_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    TICKETS_FIELD_NUMBER: _builtins.int
+    PRICES_FIELD_NUMBER: _builtins.int
+    ENTER_TIME_FIELD_NUMBER: _builtins.int
+    order_id: _builtins.str
+    """The entry's order."""
+    user_id: _builtins.str
+    """The user."""
+    lottery_id: _builtins.str
+    """The lottery."""
+    campaign: _builtins.str
+    """The lottery's campaign, or empty."""
+    tickets: _builtins.int
+    """How many tickets it added."""
+    @_builtins.property
+    def prices(self) -> _containers.RepeatedCompositeFieldContainer[_activity_pb2.Price]:
+        """What they cost in all. Empty if they were free."""
+
+    @_builtins.property
+    def enter_time(self) -> _timestamp_pb2.Timestamp:
+        """When the order was placed."""
+
+    def __init__(
+        self,
+        *,
+        order_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        lottery_id: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        tickets: _builtins.int = ...,
+        prices: _abc.Iterable[_activity_pb2.Price] | None = ...,
+        enter_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["enter_time", b"enter_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "enter_time", b"enter_time", "lottery_id", b"lottery_id", "order_id", b"order_id", "prices", b"prices", "tickets", b"tickets", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LotteryEntered: _TypeAlias = LotteryEntered  # noqa: Y015
+
+@_typing.final
+class LotteryWon(_message.Message):
+    """An entrant was drawn in a lottery, and is owed their tier's award. Topic: windfall.activity."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DRAW_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    LOTTERY_ID_FIELD_NUMBER: _builtins.int
+    TIER_ID_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    AWARD_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    WIN_TIME_FIELD_NUMBER: _builtins.int
+    draw_id: _builtins.str
+    """The id of the win."""
+    user_id: _builtins.str
+    """The winner."""
+    lottery_id: _builtins.str
+    """The lottery."""
+    tier_id: _builtins.str
+    """The tier."""
+    campaign: _builtins.str
+    """The lottery's campaign, or empty."""
+    unit: _builtins.str
+    """The unit of a credit award, or empty."""
+    amount: _builtins.int
+    """The amount of a credit award, or 0."""
+    @_builtins.property
+    def award(self) -> _award_pb2.Award:
+        """What is owed, without description, image or metadata."""
+
+    @_builtins.property
+    def win_time(self) -> _timestamp_pb2.Timestamp:
+        """When they were drawn."""
+
+    def __init__(
+        self,
+        *,
+        draw_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        lottery_id: _builtins.str = ...,
+        tier_id: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        award: _award_pb2.Award | None = ...,
+        unit: _builtins.str = ...,
+        amount: _builtins.int = ...,
+        win_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["award", b"award", "win_time", b"win_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "award", b"award", "campaign", b"campaign", "draw_id", b"draw_id", "lottery_id", b"lottery_id", "tier_id", b"tier_id", "unit", b"unit", "user_id", b"user_id", "win_time", b"win_time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LotteryWon: _TypeAlias = LotteryWon  # noqa: Y015

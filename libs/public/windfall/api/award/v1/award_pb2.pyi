@@ -541,7 +541,7 @@ class Win(_message.Message):
     draw_number: _builtins.int
     """Which of the user's draws in the activity it was, from 1."""
     prize_id: _builtins.str
-    """The prize's id in its strategy, or the id of the item that was bought."""
+    """The prize's id in its strategy, or the id of the item, rebate or lottery that gave it."""
     award_id: _builtins.str
     """What was won."""
     kind: Global___AwardKind.ValueType

@@ -72,9 +72,9 @@ class Source(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """What sort of thing. Callers choose their own. Windfall's are "packet" (funding one), "grab",
-    "packet_return", "rebate", "reversal", "make_up", "prize", "void", "clawback", "exchange" and "redeem";
-    "request" is used for a call that named no source. An expiry has the kind of the source that gave the
-    credit, or "caller", and the id "expiry".
+    "packet_return", "rebate", "reversal", "make_up", "prize", "void", "clawback", "exchange", "redeem" and
+    "enter" (a lottery); "request" is used for a call that named no source. An expiry has the kind of the source
+    that gave the credit, or "caller", and the id "expiry".
     """
     id: _builtins.str
     """Its id: a packet's or rain's, a reward's, a takeback's, a draw's, an order's, or the request's."""

@@ -123,6 +123,10 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """FAILED_PRECONDITION. The day can't be made up. Nothing was written, so the request id can be used again.
     Metadata: day, why (not_past, not_offered, too_old or limit).
     """
+    REASON_WRONG_LOTTERY_STATE: _Reason.ValueType  # 34
+    """FAILED_PRECONDITION. The lottery has not got far enough for this, or has got too far. The state is a
+    LotteryState, written as "not_begun" is. Metadata: lottery_id, action, state.
+    """
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why a call failed. Every failure carries a google.rpc.ErrorInfo whose domain is "windfall" and whose
@@ -234,6 +238,10 @@ Metadata: kind, id, segments.
 REASON_MAKE_UP_NOT_ALLOWED: Reason.ValueType  # 33
 """FAILED_PRECONDITION. The day can't be made up. Nothing was written, so the request id can be used again.
 Metadata: day, why (not_past, not_offered, too_old or limit).
+"""
+REASON_WRONG_LOTTERY_STATE: Reason.ValueType  # 34
+"""FAILED_PRECONDITION. The lottery has not got far enough for this, or has got too far. The state is a
+LotteryState, written as "not_begun" is. Metadata: lottery_id, action, state.
 """
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 

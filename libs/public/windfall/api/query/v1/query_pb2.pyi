@@ -43,11 +43,17 @@ class _RecordKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RecordKind
     RECORD_KIND_GRANT: _RecordKind.ValueType  # 7
     """An award that an operator gave by hand."""
     RECORD_KIND_REFUND: _RecordKind.ValueType  # 8
-    """The unused draws of an exchange, or one unit of a redemption, whose price went back."""
+    """The unused draws of an exchange, one unit of a redemption, or a lottery's entry, whose price went back."""
     RECORD_KIND_REDEMPTION: _RecordKind.ValueType  # 9
     """One unit of an item that was bought. Its sku_id is the item, and its amount is the first part of the
     price.
     """
+    RECORD_KIND_ENTRY: _RecordKind.ValueType  # 10
+    """Tickets that a user got by entering a lottery. Its sku_id is the lottery, its count is the tickets, and
+    its amount is the first part of their price.
+    """
+    RECORD_KIND_LOTTERY: _RecordKind.ValueType  # 11
+    """A lottery's prize. Its id is the win's, its sku_id is the lottery, and its prize_id is the tier."""
 
 class RecordKind(_RecordKind, metaclass=_RecordKindEnumTypeWrapper):
     """What a record is of."""
@@ -69,11 +75,17 @@ RECORD_KIND_VOID: RecordKind.ValueType  # 6
 RECORD_KIND_GRANT: RecordKind.ValueType  # 7
 """An award that an operator gave by hand."""
 RECORD_KIND_REFUND: RecordKind.ValueType  # 8
-"""The unused draws of an exchange, or one unit of a redemption, whose price went back."""
+"""The unused draws of an exchange, one unit of a redemption, or a lottery's entry, whose price went back."""
 RECORD_KIND_REDEMPTION: RecordKind.ValueType  # 9
 """One unit of an item that was bought. Its sku_id is the item, and its amount is the first part of the
 price.
 """
+RECORD_KIND_ENTRY: RecordKind.ValueType  # 10
+"""Tickets that a user got by entering a lottery. Its sku_id is the lottery, its count is the tickets, and
+its amount is the first part of their price.
+"""
+RECORD_KIND_LOTTERY: RecordKind.ValueType  # 11
+"""A lottery's prize. Its id is the win's, its sku_id is the lottery, and its prize_id is the tier."""
 Global___RecordKind: _TypeAlias = RecordKind  # noqa: Y015
 
 class _Direction:
