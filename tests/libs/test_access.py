@@ -30,13 +30,14 @@ USERS_READ += " GetBalance ListBalances ListEntries GetCheckIn ListRebateOrders 
 USERS_READ += " BatchGetPackets ListVersions GetVersion ListSkuOrders ListUserPackets WatchWins"
 USERS_READ += " ListHistory GetUnit ListItems ListRedemptions"
 USERS_READ += " GetLottery ListLotteries ListLotteryEntrants ListLotteryWinners ListLotteryEntries"
+USERS_READ += " GetCheckInCalendar ListTasks"
 STAFF_READ = f"{USERS_READ} GetActivity ListDeliveries GetCodePool GetBudget GetRebate GetRain GetStrategy"
 STAFF_READ += " CountDraws GetAward GetCurrentVersion GetOdds SearchRecords GetTotals ListBlacklistEntries"
 STAFF_READ += " GetVersionAward ListAwards ListBudgets ListRebates ListRains ListStrategies ListFrozenUsers"
 STAFF_READ += " RankUsers GetItem ListUnits GetStock ListStocks"
 OPERATORS_READ = f"{STAFF_READ} SumRecords FindRequest ListToggles GetToggle ListDeadLetters GetDeadLetter"
 OPERATORS_READ += " ListLogEntries"
-PLAY = "Draw BatchDraw Exchange Spend CheckIn Send Grab BatchGrab ClaimWin Redeem EnterLottery"
+PLAY = "Draw BatchDraw Exchange Spend CheckIn MakeUpCheckIn Send Grab BatchGrab ClaimWin Redeem EnterLottery"
 ALLOWED = {
     "user": f"{USERS_READ} {PLAY}",
     "service": f"{STAFF_READ} {PLAY} GrantDraws Grant Refund ReportBehavior ReverseBehavior ClosePacket"
@@ -54,7 +55,7 @@ ALLOWED = {
     " Grant Spend Refund Reclaim RefillBudget AdjustBudget GrantDraws RevokeDraws GetSku"
     " CountDraws DrainVersion GetAward GetCurrentVersion GetOdds BatchRoll GetActivity ListActivities"
     " ListSkus ListDeadLetters GetDrawnVersions GetBudget ListVersions GetBudgetUpdates ListEntries"
-    " DescribeSources FindFundedRains"
+    " VoidWin DescribeSources FindFundedRains"
     " GetVersionAward GetVersionWithSeed ApplyFreezes EraseUserData CloseRains CloseRebates ReturnStock"
     " GetUnit ListBalances ListBudgets ListRedemptions ReturnItem ReserveCodes CountFreeCodes"
     " GetStock ReserveStock",
@@ -140,6 +141,26 @@ def test_a_users_segments_come_from_their_token_and_never_from_their_request(gua
     bob.activity.draw(user_id="bob", activity_id=fair.id)
     assert [each.segment for each in fair.draws("bob")] == ["vip"]
     assert [len(list(each.activity.list_activities(campaign=fair.id))) for each in (ann, bob)] == [0, 1]
+
+
+def test_a_user_sees_their_own_segments_tasks_and_no_calendar_but_a_check_ins(guarded):
+    task = {"task": {"period": "PERIOD_EVER", "times": 1}, "rewards": [{"credit": {"amount": 1}}]}
+    guarded.client.rebate.put_rebate(
+        rebate={"id": "vip", "behavior": "check_in_vip", "segments": ["vip"], **task}
+    )
+    ann, bob = (
+        guarded.client_of(id, token=token(sub=id, role="user", segments=own))
+        for id, own in (("ann", None), ("bob", ["vip"]))
+    )
+    assert len(bob.rebate.check_in(user_id="bob", behavior="check_in_vip").rewards) == 1
+    assert [task.completed for task in bob.rebate.list_tasks(user_id="bob")] == [True]
+    assert list(ann.rebate.list_tasks(user_id="ann")) == []
+    assert failure(ann, "rebate.ListTasks", user_id="ann", all_segments=True) is PermissionDenied
+    payment = {"user_id": "ann", "behavior": "payment"}
+    assert failure(ann, "rebate.GetCheckInCalendar", **payment) is PermissionDenied
+    assert (
+        failure(ann, "rebate.MakeUpCheckIn", **payment, request_id="r", day="2026-01-01") is PermissionDenied
+    )
 
 
 def test_no_user_may_set_any_requests_segments():

@@ -152,6 +152,8 @@ def test_a_refused_packet_keeps_no_greeting(suite, client):
 def test_the_command_gives_everything_that_is_held(suite, client, person):
     for _ in range(11):  # more than the usual view shows
         client.credit.spend(user_id=person.id, amount=1)
+    task = {"task": {"period": "PERIOD_EVER", "times": 2}, "rewards": [{"credit": {"amount": 1}}]}
+    client.rebate.put_rebate(rebate={"id": person.id, "behavior": person.id, **task})
     client.rebate.check_in(user_id=person.id, behavior=person.id)
     Stall(suite, prices=[{"amount": 5}]).redeem(person.id)
     Tombola(suite).enter(person.id)

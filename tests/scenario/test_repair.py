@@ -20,6 +20,7 @@ LOST = {
     "credit PacketClosed": 1,
     "credit PacketGrabbed": 3,
     "query AwardGranted": 1,
+    "query AwardRewarded": 1,
     "query DrawFinished": 1,
     "query ExchangeRefunded": 2,  # of draws, and of an item
     "query ItemRedeemed": 1,

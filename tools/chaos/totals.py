@@ -13,6 +13,7 @@ from windfall.api.query.v1.query_pb2 import (
     RECORD_KIND_GRANT,
     RECORD_KIND_REDEMPTION,
     RECORD_KIND_REFUND,
+    RECORD_KIND_REWARD,
     RECORD_KIND_VOID,
 )
 from windfall.award.tables import wins
@@ -67,6 +68,7 @@ def find_wrong_totals(client: Client, auditor: Auditor, history: History) -> lis
             sorted(f"{id}-void" for id in {*history.voids, *history.replaced_wins}),
         ),
         "grants": (ids_of(RECORD_KIND_GRANT), sorted(history.grants)),
+        "rewards": (ids_of(RECORD_KIND_REWARD), sorted(history.rewarded)),
         "refunds": (
             ids_of(RECORD_KIND_REFUND),
             sorted(f"{id}-refund" for id in history.refunded_orders | returned),

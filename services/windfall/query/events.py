@@ -16,6 +16,7 @@ from windfall.api.activity.v1.events_pb2 import (
 )
 from windfall.api.award.v1.award_pb2 import WIN_STATE_COMPENSATED, WIN_STATE_VOIDED
 from windfall.api.award.v1.events_pb2 import AwardGranted, WinChanged
+from windfall.api.rebate.v1.events_pb2 import AwardRewarded
 from windfall.api.redpacket.v1.events_pb2 import PacketGrabbed, PacketOpened
 from windfall.events import Subscription
 from windfall.query.domain.records import Record, RecordKind
@@ -139,6 +140,21 @@ def _grant_record(event: AwardGranted) -> Record:
     )
 
 
+def _reward_record(event: AwardRewarded) -> Record:
+    return Record(
+        event.user_id,
+        event.draw_id,
+        RecordKind.REWARD,
+        event.reward_time.ToMicroseconds(),
+        campaign=event.campaign,
+        prize_id=event.rebate_id,
+        award_id=event.award.id,
+        title=event.award.title,
+        unit=event.unit,
+        amount=event.amount,
+    )
+
+
 _KINDS_BY_STATE = {WIN_STATE_COMPENSATED: RecordKind.COMPENSATION, WIN_STATE_VOIDED: RecordKind.VOID}
 
 
@@ -202,6 +218,7 @@ _RECORD_MAKERS: dict[type[Message], Callable[[Any], Record | None]] = {
     ExchangeRefunded: _refund_record,
     WinChanged: _changed_win_record,
     AwardGranted: _grant_record,
+    AwardRewarded: _reward_record,
     PacketOpened: _send_record,
     PacketGrabbed: _grab_record,
 }

@@ -19,6 +19,7 @@ class RecordKind(StrEnum):
     GRANT = "grant"
     REFUND = "refund"
     REDEMPTION = "redemption"
+    REWARD = "reward"
     ENTRY = "entry"
     LOTTERY = "lottery"
 

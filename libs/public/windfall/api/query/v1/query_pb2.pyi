@@ -54,6 +54,8 @@ class _RecordKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RecordKind
     """
     RECORD_KIND_LOTTERY: _RecordKind.ValueType  # 11
     """A lottery's prize. Its id is the win's, its sku_id is the lottery, and its prize_id is the tier."""
+    RECORD_KIND_REWARD: _RecordKind.ValueType  # 12
+    """An award that a rebate gave. Its prize_id is the rebate."""
 
 class RecordKind(_RecordKind, metaclass=_RecordKindEnumTypeWrapper):
     """What a record is of."""
@@ -86,6 +88,8 @@ its amount is the first part of their price.
 """
 RECORD_KIND_LOTTERY: RecordKind.ValueType  # 11
 """A lottery's prize. Its id is the win's, its sku_id is the lottery, and its prize_id is the tier."""
+RECORD_KIND_REWARD: RecordKind.ValueType  # 12
+"""An award that a rebate gave. Its prize_id is the rebate."""
 Global___RecordKind: _TypeAlias = RecordKind  # noqa: Y015
 
 class _Direction:
