@@ -39,8 +39,11 @@ def to_document(definitions: Definitions, default_zone: str) -> Document:
         for each in getattr(definitions, section):
             mapping = _mapping(each, (section,), definitions.zone_of(each, default_zone))
             del mapping["campaign"]
-            if section in ("budgets", "stocks"):
-                mapping.setdefault("total", 0)  # the only required value that may be 0
+            # A total is the only required value that may be 0.
+            if section == "budgets":
+                mapping = {"total": 0} | mapping
+            if section == "stocks":
+                mapping.setdefault("total", 0)
             if section == "strategies":
                 _drop_implied_zones(mapping["prizes"], definitions.strategy_zone(each))
                 if users := definitions.blacklists.get(each.id):
