@@ -6,6 +6,7 @@ import pytest
 
 from tests.harness import invalid
 from tests.harness.activities import Fair
+from tests.harness.lottery import PRICE, Tombola
 from tests.harness.operating import frozen, void
 from tests.harness.packets import grab, send
 from tests.harness.shop import Stall
@@ -102,6 +103,35 @@ def test_a_redemption_and_its_refund_name_the_item_or_else_its_award(suite):
         ("void", "Nine points", -9),
         ("redemption_refund", "A bargain", 50),
     }
+
+
+def test_tickets_and_their_refund_name_the_lottery_and_its_prize_names_the_award(suite):
+    user = suite.user_with(10)
+    called_off, drawn = (Tombola(suite, **PRICE, title=title) for title in ("Summer fair", "Annual party"))
+    called_off.enter(user)
+    called_off.cancel(PRIVATE)
+    suite.work_until(lambda: suite.balance(user))
+    drawn.put(tiers=drawn.definition["tiers"][1:])
+    drawn.enter(user)
+    drawn.draw()
+    suite.work_until(lambda: suite.balance(user))
+    assert told(suite, user)[1:] == [
+        ("tickets", "Summer fair", -10),
+        ("tickets_refund", "Summer fair", 10),
+        ("tickets", "Annual party", -10),
+        ("lottery_prize", "Second", 100),
+    ]
+    [win] = suite.client.award.list_wins(user_id=user, campaign=drawn.id, prizes_only=True)
+    assert win.title == "Second"
+
+
+def test_credit_from_a_rebates_award_is_a_reward(suite, promotion):
+    user = suite.new()
+    promotion.offer(title="Lucky five", credit={"min": 5})
+    promotion.put({"award_id": promotion.id})
+    promotion.report(user)
+    suite.work_until(lambda: suite.balance(user))
+    assert told(suite, user) == [("rebate", "Lucky five", 5)]
 
 
 def test_a_packet_is_named_by_its_greeting_until_its_sender_is_erased(suite):

@@ -4,7 +4,9 @@ from windfall.award.domain.wins import Win
 from windfall.award.tables import wins
 from windfall.runtime import App
 from windfall.runtime.sources import Source, SourceDetail, SourceDetails
-from windfall.values.win_ids import GRANTED, REWARDED
+from windfall.values.win_ids import GRANTED, LOTTERY, REDEEMED, REWARDED
+
+_VARIANTS = {GRANTED: "granted", REDEEMED: "bought", REWARDED: "rewarded", LOTTERY: "lottery"}
 
 
 async def describe_sources(app: App, user_id: str, sources: list[Source]) -> SourceDetails:
@@ -19,8 +21,4 @@ async def describe_sources(app: App, user_id: str, sources: list[Source]) -> Sou
 def _variant_of(win: Win) -> str:
     if win.kind != "credit":  # only a compensation pays credit for any other
         return "compensation"
-    if win.is_bought:
-        return "bought"
-    if win.draw_id.startswith(REWARDED):
-        return "rewarded"
-    return "granted" if win.draw_id.startswith(GRANTED) else ""
+    return next((variant for prefix, variant in _VARIANTS.items() if win.draw_id.startswith(prefix)), "")

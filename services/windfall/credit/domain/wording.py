@@ -44,6 +44,7 @@ _OURS: dict[tuple[Operation, str, str], Wording] = {
     ("refund", "exchange", ""): Wording("exchange_refund", "Draws refunded", "抽奖次数退款"),
     ("spend", "redeem", ""): Wording("redemption", "Shop purchase", "商城兑换"),
     ("refund", "redeem", ""): Wording("redemption_refund", "Shop refund", "商城退款"),
+    ("grant", "prize", "lottery"): Wording("lottery_prize", "Lottery prize", "开奖奖品"),
     ("spend", "enter", ""): Wording("tickets", "Lottery tickets", "购买奖券"),
     ("refund", "enter", ""): Wording("tickets_refund", "Lottery tickets refunded", "奖券退款"),
 }
