@@ -7,7 +7,7 @@ import aiohttp
 import pytest
 
 from tests.harness.forking import windfall
-from tests.harness.lottery import Tombola
+from tests.harness.lottery import PRICE, Tombola
 from tests.harness.operating import command
 from windfall.cli.campaign import apply, load, warnings
 from windfall.cli.campaign.problems import CampaignError
@@ -62,6 +62,17 @@ def test_the_staff_are_imported_drawn_tier_by_tier_and_the_saved_proof_verifies(
     saved = json.loads(proof.read_text())
     proof.write_text(json.dumps(saved | {"entrants": saved["entrants"][1:]}))
     assert "do not match their digest" in windfall("verify", proof, exits=1)
+
+
+def test_a_lottery_is_closed_and_cancelled_by_command_and_its_refund_is_explained(suite, client):
+    lottery, user = Tombola(suite, **PRICE, title="Tombola"), suite.user_with(10)
+    lottery.enter(user)
+    assert "with 1 entrant and 1 ticket" in command(suite, "lottery", "close", lottery.id)
+    assert "refunded" in command(suite, "lottery", "cancel", lottery.id, "--reason", "a storm")
+    listed = command(suite, "lottery", "list", "--campaign", lottery.id)
+    assert listed.split()[-5:] == ["10", "points", "by", "hand", "cancelled"]
+    told = [(each.kind, each.title) for each in client.credit.list_history(user_id=user)]
+    assert told[:2] == [("tickets_refund", "Tombola"), ("tickets", "Tombola")]
 
 
 def test_a_lottery_is_simulated_exported_renamed_and_shifted(suite, client, tmp_path):

@@ -1,9 +1,10 @@
 """The saga that closes a lottery's entries: mark it, shut every fence, and store the entrants' digest."""
 
+import asyncio
 from typing import NamedTuple
 
 from windfall.activity.domain.lottery import EntryFence, wrong_state
-from windfall.activity.lottery.catalog import StoredLottery, lock_lottery
+from windfall.activity.lottery.catalog import StoredLottery, find_lottery, lock_lottery
 from windfall.activity.lottery.entrant_list import EntrantTotals, count_entrants
 from windfall.activity.lottery.tickets import lock_fences
 from windfall.activity.tables import entry_fences, lottery_runs
@@ -45,8 +46,16 @@ async def finish_closing(app: App, lottery: StoredLottery) -> StoredLottery:
         return lottery
     lottery_id = lottery.spec.id
     await shut_fences(app, lottery_id)
-    totals = await count_entrants(app, lottery_id)
-    return await app.store.catalog.write(record_digests, (lottery_id, totals), critical=True)
+    # A long count looks abandoned to the recovery worker, which then waits here and finds it done.
+    async with app.singleton(_one_count_at_a_time):
+        if (lottery := await find_lottery(app, lottery_id)).run.state != "closing":
+            return lottery
+        totals = await count_entrants(app, lottery_id)
+        return await app.store.catalog.write(record_digests, (lottery_id, totals), critical=True)
+
+
+def _one_count_at_a_time(app: App) -> asyncio.Lock:
+    return asyncio.Lock()
 
 
 async def shut_fences(app: App, lottery_id: str) -> None:

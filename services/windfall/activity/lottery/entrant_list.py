@@ -63,9 +63,9 @@ def _one_list_at_a_time(app: App) -> asyncio.Lock:
 async def _read_list(app: App, lottery_id: str) -> EntrantList:
     def read(view: View) -> list[str]:
         [part], entrant = view.parts(entrants), entrants.c
-        query = sa.select(entrant.alias, entrant.entered, entrant.imported).select_from(part)
+        query = sa.select(entrant.alias, entrant.entered + entrant.imported).select_from(part)
         rows = view.stream(query.where(entrant.lottery_id == lottery_id, HAS_TICKETS))
-        return [entrant_line(alias, entered + imported) for alias, entered, imported in rows]
+        return [entrant_line(alias, tickets) for alias, tickets in rows]
 
     parts = [await shard.read_snapshot(read) for shard in app.store.shards]
     return await asyncio.to_thread(EntrantList, chain(*parts))
