@@ -405,8 +405,8 @@ class RewardTerms(_message.Message):
     likely. Up to 10^15. Default: the credit's amount.
     """
     days_in_month: _builtins.int
-    """In place of streak: give it when the user has checked in on this many days of a calendar month, in a row or
-    not. 1 to 31. Default: whatever the count.
+    """In place of streak: give it when the user has checked in on this many days of a calendar month, in a
+    row or not. 1 to 31. Default: whatever the count.
     """
     @_builtins.property
     def credit(self) -> Global___CreditReward:
@@ -1101,8 +1101,8 @@ class CheckInProgress(_message.Message):
     MAKE_UP_FIELD_NUMBER: _builtins.int
     MAKE_UPS_LEFT_FIELD_NUMBER: _builtins.int
     streak: _builtins.int
-    """The user's streak as it counts it: up to today or, before today's check-in, up to yesterday. It is 0 if the
-    next check-in would be day 1.
+    """The user's streak as it counts it: up to today or, before today's check-in, up to yesterday. It is 0 if
+    the next check-in would be day 1.
     """
     days_in_month: _builtins.int
     """The days of this month on which they have checked in, as it counts them."""
