@@ -178,6 +178,17 @@ def test_a_grace_period_extends_only_what_had_expired(suite):
     assert wallet.api.refund(user_id=wallet.id, spend_request_id="again").balance == 40  # it is given once
 
 
+def test_a_friends_share_gets_no_grace_period(suite, client):
+    wallet, friend = wallet_in(suite, grace_period=timedelta(days=3)), suite.new()
+    wallet.grant(10, 1)
+    packet = client.redpacket.send(sender_id=wallet.id, unit=wallet.unit, total=10, count=1).packet
+    packets.grab(suite, packet, friend)
+    suite.wait_for_events()
+    client.credit.spend(request_id="held", user_id=friend, unit=wallet.unit, amount=10)
+    wallet.reach(2)
+    assert client.credit.refund(user_id=friend, spend_request_id="held").balance == 0
+
+
 def test_a_unit_gives_its_expiry_to_users_credit_that_has_none(suite, client):
     wallet = wallet_in(suite)
     wallet.grant(1)

@@ -8,6 +8,7 @@ import pytest
 from tests.harness import eventually
 from tests.harness.activities import Fair
 from tests.harness.forking import windfall
+from tests.harness.shop import Stall
 from windfall.values import MAX_BATCH
 
 
@@ -86,3 +87,10 @@ def test_a_users_wins_are_voided_one_by_one_and_all_together(suite, run):
     assert "Voided: 2 wins. Restocked: 1." in void("--all", "--activity", fair.id, "--restock")
     assert lamp.draw_id in run("wins", "list", "voided", "--campaign", fair.id)
     assert "NOT_FOUND" in void("--all", "--activity", "mistyped", exits=2)
+
+
+def test_voiding_all_of_a_users_prizes_leaves_what_they_bought(suite):
+    order, _ = Stall(suite).bought()
+    assert "Found no wins" in command(
+        suite, "wins", "void", order["user_id"], "--all", "--reason", "a bot", "--yes"
+    )

@@ -26,7 +26,7 @@ class Portion(NamedTuple):
     """What one entry adds to a lot, or takes from it."""
 
     expires_at: Micros
-    first_expiry: Micros  # the same, unless a grace period has extended it
+    first_expiry: Micros  # the same, unless a grace period has extended it, or 0 if another user gave it
     campaign: str
     kind: str  # of the source that gave it
     amount: int

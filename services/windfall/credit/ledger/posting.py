@@ -129,7 +129,9 @@ def _granted_portions(
     if default and user_id and (rest := command.amount - total_of(parts)):
         parts.append(Expiring(default.expires_at(now), rest))
     kind = CALLER if from_caller else command.purpose.source_kind
-    return new_portions(parts, command.purpose.campaign, kind)
+    portions = new_portions(parts, command.purpose.campaign, kind)
+    # A share doesn't say whether it has had its grace, and two friends must not renew it by turns.
+    return [each._replace(first_expiry=0) for each in portions] if command.is_passed_on else portions
 
 
 @metric_label("spend")

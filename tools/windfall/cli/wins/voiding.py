@@ -29,6 +29,7 @@ from windfall.cli.wins.requests import request_ids
 from windfall.client import Client
 from windfall.errors import NotFound
 from windfall.values import MAX_BATCH
+from windfall.values.win_ids import REDEEMED
 
 
 def void(
@@ -38,7 +39,10 @@ def void(
     draw_ids: Annotated[
         list[str] | None, typer.Argument(metavar="[DRAW]...", help="The wins' draw ids.", show_default=False)
     ] = None,
-    every: Annotated[bool, typer.Option("--all", help="Void every prize that the user has won.")] = False,
+    every: Annotated[
+        bool,
+        typer.Option("--all", help="Void every prize that the user has won, but nothing that they bought."),
+    ] = False,
     activity: Annotated[str, typer.Option(help="With --all, only this activity's.")] = "",
     restock: Annotated[
         bool, typer.Option("--restock", help="Return each unit to stock, so that it can be won again.")
@@ -97,7 +101,7 @@ def _wins_to_void(client: Client, user: str, activity: str, restock: bool) -> It
         client.activity.get_activity(activity_id=activity)  # otherwise a mistyped id would find nothing
     for win in client.award.list_wins(user_id=user, activity_id=activity, page_size=MAX_BATCH):
         is_done = win.state == pb.WIN_STATE_VOIDED and (win.restocked or not restock)
-        if win.kind != pb.AWARD_KIND_NOTHING and not is_done:
+        if win.kind != pb.AWARD_KIND_NOTHING and not (is_done or win.draw_id.startswith(REDEEMED)):
             yield win
 
 
