@@ -481,7 +481,7 @@ LARGEST = {rpc: [CASES[rpc].fields] for rpc in _USUAL} | {
     "activity.EnterLottery": [
         lambda w: (
             {"request_id": w.new("id"), "user_id": w.rich(units=w.large_units)}
-            | {"lottery_id": w.put_large_lottery().id, "tickets": 100, "segments": w.short_ids(20, 128)}
+            | {"lottery_id": w.put_large_lottery().id, "tickets": 100}
         )
     ],
     "activity.ImportEntrants": [lambda w: w.large_import(w.put_large_lottery().id)],
