@@ -35,6 +35,7 @@ class Story:
             self.play(user)
         self.share()
         self.shop()
+        self.members()
         self.lottery()
         self.attend()
         self.remedy()
@@ -185,6 +186,38 @@ class Story:
             "credit.ListEntries",
         ):
             self.keep(rpc, **named)
+
+    def members(self):
+        """A segment's own odds, with a featured prize and a monthly limit, share a stock with an item."""
+        named = {"user_id": "member", "request_id": "first"}
+        self.keep("strategy.PutStock", stock={"id": "lamps", "total": 5})
+        nodes = [
+            {
+                "name": "once",
+                "max_wins": 1,
+                "period": "WIN_PERIOD_MONTH",
+                "on_pass": "left",
+                "on_fail": "else",
+            },
+            {"name": "left", "stock": {}, "on_fail": "else"},
+            {"name": "else", "award_id": "points"},
+        ]
+        lamp = {"award_id": "lamp", "weight": 1, "stock_id": "lamps", "tree_id": "once"}
+        strategy = {
+            "id": "vip",
+            "prizes": [lamp, {"award_id": "points", "weight": 1}],
+            "trees": [{"id": "once", "nodes": nodes}],
+            "pity": [{"award_ids": ["lamp", "points"], "featured_award_ids": ["lamp"], "within": 1}],
+        }
+        self.keep("strategy.PutStrategy", strategy=strategy)
+        odds = {"strategy_id": "wheel", "segment_odds": [{"segment": "vip", "strategy_id": "vip"}]}
+        self.keep("activity.PutActivity", activity={"id": "club", "free_per_day": 3, **odds})
+        self.keep("activity.Draw", **named, activity_id="club", count=3, segments=["vip"])
+        item = {"id": "lamp", "award_id": "lamp", "prices": [{"amount": 1}], "stock_id": "lamps"}
+        self.keep("activity.PutItem", item=item)
+        self.keep("credit.Grant", **named, amount=1)
+        self.keep("activity.Redeem", **named, item_id="lamp")
+        self.keep("strategy.GetStock", stock_id="lamps")
 
     def attend(self):
         """A day is made up, which completes a task whose reward is an award."""

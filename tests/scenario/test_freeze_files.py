@@ -8,6 +8,7 @@ import pytest
 from tests.harness import eventually
 from tests.harness.activities import Fair
 from tests.harness.forking import windfall
+from tests.harness.operating import command
 from tests.harness.shop import Stall
 from windfall.values import MAX_BATCH
 
