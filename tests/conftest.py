@@ -14,7 +14,7 @@ from tests.harness.memory_folder import MEMORY_FOLDER, has_room_in_memory
 from tests.harness.receiver import Receiver
 from tests.harness.spread import spread
 from windfall.award.delivery import webhook
-from windfall.cli.serve import GC_THRESHOLD
+from windfall.cli.process import GC_THRESHOLD
 from windfall.client import attempts
 from windfall.concurrency import retry
 from windfall.events import reader, relay

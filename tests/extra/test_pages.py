@@ -6,22 +6,19 @@ The tests that ask for `served` use `windfall serve` on the real stack. The rest
 import itertools
 import re
 import signal
-from contextlib import contextmanager
 from datetime import timedelta
 from types import SimpleNamespace
-from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from driver.command import ROOT
 from driver.settings import settings_from
 from localstack import free_port
-from localstack.tools import chromium
 from tests.conftest import TEST_SETTINGS
 from tests.harness import Suite, eventually
 from tests.harness.activities import Fair
+from tests.harness.browser import MARKUP, SIZES, opened, photograph
 from tests.harness.lottery import Tombola
 from tests.harness.packets import grab, send
 from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_CLOSED, ACTIVITY_STATE_DRAFT
@@ -33,18 +30,7 @@ from windfall.query.index import index_of
 from windfall.settings import Settings
 from windfall.tokens import Keys
 
-MARKUP = '<img src=x onerror="document.title=1">'
 SECRET = "k" * 32
-SIZES = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 360, "height": 740}}
-QUIET = "--disable-quic --disable-background-networking --disable-component-update --disable-sync"
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium(), args=QUIET.split())
 
 
 @pytest.fixture(scope="module")
@@ -88,22 +74,6 @@ def fair(suite):
     return fair
 
 
-@contextmanager
-def opened(browser, suite, path, size="desktop", origin="", **query):
-    """It must raise no error, ask no other host, fit its width, and let no text become markup."""
-    origin, faults = origin or f"http://{suite.nodes[0].web_address}", []
-    with browser.new_context(viewport=SIZES[size], locale="en-US") as context:
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("request", lambda request: request.url.startswith(origin) or faults.append(request.url))
-        page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
-        page.goto(f"{origin}/{path}?{urlencode(query)}")
-        yield page
-        assert page.evaluate("() => document.documentElement.scrollWidth") <= SIZES[size]["width"]
-        assert page.locator("img[onerror], #description b, #wins b").count() == 0
-    assert faults == []
-
-
 def sign_in(page, suite, role):
     page.fill("#token", Keys(suite.settings).sign("ann", [role], 600))
     page.click("#login button")
@@ -123,10 +93,6 @@ def shows(page, selector, texts):
         eventually(check, 30)
     finally:
         assert page.locator(selector).all_text_contents() == texts
-
-
-def photograph(page, name):
-    page.screenshot(path=ROOT / f"build/screenshots/{name}.png", full_page=True)
 
 
 def spend_a_budget(suite):
@@ -454,4 +420,4 @@ def test_the_lottery_page_shows_each_tier_as_it_is_drawn(browser, suite, size):
         expect(page.locator("dd").last).to_have_text(seed)
         page.click("#language")
         expect(page.locator("#status")).to_have_text("已开奖")
-        page.screenshot(path=ROOT / f"build/screenshots/lottery-{size}.png", full_page=True)
+        photograph(page, f"lottery-{size}")

@@ -1,6 +1,7 @@
 import itertools
 import time
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from random import Random
 
 import pytest
@@ -10,6 +11,7 @@ from tests.harness.clock import Clock
 from tests.harness.faults import Faults
 from windfall.cli import services
 from windfall.cli.background import Background
+from windfall.cli.gateway import add_routes
 from windfall.client import Client
 from windfall.errors import InvalidArgument
 from windfall.runtime.auditor import Auditor
@@ -34,15 +36,17 @@ def invalid(field):
 class Suite(ExitStack):
     """Every service, in this process, so that a test can move the clock and break calls.
 
-    On the real stack there are two replicas, and `client` takes turns between them.
+    On the real stack there are two replicas, and `client` takes turns between them. With `gateway`, each
+    web port also has the HTTP API and the console.
     """
 
-    def __init__(self, settings, replicas=1, names=services.NAMES, seed=0, clock=None):
+    def __init__(self, settings, replicas=1, names=services.NAMES, seed=0, clock=None, gateway=False):
         super().__init__()
         self.settings = settings
         self.clock, self.faults = clock or Clock(), Faults()
         self.services = services.load(names)
         self._ids = itertools.count(1)
+        self._web = {"extend_site": partial(add_routes, settings)} if gateway else {}
         services.prepare(settings, self.services)
         self._background = self.enter_context(Background())
         self.run, self.stop = self._background.run, self._background.stop
@@ -55,7 +59,12 @@ class Suite(ExitStack):
         self.nodes = [
             self._background.start(
                 Node(
-                    self.settings, self.services, clock=self.clock, random=random, interceptors=[self.faults]
+                    self.settings,
+                    self.services,
+                    clock=self.clock,
+                    random=random,
+                    interceptors=[self.faults],
+                    **self._web,
                 )
             )
             for random in self._randoms

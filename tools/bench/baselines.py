@@ -10,7 +10,7 @@ from redis.asyncio import Redis
 
 from windfall.api.redpacket.v1 import redpacket_pb2 as pb
 from windfall.api.redpacket.v1 import redpacket_pb2_grpc
-from windfall.cli.serve import GC_THRESHOLD
+from windfall.cli.process import GC_THRESHOLD
 
 POP = """
 local share = redis.call('HGET', KEYS[2], ARGV[1]) or redis.call('LPOP', KEYS[1])

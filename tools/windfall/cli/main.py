@@ -17,7 +17,13 @@ EXIT_INTERRUPTED, EXIT_TERMINATED = 128 + signal.SIGINT, 128 + signal.SIGTERM
 
 # By heading in the help: each command, and the module that has a function or a Typer of its name.
 COMMANDS = {
-    "Run the suite": {"demo": "demo", "dev": "serve", "serve": "serve", "migrate": "serve"},
+    "Run the suite": {
+        "demo": "demo",
+        "dev": "serve",
+        "serve": "serve",
+        "gateway": "gateway",
+        "migrate": "serve",
+    },
     "Design a campaign": {"apply": "apply", "export": "export", "simulate": "simulate", "schema": "schema"},
     "Run a campaign": {
         "draw": "raffle",

@@ -1,17 +1,15 @@
 """`windfall dev`, `serve` and `migrate`."""
 
-import asyncio
-import gc
 import logging
-import signal
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
-import uvloop
 
 from windfall.cli import services
 from windfall.cli.options import AsJson, out, print_json
+from windfall.cli.process import run_until_signalled
 from windfall.runtime import Service
 from windfall.runtime.node import Node
 from windfall.settings import CannotStart, Settings
@@ -20,7 +18,6 @@ from windfall.tokens import Keys
 from windfall.values.zones import zone_warning
 
 PORT, WEB_PORT = 50051, 50080
-GC_THRESHOLD = 50_000  # a batch makes thousands of objects, and almost no cycles
 
 
 def dev(
@@ -29,7 +26,9 @@ def dev(
     web_port: Annotated[
         int | None,
         typer.Option(
-            min=0, max=65535, help=f"For the pages. Default: {WEB_PORT}, or with --port a free one."
+            min=0,
+            max=65535,
+            help=f"For the pages and the HTTP API. Default: {WEB_PORT}, or with --port a free one.",
         ),
     ] = None,
 ) -> None:
@@ -66,18 +65,17 @@ def migrate(as_json: AsJson = False) -> None:
 
 
 def _run(settings: Settings, suite: list[Service]) -> None:
-    async def until_signalled() -> None:
-        stop = asyncio.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        async with Node(settings, suite) as node:
-            gc.freeze()  # otherwise every full collection walks all the imported modules
-            gc.set_threshold(GC_THRESHOLD)
+    async def run_node(signalled: Callable[[], Awaitable[None]]) -> None:
+        async with (
+            services.embedded_node(settings, suite) if settings.data else Node(settings, suite) as node
+        ):
             announce = out.print if settings.data else logging.getLogger(__name__).info
             announce(f"Serving {', '.join(node.apps)} on {node.address}")
             if node.web_address:
                 announce(f"The board is at http://{node.web_address}/board")
-            await stop.wait()
+            if settings.data:
+                announce(f"The console is at http://{node.web_address}/console")
+            await signalled()
 
     send_logs(as_json=not settings.data)
     if warning := zone_warning(settings.timezone.key):
@@ -87,4 +85,4 @@ def _run(settings: Settings, suite: list[Service]) -> None:
             "set WINDFALL_JWT_ISSUER: some issuers sign for all their tenants"
         )
     send_spans([] if settings.data else [service.name for service in suite])
-    uvloop.run(until_signalled())
+    run_until_signalled(run_node)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from windfall import registry
 from windfall.client.target import Target
 from windfall.events.topics import create_topics
 from windfall.runtime import Service
+from windfall.runtime.node import Node
 from windfall.settings import CannotStart, Settings
 from windfall.store import Store, migrating
 
@@ -51,6 +53,13 @@ def embedded_settings(data: Path, port: int = 0, web_port: int = 0) -> Settings:
         name: field.default for name, field in Settings.model_fields.items() if name.startswith(unused)
     }
     return Settings(data=data, listen=f"127.0.0.1:{port}", web_listen=f"127.0.0.1:{web_port}", **defaults)
+
+
+def embedded_node(settings: Settings, services: Sequence[Service]) -> Node:
+    """Its web port also has the HTTP API and the console. In production only `windfall gateway` does."""
+    from windfall.cli.gateway import add_routes  # no other process needs all that it imports
+
+    return Node(settings, services, extend_site=partial(add_routes, settings))
 
 
 def require_data(data: Path | None) -> None:

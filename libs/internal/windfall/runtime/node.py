@@ -27,6 +27,7 @@ from windfall.gates import Gates
 from windfall.rpc.handlers import RpcFunction
 from windfall.rpc.server import Server
 from windfall.runtime import monitoring
+from windfall.runtime.admin.caller import CallerAdmin
 from windfall.runtime.admin.dead_letters import DeadLetterAdmin
 from windfall.runtime.admin.log import LogAdmin
 from windfall.runtime.admin.reports import ADMIN_API, ReportAdmin, RunningServices
@@ -64,8 +65,12 @@ class Node:
         machine_clock: Clock = system_clock,
         random: Random | None = None,
         interceptors: Sequence[grpc.aio.ServerInterceptor] = (),
+        extend_site: Callable[[Any, str], None] = lambda site, address: None,
     ) -> None:
-        """The services decide by `clock`, which a test may move. `machine_clock` must agree with MySQL's."""
+        """The services decide by `clock`, which a test may move. `machine_clock` must agree with MySQL's.
+
+        `extend_site` adds routes beside a service's pages. It gets the site, and this node's gRPC address.
+        """
         self.settings = settings
         self.apps: dict[str, App] = {}
         self.consumers: dict[str, Consumer[App]] = {}
@@ -75,7 +80,7 @@ class Node:
         self._clock_check = ClockCheck(machine_clock, settings.max_clock_skew_seconds)
         self._clock = self._clock_check.checked(clock)
         self._random = random or SystemRandom()
-        self._interceptors = interceptors
+        self._interceptors, self._extend_site = interceptors, extend_site
         self._readers: list[ConsumerReader] = []
         self._relays: list[Relay] = []
         self._rounds: list[Callable[[], Awaitable[bool]]] = [self._keep_time, self._report_health]
@@ -140,6 +145,7 @@ class Node:
             DeadLetterAdmin(running, self.consumers),
             UserAdmin(running),
             SourceAdmin(running),
+            CallerAdmin(self.settings),
             self.toggle_admin,
         )
         self._server.mount(ADMIN_API, partial(_function_for, handlers))
@@ -174,7 +180,14 @@ class Node:
         if self.settings.peers:
             self._rounds.append(peers.keep_alive)
         app = self.apps[service.name] = App(
-            self.settings, store, peers, gates, self.toggle_admin.toggles, self._clock, self._random
+            self.settings,
+            store,
+            peers,
+            gates,
+            self.toggle_admin.toggles,
+            self._clock,
+            self._random,
+            lambda site: self._extend_site(site, self.address),
         )
 
         self._server.mount(service.api, lambda rpc: partial(_function_for(service.rpc, rpc), app))

@@ -39,6 +39,7 @@ class App:
     toggles: Toggles
     clock: Clock
     random: Random
+    extend_site: Callable[[Any], None] = lambda site: None  # a service that has pages passes it their site
     _singletons: dict[object, Any] = field(default_factory=dict)
 
     def singleton(self, make: Callable[["App"], T]) -> T:

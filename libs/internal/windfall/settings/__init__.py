@@ -71,6 +71,10 @@ class Settings(Credentials):
     probe_listen: str = Field("", description="HOST:PORT to serve gRPC health alone on, without TLS.")
     metrics_listen: str = Field("", description="HOST:PORT to serve /metrics on.")
     web_listen: str = Field("", description="HOST:PORT for the query service to serve its pages on.")
+    gateway_listen: str = Field(
+        "127.0.0.1:50080", description="HOST:PORT for `windfall gateway` to serve on."
+    )
+    cors_origins: Commas = Field((), description="The other sites whose pages may call the HTTP API.")
     tls_client_ca: FilePath | None = Field(
         None, description="Callers need a certificate from this authority."
     )

@@ -16,6 +16,7 @@ class Admin(Stub[Mode]):
     get_dead_letter = Rpc(pb.GetDeadLetterRequest, pb.GetDeadLetterResponse)
     replay_dead_letter = Rpc(pb.ReplayDeadLetterRequest, pb.ReplayDeadLetterResponse)
     discard_dead_letter = Rpc(pb.DiscardDeadLetterRequest, pb.DiscardDeadLetterResponse)
+    get_caller = Rpc(pb.GetCallerRequest, pb.GetCallerResponse)
     list_log_entries = Listing(pb.ListLogEntriesRequest, pb.LogEntry)
     apply_freezes = Rpc(pb.ApplyFreezesRequest, pb.ApplyFreezesResponse)
     erase_user_data = Rpc(pb.EraseUserDataRequest, pb.EraseUserDataResponse)

@@ -19,16 +19,15 @@ from windfall.query.web.traffic import SPANS
 from windfall.query.web.winners import read_public_activity
 from windfall.rpc.access import Authenticator
 from windfall.runtime import App
-from windfall.settings import CannotStart
 from windfall.tokens import Keys
 from windfall.values import id_problem
+from windfall.web import serving
 from windfall.wire import TOKEN_HEADER
 
 PAGES = Path(__file__).with_name("pages")
 HEARTBEAT_SECONDS = 20
 BOARD_ROLES = frozenset({"admin", "support"})
 
-_CONTENT_SECURITY_POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'"
 _HTTP_STATUSES = {
     "INVALID_ARGUMENT": HTTPStatus.BAD_REQUEST,
     "UNAUTHENTICATED": HTTPStatus.UNAUTHORIZED,
@@ -41,7 +40,6 @@ _HTTP_STATUSES = {
 async def serving_pages(app: App) -> AsyncIterator[str]:
     """Yields the address that the server listens on."""
     site = web.Application(middlewares=[_errors_as_json])
-    site.on_response_prepare.append(_add_headers)
     site.add_routes(
         [
             web.get("/", _redirect_to_board),
@@ -55,23 +53,9 @@ async def serving_pages(app: App) -> AsyncIterator[str]:
             web.get("/api/wins", partial(_stream_wins, app)),
         ]
     )
-    runner = web.AppRunner(site, access_log=None, handler_cancellation=True, shutdown_timeout=0.1)
-    await runner.setup()
-    try:
-        yield await _listen(runner, app.settings.web_listen)
-    finally:
-        await runner.cleanup()
-
-
-async def _listen(runner: web.AppRunner, address: str) -> str:
-    host, _, port = address.rpartition(":")
-    try:
-        await web.TCPSite(runner, host.strip("[]") or "-", int(port), backlog=1024).start()
-    except (OSError, ValueError, OverflowError):
-        raise CannotStart(
-            f"can't serve pages on {address}: is it a free HOST:PORT of this machine?"
-        ) from None
-    return f"{host}:{runner.addresses[0][1]}"
+    app.extend_site(site)
+    async with serving(site, app.settings.web_listen, framed=("/winners", "/lottery")) as address:
+        yield address
 
 
 async def _redirect_to_board(request: web.Request) -> web.StreamResponse:
@@ -161,10 +145,3 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
         message = error.message if error.code in _HTTP_STATUSES else "unavailable; try again later"
         status = _HTTP_STATUSES.get(error.code, HTTPStatus.SERVICE_UNAVAILABLE)
         return web.json_response({"reason": error.reason, "message": message}, status=status)
-
-
-async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
-    framing = "" if request.path in ("/winners", "/lottery") else "; frame-ancestors 'none'"
-    response.headers["content-security-policy"] = _CONTENT_SECURITY_POLICY + framing
-    response.headers["x-content-type-options"] = "nosniff"
-    response.headers["cache-control"] = "no-store" if request.path.startswith("/api") else "no-cache"

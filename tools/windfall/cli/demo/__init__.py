@@ -55,7 +55,7 @@ def _throwaway_suite() -> Iterator[Node]:
     with TemporaryDirectory(prefix="windfall-") as data, Background() as background:
         settings, suite = services.embedded_settings(Path(data)), services.load()
         services.prepare(settings, suite)
-        yield background.start(Node(settings, suite))
+        yield background.start(services.embedded_node(settings, suite))
 
 
 def _audit(settings: Settings, transcript: Transcript) -> None:

@@ -36,6 +36,11 @@ class AdminServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.GetCaller = channel.unary_unary(
+                '/windfall.api.admin.v1.AdminService/GetCaller',
+                request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetCallerRequest.SerializeToString,
+                response_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetCallerResponse.FromString,
+                _registered_method=True)
         self.SumRecords = channel.unary_unary(
                 '/windfall.api.admin.v1.AdminService/SumRecords',
                 request_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.SumRecordsRequest.SerializeToString,
@@ -112,6 +117,13 @@ class AdminServiceServicer:
     """Operators' calls, which apply to any service. Every process serves them for the services that it runs. A
     call that names any other service fails with NOT_FOUND.
     """
+
+    def GetCaller(self, request, context):
+        """Says whom the caller's token stands for, so that an app can offer only what it may do.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
     def SumRecords(self, request, context):
         """Adds up one service's records, for a statement. It can read whole tables, so allow it time.
@@ -223,6 +235,11 @@ class AdminServiceServicer:
 
 def add_AdminServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'GetCaller': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCaller,
+                    request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetCallerRequest.FromString,
+                    response_serializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetCallerResponse.SerializeToString,
+            ),
             'SumRecords': grpc.unary_unary_rpc_method_handler(
                     servicer.SumRecords,
                     request_deserializer=windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.SumRecordsRequest.FromString,
@@ -305,6 +322,33 @@ class AdminService:
     """Operators' calls, which apply to any service. Every process serves them for the services that it runs. A
     call that names any other service fails with NOT_FOUND.
     """
+
+    @staticmethod
+    def GetCaller(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/windfall.api.admin.v1.AdminService/GetCaller',
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetCallerRequest.SerializeToString,
+            windfall_dot_api_dot_admin_dot_v1_dot_admin__pb2.GetCallerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
 
     @staticmethod
     def SumRecords(request,

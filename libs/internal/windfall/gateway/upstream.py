@@ -1,0 +1,77 @@
+"""Passing a call on to the suite. It is made once, so that retrying stays the caller's choice."""
+
+from collections.abc import AsyncGenerator, Mapping
+from typing import Any
+
+import grpc
+from google.protobuf.descriptor import MethodDescriptor
+
+from windfall.client import Tls
+from windfall.client.keepalive import Pings, may_last_long
+from windfall.client.transport import AsyncTransport
+from windfall.errors import InvalidArgument, Transient, Unavailable, WindfallError
+from windfall.registry import NAMES
+from windfall.rpc.handlers import DEFAULT_DEADLINE_SECONDS
+from windfall.telemetry import traces
+from windfall.wire import ACTOR_HEADER, DETAILS_HEADER, ORIGIN_HEADER, TOKEN_HEADER, from_status
+
+PASSED_HEADERS = TOKEN_HEADER, ORIGIN_HEADER, ACTOR_HEADER, traces.HEADER
+MAX_HEADERS_LENGTH = 7500  # past 8 KiB in all, gRPC drops calls at random
+
+Metadata = tuple[tuple[str, str], ...]
+
+
+def metadata_of(headers: Mapping[str, str]) -> Metadata:
+    """The caller's own headers, and nothing of the gateway's."""
+    passed = tuple((name, headers[name]) for name in PASSED_HEADERS if name in headers)
+    for name, value in passed:
+        if not (value.isascii() and value.isprintable()):
+            raise InvalidArgument(field=name, problem="must be printable ASCII")
+    if sum(len(value) for _, value in passed) > MAX_HEADERS_LENGTH:
+        raise InvalidArgument(field="headers", problem=f"are longer than {MAX_HEADERS_LENGTH:,} characters")
+    return passed
+
+
+class Upstream(AsyncTransport):
+    def __init__(self, target: str, tls: Tls | None) -> None:
+        super().__init__(target, origin="", timeout=DEFAULT_DEADLINE_SECONDS, attempts=1, token="", tls=tls)
+
+    async def call(
+        self, method: MethodDescriptor, request: Any, metadata: Metadata, seconds: float | None
+    ) -> Any:
+        try:
+            return await self._start(method, request, metadata, seconds or self._timeout)
+        except grpc.RpcError as failure:
+            raise _to_error(failure) from None
+
+    async def follow(
+        self, method: MethodDescriptor, request: Any, metadata: Metadata, seconds: float | None
+    ) -> AsyncGenerator[Any, None]:
+        responses = self._start(method, request, metadata, seconds)
+        try:
+            async for response in responses:
+                yield response
+        except grpc.RpcError as failure:
+            raise _to_error(failure) from None
+        finally:
+            responses.cancel()
+
+    def _start(
+        self, method: MethodDescriptor, request: Any, metadata: Metadata, seconds: float | None
+    ) -> Any:
+        # An admin call names the service that it is for. Any process can say that it runs no such service.
+        named = getattr(request, "service", "")
+        service = named if named in NAMES else method.full_name.split(".")[2]
+        if not (service == "admin" or self._target.knows(service)):
+            raise Unavailable(f"the gateway has no address for the {service} service")
+        pings = Pings.UNLIMITED if may_last_long(seconds) else Pings.FEW
+        return self._method(method, self._address(service), pings)(
+            request, timeout=seconds, metadata=metadata
+        )
+
+
+def _to_error(failure: Any) -> WindfallError:
+    """gRPC's own words for an outage name internal addresses, so they are left out."""
+    error = from_status(failure, "the service")
+    is_ours = any(name == DETAILS_HEADER for name, _ in failure.trailing_metadata() or ())
+    return type(error)() if isinstance(error, Transient) and not is_ours else error

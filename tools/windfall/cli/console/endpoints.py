@@ -1,0 +1,117 @@
+"""Serving a function of the command line's code at POST /console/api/NAME."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from inspect import signature
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from aiohttp import web
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from windfall.api.access.v1.access_pb2 import Role
+from windfall.api.admin.v1.admin_pb2 import GetCallerRequest, GetCallerResponse
+from windfall.cli.options import enum_word, to_json
+from windfall.client import Client, Tls
+from windfall.client.admin import Admin
+from windfall.client.transport import SyncTransport
+from windfall.errors import InvalidArgument, PermissionDenied, Transient
+from windfall.gateway.connect import read_body
+from windfall.gateway.origins import Origins
+from windfall.gateway.upstream import Metadata, Upstream, metadata_of
+from windfall.values.sizes import MIB
+
+MAX_BODY_BYTES = 32 * MIB  # a sheet is sent in base64
+TIMEOUT_SECONDS = 600  # a rain may have ten million shares to cut
+THREADS = 4
+
+
+class Input(BaseModel):
+    """The base of an endpoint's second parameter."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, val_json_bytes="base64")
+
+
+class Download(NamedTuple):
+    name: str
+    content: bytes
+
+
+class Endpoint(NamedTuple):
+    function: Callable[[Client, Any], object]
+    roles: frozenset[str]
+
+
+def endpoint(*roles: str) -> Callable[[Callable[[Client, Any], object]], Endpoint]:
+    """The services check each of its calls. `roles` only keeps others from making the gateway work for them.
+
+    The function returns a Download, or whatever `--json` can print.
+    """
+    return lambda function: Endpoint(function, frozenset(roles))
+
+
+class _CallersTransport(SyncTransport):
+    metadata: Metadata = ()
+
+    def _options(self) -> dict[str, Any]:
+        return super()._options() | {"metadata": self.metadata}
+
+
+class _CallersClient(Client):
+    _transport_class = _CallersTransport
+
+
+def add_endpoints(
+    site: web.Application, target: str, tls: Tls | None, origins: Origins, endpoints: Iterable[Endpoint]
+) -> None:
+    upstream, threads = Upstream(target, tls), ThreadPoolExecutor(THREADS, "console")
+
+    def run(function: Callable[[Client, Any], object], metadata: Metadata, body: bytes) -> web.Response:
+        with _CallersClient(target, timeout=TIMEOUT_SECONDS, attempts=2, tls=tls) as client:
+            client._transport.metadata = metadata  # type: ignore[attr-defined]
+            try:
+                return _respond(function(client, _parse_input(function, body)))
+            except Transient as error:
+                raise type(error)() from None  # its own words can name internal addresses
+
+    async def handle(served: Endpoint, request: web.Request) -> web.StreamResponse:
+        metadata = metadata_of(request.headers)
+        caller = await upstream.call(vars(Admin)["get_caller"].method, GetCallerRequest(), metadata, None)
+        if served.roles.isdisjoint(roles_in(caller)):
+            raise PermissionDenied(why=f"this is for the roles: {', '.join(sorted(served.roles))}")
+        if request.content_type != "application/json":
+            raise web.HTTPUnsupportedMediaType
+        work = partial(run, served.function, metadata, await read_body(request, MAX_BODY_BYTES))
+        return await asyncio.get_running_loop().run_in_executor(threads, work)
+
+    async def close(_: web.Application) -> None:
+        threads.shutdown(wait=False, cancel_futures=True)
+        await upstream.close()
+
+    for each in endpoints:
+        site.router.add_post(f"/console/api/{each.function.__name__}", origins.guard(partial(handle, each)))
+    site.on_cleanup.append(close)
+
+
+def roles_in(caller: GetCallerResponse) -> set[str]:
+    return {enum_word(Role, role) for role in caller.roles}
+
+
+def _parse_input(function: Callable[..., object], body: bytes) -> Input:
+    model: type[Input] = list(signature(function).parameters.values())[1].annotation
+    try:
+        return model.model_validate_json(body)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InvalidArgument(
+            field=".".join(map(str, first["loc"])) or "request", problem=first["msg"]
+        ) from None
+
+
+def _respond(result: object) -> web.Response:
+    if isinstance(result, Download):
+        disposition = f"attachment; filename*=UTF-8''{quote(result.name, safe='')}"
+        return web.Response(body=result.content, headers={"content-disposition": disposition})
+    return web.Response(text=to_json(result), content_type="application/json")

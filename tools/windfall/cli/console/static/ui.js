@@ -1,0 +1,86 @@
+// The parts that views are made of.
+
+import { fill, h } from "./dom.js";
+import { failureNotice } from "./failures.js";
+import { t } from "./language.js";
+import { go, here, href } from "./router.js";
+
+export const heading = (title, ...actions) => h("header.heading", h("h1", { tabIndex: -1 }, title), h(".actions", actions));
+export const card = (title, ...content) => h("section.card", title && h("h2", title), content);
+export const empty = (text) => h("p.empty", text);
+export const link = (text, view, parameters) => h("a", { href: href(view, parameters) }, text);
+// The tone is "good", "warn", "bad" or "plain".
+export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
+export const notice = (tone, ...content) => h(`.notice.${tone}`, content);
+export const field = (label, control, hint) => h("label.field", h("span", label), control, hint && h("small", hint));
+
+// The kind is "", "primary" or "danger". It ignores clicks while its action runs, and shows how that failed.
+export function button(text, action, kind = "") {
+  const made = h(`button${kind && `.${kind}`}`, { type: "button" }, text);
+  made.onclick = async () => {
+    if (made.ariaBusy) return;
+    made.ariaBusy = "true";
+    try {
+      await action();
+    } catch (error) {
+      toast(failureNotice(error));
+    } finally {
+      made.ariaBusy = null;
+    }
+  };
+  return made;
+}
+
+export function toast(content) {
+  const shown = h(".toast", content, button(t("Close", "关闭"), () => shown.remove()));
+  fill(document.querySelector("#toasts"), shown);
+  if (typeof content === "string") setTimeout(() => shown.remove(), 8000);
+}
+
+// Shows that it is loading, and then what `load` makes, or why it failed.
+export function loading(load) {
+  const holder = h(".loaded");
+  async function run() {
+    fill(holder, h("p.loading", { role: "status" }, t("Loading…", "加载中…")));
+    try {
+      fill(holder, await load());
+    } catch (error) {
+      fill(holder, failureNotice(error, button(t("Try again", "重试"), run)));
+    }
+  }
+  run();
+  return holder;
+}
+
+// Each column is {title, cell: (row) => content, isNumber}. On a phone, each row becomes a block.
+export function table(columns, rows, whenEmpty = t("There is nothing here.", "暂无内容。")) {
+  if (!rows?.length) return empty(whenEmpty);
+  const kind = (column) => (column.isNumber ? ".number" : "");
+  const cells = (row) => columns.map((each) => h(`td${kind(each)}`, { "data-title": each.title }, each.cell(row)));
+  const titles = columns.map((each) => h(`th${kind(each)}`, { scope: "col" }, each.title));
+  return h("table", h("thead", h("tr", titles)), h("tbody", rows.map((row) => h("tr", cells(row)))));
+}
+
+// One page of a list, whose token is in the address. `load(token)` gives [content, the next token].
+export function paged(load, parameter = "page") {
+  const { view, parameters } = here();
+  const to = (text, token) => h("a.button", { href: href(view, { ...parameters, [parameter]: token }) }, text);
+  return loading(async () => {
+    const [content, next] = await load(parameters[parameter] ?? "");
+    const links = [parameters[parameter] && to(t("First page", "第一页"), ""), next && to(t("Next page", "下一页"), next)];
+    return [content, links.some(Boolean) && h("nav.actions.pages", { ariaLabel: t("Pages", "分页") }, links)];
+  });
+}
+
+// A form whose named controls start from the address, and go back into it.
+export function filters(fields, submit = t("Show", "查询"), kept = {}) {
+  const { view, parameters } = here();
+  const form = h("form.filters", fields, h("button.primary", submit));
+  for (const control of form.elements) if (control.name in parameters) control.value = parameters[control.name];
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    const typed = [...new FormData(form)].map(([name, value]) => [name, value.trim()]);
+    go(href(view, { ...kept, ...Object.fromEntries(typed) }));
+  };
+  return form;
+}
