@@ -3,7 +3,8 @@
 import csv
 import re
 from collections.abc import Collection
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from windfall.cli.spreadsheet.damage import damage
 from windfall.cli.spreadsheet.sheet import MAX_BYTES, MAX_ROWS, Row, Sheet, file_error, rows_error, trim
@@ -21,11 +22,18 @@ _QUOTED = re.compile(r'"[^"]*"')
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # how exporters keep Excel from dropping zeros
 
 
-def read_sheet(path: Path, sheet_name: str = "", headings: Collection[str] = (), encoding: str = "") -> Sheet:
+class File(NamedTuple):
+    """A file that is in memory, as an upload is."""
+
+    name: str
+    content: bytes
+
+
+def read_sheet(
+    source: Path | File, sheet_name: str = "", headings: Collection[str] = (), encoding: str = ""
+) -> Sheet:
     """Of a workbook's sheets, it reads the one named, or else the only one that has one of the headings."""
-    name = str(path)
-    with path.open("rb") as file:
-        content = file.read(MAX_BYTES + 1)
+    name, content = source if isinstance(source, File) else _load(source)
     if not content:
         raise file_error(name, "is empty")
     if len(content) > MAX_BYTES:
@@ -38,11 +46,16 @@ def read_sheet(path: Path, sheet_name: str = "", headings: Collection[str] = (),
         raise file_error(
             name, "is an old .xls workbook, or has a password; save it as .xlsx with no password"
         )
-    if path.suffix.lower() in _WORKBOOK_SUFFIXES:
+    if PurePath(name).suffix.lower() in _WORKBOOK_SUFFIXES:
         raise file_error(name, "is not a workbook, despite its name; open it in Excel and save it as .xlsx")
     if sheet_name:
         raise file_error(name, "is a text file, which has no sheets; leave out --sheet")
     return _read_text(name, _decode(name, content, encoding or "UTF-8"))
+
+
+def _load(path: Path) -> File:
+    with path.open("rb") as file:
+        return File(str(path), file.read(MAX_BYTES + 1))
 
 
 def _decode(name: str, content: bytes, encoding: str) -> str:

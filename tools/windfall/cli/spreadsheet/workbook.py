@@ -1,6 +1,7 @@
 """Reads one sheet of an .xlsx workbook, with each cell as the text that Excel shows."""
 
 import re
+import threading
 import warnings
 from collections.abc import Collection
 from contextlib import closing
@@ -30,6 +31,7 @@ from windfall.errors import InvalidArgument
 _ROW, _FORMULA = f"{{{SHEET_MAIN_NS}}}row", f"{{{SHEET_MAIN_NS}}}f"
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")
 _FORMAT_DECORATION = re.compile(r"_.|\\? |\[\w+\]")  # padding and colours
+_ONE_AT_A_TIME = threading.Lock()  # the warnings filter is the whole process's, and a workbook can be large
 _AS_TEXT = "format the column as text, and enter the values again"
 
 
@@ -42,6 +44,7 @@ def read_workbook(name: str, content: bytes, sheet_name: str, headings: Collecti
                 name, f"unpacks to more than {MAX_BYTES // 10**6} MB; split it, or save it as CSV"
             )
         with (
+            _ONE_AT_A_TIME,
             warnings.catch_warnings(action="ignore"),  # about features that only saving would lose
             closing(
                 load_workbook(BytesIO(content), read_only=True, data_only=True, keep_links=False)

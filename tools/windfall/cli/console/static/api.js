@@ -38,16 +38,6 @@ export async function download(name, input = {}) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-// A chosen file, as an endpoint takes it.
-export function upload(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve({ name: file.name, content: reader.result.split(",").at(-1).replace(/^data:$/, "") });
-    reader.onerror = () => reject(new Failure("INVALID_ARGUMENT", `${file.name}: ${reader.error.message}`));
-    reader.readAsDataURL(file);
-  });
-}
-
 async function post(path, body, more = {}, signal = undefined) {
   const token = sessionStorage.getItem(KEY);
   const who = token ? { authorization: `Bearer ${token}` } : { "windfall-actor": "console" };

@@ -2,6 +2,7 @@
 
 import { Failure } from "./api.js";
 import { h } from "./dom.js";
+import { withoutFlags } from "./flags.js";
 import { t } from "./language.js";
 
 function headline(reason) {
@@ -23,6 +24,6 @@ function headline(reason) {
 // `more` follows it, such as a button to try again.
 export function failureNotice(error, ...more) {
   if (!(error instanceof Failure)) reportError(error); // a fault of the page itself
-  const detail = error.mayHaveHappened ? "" : error.message;
+  const detail = error.mayHaveHappened ? "" : withoutFlags(error.message);
   return h(".notice.bad", { role: "alert" }, h("strong", headline(error.reason ?? "INTERNAL")), detail && h("p.detail", detail), ...more);
 }

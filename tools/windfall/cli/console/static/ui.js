@@ -13,6 +13,10 @@ export const link = (text, view, parameters) => h("a", { href: href(view, parame
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
 export const notice = (tone, ...content) => h(`.notice.${tone}`, content);
 export const field = (label, control, hint) => h("label.field", h("span", label), control, hint && h("small", hint));
+export const checkbox = (label, control) => h("label.check", control, h("span", label));
+// select({name}, {value: text})
+export const select = (properties, choices) =>
+  h("select", properties, Object.entries(choices).map(([value, text]) => h("option", { value }, text)));
 
 // The kind is "", "primary" or "danger". It ignores clicks while its action runs, and shows how that failed.
 export function button(text, action, kind = "") {
