@@ -30,6 +30,7 @@ class Deployment:
         web_port: int = 0,
         niceness: int = 0,
         installation: Installation = CHECKOUT,
+        gateway: bool = False,
     ) -> None:
         self._installation = installation
         self._nice = ["nice", "-n", str(niceness)] if niceness else []
@@ -40,13 +41,15 @@ class Deployment:
         self.pages: list[str] = []
         self._web_port = web_port
         self._processes = processes
-        self._ports = ports
+        self._ports = {**ports, "gateway": [free_port()]} if gateway else ports
+        #: HOST:PORT of the HTTP API and the console, if they were asked for.
+        self.gateway_address = f"{HOST}:{self._ports['gateway'][0]}" if gateway else ""
         #: The value for `--target`, with a service's name repeated for each of its replicas.
         self.target = ",".join(f"{service}={HOST}:{port}" for service in ports for port in ports[service])
         #: The settings that the services share, which are all that `windfall audit` needs.
         self.env = {"WINDFALL_PEERS": self.target, **env}
         #: Each service's process names, such as "credit" and "credit-2", for `Stack.stop` and the like.
-        self.names = {service: _unused(service, len(ports[service]), processes.programs) for service in ports}
+        self.names = {name: _unused(name, len(own), processes.programs) for name, own in self._ports.items()}
 
     def start(self) -> None:
         self.migrate(self._installation)
@@ -70,10 +73,13 @@ class Deployment:
 
     def _command(self, service: str, installation: Installation) -> list[str | Path]:
         # Keys in the settings still count.
-        return [*self._nice, installation.windfall, "serve", service, "--insecure"]
+        arguments = ["gateway"] if service == "gateway" else ["serve", service, "--insecure"]
+        return [*self._nice, installation.windfall, *arguments]
 
     def _program(self, service: str, name: str, port: int) -> Program:
-        ports = {"WINDFALL_LISTEN": port}
+        ports, probe = {"WINDFALL_LISTEN": port}, probes.service
+        if service == "gateway":
+            ports, probe = {"WINDFALL_GATEWAY_LISTEN": port}, probes.gateway
         if service == "query":
             ports["WINDFALL_WEB_LISTEN"] = self._web_port or free_port()
             self.pages.append(f"http://{HOST}:{ports['WINDFALL_WEB_LISTEN']}")
@@ -84,7 +90,7 @@ class Deployment:
             name,
             self._command(service, self._installation),
             list(ports.values()),
-            partial(probes.service, ports.get("WINDFALL_PROBE_LISTEN", port)),
+            partial(probe, ports.get("WINDFALL_PROBE_LISTEN", port)),
             env=self.env | {setting: f"{HOST}:{number}" for setting, number in ports.items()},
             priority=2,  # they drain while their servers are still up
         )

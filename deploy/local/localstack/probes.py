@@ -63,6 +63,10 @@ def service(port: int) -> bool:
     return bool(health.status == HealthCheckResponse.SERVING)
 
 
+def gateway(port: int) -> bool:
+    return b" 200 " in _reply(port, b"GET /healthz HTTP/1.0\r\n\r\n")[:20]
+
+
 def _reply(port: int, question: bytes) -> bytes:
     try:
         with socket.create_connection((HOST, port), TIMEOUT_SECONDS) as connection:

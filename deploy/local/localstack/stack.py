@@ -53,6 +53,7 @@ class Stack:
         names: Sequence[str] = SERVICES,
         niceness: int = 0,
         installation: Installation = CHECKOUT,
+        gateway: bool = False,
     ) -> Deployment:
         """Migrate, and run the services on free ports. Set WINDFALL_NAMESPACE to keep deployments apart."""
         ports = {service: [free_port() for _ in range(replicas)] for service in names}
@@ -60,7 +61,13 @@ class Stack:
         with ExitStack() as on_failure:
             deployment = on_failure.enter_context(
                 Deployment(
-                    self.processes, ports, env, monitored, niceness=niceness, installation=installation
+                    self.processes,
+                    ports,
+                    env,
+                    monitored,
+                    niceness=niceness,
+                    installation=installation,
+                    gateway=gateway,
                 )
             )
             deployment.start()

@@ -15,6 +15,10 @@ from windfall.values.zones import zone_problem
 
 MIN_SECRET_LENGTH = 32
 _WEBHOOK = re.compile(r"[^=/\s]+=whsec_([\w+/]{4}){8,}([\w+/]{2}==|[\w+/]{3}=)?", re.ASCII)
+# As a browser writes it in the Origin header, which leaves a default port out.
+_ORIGIN = re.compile(
+    r"(?!http:.*:80$|https:.*:443$)https?://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:[1-9][0-9]{0,4})?"
+)
 
 
 class CannotStart(Exception):
@@ -68,7 +72,7 @@ class Credentials(BaseSettings):
 
 class Settings(Credentials):
     listen: str = Field("127.0.0.1:50051", description="HOST:PORT to serve gRPC on.")
-    probe_listen: str = Field("", description="HOST:PORT to serve gRPC health alone on, without TLS.")
+    probe_listen: str = Field("", description="HOST:PORT to serve health alone on, without TLS.")
     metrics_listen: str = Field("", description="HOST:PORT to serve /metrics on.")
     web_listen: str = Field("", description="HOST:PORT for the query service to serve its pages on.")
     gateway_listen: str = Field(
@@ -186,6 +190,11 @@ class Settings(Credentials):
             )
         if self.tls_client_ca and not self.tls_cert:
             raise ValueError("WINDFALL_TLS_CLIENT_CA needs WINDFALL_TLS_CERT")
+        if mistyped := [origin for origin in self.cors_origins if not _ORIGIN.fullmatch(origin)]:
+            raise ValueError(
+                f"WINDFALL_CORS_ORIGINS has {mistyped[0]!r}: write each origin like https://shop.example.com,"
+                " in lower case, with no path, no wildcard and no default port"
+            )
         if not all(map(_WEBHOOK.fullmatch, self.webhooks)):
             raise ValueError("WINDFALL_WEBHOOKS must list HOST[:PORT]=whsec_ and 24 or more bytes in base64")
         return self
