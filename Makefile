@@ -43,9 +43,10 @@ lint: $(DEV)  ## style, types, layers, protos, compatibility, and that what is g
 	$(MAKE) --no-print-directory api
 	git add --intent-to-add $(GENERATED) && git diff --exit-code -- $(GENERATED)
 
-api: $(DEV)  ## regenerate the code and the reference from protos/, and the campaign file's schema
+api: $(DEV)  ## regenerate the code, the reference and the OpenAPI document from protos/, and the campaign file's schema
 	$(BIN)/python scripts/generate_api.py
 	$(BIN)/python scripts/generate_reference.py
+	$(BIN)/python -m scripts.generate_openapi
 	$(BIN)/windfall schema > docs/campaign.schema.json
 
 release: lint  ## record what later releases must keep working: a data set, the protos, and the public names

@@ -54,6 +54,19 @@ services:
   award: {<<: *service, command: [serve, award], ports: ["127.0.0.1:50066:50051"]}
   query: {<<: *service, command: [serve, query], ports: ["127.0.0.1:50067:50051", "127.0.0.1:50081:8080"]}
 
+  # The HTTP API and the console: docker compose --profile gateway up
+  gateway:
+    <<: *service
+    profiles: [gateway]
+    command: [gateway]
+    ports: ["127.0.0.1:50080:8080"]
+    environment: # it needs no key and no password
+      WINDFALL_PEERS: *peers
+      WINDFALL_GATEWAY_LISTEN: 0.0.0.0:8080
+      WINDFALL_METRICS_LISTEN: 0.0.0.0:9464
+      WINDFALL_CORS_ORIGINS:
+    healthcheck: {<<: *check, test: [CMD, windfall, health, "http://127.0.0.1:8080"], interval: 15s}
+
   migrate:
     <<: *windfall
     build: {context: .., dockerfile: deploy/Dockerfile}

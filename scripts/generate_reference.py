@@ -25,6 +25,7 @@ NOTICE = "<!-- Generated from protos/ by `make api`. -->"
 INTRODUCTION = """# API reference
 
 [Calling Windfall](../callers.md) has what all RPCs share: request ids, errors, paging and limits.
+[openapi.json](openapi.json) describes the same RPCs [over HTTP](../http.md).
 """
 
 FIELD_ACCESS_NOTES = {

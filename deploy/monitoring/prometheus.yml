@@ -21,3 +21,4 @@ scrape_configs:
           - rebate:9464
           - award:9464
           - query:9464
+          # Add gateway:9464 if you run the gateway.

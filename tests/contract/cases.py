@@ -198,6 +198,7 @@ CASES = {
     "activity.ListLotteryEntries": Case(
         lambda w: {"user_id": w.entrant(w.lottery(), w.lottery(), w.lottery())}, items=3
     ),
+    "admin.GetCaller": Case(lambda w: {}),
     "admin.SumRecords": Case(lambda w: {"service": "credit", "campaign": w.new("campaign")}),
     "admin.FindRequest": Case(lambda w: _keyed(w, service="credit", user_id=w.new())),
     "admin.ListLogEntries": Case(

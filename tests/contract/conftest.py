@@ -6,11 +6,20 @@ import pytest
 
 pytest.register_assert_rewrite("tests.contract.deployment")
 
-from tests.conftest import FORMS, SHELL  # noqa: E402
+from tests.conftest import FORMS, SELDOM_POLLING, SHELL, TEST_SETTINGS  # noqa: E402
 from tests.contract.deployment import Deployment  # noqa: E402
+from tests.contract.over_http import HttpDeployment  # noqa: E402
 from tests.contract.world import World  # noqa: E402
+from tests.harness import Suite  # noqa: E402
 from windfall.client import Tls  # noqa: E402
-from windfall.settings import Credentials  # noqa: E402
+from windfall.settings import Credentials, Settings  # noqa: E402
+
+# Reflection is gRPC's own. Over HTTP, schemathesis makes the generated requests.
+ONLY_OVER_GRPC = {
+    "test_it_is_reflected",
+    "test_requests_made_from_nothing",
+    "test_changes_to_a_valid_request",
+}
 
 
 def pytest_addoption(parser):
@@ -25,7 +34,16 @@ def pytest_generate_tests(metafunc):
             if metafunc.config.getoption("target")
             else [form for form in FORMS if form != "spread"]
         )
+        if "embedded" in forms and metafunc.function.__name__ not in ONLY_OVER_GRPC:
+            forms.append(pytest.param("http", marks=pytest.mark.extra))
         metafunc.parametrize("deployment", forms, indirect=True, scope="module")
+
+
+@pytest.fixture(scope="session")
+def http_suite(tmp_path_factory, receiver):
+    settings = TEST_SETTINGS | SELDOM_POLLING | receiver.settings
+    with Suite(Settings(data=tmp_path_factory.mktemp("data"), **settings), gateway=True) as suite:
+        yield suite
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +53,14 @@ def deployment(request):
         with patch.dict(os.environ, SHELL):
             given = Credentials()
         with closing(Deployment(target, given.token, Tls.of(given))) as deployment:
+            yield deployment
+    elif request.param == "http":
+        with (
+            request.getfixturevalue("http_suite").audited() as suite,
+            closing(
+                HttpDeployment(suite.target, suite.nodes[0].web_address, wait=suite.work_until)
+            ) as deployment,
+        ):
             yield deployment
     else:
         with (

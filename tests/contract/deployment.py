@@ -79,11 +79,19 @@ class Deployment(SyncTransport):
         finally:
             reply.cancel()
 
-    def ask(self, rpc, request):
+    def is_over_http(self, rpc):
+        return False
+
+    def outcome(self, rpc, request):
+        """The response, or a Failure."""
         try:
-            response = self.raw(rpc, request)
+            return self.raw(rpc, request)
         except grpc.RpcError as error:
-            answer = Answer(None, [_of_status(rpc, error)])
+            return _of_status(rpc, error)
+
+    def ask(self, rpc, request, **options):
+        if isinstance(response := self.outcome(rpc, request, **options), Failure):
+            answer = Answer(None, [response])
         else:
             answer = Answer(response, _of_batch(response))
             self._note(rpc, request)

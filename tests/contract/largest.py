@@ -405,7 +405,7 @@ _USUAL = [
     ),
     *(f"admin.{name}" for name in ("FindRequest", "ListToggles", "GetToggle", "SetToggle")),
     *(f"admin.{name}" for name in ("UnsetToggle", "ListDeadLetters", "GetDeadLetter", "ReplayDeadLetter")),
-    "admin.DiscardDeadLetter",
+    *(f"admin.{name}" for name in ("DiscardDeadLetter", "GetCaller")),
     *(f"award.{name}" for name in ("GetWin", "ClaimWin", "ShipWin", "RetryDelivery", "CompensateWin")),
     "award.VoidWin",
     *(f"credit.{name}" for name in ("Grant", "Spend", "Refund", "Reclaim", "GetBalance", "ListBalances")),

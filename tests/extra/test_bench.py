@@ -2,7 +2,7 @@
 
 import pytest
 
-from bench import expiry, frozen, h2load, lottery, rounds, shop, workloads
+from bench import expiry, frozen, gateway, h2load, lottery, rounds, shop, workloads
 from bench.testbed import EmbeddedTestbed
 from bench.testbed import Testbed as ServedTestbed  # pytest would collect a name that starts with Test
 from localstack.installations import CHECKOUT, install
@@ -40,6 +40,13 @@ def test_the_seeded_frozen_users_are_refused_and_the_players_among_them_are_serv
     assert [title for title, each in figures.items() if "target" in each] == [
         f"{name}s with 1,000 frozen, over none" for name in ("grab", "batch_grab", "draw")
     ]
+
+
+def test_draws_are_counted_over_http_and_by_grpc(stack, monkeypatch):
+    monkeypatch.setattr(rounds, "ROUNDS", 1)
+    figures = gateway.http(stack, scale=0.02)
+    assert [title for title, each in figures.items() if "target" in each] == ["draws over HTTP, over by gRPC"]
+    assert figures["CPU µs per http_draw"]["gateway"] > 0
 
 
 def test_the_shop_sells_and_refuses_what_is_counted(stack, monkeypatch):

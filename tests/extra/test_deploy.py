@@ -26,6 +26,7 @@ from localstack import SERVICES, free_port, probes, tool
 from localstack.deployment import WINDFALL
 from localstack.ports import HOST
 from localstack.processes import Program, in_parallel
+from tests.harness.http import Http, path_of
 from windfall.settings import Settings
 
 DEPLOY = ROOT / "deploy"
@@ -69,7 +70,9 @@ def built(tmp_path_factory):
     root = shutil.copytree(DEPLOY / "k8s", tmp_path_factory.mktemp("deploy") / "k8s")
     example = root / "overlays/example"
     (example / "secrets.env").write_text(filled_in(example / "secrets.env.example"))
-    folders = {"base": {}, "overlays/example": {}}
+    asking = shutil.copytree(example, root / "overlays/with-gateway") / "kustomization.yaml"
+    asking.write_text(asking.read_text().replace("# - ../../gateway", "- ../../gateway"))
+    folders = {"base": {}, "overlays/example": {}, "overlays/with-gateway": {}}
     for folder, kinds in folders.items():
         for resource in yaml.safe_load_all(windfall("build", root / folder, program=tool("kustomize"))):
             kinds.setdefault(resource["kind"], {})[resource["metadata"]["name"]] = resource
@@ -78,7 +81,7 @@ def built(tmp_path_factory):
 
 @pytest.fixture
 def cluster(built):
-    return built["overlays/example"]
+    return built["overlays/with-gateway"]
 
 
 def from_compose(service):
@@ -106,7 +109,9 @@ def from_kubernetes(workload, cluster):
             env |= {name: b64decode(value).decode() for name, value in secret.items()}
     fields = {f"metadata.labels['{name}']": value for name, value in labels_of(workload).items()}
     for variable in container.get("env", []):
-        env[variable["name"]] = fields[variable["valueFrom"]["fieldRef"]["fieldPath"]]
+        env[variable["name"]] = (
+            variable.get("value") or fields[variable["valueFrom"]["fieldRef"]["fieldPath"]]
+        )
     return Container(
         [re.sub(r"\$\((\w+)\)", lambda use: env[use[1]], word) for word in container["args"]], env
     )
@@ -144,14 +149,14 @@ def running(stack, network, namespace, migration, containers):
     programs = []
     for host, container in containers.items():
         env = network.env(container, host) | apart
-        port = int(env["WINDFALL_LISTEN"].rpartition(":")[2])
+        is_gateway = container.arguments == ["gateway"]
+        port = int(env["WINDFALL_GATEWAY_LISTEN" if is_gateway else "WINDFALL_LISTEN"].rpartition(":")[2])
+        probe = partial(probes.gateway if is_gateway else probes.service, port)
         command = [WINDFALL, *container.arguments]
-        programs.append(
-            Program(f"{namespace}-{host}", command, [port], partial(probes.service, port), env, 2)
-        )
+        programs.append(Program(f"{namespace}-{host}", command, [port], probe, env, 2))
     try:
         in_parallel(stack.processes.run, programs)
-        yield programs[0].env
+        yield next(each.env for each in programs if "WINDFALL_JWT_SECRETS" in each.env)
     finally:
         in_parallel(stack.stop, [each.name for each in programs if each.name in stack.processes.programs])
 
@@ -160,6 +165,13 @@ def run_demo(env, target):
     assert "UNAUTHENTICATED" in windfall("demo", "--target", target, exits=2)
     token = windfall("token", "--role", "admin", "--role", "service", "--subject", "demo", env=env).strip()
     windfall("demo", "--target", target, env={"WINDFALL_TOKEN": token})
+
+
+def assert_is_gateway(port, env):
+    token = windfall("token", "--role", "support", "--subject", "desk", env=env).strip()
+    http, request = Http(f"{HOST}:{port}"), {"userId": "ann"}
+    assert http.call("credit.GetBalance", request).reason == "UNAUTHENTICATED"
+    assert http.call("credit.GetBalance", request, authorization=f"Bearer {token}").reason == "OK"
 
 
 def page_at(port, path="metrics"):
@@ -197,13 +209,13 @@ def test_the_image_compiles_pythons_own_library(tmp_path):
 
 
 def test_every_variable_is_a_setting(compose, cluster):
-    names = {*compose["credit"]["environment"]}
-    names |= {*from_kubernetes(cluster["Deployment"]["windfall-credit"], cluster).env}
+    names = {*compose["credit"]["environment"], *compose["gateway"]["environment"]}
+    names |= {name for each in cluster["Deployment"].values() for name in from_kubernetes(each, cluster).env}
     settings = {f"WINDFALL_{name.upper()}" for name in Settings.model_fields}
     assert {"WINDFALL_MYSQL_URL"} <= {name for name in names if name.startswith("WINDFALL_")} <= settings
 
 
-@pytest.mark.parametrize("folder", ["base", "overlays/example"])
+@pytest.mark.parametrize("folder", ["base", "overlays/example", "overlays/with-gateway"])
 def test_every_resource_fits_the_schema(built, folder):
     assert {"Deployment", "Job", "NetworkPolicy"} <= set(built[folder])
     for resources in built[folder].values():
@@ -218,7 +230,29 @@ def test_the_schema_catches_a_misspelt_field(cluster):
         kubernetes_validate.validate(misspelt, OLDEST_KUBERNETES, strict=True)
 
 
-@pytest.mark.parametrize("service", SERVICES)
+def test_the_gateway_runs_only_if_asked_for_and_gets_no_secret(compose, built, cluster):
+    assert compose["gateway"]["profiles"] == ["gateway"]
+    assert not [name for names in built["overlays/example"].values() for name in names if "gateway" in name]
+    gateway, service = (cluster["Deployment"][f"windfall-{name}"] for name in ("gateway", "credit"))
+    for env in (compose["gateway"]["environment"], from_kubernetes(gateway, cluster).env):
+        assert "WINDFALL_PEERS" in env and not {"WINDFALL_JWT_SECRETS", "WINDFALL_MYSQL_URL"} & set(env)
+    for field in ("image", "securityContext", "lifecycle"):
+        assert container_of(gateway)[field] == container_of(service)[field]
+
+
+def test_only_the_ingress_may_reach_the_gateway_which_may_reach_the_services(cluster):
+    own, suite = (cluster["NetworkPolicy"][name]["spec"] for name in ("windfall-http-gateway", "windfall"))
+    labels = labels_of(cluster["Deployment"]["windfall-gateway"])
+    assert (
+        suite["podSelector"]["matchLabels"].items()
+        < own["podSelector"]["matchLabels"].items()
+        == labels.items()
+    )
+    ingress = {"namespaceSelector": {"matchLabels": {"windfall/ingress": "true"}}}
+    assert own["ingress"] == [{"ports": [{"port": 8080}], "from": [ingress]}]
+
+
+@pytest.mark.parametrize("service", [*SERVICES, "gateway"])
 def test_a_services_resources_select_its_pods_and_no_others(cluster, service):
     name, workloads = f"windfall-{service}", cluster["Deployment"] | cluster["Job"]
     [spread] = cluster["Deployment"][name]["spec"]["template"]["spec"]["topologySpreadConstraints"]
@@ -231,7 +265,7 @@ def test_a_services_resources_select_its_pods_and_no_others(cluster, service):
             name
         ]
     assert cluster["HorizontalPodAutoscaler"][name]["spec"]["scaleTargetRef"]["name"] == name
-    assert cluster["Service"][name]["spec"]["clusterIP"] == "None"
+    assert cluster["Service"][name]["spec"].get("clusterIP") == (None if service == "gateway" else "None")
 
 
 def test_the_network_policy_lets_out_every_port_that_the_settings_name(cluster):
@@ -276,8 +310,8 @@ def test_a_service_has_time_to_drain(compose, cluster):
 def test_the_commands_and_variables_of_compose_run_the_demo(stack, compose):
     servers = {"mysql": 3306, "redis": 6379, "kafka": 9092, "zookeeper": 2181}
     assert servers.keys() <= compose.keys()
-    network = Loopback(stack, {name: f"{name}:{port}" for name, port in servers.items()}, SERVICES)
-    containers = {name: from_compose(compose[name]) for name in SERVICES}
+    containers = {name: from_compose(compose[name]) for name in (*SERVICES, "gateway")}
+    network = Loopback(stack, {name: f"{name}:{port}" for name, port in servers.items()}, containers)
     [job] = yaml.safe_load((DEPLOY / "monitoring/prometheus.yml").read_text())["scrape_configs"]
     scraped = dict(target.split(":") for target in job["static_configs"][0]["targets"])
 
@@ -289,7 +323,15 @@ def test_the_commands_and_variables_of_compose_run_the_demo(stack, compose):
             windfall(*(network.translate(word, name) for word in arguments), env=env)
             assert f'service="{name}"' in page_at(network.port(name, scraped[name]))
             eventually(partial(probes.service, network.port(name, compose[name]["ports"][0]["target"])))
-        assert "<title>" in page_at(network.port("query", compose["query"]["ports"][1]["target"]), "board")
+        pages = network.port("query", compose["query"]["ports"][1]["target"])
+        assert "<title>" in page_at(pages, "board")
+        # Whoever has published the pages must not have published the API with them.
+        for path in (path_of("credit.GetBalance"), "/openapi.json", "/console/"):
+            assert Http(f"{HOST}:{pages}").send("GET", path).status == 404
+        windfall(
+            *(network.translate(word, "gateway") for word in compose["gateway"]["healthcheck"]["test"][2:])
+        )
+        assert_is_gateway(network.port("gateway", compose["gateway"]["ports"][0]["target"]), env)
 
 
 def test_the_commands_and_variables_of_kubernetes_run_the_demo(stack, cluster, tmp_path):
@@ -314,3 +356,12 @@ def test_the_commands_and_variables_of_kubernetes_run_the_demo(stack, cluster, t
             assert f'service="{service}"' in page_at(network.port(name, ports["metrics"]))
             eventually(partial(probes.service, network.port(name, ports["grpc"])))
         assert "<title>" in page_at(network.port("windfall-query", ports["web"]), "board")
+        gateway = partial(network.port, "windfall-gateway")
+        for kind in ("startupProbe", "livenessProbe", "readinessProbe"):
+            probe = container_of(cluster["Deployment"]["windfall-gateway"])[kind]["httpGet"]
+            assert page_at(gateway(probe["port"]), probe["path"].removeprefix("/")) == "SERVING\n"
+        ports = {
+            each["name"]: each["port"] for each in cluster["Service"]["windfall-gateway"]["spec"]["ports"]
+        }
+        assert_is_gateway(gateway(ports["web"]), env)
+        assert 'service="gateway"' in page_at(gateway(ports["metrics"]))

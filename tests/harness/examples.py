@@ -8,10 +8,10 @@ from localstack import tool
 from localstack.deployment import WINDFALL
 
 
-def run_examples(page, address, cwd):
+def run_examples(page, address, cwd, web_address=""):
     """Run, in one shell, the blocks of a page that follow a `<!-- tested -->` line. Gives their output."""
     script = script_in((ROOT / page).read_text()).replace("127.0.0.1:50051", address)
-    return shell(script, cwd, tools=["grpcurl"])
+    return shell(script.replace("127.0.0.1:50080", web_address), cwd, tools=["grpcurl", "curl"])
 
 
 def script_in(markdown):

@@ -30,7 +30,7 @@ USERS_READ += " GetBalance ListBalances ListEntries GetCheckIn ListRebateOrders 
 USERS_READ += " BatchGetPackets ListVersions GetVersion ListSkuOrders ListUserPackets WatchWins"
 USERS_READ += " ListHistory GetUnit ListItems ListRedemptions"
 USERS_READ += " GetLottery ListLotteries ListLotteryEntrants ListLotteryWinners ListLotteryEntries"
-USERS_READ += " GetCheckInCalendar ListTasks"
+USERS_READ += " GetCheckInCalendar ListTasks GetCaller"
 STAFF_READ = f"{USERS_READ} GetActivity ListDeliveries GetCodePool GetBudget GetRebate GetRain GetStrategy"
 STAFF_READ += " CountDraws GetAward GetCurrentVersion GetOdds SearchRecords GetTotals ListBlacklistEntries"
 STAFF_READ += " GetVersionAward ListAwards ListBudgets ListRebates ListRains ListStrategies ListFrozenUsers"
@@ -50,7 +50,7 @@ ALLOWED = {
     " FreezeUsers UnfreezeUsers EraseUser ClawBack VoidWin GrantAward EndCampaign RefundExchange"
     " PutUnit PutItem CancelRedemption PutStock"
     " PutLottery ImportEntrants CloseLottery DrawLottery ReplaceWinner CancelLottery",
-    "fulfilment": "GetWin ListDeliveries ShipWin RetryDelivery",
+    "fulfilment": "GetWin ListDeliveries ShipWin RetryDelivery GetCaller",
     "internal": "GetLottery ListLotteryWinners VoidWin"
     " Grant Spend Refund Reclaim RefillBudget AdjustBudget GrantDraws RevokeDraws GetSku"
     " CountDraws DrainVersion GetAward GetCurrentVersion GetOdds BatchRoll GetActivity ListActivities"
@@ -70,6 +70,7 @@ NAME_NO_USER = {
     "activity.ListLotteries",
     "activity.ListLotteryEntrants",
     "activity.ListLotteryWinners",
+    "admin.GetCaller",
     "credit.GetUnit",
     "query.WatchWins",
     "redpacket.GetPacket",

@@ -1,4 +1,7 @@
-"""Every RPC at its largest legal input, on the real servers, with no process near a pod's limit on memory."""
+"""Every RPC at its largest legal input, on the real servers, with no process near a pod's limit on memory.
+
+Each goes through the gateway in JSON, and so over gRPC too.
+"""
 
 import json
 import re
@@ -12,13 +15,14 @@ from driver.command import windfall
 from driver.descriptors import METHODS
 from tests.contract.cases import CASES
 from tests.contract.largest import LARGEST, WAIT_SECONDS, LargeDeployment, LargeWorld, largest_request
+from tests.contract.over_http import HttpDeployment
 from tests.contract.shapes import pages
 from tests.harness import at_once, eventually
 from windfall.values.sizes import MIB
 
 pytestmark = pytest.mark.alone
 
-MAX_MEMORY = 768 * MIB  # three quarters of the limit in deploy/k8s/base/pod.yaml
+MAX_MEMORY = 768 * MIB  # three quarters of the limit in deploy/k8s/base/pod/pod.yaml
 MAX_PAGE = 8 * MIB
 ITEMS = {  # in all the pages of a list
     **dict.fromkeys(("award.ListWins", "award.ListDeliveries", "activity.ListDraws"), 1000),
@@ -31,12 +35,22 @@ ITEMS = {  # in all the pages of a list
 }
 
 
+class LargeHttpDeployment(HttpDeployment, LargeDeployment):
+    """It waits as long as a LargeDeployment does."""
+
+
 @pytest.fixture(scope="module")
 def live(stack, receiver):
     env = {"WINDFALL_NAMESPACE": "largest", "WINDFALL_WEBHOOKS": ",".join(receiver.settings["webhooks"])}
-    with stack.serve(env=env) as services, closing(LargeDeployment(services.target)) as deployment:
+    with (
+        stack.serve(env=env, gateway=True) as services,
+        closing(LargeDeployment(services.target)) as deployment,
+        closing(LargeHttpDeployment(services.target, services.gateway_address)) as over_http,
+    ):
         pids = {name: stack.processes.pid(name) for [name] in services.names.values()}
-        yield SimpleNamespace(world=LargeWorld(deployment, receiver), pids=pids, env=services.env)
+        yield SimpleNamespace(
+            world=LargeWorld(deployment, receiver), over_http=over_http, pids=pids, env=services.env
+        )
 
 
 def over_the_cap(pids):
@@ -65,7 +79,7 @@ def responses(deployment, rpc, request):
 def test_its_largest_requests_succeed(live, rpc):
     for fields in LARGEST[rpc]:
         request, items = largest_request(rpc, fields(live.world)), 0
-        for response in responses(live.world.deployment, rpc, request):
+        for response in responses(live.over_http, rpc, request):
             if pages(METHODS[rpc]):
                 items += len(getattr(response, response.DESCRIPTOR.fields[0].name))
                 assert response.ByteSize() <= MAX_PAGE or not request.page_size

@@ -56,6 +56,7 @@ SHOWN = {
         "1 row: 1 shipped.",
         "1 already shipped",
     ),
+    "docs/http.md": ('"balance":"100"', '"replayed":true', '"reason": "INSUFFICIENT_CREDIT"', '"openapi"'),
     "docs/access.md": ("eyJ",),
 }
 WRITTEN = {
@@ -69,7 +70,7 @@ WRITTEN = {
 @pytest.mark.parametrize("page", SHOWN)
 def test_a_pages_examples_work_as_pasted(page, tmp_path):
     with dev(tmp_path / "windfall-data") as suite:
-        output = run_examples(page, suite.address, tmp_path)
+        output = run_examples(page, suite.address, tmp_path, suite.web_address)
     assert [expected for expected in SHOWN[page] if expected not in output] == []
     if page in WRITTEN:
         name, content = WRITTEN[page]

@@ -19,3 +19,5 @@ def test_an_install_outside_the_checkout_runs_the_demo(tmp_path, source):
     pins = ROOT / "requirements.lock"
     windfall("pip", "install", "--quiet", "--python", "env", "-c", pins, package, program=UV, cwd=tmp_path)
     assert "no breach" in windfall("demo", program=tmp_path / "env/bin/windfall", cwd=tmp_path)
+    [document] = tmp_path.glob("env/lib/*/site-packages/windfall/api/openapi.json")
+    assert b"CreditService/GetBalance" in document.read_bytes()

@@ -14,6 +14,7 @@ from statistics import median
 from typing import Any, NamedTuple
 
 import pymysql
+from google.protobuf import json_format
 from google.protobuf.message_factory import GetMessageClass
 
 from bench import generator
@@ -45,6 +46,7 @@ class Load(NamedTuple):
     count_operations: Callable[[Any], int]  # how many operations in a response went as expected
     callers: int = 256
     status: int = 0  # the gRPC status that each call should get
+    over_http: bool = False  # in JSON, through the gateway
 
 
 def measure(
@@ -56,13 +58,16 @@ def measure(
     may_fail: bool = False,
     **pace: Any,
 ) -> Measurement:
-    method, packed = METHODS[load.rpc], generator.pack(load.requests)
-    output = generator.send_load(targets, method, packed, token=token, callers=load.callers, **pace)
+    method, packed = METHODS[load.rpc], generator.pack(load.requests, as_json=load.over_http)
+    output = generator.send_load(
+        targets, method, packed, token=token, callers=load.callers, over_http=load.over_http, **pace
+    )
     applied_at = None
     if wait_for_events:
         wait_for_events()
         applied_at = system_clock()
-    replies, parse = list(generator.unpack(output)), GetMessageClass(method.output_type).FromString
+    replies, response = list(generator.unpack(output)), GetMessageClass(method.output_type)
+    parse = (lambda data: json_format.Parse(data, response())) if load.over_http else response.FromString
     done = [load.count_operations(parse(reply.data)) for reply in replies if reply.code == load.status]
     assert all(done), f"{load.rpc} gave an outcome that was not expected"
     assert may_fail or len(done) == len(replies), Counter(reply.code for reply in replies)
@@ -91,11 +96,13 @@ class Testbed(ExitStack):
         replicas: int = 1,
         names: Sequence[str] = registry.AUDITED,
         installation: Installation = CHECKOUT,
+        gateway: bool = False,
         **settings: object,
     ) -> None:
         super().__init__()
         self.stack, self.name, self.names, self.installation = stack, name, names, installation
         self.pids: dict[str, int] = {}
+        self._has_gateway = gateway
         self.env = self._start(replicas, settings)
         self.settings = settings_from(self.env)
         self.token = Keys(Settings(jwt_secrets=[SECRET])).sign("bench", ["admin", "service"], 86_400)
@@ -112,9 +119,17 @@ class Testbed(ExitStack):
         settings = {"namespace": self.name, "jwt_secrets": SECRET} | changes
         env = {f"WINDFALL_{name.upper()}": str(value) for name, value in settings.items()}
         deployment = self.enter_context(
-            self.stack.serve(replicas, env, monitored=True, names=self.names, installation=self.installation)
+            self.stack.serve(
+                replicas,
+                env,
+                monitored=True,
+                names=self.names,
+                installation=self.installation,
+                gateway=self._has_gateway,
+            )
         )
         self.target, self.pages = deployment.target, deployment.pages
+        self.gateway_address = deployment.gateway_address
         self.pids = {name: self.stack.processes.pid(name) for name in deployment.metrics}
         return deployment.env
 
@@ -124,6 +139,8 @@ class Testbed(ExitStack):
     def run(self, load: Load, **pace: Any) -> Measurement:
         self.wait_for_events()
         targets = Target(self.target).address(load.rpc.partition(".")[0]).removeprefix("ipv4:")
+        if load.over_http:
+            targets = self.gateway_address
         cpu, statements = self._cpu_micros(), self._count_statements()
         result = measure(load, targets, token=self.token, wait_for_events=self.wait_for_events, **pace)
         cpu, operations = self._cpu_micros() - cpu, result["operations"]

@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from localstack.deployment import WINDFALL
@@ -32,6 +33,11 @@ def windfall(
 
 class DevProcess(subprocess.Popen[str]):
     address: str
+
+    @cached_property
+    def web_address(self) -> str:
+        assert self.stdout
+        return self.stdout.readline().split("/")[2]  # its second line has the board's URL
 
 
 @contextmanager

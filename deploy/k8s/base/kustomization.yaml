@@ -29,8 +29,8 @@ configMapGenerator:
       - WINDFALL_WEB_LISTEN=0.0.0.0:8080
       - WINDFALL_METRICS_LISTEN=0.0.0.0:9464
 
+components: [pod]
+
 patches:
-  - path: pod.yaml
-    target: {kind: Deployment|Job}
   - path: audit-pod.yaml
     target: {kind: CronJob}

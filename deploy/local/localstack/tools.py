@@ -39,7 +39,11 @@ PACKAGES = {
     "docker-compose": ["docker-compose 5.5.1.*"],
     "opensearch": ["opensearch 3.5.0.*", "openjdk 21.0.10.*"],
     "kustomize": ["kustomize 5.8.1.*"],
+    "node": ["nodejs 22.*"],
+    "curl": ["curl 8.*"],
 }
+# In environments of their own, or pytest would load their plugins for every test.
+PYTHON_PACKAGES = {"schemathesis": "schemathesis==4.32.5"}
 GO_PACKAGES = {"toxiproxy": "github.com/Shopify/toxiproxy/v2/cmd/server@v2.11.0"}
 # Programs that conda-forge lacks → the Debian packages that may hold them and their libraries.
 # The names differ between Debian's releases.
@@ -51,7 +55,7 @@ DEBIAN_PACKAGES = {
 
 
 def tool(program: str) -> Path:
-    """The path of a program. Java, Maven, Go and DEBIAN_PACKAGES are the machine's, if it has them."""
+    """The path of a program. Java, Maven, Go, curl and DEBIAN_PACKAGES are the machine's, if it has them."""
     if own := _on_this_machine(program):
         return own
     if package := GO_PACKAGES.get(program):
@@ -59,6 +63,8 @@ def tool(program: str) -> Path:
             install_once(program, package, partial(_from_go, package))
             / package.split("@")[0].rpartition("/")[2]
         )
+    if package := PYTHON_PACKAGES.get(program):
+        return install_once(program, package, partial(_from_pypi, package)) / "env/bin" / program
     if names := DEBIAN_PACKAGES.get(program):
         return install_once(program, "\n".join(names), partial(_from_debian, program, names)) / program
     install = _java_from_conda if program == "java" else partial(_from_conda, PACKAGES[program])
@@ -144,6 +150,12 @@ def _from_go(package: str, folder: Path) -> None:
     run(tool("go"), "install", package, cwd=folder, env={"GOBIN": str(folder), "CGO_ENABLED": "0"})
 
 
+def _from_pypi(package: str, folder: Path) -> None:
+    uv = Path(sys.executable).with_name("uv")
+    run(uv, "venv", "--python", sys.executable, "env", cwd=folder)
+    run(uv, "pip", "install", "--python", "env", package, cwd=folder)
+
+
 def _from_debian(program: str, names: list[str], folder: Path) -> None:
     """Unpack one program, with package lists of our own: this needs no root, and starts no daemon."""
     if not shutil.which("apt-get"):
@@ -186,7 +198,7 @@ def _from_maven(pom: str, folder: Path) -> None:
 
 @cache
 def _on_this_machine(program: str) -> Path | None:
-    found = shutil.which(program) if program in ("java", "mvn", "go", *DEBIAN_PACKAGES) else None
+    found = shutil.which(program) if program in ("java", "mvn", "go", "curl", *DEBIAN_PACKAGES) else None
     if found is None:
         return None
     return _recent_java(found) if program == "java" else Path(found)

@@ -1,4 +1,4 @@
-// Command load sends ready-made gRPC requests, and writes down each reply with its timing.
+// Command load sends ready-made requests, and writes down each reply with its timing.
 //
 // Standard input holds the requests, each after its length. Standard output gets a record for each call
 // that was made: when it was due and how long it took in microseconds, its status code, and its reply.
@@ -6,7 +6,6 @@ package main
 
 import (
 	"bufio"
-	"context"
 	"encoding/binary"
 	"flag"
 	"io"
@@ -16,11 +15,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/metadata"
-	"google.golang.org/grpc/status"
 )
 
 type call struct {
@@ -30,39 +24,27 @@ type call struct {
 	code           uint32
 }
 
-// raw passes messages through, so that the generator's own cost stays small.
-type raw struct{}
-
-func (raw) Name() string                       { return "proto" }
-func (raw) Marshal(v any) ([]byte, error)      { return v.([]byte), nil }
-func (raw) Unmarshal(data []byte, v any) error { *v.(*[]byte) = append([]byte{}, data...); return nil }
-
 func main() {
 	targets := flag.String("targets", "", "HOST:PORT of each replica, with commas between")
 	method := flag.String("method", "", "/package.Service/Method")
 	callers := flag.Int("callers", 1, "calls in flight, in a closed loop")
 	rate := flag.Float64("rate", 0, "calls a second, in an open loop that waits for no reply")
 	limit := flag.Duration("for", time.Minute, "start no call after this")
+	asJSON := flag.Bool("http", false, "the requests are JSON, and the targets are gateways")
 	flag.Parse()
 
-	var replicas []*grpc.ClientConn
+	connect := overGRPC
+	if *asJSON {
+		connect = overHTTP
+	}
+	var replicas []sender
 	for _, target := range strings.Split(*targets, ",") {
-		replica, err := grpc.NewClient(target, grpc.WithNoProxy(),
-			grpc.WithTransportCredentials(insecure.NewCredentials()),
-			grpc.WithDefaultCallOptions(grpc.ForceCodec(raw{})))
-		if err != nil {
-			log.Fatal(err)
-		}
-		replicas = append(replicas, replica)
+		replicas = append(replicas, connect(target, *method, "Bearer "+os.Getenv("WINDFALL_TOKEN")))
 	}
 	calls := read(bufio.NewReader(os.Stdin))
-	authorized := metadata.AppendToOutgoingContext(context.Background(),
-		"authorization", "Bearer "+os.Getenv("WINDFALL_TOKEN"))
 	send := func(n int, due time.Time) {
-		ctx, cancel := context.WithTimeout(authorized, 30*time.Second)
-		defer cancel()
 		c := &calls[n]
-		c.code = uint32(status.Code(replicas[n%len(replicas)].Invoke(ctx, *method, c.request, &c.reply)))
+		replicas[n%len(replicas)](c)
 		c.due, c.took = due, time.Since(due)
 	}
 

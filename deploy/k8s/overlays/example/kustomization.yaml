@@ -3,7 +3,11 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 
 namespace: windfall
-resources: [../../base, namespace.yaml]
+resources:
+  - ../../base
+  - namespace.yaml
+  # The HTTP API and the console are off until you list this too.
+  # - ../../gateway
 
 images:
   - {name: windfall, newName: registry.example.com/windfall, newTag: 0.1.0}

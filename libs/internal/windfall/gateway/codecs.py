@@ -1,6 +1,7 @@
 """Messages as JSON or as protobuf's binary form."""
 
 import json
+from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from google.protobuf.message_factory import GetMessageClass
 from windfall.errors import InvalidArgument
 from windfall.rpc.parsing import RequestParser
 
+MAX_VALUES = 250_000  # more than the largest legal strategy has
 MAX_PROBLEM_LENGTH = 300
 
 
@@ -23,13 +25,39 @@ class Codec(NamedTuple):
 
 def _from_json(message_type: Descriptor, data: bytes) -> Any:
     """An unknown field is refused, or a mistyped `amount` would be taken for one that was left out."""
+    if len(data) > MAX_VALUES and _has_too_many_values(data):
+        raise InvalidArgument(field="request", problem=f"has more than {MAX_VALUES:,} values")
     try:
-        if not isinstance(fields := json.loads(data), dict):
+        if not isinstance(fields := _JSON.decode(data.decode()), dict):
             raise ValueError("it must be a JSON object")
         return json_format.ParseDict(fields, GetMessageClass(message_type)())
-    except (ValueError, json_format.ParseError, RecursionError) as error:
-        cause = ascii(str(error).partition("\n")[0])[1:-1][:MAX_PROBLEM_LENGTH]
-        raise InvalidArgument(field="request", problem=f"is not a {message_type.name}: {cause}") from None
+    except Exception as error:  # json_format lets errors of many kinds out, such as OverflowError
+        cause = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
+        line = cause[:MAX_PROBLEM_LENGTH].partition("\n")[0].encode(errors="replace").decode()
+        raise InvalidArgument(field="request", problem=f"is not a {message_type.name}: {line}") from None
+
+
+def _has_too_many_values(data: bytes) -> bool:
+    """It counts without parsing, as millions of empty items would take seconds and a great deal of memory."""
+    unescaped = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+    if unescaped.count(b'"') > 4 * MAX_VALUES:  # a value and its name are two strings at most
+        return True
+    outside_strings = b"".join(unescaped.split(b'"')[::2])
+    return sum(map(outside_strings.count, (b",", b"[", b"{"))) > MAX_VALUES
+
+
+def _to_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        raise ValueError(f"{name!r} is given twice")
+    return fields
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not JSON")
+
+
+_JSON = json.JSONDecoder(object_pairs_hook=_to_object, parse_constant=_refuse_constant)
 
 
 def _to_json(message: Message) -> bytes:

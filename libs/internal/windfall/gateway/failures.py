@@ -1,6 +1,7 @@
 """An error in the Connect protocol's form, with the details that it has over gRPC."""
 
 import base64
+from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
@@ -13,7 +14,6 @@ from windfall.errors import WindfallError
 from windfall.wire import to_status
 
 HTTP_STATUSES = {
-    "CANCELLED": 499,
     "INVALID_ARGUMENT": HTTPStatus.BAD_REQUEST,
     "FAILED_PRECONDITION": HTTPStatus.BAD_REQUEST,
     "OUT_OF_RANGE": HTTPStatus.BAD_REQUEST,
@@ -29,6 +29,18 @@ HTTP_STATUSES = {
 }
 
 
+class Unsupported(WindfallError):
+    """A path, a verb or an encoding that is not served. It is not one of the suite's reasons."""
+
+    code = reason = "UNIMPLEMENTED"
+
+    def __init__(
+        self, message: str, status: int = HTTPStatus.NOT_IMPLEMENTED, headers: Mapping[str, str] | None = None
+    ) -> None:
+        super().__init__(message)
+        self.status, self.headers = status, headers
+
+
 def error_body(error: WindfallError) -> dict[str, Any]:
     _, message, [(_, status)] = to_status(error)
     details = status_pb2.Status.FromString(status).details
@@ -36,6 +48,8 @@ def error_body(error: WindfallError) -> dict[str, Any]:
 
 
 def error_response(error: WindfallError) -> web.Response:
+    if isinstance(error, Unsupported):
+        return web.json_response(error_body(error), status=error.status, headers=error.headers)
     response = web.json_response(error_body(error), status=HTTP_STATUSES.get(error.code, 500))
     if wait := error.metadata.get("retry_after_ms"):
         response.headers["retry-after"] = str(-(int(wait) // -1000))

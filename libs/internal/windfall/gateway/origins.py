@@ -11,10 +11,18 @@ from windfall.gateway.failures import error_response
 from windfall.gateway.upstream import PASSED_HEADERS
 
 _LOOPBACK_NAMES = "127.0.0.1", "localhost", "[::1]"
+_PROTOCOL_HEADERS = "connect-protocol-version", "connect-timeout-ms", "connect-content-encoding"
 _PREFLIGHT_ANSWER = {
     "access-control-allow-methods": "GET, POST",
     "access-control-allow-headers": ", ".join(
-        ("content-type", "connect-protocol-version", "connect-timeout-ms", "x-user-agent", *PASSED_HEADERS)
+        (
+            *_PROTOCOL_HEADERS,
+            "content-type",
+            "content-encoding",
+            "x-user-agent",
+            "tracestate",
+            *PASSED_HEADERS,
+        )
     ),
     "access-control-max-age": "7200",
 }

@@ -18,7 +18,7 @@ from windfall.client import Client, Tls
 from windfall.client.admin import Admin
 from windfall.client.transport import SyncTransport
 from windfall.errors import InvalidArgument, PermissionDenied, Transient
-from windfall.gateway.connect import read_body
+from windfall.gateway.bodies import read_body
 from windfall.gateway.origins import Origins
 from windfall.gateway.upstream import Metadata, Upstream, metadata_of
 from windfall.values.sizes import MIB

@@ -1,4 +1,4 @@
-# What the services and the migration share. The patch's target decides its kind and name.
+# What the services, the gateway and the migration share. The patch's target decides its kind and name.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: any}
