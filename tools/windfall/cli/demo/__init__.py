@@ -14,6 +14,7 @@ import typer
 from windfall.cli import audit, services
 from windfall.cli.background import Background
 from windfall.cli.connecting import connect
+from windfall.cli.demo import player
 from windfall.cli.demo.journey import journey
 from windfall.cli.demo.traffic import play_until
 from windfall.cli.demo.transcript import Transcript
@@ -28,7 +29,7 @@ AUDIT_WAIT_SECONDS = 10
 def demo(
     target: Annotated[str, typer.Option(help="A running suite. Default: a throwaway embedded one.")] = "",
     keep: Annotated[
-        bool, typer.Option("--keep", help="Then go on with light traffic, for the board, until Ctrl-C.")
+        bool, typer.Option("--keep", help="Then serve the pages, with light traffic, until Ctrl-C.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -42,7 +43,7 @@ def demo(
             _audit(node.settings, transcript)
         if keep:
             stopped = _on_signal()
-            _show_addresses(node, transcript)
+            _show_addresses(node, client, transcript)
         if as_json:
             print_json(transcript.sections)
         if keep:
@@ -55,7 +56,7 @@ def _throwaway_suite() -> Iterator[Node]:
     with TemporaryDirectory(prefix="windfall-") as data, Background() as background:
         settings, suite = services.embedded_settings(Path(data)), services.load()
         services.prepare(settings, suite)
-        yield background.start(services.embedded_node(settings, suite))
+        yield background.start(services.embedded_node(settings, suite, player.add_page))
 
 
 def _audit(settings: Settings, transcript: Transcript) -> None:
@@ -70,9 +71,14 @@ def _audit(settings: Settings, transcript: Transcript) -> None:
     )
 
 
-def _show_addresses(node: Node | None, transcript: Transcript) -> None:
+def _show_addresses(node: Node | None, client: Client, transcript: Transcript) -> None:
     transcript.start_section("Made-up players go on until Ctrl-C")
     if node:
+        player.open_the_fair(client)
+        # This suite asks for no token, so the address names the player.
+        fragment = f"user=guest&packet={player.welcome(client, 'guest')}"
+        transcript.say(f"The player:  http://{node.web_address}/player/#{fragment}")
+        transcript.say(f"The console: http://{node.web_address}/console/")
         transcript.say(f"The board:   http://{node.web_address}/board?span=5m")
         transcript.say(f"The winners: http://{node.web_address}/winners?activity=spring")
         transcript.say(f"gRPC:        {node.address}")
