@@ -10,6 +10,7 @@ WORKDIR /source
 COPY requirements.lock ./
 RUN uv pip install -r requirements.lock
 COPY README.md pyproject.toml ./
+COPY examples/player examples/player
 COPY libs libs
 COPY protos protos
 COPY services services

@@ -160,7 +160,7 @@ def test_a_player_walks_the_whole_journey_with_their_own_token(playing, suite, p
 
 
 def test_the_wheel_shows_the_odds_and_stops_at_each_prize_won_by_keyboard_in_chinese(playing, suite, player):
-    wheel = list(suite.client.activity.list_prizes(activity_id="lantern-fair", user_id=player.id))
+    wheel = suite.client.activity.list_prizes(activity_id="lantern-fair", user_id=player.id).prizes
     with playing("wheel", lang="zh") as page:
         expect(page.locator(".odds b")).to_have_text([prize.rate_now for prize in wheel])
         expect(page.locator(".odds")).to_contain_text("再抽 2 次解锁")
@@ -216,7 +216,7 @@ def test_a_lost_reply_acts_once_after_a_retry_and_after_a_reload(playing, suite,
 
 
 def test_a_frozen_player_is_told_so_and_gets_nothing(playing, suite, player):
-    suite.client.credit.freeze_user(user_id=player.id, reason="a test")
+    suite.client.credit.freeze_users(user_ids=[player.id], reason="a test")
     with playing("check-in") as page:
         for tab, button in {"Check in": "Check in", "Wheel": "Spin", "Packets": "Open"}.items():
             go(page, tab)
@@ -258,7 +258,12 @@ def test_the_address_that_the_demo_prints_has_something_to_do_on_every_screen(br
             with opened(browser, None, "player/", "phone", origin, fragment=fragment) as page:
                 press(page, "Check in")
                 told(page, "Checked in")
-                for tab, button in {"Wheel": "Spin", "Packets": "Open", "Shop": "Redeem", "Prizes": "Claim"}.items():
+                for tab, button in {
+                    "Wheel": "Spin",
+                    "Packets": "Open",
+                    "Shop": "Redeem",
+                    "Prizes": "Claim",
+                }.items():
                     go(page, tab)
                     expect(page.get_by_role("button", name=button, exact=True).first).to_be_enabled()
         finally:

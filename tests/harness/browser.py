@@ -15,15 +15,16 @@ expect.set_options(timeout=30_000)
 
 
 @contextmanager
-def opened(browser, suite, path, size="desktop", origin="", **query):
+def opened(browser, suite, path, size="desktop", origin="", *, gateway="", fragment="", **query):
     """It must raise no error, ask no other host, fit its width, and let no text become markup."""
     origin, faults = origin or f"http://{suite.nodes[0].web_address}", []
+    hosts = origin, gateway or origin
     with browser.new_context(viewport=SIZES[size], locale="en-US") as context:
         page = context.new_page()
         page.on("pageerror", faults.append)
-        page.on("request", lambda request: request.url.startswith(origin) or faults.append(request.url))
+        page.on("request", lambda request: request.url.startswith(hosts) or faults.append(request.url))
         page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
-        page.goto(f"{origin}/{path}?{urlencode(query)}")
+        page.goto(f"{origin}/{path}?{urlencode(query)}#{fragment}".removesuffix("#"))
         yield page
         assert page.evaluate("() => document.documentElement.scrollWidth") <= SIZES[size]["width"]
         assert page.locator("img[onerror], #description b, #wins b").count() == 0

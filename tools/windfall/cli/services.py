@@ -1,10 +1,10 @@
 """Loading the registered services, and preparing their storage."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import filelock
 
@@ -55,11 +55,17 @@ def embedded_settings(data: Path, port: int = 0, web_port: int = 0) -> Settings:
     return Settings(data=data, listen=f"127.0.0.1:{port}", web_listen=f"127.0.0.1:{web_port}", **defaults)
 
 
-def embedded_node(settings: Settings, services: Sequence[Service]) -> Node:
+def embedded_node(
+    settings: Settings, services: Sequence[Service], add_pages: Callable[[Any], None] = lambda site: None
+) -> Node:
     """Its web port also has the HTTP API and the console. In production only `windfall gateway` does."""
     from windfall.cli.gateway import add_routes  # no other process needs all that it imports
 
-    return Node(settings, services, extend_site=partial(add_routes, settings))
+    def extend_site(site: Any, target: str) -> None:
+        add_routes(settings, site, target)
+        add_pages(site)
+
+    return Node(settings, services, extend_site=extend_site)
 
 
 def require_data(data: Path | None) -> None:

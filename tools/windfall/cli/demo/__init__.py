@@ -19,6 +19,7 @@ from windfall.cli.demo.journey import journey
 from windfall.cli.demo.traffic import play_until
 from windfall.cli.demo.transcript import Transcript
 from windfall.cli.options import AsJson, print_json
+from windfall.client import Client
 from windfall.runtime.auditor import Auditor
 from windfall.runtime.node import Node
 from windfall.settings import Settings
