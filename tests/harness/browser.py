@@ -42,5 +42,22 @@ def in_console(browser, suite, view, role="admin", size="desktop", origin="", **
         yield page
 
 
+def calls_to(page, name):
+    """Gives a list, which gets the body of each call that the page makes to an RPC or an endpoint."""
+    bodies = []
+    page.on("request", lambda sent: sent.url.endswith(f"/{name}") and bodies.append(sent.post_data_json))
+    return bodies
+
+
+def lose_next_reply(page, name):
+    """The next call to an RPC or an endpoint does its work, and the page hears nothing."""
+
+    def lose(route):
+        route.fetch()
+        route.abort()
+
+    page.route(f"**/{name}", lose, times=1)
+
+
 def photograph(page, name):
     page.screenshot(path=ROOT / f"build/screenshots/{name}.png", full_page=True)

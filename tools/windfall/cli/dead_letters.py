@@ -11,6 +11,7 @@ from google.protobuf.message_factory import GetMessageClass
 from windfall.api.activity.v1 import events_pb2 as _activity  # noqa: F401  # so that events can be shown
 from windfall.api.admin.v1 import admin_pb2 as pb
 from windfall.api.award.v1 import events_pb2 as _award  # noqa: F401
+from windfall.api.credit.v1 import events_pb2 as _credit  # noqa: F401
 from windfall.api.rebate.v1 import events_pb2 as _rebate  # noqa: F401
 from windfall.api.redpacket.v1 import events_pb2 as _redpacket  # noqa: F401
 from windfall.cli.connecting import connect
@@ -70,11 +71,7 @@ def show(service: Service, id: Id, target: Target) -> None:
     """Print one as JSON, with its event decoded if it can be."""
     with connect(target) as client:
         letter = client.admin.get_dead_letter(service=service, dead_letter_id=id).dead_letter
-    event: Any = None
-    with suppress(KeyError, DecodeError):
-        kind = GetMessageClass(descriptor_pool.Default().FindMessageTypeByName(letter.envelope.type))
-        event = kind.FromString(letter.envelope.data)
-    print_json({"dead_letter": letter, "event": event})
+    print_json(with_event(letter))
 
 
 @dead_letters.command()
@@ -91,6 +88,14 @@ def discard(service: Service, id: Id, reason: Reason, target: Target) -> None:
     with connect(target) as client:
         reply = client.admin.discard_dead_letter(service=service, dead_letter_id=id, reason=reason)
     out.print(printable(f"{id} is {_state(reply.dead_letter)}."))
+
+
+def with_event(letter: pb.DeadLetter) -> dict[str, object]:
+    event: Any = None
+    with suppress(KeyError, DecodeError):
+        kind = GetMessageClass(descriptor_pool.Default().FindMessageTypeByName(letter.envelope.type))
+        event = kind.FromString(letter.envelope.data)
+    return {"dead_letter": letter, "event": event}
 
 
 def _state(letter: pb.DeadLetter) -> str:

@@ -25,7 +25,10 @@ def read_period(begins: str, ends: str, timezone: str) -> Period:
         named = parsing.parse_zone(timezone) if timezone else ""
     except ValueError as error:
         raise InvalidArgument(field="--timezone", problem=str(error)) from None
-    zone = command_zone(named).key
+    return period_in(command_zone(named).key, begins, ends)
+
+
+def period_in(zone: str, begins: str, ends: str) -> Period:
     first, last = _moment("--from", begins, zone), _moment("--to", ends, zone)
     if first and last and last <= first:
         raise InvalidArgument(field="--to", problem="must be after --from")

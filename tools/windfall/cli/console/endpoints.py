@@ -25,7 +25,8 @@ from windfall.values.sizes import MIB
 
 MAX_BODY_BYTES = 32 * MIB  # a sheet is sent in base64
 TIMEOUT_SECONDS = 600  # a rain may have ten million shares to cut
-THREADS = 4
+READ_SECONDS = 20  # for a page of a list, which must not hold a thread while a service hangs
+THREADS = 16  # they mostly wait for the services
 
 
 class Input(BaseModel):
@@ -42,14 +43,17 @@ class Download(NamedTuple):
 class Endpoint(NamedTuple):
     function: Callable[[Client, Any], object]
     roles: frozenset[str]
+    timeout_seconds: float
 
 
-def endpoint(*roles: str) -> Callable[[Callable[[Client, Any], object]], Endpoint]:
+def endpoint(
+    *roles: str, timeout_seconds: float = TIMEOUT_SECONDS
+) -> Callable[[Callable[[Client, Any], object]], Endpoint]:
     """The services check each of its calls. `roles` only keeps others from making the gateway work for them.
 
-    The function returns a Download, or whatever `--json` can print.
+    The function returns a Download, or whatever `--json` can print. The timeout is for each of its calls.
     """
-    return lambda function: Endpoint(function, frozenset(roles))
+    return lambda function: Endpoint(function, frozenset(roles), timeout_seconds)
 
 
 class _CallersTransport(SyncTransport):
@@ -68,11 +72,11 @@ def add_endpoints(
 ) -> None:
     upstream, threads = Upstream(target, tls), ThreadPoolExecutor(THREADS, "console")
 
-    def run(function: Callable[[Client, Any], object], metadata: Metadata, body: bytes) -> web.Response:
-        with _CallersClient(target, timeout=TIMEOUT_SECONDS, attempts=2, tls=tls) as client:
+    def run(served: Endpoint, metadata: Metadata, body: bytes) -> web.Response:
+        with _CallersClient(target, timeout=served.timeout_seconds, attempts=2, tls=tls) as client:
             client._transport.metadata = metadata  # type: ignore[attr-defined]
             try:
-                return _respond(function(client, _parse_input(function, body)))
+                return _respond(served.function(client, _parse_input(served.function, body)))
             except Transient as error:
                 raise type(error)() from None  # its own words can name internal addresses
 
@@ -83,7 +87,7 @@ def add_endpoints(
             raise PermissionDenied(why=f"this is for the roles: {', '.join(sorted(served.roles))}")
         if request.content_type != "application/json":
             raise web.HTTPUnsupportedMediaType
-        work = partial(run, served.function, metadata, await read_body(request, MAX_BODY_BYTES))
+        work = partial(run, served, metadata, await read_body(request, MAX_BODY_BYTES))
         return await asyncio.get_running_loop().run_in_executor(threads, work)
 
     async def close(_: web.Application) -> None:

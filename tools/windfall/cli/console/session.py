@@ -1,12 +1,12 @@
 """Who has signed in, and which RPCs their roles allow."""
 
-from windfall.cli.console.endpoints import Input, endpoint, roles_in
+from windfall.cli.console.endpoints import READ_SECONDS, Input, endpoint, roles_in
 from windfall.client import Client
 from windfall.gateway.methods import public_methods
 from windfall.rpc.access import roles_of
 
 
-@endpoint("admin", "support", "fulfilment")
+@endpoint("admin", "support", "fulfilment", timeout_seconds=READ_SECONDS)
 def session(client: Client, _: Input) -> object:
     caller = client.admin.get_caller()
     roles = roles_in(caller)

@@ -8,7 +8,7 @@ from datetime import datetime
 from io import BytesIO
 from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TextIO
 
 import typer
 from rich.cells import cell_len
@@ -49,15 +49,26 @@ def amount_cell(amount: int, unit: str) -> int:
 
 
 def print_csv(columns: Sequence[str], rows: Rows) -> None:
+    write_csv(sys.stdout, columns, rows)
+
+
+def write_csv(file: TextIO, columns: Sequence[str], rows: Rows) -> None:
     """Text that would be read as something else gets an apostrophe before it."""
-    sys.stdout.write("\ufeff")  # without it, Excel garbles Chinese
-    writer = csv.DictWriter(sys.stdout, columns)
+    file.write("\ufeff")  # without it, Excel garbles Chinese
+    writer = csv.DictWriter(file, columns)
     writer.writeheader()
     writer.writerows({column: _csv_cell(value) for column, value in row.items()} for row in rows)
 
 
 def save_xlsx(path: Path, columns: Sequence[str], rows: Rows, to_fill_in: Collection[str] = ()) -> None:
-    """Rows that don't fit one sheet go on to the next. The file is untouched until the last row comes.
+    """The file is untouched until the last row comes."""
+    count = write_xlsx(content := BytesIO(), columns, rows, to_fill_in)
+    path.write_bytes(content.getvalue())
+    err.print(f"Saved {count:,} {'row' if count == 1 else 'rows'} in {path}.")
+
+
+def write_xlsx(file: BytesIO, columns: Sequence[str], rows: Rows, to_fill_in: Collection[str] = ()) -> int:
+    """Returns the number of rows. Those that don't fit one sheet go on to the next.
 
     The empty cells of the columns `to_fill_in` are formatted as text, so that Excel keeps what is typed.
     """
@@ -68,7 +79,7 @@ def save_xlsx(path: Path, columns: Sequence[str], rows: Rows, to_fill_in: Collec
     first_rows = list(islice(values, _ROWS_MEASURED))
     widths = [max(map(_width, column)) for column in zip(columns, *first_rows, strict=True)]
     blanks = {columns.index(name) for name in to_fill_in}
-    sheet, content = _add_sheet(workbook, columns, widths, blanks), BytesIO()
+    sheet = _add_sheet(workbook, columns, widths, blanks)
     try:
         for row in chain(first_rows, values):
             if count and count % (EXCEL_ROWS - 1) == 0:
@@ -76,9 +87,8 @@ def save_xlsx(path: Path, columns: Sequence[str], rows: Rows, to_fill_in: Collec
             sheet.append(_xlsx_cells(sheet, row, blanks))
             count += 1
     finally:
-        workbook.save(content)  # which also closes and removes the library's temporary files
-    path.write_bytes(content.getvalue())
-    err.print(f"Saved {count:,} {'row' if count == 1 else 'rows'} in {path}.")
+        workbook.save(file)  # which also closes and removes the library's temporary files
+    return count
 
 
 def without_apostrophe(text: str) -> str:

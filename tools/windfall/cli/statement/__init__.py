@@ -7,9 +7,10 @@ import typer
 from windfall.cli.connecting import connect
 from windfall.cli.options import AsCsv, AsJson, Target, err, print_json
 from windfall.cli.period import From, Timezone, To, read_period
-from windfall.cli.spreadsheet import XlsxFile
+from windfall.cli.spreadsheet import XlsxFile, print_csv, save_xlsx
 from windfall.cli.statement.build import build_statement
-from windfall.cli.statement.show import save, show, show_csv
+from windfall.cli.statement.sheet import COLUMNS, sheet_rows
+from windfall.cli.statement.show import show
 
 TIMEOUT_SECONDS = 3600  # each service reads its whole tables
 EXIT_UNBALANCED = 1
@@ -35,9 +36,13 @@ def statement(
     with connect(target, timeout=TIMEOUT_SECONDS) as client, err.status("Adding up the records"):
         result = build_statement(client, campaign, *period)
     if xlsx:
-        save(result, xlsx)
-    if as_json or as_csv or not xlsx:
-        (print_json if as_json else show_csv if as_csv else show)(result)
+        save_xlsx(xlsx, COLUMNS, sheet_rows(result))
+    if as_json:
+        print_json(result)
+    elif as_csv:
+        print_csv(COLUMNS, sheet_rows(result))
+    elif not xlsx:
+        show(result)
     for fault in result.faults:
         err.print(f"It does not balance: {fault}. `windfall audit` names the rows.", style="red")
     if result.faults:

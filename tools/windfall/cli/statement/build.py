@@ -117,8 +117,15 @@ class _Sums:
 
 
 def build_statement(
-    client: Client, campaign: str, begins: datetime | None, ends: datetime | None, zone: str
+    client: Client,
+    campaign: str,
+    begins: datetime | None,
+    ends: datetime | None,
+    zone: str,
+    *,
+    with_parcels: bool = True,
 ) -> Statement:
+    """The parcels that are to be shipped can be many, and reading each one's address is logged."""
     within = _Sums(client, campaign, begins, ends, zone)
     during = within.amounts
     if begins and begins > within.ends:
@@ -135,7 +142,7 @@ def build_statement(
         prizes=_prizes(within),
         to_ship=list(
             client.award.list_deliveries(state=WIN_STATE_CLAIMED, campaign=campaign, page_size=1000)
-            if campaign
+            if campaign and with_parcels
             else ()
         ),
         faults=[fault for unit in units for fault in _imbalances(unit, to_date)],

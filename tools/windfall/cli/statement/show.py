@@ -1,30 +1,10 @@
-"""A statement on a terminal, and in a spreadsheet."""
+"""A statement on a terminal."""
 
-from dataclasses import asdict, astuple, fields
-from pathlib import Path
-from typing import Any
+from dataclasses import astuple
 
-from windfall.api.award.v1.award_pb2 import Address, Win
 from windfall.cli.options import money, out, print_table
-from windfall.cli.spreadsheet import amount_cell, print_csv, save_xlsx
-from windfall.cli.statement.build import Flow, Holding, Statement
-
-_AMOUNTS = [field.name for field in fields(Flow)][2:]
-_ADDRESS = list(Address.DESCRIPTOR.fields_by_name)
-_COLUMNS = [
-    "section",
-    "unit",
-    "item",
-    "state",
-    "count",
-    "amount",
-    *_AMOUNTS[:-1],
-    "user_id",
-    "draw_id",
-    *_ADDRESS,
-]
-_COLUMNS += ["campaign", "from", "until", _AMOUNTS[-1]]  # a new column goes last, for those who count them
-_HOLDINGS = [field.name for field in fields(Holding)][1:]
+from windfall.cli.statement.build import Statement
+from windfall.cli.statement.sheet import AMOUNTS, HOLDINGS, address_of
 
 
 def show(statement: Statement) -> None:
@@ -36,7 +16,7 @@ def show(statement: Statement) -> None:
     if statement.money:
         out.print()
         print_table(
-            ["", *(name.replace("_", " ") for name in _AMOUNTS)],
+            ["", *(name.replace("_", " ") for name in AMOUNTS)],
             [(row.flow, *(money(n, row.unit) for n in astuple(row)[2:])) for row in statement.money],
         )
     if statement.notes:
@@ -53,7 +33,7 @@ def show(statement: Statement) -> None:
         print_table(
             ["to ship", "user", "draw", "address"],
             [
-                (w.award_id, w.user_id, w.draw_id, ", ".join(filter(None, _address(w).values())))
+                (w.award_id, w.user_id, w.draw_id, ", ".join(filter(None, address_of(w).values())))
                 for w in statement.to_ship
             ],
         )
@@ -70,54 +50,6 @@ def show(statement: Statement) -> None:
     if statement.holdings:
         out.print()
         print_table(
-            ["unit", *(name.replace("_", " ") for name in _HOLDINGS)],
+            ["unit", *(name.replace("_", " ") for name in HOLDINGS)],
             [(row.unit, *(money(n, row.unit) for n in astuple(row)[1:])) for row in statement.holdings],
         )
-
-
-def show_csv(statement: Statement) -> None:
-    print_csv(_COLUMNS, _rows(statement))
-
-
-def save(statement: Statement, path: Path) -> None:
-    rows = _rows(statement)
-    for row in rows:
-        row |= {name: amount_cell(row[name], row["unit"]) for name in ("amount", *_AMOUNTS) if name in row}
-    save_xlsx(path, _COLUMNS, rows)
-
-
-def _rows(statement: Statement) -> list[dict[str, Any]]:
-    rows: list[dict[str, Any]] = []
-    for flow in map(asdict, statement.money):
-        rows.append({"section": "money", "item": flow.pop("flow"), **flow})
-    rows += [{"section": "also", **asdict(note)} for note in statement.notes]
-    for award_id, state, count, cost, unit in map(astuple, statement.prizes):
-        rows.append(
-            {
-                "section": "prizes",
-                "item": award_id,
-                "state": state,
-                "count": count,
-                "amount": cost,
-                "unit": unit,
-            }
-        )
-    for win in statement.to_ship:
-        winner = {"item": win.award_id, "user_id": win.user_id, "draw_id": win.draw_id}
-        rows.append({"section": "to ship", **winner, **_address(win)})
-    for each in statement.expiring:
-        rows.append({"section": "expiring", "item": each.month, "unit": each.unit, "amount": each.amount})
-    for line in statement.sources:
-        source = {"section": "sources", "item": line.source, "unit": line.unit}
-        rows += [source | {"state": state, "amount": getattr(line, state)} for state in ("added", "taken")]
-    for holding in statement.holdings:
-        held = {"section": "held", "unit": holding.unit}
-        rows += [
-            held | {"item": name.replace("_", " "), "amount": getattr(holding, name)} for name in _HOLDINGS
-        ]
-    heading = {"campaign": statement.campaign, "from": statement.begins, "until": statement.ends}
-    return [row | heading for row in rows]
-
-
-def _address(win: Win) -> dict[str, str]:
-    return {name: getattr(win.address, name) for name in _ADDRESS}

@@ -49,12 +49,6 @@ class UserHistory:
 
 def recent_history(client: Client, user_id: str, limit: int) -> UserHistory:
     quotas = list(client.activity.list_quotas(user_id=user_id))
-    draws = [
-        draw
-        for each in quotas
-        for draw in islice(client.activity.list_draws(user_id=user_id, activity_id=each.activity_id), limit)
-    ]
-    draws.sort(key=lambda draw: (draw.draw_time.ToMicroseconds(), draw.result.draw_number), reverse=True)
     others = (
         entry for entry in client.credit.list_entries(user_id=user_id) if not _is_paid_for_a_draw(entry)
     )
@@ -68,10 +62,10 @@ def recent_history(client: Client, user_id: str, limit: int) -> UserHistory:
         quotas=quotas,
         orders=orders + [each for each in islice(check_ins, 1) if each not in orders],
         skus=list(islice(client.activity.list_sku_orders(user_id=user_id), limit)),
-        draws=_add_details(client, user_id, draws[:limit]),
+        draws=add_details(client, user_id, latest_draws(client, user_id, quotas, limit)),
         entries=list(islice(others, limit)),
         tasks=begun_tasks(client, user_id),
-        undelivered=_undelivered_wins(client, user_id),
+        undelivered=undelivered_wins(client, user_id),
         blacklists=_blacklists(client, user_id),
         frozen=next(client.credit.list_frozen_users(user_id=user_id), None),
         redemptions=list(islice(client.activity.list_redemptions(user_id=user_id), limit)),
@@ -105,9 +99,19 @@ def request_history(client: Client, user_id: str, request_id: str) -> UserHistor
             if each.rpc == "Redeem"
             for redemption in client.activity.list_redemptions(user_id=user_id, order_id=each.ids[0])
         ],
-        draws=_add_details(client, user_id, (client.activity.get_draw(draw_id=id).draw for id in draw_ids)),
+        draws=add_details(client, user_id, (client.activity.get_draw(draw_id=id).draw for id in draw_ids)),
         entries=[entry for entry in entries if {entry.id, entry.source.id} & (ids - set(draw_ids))],
     )
+
+
+def latest_draws(client: Client, user_id: str, quotas: list[ActivityQuota], limit: int) -> list[DrawRecord]:
+    draws = [
+        draw
+        for each in quotas
+        for draw in islice(client.activity.list_draws(user_id=user_id, activity_id=each.activity_id), limit)
+    ]
+    draws.sort(key=lambda draw: (draw.draw_time.ToMicroseconds(), draw.result.draw_number), reverse=True)
+    return draws[:limit]
 
 
 def begun_tasks(client: Client, user_id: str) -> list[TaskProgress]:
@@ -119,12 +123,13 @@ def _is_paid_for_a_draw(entry: Entry) -> bool:
     return entry.source.kind == "prize" and has_draw(entry.source.id)
 
 
-def _undelivered_wins(client: Client, user_id: str) -> list[Win]:
+def undelivered_wins(client: Client, user_id: str, limit: int | None = None) -> list[Win]:
+    """The newest first. The limit is for each state."""
     states = (WinState.Value(f"WIN_STATE_{name}") for name in _UNDELIVERED)
     wins = {  # by id, because a win can move to another state between two calls
         win.draw_id: hide_code(win)
         for state in states
-        for win in client.award.list_wins(user_id=user_id, state=state, page_size=MAX_BATCH)
+        for win in islice(client.award.list_wins(user_id=user_id, state=state, page_size=limit or MAX_BATCH), limit)
     }
     return sorted(
         wins.values(), key=lambda win: (win.draw_time.ToMicroseconds(), win.draw_number), reverse=True
@@ -140,7 +145,7 @@ def _blacklists(client: Client, user_id: str) -> list[BlacklistEntry] | None:
         return None
 
 
-def _add_details(client: Client, user_id: str, draws: Iterable[DrawRecord]) -> list[DrawDetails]:
+def add_details(client: Client, user_id: str, draws: Iterable[DrawRecord]) -> list[DrawDetails]:
     by_id = {draw.result.draw_id: draw for draw in draws}
     paid = client.credit.list_entries(user_id=user_id, source_ids=by_id) if by_id else ()
     entries = {entry.source.id: entry for entry in paid if entry.origin == "windfall.award"}

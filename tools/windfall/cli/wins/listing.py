@@ -23,7 +23,7 @@ from windfall.cli.wins.parcels import ADDRESS, TO_FILL_IN
 from windfall.values import MAX_BATCH
 
 _IDS = ["user_id", "draw_id", "campaign", "activity_id", "award_id", "title"]
-_COLUMNS = [*_IDS, "state", "drawn", "timezone", *ADDRESS, "last_error"]
+COLUMNS = [*_IDS, "state", "drawn", "timezone", *ADDRESS, "last_error"]
 _MAY_BE_HELD = "pending", "unclaimed", "claimed"
 
 
@@ -50,13 +50,13 @@ def list_wins(
             )
         )
     to_fill_in = TO_FILL_IN if state == "claimed" else ()
-    columns = [*_COLUMNS, *(["held"] if held else []), *to_fill_in]
+    columns = [*COLUMNS, *(["held"] if held else []), *to_fill_in]
     if xlsx:
-        save_xlsx(xlsx, columns, (_sheet_row(win, command_zone()) for win in found), to_fill_in)
+        save_xlsx(xlsx, columns, (sheet_row(win, command_zone()) for win in found), to_fill_in)
     if as_json:
         print_json(found)
     elif as_csv:
-        print_csv(columns, (_sheet_row(win, command_zone()) for win in found))
+        print_csv(columns, (sheet_row(win, command_zone()) for win in found))
     elif not xlsx:
         _print_wins(found, held)
     if state in _MAY_BE_HELD and not held:
@@ -74,7 +74,7 @@ def _print_wins(found: list[pb.Win], held: bool) -> None:
     print_table(["user", "draw", "award", "drawn", "last error", *(["held"] if held else [])], rows)
 
 
-def _sheet_row(win: pb.Win, zone: ZoneInfo) -> dict[str, object]:
+def sheet_row(win: pb.Win, zone: ZoneInfo) -> dict[str, object]:
     drawn = win.draw_time.ToDatetime(zone)
     return {
         **{name: getattr(win, name) for name in (*_IDS, "last_error")},

@@ -10,7 +10,7 @@ from windfall.api.award.v1 import award_pb2 as pb
 from windfall.cli.options import printable
 from windfall.cli.spreadsheet.damage import doubtful_numbers
 from windfall.cli.spreadsheet.lookalikes import TOTAL
-from windfall.cli.spreadsheet.reading import read_sheet
+from windfall.cli.spreadsheet.reading import File, read_sheet
 from windfall.cli.spreadsheet.sheet import file_error, fold, invisible_characters, quoted
 from windfall.cli.spreadsheet.table import USER_HEADINGS, Record, read_table
 from windfall.cli.spreadsheet.writing import without_apostrophe
@@ -78,6 +78,14 @@ class ShippingSheet:
     skipped_rows: dict[str, list[int]]  # by reason
     skipped_sheets: list[str]
 
+    def shared_numbers(self) -> dict[str, list[int]]:
+        """The rows that give one tracking to different users, which suggests a cell that was filled down."""
+        rows: dict[str, dict[str, int]] = defaultdict(dict)
+        for parcel in self.parcels:
+            if parcel.number and not parcel.problem:
+                rows[parcel.tracking].setdefault(parcel.user_id, parcel.row)
+        return {tracking: list(by_user.values()) for tracking, by_user in rows.items() if len(by_user) > 1}
+
 
 def tracking_text(carrier: str, number: str) -> str:
     """A win has one text for both."""
@@ -85,7 +93,7 @@ def tracking_text(carrier: str, number: str) -> str:
 
 
 def read_parcels(
-    path: Path,
+    source: Path | File,
     *,
     carrier: str = "",
     tracking_column: str = "",
@@ -95,7 +103,7 @@ def read_parcels(
 ) -> ShippingSheet:
     """`carrier` is for the rows that name none."""
     headings = _HEADINGS | {"tracking": (tracking_column,) if tracking_column else _TRACKING}
-    sheet = read_sheet(path, sheet_name, headings["draw_id"], encoding)
+    sheet = read_sheet(source, sheet_name, headings["draw_id"], encoding)
     table = read_table(sheet, headings, ("user_id", "draw_id", "tracking"), skip_rows)
     rounded = doubtful_numbers(record.values["tracking"] for record in table.records)
     parcels = []

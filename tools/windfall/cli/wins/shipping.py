@@ -1,6 +1,6 @@
 """`windfall wins ship`, for one win or for a sheet."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +12,7 @@ from windfall.cli.spreadsheet.options import DryRun, Encoding, SheetName, SkipRo
 from windfall.cli.spreadsheet.sheet import quoted
 from windfall.cli.spreadsheet.showing import print_skipped, skipped_summary, some
 from windfall.cli.wins.actions import print_win
-from windfall.cli.wins.parcels import Parcel, ShippingSheet, read_parcels, tracking_text
+from windfall.cli.wins.parcels import ShippingSheet, read_parcels, tracking_text
 from windfall.cli.wins.recording import Outcome, Recorder, RowResult
 from windfall.cli.wins.requests import request_ids
 
@@ -82,7 +82,8 @@ def ship(
 def _ship_sheet(sheet: ShippingSheet, recorder: Recorder, as_json: bool) -> None:
     if not as_json:
         print_skipped(sheet.skipped_rows, sheet.skipped_sheets)
-    _warn_of_shared_numbers(sheet.parcels)
+    for tracking, rows in sheet.shared_numbers().items():
+        warn(f"rows {some(rows)} give {quoted(tracking)} to different users")
     results = []
     for parcel in sheet.parcels:
         results.append(recorder.record(parcel))
@@ -106,14 +107,3 @@ def _ship_sheet(sheet: ShippingSheet, recorder: Recorder, as_json: bool) -> None
 def _print_row(result: RowResult) -> None:
     line = f"Row {result.row}, {result.user_id} {result.draw_id}: {result.message}."
     out.print(printable(line), style="red" if result.failed else None)
-
-
-def _warn_of_shared_numbers(parcels: list[Parcel]) -> None:
-    """One user's wins may share a parcel. Those of several users suggest a cell that was filled down."""
-    rows: dict[str, dict[str, int]] = defaultdict(dict)
-    for parcel in parcels:
-        if parcel.number and not parcel.problem:
-            rows[parcel.tracking].setdefault(parcel.user_id, parcel.row)
-    for tracking, by_user in rows.items():
-        if len(by_user) > 1:
-            warn(f"rows {some(list(by_user.values()))} give {quoted(tracking)} to different users")

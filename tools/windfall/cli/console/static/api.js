@@ -33,7 +33,7 @@ export const ask = async (name, input = {}) => readJson(await post(`api/${name}`
 export async function download(name, input = {}) {
   const reply = await post(`api/${name}`, input);
   const fileName = decodeURIComponent(reply.headers.get("content-disposition").split("''")[1]);
-  const href = URL.createObjectURL(await reply.blob());
+  const href = URL.createObjectURL(await reply.blob().catch(noAnswer));
   Object.assign(document.createElement("a"), { href, download: fileName }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

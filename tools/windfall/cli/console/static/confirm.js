@@ -4,13 +4,15 @@ import { newId } from "./api.js";
 import { fill, h } from "./dom.js";
 import { failureNotice } from "./failures.js";
 import { t } from "./language.js";
+import { refresh } from "./router.js";
 import { field } from "./ui.js";
 
 // Shows what will happen, and runs `act({reason, requestId, values})` if the reader agrees. `values` are those
 // of the named controls in `body`. It gives what `act` gave, or null if they left. A retry has the same request
 // id and, once an outcome is unknown, the same values, so the action happens once.
 export function confirmAction({ title, body, verb, act, reason = "required", isDangerous = false }) {
-  let [requestId, isBusy, isInDoubt, result, sent] = [newId(), false, false, null, null];
+  let [requestId, result, sent] = [newId(), null, null];
+  let [isBusy, isInDoubt, hasLeft] = [false, false, false];
   const why = h("input", { name: "reason", required: reason === "required", pattern: ".*\\S.*", maxLength: 256, autocomplete: "off" });
   const hint = t("It goes in the operators' log.", "将记入操作日志。");
   const controls = h("fieldset", body, reason !== "none" && field(t("Reason", "原因"), why, hint));
@@ -19,6 +21,8 @@ export function confirmAction({ title, body, verb, act, reason = "required", isD
   const form = h("form", h("h2", title), controls, status, h(".actions", cancel, agree));
   const dialog = h("dialog", { ariaLabel: title, oncancel: (event) => isBusy && event.preventDefault() }, form);
 
+  // The second click of a double click may have been meant for the button that opened this.
+  agree.onclick = (event) => event.detail > 1 && event.preventDefault();
   form.onsubmit = async (event) => {
     event.preventDefault();
     if (isBusy) return;
@@ -32,7 +36,7 @@ export function confirmAction({ title, body, verb, act, reason = "required", isD
       if (!isInDoubt) requestId = newId(); // a refusal can be final for its id
       const doubt = t("It may have taken effect. Trying again is safe, and does nothing twice.", "操作可能已经生效。可以放心重试，不会重复执行。");
       fill(status, failureNotice(error, isInDoubt && h("p", doubt)));
-      if (isInDoubt) fill(agree, t("Try again", "重试"));
+      if (isInDoubt) fill(agree, t("Try again", "重试")).focus();
     } finally {
       [isBusy, agree.ariaBusy] = [false, null];
     }
@@ -40,13 +44,18 @@ export function confirmAction({ title, body, verb, act, reason = "required", isD
 
   document.body.append(dialog);
   dialog.showModal();
-  const leave = () => dialog.close();
+  const leave = () => {
+    hasLeft = true;
+    dialog.close();
+  };
   addEventListener("navigated", leave);
   return new Promise((resolve) => {
     dialog.onclose = () => {
+      if (isBusy && !hasLeft && dialog.isConnected) return dialog.showModal(); // a second Escape can't be refused
       removeEventListener("navigated", leave);
       dialog.remove();
       resolve(result);
+      if (isInDoubt && !result && !hasLeft) refresh(); // what the view shows may no longer be true
     };
   });
 }

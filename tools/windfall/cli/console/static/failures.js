@@ -16,6 +16,9 @@ function headline(reason) {
     INVALID_ARGUMENT: t("Something that you entered can't be used.", "输入的内容有误。"),
     PERMISSION_DENIED: t("Your role may not do this.", "你的角色没有这项权限。"),
     UNAUTHENTICATED: t("The token is not valid, or has expired.", "令牌无效或已过期。"),
+    WRONG_WIN_STATE: t("The prize's state does not allow this.", "奖品当前的状态不允许此操作。"),
+    DELIVERY_UNCERTAIN: t("The prize may have arrived. Confirm that it has not.", "奖品可能已经送达，请先确认未送达。"),
+    REPLAY_FAILED: t("The event has failed again.", "事件再次处理失败。"),
     ETAG_MISMATCH: t("Someone else has changed this meanwhile.", "其他人刚刚修改过它。"),
   };
   return headlines[reason] ?? t("It was refused.", "操作被拒绝。");

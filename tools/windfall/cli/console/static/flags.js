@@ -9,8 +9,8 @@ export const optionLabels = () => ({
   "skip-row": t("Rows to leave out", "跳过的行"),
   "keep-row": t("Rows to keep", "保留的行"),
   "keep-all": t("Keep every row, despite its look", "保留所有可疑的行"),
-  correct: t("Replace the tracking of parcels that are shipped already", "覆盖已发货包裹的单号"),
-  "ignore-address": t("Record a parcel even if its address has changed", "地址已变更时仍然登记"),
+  correct: t("Correct shipped parcels", "更正已发货包裹的单号"),
+  "ignore-address": t("Ignore changed addresses", "忽略地址变更"),
   from: t("From", "开始"),
   to: t("To", "结束"),
 });
@@ -20,7 +20,8 @@ const FLAG = /(?<![\w'"-])--([a-z-]+[a-z])(?: (\d+\b|gbk|.+?(?= if it is the hea
 
 export function withoutFlags(message) {
   const labels = optionLabels();
-  return message.replace(FLAG, (whole, flag, value) => {
+  const text = message.replace("this --request-id was used", "it was first sent");
+  return text.replace(FLAG, (whole, flag, value) => {
     if (!Object.hasOwn(labels, flag)) return whole;
     return value ? `${value} under “${labels[flag]}”` : `“${labels[flag]}”`;
   });

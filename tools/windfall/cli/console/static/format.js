@@ -4,11 +4,17 @@ import { session } from "./api.js";
 import { t } from "./language.js";
 
 export const count = (number = 0) => BigInt(number).toLocaleString("en");
+// A 64-bit integer arrives as text, and "0" is truthy.
+export const isSome = (number = 0) => BigInt(number) !== 0n;
+// "WIN_STATE_CLAIMED" as "claimed".
+export const stateOf = (name = "") => name.split("_STATE_").at(-1).toLowerCase();
+
+export const unitName = (unit) => (unit === "points" ? t("points", "积分") : unit);
 
 // CNY is counted in fen.
 export function money(amount = 0, unit = "points") {
   const whole = BigInt(amount);
-  if (unit !== "CNY") return `${count(whole)} ${unit === "points" ? t("points", "积分") : unit}`;
+  if (unit !== "CNY") return `${count(whole)} ${unitName(unit)}`;
   const size = whole < 0n ? -whole : whole;
   return `${whole < 0n ? "-" : ""}¥${count(size / 100n)}.${String(size % 100n).padStart(2, "0")}`;
 }

@@ -9,7 +9,7 @@ export function here() {
   return { view: location.pathname.split("/").at(-1), parameters: Object.fromEntries(new URLSearchParams(location.search)) };
 }
 
-let mayLeave = () => true;
+let [mayLeave, shownAddress] = [() => true, location.href];
 
 // For a view with unsaved work. `ask` says whether to leave it, and is forgotten when another view is shown.
 export const beforeLeaving = (ask) => (mayLeave = ask);
@@ -17,16 +17,18 @@ export const beforeLeaving = (ask) => (mayLeave = ask);
 export function go(address, { replace = false } = {}) {
   if (!mayLeave()) return;
   history[replace ? "replaceState" : "pushState"](null, "", address);
+  if (!replace) scrollTo(0, 0);
   refresh();
 }
 
 // Shows the present address again, from fresh data.
 export function refresh() {
-  mayLeave = () => true;
+  [mayLeave, shownAddress] = [() => true, location.href];
   dispatchEvent(new Event("navigated"));
 }
 
-addEventListener("popstate", refresh);
+// Back can't be refused, so staying puts the address back.
+addEventListener("popstate", () => (mayLeave() ? refresh() : history.pushState(null, "", shownAddress)));
 addEventListener("click", (event) => {
   const link = event.target.closest("a[href]");
   const isPlain = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey || link?.target || link?.hash);

@@ -2,8 +2,11 @@
 
 import { fill, h } from "./dom.js";
 import { failureNotice } from "./failures.js";
+import { count } from "./format.js";
 import { t } from "./language.js";
 import { go, here, href } from "./router.js";
+
+export const PAGE_SIZE = 25;
 
 export const heading = (title, ...actions) => h("header.heading", h("h1", { tabIndex: -1 }, title), h(".actions", actions));
 export const card = (title, ...content) => h("section.card", title && h("h2", title), content);
@@ -41,15 +44,15 @@ export function toast(content) {
   if (typeof content === "string") setTimeout(() => shown.remove(), 8000);
 }
 
-// Shows that it is loading, and then what `load` makes, or why it failed.
-export function loading(load) {
+// Shows that it is loading, and then what `load` makes, or why it failed. `more` follows a failure.
+export function loading(load, ...more) {
   const holder = h(".loaded");
   async function run() {
     fill(holder, h("p.loading", { role: "status" }, t("Loading…", "加载中…")));
     try {
       fill(holder, await load());
     } catch (error) {
-      fill(holder, failureNotice(error, button(t("Try again", "重试"), run)));
+      fill(holder, failureNotice(error, h(".actions", button(t("Try again", "重试"), run), more)));
     }
   }
   run();
@@ -65,16 +68,46 @@ export function table(columns, rows, whenEmpty = t("There is nothing here.", "�
   return h("table", h("thead", h("tr", titles)), h("tbody", rows.map((row) => h("tr", cells(row)))));
 }
 
+// For rows that have all been read, such as an upload's results. Its pages have no address.
+export function pagedTable(columns, rows) {
+  const [holder, range] = [h(""), h("small", { role: "status" })];
+  let start = 0;
+  const back = button(t("Previous page", "上一页"), () => show(start - PAGE_SIZE));
+  const on = button(t("Next page", "下一页"), () => show(start + PAGE_SIZE));
+  function show(first) {
+    const end = Math.min((start = first) + PAGE_SIZE, rows.length);
+    fill(holder, table(columns, rows.slice(start, end)));
+    fill(range, `${count(start + 1)}–${count(end)} / ${count(rows.length)}`);
+    [back.disabled, on.disabled] = [start === 0, end === rows.length];
+  }
+  show(0);
+  return h(".loaded", holder, rows.length > PAGE_SIZE && h(".actions.pages", range, back, on));
+}
+
 // One page of a list, whose token is in the address. `load(token)` gives [content, the next token].
 export function paged(load, parameter = "page") {
   const { view, parameters } = here();
   const to = (text, token) => h("a.button", { href: href(view, { ...parameters, [parameter]: token }) }, text);
+  const first = parameters[parameter] && to(t("First page", "第一页"), "");
   return loading(async () => {
     const [content, next] = await load(parameters[parameter] ?? "");
-    const links = [parameters[parameter] && to(t("First page", "第一页"), ""), next && to(t("Next page", "下一页"), next)];
+    const links = [first, next && to(t("Next page", "下一页"), next)];
     return [content, links.some(Boolean) && h("nav.actions.pages", { ariaLabel: t("Pages", "分页") }, links)];
-  });
+  }, first);
 }
+
+// Links that choose one parameter of the address, from {value: text}. They keep only the `kept` parameters.
+export function tabs(label, parameter, choices, kept = {}, chosen = here().parameters[parameter] ?? "") {
+  const tab = ([value, text]) => {
+    const address = href(here().view, { ...kept, [parameter]: value });
+    return h("a", { href: address, ariaCurrent: value === chosen ? "true" : null }, text);
+  };
+  return h("nav.tabs", { ariaLabel: label }, Object.entries(choices).map(tab));
+}
+
+// [[name, content]], without those that have no content.
+export const facts = (pairs) =>
+  h("dl.facts", pairs.map(([name, content]) => content && [h("dt", name), h("dd", content)]));
 
 // A form whose named controls start from the address, and go back into it.
 export function filters(fields, submit = t("Show", "查询"), kept = {}) {
