@@ -12,7 +12,17 @@ from tests.conftest import TEST_SETTINGS
 from tests.harness import Suite
 from tests.harness.activities import Fair
 from tests.harness.browser import MARKUP, calls_to, in_console, lose_next_reply, opened, photograph
-from tests.harness.operating import ADDRESS, claimed_win, command, freeze, get_win, logged, recover, unfreeze, void
+from tests.harness.operating import (
+    ADDRESS,
+    claimed_win,
+    command,
+    freeze,
+    get_win,
+    logged,
+    recover,
+    unfreeze,
+    void,
+)
 from tests.harness.shop import Stall
 from tests.scenario.rebates import Promotion
 from windfall.api.award.v1 import award_pb2 as award
@@ -32,7 +42,9 @@ A_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d GMT\+8")
 @pytest.fixture(scope="module")
 def suite(tmp_path_factory):
     chosen = {"jwt_secrets": ["k" * 32], "timezone": "Asia/Shanghai"}
-    with Suite(Settings(data=tmp_path_factory.mktemp("data"), **TEST_SETTINGS | chosen), gateway=True) as suite:
+    with Suite(
+        Settings(data=tmp_path_factory.mktemp("data"), **TEST_SETTINGS | chosen), gateway=True
+    ) as suite:
         yield suite
 
 
@@ -151,7 +163,10 @@ def test_each_role_is_offered_only_what_it_may_do(browser, suite, customer):
         token = Keys(suite.settings).sign("wei", ["fulfilment"], 600)
         for name in ("timeline", "undelivered", "statement", "statement_file", "log", "dead_letters"):
             address = page.url.partition("user?")[0] + f"api/{name}"
-            assert page.request.post(address, data={}, headers={"authorization": f"Bearer {token}"}).status == 403
+            assert (
+                page.request.post(address, data={}, headers={"authorization": f"Bearer {token}"}).status
+                == 403
+            )
 
     with in_console(browser, suite, "user", "support", id=customer) as page:
         expect(card(page, "Timeline")).to_contain_text("台灯")
@@ -246,7 +261,9 @@ def test_an_outage_is_never_shown_as_an_empty_history(browser, suite, customer):
         expect(card(page, "Timeline")).to_contain_text("Checked in")
         expect(card(page, "Not delivered yet")).to_contain_text("The service did not answer.")
         follow(page, "Prizes")
-        expect(card(page, "Timeline").get_by_role("alert")).to_have_text("The service did not answer.Try again")
+        expect(card(page, "Timeline").get_by_role("alert")).to_have_text(
+            "The service did not answer.Try again"
+        )
         assert "127.0.0.1" not in loaded(page).locator("main").inner_text()
 
 
@@ -327,7 +344,9 @@ def test_an_expired_prize_is_found_retried_and_voided(browser, suite):
         agree(page, "Void", reason=" ")
         assert get_win(suite, paid).state == award.WIN_STATE_DELIVERED
         agree(page, "Void")
-        expect(card(page, "Timeline")).to_contain_text("Taken back: 50 points. Their balance was 20 points short.")
+        expect(card(page, "Timeline")).to_contain_text(
+            "Taken back: 50 points. Their balance was 20 points short."
+        )
 
 
 def test_freezing_on_a_phone_in_chinese_acts_once(browser, suite, lamps):
@@ -386,7 +405,9 @@ def test_the_warehouse_downloads_a_sheet_and_uploads_it_with_tracking(browser, s
 
         choose(page, name, filled.getvalue())
         upload = card(page, "Upload tracking numbers")
-        expect(upload.locator("td .badge")).to_have_text(["Address changed", "Held", "Will be shipped", "No number yet"])
+        expect(upload.locator("td .badge")).to_have_text(
+            ["Address changed", "Held", "Will be shipped", "No number yet"]
+        )
         expect(upload).to_contain_text("“Ignore changed addresses” records it anyway")
         assert get_win(suite, sent).state == award.WIN_STATE_CLAIMED
         photograph(page, "console-shipping")
@@ -401,7 +422,11 @@ def test_the_warehouse_downloads_a_sheet_and_uploads_it_with_tracking(browser, s
         press(page.locator("dialog"), "Try again")
         expect(upload).to_contain_text("Already shipped × 2")
         expect(card(page, "To be shipped").locator("tbody tr")).to_contain_text([waiting["user_id"]])
-    assert [get_win(suite, each).tracking for each in (sent, moved, held)] == ["顺丰 SF1002", "顺丰 SF1004", ""]
+    assert [get_win(suite, each).tracking for each in (sent, moved, held)] == [
+        "顺丰 SF1002",
+        "顺丰 SF1004",
+        "",
+    ]
     assert actions(suite, campaign=lamps.id, actor="ops") == ["ship win"] * 2
 
 
@@ -489,7 +514,9 @@ def test_dead_letters_are_read_replayed_and_discarded(browser, suite):
         "torn": Envelope(id="torn", type=closed.DESCRIPTOR.full_name, data=b"\xff", key="ada"),
     }
     for name, envelope in letters.items():
-        suite.run(suite.app("credit").store.catalog.write(_store_dead_letters, (envelope, f"{name} {MARKUP}")))
+        suite.run(
+            suite.app("credit").store.catalog.write(_store_dead_letters, (envelope, f"{name} {MARKUP}"))
+        )
     with in_console(browser, suite, "dead-letters") as page:
         expect(page.locator("tbody tr")).to_contain_text([f"{name} {MARKUP}" for name in letters])
         photograph(page, "console-dead-letters")
@@ -516,7 +543,11 @@ def test_dead_letters_are_read_replayed_and_discarded(browser, suite):
 
 
 def test_the_log_merges_the_services_and_keeps_its_filters_in_the_address(browser, suite, lamps):
-    operator, users, win = suite.client_of("night-shift"), [suite.new() for _ in range(PAGE_SIZE)], lamps.win()
+    operator, users, win = (
+        suite.client_of("night-shift"),
+        [suite.new() for _ in range(PAGE_SIZE)],
+        lamps.win(),
+    )
     operator.award.compensate_win(**win, amount=4500, unit="CNY", reason=MARKUP)
     operator.credit.freeze_users(user_ids=users, reason="a ring")
     with in_console(browser, suite, "log", "support") as page:
@@ -543,7 +574,17 @@ def test_the_log_merges_the_services_and_keeps_its_filters_in_the_address(browse
 @pytest.mark.parametrize(("size", "lang"), [("phone", "en"), ("phone", "zh"), ("desktop", "zh")])
 def test_every_page_loads_and_fits(browser, suite, customer, size, lang):
     with in_console(browser, suite, "user", size=size, id=customer, lang=lang) as page:
-        for view in ("", "users", "frozen", "shipping", "statement", "liability", "toggles", "dead-letters", "log"):
+        for view in (
+            "",
+            "users",
+            "frozen",
+            "shipping",
+            "statement",
+            "liability",
+            "toggles",
+            "dead-letters",
+            "log",
+        ):
             if view:
                 page.click(f"aside a[href={view}]")
             expect(loaded(page).get_by_role("alert")).to_have_count(0)

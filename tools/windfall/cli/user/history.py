@@ -129,7 +129,9 @@ def undelivered_wins(client: Client, user_id: str, limit: int | None = None) -> 
     wins = {  # by id, because a win can move to another state between two calls
         win.draw_id: hide_code(win)
         for state in states
-        for win in islice(client.award.list_wins(user_id=user_id, state=state, page_size=limit or MAX_BATCH), limit)
+        for win in islice(
+            client.award.list_wins(user_id=user_id, state=state, page_size=limit or MAX_BATCH), limit
+        )
     }
     return sorted(
         wins.values(), key=lambda win: (win.draw_time.ToMicroseconds(), win.draw_number), reverse=True

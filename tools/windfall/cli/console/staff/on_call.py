@@ -52,12 +52,16 @@ def dead_letters(client: Client, query: LettersQuery) -> object:
 
 @endpoint("admin", "support", timeout_seconds=READ_SECONDS)
 def dead_letter(client: Client, asked: Letter) -> object:
-    return with_event(client.admin.get_dead_letter(service=asked.service, dead_letter_id=asked.id).dead_letter)
+    return with_event(
+        client.admin.get_dead_letter(service=asked.service, dead_letter_id=asked.id).dead_letter
+    )
 
 
 def _identify(entry: pb.LogEntry) -> str:
     """An entry has no id."""
-    return f"{entry.create_time.ToMicroseconds()} {entry.actor} {entry.action} {entry.user_id} {entry.subject}"
+    return (
+        f"{entry.create_time.ToMicroseconds()} {entry.actor} {entry.action} {entry.user_id} {entry.subject}"
+    )
 
 
 ENDPOINTS = log, dead_letters, dead_letter

@@ -19,10 +19,11 @@ export function confirmAction({ title, body, verb, act, reason = "required", isD
   const [status, agree] = [h(""), h(`button.${isDangerous ? "danger" : "primary"}`, verb)];
   const cancel = h("button", { type: "button", onclick: () => isBusy || dialog.close() }, t("Cancel", "取消"));
   const form = h("form", h("h2", title), controls, status, h(".actions", cancel, agree));
-  const dialog = h("dialog", { ariaLabel: title, oncancel: (event) => isBusy && event.preventDefault() }, form);
+  const dialog = h("dialog", { ariaLabel: title }, form);
 
   // The second click of a double click may have been meant for the button that opened this.
-  agree.onclick = (event) => event.detail > 1 && event.preventDefault();
+  agree.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
+  dialog.addEventListener("cancel", (event) => isBusy && event.preventDefault());
   form.onsubmit = async (event) => {
     event.preventDefault();
     if (isBusy) return;
