@@ -243,7 +243,7 @@ def test_a_long_timeline_pages_without_loss_and_reads_only_a_page_of_each_list(b
             with suite.faults.counting("ListHistory") as reads:
                 follow(page, "Next page")
                 loaded(page)
-            assert reads.hits <= 2
+            assert reads.hits <= 3
         page.reload()
         expect(timeline.locator(".event")).to_have_count(81 - 3 * PAGE_SIZE)
         assert len({*seen, *timeline.locator(".event footer").all_text_contents()}) == 81
@@ -392,7 +392,7 @@ def test_the_warehouse_downloads_a_sheet_and_uploads_it_with_tracking(browser, s
     with in_console(browser, suite, "shipping", "fulfilment", campaign=lamps.id) as page:
         expect(card(page, "To be shipped").locator("tbody tr")).to_have_count(4)
         listed = command(suite, "wins", "list", "claimed", "--campaign", lamps.id, "--csv")
-        assert downloaded(page, "Download .csv")[1].decode().split(",")[:20] == listed.split(",")[:20]
+        assert downloaded(page, "Download .csv")[1].decode().splitlines() == listed.splitlines()
         name, content = downloaded(page, "Download .xlsx")
         assert re.fullmatch(rf"to-ship-{lamps.id}-[\d-]{{10}}\.xlsx", name)
         book = load_workbook(BytesIO(content))

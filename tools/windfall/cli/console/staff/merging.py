@@ -4,6 +4,7 @@ import base64
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
@@ -13,6 +14,7 @@ from windfall.client.stub import Listing
 from windfall.errors import InvalidArgument, Transient
 
 PAGE_SIZE = 25
+_MAX_SKIPPED = 1000  # the items that may have been added since the page before was read
 
 
 class Source(NamedTuple):
@@ -25,6 +27,7 @@ class _Position(NamedTuple):
     """Where an item is. Its index would not do, as new items push the others down the first page."""
 
     page_token: str = ""
+    time: int = 0
     checksum: int = 0  # of its id
 
 
@@ -43,7 +46,11 @@ def merged_page(
 ) -> MergedPage:
     """`page` is empty, or the `next_page` of the page before. It fails only if no source answers."""
     positions = _read_positions(page, sources) if page else dict.fromkeys(sources, _Position())
-    readers = {name: _read(client, sources[name], start) for name, start in positions.items()}
+    direction = -1 if newest_first else 1
+    readers = {
+        name: _resume(_read(client, sources[name], start.page_token), start, direction)
+        for name, start in positions.items()
+    }
     result, heads = MergedPage(), dict[str, Any]()
 
     def advance(name: str) -> None:
@@ -56,13 +63,10 @@ def merged_page(
             if len(result.missing) == len(readers):
                 raise
 
-    def time_of(name: str) -> int:
-        return int(getattr(heads[name], sources[name].time_field).ToMicroseconds())
-
     for name in readers:
         advance(name)
     while heads and len(result.items) < PAGE_SIZE:
-        name = (max if newest_first else min)(heads, key=time_of)
+        name = min(heads, key=lambda each: positions[each].time * direction)
         result.items.append((name, heads.pop(name)))
         advance(name)
     if heads:
@@ -70,19 +74,36 @@ def merged_page(
     return result
 
 
-def _read(client: Client, source: Source, start: _Position) -> Iterator[tuple[_Position, Any]]:
+def _read(client: Client, source: Source, page_token: str) -> Iterator[tuple[_Position, Any]]:
     request, method = source.request, Listing(type(source.request), object).method
-    request.page_size, request.page_token = PAGE_SIZE + 1, start.page_token
+    request.page_size, request.page_token = PAGE_SIZE + 1, page_token
     while True:
         reply = client.admin.transport.send(method, request)
-        items = getattr(reply, method.output_type.fields[0].name)
-        positions = [_Position(request.page_token, zlib.crc32(source.identify(i).encode())) for i in items]
-        # If the item has left this page, some are shown again, and none is lost.
-        first = positions.index(start) if start in positions else 0
-        yield from zip(positions[first:], items[first:], strict=True)
+        for item in getattr(reply, method.output_type.fields[0].name):
+            time, id = getattr(item, source.time_field).ToMicroseconds(), source.identify(item)
+            yield _Position(request.page_token, time, zlib.crc32(id.encode())), item
         if not reply.next_page_token:
             return
         request.page_token = reply.next_page_token
+
+
+def _resume(
+    items: Iterator[tuple[_Position, Any]], start: _Position, direction: int
+) -> Iterator[tuple[_Position, Any]]:
+    """Skips to the item at `start`. If that has left the list, it keeps all the others of the same time."""
+    kept = []
+    for skipped, (position, item) in enumerate(items if start.time else ()):
+        if skipped > _MAX_SKIPPED:
+            raise InvalidArgument(field="page", problem="is out of date; start again from the first page")
+        past = (position.time - start.time) * direction
+        if past == 0 and position.checksum == start.checksum:
+            kept = [(position, item)]
+            break
+        if past >= 0:
+            kept.append((position, item))
+        if past > 0:
+            break
+    yield from chain(kept, items)
 
 
 def _read_positions(page: str, sources: Mapping[str, Source]) -> dict[str, _Position]:

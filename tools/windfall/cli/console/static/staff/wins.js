@@ -25,7 +25,8 @@ function stateBadge(state) {
 
 export function winEvent(win) {
   const state = stateOf(win.state);
-  const event = { when: win.draw_time, source: [origin(win), win.campaign, h("span.id", win.draw_id)] };
+  const campaign = win.campaign !== win.activity_id && win.campaign;
+  const event = { when: win.draw_time, source: [origin(win), campaign, h("span.id", win.draw_id)] };
   const why = win.activity_id && whyDetails(win.draw_id);
   if (kindOf(win) === "nothing") return timelineEvent({ ...event, kind: "blank", title: wonNothing(win), actions: [why] });
   const held = t("They are frozen, so it is held until they are unfrozen.", "用户已被冻结，解冻后才会继续发放。");
