@@ -10,7 +10,8 @@ export const hasToken = () => sessionStorage.getItem(KEY) !== null;
 export const setToken = (token) => (token ? sessionStorage.setItem(KEY, token) : sessionStorage.removeItem(KEY));
 
 // `crypto.randomUUID` is missing from a page that is served without TLS.
-export const newId = () => Array.from(crypto.getRandomValues(new Uint8Array(16)), (n) => n.toString(16).padStart(2, "0")).join("");
+export const newId = () =>
+  Array.from(crypto.getRandomValues(new Uint8Array(16)), (n) => n.toString(16).padStart(2, "0")).join("");
 
 export class Failure extends Error {
   constructor(reason, message, metadata = {}) {
@@ -53,7 +54,11 @@ async function post(path, body, more = {}, signal = undefined) {
 // An integer that a Number can't hold stays text, as protobuf's JSON has it.
 const keepDigits = (_, value, context) =>
   Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value;
-const readJson = (reply) => reply.text().then((text) => JSON.parse(text, keepDigits)).catch(noAnswer);
+const readJson = (reply) =>
+  reply
+    .text()
+    .then((text) => JSON.parse(text, keepDigits))
+    .catch(noAnswer);
 
 function noAnswer() {
   throw new Failure("UNAVAILABLE", "");

@@ -13,7 +13,13 @@ import { field } from "./ui.js";
 export function confirmAction({ title, body, verb, act, reason = "required", isDangerous = false }) {
   let [requestId, result, sent] = [newId(), null, null];
   let [isBusy, isInDoubt, hasLeft] = [false, false, false];
-  const why = h("input", { name: "reason", required: reason === "required", pattern: ".*\\S.*", maxLength: 256, autocomplete: "off" });
+  const why = h("input", {
+    name: "reason",
+    required: reason === "required",
+    pattern: ".*\\S.*",
+    maxLength: 256,
+    autocomplete: "off",
+  });
   const hint = t("It goes in the operators' log.", "将记入操作日志。");
   const controls = h("fieldset", body, reason !== "none" && field(t("Reason", "原因"), why, hint));
   const [status, agree] = [h(""), h(`button.${isDangerous ? "danger" : "primary"}`, verb)];
@@ -35,7 +41,10 @@ export function confirmAction({ title, body, verb, act, reason = "required", isD
     } catch (error) {
       controls.disabled = isInDoubt ||= Boolean(error.mayHaveHappened);
       if (!isInDoubt) requestId = newId(); // a refusal can be final for its id
-      const doubt = t("It may have taken effect. Trying again is safe, and does nothing twice.", "操作可能已经生效。可以放心重试，不会重复执行。");
+      const doubt = t(
+        "It may have taken effect. Trying again is safe, and does nothing twice.",
+        "操作可能已经生效。可以放心重试，不会重复执行。",
+      );
       fill(status, failureNotice(error, isInDoubt && h("p", doubt)));
       if (isInDoubt) fill(agree, t("Try again", "重试")).focus();
     } finally {

@@ -28,5 +28,11 @@ function headline(reason) {
 export function failureNotice(error, ...more) {
   if (!(error instanceof Failure)) reportError(error); // a fault of the page itself
   const detail = error.mayHaveHappened ? "" : withoutFlags(error.message);
-  return h(".notice.bad", { role: "alert" }, h("strong", headline(error.reason ?? "INTERNAL")), detail && h("p.detail", detail), ...more);
+  return h(
+    ".notice.bad",
+    { role: "alert" },
+    h("strong", headline(error.reason ?? "INTERNAL")),
+    detail && h("p.detail", detail),
+    ...more,
+  );
 }

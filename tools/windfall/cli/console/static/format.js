@@ -21,7 +21,10 @@ export function money(amount = 0, unit = "points") {
 
 // What someone typed, in the unit's smallest part, or null if it is not an amount. CNY is typed in yuan.
 export function parseAmount(text, unit = "points") {
-  const parts = text.normalize("NFKC").trim().match(/^¥?(\d{1,3}(?:,\d{3})+|\d+)(?:\.(\d{1,2}))?$/);
+  const parts = text
+    .normalize("NFKC")
+    .trim()
+    .match(/^¥?(\d{1,3}(?:,\d{3})+|\d+)(?:\.(\d{1,2}))?$/);
   if (!parts || (parts[2] && unit !== "CNY")) return null;
   return String(BigInt(parts[1].replaceAll(",", "") + (unit === "CNY" ? (parts[2] ?? "").padEnd(2, "0") : "")));
 }
@@ -30,7 +33,13 @@ export function parseAmount(text, unit = "points") {
 export function moment(time, timeZone = session.timezone) {
   if (!time) return "";
   const digits = Object.fromEntries(["month", "day", "hour", "minute", "second"].map((part) => [part, "2-digit"]));
-  const format = new Intl.DateTimeFormat("en", { ...digits, year: "numeric", hourCycle: "h23", timeZone, timeZoneName: "shortOffset" });
+  const format = new Intl.DateTimeFormat("en", {
+    ...digits,
+    year: "numeric",
+    hourCycle: "h23",
+    timeZone,
+    timeZoneName: "shortOffset",
+  });
   const is = Object.fromEntries(format.formatToParts(new Date(time)).map(({ type, value }) => [type, value]));
   return `${is.year}-${is.month}-${is.day} ${is.hour}:${is.minute}:${is.second} ${is.timeZoneName}`;
 }

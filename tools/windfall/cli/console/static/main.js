@@ -46,10 +46,29 @@ function show() {
   if (!name && menu.length) return go(href(menu[0].name, parameters), { replace: true });
   const view = VIEWS.find((each) => each.name === name);
   const main = h("main", { id: "main" }, view && can(view.needs) ? render(view, parameters) : notOffered(view));
-  const entry = (each) => h("a", { href: each.name, className: each.startsGroup ? "first" : null, ariaCurrent: each.name === (view?.under ?? name) ? "page" : null }, each.title());
-  const skip = h("button.skip", { onclick: () => main.querySelector("h1")?.focus() }, t("Skip to the content", "跳到正文"));
+  const entry = (each) =>
+    h(
+      "a",
+      {
+        href: each.name,
+        className: each.startsGroup ? "first" : null,
+        ariaCurrent: each.name === (view?.under ?? name) ? "page" : null,
+      },
+      each.title(),
+    );
+  const skip = h(
+    "button.skip",
+    { onclick: () => main.querySelector("h1")?.focus() },
+    t("Skip to the content", "跳到正文"),
+  );
   const brand = h(".brand", h("img", { src: "assets/icon.svg", alt: "" }), "Windfall");
-  fill(document.body, skip, h("aside", brand, h("nav", { ariaLabel: t("Sections", "栏目") }, menu.map(entry)), account()), main, toasts);
+  fill(
+    document.body,
+    skip,
+    h("aside", brand, h("nav", { ariaLabel: t("Sections", "栏目") }, menu.map(entry)), account()),
+    main,
+    toasts,
+  );
   document.documentElement.lang = t("en", "zh-CN");
   document.title = `${main.querySelector("h1")?.textContent ?? ""} · Windfall`;
   (main.querySelector("[autofocus]") ?? main.querySelector("h1"))?.focus({ preventScroll: true });
@@ -66,7 +85,9 @@ function render(view, parameters) {
 }
 
 function notOffered(view) {
-  const why = view ? t("Your role may not see this page.", "你的角色无权查看此页面。") : t("There is no such page.", "页面不存在。");
+  const why = view
+    ? t("Your role may not see this page.", "你的角色无权查看此页面。")
+    : t("There is no such page.", "页面不存在。");
   return [heading(view?.title() ?? t("Not found", "未找到")), card("", empty(why))];
 }
 
@@ -75,8 +96,15 @@ function account() {
     setToken("");
     return start();
   }
-  const who = hasToken() ? [h("strong", session.subject), h("small", session.roles.join(", "))] : h("small", t("This suite asks for no token.", "此环境无需令牌。"));
-  return h("footer", h(".who", who), languageButton(() => go(href(here().view, { ...here().parameters, lang: "" }), { replace: true })), hasToken() && button(t("Sign out", "退出"), signOut));
+  const who = hasToken()
+    ? [h("strong", session.subject), h("small", session.roles.join(", "))]
+    : h("small", t("This suite asks for no token.", "此环境无需令牌。"));
+  return h(
+    "footer",
+    h(".who", who),
+    languageButton(() => go(href(here().view, { ...here().parameters, lang: "" }), { replace: true })),
+    hasToken() && button(t("Sign out", "退出"), signOut),
+  );
 }
 
 function languageButton(showAgain) {

@@ -6,7 +6,10 @@ export function href(view, parameters = {}) {
 }
 
 export function here() {
-  return { view: location.pathname.split("/").at(-1), parameters: Object.fromEntries(new URLSearchParams(location.search)) };
+  return {
+    view: location.pathname.split("/").at(-1),
+    parameters: Object.fromEntries(new URLSearchParams(location.search)),
+  };
 }
 
 let [mayLeave, shownAddress] = [() => true, location.href];

@@ -53,14 +53,20 @@ export function sheetChooser({ label = t("File", "文件"), columnHint, canKeepR
 const refusal = (message) => new Failure("INVALID_ARGUMENT", message);
 
 function rowNumbers(input, label) {
-  const typed = input.value.normalize("NFKC").split(/[\s,;、]+/).filter(Boolean);
+  const typed = input.value
+    .normalize("NFKC")
+    .split(/[\s,;、]+/)
+    .filter(Boolean);
   if (typed.every((each) => /^[1-9]\d{0,8}$/.test(each))) return typed.map(Number);
   throw refusal(t(`“${label}” takes row numbers, such as 1, 7.`, `“${label}”请填写行号，例如 1, 7。`));
 }
 
 function inBase64(file) {
   // A browser refuses to read a file that has been saved again since it was chosen.
-  const stale = t(`${file.name} has changed, or can't be read. Choose it again.`, `${file.name} 已更改或无法读取，请重新选择。`);
+  const stale = t(
+    `${file.name} has changed, or can't be read. Choose it again.`,
+    `${file.name} 已更改或无法读取，请重新选择。`,
+  );
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(file.size ? reader.result.split(",").at(-1) : "");

@@ -8,7 +8,8 @@ import { go, here, href } from "./router.js";
 
 export const PAGE_SIZE = 25;
 
-export const heading = (title, ...actions) => h("header.heading", h("h1", { tabIndex: -1 }, title), h(".actions", actions));
+export const heading = (title, ...actions) =>
+  h("header.heading", h("h1", { tabIndex: -1 }, title), h(".actions", actions));
 export const card = (title, ...content) => h("section.card", title && h("h2", title), content);
 export const empty = (text) => h("p.empty", text);
 export const link = (text, view, parameters) => h("a", { href: href(view, parameters) }, text);
@@ -19,7 +20,11 @@ export const field = (label, control, hint) => h("label.field", h("span", label)
 export const checkbox = (label, control) => h("label.check", control, h("span", label));
 // select({name}, {value: text})
 export const select = (properties, choices) =>
-  h("select", properties, Object.entries(choices).map(([value, text]) => h("option", { value }, text)));
+  h(
+    "select",
+    properties,
+    Object.entries(choices).map(([value, text]) => h("option", { value }, text)),
+  );
 
 // The kind is "", "primary" or "danger". It ignores clicks while its action runs, and shows how that failed.
 export function button(text, action, kind = "") {
@@ -39,7 +44,11 @@ export function button(text, action, kind = "") {
 }
 
 export function toast(content) {
-  const shown = h(".toast", content, button(t("Close", "关闭"), () => shown.remove()));
+  const shown = h(
+    ".toast",
+    content,
+    button(t("Close", "关闭"), () => shown.remove()),
+  );
   fill(document.querySelector("#toasts"), shown);
   if (typeof content === "string") setTimeout(() => shown.remove(), 8000);
 }
@@ -65,7 +74,14 @@ export function table(columns, rows, whenEmpty = t("There is nothing here.", "�
   const kind = (column) => (column.isNumber ? ".number" : "");
   const cells = (row) => columns.map((each) => h(`td${kind(each)}`, { "data-title": each.title }, each.cell(row)));
   const titles = columns.map((each) => h(`th${kind(each)}`, { scope: "col" }, each.title));
-  return h("table", h("thead", h("tr", titles)), h("tbody", rows.map((row) => h("tr", cells(row)))));
+  return h(
+    "table",
+    h("thead", h("tr", titles)),
+    h(
+      "tbody",
+      rows.map((row) => h("tr", cells(row))),
+    ),
+  );
 }
 
 // For rows that have all been read, such as an upload's results. Its pages have no address.
@@ -107,7 +123,10 @@ export function tabs(label, parameter, choices, kept = {}, chosen = here().param
 
 // [[name, content]], without those that have no content.
 export const facts = (pairs) =>
-  h("dl.facts", pairs.map(([name, content]) => content && [h("dt", name), h("dd", content)]));
+  h(
+    "dl.facts",
+    pairs.map(([name, content]) => content && [h("dt", name), h("dd", content)]),
+  );
 
 // A form whose named controls start from the address, and go back into it.
 export function filters(fields, submit = t("Show", "查询"), kept = {}) {

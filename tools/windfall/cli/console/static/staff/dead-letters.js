@@ -18,7 +18,10 @@ export const deadLettersView = {
     const address = ({ service, id }) => ({ service, id });
     const shortened = (error) => error.slice(0, ERROR_SHOWN) + (error.length > ERROR_SHOWN ? "…" : "");
     const columns = [
-      { title: t("Event", "事件"), cell: (each) => [link(eventName(each), "dead-letter", address(each)), h("small", each.service)] },
+      {
+        title: t("Event", "事件"),
+        cell: (each) => [link(eventName(each), "dead-letter", address(each)), h("small", each.service)],
+      },
       { title: t("User", "用户"), cell: (each) => userLink(each.envelope?.key) },
       { title: t("Failed", "失败时间"), cell: (each) => time(each.create_time) },
       { title: t("Error", "错误"), cell: (each) => shortened(each.error) },
@@ -26,8 +29,18 @@ export const deadLettersView = {
     ];
     const none = state ? t("There are none.", "没有死信。") : t("No dead letter is waiting.", "没有待处理的死信。");
     const list = paged(async (page) => {
-      const { items, missing, next_page: next } = await ask("dead_letters", { include_resolved: state === "all", page });
-      const rows = (items.length > 0 || !missing.length) && table(columns, items.map(([, letter]) => letter), none);
+      const {
+        items,
+        missing,
+        next_page: next,
+      } = await ask("dead_letters", { include_resolved: state === "all", page });
+      const rows =
+        (items.length > 0 || !missing.length) &&
+        table(
+          columns,
+          items.map(([, letter]) => letter),
+          none,
+        );
       return [[missingNotice(missing), rows], next];
     });
     const states = { "": t("Waiting", "待处理"), all: t("All", "全部") };
@@ -74,18 +87,29 @@ async function details(service, id) {
     [t("Reason", "原因"), letter.reason],
   ]);
   const actions = [
-    can("admin.ReplayDeadLetter") && state !== "replayed" && button(t("Replay", "重放"), () => replay(letter), "primary"),
-    can("admin.DiscardDeadLetter") && state === "waiting" && button(t("Discard", "丢弃"), () => discard(letter), "danger"),
+    can("admin.ReplayDeadLetter") &&
+      state !== "replayed" &&
+      button(t("Replay", "重放"), () => replay(letter), "primary"),
+    can("admin.DiscardDeadLetter") &&
+      state === "waiting" &&
+      button(t("Discard", "丢弃"), () => discard(letter), "danger"),
   ];
-  const content = event ? h("pre.code", JSON.stringify(event, null, 2)) : empty(t("It can't be decoded.", "无法解码。"));
-  return [card("", h(".stack", about, actions.some(Boolean) && h(".actions", actions))), card(t("The event", "事件内容"), content)];
+  const content = event
+    ? h("pre.code", JSON.stringify(event, null, 2))
+    : empty(t("It can't be decoded.", "无法解码。"));
+  return [
+    card("", h(".stack", about, actions.some(Boolean) && h(".actions", actions))),
+    card(t("The event", "事件内容"), content),
+  ];
 }
 
 function resolve(letter, name, { effect, ...dialog }) {
   async function act({ reason }) {
     const { deadLetter } = await rpc(name, { service: letter.service, deadLetterId: letter.id, reason });
     const isReplayed = stateOf(deadLetter.state) === "replayed"; // someone else may have been first
-    return isReplayed ? t("The event has been applied.", "事件已成功处理。") : t("The event is written off.", "事件已丢弃。");
+    return isReplayed
+      ? t("The event has been applied.", "事件已成功处理。")
+      : t("The event is written off.", "事件已丢弃。");
   }
   return report(confirmAction({ ...dialog, body: [facts(which(letter)), effect], act }));
 }
@@ -93,14 +117,26 @@ function resolve(letter, name, { effect, ...dialog }) {
 const replay = (letter) =>
   resolve(letter, "admin.ReplayDeadLetter", {
     title: t("Replay this event?", "重放此事件？"),
-    effect: h("p", t("The service applies it again, which may pay credit or a prize. It never pays twice.", "服务将再次处理此事件，可能因此发放余额或奖品，但绝不会重复发放。")),
+    effect: h(
+      "p",
+      t(
+        "The service applies it again, which may pay credit or a prize. It never pays twice.",
+        "服务将再次处理此事件，可能因此发放余额或奖品，但绝不会重复发放。",
+      ),
+    ),
     verb: t("Replay", "重放"),
   });
 
 const discard = (letter) =>
   resolve(letter, "admin.DiscardDeadLetter", {
     title: t("Discard this event?", "丢弃此事件？"),
-    effect: notice("warn", t("It is not applied, and the audit lists it as a write-off from now on.", "事件将不被处理，此后审计会将其列为核销项。")),
+    effect: notice(
+      "warn",
+      t(
+        "It is not applied, and the audit lists it as a write-off from now on.",
+        "事件将不被处理，此后审计会将其列为核销项。",
+      ),
+    ),
     verb: t("Discard", "丢弃"),
     isDangerous: true,
   });

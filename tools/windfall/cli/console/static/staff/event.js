@@ -9,7 +9,11 @@ export function timelineEvent({ kind, when, title, aside, notes = [], source = [
     `li.event.${kind}`,
     h("header", h("strong", title), aside),
     notes.map((note) => note && h("p", note)),
-    h("footer", time(when), [...new Set(source)].map((each) => each && h("span", each))),
+    h(
+      "footer",
+      time(when),
+      [...new Set(source)].map((each) => each && h("span", each)),
+    ),
     actions.some(Boolean) && h(".actions", actions),
   );
 }

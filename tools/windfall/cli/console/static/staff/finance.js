@@ -15,7 +15,8 @@ export const statementView = {
   name: "statement",
   title: () => t("Statement", "对账单"),
   needs: "admin.SumRecords",
-  render: ({ campaign, from, to }) => frame(statementView, { campaign, begins: from, ends: to }, campaignField(), flows),
+  render: ({ campaign, from, to }) =>
+    frame(statementView, { campaign, begins: from, ends: to }, campaignField(), flows),
 };
 
 export const liabilityView = {
@@ -26,7 +27,10 @@ export const liabilityView = {
 };
 
 function frame(view, query, firstField, show) {
-  const note = t(" Both days count. In a download, CNY is in fen.", "起止日期均包含在内。下载的文件中，人民币以分为单位。");
+  const note = t(
+    " Both days count. In a download, CNY is in fen.",
+    "起止日期均包含在内。下载的文件中，人民币以分为单位。",
+  );
   return [
     heading(view.title(), downloadButtons("statement_file", query)),
     card("", filters([firstField, dayField("from"), dayField("to")]), h("p.quiet.under", zoneNote(), note)),
@@ -45,7 +49,10 @@ function verdict({ campaign, begins, ends, faults, money: lines, prizes }) {
     : t(`${subject}, until ${until}.`, `${subject}，截至 ${until}。`);
   if (!lines.length && !prizes.length) return notice("plain", period);
   if (!faults.length) return notice("good", h("strong", t("It balances. ", "账目平衡。")), period);
-  const advice = t("Ask whoever runs the suite for an audit, which names the rows.", "请运维人员运行审计，以找出有问题的记录。");
+  const advice = t(
+    "Ask whoever runs the suite for an audit, which names the rows.",
+    "请运维人员运行审计，以找出有问题的记录。",
+  );
   const details = [...faults, advice].map((each) => h("p", each));
   return notice("bad", h("strong", t("It does not balance. ", "账目不平。")), period, details);
 }
@@ -63,11 +70,22 @@ function flows({ campaign, money: lines, notes, prizes }) {
     ...column,
     cell: (row) => (row.flow === "total" ? h("strong", cell(row)) : cell(row)),
   });
-  const flowColumns = [{ title: t("Flow", "项目"), cell: (row) => term(row.flow) }, ...FLOWS.map((name) => amount(name))];
-  const equation = t("Brought forward + funded = paid + returned + in flight.", "期初在途 + 本期应付 = 已支付 + 已退回 + 期末在途。");
+  const flowColumns = [
+    { title: t("Flow", "项目"), cell: (row) => term(row.flow) },
+    ...FLOWS.map((name) => amount(name)),
+  ];
+  const equation = t(
+    "Brought forward + funded = paid + returned + in flight.",
+    "期初在途 + 本期应付 = 已支付 + 已退回 + 期末在途。",
+  );
   const ofUnit = (unit) => {
     const title = t(`Money: ${unitName(unit)}`, `资金：${unitName(unit)}`);
-    return section(title, flowColumns.map(boldIfTotal), lines.filter((row) => row.unit === unit), equation);
+    return section(
+      title,
+      flowColumns.map(boldIfTotal),
+      lines.filter((row) => row.unit === unit),
+      equation,
+    );
   };
   const noteColumns = [{ title: t("Item", "项目"), cell: (row) => term(row.item) }, amount("amount")];
   const prizeColumns = [
@@ -85,7 +103,8 @@ function flows({ campaign, money: lines, notes, prizes }) {
 
 function liability({ holdings, expiring, sources }) {
   if (!holdings.length) return card("", empty(t("Nobody holds any credit.", "没有任何余额。")));
-  const figure = (row) => h(".card.total", h("small", term("held_by_users")), h("strong", money(row.held_by_users, row.unit)));
+  const figure = (row) =>
+    h(".card.total", h("small", term("held_by_users")), h("strong", money(row.held_by_users, row.unit)));
   const unit = { title: t("Unit", "单位"), cell: (row) => unitName(row.unit) };
   const opening = { brought_forward: t("Brought forward", "期初余额") };
   const equation = t(
@@ -96,7 +115,12 @@ function liability({ holdings, expiring, sources }) {
   const month = { title: t("Last valid in", "到期月份"), cell: (row) => row.month };
   return [
     h(".totals", holdings.map(figure)),
-    section(t("How it changed", "负债变动"), [unit, ...HOLDINGS.map((name) => amount(name, opening[name]))], holdings, equation),
+    section(
+      t("How it changed", "负债变动"),
+      [unit, ...HOLDINGS.map((name) => amount(name, opening[name]))],
+      holdings,
+      equation,
+    ),
     section(t("When it expires", "到期分布"), [month, amount("amount")], expiring),
     section(t("By source", "按来源"), [source, amount("added"), amount("taken")], sources),
   ];

@@ -20,7 +20,9 @@ export const frozenView = {
       { title: t("Reason", "原因"), cell: (each) => each.reason },
       can("credit.UnfreezeUsers") && { title: "", isNumber: true, cell: (each) => unfreezeButton(each.userId) },
     ].filter(Boolean);
-    const none = user ? t(`${user} is not frozen.`, `${user} 未被冻结。`) : t("Nobody is frozen.", "没有被冻结的用户。");
+    const none = user
+      ? t(`${user} is not frozen.`, `${user} 未被冻结。`)
+      : t("Nobody is frozen.", "没有被冻结的用户。");
     const list = paged(async (pageToken) => {
       const reply = await rpc("credit.ListFrozenUsers", { userId: user, pageSize: PAGE_SIZE, pageToken });
       return [table(columns, reply.users, none), reply.nextPageToken];
@@ -46,7 +48,9 @@ export function freezeButton(userId = "") {
       async act({ reason, requestId, values }) {
         const id = userId || values.user.trim();
         const { changedCount } = await rpc("credit.FreezeUsers", { userIds: [id], reason, requestId });
-        return changedCount ? t(`${id} is frozen.`, `已冻结 ${id}。`) : t(`${id} was already frozen.`, `${id} 此前已被冻结。`);
+        return changedCount
+          ? t(`${id} is frozen.`, `已冻结 ${id}。`)
+          : t(`${id} was already frozen.`, `${id} 此前已被冻结。`);
       },
     });
   const text = userId ? t("Freeze", "冻结") : t("Freeze a user", "冻结用户");
@@ -54,7 +58,10 @@ export function freezeButton(userId = "") {
 }
 
 export function unfreezeButton(userId) {
-  const effect = t("They can play and spend again, and their held prizes will be delivered.", "解冻后，该用户可以继续参与和消费，暂扣的奖品将恢复发放。");
+  const effect = t(
+    "They can play and spend again, and their held prizes will be delivered.",
+    "解冻后，该用户可以继续参与和消费，暂扣的奖品将恢复发放。",
+  );
   const ask = () =>
     confirmAction({
       title: t(`Unfreeze ${userId}?`, `解冻 ${userId}？`),

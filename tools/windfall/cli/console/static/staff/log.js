@@ -28,17 +28,31 @@ export const logView = {
     const subject = (entry) => [entry.campaign, entry.subject !== entry.campaign && entry.subject];
     const columns = [
       { title: t("When", "时间"), cell: (entry) => [time(entry.create_time), h("small", entry.actor)] },
-      { title: t("Action", "操作"), cell: (entry) => [h("strong.action", actionName(entry.action)), entry.reason && h("", entry.reason)] },
-      { title: t("About", "对象"), cell: (entry) => [userLink(entry.user_id), subject(entry).map((each) => each && h("small", each))] },
+      {
+        title: t("Action", "操作"),
+        cell: (entry) => [h("strong.action", actionName(entry.action)), entry.reason && h("", entry.reason)],
+      },
+      {
+        title: t("About", "对象"),
+        cell: (entry) => [userLink(entry.user_id), subject(entry).map((each) => each && h("small", each))],
+      },
       { title: t("Change", "变更"), cell: changes },
     ];
     const list = paged(async (page) => {
       const query = { actor, action, campaign, user_id: user, begins: from, ends: to, page };
       const { items, missing, next_page: next } = await ask("log", query);
-      const rows = table(columns, items.map(([, entry]) => entry), t("No entry was found.", "没有找到记录。"));
+      const rows = table(
+        columns,
+        items.map(([, entry]) => entry),
+        t("No entry was found.", "没有找到记录。"),
+      );
       return [[missingNotice(missing), rows], next];
     });
-    return [heading(logView.title()), card("", h(".narrow", form), h("p.quiet.under", zoneNote())), card("", h(".log", list))];
+    return [
+      heading(logView.title()),
+      card("", h(".narrow", form), h("p.quiet.under", zoneNote())),
+      card("", h(".log", list)),
+    ];
   },
 };
 
@@ -50,7 +64,9 @@ function changes({ before = {}, after = {} }) {
     return typeof value === "string" ? value : JSON.stringify(value);
   }
   const names = Object.keys({ ...before, ...after }).sort();
-  const lines = names.map((name) => `${name}: ${name in before ? `${text(name, before[name])} → ` : ""}${text(name, after[name])}`);
+  const lines = names.map(
+    (name) => `${name}: ${name in before ? `${text(name, before[name])} → ` : ""}${text(name, after[name])}`,
+  );
   const shown = lines.map((line) => h("small.change", line));
   if (lines.join("").length <= SHORT_CHANGE) return shown;
   return h("details", h("summary", t(`Changed values: ${lines.length}`, `${lines.length} 项变更`)), shown);

@@ -23,11 +23,18 @@ export function remedyButtons(win) {
   ];
 }
 
-const which = (win) => facts([[t("User", "用户"), win.user_id], [t("Prize", "奖品"), prizeName(win)]]);
+const which = (win) =>
+  facts([
+    [t("User", "用户"), win.user_id],
+    [t("Prize", "奖品"), prizeName(win)],
+  ]);
 const idsOf = (win) => ({ userId: win.user_id, drawId: win.draw_id });
 
 function retry(win, resend) {
-  const again = t("The system that delivers it is called again, with the same id.", "将使用相同的 ID 再次调用发放系统。");
+  const again = t(
+    "The system that delivers it is called again, with the same id.",
+    "将使用相同的 ID 再次调用发放系统。",
+  );
   const parcel = resend
     ? t("The parcel counts as lost, and a second one is to be shipped.", "原包裹视为丢失，奖品将重新发货。")
     : t("They get a new deadline to give their address.", "用户将获得新的期限来填写地址。");
@@ -116,12 +123,17 @@ function voidWin(win) {
 
 function voidingEffect(win) {
   const [state, amount] = [stateOf(win.state), money(win.amount, win.unit)];
-  if (isSome(win.amount)) return t(`This takes back ${amount}, as far as their balance allows.`, `将在余额范围内扣回 ${amount}。`);
-  if (state === "claimed") return t("It may be on a shipping sheet, so tell the warehouse.", "它可能已在发货单上，请通知仓库。");
+  if (isSome(win.amount))
+    return t(`This takes back ${amount}, as far as their balance allows.`, `将在余额范围内扣回 ${amount}。`);
+  if (state === "claimed")
+    return t("It may be on a shipping sheet, so tell the warehouse.", "它可能已在发货单上，请通知仓库。");
   if (state !== "delivered") return t("It will not be delivered.", "奖品将不再发放。");
   const effects = {
     code: t("They have seen its code, so cancel that with its issuer.", "用户已看到兑换码，请联系发码方作废。"),
     physical: t("The parcel has been sent, and this does not bring it back.", "包裹已发出，作废不会追回包裹。"),
   };
-  return effects[kindOf(win)] ?? t("It has been delivered, so undo it in the other system too.", "奖品已发放，请同时在发放系统中撤销。");
+  return (
+    effects[kindOf(win)] ??
+    t("It has been delivered, so undo it in the other system too.", "奖品已发放，请同时在发放系统中撤销。")
+  );
 }

@@ -18,7 +18,11 @@ export const shippingView = {
       "The oldest come first, and frozen users' prizes are left out. The download has them all, with columns for the carrier and the tracking number.",
       "按中奖时间从早到晚排列，不含冻结用户的奖品。下载的表格包含全部待发货奖品，并留有快递公司和单号两列。",
     );
-    const tools = h(".toolbar", filters(campaignField()), h(".actions", downloadButtons("shipping_file", { campaign })));
+    const tools = h(
+      ".toolbar",
+      filters(campaignField()),
+      h(".actions", downloadButtons("shipping_file", { campaign })),
+    );
     return [
       heading(shippingView.title()),
       can("award.ShipWin") && trackingCard(() => fill(list, parcels(campaign))),

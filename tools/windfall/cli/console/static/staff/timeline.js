@@ -30,7 +30,10 @@ export function timeline(id, { only = "", activity = "" }) {
   const filterOf = { win: "prizes", sku: "purchases", redemption: "purchases", order: "rewards", entry: "credit" };
   const none = only
     ? t("There is nothing of this kind.", "没有此类记录。")
-    : t("Nothing is on record for this ID. It must match exactly, capitals too.", "此 ID 没有任何记录。请核对拼写和大小写。");
+    : t(
+        "Nothing is on record for this ID. It must match exactly, capitals too.",
+        "此 ID 没有任何记录。请核对拼写和大小写。",
+      );
   const list = paged(async (page) => {
     const query = { user_id: id, only, activity_id: activity, language: t("en", "zh"), page };
     const { items, missing, next_page: next } = await ask("timeline", query);
@@ -80,7 +83,9 @@ function purchaseEvent(order, title, prices, notes, source) {
 
 function skuEvent(order) {
   const [draws, revoked, isBought] = [count(order.draws), count(order.revoked_draws), isSome(order.price)];
-  const title = isBought ? t(`Buying draws × ${draws}`, `兑换抽奖次数 × ${draws}`) : t(`Free draws × ${draws}`, `获赠抽奖次数 × ${draws}`);
+  const title = isBought
+    ? t(`Buying draws × ${draws}`, `兑换抽奖次数 × ${draws}`)
+    : t(`Free draws × ${draws}`, `获赠抽奖次数 × ${draws}`);
   const prices = isBought ? [{ amount: order.price, unit: order.unit }, ...order.extra_prices] : [];
   const notes = [
     isSome(order.revoked_draws) && t(`Draws taken back: ${revoked}.`, `已收回 ${revoked} 次。`),
@@ -91,7 +96,8 @@ function skuEvent(order) {
 
 function redemptionEvent(order) {
   const [what, returned] = [`${order.item_id} × ${count(order.quantity)}`, count(order.returned_quantity)];
-  const note = isSome(order.returned_quantity) && t(`Given back and refunded: ${returned}.`, `已退回 ${returned} 件并退款。`);
+  const note =
+    isSome(order.returned_quantity) && t(`Given back and refunded: ${returned}.`, `已退回 ${returned} 件并退款。`);
   return purchaseEvent(order, t(`Shop order: ${what}`, `商城订单：${what}`), order.prices, [note], [order.campaign]);
 }
 

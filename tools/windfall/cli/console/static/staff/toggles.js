@@ -101,7 +101,14 @@ function change(toggle) {
   return report(
     confirmAction({
       title: t(`Change ${key}?`, `修改 ${key}？`),
-      body: [facts([[t("Meaning", "含义"), meaning(toggle)], [t("Now", "当前值"), value]]), control, everywhere()],
+      body: [
+        facts([
+          [t("Meaning", "含义"), meaning(toggle)],
+          [t("Now", "当前值"), value],
+        ]),
+        control,
+        everywhere(),
+      ],
       verb: t("Change", "修改"),
       act: ({ reason, values }) => set(key, values.value.trim(), reason),
     }),
@@ -112,7 +119,13 @@ function reset({ key, value, defaultValue }) {
   return report(
     confirmAction({
       title: t(`Reset ${key}?`, `将 ${key} 恢复为默认值？`),
-      body: [facts([[t("Now", "当前值"), value], [t("Default", "默认值"), defaultValue]]), everywhere()],
+      body: [
+        facts([
+          [t("Now", "当前值"), value],
+          [t("Default", "默认值"), defaultValue],
+        ]),
+        everywhere(),
+      ],
       verb: t("Reset", "恢复默认"),
       async act({ reason }) {
         await rpc("admin.UnsetToggle", { key, reason });
@@ -123,11 +136,17 @@ function reset({ key, value, defaultValue }) {
 }
 
 function stopActivity() {
-  const effect = t("Its new draws are refused until you reset the toggle that this adds.", "将新增一个开关。在恢复默认之前，该活动新的抽奖请求都会被拒绝。");
+  const effect = t(
+    "Its new draws are refused until you reset the toggle that this adds.",
+    "将新增一个开关。在恢复默认之前，该活动新的抽奖请求都会被拒绝。",
+  );
   return report(
     confirmAction({
       title: t("Stop one activity's draws", "停止某个抽奖活动"),
-      body: [h("p", effect), textField(t("Activity ID", "抽奖活动 ID"), "activity", { required: true, autocapitalize: "none" })],
+      body: [
+        h("p", effect),
+        textField(t("Activity ID", "抽奖活动 ID"), "activity", { required: true, autocapitalize: "none" }),
+      ],
       verb: t("Stop its draws", "停止抽奖"),
       isDangerous: true,
       async act({ reason, values }) {

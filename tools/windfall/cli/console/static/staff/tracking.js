@@ -19,11 +19,13 @@ export function trackingCard(onRecorded) {
   const chooser = sheetChooser({ label: t("The warehouse's sheet", "仓库回传的表格"), columnHint, canKeepRows: false });
   const carrier = h("input", { autocomplete: "off", maxLength: 128 });
   const [correct, ignoreAddress] = [h("input", { type: "checkbox" }), h("input", { type: "checkbox" })];
-  chooser.element.querySelector(".choices").append(
-    field(t("Carrier", "快递公司"), carrier, t("For the rows that name none", "用于未填写快递公司的行")),
-    checkbox(optionLabels().correct, correct),
-    checkbox(optionLabels()["ignore-address"], ignoreAddress),
-  );
+  chooser.element
+    .querySelector(".choices")
+    .append(
+      field(t("Carrier", "快递公司"), carrier, t("For the rows that name none", "用于未填写快递公司的行")),
+      checkbox(optionLabels().correct, correct),
+      checkbox(optionLabels()["ignore-address"], ignoreAddress),
+    );
 
   async function dryRun() {
     const choices = { carrier: carrier.value.trim(), correct: correct.checked, ignore_address: ignoreAddress.checked };
@@ -42,7 +44,8 @@ export function trackingCard(onRecorded) {
       title: t(`Record ${parcels(changes)} as shipped?`, `将 ${parcels(changes)}登记为已发货？`),
       body: [
         h("p", t("Their winners will see the tracking numbers.", "登记后，中奖用户即可看到快递单号。")),
-        failed !== "0" && notice("warn", t(`Rows with a problem are left out: ${failed}.`, `有问题的 ${failed} 行不会登记。`)),
+        failed !== "0" &&
+          notice("warn", t(`Rows with a problem are left out: ${failed}.`, `有问题的 ${failed} 行不会登记。`)),
       ],
       verb: t("Record", "登记"),
       reason: "optional",
@@ -94,11 +97,21 @@ function rowResults({ rows, shared_numbers: shared, skipped_rows: skipped, skipp
     const alike = sorted.filter((row) => row.outcome === outcome);
     return badge(`${outcomeName(outcome, isDryRun)} × ${count(alike.length)}`, tone(alike[0]));
   });
-  const warnings = shared.slice(0, EXAMPLES).map(([number, where]) =>
-    notice("warn", t(`Rows ${some(where)} give ${number} to different users.`, `第 ${some(where)} 行把同一单号 ${number} 填给了不同用户。`)),
-  );
+  const warnings = shared
+    .slice(0, EXAMPLES)
+    .map(([number, where]) =>
+      notice(
+        "warn",
+        t(
+          `Rows ${some(where)} give ${number} to different users.`,
+          `第 ${some(where)} 行把同一单号 ${number} 填给了不同用户。`,
+        ),
+      ),
+    );
   const notes = [
-    ...skipped.map(({ reason, rows: where }) => t("Skipped rows: ", "跳过的行：") + `${some(where)} (${withoutFlags(reason)})`),
+    ...skipped.map(
+      ({ reason, rows: where }) => t("Skipped rows: ", "跳过的行：") + `${some(where)} (${withoutFlags(reason)})`,
+    ),
     ...sheets.map((name) => t("Skipped sheet: ", "跳过的工作表：") + name),
   ];
   const detail = (row) => row.outcome !== "shipped" && h("small", withoutFlags(row.message));

@@ -23,11 +23,23 @@ export const userView = {
     const log = link(t("Operators' log", "操作日志"), "log", { user: id });
     log.className = "button";
     // Each part loads by itself, so one service that is down hides only its own.
-    const owed = card(t("Not delivered yet", "尚未发放"), loading(() => undelivered(id)));
+    const owed = card(
+      t("Not delivered yet", "尚未发放"),
+      loading(() => undelivered(id)),
+    );
     const beside = [
-      card(t("Credit", "余额"), loading(() => balances(id))),
-      card(t("Draws", "抽奖次数"), loading(() => quotas(id))),
-      card(t("Lotteries", "开奖活动"), loading(() => lotteries(id))),
+      card(
+        t("Credit", "余额"),
+        loading(() => balances(id)),
+      ),
+      card(
+        t("Draws", "抽奖次数"),
+        loading(() => quotas(id)),
+      ),
+      card(
+        t("Lotteries", "开奖活动"),
+        loading(() => lotteries(id)),
+      ),
     ];
     return [
       heading(id, log, freezing),
@@ -107,5 +119,11 @@ function luck(state, winner) {
 function lines(contents, { nextPageToken }, whenEmpty) {
   if (!contents) return h("p.quiet", whenEmpty);
   const more = nextPageToken && empty(t(`These are the first ${ROWS_SHOWN}.`, `仅显示前 ${ROWS_SHOWN} 项。`));
-  return [h("ul.lines", contents.map((content) => h("li", content))), more];
+  return [
+    h(
+      "ul.lines",
+      contents.map((content) => h("li", content)),
+    ),
+    more,
+  ];
 }

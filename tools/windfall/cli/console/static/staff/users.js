@@ -26,7 +26,11 @@ export function userSearch() {
 }
 
 function stuckPrizes(state) {
-  const states = { failed: t("Failed", "发放失败"), pending: t("Waiting", "等待发放"), expired: t("Expired", "已过期") };
+  const states = {
+    failed: t("Failed", "发放失败"),
+    pending: t("Waiting", "等待发放"),
+    expired: t("Expired", "已过期"),
+  };
   const chosen = Object.hasOwn(states, state) ? state : "failed";
   const columns = [
     { title: t("User", "用户"), cell: (win) => userLink(win.userId) },

@@ -28,7 +28,8 @@ export function winEvent(win) {
   const campaign = win.campaign !== win.activity_id && win.campaign;
   const event = { when: win.draw_time, source: [origin(win), campaign, h("span.id", win.draw_id)] };
   const why = win.activity_id && whyDetails(win.draw_id);
-  if (kindOf(win) === "nothing") return timelineEvent({ ...event, kind: "blank", title: wonNothing(win), actions: [why] });
+  if (kindOf(win) === "nothing")
+    return timelineEvent({ ...event, kind: "blank", title: wonNothing(win), actions: [why] });
   const held = t("They are frozen, so it is held until they are unfrozen.", "用户已被冻结，解冻后才会继续发放。");
   const address = win.address && state !== "voided" && t("Address: ", "收货地址：") + addressLine(win.address);
   return timelineEvent({
@@ -68,7 +69,10 @@ export function unrecordedEvent({ result, finished, draw_time: when, activity_id
         "The draw is decided, and its win usually follows within seconds. If it doesn't, look among the ",
         "抽奖结果已确定，中奖记录通常几秒内生成。若长时间未生成，请查看",
       )
-    : t("The draw was interrupted, and will be finished with no further action.", "抽奖被中断，系统会自动完成，无需操作。");
+    : t(
+        "The draw was interrupted, and will be finished with no further action.",
+        "抽奖被中断，系统会自动完成，无需操作。",
+      );
   return timelineEvent({
     kind: "prize",
     when,
@@ -110,13 +114,17 @@ function whereItIs(win, state) {
     expired: () =>
       win.restocked
         ? t("They gave no address in time, and it has gone back to stock.", "用户未按时填写地址，奖品已退回库存。")
-        : t("They gave no address in time. An admin can give a new deadline.", "用户未按时填写地址。管理员可以重新给予期限。"),
+        : t(
+            "They gave no address in time. An admin can give a new deadline.",
+            "用户未按时填写地址。管理员可以重新给予期限。",
+          ),
     failed: () =>
       t(
         "Every call to the system that delivers it has failed. An admin must retry it, or compensate them.",
         "对发放系统的调用全部失败，需要管理员重试或补偿。",
       ),
-    compensated: () => t(`They were paid ${amount} in its place, at ${changed}.`, `已于 ${changed} 改为补偿 ${amount}。`),
+    compensated: () =>
+      t(`They were paid ${amount} in its place, at ${changed}.`, `已于 ${changed} 改为补偿 ${amount}。`),
     voided: () => [t(`An operator undid it at ${changed}. `, `已于 ${changed} 被作废。`), takenBack(win)],
   };
   return sentences[state]?.();
@@ -135,7 +143,10 @@ function howDelivered(win, amount, when) {
 
 function whatItWaitsFor(win) {
   if (kindOf(win) === "code") {
-    return t("It waits for a code, and gets one as soon as the pool has any.", "正在等待兑换码，码库有码后会自动发放。");
+    return t(
+      "It waits for a code, and gets one as soon as the pool has any.",
+      "正在等待兑换码，码库有码后会自动发放。",
+    );
   }
   const next = moment(win.next_attempt_time);
   return [
@@ -170,7 +181,9 @@ function reasons({ picker, candidatePrizeId: prize, failedRules = [], soldOutAwa
   };
   return [
     pickers[picker],
-    ...failedRules.filter((rule) => rule !== "stock").map((rule) => t(`It failed the rule “${rule}”.`, `未通过规则“${rule}”。`)),
+    ...failedRules
+      .filter((rule) => rule !== "stock")
+      .map((rule) => t(`It failed the rule “${rule}”.`, `未通过规则“${rule}”。`)),
     ...soldOutAwardIds.map((id) => t(`${id} was sold out.`, `${id} 已无库存。`)),
     ...overBudgetAwardIds.map((id) => t(`The budget could not pay for ${id}.`, `预算不足以支付 ${id}。`)),
   ];
