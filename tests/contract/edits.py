@@ -104,4 +104,6 @@ def _edits_of(path):
 
 
 def edits(message, most):
+    if not message.fields:
+        return st.just([])
     return st.lists(st.sampled_from(list(paths(message))).flatmap(_edits_of), min_size=1, max_size=most)
