@@ -142,9 +142,9 @@ ABSURD = {
     "a fraction": (lambda: b'{"requests": [{"count": 1.5}]}', "count"),
     "a million digits": (lambda: b'{"requests": [{"count": %s}]}' % (b"9" * 10**6), "digits"),
     "a key twice": (lambda: b'{"requests": [], "requests": []}', "'requests' is given twice"),
-    "deep nesting": (lambda: b'{"requests": ' + b"[" * 100_000, "nested too deeply"),
-    "millions of items": (lambda: b'{"requests": [%s{}]}' % (b"{}," * 5 * 10**6), "250,000 values"),
-    "millions of texts": (lambda: b'{"requests": [%s""]}' % (b'"",' * 5 * 10**6), "250,000 values"),
+    "deep nesting": (lambda: b'{"requests": ' + b"[" * 50_000, "nested too deeply"),
+    "millions of items": (lambda: b'{"requests": [%s{}]}' % (b"{}," * 5 * 10**6), "100,000 objects"),
+    "millions of texts": (lambda: b'{"requests": [%s""]}' % (b'"",' * 5 * 10**6), "1,250,000 values"),
     "an endless text": (lambda: b'{"requests": "' + b'\\"' * 10**6, "Unterminated"),
     "17 MiB": (lambda: bytes(17 * 2**20), "larger than 16 MiB"),
 }
@@ -163,11 +163,22 @@ def test_the_limit_on_size_holds_after_decompression(http):
 
 def test_the_punctuation_in_texts_is_not_counted_as_values(http):
     award = {"id": "commas", "code": {}}
-    codes = [f'{n}\\"' + ",[{" * 10 for n in range(10_000)]
+    codes = [f'{n}\\"' + ":,[{" * 10 for n in range(10_000)]
     assert http.call("award.PutAward", {"award": award}).status == 200
     assert (
         http.call("award.AddCodes", {"awardId": "commas", "codes": codes, "validateOnly": True}).status == 200
     )
+
+
+@pytest.mark.extra
+def test_the_strategy_with_the_most_values_gets_through(suite, http):
+    fair = Fair(suite)
+    release = {"beginTime": "2026-01-01T00:00:00Z", "daily": ["1"] * 1000}
+    prize = {"awardId": fair.lamp, "weight": 1, "stock": 1000, "release": release}
+    prizes = [prize | {"id": str(n), "metadata": {str(key): "v" for key in range(32)}} for n in range(1000)]
+    strategy = {"id": fair.id, "prizes": prizes, "fallbackAwardId": fair.thanks}
+    reply = http.call("strategy.PutStrategy", {"strategy": strategy, "validateOnly": True})
+    assert reply.status == 200, reply.json
 
 
 def test_a_large_request_is_not_parsed_for_a_caller_with_no_token(anonymous):

@@ -12,8 +12,11 @@ from google.protobuf.message_factory import GetMessageClass
 
 from windfall.errors import InvalidArgument
 from windfall.rpc.parsing import RequestParser
+from windfall.values.sizes import KIB
 
-MAX_VALUES = 250_000  # more than the largest legal strategy has
+# A strategy has the most: each of 1,000 prizes may have 32 pairs of metadata, and 1,000 days of releases.
+MAX_PARTS, MAX_VALUES = 100_000, 1_250_000
+SCANNED_BYTES = 256 * KIB
 MAX_PROBLEM_LENGTH = 300
 
 
@@ -25,8 +28,8 @@ class Codec(NamedTuple):
 
 def _from_json(message_type: Descriptor, data: bytes) -> Any:
     """An unknown field is refused, or a mistyped `amount` would be taken for one that was left out."""
-    if len(data) > MAX_VALUES and _has_too_many_values(data):
-        raise InvalidArgument(field="request", problem=f"has more than {MAX_VALUES:,} values")
+    if len(data) > MAX_PARTS:
+        _check_counts(data)
     try:
         if not isinstance(fields := _JSON.decode(data.decode()), dict):
             raise ValueError("it must be a JSON object")
@@ -37,13 +40,20 @@ def _from_json(message_type: Descriptor, data: bytes) -> Any:
         raise InvalidArgument(field="request", problem=f"is not a {message_type.name}: {line}") from None
 
 
-def _has_too_many_values(data: bytes) -> bool:
+def _check_counts(data: bytes) -> None:
     """It counts without parsing, as millions of empty items would take seconds and a great deal of memory."""
     unescaped = data.replace(b"\\\\", b"").replace(b'\\"', b"")
-    if unescaped.count(b'"') > 4 * MAX_VALUES:  # a value and its name are two strings at most
-        return True
-    outside_strings = b"".join(unescaped.split(b'"')[::2])
-    return sum(map(outside_strings.count, (b",", b"[", b"{"))) > MAX_VALUES
+    quotes = parts = values = 0
+    for start in range(0, len(unescaped), SCANNED_BYTES):
+        pieces = unescaped[start : start + SCANNED_BYTES].split(b'"')
+        outside_strings = b"".join(pieces[quotes % 2 :: 2])
+        quotes += len(pieces) - 1
+        parts += sum(map(outside_strings.count, (b"{", b"[", b":")))
+        values += outside_strings.count(b",")
+        if parts > MAX_PARTS:
+            raise InvalidArgument(field="request", problem=f"has over {MAX_PARTS:,} objects, lists and names")
+        if values > MAX_VALUES:
+            raise InvalidArgument(field="request", problem=f"has over {MAX_VALUES:,} values")
 
 
 def _to_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
