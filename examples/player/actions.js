@@ -44,7 +44,7 @@ function showFailure(failure, again) {
 }
 
 function open(title, body, buttons, onsubmit = null) {
-  dialog.replaceChildren(h("form", { onsubmit }, h("h2", { id: "dialog-title" }, title), body, h("footer", buttons)));
+  dialog.replaceChildren(h("form", { onsubmit }, h("h2", { id: "dialog-title" }, title), body, h(".buttons", buttons)));
   if (!dialog.open) dialog.showModal();
   dialog.querySelector("input, button").focus();
 }

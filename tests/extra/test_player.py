@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import subprocess
 from contextlib import contextmanager
 from datetime import timedelta
 from types import SimpleNamespace
@@ -13,9 +12,9 @@ from aiohttp import web
 from playwright.sync_api import expect
 
 from driver.command import ROOT
-from localstack.deployment import WINDFALL
 from tests.conftest import TEST_SETTINGS
 from tests.harness.browser import MARKUP, opened, photograph
+from tests.harness.demo import kept_demo
 from tests.harness.suite import Suite
 from windfall.cli.background import Background
 from windfall.cli.demo.player import open_the_fair, welcome
@@ -74,7 +73,8 @@ def player(suite):
 def playing(browser, suite, host, player):
     @contextmanager
     def playing(screen, query=None, **fragment):
-        fragment = urlencode({"screen": screen, "token": player.token, "packet": player.packet} | fragment)
+        fragment = {"screen": screen, "token": player.token, "packet": player.packet} | fragment
+        fragment = urlencode({name: value for name, value in fragment.items() if value})
         where = {"origin": host.origin, "gateway": host.gateway, "fragment": fragment}
         with opened(browser, suite, "index.html", "phone", **where, **query or {}) as page:
             page.emulate_media(reduced_motion="reduce")
@@ -131,7 +131,7 @@ def test_a_player_walks_the_whole_journey_with_their_own_token(playing, suite, p
         expect(page.locator("#wallet")).to_contain_text(shown)
 
         go(page, "Shop")
-        expect(page.locator("#item-fair-tea-set")).to_be_disabled()
+        expect(page.locator("#item-fair-teapot")).to_be_disabled()
         page.dblclick("#item-fair-voucher")
         page.get_by_role("button", name="Pay").dblclick()
         told(page, "It's yours")
@@ -178,6 +178,27 @@ def test_the_wheel_shows_the_odds_and_stops_at_each_prize_won_by_keyboard_in_chi
         press(page, "确认兑换")
         told(page, "兑换成功")
         expect(page.locator("#spin")).to_be_enabled()
+
+
+def test_an_item_shows_its_price_in_the_campaigns_own_unit_and_is_not_sold_for_another(
+    playing, suite, player
+):
+    def sell_at(amount):
+        prices = [{"unit": "riddle", "amount": amount}, {"unit": "points", "amount": 1}]
+        item = {"id": "riddle", "campaign": "lantern-fair", "award_id": "fair-lantern", "prices": prices}
+        suite.client.activity.put_item(item=item)
+
+    suite.client.credit.put_unit(unit={"id": "riddle", "title": "灯谜"})
+    suite.client.credit.grant(user_id=player.id, amount=5, unit="riddle")
+    sell_at(2)
+    with playing("shop") as page:
+        page.click("#item-riddle")
+        expect(page.locator("dialog")).to_contain_text("2 灯谜 + 1 point")
+        sell_at(3)
+        press(page, "Pay")
+        told(page, "The price has changed")
+        expect(page.locator("main")).to_contain_text("3 灯谜 + 1 point")
+    assert suite.balance(player.id, "riddle") == 5
 
 
 def test_a_missed_day_is_made_up_for_its_price(playing, suite, player):
@@ -240,7 +261,7 @@ def test_a_greeting_stays_text_and_the_page_recovers_from_being_offline(playing,
 
 
 def test_only_a_users_token_from_the_fragment_or_the_app_signs_in(playing, suite, player):
-    with playing("prizes", query={"token": player.token}, token="", user=player.id) as page:
+    with playing("prizes", query={"token": player.token}, token=None, user=player.id) as page:
         expect(page.get_by_role("alert")).to_contain_text("to sign in")
         staff = Keys(suite.settings).sign("ops", ["service"], 600)
         for token, words in {staff: "not for a player's account", player.token: "Needs your address"}.items():
@@ -250,22 +271,13 @@ def test_only_a_users_token_from_the_fragment_or_the_app_signs_in(playing, suite
 
 
 def test_the_address_that_the_demo_prints_has_something_to_do_on_every_screen(browser):
-    with subprocess.Popen([WINDFALL, "demo", "--keep"], stdout=subprocess.PIPE, text=True) as demo:
-        try:
-            address = next(line.split()[-1] for line in demo.stdout if "The player:" in line)
-            origin, fragment = address.split("/player/#")
-            assert next(demo.stdout).split() == ["The", "console:", f"{origin}/console/"]
-            with opened(browser, None, "player/", "phone", origin, fragment=fragment) as page:
-                press(page, "Check in")
-                told(page, "Checked in")
-                for tab, button in {
-                    "Wheel": "Spin",
-                    "Packets": "Open",
-                    "Shop": "Redeem",
-                    "Prizes": "Claim",
-                }.items():
-                    go(page, tab)
-                    expect(page.get_by_role("button", name=button, exact=True).first).to_be_enabled()
-        finally:
-            demo.terminate()
-        assert demo.wait(60) == 0
+    with kept_demo() as lines:
+        origin, fragment = lines["The player"].split("/player/#")
+        assert lines["The console"] == f"{origin}/console/"
+        with opened(browser, None, "player/", "phone", origin, fragment=fragment) as page:
+            press(page, "Check in")
+            told(page, "Checked in")
+            buttons = {"Wheel": "Spin", "Packets": "Open", "Shop": "Redeem", "Prizes": "Claim"}
+            for tab, button in buttons.items():
+                go(page, tab)
+                expect(page.get_by_role("button", name=button, exact=True).first).to_be_enabled()

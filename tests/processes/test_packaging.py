@@ -1,9 +1,12 @@
 import sys
 from pathlib import Path
+from urllib.parse import urljoin
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
 from driver.command import ROOT, windfall
+from tests.harness.demo import kept_demo
 
 UV = Path(sys.executable).with_name("uv")
 
@@ -18,6 +21,10 @@ def test_an_install_outside_the_checkout_runs_the_demo(tmp_path, source):
     windfall("venv", "--quiet", "--python", sys.executable, "env", program=UV, cwd=tmp_path)
     pins = ROOT / "requirements.lock"
     windfall("pip", "install", "--quiet", "--python", "env", "-c", pins, package, program=UV, cwd=tmp_path)
-    assert "no breach" in windfall("demo", program=tmp_path / "env/bin/windfall", cwd=tmp_path)
+    with kept_demo(tmp_path / "env/bin/windfall", cwd=tmp_path) as lines:
+        assert any("no breach" in line for line in lines)
+        for path, words in {"": b"main.js", "screens/wheel.js": b"activity.Draw"}.items():
+            with build_opener(ProxyHandler({})).open(urljoin(lines["The player"], path)) as reply:
+                assert words in reply.read()
     [document] = tmp_path.glob("env/lib/*/site-packages/windfall/api/openapi.json")
     assert b"CreditService/GetBalance" in document.read_bytes()

@@ -22,7 +22,7 @@ export function view({ today, checkedIn, streak = 0, days, rebates }) {
       h("h2", t(`${counted(streak, "day")} in a row`, `已连续签到 ${streak} 天`)),
       coming && h("p.hint", checkedIn ? t("Tomorrow: ", "明日可得：") : t("Today: ", "今日可得："), coming),
       h("button.primary.wide", { id: "check-in", disabled: checkedIn, onclick: () => checkIn(today) }, label)),
-    h(".card", monthHeading(days[0].day), grid(days, today, awards)),
+    h(".card", monthHeading(days[0].day, today), grid(days, today, awards)),
   ];
 }
 
@@ -30,7 +30,7 @@ export function view({ today, checkedIn, streak = 0, days, rebates }) {
 const named = (day, parts) => new Date(day).toLocaleDateString(locale(), { ...parts, timeZone: "UTC" });
 const dayName = (day) => named(day, { month: "long", day: "numeric" });
 
-function monthHeading(first) {
+function monthHeading(first, today) {
   const turn = (months) => () => {
     const date = new Date(first);
     date.setUTCMonth(date.getUTCMonth() + months);
@@ -40,7 +40,7 @@ function monthHeading(first) {
   return h(".month",
     h("button", { id: "earlier", "aria-label": t("Previous month", "上个月"), onclick: turn(-1) }, "‹"),
     h("h2", named(first, { year: "numeric", month: "long" })),
-    h("button", { id: "later", "aria-label": t("Next month", "下个月"), onclick: turn(1) }, "›"));
+    h("button", { id: "later", disabled: first > today, "aria-label": t("Next month", "下个月"), onclick: turn(1) }, "›"));
 }
 
 function grid(days, today, awards) {

@@ -9,7 +9,7 @@ import { empty, h } from "../ui.js";
 
 const SPIN_MS = 4000;
 const MAX_NAMED_SLICES = 10; // a fuller wheel shows each prize's number in the list of odds
-let angle = 0; // where the wheel rests, in degrees clockwise
+let restsOn; // the prize that was last won, which stays under the pointer when the wheel is drawn again
 
 export async function load() {
   const { activities } = await call("activity.ListActivities", { campaign: config.campaign, openOnly: true });
@@ -50,6 +50,9 @@ export function view({ activity, wheel, quota, isOwed, offers }) {
 }
 
 // Slice 0 is centred under the pointer when the angle is 0, and the others follow it clockwise.
+const restingAngle = (prizes) =>
+  (-360 / prizes.length) * Math.max(0, prizes.findIndex(({ prizeId }) => prizeId === restsOn));
+
 function paint(disc, prizes) {
   const size = 360 / prizes.length;
   const colour = (index) => (index % 2 ? 2 : index && index === prizes.length - 1 ? 3 : 1);
@@ -61,7 +64,7 @@ function paint(disc, prizes) {
     return label;
   });
   disc.style.background = `conic-gradient(from ${-size / 2}deg, ${stops})`;
-  disc.style.transform = `rotate(${angle}deg)`;
+  disc.style.transform = `rotate(${restingAngle(prizes)}deg)`;
   disc.style.setProperty("--label-width", `${Math.min(30, 170 / prizes.length)}%`);
   disc.replaceChildren(...labels);
   return disc;
@@ -72,10 +75,10 @@ async function spin(activityId, drawn, shown) {
   const disc = document.querySelector(".disc") ?? drawn; // a retry may come after the screen was drawn again
   // If a prize has run out since the wheel was drawn, the draw can win something that is not on it.
   const isShown = shown.some(({ prizeId }) => prizeId === won.prizeId);
-  const prizes = isShown ? shown : [...shown, { prizeId: won.prizeId, award: { id: nameOf(won) } }];
+  const prizes = isShown ? shown : [...shown, { prizeId: won.prizeId, award: { title: nameOf(won) } }];
   document.querySelector("dialog").close();
-  await turn(paint(disc, prizes), prizes.findIndex(({ prizeId }) => prizeId === won.prizeId) / prizes.length);
-  if (won.kind === "AWARD_KIND_NOTHING") return [t("No luck this time", "很遗憾，未中奖"), won.title && h("p", won.title)];
+  await turn(disc, prizes, won.prizeId);
+  if (won.kind === "AWARD_KIND_NOTHING") return [t("No luck this time", "很遗憾，未中奖"), won.title];
   const hint = won.kind === "AWARD_KIND_CREDIT"
     ? t("It goes to your balance.", "将计入你的余额。")
     : t("You will find it under Prizes.", "请到“奖品”中查看或领取。");
@@ -84,12 +87,12 @@ async function spin(activityId, drawn, shown) {
 
 const nameOf = ({ amount, unit, title, awardId }) => (amount ? money(amount, unit) : (title ?? awardId));
 
-function turn(disc, shareOfCircle) {
-  const from = angle;
-  angle = 360 * (1 - shareOfCircle);
-  disc.style.transform = `rotate(${angle}deg)`;
+function turn(disc, prizes, prizeId) {
+  const from = disc.style.transform;
+  restsOn = prizeId;
+  paint(disc, prizes);
   const duration = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : SPIN_MS;
-  const transform = [`rotate(${from}deg)`, `rotate(${angle + 5 * 360}deg)`];
+  const transform = [from, `rotate(${restingAngle(prizes) + 5 * 360}deg)`];
   return disc.animate({ transform }, { duration, easing: "cubic-bezier(.2, .1, .1, 1)" }).finished;
 }
 

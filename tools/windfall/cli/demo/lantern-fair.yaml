@@ -6,7 +6,7 @@ awards:
   - {id: fair-jackpot, credit: {min: 888, max: 888}}
   - {id: fair-cash, credit: {min: 88, max: 88, unit: CNY}}
   - {id: fair-lantern, title: 花灯 Lantern, physical: {}}
-  - {id: fair-tea-set, title: 茶具 Tea set, physical: {}}
+  - {id: fair-teapot, title: 茶壶 Teapot, physical: {}}
   - {id: fair-voucher, title: 咖啡券 Coffee, code: {}}
   - {id: fair-thanks, nothing: {}}
 
@@ -16,7 +16,7 @@ strategies:
     prizes:
       - {award: fair-lantern, rate: 10%, stock: 50}
       - {award: fair-points, rate: rest}
-      - {award: fair-tea-set, rate: 2%, stock: 5, unlock_after: 2}
+      - {award: fair-teapot, rate: 2%, stock: 5, unlock_after: 2}
       - {award: fair-cash, rate: 20%}
       - {award: fair-jackpot, rate: 3%}
       - {award: fair-thanks, rate: 20%}
@@ -32,7 +32,7 @@ shop:
   - {id: fair-voucher, award: fair-voucher, price: 100, stock: 20}
   - {id: fair-lantern, award: fair-lantern, price: 200, stock: 30, purchase_limit: 2}
   - {id: fair-cash, award: fair-cash, price: 88}
-  - {id: fair-tea-set, award: fair-tea-set, price: 2000, stock: 5}
+  - {id: fair-teapot, award: fair-teapot, price: 2000, stock: 5}
 
 rebates:
   - id: fair-check-in
