@@ -18,7 +18,7 @@ from localstack import free_port
 from tests.conftest import TEST_SETTINGS
 from tests.harness import Suite, eventually
 from tests.harness.activities import Fair
-from tests.harness.browser import MARKUP, SIZES, opened, photograph
+from tests.harness.browser import MARKUP, SIZES, in_console, lose_next_reply, opened, photograph
 from tests.harness.lottery import Tombola
 from tests.harness.packets import grab, send
 from windfall.api.activity.v1.activity_pb2 import ACTIVITY_STATE_CLOSED, ACTIVITY_STATE_DRAFT
@@ -45,7 +45,7 @@ def suite(tmp_path_factory):
 def served(stack):
     """Two processes of each service, with keys, and as much of a Suite as a Fair needs."""
     env, ids = {"WINDFALL_NAMESPACE": "pages", "WINDFALL_JWT_SECRETS": SECRET}, itertools.count()
-    with stack.serve(replicas=2, env=env) as deployment:
+    with stack.serve(replicas=2, env=env, gateway=True) as deployment:
         settings = settings_from(deployment.env)
         token = Keys(settings).sign("tests", ["admin", "service"], 3600)
         with Client(deployment.target, token=token, timeout=30) as client:
@@ -360,6 +360,24 @@ def test_two_replicas_with_keys_show_a_spent_budget_and_a_revealed_seed(browser,
 
 
 @pytest.mark.alone
+def test_the_console_on_the_gateway_compensates_once_and_logs_who_did(browser, served):
+    fair, origin = Fair(served), f"http://{served.deployment.gateway_address}"
+    fair.only_lamps()
+    fair.draw(user := fair.player())
+    eventually(lambda: list(served.client.award.list_wins(user_id=user)))
+    with in_console(browser, served, "user", origin=origin, id=user) as page:
+        page.get_by_role("button", name="Compensate").first.click()
+        page.fill("[name=amount]", "80")
+        page.fill("[name=reason]", "the lamps are gone")
+        lose_next_reply(page, "CompensateWin")
+        page.keyboard.press("Enter")
+        page.locator("dialog").get_by_role("button", name="Try again").click()
+        expect(page.locator("main")).to_contain_text("They were paid 80 points in its place")
+        page.locator("main").get_by_role("link", name="Operators' log").click()
+        expect(page.locator("tbody tr")).to_have_text([re.compile("opscompensate winthe lamps are gone")])
+    assert eventually(lambda: served.client.credit.get_balance(user_id=user).balance) == 80
+
+
 def test_with_a_service_down_both_pages_say_so_and_then_recover(browser, stack, served):
     fair, origin, names = Fair(served), served.deployment.pages[0], served.deployment.names["strategy"]
     odds = {"id": fair.id, "prizes": [{"award_id": fair.lamp, "rate": "100%"}]}

@@ -30,6 +30,7 @@ export function confirmAction({ title, body, verb, act, reason = "required", isD
   // The second click of a double click may have been meant for the button that opened this.
   agree.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
   dialog.addEventListener("cancel", (event) => isBusy && event.preventDefault());
+  form.addEventListener("input", () => fill(status)); // a refusal was of the values before
   form.onsubmit = async (event) => {
     event.preventDefault();
     if (isBusy) return;

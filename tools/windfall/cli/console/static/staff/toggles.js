@@ -8,6 +8,7 @@ import { badge, button, card, facts, field, heading, link, loading, paged, selec
 import { report, textField, time } from "./parts.js";
 
 const OF_ONE_ACTIVITY = "degrade.draw.";
+const PATTERN = `${OF_ONE_ACTIVITY}ACTIVITY`; // it is listed only to describe those toggles
 
 export const togglesView = {
   name: "toggles",
@@ -74,7 +75,7 @@ function meaning({ key, description }) {
     "log.level": "日志级别：debug、info、warning 或 error。",
   };
   const byGroup = {
-    degrade: activity ? "开启后，拒绝此活动新的抽奖请求。" : `开启后，拒绝新的${call}请求。`,
+    degrade: activity ? "开启后，拒绝该 ID 的抽奖活动的新请求。" : `开启后，拒绝新的${call}请求。`,
     limit: `单个用户的${call}频率上限，例如 5/s。`,
   };
   return t(description, byKey[key] ?? (call && byGroup[group]) ?? description);
@@ -82,7 +83,7 @@ function meaning({ key, description }) {
 
 const buttons = (toggle) => [
   (toggle.overridden || toggle.problem) && button(t("Reset", "恢复默认"), () => reset(toggle)),
-  toggle.defaultValue && button(t("Change", "修改"), () => change(toggle)),
+  toggle.defaultValue && toggle.key !== PATTERN && button(t("Change", "修改"), () => change(toggle)),
 ];
 
 const everywhere = () => h("p", t("It takes effect on every replica within a second.", "一秒内在所有实例上生效。"));
