@@ -23,6 +23,7 @@ from windfall.cli.options import (
 )
 from windfall.cli.statement import TIMEOUT_SECONDS
 from windfall.cli.statement.build import PrizeLine, StatementNote, still_owed
+from windfall.client import Client
 
 
 @dataclass(frozen=True)
@@ -57,26 +58,27 @@ def end(
     """Close a campaign's activities, items, lotteries, rains and rebates, and report what is still owed."""
     confirm(f"End {campaign}? Its rains can't be reopened.", yes or dry_run)
     with connect(target, timeout=TIMEOUT_SECONDS) as client, err.status("Going through the campaign"):
-        done = client.activity.end_campaign(
-            campaign=campaign, refund_draws=refund_draws, validate_only=dry_run, reason=reason
-        )
-        closed = (
-            list(done.closed_activity_ids),
-            list(done.closed_item_ids),
-            list(done.closed_rain_ids),
-            list(done.closed_rebate_ids),
-        )
-        ended = Ended(
-            campaign,
-            dry_run,
-            *closed,
-            list(done.refunded),
-            list(done.unused),
-            *still_owed(client, campaign),
-            list(done.closed_lottery_ids),
-            list(done.cancelled_lottery_ids),
-        )
+        ended = end_campaign(client, campaign, refund_draws, dry_run, reason)
     (print_json if as_json else _show)(ended)
+
+
+def end_campaign(client: Client, campaign: str, refund_draws: bool, dry_run: bool, reason: str) -> Ended:
+    done = client.activity.end_campaign(
+        campaign=campaign, refund_draws=refund_draws, validate_only=dry_run, reason=reason
+    )
+    return Ended(
+        campaign,
+        dry_run,
+        list(done.closed_activity_ids),
+        list(done.closed_item_ids),
+        list(done.closed_rain_ids),
+        list(done.closed_rebate_ids),
+        list(done.refunded),
+        list(done.unused),
+        *still_owed(client, campaign),
+        list(done.closed_lottery_ids),
+        list(done.cancelled_lottery_ids),
+    )
 
 
 def _show(ended: Ended) -> None:

@@ -43,7 +43,7 @@ def check_references(client: Client, campaign: Campaign) -> Iterator[Violation]:
         except NotFound:
             return False
 
-    for path, kind, id in _references(campaign):
+    for path, kind, id in references_in(campaign):
         if id and not exists(kind, id):
             yield (
                 path,
@@ -61,7 +61,7 @@ def award_references(strategy: Strategy) -> Iterator[tuple[KeyPath, str | None]]
     yield ("blacklist", "award"), strategy.blacklist.award
 
 
-def _references(campaign: Campaign) -> Iterator[tuple[KeyPath, str, str | None]]:
+def references_in(campaign: Campaign) -> Iterator[tuple[KeyPath, str, str | None]]:
     for index, strategy in enumerate(campaign.strategies):
         for path, award in award_references(strategy):
             yield ("strategies", index, *path), "award", award

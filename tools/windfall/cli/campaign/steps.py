@@ -13,6 +13,7 @@ from windfall.client import Client
 from windfall.errors import EtagMismatch, InvalidArgument, NotFound
 
 MAX_USERS_PER_CALL = 10_000
+_NO_DEFINITIONS_ETAG = "none"  # with it, a Put succeeds only if it changes nothing
 
 # These kinds hold copies of their awards, so they change with them even if their own text does not.
 NEWER_AWARDS = {
@@ -43,9 +44,7 @@ class PutDefinition:
     etag: str = ""
 
     def read(self) -> None:
-        try:
-            stored = self._rpc("get")(**{f"{self.kind}_id": self.message.id})
-        except NotFound:
+        if not (stored := self._get()):
             return
         self.before, self.etag = getattr(stored, self.kind), stored.etag
         if getattr(self.message, "state", None) == 0:  # the file names no state, so keep the stored one
@@ -53,8 +52,10 @@ class PutDefinition:
 
     def run(self, reason: str, *, validate_only: bool) -> Change | None:
         assumed = {"assumed_units": self.units} if validate_only and self.units else {}
+        # No etag can say "there was none", so look again for one that someone has created since.
+        etag = _NO_DEFINITIONS_ETAG if not (self.before or validate_only) and self._get() else self.etag
         put = self._rpc("put")(
-            **{self.kind: self.message}, **assumed, etag=self.etag, validate_only=validate_only, reason=reason
+            **{self.kind: self.message}, **assumed, etag=etag, validate_only=validate_only, reason=reason
         )
         after = getattr(put, self.kind)
         if put.change == CHANGE_UNCHANGED and after == self.before:
@@ -63,6 +64,12 @@ class PutDefinition:
         created = self.before is None
         found = differences(self.before, after) or NEWER_AWARDS.get(self.kind, ())
         return Change(self.kind, after.id, "create" if created else "update", found)
+
+    def _get(self) -> Any:
+        try:
+            return self._rpc("get")(**{f"{self.kind}_id": self.message.id})
+        except NotFound:
+            return None
 
     def _rpc(self, verb: str) -> Callable[..., Any]:
         service = getattr(self.client, _SERVICES.get(self.kind, self.kind))

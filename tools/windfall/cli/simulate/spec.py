@@ -54,11 +54,11 @@ class SimulationSpec:
         return next(finished, MAX_PACED_DAYS)
 
 
-def build_spec(campaign: Campaign, activity_id: str, seed: int, segment: str = "") -> SimulationSpec:
-    activity, suite_zone = (
-        _choose_activity(campaign, activity_id),
-        campaign.timezone or Settings().timezone.key,
-    )
+def build_spec(
+    campaign: Campaign, activity_id: str, seed: int, segment: str = "", suite_zone: str = ""
+) -> SimulationSpec:
+    activity = _choose_activity(campaign, activity_id)
+    suite_zone = campaign.timezone or suite_zone or Settings().timezone.key
     strategy_id = _strategy_for(activity, segment)
     strategy = next((each for each in campaign.strategies if each.id == strategy_id), None)
     if strategy is None:
@@ -112,11 +112,14 @@ def _shared_supply(campaign: Campaign, stock_id: str, zone: str) -> Supply:
     return normalise_stock(Fields(messages.stock_message(stock, campaign.campaign, zone), "stock."), zone)
 
 
-def _choose_activity(campaign: Campaign, wanted: str) -> Activity:
+def activities_to_simulate(campaign: Campaign) -> dict[str, Activity]:
     """If the file has no activities, each strategy gets a stand-in, so that it can be tried alone."""
     stand_ins = {each.id: Activity(id=each.id, strategy=each.id) for each in campaign.strategies}
-    choices = {each.id: each for each in campaign.activities} or stand_ins
-    if not choices:
+    return {each.id: each for each in campaign.activities} or stand_ins
+
+
+def _choose_activity(campaign: Campaign, wanted: str) -> Activity:
+    if not (choices := activities_to_simulate(campaign)):
         raise InvalidArgument(field="file", problem="has no activity or strategy to simulate")
     if wanted in choices or (not wanted and len(choices) == 1):
         return choices[wanted or next(iter(choices))]

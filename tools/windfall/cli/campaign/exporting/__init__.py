@@ -6,7 +6,7 @@
 4. `comparing` reads the text back, to find what it failed to say, and `notes` says what else to know.
 """
 
-from windfall.cli.campaign.exporting.pipeline import Export, export
+from windfall.cli.campaign.exporting.pipeline import Export, export, export_definitions
 from windfall.cli.campaign.exporting.shifting import Shift, parse_shift
 
-__all__ = ["Export", "Shift", "export", "parse_shift"]
+__all__ = ["Export", "Shift", "export", "export_definitions", "parse_shift"]

@@ -109,11 +109,11 @@ class Definitions:
         )
 
 
-def read_definitions(client: Client, campaign: str) -> Definitions:
+def read_definitions(client: Client, campaign: str, *, with_blacklists: bool = True) -> Definitions:
     found = _list(client, campaign)
     if not found.top_level():
         raise NotFound(kind="campaign", id=campaign)
-    for strategy in found.strategies:
+    for strategy in found.strategies if with_blacklists else ():
         entries = client.strategy.list_blacklist_entries(strategy_id=strategy.id, page_size=MAX_BATCH)
         found.blacklists[strategy.id] = [entry.user_id for entry in entries]
     return found

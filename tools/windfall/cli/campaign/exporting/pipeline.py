@@ -9,7 +9,7 @@ from windfall.cli.campaign.exporting import notes, renaming
 from windfall.cli.campaign.exporting.comparing import find_losses
 from windfall.cli.campaign.exporting.defaults import clear_defaults
 from windfall.cli.campaign.exporting.definitions import Definitions, Name, read_definitions, read_owners
-from windfall.cli.campaign.exporting.document import to_document
+from windfall.cli.campaign.exporting.document import Document, to_document
 from windfall.cli.campaign.exporting.shifting import Shift, shift_dates
 from windfall.cli.campaign.exporting.writing import json_text, yaml_text
 from windfall.cli.options import command_zone
@@ -23,6 +23,7 @@ class Export:
     text: str
     warnings: list[str]
     problems: list[str]  # where the text is not the campaign, or can't be applied as it is
+    document: Document  # the text's keys and values
 
 
 def export(
@@ -37,7 +38,21 @@ def export(
     for field, id in (("CAMPAIGN", campaign), ("--rename", rename)):
         if id is not None and (problem := id_problem(id)):
             raise InvalidArgument(field=field, problem=problem)
-    original, zone = read_definitions(client, campaign), command_zone().key
+    stored = read_definitions(client, campaign)
+    return export_definitions(client, stored, command_zone().key, rename=rename, shift=shift, as_json=as_json)
+
+
+def export_definitions(
+    client: Client,
+    stored: Definitions,
+    zone: str,
+    *,
+    rename: str | None = None,
+    shift: Shift | None = None,
+    as_json: bool = False,
+) -> Export:
+    """`zone` is for the times of which the suite keeps none."""
+    original = deepcopy(stored)
     owners = read_owners(client) if rename or original.outside_references() else {}
     problems = _leave_out_users_rains(original)
     for each in original.top_level():
@@ -53,8 +68,10 @@ def export(
     else:
         warnings += [*notes.running_notes(client, original), *notes.moved_rain_notes(original, wanted)]
 
-    text = (json_text if as_json else yaml_text)(to_document(wanted, zone))
-    return Export(text, warnings, [*problems, *_withdrawn_skus(wanted, owners), *find_losses(wanted, text)])
+    document = to_document(wanted, zone)
+    text = (json_text if as_json else yaml_text)(document)
+    problems += [*_withdrawn_skus(wanted, owners), *find_losses(wanted, text)]
+    return Export(text, warnings, problems, document)
 
 
 def _leave_out_users_rains(definitions: Definitions) -> list[str]:

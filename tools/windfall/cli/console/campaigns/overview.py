@@ -1,0 +1,73 @@
+"""The campaigns with their states and supplies, and what is about to run out in any of them."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain
+
+from windfall.cli.console.campaigns.files import Opening
+from windfall.cli.console.campaigns.holdings import Holdings, Reader, read_holdings, title_of
+from windfall.cli.console.campaigns.states import campaign_state, is_over, read_parts
+from windfall.cli.console.campaigns.supplies import Supply, read_code_pools, read_supplies
+from windfall.cli.console.endpoints import Input, endpoint
+from windfall.client import Client
+from windfall.errors import NotFound, Unavailable
+
+PAGE_SIZE = 20
+CAMPAIGNS_AT_ONCE = 4
+
+
+class Page(Input):
+    search: str = ""
+    after: str = ""  # the last campaign of the page before
+
+
+@endpoint("admin", "support")
+def list_campaigns(client: Client, page: Page) -> object:
+    reader, wanted = Reader(client), page.search.casefold()
+    found = {id: each for id, each in _read(reader).items() if wanted in f"{id}\n{title_of(each)}".casefold()}
+    later = [id for id in found if id > page.after]
+    with ThreadPoolExecutor(CAMPAIGNS_AT_ONCE) as threads:
+        shown = list(threads.map(lambda id: _summary(reader, id, found[id]), later[:PAGE_SIZE]))
+    after = later[PAGE_SIZE - 1] if len(later) > PAGE_SIZE else ""
+    return {"campaigns": shown, "count": len(found), "next": after, "silent": sorted(reader.silent)}
+
+
+@endpoint("admin", "support")
+def summarise_campaign(client: Client, asked: Opening) -> object:
+    reader = Reader(client)
+    if not (holdings := _read(reader, asked.campaign).get(asked.campaign)):
+        raise NotFound(kind="campaign", id=asked.campaign)
+    return _summary(reader, asked.campaign, holdings) | {"silent": sorted(reader.silent)}
+
+
+@endpoint("admin", "support")
+def list_low_supplies(client: Client, _: Input) -> object:
+    """Those that keep winners waiting come first, and then the emptiest."""
+    reader = Reader(client)
+    with ThreadPoolExecutor(CAMPAIGNS_AT_ONCE) as threads:
+        found = threads.map(partial(_low_supplies, reader), _read(reader).values())
+        low = sorted(chain(*found), key=lambda each: (-each.waiting, each.left / max(each.total, 1)))
+    return {"supplies": low, "silent": sorted(reader.silent)}
+
+
+def _low_supplies(reader: Reader, holdings: Holdings) -> list[Supply]:
+    if is_over(holdings):
+        return [each for each in read_code_pools(reader, holdings) if each.waiting]
+    return [each for each in read_supplies(reader, holdings) if each.is_low]
+
+
+def _read(reader: Reader, campaign: str = "") -> dict[str, Holdings]:
+    if not (found := read_holdings(reader, campaign)) and reader.silent:
+        raise Unavailable
+    return found
+
+
+def _summary(reader: Reader, id: str, holdings: Holdings) -> dict[str, object]:
+    parts = list(read_parts(reader, holdings))
+    return {
+        "id": id,
+        "title": title_of(holdings),
+        "state": campaign_state(parts),
+        "parts": [part._asdict() for part in parts],
+        "supplies": read_supplies(reader, holdings),
+    }
