@@ -9,6 +9,7 @@ from windfall.api.award.v1 import award_pb2 as pb
 from windfall.award.delivery.code_pool import MAX_CODES_PER_CALL
 from windfall.cli.codes import show
 from windfall.cli.codes.file import read_codes
+from windfall.cli.codes.pool import add_codes, withdraw_codes
 from windfall.cli.connecting import connect
 from windfall.cli.options import AsJson, Reason, Target, print_json
 from windfall.cli.spreadsheet.options import (
@@ -21,9 +22,6 @@ from windfall.cli.spreadsheet.options import (
     SkipRows,
 )
 from windfall.cli.spreadsheet.showing import batches, file_summary, print_file
-from windfall.client import Client
-from windfall.errors import WindfallError
-from windfall.settings import CannotStart
 
 TIMEOUT_SECONDS = 60
 
@@ -69,9 +67,11 @@ def codes(
     added, withdrawn = pb.AddCodesResponse(), pb.WithdrawCodesResponse()
     with connect(target, timeout=TIMEOUT_SECONDS) as client:
         if file and add:
-            added = _add(client, award_id, file.values, reason, restore, dry_run)
+            parts = batches(file.values, MAX_CODES_PER_CALL, "Checking" if dry_run else "Adding")
+            added = add_codes(client, award_id, parts, reason, restore, dry_run)
         elif file:
-            withdrawn = _withdraw(client, award_id, file.values, reason, dry_run)
+            parts = batches(file.values, MAX_CODES_PER_CALL, "Checking" if dry_run else "Withdrawing")
+            withdrawn = withdraw_codes(client, award_id, parts, reason, dry_run)
         pool = client.award.get_code_pool(award_id=award_id)
     if as_json:
         result: dict[str, object] = {"added_now": 0 if dry_run else added.added_count, "pool": pool}
@@ -85,44 +85,3 @@ def codes(
     elif file:
         show.print_withdrawn(withdrawn, len(file.values), dry_run)
     show.print_pool(award_id, pool)
-
-
-def _add(
-    client: Client, award_id: str, codes: list[str], reason: str, restore: bool, dry_run: bool
-) -> pb.AddCodesResponse:
-    if dry_run and codes:
-        _require_dry_runs(client, award_id, codes[0])
-    total = pb.AddCodesResponse()
-    for batch in batches(codes, MAX_CODES_PER_CALL, "Checking" if dry_run else "Adding"):
-        added = client.award.add_codes(
-            award_id=award_id, codes=batch, restore_withdrawn=restore, validate_only=dry_run, reason=reason
-        )
-        total.added_count += added.added_count
-        total.restored_count += added.restored_count
-        total.still_withdrawn_count += added.still_withdrawn_count
-    return total
-
-
-def _require_dry_runs(client: Client, award_id: str, code: str) -> None:
-    """Release 0.1.0 ignores `validate_only`, and would add the codes. It also lacks WithdrawCodes."""
-    try:
-        client.award.withdraw_codes(award_id=award_id, codes=[code], validate_only=True)
-    except WindfallError as error:
-        if error.reason != "UNIMPLEMENTED":
-            raise
-        raise CannotStart("--dry-run needs an award service that is newer than release 0.1.0") from error
-
-
-def _withdraw(
-    client: Client, award_id: str, codes: list[str], reason: str, dry_run: bool
-) -> pb.WithdrawCodesResponse:
-    total = pb.WithdrawCodesResponse()
-    for batch in batches(codes, MAX_CODES_PER_CALL, "Checking" if dry_run else "Withdrawing"):
-        withdrawn = client.award.withdraw_codes(
-            award_id=award_id, codes=batch, validate_only=dry_run, reason=reason
-        )
-        total.withdrawn_count += withdrawn.withdrawn_count
-        total.already_withdrawn_count += withdrawn.already_withdrawn_count
-        total.given_codes.extend(withdrawn.given_codes)
-        total.unknown_codes.extend(withdrawn.unknown_codes)
-    return total

@@ -7,7 +7,7 @@ from pathlib import Path
 from windfall.cli.spreadsheet.columns import read_column
 from windfall.cli.spreadsheet.lists import ListFile, ListKind, require_ids, require_no_doubts, to_list
 from windfall.cli.spreadsheet.lookalikes import Likeness
-from windfall.cli.spreadsheet.reading import read_sheet
+from windfall.cli.spreadsheet.reading import File, read_sheet
 
 _HEADING = re.compile(
     r"(\w+[ _])?codes?|\w*[码碼]|\w*(卡密|卡号|卡號|序列号|券号|密钥|口令)"
@@ -19,7 +19,7 @@ _CODES = ListKind("code", _HEADING, re.compile(r"""[,;|，；、\t"]|^'"""), Lik
 
 
 def read_codes(
-    path: Path,
+    path: Path | File,
     *,
     column_name: str = "",
     sheet_name: str = "",

@@ -1,11 +1,12 @@
 """`windfall lottery import`."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from windfall.api.activity.v1.lottery_pb2 import ImportedEntrant
+from windfall.api.activity.v1.lottery_pb2 import ImportedEntrant, ImportEntrantsResponse
 from windfall.cli.connecting import connect
 from windfall.cli.freezing.file import read_user_column
 from windfall.cli.lottery.file import read_tickets
@@ -22,6 +23,7 @@ from windfall.cli.spreadsheet.options import (
 )
 from windfall.cli.spreadsheet.sheet import trim
 from windfall.cli.spreadsheet.showing import batches, file_summary, print_file, some
+from windfall.client import Client
 from windfall.values import MAX_BATCH
 
 TIMEOUT_SECONDS = 60
@@ -60,21 +62,14 @@ def import_entrants(
         keep_rows=set(keep_row or ()),
         keep_all=keep_all,
     )
-    changed, unchanged, frozen = 0, 0, list[str]()
     with connect(target, timeout=TIMEOUT_SECONDS) as client:
         most = client.activity.get_lottery(lottery_id=lottery_id).lottery.max_tickets
         tickets = read_tickets(rows, users, tickets_column, skip_rows, most) if tickets_column else {}
         if not as_json:
             print_file(file, "user")
-        for batch in batches(file.values, MAX_BATCH, "Importing"):
-            listed = [
-                ImportedEntrant(user_id=id, tickets=tickets.get(trim(id), int(not remove))) for id in batch
-            ]
-            done = client.activity.import_entrants(
-                lottery_id=lottery_id, entrants=listed, validate_only=dry_run, reason=reason
-            )
-            changed, unchanged = changed + done.changed_count, unchanged + done.unchanged_count
-            frozen += done.frozen_user_ids
+        parts = batches(file.values, MAX_BATCH, "Importing")
+        done = give_tickets(client, lottery_id, parts, tickets, remove, dry_run, reason)
+    changed, unchanged, frozen = done.changed_count, done.unchanged_count, list(done.frozen_user_ids)
     if as_json:
         counts = {"changed_count": changed, "unchanged_count": unchanged, "frozen_user_ids": frozen}
         print_json(counts | {"dry_run": dry_run, "file": file_summary(file)})
@@ -84,3 +79,25 @@ def import_entrants(
         out.print(f"Already as the file says: {unchanged:,}.")
     if frozen:
         out.print(printable(f"Frozen, and given nothing: {some(frozen)}."), style="yellow")
+
+
+def give_tickets(
+    client: Client,
+    lottery_id: str,
+    user_batches: Iterable[Sequence[str]],
+    tickets: Mapping[str, int],
+    remove: bool,
+    dry_run: bool,
+    reason: str,
+) -> ImportEntrantsResponse:
+    """A user who is not in `tickets` gets one or, to `remove` them, none."""
+    total = ImportEntrantsResponse()
+    for batch in user_batches:
+        listed = [ImportedEntrant(user_id=id, tickets=tickets.get(trim(id), int(not remove))) for id in batch]
+        done = client.activity.import_entrants(
+            lottery_id=lottery_id, entrants=listed, validate_only=dry_run, reason=reason
+        )
+        total.changed_count += done.changed_count
+        total.unchanged_count += done.unchanged_count
+        total.frozen_user_ids.extend(done.frozen_user_ids)
+    return total

@@ -15,6 +15,7 @@ from windfall.cli.console.endpoints import Input, endpoint
 from windfall.cli.options import to_json
 from windfall.cli.simulate.spec import activities_to_simulate
 from windfall.client import Client
+from windfall.errors import EtagMismatch
 
 
 MAX_PROBLEMS = 100
@@ -53,9 +54,20 @@ def apply_campaign(client: Client, approval: Approval) -> Review:
     review, plan = _review(client, approval, approval.reason)
     if plan and not review.conflicts and approval.fingerprints.issuperset(review.fingerprints):
         if plan.changes:
-            plan.run()
+            _run(plan)
         review.is_applied = True
     return review
+
+
+def _run(plan: Plan) -> None:
+    try:
+        plan.run()
+    except EtagMismatch as error:
+        message = (
+            "someone changed the {kind} {id!r} while this was being applied, so it stopped there; "
+            "preview it again to see what is left"
+        )
+        raise EtagMismatch(message.format_map(error.metadata), **error.metadata) from None
 
 
 def _review(client: Client, draft: Draft, reason: str = "") -> tuple[Review, Plan | None]:

@@ -8,7 +8,7 @@ from windfall.cli.console.campaigns.files import Opening
 from windfall.cli.console.campaigns.holdings import Holdings, Reader, read_holdings, title_of
 from windfall.cli.console.campaigns.states import campaign_state, is_over, read_parts
 from windfall.cli.console.campaigns.supplies import Supply, read_code_pools, read_supplies
-from windfall.cli.console.endpoints import Input, endpoint
+from windfall.cli.console.endpoints import READ_SECONDS, Input, endpoint
 from windfall.client import Client
 from windfall.errors import NotFound, Unavailable
 
@@ -21,7 +21,7 @@ class Page(Input):
     after: str = ""  # the last campaign of the page before
 
 
-@endpoint("admin", "support")
+@endpoint("admin", "support", timeout_seconds=READ_SECONDS)
 def list_campaigns(client: Client, page: Page) -> object:
     reader, wanted = Reader(client), page.search.casefold()
     found = {id: each for id, each in _read(reader).items() if wanted in f"{id}\n{title_of(each)}".casefold()}
@@ -32,7 +32,7 @@ def list_campaigns(client: Client, page: Page) -> object:
     return {"campaigns": shown, "count": len(found), "next": after, "silent": sorted(reader.silent)}
 
 
-@endpoint("admin", "support")
+@endpoint("admin", "support", timeout_seconds=READ_SECONDS)
 def summarise_campaign(client: Client, asked: Opening) -> object:
     reader = Reader(client)
     if not (holdings := _read(reader, asked.campaign).get(asked.campaign)):
@@ -40,7 +40,7 @@ def summarise_campaign(client: Client, asked: Opening) -> object:
     return _summary(reader, asked.campaign, holdings) | {"silent": sorted(reader.silent)}
 
 
-@endpoint("admin", "support")
+@endpoint("admin", "support", timeout_seconds=READ_SECONDS)
 def list_low_supplies(client: Client, _: Input) -> object:
     """Those that keep winners waiting come first, and then the emptiest."""
     reader = Reader(client)

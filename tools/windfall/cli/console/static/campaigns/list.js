@@ -1,0 +1,58 @@
+// All campaigns, and what is about to run out.
+
+import { ask, can } from "../api.js";
+import { h } from "../dom.js";
+import { count } from "../format.js";
+import { t } from "../language.js";
+import { href } from "../router.js";
+import { card, field, filters, heading, link, loading, paged, table } from "../ui.js";
+import { column, goButton, silence } from "./parts.js";
+import { meter, shareLeft } from "./supplies.js";
+import { stateBadge } from "./words.js";
+
+const LOW_SHOWN = 6;
+
+export function showList({ search = "", low, page }) {
+  const create = can("activity.PutActivity") && goButton(t("New campaign", "新建活动"), "campaign-new", {}, "primary");
+  const finder = filters(field(t("Id or title", "ID 或名称"), h("input", { name: "search", type: "search" })), t("Search", "搜索"));
+  return [
+    heading(t("Campaigns", "活动"), create),
+    !(search || page) && card(t("About to run out", "即将用完"), loading(() => lowSupplies(low === "all"))),
+    h("section.card.campaigns", finder, paged((after) => campaigns(search, after))),
+  ];
+}
+
+async function lowSupplies(showsAll) {
+  const { supplies, silent } = await ask("list_low_supplies");
+  const shown = showsAll ? supplies : supplies.slice(0, LOW_SHOWN);
+  const tile = (each) => h("a.tile", { href: href("campaign", { id: each.campaign }) }, h("small", each.campaign), meter(each));
+  const none = t("No budget, stock or pool of codes is down to its last tenth.", "预算、库存和兑换码的剩余都在一成以上。");
+  const all = count(supplies.length);
+  return [
+    silence(silent),
+    supplies.length ? h(".tiles", shown.map(tile)) : !silent.length && h("p.quiet", none),
+    shown.length < supplies.length && link(t(`Show all ${all}`, `查看全部 ${all} 项`), "campaigns", { low: "all" }),
+  ];
+}
+
+async function campaigns(search, after) {
+  const found = await ask("list_campaigns", { search, after });
+  const columns = [
+    column(t("Campaign", "活动"), ({ id, title }) => [link(title || id, "campaign", { id }), title && h("small", id)]),
+    column(t("State", "状态"), (each) => stateBadge(each.state)),
+    column(t("Budget", "预算"), (each) => emptiest(each, true)),
+    column(t("Stock", "库存"), (each) => emptiest(each, false)),
+  ];
+  const none = search ? t("No campaign matches.", "没有匹配的活动。") : t("There are no campaigns yet.", "还没有活动。");
+  const total = found.count > 0 && h("small", t(`Campaigns in all: ${count(found.count)}`, `共 ${count(found.count)} 个活动`));
+  return [[silence(found.silent), table(columns, found.campaigns, none), total], found.next];
+}
+
+function emptiest(campaign, isBudget) {
+  const [first, ...others] = campaign.supplies
+    .filter((each) => (each.kind === "budget") === isBudget)
+    .sort((one, other) => other.is_low - one.is_low || shareLeft(one) - shareLeft(other));
+  if (!first) return h("span.quiet", "—");
+  const more = others.length > 0 && h("small", t(`and ${count(others.length)} more`, `另有 ${count(others.length)} 项`));
+  return [meter(first, campaign.state === "ended"), more];
+}
