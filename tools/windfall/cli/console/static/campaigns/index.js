@@ -10,7 +10,7 @@ import { showLottery } from "./lottery.js";
 import { showCampaign } from "./page.js";
 
 const [READ, CHANGE] = ["activity.GetActivity", "activity.PutActivity"];
-const title = () => t("Campaigns", "活动");
+const title = () => t("Campaigns", "营销活动");
 const under = (name, needs, render) => ({ name, title, needs, render, under: "campaigns" });
 
 export const VIEWS = [

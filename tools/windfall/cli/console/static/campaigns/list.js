@@ -16,7 +16,7 @@ export function showList({ search = "", low, page }) {
   const create = can("activity.PutActivity") && goButton(t("New campaign", "新建活动"), "campaign-new", {}, "primary");
   const finder = filters(field(t("Id or title", "ID 或名称"), h("input", { name: "search", type: "search" })), t("Search", "搜索"));
   return [
-    heading(t("Campaigns", "活动"), create),
+    heading(t("Campaigns", "营销活动"), create),
     !(search || page) && card(t("About to run out", "即将用完"), loading(() => lowSupplies(low === "all"))),
     h("section.card.campaigns", finder, paged((after) => campaigns(search, after))),
   ];

@@ -45,7 +45,7 @@ export function showCampaign({ id = "" }) {
     }, key));
 
   const side = h(".side", card(t("Budget and stock", "预算与库存"), loading(supplies)));
-  const first = h(".first", section(t("Activities", "抽奖"), "activity.ListActivities", "activities", activityRows));
+  const first = h(".first", section(t("Activities", "抽奖活动"), "activity.ListActivities", "activities", activityRows));
   const rest = h(
     ".rest",
     section(t("Odds", "概率"), "strategy.ListStrategies", "strategies", oddsTables, 5),

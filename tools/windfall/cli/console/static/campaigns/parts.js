@@ -24,7 +24,7 @@ export const trail = (campaign) =>
   h(
     "nav.trail",
     { ariaLabel: t("Where you are", "当前位置") },
-    link(t("Campaigns", "活动"), "campaigns"),
+    link(t("Campaigns", "营销活动"), "campaigns"),
     campaign && link(campaign, "campaign", { id: campaign }),
   );
 

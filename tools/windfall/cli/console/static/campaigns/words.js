@@ -5,7 +5,7 @@ import { badge } from "../ui.js";
 
 export function kindName(kind) {
   const names = {
-    activity: t("Activity", "抽奖"),
+    activity: t("Activity", "抽奖活动"),
     award: t("Award", "奖品"),
     blacklist: t("Blacklist", "黑名单"),
     budget: t("Budget", "预算"),
@@ -16,7 +16,7 @@ export function kindName(kind) {
     prize: t("Prize", "奖品"),
     rain: t("Rain", "红包雨"),
     rebate: t("Rebate", "返利"),
-    sku: t("SKU", "抽奖次数包"),
+    sku: t("SKU", "抽奖次数商品"),
     stock: t("Shared stock", "共享库存"),
     strategy: t("Strategy", "抽奖策略"),
     unit: t("Unit", "单位"),
