@@ -10,7 +10,14 @@ import pytest
 
 from tests.harness.console_campaigns import apply_text, console_suite, festival_text, lamp_of, new_festival
 from windfall.cli.console.campaigns import ENDPOINTS, overview
-from windfall.errors import EtagMismatch, InvalidArgument, NotFound, PermissionDenied, Unavailable, WindfallError
+from windfall.errors import (
+    EtagMismatch,
+    InvalidArgument,
+    NotFound,
+    PermissionDenied,
+    Unavailable,
+    WindfallError,
+)
 from windfall.tokens import Keys
 
 
@@ -151,7 +158,10 @@ def test_an_edit_of_what_is_not_there_is_refused(ask, name, path):
 
 def test_messages_name_no_flag_that_the_console_lacks(ask, suite, name):
     copy = ask("copy_campaign", campaign=name, rename=f"{name}-b")
-    assert "codes are not copied, so once the file is applied, upload them on the campaign's page" in copy["notes"]
+    assert (
+        "codes are not copied, so once the file is applied, upload them on the campaign's page"
+        in copy["notes"]
+    )
     with pytest.raises(InvalidArgument, match="the new id is the id that the campaign already has"):
         ask("copy_campaign", campaign=name, rename=name)
     with pytest.raises(InvalidArgument, match="the move would move a date"):
@@ -195,7 +205,11 @@ def test_what_is_low_is_listed_until_its_campaign_is_over(ask, suite):
     suite.client.activity.draw(user_id=suite.new(), activity_id=f"{name}-wheel", count=40)
 
     def low():
-        return {(each["kind"], each["left"]) for each in ask("list_low_supplies")["supplies"] if each["campaign"] == name}
+        return {
+            (each["kind"], each["left"])
+            for each in ask("list_low_supplies")["supplies"]
+            if each["campaign"] == name
+        }
 
     assert low() == {("prize", 0), ("codes", 0)}
     ask("end_campaign", campaign=name, refund_draws=True, dry_run=False)

@@ -11,7 +11,9 @@ from windfall.api.activity.v1.lottery_pb2 import LOTTERY_STATE_CANCELLED
 from windfall.cli.verify.lottery import Noted, repeat_draw
 from windfall.cli.verify.proof import Proof
 
-RAIN = "rains:\n  - {id: NAME-rain, title: Midnight rain, company: acme, total: 888800, unit: CNY, count: 50}\n"
+RAIN = (
+    "rains:\n  - {id: NAME-rain, title: Midnight rain, company: acme, total: 888800, unit: CNY, count: 50}\n"
+)
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +53,9 @@ def rewrite(page, old, new):
 
 
 def choose(page, name, text):
-    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": text.encode()})
+    page.locator("input[type=file]").set_input_files(
+        {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+    )
 
 
 def section(page, title):
@@ -93,7 +97,10 @@ def test_the_list_leads_to_a_campaign_with_all_its_parts(browser, suite):
 
 
 def test_an_activity_is_paused_on_a_phone_while_another_service_is_down(browser, suite, name):
-    with suite.faults.failing("ListAwards"), in_console(browser, suite, "campaigns", size="phone", search=name, lang="zh") as page:
+    with (
+        suite.faults.failing("ListAwards"),
+        in_console(browser, suite, "campaigns", size="phone", search=name, lang="zh") as page,
+    ):
         expect(page.locator("main")).to_contain_text("以下服务没有响应，内容不完整：award")
         page.get_by_role("link", name="Spring wheel").click()
         press(page, "暂停")
@@ -239,7 +246,9 @@ def test_codes_are_checked_and_then_added(browser, suite, name):
     with in_console(browser, suite, "codes", award=f"{name}-card") as page:
         choose(page, "codes.csv", "batch,code\n1,AB12\n1,CD34\n1,AB12\n")
         press(page, "Check the file")
-        expect(page.get_by_role("alert")).to_contain_text("codes.csv:1: has columns; give “Column” the heading")
+        expect(page.get_by_role("alert")).to_contain_text(
+            "codes.csv:1: has columns; give “Column” the heading"
+        )
         page.get_by_label("Its heading or its letter").fill("code")
         press(page, "Check the file")
         expect(page.locator(".checked")).to_contain_text("Rows 4: the same as an earlier row")
@@ -293,4 +302,6 @@ def test_a_lottery_is_cancelled_with_a_reason(browser, suite, name):
         agree(page, "Cancel the lottery", "no party this year")
         expect(page.locator(".about")).to_contain_text("Cancelled")
         expect(page.locator("main button")).to_have_text(["Download the proof"])
-    assert suite.client.activity.get_lottery(lottery_id=f"{name}-party").status.state == LOTTERY_STATE_CANCELLED
+    assert (
+        suite.client.activity.get_lottery(lottery_id=f"{name}-party").status.state == LOTTERY_STATE_CANCELLED
+    )

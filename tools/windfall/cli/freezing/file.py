@@ -10,7 +10,7 @@ from windfall.cli.spreadsheet.columns import Column, read_column
 from windfall.cli.spreadsheet.damage import doubtful_numbers
 from windfall.cli.spreadsheet.lists import ListFile, ListKind, require_ids, require_no_doubts, to_list
 from windfall.cli.spreadsheet.lookalikes import TOTAL, Likeness
-from windfall.cli.spreadsheet.reading import read_sheet
+from windfall.cli.spreadsheet.reading import File, read_sheet
 from windfall.cli.spreadsheet.sheet import TOP_ROWS, Sheet, heading_key, quoted, trim
 from windfall.cli.spreadsheet.table import USER_HEADINGS
 from windfall.cli.spreadsheet.writing import without_apostrophe
@@ -34,7 +34,7 @@ def read_users(path: Path, **options: Any) -> ListFile:
 
 
 def read_user_column(
-    path: Path,
+    path: Path | File,
     *,
     column_name: str = "",
     sheet_name: str = "",

@@ -17,7 +17,6 @@ from windfall.cli.simulate.spec import activities_to_simulate
 from windfall.client import Client
 from windfall.errors import EtagMismatch
 
-
 MAX_PROBLEMS = 100
 
 
@@ -93,7 +92,11 @@ def _review(client: Client, draft: Draft, reason: str = "") -> tuple[Review, Pla
         fingerprints=[hashlib.sha256(of_text + to_json(each).encode()).hexdigest() for each in plan.changes],
         warnings=list(map(for_console, plan.warnings)),
         activities=[
-            {"id": id, "strategies": each.strategies, "segments": [odds.segment for odds in each.segment_odds]}
+            {
+                "id": id,
+                "strategies": each.strategies,
+                "segments": [odds.segment for odds in each.segment_odds],
+            }
             for id, each in activities_to_simulate(wanted).items()
         ],
     ), plan

@@ -61,7 +61,9 @@ def _draws(reader: Reader, holdings: Holdings) -> Iterator[Supply]:
         if any(sku.HasField("stock") for sku in activity.skus):
             for each in reader.get_all("activity", "list_skus", activity_id=id):
                 if each.HasField("stock_left"):
-                    yield Supply(campaign, "sku", each.sku.id, each.sku.title, each.stock_left, each.sku.stock)
+                    yield Supply(
+                        campaign, "sku", each.sku.id, each.sku.title, each.stock_left, each.sku.stock
+                    )
 
 
 def _items(_: Reader, holdings: Holdings) -> Iterator[Supply]:
@@ -75,4 +77,6 @@ def read_code_pools(reader: Reader, holdings: Holdings) -> Iterator[Supply]:
     for award in holdings["award"]:
         if award.HasField("code") and (pool := reader.get("award", "get_code_pool", award_id=award.id)):
             total = pool.codes_added - pool.codes_withdrawn
-            yield Supply(award.campaign, "codes", award.id, award.title, pool.codes_left, total, pool.wins_waiting)
+            yield Supply(
+                award.campaign, "codes", award.id, award.title, pool.codes_left, total, pool.wins_waiting
+            )
