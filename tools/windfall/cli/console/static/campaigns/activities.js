@@ -23,10 +23,17 @@ function row({ activity, pause, whyNoDraws = "running" }) {
     segments && t(`only for ${segments.join(", ")}`, `仅限 ${segments.join("、")}`),
   ];
   const canSwitch = can("activity.PauseActivity") && (pause || !["closed", "ended"].includes(whyNoDraws));
-  const toggle = pause ? button(t("Resume", "恢复"), () => resume(activity), "primary") : button(t("Pause", "暂停"), () => stop(activity));
+  const toggle = pause
+    ? button(t("Resume", "恢复"), () => resume(activity), "primary")
+    : button(t("Pause", "暂停"), () => stop(activity));
   return h(
     "li",
-    h(".what", h("h3", title || id, " ", stateBadge(whyNoDraws)), h("small", facts.filter(Boolean).join(" · ")), h("small", dates(activity))),
+    h(
+      ".what",
+      h("h3", title || id, " ", stateBadge(whyNoDraws)),
+      h("small", facts.filter(Boolean).join(" · ")),
+      h("small", dates(activity)),
+    ),
     h(".actions", pageLink(t("Board", "看板"), "board", { activity: id }), canSwitch && toggle),
     pause && pauseNotice(pause),
   );
@@ -40,10 +47,13 @@ function pauseNotice({ pauseTime, origin, reason }) {
 const stop = ({ id, title = id }) =>
   change("activity.PauseActivity", id, t(`${title} is paused.`, `${title} 已暂停。`), {
     title: t(`Pause ${title}?`, `暂停 ${title}？`),
-    body: h("p", t(
-      "Nobody can draw or buy draws until it is resumed. Draws under way finish, and prizes are still delivered.",
-      "恢复之前，用户不能抽奖或购买次数。进行中的抽奖会完成，奖品照常发放。",
-    )),
+    body: h(
+      "p",
+      t(
+        "Nobody can draw or buy draws until it is resumed. Draws under way finish, and prizes are still delivered.",
+        "恢复之前，用户不能抽奖或购买次数。进行中的抽奖会完成，奖品照常发放。",
+      ),
+    ),
     verb: t("Pause", "暂停"),
   });
 

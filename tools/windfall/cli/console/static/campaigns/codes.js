@@ -11,7 +11,9 @@ import { listUploader, some } from "./uploading.js";
 export function showCodes({ award: awardId = "" }) {
   const place = h("", trail());
   async function load() {
-    const [{ award }, pool] = await Promise.all(["GetAward", "GetCodePool"].map((name) => rpc(`award.${name}`, { awardId })));
+    const [{ award }, pool] = await Promise.all(
+      ["GetAward", "GetCodePool"].map((name) => rpc(`award.${name}`, { awardId })),
+    );
     fill(place, trail(award.campaign));
     const counts = terms(
       [t("Left", "剩余"), count(pool.codesLeft)],
@@ -19,17 +21,23 @@ export function showCodes({ award: awardId = "" }) {
       [t("Withdrawn", "已撤回"), count(pool.codesWithdrawn)],
       [t("Wins waiting", "待发码"), count(pool.winsWaiting)],
     );
-    return [card(award.title || awardId, h(".totals", counts)), card(t("Upload a file", "上传文件"), uploader(awardId))];
+    return [
+      card(award.title || awardId, h(".totals", counts)),
+      card(t("Upload a file", "上传文件"), uploader(awardId)),
+    ];
   }
   return [place, heading(t(`Codes of ${awardId}`, `${awardId} 的兑换码`)), loading(load)];
 }
 
 function uploader(awardId) {
-  const mode = select({}, {
-    add: t("Add them", "导入"),
-    restore: t("Add them, and put back any that were withdrawn", "导入，并恢复已撤回的码"),
-    remove: t("Withdraw them", "撤回"),
-  });
+  const mode = select(
+    {},
+    {
+      add: t("Add them", "导入"),
+      restore: t("Add them, and put back any that were withdrawn", "导入，并恢复已撤回的码"),
+      remove: t("Withdraw them", "撤回"),
+    },
+  );
   return listUploader({
     endpoint: "upload_codes",
     controls: field(t("What to do with its codes", "如何处理文件中的码"), mode),
@@ -43,7 +51,10 @@ function addition({ added_count: added, restored_count: restored, still_withdraw
   return {
     changes: added + restored,
     verb: t("Add the codes", "导入兑换码"),
-    effect: t("Wins that wait get them at once. A code that has been won can't be taken back.", "待发码的中奖会立即领到。已发出的码无法收回。"),
+    effect: t(
+      "Wins that wait get them at once. A code that has been won can't be taken back.",
+      "待发码的中奖会立即领到。已发出的码无法收回。",
+    ),
     facts: [
       [t("New", "新增"), count(added)],
       [t("To be put back", "将恢复"), restored && count(restored)],
@@ -61,6 +72,9 @@ const withdrawal = (done) => ({
     [t("To be withdrawn", "将撤回"), count(done.withdrawn_count)],
     [t("Withdrawn earlier", "此前已撤回"), done.already_withdrawn_count && count(done.already_withdrawn_count)],
     [t("Never in the pool", "不在池中"), some(done.unknown_codes)],
-    [t("Won, and kept by their winners", "已发出，不会收回"), some(done.given_codes.map((each) => `${each.code} (${each.user_id})`))],
+    [
+      t("Won, and kept by their winners", "已发出，不会收回"),
+      some(done.given_codes.map((each) => `${each.code} (${each.user_id})`)),
+    ],
   ],
 });

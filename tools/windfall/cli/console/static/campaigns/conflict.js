@@ -12,7 +12,10 @@ export function conflictCard({ campaign, conflicts }, loadedText, presentText, {
   const title = loadedText
     ? t("Someone else has changed this campaign since you opened it.", "在你打开之后，其他人修改了此活动。")
     : t(`The campaign ${campaign} exists already.`, `活动 ${campaign} 已经存在。`);
-  const effect = t(`Your edits are kept, and are not applied, because they would overwrite: ${names}.`, `你的修改已保留，但没有发布，因为它会覆盖：${names}。`);
+  const effect = t(
+    `Your edits are kept, and are not applied, because they would overwrite: ${names}.`,
+    `你的修改已保留，但没有发布，因为它会覆盖：${names}。`,
+  );
   const advice = t(
     "Take in what you want to keep, and go on. The next preview compares your version with theirs.",
     "请先合入需要保留的内容再继续。下一次预览将对比你的版本与对方的版本。",
@@ -23,7 +26,11 @@ export function conflictCard({ campaign, conflicts }, loadedText, presentText, {
     h("h3", loadedText ? t("What they changed", "对方的修改") : t("Its file", "现有配置")),
     h(".lines", { tabIndex: 0 }, nearChanges(compare(loadedText.split("\n"), presentText.split("\n")))),
     h("p.quiet", advice),
-    h(".actions", button(t("Go on with my edits", "保留我的修改并继续"), keep), button(t("Discard my edits", "放弃我的修改"), discard, "danger")),
+    h(
+      ".actions",
+      button(t("Go on with my edits", "保留我的修改并继续"), keep),
+      button(t("Discard my edits", "放弃我的修改"), discard, "danger"),
+    ),
   );
 }
 
@@ -34,7 +41,7 @@ function compare(before, after) {
   before.forEach((line) => add(line, 1));
   after.forEach((line) => add(line, -1));
   const lines = [];
-  for (let [old, next] = [0, 0]; old < before.length || next < after.length; ) {
+  for (let [old, next] = [0, 0]; old < before.length || next < after.length;) {
     if (before[old] === after[next]) {
       lines.push(["span", before[old++]]);
       next++;

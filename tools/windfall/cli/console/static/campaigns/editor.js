@@ -22,12 +22,20 @@ export function textEditor(text, { readOnly, onchange }) {
   }
 
   function mark(problems) {
-    const marked = new Map(problems.filter(({ line }) => line).reverse().map(({ line, cause }) => [line, cause]));
-    fill(marks, [...marked].map(([line, cause]) => {
-      const made = h(".mark", { "data-line": line }, h("span", lines[line - 1]), h("em", cause));
-      made.style.setProperty("--line-number", line);
-      return made;
-    }));
+    const marked = new Map(
+      problems
+        .filter(({ line }) => line)
+        .reverse()
+        .map(({ line, cause }) => [line, cause]),
+    );
+    fill(
+      marks,
+      [...marked].map(([line, cause]) => {
+        const made = h(".mark", { "data-line": line }, h("span", lines[line - 1]), h("em", cause));
+        made.style.setProperty("--line-number", line);
+        return made;
+      }),
+    );
   }
 
   function goTo(line) {

@@ -51,7 +51,12 @@ export function showNewFile() {
 }
 
 export function showCopy({ id = "", rename, by, span }) {
-  const spans = { days: t("days", "天"), weeks: t("weeks", "周"), months: t("months", "个月"), years: t("years", "年") };
+  const spans = {
+    days: t("days", "天"),
+    weeks: t("weeks", "周"),
+    months: t("months", "个月"),
+    years: t("years", "年"),
+  };
   const fields = [
     field(t("New id", "新活动 ID"), h("input", { name: "rename", required: true, autocomplete: "off" })),
     field(t("Move its dates by", "日期顺延"), h("input", { name: "by", type: "number", placeholder: "0" })),
@@ -68,7 +73,8 @@ export function showCopy({ id = "", rename, by, span }) {
   return [trail(id), heading(t("Copy the campaign", "复制活动")), choices, rename && loading(load)];
 }
 
-const inexact = (problems) => bullets("bad", t("The file is not exactly the campaign", "文件与活动不完全一致"), problems);
+const inexact = (problems) =>
+  bullets("bad", t("The file is not exactly the campaign", "文件与活动不完全一致"), problems);
 
 function editing(name, text, loaded, hint) {
   const store = draftStore(name);
@@ -84,8 +90,14 @@ function editing(name, text, loaded, hint) {
 
   function showProblems(problems) {
     const place = ({ line }) => line > 0 && button(t(`Line ${line}`, `第 ${line} 行`), () => editor.goTo(line));
-    const items = problems.map((each) => h("li", place(each), h("span", each.field && h("code", `${each.field}: `), each.cause)));
-    const title = h("strong", { role: "alert" }, t("The file can't be applied. Nothing was changed.", "文件有误，未做任何更改。"));
+    const items = problems.map((each) =>
+      h("li", place(each), h("span", each.field && h("code", `${each.field}: `), each.cause)),
+    );
+    const title = h(
+      "strong",
+      { role: "alert" },
+      t("The file can't be applied. Nothing was changed.", "文件有误，未做任何更改。"),
+    );
     fill(problemList, items.length > 0 && notice("bad", title, h("ul", items)));
     editor.mark(problems);
     if (problems[0]?.line) editor.goTo(problems[0].line);

@@ -27,7 +27,10 @@ async function load(campaign) {
   function control(row, title, spec) {
     const [key, stored] = [JSON.stringify([...row.path, spec.key]), typedForm(spec)];
     const input = inputFor(spec, draft.edits[key] ?? stored);
-    const [before, problem] = [h("small.before", t("Was: ", "原值：") + (stored.replace("T", " ") || "—")), h("small.problem")];
+    const [before, problem] = [
+      h("small.before", t("Was: ", "原值：") + (stored.replace("T", " ") || "—")),
+      h("small.problem"),
+    ];
     input.ariaLabel = `${row.title || row.id}: ${title}`;
     input.oninput = () => {
       if (input.value === stored) delete draft.edits[key];
@@ -63,22 +66,32 @@ async function load(campaign) {
       fill(problem, causes.get(key));
     }
     const lines = problems.map(({ path, cause }) => [path.join(" › "), cause].filter(Boolean).join(": "));
-    fill(problemList, bullets("bad", t("This can't be applied. Nothing was changed.", "内容有误，未做任何更改。"), lines));
+    fill(
+      problemList,
+      bullets("bad", t("This can't be applied. Nothing was changed.", "内容有误，未做任何更改。"), lines),
+    );
     if (lines.length) (form.querySelector("[aria-invalid]") ?? problemList).focus();
   }
 
   function sectionCard({ title, hint, headings, rows }) {
-    const cells = Object.entries(headings).map(([name, text]) => column(text, (row) => row[name] && control(row, text, row[name])));
+    const cells = Object.entries(headings).map(([name, text]) =>
+      column(text, (row) => row[name] && control(row, text, row[name])),
+    );
     const first = column(t("Name", "名称"), (row) => [named(row.title, row.id), row.note && h("small", row.note)]);
     return card(title, hint && h("p.quiet", hint), table([first, ...cells], rows));
   }
 
   const sections = formSections(file, session.timezone).filter((each) => each.rows.length);
-  if (!sections.length) return empty(t("This campaign has no odds, stock or dates.", "此活动没有概率、库存或时间可改。"));
+  if (!sections.length)
+    return empty(t("This campaign has no odds, stock or dates.", "此活动没有概率、库存或时间可改。"));
   const review = reviewer({ store, draft, readText, showProblems, afterCatchingUp: refresh });
   const preview = button(t("Preview", "预览"), () => form.reportValidity() && review.preview(), "primary");
   const onkeydown = (event) => event.key === "Enter" && !event.isComposing && preview.click();
-  const form = h("form.changing", { onkeydown, onsubmit: (event) => event.preventDefault() }, sections.map(sectionCard));
+  const form = h(
+    "form.changing",
+    { onkeydown, onsubmit: (event) => event.preventDefault() },
+    sections.map(sectionCard),
+  );
   Object.assign(problemList, { tabIndex: -1, role: "alert" });
   showCount();
   return [store.reminder, h(".with-bar", form, problemList, h(".actions.bar", changed, preview)), review.element];

@@ -14,19 +14,34 @@ const LOW_SHOWN = 6;
 
 export function showList({ search = "", low, page }) {
   const create = can("activity.PutActivity") && goButton(t("New campaign", "新建活动"), "campaign-new", {}, "primary");
-  const finder = filters(field(t("Id or title", "ID 或名称"), h("input", { name: "search", type: "search" })), t("Search", "搜索"));
+  const finder = filters(
+    field(t("Id or title", "ID 或名称"), h("input", { name: "search", type: "search" })),
+    t("Search", "搜索"),
+  );
   return [
     heading(t("Campaigns", "营销活动"), create),
-    !(search || page) && card(t("About to run out", "即将用完"), loading(() => lowSupplies(low === "all"))),
-    h("section.card.campaigns", finder, paged((after) => campaigns(search, after))),
+    !(search || page) &&
+      card(
+        t("About to run out", "即将用完"),
+        loading(() => lowSupplies(low === "all")),
+      ),
+    h(
+      "section.card.campaigns",
+      finder,
+      paged((after) => campaigns(search, after)),
+    ),
   ];
 }
 
 async function lowSupplies(showsAll) {
   const { supplies, silent } = await ask("list_low_supplies");
   const shown = showsAll ? supplies : supplies.slice(0, LOW_SHOWN);
-  const tile = (each) => h("a.tile", { href: href("campaign", { id: each.campaign }) }, h("small", each.campaign), meter(each));
-  const none = t("No budget, stock or pool of codes is down to its last tenth.", "预算、库存和兑换码的剩余都在一成以上。");
+  const tile = (each) =>
+    h("a.tile", { href: href("campaign", { id: each.campaign }) }, h("small", each.campaign), meter(each));
+  const none = t(
+    "No budget, stock or pool of codes is down to its last tenth.",
+    "预算、库存和兑换码的剩余都在一成以上。",
+  );
   const all = count(supplies.length);
   return [
     silence(silent),
@@ -43,8 +58,11 @@ async function campaigns(search, after) {
     column(t("Budget", "预算"), (each) => emptiest(each, true)),
     column(t("Stock", "库存"), (each) => emptiest(each, false)),
   ];
-  const none = search ? t("No campaign matches.", "没有匹配的活动。") : t("There are no campaigns yet.", "还没有活动。");
-  const total = found.count > 0 && h("small", t(`Campaigns in all: ${count(found.count)}`, `共 ${count(found.count)} 个活动`));
+  const none = search
+    ? t("No campaign matches.", "没有匹配的活动。")
+    : t("There are no campaigns yet.", "还没有活动。");
+  const total =
+    found.count > 0 && h("small", t(`Campaigns in all: ${count(found.count)}`, `共 ${count(found.count)} 个活动`));
   return [[silence(found.silent), table(columns, found.campaigns, none), total], found.next];
 }
 
@@ -53,6 +71,7 @@ function emptiest(campaign, isBudget) {
     .filter((each) => (each.kind === "budget") === isBudget)
     .sort((one, other) => other.is_low - one.is_low || shareLeft(one) - shareLeft(other));
   if (!first) return h("span.quiet", "—");
-  const more = others.length > 0 && h("small", t(`and ${count(others.length)} more`, `另有 ${count(others.length)} 项`));
+  const more =
+    others.length > 0 && h("small", t(`and ${count(others.length)} more`, `另有 ${count(others.length)} 项`));
   return [meter(first, campaign.state === "ended"), more];
 }

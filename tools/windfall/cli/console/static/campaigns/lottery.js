@@ -14,7 +14,8 @@ export function showLottery({ id = "" }) {
   async function load() {
     const read = await rpc("activity.GetLottery", { lotteryId: id });
     const { lottery, status } = read;
-    const is = (...states) => can("activity.DrawLottery") && states.includes(status.state.replace("LOTTERY_STATE_", ""));
+    const is = (...states) =>
+      can("activity.DrawLottery") && states.includes(status.state.replace("LOTTERY_STATE_", ""));
     const [takesEntries, canDraw] = [is("NOT_BEGUN", "OPEN"), is("OPEN", "CLOSING", "CLOSED", "DRAWING")];
     fill(place, trail(lottery.campaign));
     top.querySelector("h1").after(h("p.about", stateBadge(status.state), lottery.title));
@@ -29,9 +30,16 @@ export function showLottery({ id = "" }) {
     return [
       card("", summary(read)),
       card(t("Tiers", "奖项"), tiers(read, canDraw)),
-      status.tiers.some((each) => each.drawn) && card(t("Winners", "中奖名单"), paged((token) => winners(read, token), "winners")),
+      status.tiers.some((each) => each.drawn) &&
+        card(
+          t("Winners", "中奖名单"),
+          paged((token) => winners(read, token), "winners"),
+        ),
       takesEntries && card(t("Import entrants", "导入参与名单"), entrantUploader(lottery)),
-      card(t("Entrants", "参与名单"), paged((token) => entrants(id, token), "entrants")),
+      card(
+        t("Entrants", "参与名单"),
+        paged((token) => entrants(id, token), "entrants"),
+      ),
       card(t("What it has published", "已公示的信息"), published(status)),
     ];
   }
@@ -51,23 +59,28 @@ const summary = ({ lottery, status }) =>
 
 function published(status) {
   const code = (text) => text && h("code", text);
-  return h(".stacked", terms(
-    [t("Seed's commitment", "种子承诺"), code(status.commitment)],
-    [t("Rules commitment", "规则承诺"), code(status.rulesCommitment)],
-    [t("Entrants' digest", "名单摘要"), code(status.entrantsDigest)],
-    [t("Public value's source", "公开值来源"), status.publicValueSource],
-    [t("Public value", "公开值"), code(status.publicValue)],
-    [t("Seed", "种子"), code(status.seed)],
-  ));
+  return h(
+    ".stacked",
+    terms(
+      [t("Seed's commitment", "种子承诺"), code(status.commitment)],
+      [t("Rules commitment", "规则承诺"), code(status.rulesCommitment)],
+      [t("Entrants' digest", "名单摘要"), code(status.entrantsDigest)],
+      [t("Public value's source", "公开值来源"), status.publicValueSource],
+      [t("Public value", "公开值"), code(status.publicValue)],
+      [t("Seed", "种子"), code(status.seed)],
+    ),
+  );
 }
 
 const titled = (lottery, tier) => ({ ...tier, title: lottery.tiers.find(({ id }) => id === tier.id)?.title });
 
 function tiers(read, canDraw) {
-  const range = (tier) => [...new Set([tier.minAmount, tier.maxAmount])].map((each) => money(each, tier.unit)).join(" – ");
+  const range = (tier) =>
+    [...new Set([tier.minAmount, tier.maxAmount])].map((each) => money(each, tier.unit)).join(" – ");
   function outcome(tier) {
     if (!tier.drawn) return canDraw ? drawButton(read, tier) : badge(t("Not drawn", "未开奖"));
-    const left = tier.prizesLeft && h("small", t(`${count(tier.prizesLeft)} not given`, `${count(tier.prizesLeft)} 份无人获得`));
+    const left =
+      tier.prizesLeft && h("small", t(`${count(tier.prizesLeft)} not given`, `${count(tier.prizesLeft)} 份无人获得`));
     return [stateBadge("drawn"), left];
   }
   const columns = [
@@ -76,15 +89,24 @@ function tiers(read, canDraw) {
     column(t("Winners", "名额"), (tier) => count(tier.winners), true),
     column(t("Draw", "开奖"), outcome, true),
   ];
-  return table(columns, read.status.tiers.map((tier) => titled(read.lottery, tier)));
+  return table(
+    columns,
+    read.status.tiers.map((tier) => titled(read.lottery, tier)),
+  );
 }
 
 async function winners({ lottery, status }, pageToken) {
   const page = await rpc("activity.ListLotteryWinners", { lotteryId: lottery.id, pageToken });
-  const tierOf = (winner) => titled(lottery, status.tiers.find(({ id }) => id === winner.tierId));
+  const tierOf = (winner) =>
+    titled(
+      lottery,
+      status.tiers.find(({ id }) => id === winner.tierId),
+    );
   const prize = (winner) => (winner.amount ? money(winner.amount, tierOf(winner).unit) : tierOf(winner).awardTitle);
   const absence = (winner) =>
-    winner.replacement ? badge(t("Absent, and replaced", "缺席，已递补"), "warn") : can("activity.ReplaceWinner") && replaceButton(lottery, winner, tierOf(winner));
+    winner.replacement
+      ? badge(t("Absent, and replaced", "缺席，已递补"), "warn")
+      : can("activity.ReplaceWinner") && replaceButton(lottery, winner, tierOf(winner));
   const columns = [
     column(t("Tier", "奖项"), (winner) => tierOf(winner).title || winner.tierId),
     column(t("User", "用户"), (winner) => named(winner.userId, winner.alias)),

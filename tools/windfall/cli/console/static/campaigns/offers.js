@@ -31,7 +31,11 @@ export function itemTable(listed, stateOf) {
     column(t("Item", "商品"), ({ item, award }) => named(item.title || award?.title, item.id)),
     column(t("Price", "价格"), ({ item }) => prices(item.prices)),
     column(t("State", "状态"), ({ item }) => schedule(stateOf(item), item)),
-    column(t("Stock left", "剩余库存"), ({ stockLeft }) => (stockLeft ? count(stockLeft) : t("No limit", "不限")), true),
+    column(
+      t("Stock left", "剩余库存"),
+      ({ stockLeft }) => (stockLeft ? count(stockLeft) : t("No limit", "不限")),
+      true,
+    ),
   ];
   return table(columns, listed);
 }
@@ -63,15 +67,23 @@ export async function rainTable(rains) {
   const read = async (rain) => ({ rain, ...(await rpc("redpacket.GetPacket", { packetId: rain.id }).catch(unfunded)) });
   const left = ({ rain, packet = {} }) => [
     `${money(packet.remainingAmount, rain.unit)} / ${money(rain.total, rain.unit)}`,
-    h("small", t(`${count(packet.grabbedCount)} of ${count(rain.count)} grabbed`, `已领 ${count(packet.grabbedCount)} / ${count(rain.count)} 个`)),
+    h(
+      "small",
+      t(
+        `${count(packet.grabbedCount)} of ${count(rain.count)} grabbed`,
+        `已领 ${count(packet.grabbedCount)} / ${count(rain.count)} 个`,
+      ),
+    ),
   ];
-  const state = ({ packet = {} }) => schedule(packet.state ?? "funding", { beginTime: packet.openTime, endTime: packet.expireTime });
+  const state = ({ packet = {} }) =>
+    schedule(packet.state ?? "funding", { beginTime: packet.openTime, endTime: packet.expireTime });
   const isLive = ({ packet }) => /_(OPEN|NOT_STARTED)$/.test(packet?.state);
   const columns = [
     column(kindName("rain"), ({ rain }) => named(rain.title, rain.id)),
     column(t("Left", "剩余"), left),
     column(t("State", "状态"), state),
-    can("redpacket.ClosePacket") && column("", (each) => isLive(each) && button(t("Close", "关闭"), () => closeRain(each), "danger"), true),
+    can("redpacket.ClosePacket") &&
+      column("", (each) => isLive(each) && button(t("Close", "关闭"), () => closeRain(each), "danger"), true),
   ];
   return table(columns.filter(Boolean), await Promise.all(rains.map(read)));
 }
@@ -80,7 +92,13 @@ async function closeRain({ rain: { id, title = id, unit, funderCompanyId, funder
   const [rest, funder] = [money(packet.remainingAmount, unit), funderCompanyId ?? funderId];
   const isClosed = await confirmAction({
     title: t(`Close ${title}?`, `关闭 ${title}？`),
-    body: h("p", t(`What is left, about ${rest}, goes back to ${funder}. It can't be reopened.`, `剩余约 ${rest} 将退回 ${funder}。关闭后不能重新开启。`)),
+    body: h(
+      "p",
+      t(
+        `What is left, about ${rest}, goes back to ${funder}. It can't be reopened.`,
+        `剩余约 ${rest} 将退回 ${funder}。关闭后不能重新开启。`,
+      ),
+    ),
     verb: t("Close the rain", "关闭红包雨"),
     isDangerous: true,
     act: ({ reason }) => rpc("redpacket.ClosePacket", { packetId: id, reason }),
@@ -96,7 +114,8 @@ export async function codeTable(awards) {
     column(t("Left", "剩余"), (pool) => count(pool.codesLeft), true),
     column(t("Added", "已导入"), (pool) => count(pool.codesAdded), true),
     column(t("Wins waiting", "待发码"), (pool) => count(pool.winsWaiting), true),
-    can("award.AddCodes") && column("", ({ award }) => goButton(t("Upload codes", "上传兑换码"), "codes", { award: award.id }), true),
+    can("award.AddCodes") &&
+      column("", ({ award }) => goButton(t("Upload codes", "上传兑换码"), "codes", { award: award.id }), true),
   ];
   return pools.length > 0 && table(columns.filter(Boolean), pools);
 }

@@ -33,25 +33,36 @@ export function showCampaign({ id = "" }) {
   }
 
   async function withStates(kind, show, listed) {
-    const parts = await summary.then((found) => found.parts, () => []);
+    const parts = await summary.then(
+      (found) => found.parts,
+      () => [],
+    );
     return show(listed, (each) => parts.find((part) => part.kind === kind && part.id === each.id)?.state);
   }
 
   // A card with nothing in it is hidden.
   const section = (title, list, key, show, pageSize = 25) =>
-    card(title, paged(async (pageToken) => {
-      const page = await rpc(list, { campaign: id, pageSize, pageToken });
-      return [page[key] && (await show(page[key])), page.nextPageToken];
-    }, key));
+    card(
+      title,
+      paged(async (pageToken) => {
+        const page = await rpc(list, { campaign: id, pageSize, pageToken });
+        return [page[key] && (await show(page[key])), page.nextPageToken];
+      }, key),
+    );
 
   const side = h(".side", card(t("Budget and stock", "预算与库存"), loading(supplies)));
-  const first = h(".first", section(t("Activities", "抽奖活动"), "activity.ListActivities", "activities", activityRows));
+  const first = h(
+    ".first",
+    section(t("Activities", "抽奖活动"), "activity.ListActivities", "activities", activityRows),
+  );
   const rest = h(
     ".rest",
     section(t("Odds", "概率"), "strategy.ListStrategies", "strategies", oddsTables, 5),
     section(t("Lotteries", "定时开奖"), "activity.ListLotteries", "lotteries", lotteryTable),
     section(t("Shop", "商城"), "activity.ListItems", "items", (listed) => withStates("item", itemTable, listed)),
-    section(t("Rebates", "返利"), "rebate.ListRebates", "rebates", (listed) => withStates("rebate", rebateTable, listed)),
+    section(t("Rebates", "返利"), "rebate.ListRebates", "rebates", (listed) =>
+      withStates("rebate", rebateTable, listed),
+    ),
     section(t("Rains", "红包雨"), "redpacket.ListRains", "rains", rainTable),
     section(t("Pools of codes", "兑换码池"), "award.ListAwards", "awards", codeTable, 1000),
   );

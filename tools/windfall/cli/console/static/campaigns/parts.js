@@ -12,10 +12,21 @@ export const goButton = (text, view, parameters, kind = "") =>
   h(`a.button${kind && `.${kind}`}`, { href: href(view, parameters) }, text);
 export const prices = (parts) => parts?.map((each) => money(each.amount, each.unit)).join(" + ") || t("Free", "免费");
 export const bullets = (tone, title, lines) =>
-  lines.length > 0 && notice(tone, h("strong", title), h("ul", lines.map((line) => h("li", inYuan(line)))));
+  lines.length > 0 &&
+  notice(
+    tone,
+    h("strong", title),
+    h(
+      "ul",
+      lines.map((line) => h("li", inYuan(line))),
+    ),
+  );
 // Each is [label, value], and is left out if it has no value.
 export const terms = (...pairs) =>
-  h("dl.terms", pairs.filter(([, value]) => value).map(([label, value]) => h("", h("dt", label), h("dd", value))));
+  h(
+    "dl.terms",
+    pairs.filter(([, value]) => value).map(([label, value]) => h("", h("dt", label), h("dd", value))),
+  );
 
 // The command line writes 45.00 CNY, and may add the fen.
 export const inYuan = (text) => text.replace(/(\d[\d,]*\.\d+) CNY(?: \(\d+ fen\))?/g, "¥$1");
@@ -36,7 +47,10 @@ export function dates({ beginTime, endTime }) {
 
 export function silence(services) {
   const names = services.join(", ");
-  const text = t(`This is incomplete, because these services did not answer: ${names}.`, `以下服务没有响应，内容不完整：${names}。`);
+  const text = t(
+    `This is incomplete, because these services did not answer: ${names}.`,
+    `以下服务没有响应，内容不完整：${names}。`,
+  );
   return services.length > 0 && notice("warn", text);
 }
 
@@ -44,7 +58,10 @@ export function silence(services) {
 let hasPages;
 export function pageLink(text, page, parameters) {
   const made = h("a.button", { href: `../${href(page, { ...parameters, lang: t("en", "zh") })}`, hidden: true }, text);
-  hasPages ??= fetch("../board", { method: "HEAD" }).then((reply) => reply.ok, () => (hasPages = undefined));
+  hasPages ??= fetch("../board", { method: "HEAD" }).then(
+    (reply) => reply.ok,
+    () => (hasPages = undefined),
+  );
   hasPages.then((isServed) => (made.hidden = !isServed));
   return made;
 }

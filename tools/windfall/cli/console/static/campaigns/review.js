@@ -13,7 +13,7 @@ import { bullets } from "./parts.js";
 import { simulationCard } from "./simulation.js";
 
 // `draft.loaded` is the {text, revisions} that the edits began from. `withdraw` is for when they change.
-export function reviewer({ store, draft, readText, showProblems, afterCatchingUp = preview }) {
+export function reviewer({ store, draft, readText, showProblems, afterCatchingUp }) {
   const [conflict, previewed] = [h(".conflict"), h(".previewed")];
   const element = h("section.review", { tabIndex: -1, ariaLabel: t("Preview", "预览") }, conflict, previewed);
   let turn = 0;
@@ -46,9 +46,16 @@ export function reviewer({ store, draft, readText, showProblems, afterCatchingUp
     }
     const warnings = bullets("warn", t("Check these first", "请先确认"), review.warnings);
     if (!review.changes.length) {
-      return reveal(previewed, notice("plain", t("The campaign is like this already. There is nothing to apply.", "活动已是如此，无需发布。")), warnings);
+      return reveal(
+        previewed,
+        notice("plain", t("The campaign is like this already. There is nothing to apply.", "活动已是如此，无需发布。")),
+        warnings,
+      );
     }
-    const finish = h(".actions.bar", button(t("Apply…", "发布…"), () => apply(sent, review), "primary"));
+    const finish = h(
+      ".actions.bar",
+      button(t("Apply…", "发布…"), () => apply(sent, review), "primary"),
+    );
     const difference = card(t("What will change", "将要发生的变更"), changeList(review.changes));
     reveal(previewed, warning, difference, warnings, simulationCard(review, sent.text, now?.text), finish);
   }
@@ -62,7 +69,7 @@ export function reviewer({ store, draft, readText, showProblems, afterCatchingUp
   function catchUp({ text, revisions }) {
     draft.loaded = { text, revisions };
     store.save(draft);
-    return afterCatchingUp();
+    return (afterCatchingUp ?? preview)();
   }
 
   async function apply(sent, { campaign, changes, fingerprints }) {
@@ -78,7 +85,10 @@ export function reviewer({ store, draft, readText, showProblems, afterCatchingUp
       go(href("campaign", { id: campaign }));
       toast(t(`The changes to ${campaign} are applied.`, `${campaign} 的变更已发布。`));
     } else if (result) {
-      const moved = t("The difference has changed since the preview, so it was not applied. This is the new one.", "预览之后差异发生了变化，因此没有发布。以下是最新的差异。");
+      const moved = t(
+        "The difference has changed since the preview, so it was not applied. This is the new one.",
+        "预览之后差异发生了变化，因此没有发布。以下是最新的差异。",
+      );
       await show(sent, result, withdraw(), notice("warn", moved));
     }
   }

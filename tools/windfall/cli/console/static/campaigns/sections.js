@@ -11,18 +11,32 @@ export function formSections(file, suiteZone) {
   const { lotteries = [], rebates = [] } = file;
   const titles = new Map(awards.map((each) => [each.id, each.title]));
   const limit = (holder, key) => ({ key, value: holder[key], placeholder: t("No limit", "不限") });
-  const row = (path, { id, award, title = titles.get(award) }, more) => ({ path: [...path, id ?? award], id: id ?? award, title, ...more });
+  const row = (path, { id, award, title = titles.get(award) }, more) => ({
+    path: [...path, id ?? award],
+    id: id ?? award,
+    title,
+    ...more,
+  });
   const stockOf = (each) => !each.shared_stock && limit(each, "stock");
 
   function odds({ id, title, prizes }) {
     const key = prizes.some((each) => "rate" in each) ? "rate" : "weight";
     const note = ({ shared_stock: stock }) => stock && `${kindName("stock")}: ${stock}`;
-    const rateHint = t("The rates total 100%. Write “rest” for the prize that takes what the others leave.", "概率之和须为 100%。其中一个奖品可填“rest”，表示剩余的全部概率。");
+    const rateHint = t(
+      "The rates total 100%. Write “rest” for the prize that takes what the others leave.",
+      "概率之和须为 100%。其中一个奖品可填“rest”，表示剩余的全部概率。",
+    );
     return {
       title: `${t("Odds", "概率")} · ${title || id}`,
       hint: key === "rate" && rateHint,
       headings: { chance: key === "rate" ? t("Rate", "概率") : t("Weight", "权重"), stock: t("Total stock", "总库存") },
-      rows: prizes.map((each) => row(["strategies", id, "prizes"], each, { chance: { key, value: each[key] }, stock: stockOf(each), note: note(each) })),
+      rows: prizes.map((each) =>
+        row(["strategies", id, "prizes"], each, {
+          chance: { key, value: each[key] },
+          stock: stockOf(each),
+          note: note(each),
+        }),
+      ),
     };
   }
 
@@ -34,7 +48,9 @@ export function formSections(file, suiteZone) {
     stocks.map((each) => limitRow("stock", ["stocks"], each, { key: "total", value: each.total })),
     shop.map((each) => limitRow("item", ["shop"], each, stockOf(each))),
     activities.map((each) => limitRow("draw_cap", ["activities"], each, limit(each, "draw_cap"))),
-    activities.map(({ id, skus = [] }) => skus.map((each) => limitRow("sku", ["activities", id, "skus"], each, stockOf(each)))),
+    activities.map(({ id, skus = [] }) =>
+      skus.map((each) => limitRow("sku", ["activities", id, "skus"], each, stockOf(each))),
+    ),
   ];
 
   const time = (holder, key) => ({ key, value: holder[key], isTime: true });
@@ -65,7 +81,10 @@ export function formSections(file, suiteZone) {
     ...strategies.map(odds),
     {
       title: t("Budget and stock", "预算与库存"),
-      hint: t("Each is a total that counts what has been used. Raise it to restock.", "填写的是包含已用部分的总量，调高即可补充。"),
+      hint: t(
+        "Each is a total that counts what has been used. Raise it to restock.",
+        "填写的是包含已用部分的总量，调高即可补充。",
+      ),
       headings: { total: t("Total", "总量") },
       rows: limits.flat(2).filter(Boolean),
     },

@@ -10,7 +10,10 @@ import { kindName } from "./words.js";
 
 const percent = (share) => `${Number((share * 100).toPrecision(4))}%`;
 const byName = (names) => Object.fromEntries(names.map((name) => [name, name]));
-const amounts = (byUnit) => Object.entries(byUnit).map(([unit, amount]) => money(amount, unit)).join(" + ") || "0";
+const amounts = (byUnit) =>
+  Object.entries(byUnit)
+    .map(([unit, amount]) => money(amount, unit))
+    .join(" + ") || "0";
 
 export function simulationCard({ activities, changes }, text, presentText) {
   const isChanged = (strategy) => changes.some(({ kind, id }) => kind === "strategy" && id === strategy);
@@ -33,8 +36,12 @@ export function simulationCard({ activities, changes }, text, presentText) {
     const trial = { activity: activity.value, segment, users: users.valueAsNumber, draws: draws.valueAsNumber };
     const after = await ask("simulate_campaign", { ...trial, text });
     // The campaign as it is may lack this activity, and then there is nothing to compare with.
-    const before = presentText && after.raffle && (await ask("simulate_campaign", { ...trial, text: presentText }).catch(() => null));
-    if (!after.raffle && !after.lotteries.length) return empty(t("The file has no draws to simulate.", "文件中没有可模拟的抽奖。"));
+    const before =
+      presentText &&
+      after.raffle &&
+      (await ask("simulate_campaign", { ...trial, text: presentText }).catch(() => null));
+    if (!after.raffle && !after.lotteries.length)
+      return empty(t("The file has no draws to simulate.", "文件中没有可模拟的抽奖。"));
     return [after.raffle && raffle(after.raffle, before?.raffle), after.lotteries.map(lottery)];
   }
 
@@ -55,7 +62,10 @@ export function simulationCard({ activities, changes }, text, presentText) {
   activity.onchange = offerSegments;
   offerSegments();
   run();
-  const hint = t("It starts from full stock and budgets, and counts no rebate, rain or sale.", "模拟从满库存、满预算开始，不含返利、红包雨和商城。");
+  const hint = t(
+    "It starts from full stock and budgets, and counts no rebate, rain or sale.",
+    "模拟从满库存、满预算开始，不含返利、红包雨和商城。",
+  );
   return card(t("Simulated cost", "模拟成本"), h(".simulation", h("p.quiet", hint), form, result));
 }
 
@@ -74,7 +84,11 @@ function raffle(after, before) {
     [t("Cost as it is now", "当前配置的成本"), before && amounts(before.cost)],
     [t("Cost with this change", "变更后的成本"), amounts(after.cost)],
   );
-  return [h(".totals", totals), table(columns, after.prizes), bullets("warn", t("In this simulation", "本次模拟发现"), after.warnings)];
+  return [
+    h(".totals", totals),
+    table(columns, after.prizes),
+    bullets("warn", t("In this simulation", "本次模拟发现"), after.warnings),
+  ];
 }
 
 function lottery(report) {

@@ -14,7 +14,8 @@ import { bullets, terms } from "./parts.js";
 
 const EXAMPLES = 5;
 
-export const some = (items) => items.slice(0, EXAMPLES).join(", ") + (items.length > EXAMPLES ? ` … (${count(items.length)})` : "");
+export const some = (items) =>
+  items.slice(0, EXAMPLES).join(", ") + (items.length > EXAMPLES ? ` … (${count(items.length)})` : "");
 
 // `readRequest()` gives the endpoint's other fields, from `controls`. `explain(done, request, file)` gives
 // {facts, changes, verb, effect}: the pairs to show, how many would change, and what the question says.
@@ -31,13 +32,17 @@ export function listUploader({ endpoint, controls, readRequest, explain }) {
     const request = { ...readRequest(), file: await chooser.read() };
     const { file, done } = await ask(endpoint, { ...request, dry_run: true });
     const plan = explain(done, request, file);
-    const facts = () => terms(
-      [t("In the file", "文件中共有"), count(file.count)],
-      [t("First and last", "首尾"), `${file.first} … ${file.last}`],
-      ...plan.facts,
-    );
+    const facts = () =>
+      terms(
+        [t("In the file", "文件中共有"), count(file.count)],
+        [t("First and last", "首尾"), `${file.first} … ${file.last}`],
+        ...plan.facts,
+      );
     const finish = plan.changes
-      ? [h("small", t("Nothing has been changed yet.", "尚未做任何更改。")), button(`${plan.verb}…`, () => send(request, plan, facts), "primary")]
+      ? [
+          h("small", t("Nothing has been changed yet.", "尚未做任何更改。")),
+          button(`${plan.verb}…`, () => send(request, plan, facts), "primary"),
+        ]
       : h("small", t("This file would change nothing.", "此文件不会带来任何变更。"));
     return [facts(), bullets("plain", t("Left out", "已跳过"), leftOut(file)), h(".actions.bar", finish)];
   }
@@ -53,7 +58,16 @@ export function listUploader({ endpoint, controls, readRequest, explain }) {
 
   async function send(request, { verb, effect }, facts) {
     const act = ({ reason }) => ask(endpoint, { ...request, dry_run: false, reason });
-    if (!(await confirmAction({ title: verb + t("?", "？"), body: [facts(), h("p", effect)], verb, reason: "optional", act }))) return;
+    if (
+      !(await confirmAction({
+        title: verb + t("?", "？"),
+        body: [facts(), h("p", effect)],
+        verb,
+        reason: "optional",
+        act,
+      }))
+    )
+      return;
     refresh();
     toast(t(`${request.file.name} has been applied.`, `${request.file.name} 已处理完成。`));
   }

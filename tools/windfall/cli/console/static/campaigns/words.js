@@ -26,7 +26,10 @@ export function kindName(kind) {
 
 // It takes a service's word, or the name of an enum's value such as LOTTERY_STATE_NOT_BEGUN.
 export function stateBadge(state) {
-  const word = state.replace(/^([A-Z]+_STATE|AVAILABILITY)_/, "").toLowerCase().replace(" ", "_");
+  const word = state
+    .replace(/^([A-Z]+_STATE|AVAILABILITY)_/, "")
+    .toLowerCase()
+    .replace(" ", "_");
   const [running, scheduled] = [[t("Running", "进行中"), "good"], [t("Not begun", "未开始")]];
   const states = {
     running,
