@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from playwright.sync_api import expect
 
+from tests.harness import eventually
 from tests.harness.browser import MARKUP, in_console, photograph
 from tests.harness.console_campaigns import apply_text, console_suite, festival_text, lamp_of, new_festival
 from windfall.api.activity.v1.lottery_pb2 import LOTTERY_STATE_CANCELLED
@@ -74,7 +75,7 @@ def test_the_list_leads_to_a_campaign_with_all_its_parts(browser, suite):
         page.keyboard.press("Enter")
         expect(page.locator("main")).to_contain_text("No campaign matches.")
         page.go_back()
-        expect(section(page, "About to run out")).to_contain_text("None left")
+        expect(section(page, "About to run out")).to_contain_text("No codes have been added")
         row = page.get_by_role("row").filter(has_text=name)
         expect(row).to_contain_text("Running")
         row.get_by_role("link").click()
@@ -144,8 +145,8 @@ def test_the_form_changes_odds_stock_and_dates_after_a_preview(browser, suite, n
         press(page, "Preview")
         for text in ("3%5%", "¥20,000.00¥30,000.50", "2045-06-01 20:00:00 GMT+8"):
             expect(section(page, "What will change")).to_contain_text(text)
-        expect(page.locator(".totals dt").nth(1)).to_have_text("Cost as it is now")
-        _, before, after = page.locator(".totals dd").all_inner_texts()[:3]
+        expect(page.locator(".figures dt").nth(1)).to_have_text("Cost as it is now")
+        _, before, after = page.locator(".figures dd").all_inner_texts()[:3]
         assert "¥" in before and before != after and lamp_of(suite, name).rate == "3%"
         photograph(page, "console-campaign-form")
 
@@ -175,12 +176,14 @@ def test_a_new_file_shows_errors_at_their_lines_and_is_applied_once(browser, sui
         press(page, "Preview")
         press(page, "Apply…")
 
-        def lose_the_answer(route):
-            route.fetch()
-            route.abort()
-
-        page.route("**/apply_campaign", lose_the_answer, times=1)
+        held = []
+        page.route("**/apply_campaign", lambda route: held.append(route))
         page.get_by_role("dialog").get_by_role("button", name="Apply").dblclick()
+        eventually(lambda: page.title() and held)  # a call lets Playwright deliver its events
+        [call] = held
+        call.fetch()
+        call.abort()
+        page.unroute("**/apply_campaign")
         expect(page.get_by_role("dialog")).to_contain_text("It may have taken effect.")
         press(page, "Try again")
         expect(page.locator(".about")).to_contain_text("Draft")
@@ -196,7 +199,7 @@ def test_the_loser_of_two_editors_keeps_their_text_and_sees_the_other_change(bro
         apply_text(suite, festival_text(name).replace("stock: 100}", "stock: 150}"))
         agree(page, "Apply")
         expect(page.get_by_role("alert")).to_contain_text("Someone else has changed this campaign")
-        expect(page.locator(".lines ins")).to_contain_text("stock: 150")
+        expect(page.locator(".diff ins")).to_contain_text("stock: 150")
         assert (lamp_of(suite, name).rate, lamp_of(suite, name).stock) == ("3%", 150)
         photograph(page, "console-campaign-conflict")
 
@@ -204,7 +207,7 @@ def test_the_loser_of_two_editors_keeps_their_text_and_sees_the_other_change(bro
         page.reload()
         expect(page.locator("main")).to_contain_text("your edits from earlier")
         press(page, "Preview")
-        expect(page.locator(".lines ins")).to_contain_text("stock: 150")
+        expect(page.locator(".diff ins")).to_contain_text("stock: 150")
         rewrite(page, "rate: 4%, stock: 100", "rate: 4%, stock: 150")
         press(page, "Go on with my edits")
         apply(page)
@@ -251,19 +254,19 @@ def test_codes_are_checked_and_then_added(browser, suite, name):
         )
         page.get_by_label("Its heading or its letter").fill("code")
         press(page, "Check the file")
-        expect(page.locator(".checked")).to_contain_text("Rows 4: the same as an earlier row")
+        expect(page.locator(".checked")).to_contain_text("Row 4: the same as an earlier row")
         assert suite.client.award.get_code_pool(award_id=f"{name}-card").codes_added == 0
         photograph(page, "console-codes")
         press(page, "Add the codes…")
         agree(page, "Add the codes")
-        expect(page.locator(".totals dd")).to_have_text(["2", "2", "0", "0"])
+        expect(page.locator(".figures dd")).to_have_text(["2", "2", "0", "0"])
 
         choose(page, "wrong.txt", "AB12\n")
         page.get_by_label("What to do").select_option("remove")
         press(page, "Check the file")
         press(page, "Withdraw the codes…")
         agree(page, "Withdraw the codes")
-        expect(page.locator(".totals dd")).to_have_text(["1", "2", "1", "0"])
+        expect(page.locator(".figures dd")).to_have_text(["1", "2", "1", "0"])
 
 
 def test_a_lottery_is_run_from_its_import_to_its_proof(browser, suite, name):

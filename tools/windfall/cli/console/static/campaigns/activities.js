@@ -17,8 +17,10 @@ export async function activityRows(activities) {
 
 function row({ activity, pause, whyNoDraws = "running" }) {
   const { id, title, freePerDay, segments } = activity;
+  const strategies = [activity, ...(activity.segmentOdds ?? [])].map((each) => each.strategyId);
   const facts = [
     id,
+    t(`odds: ${strategies.join(", ")}`, `策略：${strategies.join("、")}`),
     freePerDay && t(`${count(freePerDay)} free a day`, `每天免费 ${count(freePerDay)} 次`),
     segments && t(`only for ${segments.join(", ")}`, `仅限 ${segments.join("、")}`),
   ];

@@ -22,7 +22,7 @@ export function showCodes({ award: awardId = "" }) {
       [t("Wins waiting", "待发码"), count(pool.winsWaiting)],
     );
     return [
-      card(award.title || awardId, h(".totals", counts)),
+      card(award.title || awardId, h(".figures", counts)),
       card(t("Upload a file", "上传文件"), uploader(awardId)),
     ];
   }

@@ -24,7 +24,7 @@ export function conflictCard({ campaign, conflicts }, loadedText, presentText, {
     "",
     notice("warn", h("strong", { role: "alert" }, title), h("p", effect)),
     h("h3", loadedText ? t("What they changed", "对方的修改") : t("Its file", "现有配置")),
-    h(".lines", { tabIndex: 0 }, nearChanges(compare(loadedText.split("\n"), presentText.split("\n")))),
+    h(".diff", { tabIndex: 0 }, nearChanges(compare(loadedText.split("\n"), presentText.split("\n")))),
     h("p.quiet", advice),
     h(
       ".actions",

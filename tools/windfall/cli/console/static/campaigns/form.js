@@ -77,7 +77,8 @@ async function load(campaign) {
     const cells = Object.entries(headings).map(([name, text]) =>
       column(text, (row) => row[name] && control(row, text, row[name])),
     );
-    const first = column(t("Name", "名称"), (row) => [named(row.title, row.id), row.note && h("small", row.note)]);
+    const about = (row) => [row.note, row.title && row.id].filter(Boolean).join(" · ");
+    const first = column(t("Name", "名称"), (row) => named(row.title || row.id, about(row)));
     return card(title, hint && h("p.quiet", hint), table([first, ...cells], rows));
   }
 

@@ -85,7 +85,7 @@ function raffle(after, before) {
     [t("Cost with this change", "变更后的成本"), amounts(after.cost)],
   );
   return [
-    h(".totals", totals),
+    h(".figures", totals),
     table(columns, after.prizes),
     bullets("warn", t("In this simulation", "本次模拟发现"), after.warnings),
   ];
@@ -104,5 +104,5 @@ function lottery(report) {
     [t("Cost", "成本"), amounts(report.cost)],
     [t("Tickets sold", "奖券收入"), amounts(report.tickets_sold)],
   );
-  return [h(".totals", totals), table(columns, report.tiers)];
+  return [h(".figures", totals), table(columns, report.tiers)];
 }

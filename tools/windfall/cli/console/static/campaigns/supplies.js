@@ -12,14 +12,16 @@ export function meter(supply, hasEnded = false) {
   const { kind, id, waiting } = supply;
   const [left, total] = [supply.left, supply.total].map((n) => (kind === "budget" ? money(n, id) : count(n)));
   const isLow = supply.is_low && (!hasEnded || waiting);
+  const isEmptyPool = kind === "codes" && !supply.total;
+  const warning = isLow && h("b", supply.left ? t("Low · ", "即将用完 · ") : t("Used up · ", "已用完 · "));
+  const amounts = t(`${left} of ${total} left`, `剩余 ${left} / ${total}`);
   return h(
     `.meter${isLow ? ".low" : ""}`,
     h("span.what", kind === "budget" ? kindName(kind) : [supply.title || id, " ", h("small", kindName(kind))]),
     h("progress", { value: shareLeft(supply), ariaHidden: "true" }),
     h(
       "small.left",
-      isLow && h("b", Number(supply.left) ? t("Low · ", "即将用完 · ") : t("None left · ", "已用完 · ")),
-      t(`${left} of ${total} left`, `剩余 ${left} / ${total}`),
+      isEmptyPool ? h("b", t("No codes have been added", "尚未导入兑换码")) : [warning, amounts],
       waiting > 0 && t(` · wins waiting: ${count(waiting)}`, ` · ${count(waiting)} 个中奖待发码`),
     ),
   );

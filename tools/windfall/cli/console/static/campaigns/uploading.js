@@ -78,7 +78,8 @@ export function listUploader({ endpoint, controls, readRequest, explain }) {
 
 function leftOut(file) {
   const repeats = { reason: t("the same as an earlier row", "与前面的行重复"), rows: file.duplicate_rows };
-  const line = ({ reason, rows }) => t(`Rows ${some(rows)}: `, `第 ${some(rows)} 行：`) + withoutFlags(reason);
+  const line = ({ reason, rows }) =>
+    t(`${rows.length > 1 ? "Rows" : "Row"} ${some(rows)}: `, `第 ${some(rows)} 行：`) + withoutFlags(reason);
   return [
     ...[...file.skipped_rows, repeats].filter(({ rows }) => rows.length).map(line),
     ...file.skipped_sheets.map((name) => t(`The sheet “${name}”`, `工作表“${name}”`)),
