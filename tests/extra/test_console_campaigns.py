@@ -67,7 +67,9 @@ def loaded(page):
     expect(page.locator(".loading")).to_have_count(0)
 
 
-def test_the_list_leads_to_a_campaign_with_all_its_parts(browser, suite):
+def test_the_list_leads_to_a_campaign_with_all_its_parts(browser, suite, monkeypatch):
+    monkeypatch.setattr("windfall.cli.console.campaigns.overview.CHECKED_PER_PAGE", 1)
+    apply_text(suite, "campaign: a-first\nbudgets: [{total: 1}]")
     with in_console(browser, suite, "campaigns") as page:
         name = new_festival(suite, RAIN)
         apply_text(suite, festival_text(name).replace("Desk lamp", f"'{MARKUP}'"))

@@ -1,7 +1,7 @@
 """The campaigns with their states and supplies, and what is about to run out in any of them."""
 
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from itertools import chain
 
 from windfall.cli.console.campaigns.files import Opening
@@ -13,22 +13,25 @@ from windfall.client import Client
 from windfall.errors import NotFound, Unavailable
 
 PAGE_SIZE = 20
+CHECKED_PER_PAGE = 50
 CAMPAIGNS_AT_ONCE = 4
 
 
 class Page(Input):
-    search: str = ""
     after: str = ""  # the last campaign of the page before
 
 
+class Search(Page):
+    search: str = ""
+
+
 @endpoint("admin", "support", timeout_seconds=READ_SECONDS)
-def list_campaigns(client: Client, page: Page) -> object:
+def list_campaigns(client: Client, page: Search) -> object:
     reader, wanted = Reader(client), page.search.casefold()
     found = {id: each for id, each in _read(reader).items() if wanted in f"{id}\n{title_of(each)}".casefold()}
-    later = [id for id in found if id > page.after]
+    ids, after = _cut_page(found, page.after, PAGE_SIZE)
     with ThreadPoolExecutor(CAMPAIGNS_AT_ONCE) as threads:
-        shown = list(threads.map(lambda id: _summary(reader, id, found[id]), later[:PAGE_SIZE]))
-    after = later[PAGE_SIZE - 1] if len(later) > PAGE_SIZE else ""
+        shown = list(threads.map(lambda id: _summary(reader, id, found[id]), ids))
     return {"campaigns": shown, "count": len(found), "next": after, "silent": sorted(reader.silent)}
 
 
@@ -41,13 +44,19 @@ def summarise_campaign(client: Client, asked: Opening) -> object:
 
 
 @endpoint("admin", "support", timeout_seconds=READ_SECONDS)
-def list_low_supplies(client: Client, _: Input) -> object:
-    """Those that keep winners waiting come first, and then the emptiest."""
+def list_low_supplies(client: Client, page: Page) -> object:
+    """It takes several calls for each campaign, so it looks at a page of them, which may have none."""
     reader = Reader(client)
+    found = _read(reader)
+    ids, after = _cut_page(found, page.after, CHECKED_PER_PAGE)
     with ThreadPoolExecutor(CAMPAIGNS_AT_ONCE) as threads:
-        found = threads.map(partial(_low_supplies, reader), _read(reader).values())
-        low = sorted(chain(*found), key=lambda each: (-each.waiting, each.left / max(each.total, 1)))
-    return {"supplies": low, "silent": sorted(reader.silent)}
+        low = list(chain(*threads.map(lambda id: _low_supplies(reader, found[id]), ids)))
+    return {"supplies": low, "next": after, "silent": sorted(reader.silent)}
+
+
+def _cut_page(ids: Iterable[str], after: str, size: int) -> tuple[list[str], str]:
+    later = [id for id in ids if id > after]
+    return later[:size], later[size - 1] if len(later) > size else ""
 
 
 def _low_supplies(reader: Reader, holdings: Holdings) -> list[Supply]:

@@ -1,11 +1,11 @@
 // All campaigns, and what is about to run out.
 
 import { ask, can } from "../api.js";
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { count } from "../format.js";
 import { t } from "../language.js";
 import { href } from "../router.js";
-import { card, field, filters, heading, link, loading, paged, table } from "../ui.js";
+import { field, filters, heading, link, loading, paged, table } from "../ui.js";
 import { column, goButton, silence } from "./parts.js";
 import { meter, shareLeft } from "./supplies.js";
 import { stateBadge } from "./words.js";
@@ -18,34 +18,53 @@ export function showList({ search = "", low, page }) {
     field(t("Id or title", "ID 或名称"), h("input", { name: "search", type: "search" })),
     t("Search", "搜索"),
   );
+  let listed;
+  const list = paged((after) => (listed = campaigns(search, after)));
+  const lowList = () =>
+    loading(async () => {
+      await listed.catch(() => null); // the list comes first, as it is the way to a campaign's Pause
+      return lowSupplies(low === "all");
+    });
   return [
     heading(t("Campaigns", "营销活动"), create),
-    !(search || page) &&
-      card(
-        t("About to run out", "即将用完"),
-        loading(() => lowSupplies(low === "all")),
-      ),
-    h(
-      "section.card.campaigns",
-      finder,
-      paged((after) => campaigns(search, after)),
-    ),
+    !(search || page) && h("section.card.running-out", h("h2", t("About to run out", "即将用完")), lowList()),
+    h("section.card.campaigns", finder, list),
   ];
 }
 
-async function lowSupplies(showsAll) {
-  const { supplies, silent } = await ask("list_low_supplies");
+// It shows what it has found while it goes through the campaigns, and stops if the reader leaves.
+function lowSupplies(showsAll) {
+  const [holder, supplies, silent] = [h(".loaded"), [], new Set()];
+  async function check(after) {
+    const found = await ask("list_low_supplies", { after });
+    supplies.push(...found.supplies);
+    supplies.sort((one, other) => other.waiting - one.waiting || shareLeft(one) - shareLeft(other));
+    found.silent.forEach((service) => silent.add(service));
+    const none = t(
+      "No budget, stock or pool of codes is down to its last tenth.",
+      "预算、库存和兑换码的剩余都在一成以上。",
+    );
+    const isWell = !(supplies.length || silent.size || found.next);
+    const goesOn = found.next && (holder.isConnected || !after);
+    fill(
+      holder,
+      silence([...silent]),
+      tiles(supplies, showsAll),
+      isWell && h("p.quiet", none),
+      goesOn && loading(() => check(found.next).then(() => null)),
+    );
+    return holder;
+  }
+  return check("");
+}
+
+function tiles(supplies, showsAll) {
   const shown = showsAll ? supplies : supplies.slice(0, LOW_SHOWN);
   const tile = (each) =>
     h("a.tile", { href: href("campaign", { id: each.campaign }) }, h("small", each.campaign), meter(each));
-  const none = t(
-    "No budget, stock or pool of codes is down to its last tenth.",
-    "预算、库存和兑换码的剩余都在一成以上。",
-  );
   const all = count(supplies.length);
   return [
-    silence(silent),
-    supplies.length ? h(".tiles", shown.map(tile)) : !silent.length && h("p.quiet", none),
+    shown.length > 0 && h(".tiles", shown.map(tile)),
     shown.length < supplies.length && link(t(`Show all ${all}`, `查看全部 ${all} 项`), "campaigns", { low: "all" }),
   ];
 }
