@@ -13,7 +13,7 @@ from windfall.runtime.rewriting import rewrite_rows
 from windfall.runtime.service import App
 from windfall.store import Database, Key, Store, Table, Tx, View, metric_label
 from windfall.store.polls import has_due
-from windfall.store.table import R
+from windfall.store.table import Names, R
 from windfall.values import Micros
 
 log = logging.getLogger(__name__)
@@ -62,14 +62,20 @@ async def sweep(
     handle: Callable[[Database, list[R]], Awaitable[None]],
     *where: sa.ColumnElement[bool],
     limit: int = ROWS_PER_TABLE,
+    index: Names = (),
     **equal: str,
 ) -> bool:
     """In each database, handle the oldest rows whose `moment` is at or before `cutoff`, and whose columns
-    have the `equal` values. Returns whether more may be waiting."""
+    have the `equal` values. Returns whether more may be waiting.
+
+    Name the `index` if most rows can be due at once, or MySQL may choose to sort them all.
+    """
 
     def read_due(view: View) -> list[R]:
         matches = [getattr(table.c, name) == value for name, value in equal.items()]
-        return view.select(table, *matches, *where, moment <= cutoff, order_by=[moment], limit=limit)
+        return view.select(
+            table, *matches, *where, moment <= cutoff, order_by=[moment], limit=limit, index=index
+        )
 
     async def sweep_one(shard: Database) -> bool:
         try:

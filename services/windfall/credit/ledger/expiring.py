@@ -4,7 +4,6 @@ No answer depends on it, so when a million lots are due at once, it leaves most 
 """
 
 import asyncio
-import time
 
 from windfall.api.credit.v1.events_pb2 import CreditExpiring
 from windfall.credit.domain.lots import Lot
@@ -17,7 +16,7 @@ from windfall.runtime.sweep import sweep
 from windfall.store import Database, Tx, metric_label
 from windfall.values import user_and_company
 
-SHARE_OF_TIME = 0.1
+PAUSE_SECONDS = 0.5  # between rounds, so that it posts at most 100 a second in each database
 
 
 async def expire_lots(app: App) -> bool:
@@ -25,10 +24,9 @@ async def expire_lots(app: App) -> bool:
         for outcome in await shard.write_all(_expire_or_remind, due, critical=True):
             unwrap(outcome)
 
-    started = time.monotonic()
-    has_more = await sweep(app.store, lots, lots.c.due_at, app.clock(), handle)
+    has_more = await sweep(app.store, lots, lots.c.due_at, app.clock(), handle, index=("due_at",))
     if has_more:
-        await asyncio.sleep((time.monotonic() - started) * (1 / SHARE_OF_TIME - 1))
+        await asyncio.sleep(PAUSE_SECONDS)
     return has_more
 
 
