@@ -106,6 +106,20 @@ def test_a_reversal_voids_the_win_and_says_if_the_user_keeps_any_of_it(suite, cl
         assert (get_win(suite, win).state, suite.balance(win["user_id"])) == (award_pb2.WIN_STATE_VOIDED, 0)
 
 
+@pytest.mark.parametrize(("collect", "kept"), [(False, 5), (True, 1)])
+def test_later_earnings_pay_for_a_spent_award_of_credit_if_the_rebate_says_so(
+    suite, promotion, collect, kept
+):
+    giving(promotion, credit={"min": 5})
+    promotion.put(pb.RewardTerms(award_id=promotion.id), collect_shortfall=collect)
+    win = earn(promotion)
+    suite.client.credit.spend(user_id=win["user_id"], amount=4)
+    take_back(promotion, win)
+    promotion.report(win["user_id"])
+    suite.wait_for_events()
+    assert suite.balance(win["user_id"]) == kept
+
+
 def test_a_reversal_waits_for_a_win_whose_event_was_lost_until_that_is_repaired(suite, promotion):
     giving(promotion, credit={"min": 5})
     with intercepted(suite, lost_to=["award", "query"]):

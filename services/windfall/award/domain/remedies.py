@@ -20,6 +20,7 @@ class Void(NamedTuple):
     tried_at: Micros | None
     recovered: int = 0
     expired: int = 0  # the part of `due` that was waived
+    collect_shortfall: bool = False
 
 
 class Restock(NamedTuple):

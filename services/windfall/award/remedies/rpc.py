@@ -19,9 +19,10 @@ from windfall.values import MAX_AMOUNT, origin_of
 
 async def void_win(app: App, call: Call, request: pb.VoidWinRequest) -> pb.VoidWinResponse:
     fields = Fields(request)
-    operator, void = call.operator(fields, needs_reason=True), partial(void_once, restock=request.restock)
+    operator, collect = call.operator(fields, needs_reason=True), request.collect_shortfall
+    void = partial(void_once, restock=request.restock, collect_shortfall=collect)
     win, replayed = await run_action(
-        app, call, fields, "void", void, operator, request.restock, operator.reason
+        app, call, fields, "void", void, operator, request.restock, operator.reason, *[True] * collect
     )
     await shielded(finish_void(app, win))
     [message] = await show_wins(app, call, [win._replace(code="", address=b"")])

@@ -17,7 +17,7 @@ from windfall.runtime.sweep import mark_finished, resume_unfinished
 from windfall.store import Tx
 
 
-def void_once(tx: Tx, win: Win, *, restock: bool) -> Win:
+def void_once(tx: Tx, win: Win, *, restock: bool, collect_shortfall: bool = False) -> Win:
     if restock:
         order_restock(tx, win)
     if win.state == WinState.VOIDED:
@@ -32,6 +32,7 @@ def void_once(tx: Tx, win: Win, *, restock: bool) -> Win:
         due=win.amount,
         created_at=tx.now,
         tried_at=tx.now if win.amount else None,
+        collect_shortfall=collect_shortfall,
     )
     tx.add(voids, void)
     return win.void(tx.now, may_hold_reservation=KINDS[win.kind].can_compensate_pending)
@@ -63,7 +64,9 @@ async def take_back_credit(app: App, void: Void) -> None:
         request_id=f"void:{void.draw_id}",
         source=Source(kind="void", id=void.draw_id),
         grant_request_id=grant_id,
-        shortfall=ShortfallTerms(reverse_time=timestamp(void.created_at)),
+        shortfall=ShortfallTerms(
+            reverse_time=timestamp(void.created_at), from_earnings=void.collect_shortfall
+        ),
         **credit,
     )
     await mark_finished(

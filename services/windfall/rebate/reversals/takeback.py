@@ -36,11 +36,12 @@ async def take_back_reward(app: App, takeback: Takeback) -> Takeback:
 
 async def _request_takeback(app: App, takeback: Takeback) -> tuple[int, int]:
     """Returns how much was due, and how much of that was recovered."""
-    if takeback.win_id:
-        return 1, int(await _void_win(app, takeback))
     user_id, key = takeback.user_id, (takeback.user_id, takeback.order_id, takeback.reward_place)
+    reward = await app.store.of(user_id).read(lambda view: view.one(rewards, key))
+    if takeback.win_id:
+        return 1, int(await _void_win(app, takeback, collect_shortfall=reward.collect_shortfall))
     # Deliver the reward first. Otherwise the takeback could find nothing, and the event pay it afterwards.
-    reward = await deliver_reward(app, await app.store.of(user_id).read(lambda view: view.one(rewards, key)))
+    reward = await deliver_reward(app, reward)
     if reward.state == RewardState.PENDING:
         raise Unavailable("its reward is still on its way")
     if reward.state == RewardState.FAILED:
@@ -63,13 +64,14 @@ async def _request_takeback(app: App, takeback: Takeback) -> tuple[int, int]:
     return takeback.due - reclaimed.expired, reclaimed.amount
 
 
-async def _void_win(app: App, takeback: Takeback) -> bool:
+async def _void_win(app: App, takeback: Takeback, *, collect_shortfall: bool) -> bool:
     """Returns whether the user keeps none of it. Until the win is recorded, this raises NotFound."""
     reply = await app.peers.award.void_win(
         request_id=f"reversal:{takeback.id}",
         user_id=takeback.user_id,
         draw_id=takeback.win_id,
         reason="the behaviour that earned it was reversed",
+        collect_shortfall=collect_shortfall,
     )
     win, void = reply.win, reply.win.void
     was_shown = win.kind == AWARD_KIND_CODE and void.previous_state == WIN_STATE_DELIVERED

@@ -1600,6 +1600,7 @@ class VoidWinRequest(_message.Message):
     DRAW_ID_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     RESTOCK_FIELD_NUMBER: _builtins.int
+    COLLECT_SHORTFALL_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. Send the same id to retry: it happens once. 1 to 128 characters."""
     user_id: _builtins.str
@@ -1612,6 +1613,10 @@ class VoidWinRequest(_message.Message):
     """Return the unit that its draw took to stock, so that it can be won again. For a win that was bought,
     this also gives the buyer its price back.
     """
+    collect_shortfall: _builtins.bool
+    """If the balance can't cover a prize of credit, any credit that the user gets later pays the rest. Default:
+    only credit that comes back does.
+    """
     def __init__(
         self,
         *,
@@ -1620,10 +1625,11 @@ class VoidWinRequest(_message.Message):
         draw_id: _builtins.str = ...,
         reason: _builtins.str = ...,
         restock: _builtins.bool = ...,
+        collect_shortfall: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["draw_id", b"draw_id", "reason", b"reason", "request_id", b"request_id", "restock", b"restock", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collect_shortfall", b"collect_shortfall", "draw_id", b"draw_id", "reason", b"reason", "request_id", b"request_id", "restock", b"restock", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

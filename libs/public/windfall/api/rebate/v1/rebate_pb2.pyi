@@ -796,7 +796,7 @@ class CheckInResponse(_message.Message):
     day: _builtins.str
     """The day, as YYYY-MM-DD."""
     streak: _builtins.int
-    """The days in a row up to and including this one."""
+    """The days in a row up to and including this one. A replay counts the days made up since."""
     replayed: _builtins.bool
     """True if the user had already checked in on this day."""
     order_id: _builtins.str

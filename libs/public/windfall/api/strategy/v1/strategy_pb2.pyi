@@ -464,7 +464,7 @@ class Node(_message.Message):
     @_builtins.property
     def among_award_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """With max_wins: count the wins of all these awards together, in place of those of the prize's award. Up to
-        100 different awards that the strategy can give.
+        100 different awards. Another segment's strategy may give some of them.
         """
 
     def __init__(
