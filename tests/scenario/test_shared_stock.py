@@ -11,6 +11,7 @@ import pytest
 from tests.harness import at_once, invalid
 from tests.harness.activities import Fair
 from tests.harness.shop import Stall
+from windfall.api.errors.v1.errors_pb2 import REASON_UNAVAILABLE
 from windfall.api.strategy.v1.strategy_pb2 import AVAILABILITY_SOLD_OUT, Prize, Stock
 from windfall.errors import InsufficientCredit, NotFound, SkuSoldOut, StockBelowTaken, Unavailable
 from windfall.strategy.tables import reservations, stock
@@ -119,6 +120,14 @@ def test_a_stock_that_is_missing_or_beside_another_is_refused(suite):
             put(stock_id="typo")
         with invalid(field):
             put(stock_id=shared.id, stock=1)
+
+
+def test_while_it_cannot_be_read_only_its_own_item_is_listed_as_refused(suite, client):
+    shared = Shared(suite, 1).stall()
+    plain = Stall(suite)
+    with suite.faults.failing("GetStock"):
+        refusals = {each.item.id: each.refusal.reason for each in client.activity.list_items(page_size=1000)}
+    assert (refusals[shared.id], refusals[plain.id]) == (REASON_UNAVAILABLE, 0)
 
 
 def test_the_audit_recounts_it(suite):

@@ -46,15 +46,23 @@ def read_item_id(fields: Fields, name: str) -> str:
 
 
 async def find_offer(app: App, item_id: str) -> Offer:
+    return await with_shared_stock(app, await read_stored_offer(app, item_id))
+
+
+async def with_shared_stock(app: App, offer: Offer) -> Offer:
+    if not offer.item.stock_id:
+        return offer
+    return offer._replace(stock=await read_shared_stock(app, offer.stock.sku_id, offer.item.stock_id))
+
+
+async def read_stored_offer(app: App, item_id: str) -> Offer:
     catalog, key = app.store.catalog, (item_id,)
     row, award, left = await asyncio.gather(
         catalog.get(items.table, key), catalog.get(item_awards, key), catalog.get(stock, (item_key(item_id),))
     )
     if row is None or award is None or left is None:
         raise NotFound(kind="item", id=item_id)
-    if (item := parse_item(row.body)).stock_id:
-        left = await read_shared_stock(app, left.sku_id, item.stock_id)
-    return Offer(item, _parse_award(award.body), left)
+    return Offer(parse_item(row.body), _parse_award(award.body), left)
 
 
 def _item_in(body: bytes) -> ItemSpec:

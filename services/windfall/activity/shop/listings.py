@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from windfall.activity.domain.activity import day_in
 from windfall.activity.domain.sku_orders import Purchases
-from windfall.activity.shop.catalog import Offer, find_offer
+from windfall.activity.shop.catalog import Offer, read_stored_offer, with_shared_stock
 from windfall.activity.shop.redeeming import count_codes, require_supply
 from windfall.activity.skus.prices import read_balances, require_affordable
 from windfall.activity.skus.stock import available, supply_of
 from windfall.activity.tables import frozen_users, purchases
 from windfall.api.activity.v1 import activity_pb2 as pb
-from windfall.errors import UserFrozen, WindfallError, unwrap
+from windfall.errors import Transient, Unavailable, UserFrozen, WindfallError, unwrap
 from windfall.rpc import timestamp
 from windfall.runtime import App
 from windfall.runtime.admission import degraded
@@ -30,10 +30,20 @@ class _Buyer(NamedTuple):
 async def read_listings(
     app: App, listed: list[pb.Item], user_id: str, segments: frozenset[str]
 ) -> list[pb.ItemListing]:
-    offers = await asyncio.gather(*(find_offer(app, item.id) for item in listed))
+    found = await asyncio.gather(*(_find_offer(app, item.id) for item in listed))
+    offers = [offer for offer, _ in found]
     codes_left = await count_codes(app, offers)
     buyer = await _read_buyer(app, user_id, segments, offers) if user_id and offers else None
-    return [_listing(app, item, offer, codes_left, buyer) for item, offer in zip(listed, offers, strict=True)]
+    return [_listing(app, item, *each, codes_left, buyer) for item, each in zip(listed, found, strict=True)]
+
+
+async def _find_offer(app: App, item_id: str) -> tuple[Offer, Unavailable | None]:
+    """A shared stock that can't be read must not keep the page's other items from being listed."""
+    offer = await read_stored_offer(app, item_id)
+    try:
+        return await with_shared_stock(app, offer), None
+    except Transient:
+        return offer, Unavailable("its shared stock can't be read now")
 
 
 async def _read_buyer(app: App, user_id: str, segments: frozenset[str], offers: list[Offer]) -> _Buyer:
@@ -49,7 +59,12 @@ async def _read_buyer(app: App, user_id: str, segments: frozenset[str], offers: 
 
 
 def _listing(
-    app: App, item: pb.Item, offer: Offer, codes_left: dict[str, int], buyer: _Buyer | None
+    app: App,
+    item: pb.Item,
+    offer: Offer,
+    outage: Unavailable | None,
+    codes_left: dict[str, int],
+    buyer: _Buyer | None,
 ) -> pb.ItemListing:
     now, key, supply = app.clock(), offer.stock.sku_id, supply_of(offer.stock)
     hide_private_terms(award := copy(offer.award.whole))
@@ -67,7 +82,7 @@ def _listing(
     if buyer:
         listing.affordable = min(buyer.balances.get(unit, 0) // amount for unit, amount in offer.item.prices)
     try:
-        unwrap(degraded(app, "exchange"))
+        unwrap(degraded(app, "exchange") or outage)
         if buyer:
             offer.item.require_for(buyer.segments)
         require_supply(offer, 1, now, codes_left)
