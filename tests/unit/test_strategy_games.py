@@ -13,7 +13,7 @@ from windfall.raffle.domain.draws import Draw, Picker, Prize
 from windfall.raffle.domain.guarantees import Milestone
 from windfall.raffle.domain.rules.fixed_award import FixedAwardRule
 from windfall.raffle.domain.rules.max_wins import MaxWinsRule
-from windfall.strategy.domain.availability import Outlook
+from windfall.strategy.domain.availability import Outlook, StockLevel
 from windfall.strategy.domain.planning import NodeSpec, PitySpec
 from windfall.strategy.domain.promises import promises
 from windfall.values.periods import CapPeriod
@@ -45,6 +45,15 @@ def test_while_the_featured_prize_is_sold_out_the_other_is_won_and_it_stays_owed
     assert awards(dry).count("other") > 1
     later = awards(decide_draws(rules, 4, {"star": 9}, number=13, state=dry.state))
     assert next(each for each in later if each != "thanks") == "star"
+
+
+@pytest.mark.parametrize("left", [0, 1])
+def test_a_featured_prize_that_is_owed_is_promised_only_while_it_can_be_won(left):
+    rules = banner(stock=9)
+    state = decide_draws(rules, 12, {"star": 0}).state
+    outlook = Outlook(rules, Draw("", "", 13, state=state), {"star": StockLevel(left, left)}, {})
+    [promised], _ = promises(outlook, state, None)
+    assert promised.featured_next == bool(left)
 
 
 def test_a_milestone_that_names_only_the_other_prize_gives_it():
@@ -124,6 +133,13 @@ def test_a_pity_that_names_the_wrong_award_is_refused(terms, field):
     assert refusal.value.metadata["field"] == f"strategy.pity[0].{field}"
 
 
-def test_a_limit_among_awards_that_the_strategy_never_gives_is_refused():
-    with pytest.raises(InvalidArgument, match=r"nodes\[0\].among_award_ids\[1\]: 'typo' is not an award"):
-        capped(MaxWinsRule(1, ("lamp", "typo")), "lamp")
+def test_a_limit_counts_an_award_that_only_another_segments_strategy_gives():
+    rule = MaxWinsRule(1, ("lamp", "phone"))
+    as_vip = decide_draws(capped(rule, "phone"), 1)
+    lapsed = decide_draws(capped(rule, "lamp"), 1, number=2, state=as_vip.state)
+    assert awards(as_vip) + awards(lapsed) == ["phone", "points"]
+
+
+def test_a_limit_that_names_an_award_twice_is_refused():
+    with pytest.raises(InvalidArgument, match=r"nodes\[0\].among_award_ids\[1\]: 'lamp' is named twice"):
+        capped(MaxWinsRule(1, ("lamp", "lamp")), "lamp")

@@ -19,7 +19,15 @@ async def read_raffle(app: App, activity_id: str) -> object:
     odds = await app.peers.strategy.get_odds(
         strategy_id=activity.strategy_id, activity_id=activity_id, observe=True
     )
-    stock = list(_prize_stock(odds, ZoneInfo(activity.timezone)))
+    zone = ZoneInfo(activity.timezone)
+    stock = list(_prize_stock(odds, zone))
+    others = {each.strategy_id for each in activity.segment_odds} - {activity.strategy_id}
+    for strategy_id in sorted(others):
+        for row in _prize_stock(await app.peers.strategy.get_odds(strategy_id=strategy_id), zone):
+            if row["kind"] != "shared":
+                stock.append(row | {"title": f"{row['title']} ({strategy_id})"})
+            elif not any((each["kind"], each["title"]) == ("shared", row["title"]) for each in stock):
+                stock.append(row)
     async for each in app.peers.activity.list_skus(activity_id=activity_id):
         if each.HasField("stock_left"):
             stock.append(_stock("SKU", each.sku.id, each.stock_left, each.sku.stock))

@@ -62,11 +62,12 @@ async def fetch_awards(app: App, plan: Plan, *, missing_ok: bool) -> dict[str, A
             if not missing_ok:
                 raise
 
-    await asyncio.gather(*map(fetch, plan.award_ids))
+    # An award whose wins a rule only counts must exist too, or a slip would silently weaken the limit.
+    await asyncio.gather(*map(fetch, sorted({*plan.award_ids, *plan.counted_wins})))
     if total_bytes > MAX_AWARDS_BYTES:
         problem = f"name awards that take more than {MAX_AWARDS_BYTES // MIB} MiB together"
         raise InvalidArgument(field="strategy.prizes", problem=problem)
-    return dict(sorted(awards.items()))
+    return {id: awards[id] for id in plan.award_ids if id in awards}
 
 
 def put_strategies(tx: Tx, commands: list[PutStrategyCommand]) -> list[Outcome[PutStrategyResult]]:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from windfall.raffle.domain.draws import Availability, RuleState
+from windfall.raffle.domain.featured import featured_pick
 from windfall.raffle.domain.stages import milestone_stage, pity_stage
 from windfall.strategy.domain.availability import Outlook
 
@@ -10,6 +11,7 @@ from windfall.strategy.domain.availability import Outlook
 class Promise(NamedTuple):
     availability: Availability
     draws_to_go: int = 0
+    featured_next: bool = False
 
 
 def promises(
@@ -33,7 +35,11 @@ def promises(
         }
         while to_go in taken:
             to_go += 1
-        of_pity.append(promise(outlook.of_guarantee(pity_stage(pity, odds)), to_go))
+        promised = promise(outlook.of_guarantee(pity_stage(pity, odds)), to_go)
+        if pity.featured and pity.owes_featured(state):
+            featured = outlook.of_guarantee(featured_pick(outlook.version, pity, pity.featured))
+            promised = promised._replace(featured_next=featured is Availability.AVAILABLE)
+        of_pity.append(promised)
 
     of_milestones: list[Promise] = []
     for milestone, odds in outlook.version.milestone_odds:

@@ -141,7 +141,7 @@ def _pity_message(pity: Pity, promise: Promise, state: RuleState) -> pb.PityProg
         pity=definition,
         dry_draws=pity.draws_since_win(state),
         draws_to_go=promise.draws_to_go,
-        featured_next=bool(pity.featured) and pity.owes_featured(state),
+        featured_next=promise.featured_next,
         availability=_NUMBERS[promise.availability],
     )
 

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 
 from windfall.cli.campaign.changes import Change
 from windfall.cli.campaign.checks import expiries, windows
-from windfall.cli.campaign.model.campaign import Campaign
+from windfall.cli.campaign.model.campaign import Activity, Campaign
 from windfall.cli.campaign.model.prices import by_unit
-from windfall.cli.campaign.model.strategies import Release
+from windfall.cli.campaign.model.strategies import Release, Strategy
 from windfall.cli.campaign.parsing import to_utc
 from windfall.cli.options import moment, money
 from windfall.values import DEFAULT_UNIT
@@ -25,17 +25,8 @@ def warnings(campaign: Campaign) -> Iterator[str]:
     for activity in campaign.activities:
         if not (activity.free_per_day or activity.skus):
             yield f"nobody can get a draw in {activity.id}: it has no SKU and no free_per_day"
-        if activity.daily_limit and (strategy := strategies.get(activity.strategy)):
-            guaranteed = set().union(
-                *(m.awards for m in strategy.milestones), *(p.awards for p in strategy.pity)
-            )
-            for prize in strategy.prizes:
-                if prize.unlock_after >= activity.daily_limit and prize.award not in guaranteed:
-                    yield f"{prize.award} never unlocks in {activity.id}, whose daily_limit is too low"
-        listed = {id: set(strategies[id].blacklist.users) for id in activity.strategies if id in strategies}
-        for id, users in listed.items():
-            if missing := set().union(*listed.values()) - users:
-                yield f"{min(missing)} is blacklisted in {activity.id}, but not under its strategy {id}"
+        used = [strategies[id] for id in dict.fromkeys(activity.strategies) if id in strategies]
+        yield from dict.fromkeys(_strategy_warnings(activity, used))
     credits = {award.id: award.credit for award in campaign.awards}
     for item in campaign.shop:
         if credit := credits.get(item.award):
@@ -49,6 +40,36 @@ def warnings(campaign: Campaign) -> Iterator[str]:
             yield f"the lottery {lottery.id} pays its prizes outside the budget of {unit}"
     zones = dict.fromkeys(zone for _, _, zone in (*windows(campaign), *expiries(campaign)) if zone)
     yield from filter(None, map(zone_warning, zones))
+
+
+def _strategy_warnings(activity: Activity, strategies: list[Strategy]) -> Iterator[str]:
+    blacklisted = {user for each in strategies for user in each.blacklist.users}
+    counted = {count for each in strategies for count in _counted_wins(each)}
+    for each in strategies:
+        guaranteed = set().union(*(m.awards for m in each.milestones), *(p.awards for p in each.pity))
+        for prize in each.prizes:
+            if 0 < (activity.daily_limit or 0) <= prize.unlock_after and prize.award not in guaranteed:
+                yield f"{prize.award} never unlocks in {activity.id}, whose daily_limit is too low"
+        if missing := blacklisted.difference(each.blacklist.users):
+            yield f"{min(missing)} is blacklisted in {activity.id}, but not under its strategy {each.id}"
+        given = {prize.award for prize in each.prizes}
+        for award, period in sorted(counted - _counted_wins(each)):
+            if award in given:
+                yield (
+                    f"{activity.id} limits the wins of {award} (per: {period}), "
+                    f"but those under its strategy {each.id} don't count"
+                )
+
+
+def _counted_wins(strategy: Strategy) -> set[tuple[str, str]]:
+    nodes = {tree.id: tree.nodes for tree in strategy.trees}
+    return {
+        (award, node.per)
+        for prize in strategy.prizes
+        for node in nodes.get(prize.tree or "", ())
+        if node.max_wins
+        for award in node.among or [prize.award]
+    }
 
 
 def date_warnings(

@@ -57,6 +57,8 @@ def award_references(strategy: Strategy) -> Iterator[tuple[KeyPath, str | None]]
     for index, tree in enumerate(strategy.trees):
         for position, node in enumerate(tree.nodes):
             yield ("trees", index, "nodes", position, "award"), node.award
+            for place, award in enumerate(node.among):
+                yield ("trees", index, "nodes", position, "among", place), award
     yield ("fallback",), strategy.fallback
     yield ("blacklist", "award"), strategy.blacklist.award
 

@@ -36,7 +36,7 @@ def build_plan(strategy: StrategySpec) -> Plan:
         or fallback,
     )
     for index, nodes in enumerate(strategy.trees.values()):
-        check_counted_awards(nodes, plan.award_ids, f"trees[{index}]")
+        check_counted_awards(nodes, f"trees[{index}]")
     return plan
 
 

@@ -45,11 +45,11 @@ def require_stock_node(tree: RuleTree, candidate: Prize, field: str) -> None:
         raise invalid(field, f"can give {min(unchecked)!r}, which is limited, without passing a stock node")
 
 
-def check_counted_awards(specs: Sequence[NodeSpec], given: Sequence[str], field: str) -> None:
+def check_counted_awards(specs: Sequence[NodeSpec], field: str) -> None:
     for index, spec in enumerate(specs):
         if isinstance(spec.rule, MaxWinsRule):
             among = f"{field}.nodes[{index}].among_award_ids"
-            check_among(spec.rule.among, given, among, "is not an award that the strategy gives")
+            check_among(spec.rule.among, spec.rule.among, among, "")  # another segment's strategy may give it
 
 
 def _check_edges(spec: NodeSpec, names: Sequence[str], field: str) -> None:
