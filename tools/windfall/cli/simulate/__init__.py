@@ -10,6 +10,7 @@ from windfall.cli import campaign
 from windfall.cli.options import AsJson, CampaignFile, err, out, print_json
 from windfall.cli.simulate.engine import Workload, run_simulation
 from windfall.cli.simulate.lotteries import print_lotteries, report_lotteries
+from windfall.cli.simulate.rebates import DEFAULT_DAYS, print_rebates, report_rebates
 from windfall.cli.simulate.report import build_report, print_report
 from windfall.cli.simulate.spec import build_spec
 from windfall.errors import InvalidArgument
@@ -30,6 +31,12 @@ def simulate(
     seed: Annotated[int, typer.Option(help="The same seed gives the same result.")] = 0,
     plot: Annotated[Path | None, typer.Option(help="Write a chart to this .png, .svg or .pdf file.")] = None,
     as_json: AsJson = False,
+    rebates: Annotated[
+        bool, typer.Option("--rebates", help="Simulate its rebates, and not its draws.")
+    ] = False,
+    amount: Annotated[
+        int, typer.Option(min=0, help="Each behaviour's amount. Default: the least that earns.")
+    ] = 0,
 ) -> None:
     """Run a campaign file's real rules offline: its overall odds, when prizes run out, and its cost."""
     if users * draws > MAX_DRAWS:
@@ -37,6 +44,17 @@ def simulate(
     if plot and (plot.suffix.lower() not in (".png", ".svg", ".pdf") or not plot.parent.is_dir()):
         raise InvalidArgument(field="--plot", problem="must be a .png, .svg or .pdf in a folder that exists")
     loaded = campaign.load(file)
+    if rebates or (loaded.rebates and not (loaded.strategies or loaded.activities or loaded.lotteries)):
+        if not loaded.rebates:
+            raise InvalidArgument(field="file", problem="has no rebate to simulate")
+        if plot:
+            raise InvalidArgument(field="--plot", problem="is for draws, and not for rebates")
+        reports = report_rebates(loaded, users, days or DEFAULT_DAYS, amount)
+        if as_json:
+            print_json({"rebates": reports})
+        else:
+            print_rebates(reports)
+        return
     lotteries = report_lotteries(loaded, users)
     if lotteries and not (loaded.strategies or loaded.activities or activity or plot):
         if as_json:

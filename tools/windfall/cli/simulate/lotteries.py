@@ -7,7 +7,7 @@ from windfall.cli.campaign.model.campaign import Award, Campaign
 from windfall.cli.campaign.model.lotteries import Lottery
 from windfall.cli.campaign.model.prices import by_unit
 from windfall.cli.options import counted, money, out, percent, print_table
-from windfall.errors import InvalidArgument
+from windfall.cli.simulate.spec import not_in_file
 from windfall.values import DEFAULT_UNIT
 
 
@@ -41,8 +41,7 @@ def _report(lottery: Lottery, awards: dict[str, Award], entrants: int) -> Lotter
     tiers, unplaced, cost = [], entrants, Counter[str]()
     for tier in lottery.tiers:
         if (award := awards.get(tier.award)) is None:
-            problem = f"must define award {tier.award!r}, as a simulation asks no server"
-            raise InvalidArgument(field="file", problem=problem)
+            raise not_in_file("award", tier.award)
         prizes, credit = tier.winners or 1, award.credit
         won = min(prizes, unplaced)
         least, most = (credit.min, credit.max or credit.min) if credit else (award.cost, award.cost)

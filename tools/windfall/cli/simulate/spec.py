@@ -62,12 +62,12 @@ def build_spec(
     strategy_id = _strategy_for(activity, segment)
     strategy = next((each for each in campaign.strategies if each.id == strategy_id), None)
     if strategy is None:
-        raise _not_in_file("strategy", strategy_id)
+        raise not_in_file("strategy", strategy_id)
     message = messages.strategy_message(strategy, campaign, suite_zone)
     strategy_spec = parse_strategy(Fields(message, "strategy."), suite_zone)
     plan, awards = build_plan(strategy_spec), {award.id: award for award in campaign.awards}
     if missing := [award_id for award_id in plan.award_ids if award_id not in awards]:
-        raise _not_in_file("award", missing[0])
+        raise not_in_file("award", missing[0])
     payouts = {
         id: PayoutRange(credit.min, credit.max or credit.min, credit.unit or DEFAULT_UNIT)
         for id, award in awards.items()
@@ -108,7 +108,7 @@ def _strategy_for(activity: Activity, segment: str) -> str:
 def _shared_supply(campaign: Campaign, stock_id: str, zone: str) -> Supply:
     stock = next((each for each in campaign.stocks if each.id == stock_id), None)
     if stock is None:
-        raise _not_in_file("stock", stock_id)
+        raise not_in_file("stock", stock_id)
     return normalise_stock(Fields(messages.stock_message(stock, campaign.campaign, zone), "stock."), zone)
 
 
@@ -126,5 +126,5 @@ def _choose_activity(campaign: Campaign, wanted: str) -> Activity:
     raise InvalidArgument(field="--activity", problem=f"must be one of {', '.join(choices)}")
 
 
-def _not_in_file(kind: str, id: str) -> InvalidArgument:
+def not_in_file(kind: str, id: str) -> InvalidArgument:
     return InvalidArgument(field="file", problem=f"must define {kind} {id!r}, as a simulation asks no server")
