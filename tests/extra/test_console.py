@@ -349,6 +349,16 @@ def test_an_expired_prize_is_found_retried_and_voided(browser, suite):
         )
 
 
+def test_a_prize_that_was_shipped_since_the_page_showed_it_is_not_voided(browser, suite, lamps):
+    win = claimed_win(lamps)
+    with in_console(browser, suite, "user", id=win["user_id"]) as page:
+        press(page, "Void")
+        suite.client.award.ship_win(**win, tracking="SF1")
+        agree(page, "Void")
+        expect(page.get_by_role("alert")).to_contain_text("This prize has changed.")
+    assert get_win(suite, win).state == award.WIN_STATE_DELIVERED
+
+
 def test_freezing_on_a_phone_in_chinese_acts_once(browser, suite, lamps):
     user = claimed_win(lamps)["user_id"]
     with in_console(browser, suite, "user", size="phone", id=user, lang="zh") as page:

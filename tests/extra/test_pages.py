@@ -378,6 +378,7 @@ def test_the_console_on_the_gateway_compensates_once_and_logs_who_did(browser, s
     assert eventually(lambda: served.client.credit.get_balance(user_id=user).balance) == 80
 
 
+@pytest.mark.alone
 def test_with_a_service_down_both_pages_say_so_and_then_recover(browser, stack, served):
     fair, origin, names = Fair(served), served.deployment.pages[0], served.deployment.names["strategy"]
     odds = {"id": fair.id, "prizes": [{"award_id": fair.lamp, "rate": "100%"}]}

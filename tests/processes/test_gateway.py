@@ -68,6 +68,14 @@ def test_it_serves_on_while_one_service_is_down_and_counts_the_failures(suite):
     assert "UNAVAILABLE" in forking.windfall("health", f"http://{served.gateway}", exits=1)
 
 
+def test_staff_can_sign_in_and_read_toggles_while_the_first_service_listed_is_down(suite):
+    with gateway(f"credit=127.0.0.1:{free_port()},award={suite.target}") as served:
+        http = Http(served.gateway)
+        assert http.call("admin.ListToggles").status == 200
+        json = {"content-type": "application/json"}
+        assert http.send("POST", "/console/api/session", b"{}", **json).status == 200
+
+
 def test_with_mutual_tls_it_lends_its_certificate_to_nobody(tmp_path):
     files = certificates.issue(tmp_path)
     tls = {"tls_ca": files.ca, "tls_cert": files.cert, "tls_key": files.key, "tls_client_ca": files.ca}

@@ -87,10 +87,12 @@ function offerMakeUp(entry, awards) {
     h("p", makeUp.price ? t(`It costs ${price}.`, `需要 ${price}。`) : t("It is free.", "本次免费。")),
     reward && h("p.hint", t("It earns: ", "可得："), reward),
   ];
-  ask(t(`Make up ${dayName(day)}?`, `补签 ${dayName(day)}？`), terms, t("Make up", "补签"), async () => [
-    t("Day made up", "补签成功"),
-    earned(await write("rebate.MakeUpCheckIn", { behavior, day })),
-  ]);
+  ask(t(`Make up ${dayName(day)}?`, `补签 ${dayName(day)}？`), terms, t("Make up", "补签"), async () => {
+    const answer = await write("rebate.MakeUpCheckIn", { behavior, day });
+    const paid = answer.price && answer.price !== makeUp.price && money(answer.price, answer.unit);
+    const change = paid && h("p.hint", t(`The price had changed to ${paid}.`, `价格已调整为 ${paid}。`));
+    return [t("Day made up", "补签成功"), [earned(answer), change]];
+  });
 }
 
 // A reward that a cap, the budget or the stock has stopped is not shown as earned.

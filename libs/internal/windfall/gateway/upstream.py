@@ -43,21 +43,43 @@ class Upstream(AsyncTransport):
         super().__init__(target, origin="", timeout=DEFAULT_DEADLINE_SECONDS, attempts=1, token="", tls=tls)
         self._streams: set[Any] = set()
         self._is_stopping = False
+        self._admin_choices = self._target.admin_choices()
+
+    async def find_admin(self, metadata: Metadata) -> tuple[str, admin_pb2.GetCallerResponse]:
+        """A service that answers now, and who it says the caller is. Staff need it most while one is down."""
+        *others, last = self._admin_choices
+        for service in others:
+            try:
+                return service, await self._get_caller(service, metadata, CHECK_SECONDS)
+            except Transient:
+                self._admin_choices = sorted(
+                    self._admin_choices, key=service.__eq__
+                )  # ask it last from now on
+        return last, await self._get_caller(last, metadata, self._timeout)
 
     async def check_token(self, method: MethodDescriptor, metadata: Metadata) -> None:
         """Ask the method's service whether the token is valid. Other failures are left to the call."""
-        ask = self._method(_GET_CALLER, self._address_of(_service_of(method)), Pings.FEW)
+        self._address_of(service := _service_of(method))  # refuses a service that it doesn't know
         try:
-            await ask(admin_pb2.GetCallerRequest(), timeout=CHECK_SECONDS, metadata=metadata)
+            await self._get_caller(service, metadata, CHECK_SECONDS)
+        except WindfallError as error:
+            if isinstance(error, Unauthenticated):
+                raise
+
+    async def _get_caller(self, service: str, metadata: Metadata, seconds: float) -> Any:
+        ask = self._method(_GET_CALLER, self._address_of(service), Pings.FEW)
+        try:
+            return await ask(admin_pb2.GetCallerRequest(), timeout=seconds, metadata=metadata)
         except grpc.RpcError as failure:
-            if isinstance(error := _to_error(failure), Unauthenticated):
-                raise error from None
+            raise _to_error(failure) from None
 
     async def call(
         self, method: MethodDescriptor, request: Any, metadata: Metadata, seconds: float | None
     ) -> Any:
+        if (service := _service_for(method, request)) == "admin" and len(self._admin_choices) > 1:
+            service, _ = await self.find_admin(metadata)
         try:
-            return await self._start(method, request, metadata, seconds or self._timeout)
+            return await self._start(service, method, request, metadata, seconds or self._timeout)
         except grpc.RpcError as failure:
             raise _to_error(failure) from None
 
@@ -66,7 +88,7 @@ class Upstream(AsyncTransport):
     ) -> AsyncGenerator[Any, None]:
         if self._is_stopping:
             raise Unavailable(_STOPPING)
-        self._streams.add(responses := self._start(method, request, metadata, seconds))
+        self._streams.add(responses := self._start(_service_of(method), method, request, metadata, seconds))
         try:
             async for response in responses:
                 yield response
@@ -87,11 +109,9 @@ class Upstream(AsyncTransport):
             responses.cancel()
 
     def _start(
-        self, method: MethodDescriptor, request: Any, metadata: Metadata, seconds: float | None
+        self, service: str, method: MethodDescriptor, request: Any, metadata: Metadata, seconds: float | None
     ) -> Any:
-        # An admin call names the service that it is for. Any process can say that it runs no such service.
-        named = getattr(request, "service", "")
-        address = self._address_of(named if named in NAMES else _service_of(method))
+        address = self._address_of(service)
         pings = Pings.UNLIMITED if may_last_long(seconds) else Pings.FEW
         return self._method(method, address, pings)(request, timeout=seconds, metadata=metadata)
 
@@ -99,6 +119,11 @@ class Upstream(AsyncTransport):
         if not (service == "admin" or self._target.knows(service)):
             raise Unavailable(f"the gateway has no address for the {service} service")
         return self._address(service)
+
+
+def _service_for(method: MethodDescriptor, request: Any) -> str:
+    # An admin call names the service that it is for. Any process can say that it runs no such service.
+    return named if (named := getattr(request, "service", "")) in NAMES else _service_of(method)
 
 
 def _service_of(method: MethodDescriptor) -> str:

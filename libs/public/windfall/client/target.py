@@ -26,6 +26,10 @@ class Target:
     def knows(self, service: str) -> bool:
         return service in self._addresses or None in self._addresses
 
+    def admin_choices(self) -> list[str]:
+        """The names under which to look for the admin service, which every process serves."""
+        return ["admin"] if self.knows("admin") else [name for name in self._addresses if name]
+
     def address(self, service: str) -> str:
         addresses = self._addresses.get(service) or self._addresses.get(None)
         if service == "admin":  # every process serves it

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from inspect import signature
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -12,12 +12,11 @@ from aiohttp import web
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from windfall.api.access.v1.access_pb2 import Role
-from windfall.api.admin.v1.admin_pb2 import GetCallerRequest, GetCallerResponse
+from windfall.api.admin.v1.admin_pb2 import GetCallerResponse
 from windfall.cli.options import enum_word, to_json
 from windfall.client import Client, Tls
-from windfall.client.admin import Admin
 from windfall.client.transport import SyncTransport
-from windfall.errors import InvalidArgument, PermissionDenied, Transient
+from windfall.errors import InvalidArgument, Overloaded, PermissionDenied, Transient, Unavailable
 from windfall.gateway.bodies import read_body
 from windfall.gateway.origins import Origins
 from windfall.gateway.upstream import Metadata, Upstream, metadata_of
@@ -59,6 +58,11 @@ def endpoint(
 class _CallersTransport(SyncTransport):
     metadata: Metadata = ()
 
+    def act_for(self, metadata: Metadata, admin_service: str) -> None:
+        address_of = self._target.address
+        self.metadata = metadata
+        self._address = cache(lambda service: address_of(admin_service if service == "admin" else service))
+
     def _options(self) -> dict[str, Any]:
         return super()._options() | {"metadata": self.metadata}
 
@@ -70,28 +74,34 @@ class _CallersClient(Client):
 def add_endpoints(
     site: web.Application, target: str, tls: Tls | None, origins: Origins, endpoints: Iterable[Endpoint]
 ) -> None:
-    upstream, threads = Upstream(target, tls), ThreadPoolExecutor(THREADS, "console")
+    upstream = Upstream(target, tls)
+    # Long work has its own threads, so that statements can't keep staff from signing in or finding a user.
+    reads, long_work = (ThreadPoolExecutor(THREADS, name) for name in ("console-read", "console-work"))
 
-    def run(served: Endpoint, metadata: Metadata, body: bytes) -> web.Response:
+    def run(served: Endpoint, metadata: Metadata, admin_service: str, body: bytes) -> web.Response:
         with _CallersClient(target, timeout=served.timeout_seconds, attempts=2, tls=tls) as client:
-            client._transport.metadata = metadata  # type: ignore[attr-defined]
+            client._transport.act_for(metadata, admin_service)  # type: ignore[attr-defined]
             try:
                 return _respond(served.function(client, _parse_input(served.function, body)))
+            except Overloaded:
+                raise Unavailable() from None  # only that one call is known to have changed nothing
             except Transient as error:
                 raise type(error)() from None  # its own words can name internal addresses
 
     async def handle(served: Endpoint, request: web.Request) -> web.StreamResponse:
         metadata = metadata_of(request.headers)
-        caller = await upstream.call(vars(Admin)["get_caller"].method, GetCallerRequest(), metadata, None)
+        admin_service, caller = await upstream.find_admin(metadata)
         if served.roles.isdisjoint(roles_in(caller)):
             raise PermissionDenied(why=f"this is for the roles: {', '.join(sorted(served.roles))}")
         if request.content_type != "application/json":
             raise web.HTTPUnsupportedMediaType
-        work = partial(run, served, metadata, await read_body(request, MAX_BODY_BYTES))
+        work = partial(run, served, metadata, admin_service, await read_body(request, MAX_BODY_BYTES))
+        threads = reads if served.timeout_seconds <= READ_SECONDS else long_work
         return await asyncio.get_running_loop().run_in_executor(threads, work)
 
     async def close(_: web.Application) -> None:
-        threads.shutdown(wait=False, cancel_futures=True)
+        for threads in (reads, long_work):
+            threads.shutdown(wait=False, cancel_futures=True)
         await upstream.close()
 
     for each in endpoints:

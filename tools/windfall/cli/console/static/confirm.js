@@ -9,8 +9,9 @@ import { field } from "./ui.js";
 
 // Shows what will happen, and runs `act({reason, requestId, values})` if the reader agrees. `values` are those
 // of the named controls in `body`. It gives what `act` gave, or null if they left. A retry has the same request
-// id and, once an outcome is unknown, the same values, so the action happens once.
-export function confirmAction({ title, body, verb, act, reason = "required", isDangerous = false }) {
+// id and, once an outcome is unknown, the same values, so the action happens once. An action that `setsState`
+// has no request id, so its retry could undo what a colleague has done since.
+export function confirmAction({ title, body, verb, act, reason = "required", isDangerous = false, setsState = false }) {
   let [requestId, result, sent] = [newId(), null, null];
   let [isBusy, isInDoubt, hasLeft] = [false, false, false];
   const why = h("input", {
@@ -42,10 +43,15 @@ export function confirmAction({ title, body, verb, act, reason = "required", isD
     } catch (error) {
       controls.disabled = isInDoubt ||= Boolean(error.mayHaveHappened);
       if (!isInDoubt) requestId = newId(); // a refusal can be final for its id
-      const doubt = t(
-        "It may have taken effect. Trying again is safe, and does nothing twice.",
-        "操作可能已经生效。可以放心重试，不会重复执行。",
-      );
+      const doubt = setsState
+        ? t(
+            "It may have taken effect. Trying again sets it once more, over any change made since.",
+            "操作可能已经生效。重试会再次设置，并覆盖此后他人所做的修改。",
+          )
+        : t(
+            "It may have taken effect. Trying again is safe, and does nothing twice.",
+            "操作可能已经生效。可以放心重试，不会重复执行。",
+          );
       fill(status, failureNotice(error, isInDoubt && h("p", doubt)));
       if (isInDoubt) fill(agree, t("Try again", "重试")).focus();
     } finally {

@@ -68,7 +68,7 @@ const resume = ({ id, title = id }) =>
 
 async function change(method, activityId, done, question) {
   const act = ({ reason }) => rpc(method, { activityId, reason });
-  if (!(await confirmAction({ ...question, reason: "optional", act }))) return;
+  if (!(await confirmAction({ ...question, reason: "optional", setsState: true, act }))) return;
   refresh();
   toast(done);
 }

@@ -114,11 +114,20 @@ function voidWin(win) {
       verb: t("Void", "作废"),
       isDangerous: true,
       async act({ reason, requestId, values }) {
+        await requireUnchanged(win);
         await rpc("award.VoidWin", { ...idsOf(win), restock: Boolean(values.restock), reason, requestId });
         return t("The prize is voided.", "奖品已作废。");
       },
     }),
   );
+}
+
+// The dialog's warning was about the state that the page showed. A voided win may be this dialog's own retry.
+async function requireUnchanged(shown) {
+  const { win } = await rpc("award.GetWin", idsOf(shown));
+  if ([stateOf(shown.state), "voided"].includes(stateOf(win.state))) return;
+  const stale = t("This prize has changed. Reload the page, and look again.", "此奖品的状态已变化，请刷新页面后再确认。");
+  throw new Failure("INVALID_ARGUMENT", stale);
 }
 
 function voidingEffect(win) {

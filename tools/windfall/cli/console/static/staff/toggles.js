@@ -111,6 +111,7 @@ function change(toggle) {
         everywhere(),
       ],
       verb: t("Change", "修改"),
+      setsState: true,
       act: ({ reason, values }) => set(key, values.value.trim(), reason),
     }),
   );
@@ -128,6 +129,7 @@ function reset({ key, value, defaultValue }) {
         everywhere(),
       ],
       verb: t("Reset", "恢复默认"),
+      setsState: true,
       async act({ reason }) {
         await rpc("admin.UnsetToggle", { key, reason });
         return t(`${key} has its default.`, `${key} 已恢复为默认值。`);
@@ -149,6 +151,7 @@ function stopActivity() {
         textField(t("Activity ID", "抽奖活动 ID"), "activity", { required: true, autocapitalize: "none" }),
       ],
       verb: t("Stop its draws", "停止抽奖"),
+      setsState: true,
       isDangerous: true,
       async act({ reason, values }) {
         const activityId = values.activity.trim();
