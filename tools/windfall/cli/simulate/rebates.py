@@ -70,8 +70,9 @@ def _rule_of(rebate: Rebate, campaign: Campaign, awards: dict[str, Award], zone:
         return replace(spec, unit=credit.unit or DEFAULT_UNIT, amount=credit.min, up_to=credit.max or 0)
 
     message = messages.rebate_message(rebate, campaign.campaign, zone)
-    named = (message.make_up, *(each.credit for each in (*message.rewards, *message.caps)))
-    normalise_rebate(Fields(message, "rebate."), {DEFAULT_UNIT, *(each.unit for each in named)}, zone)
+    units = {DEFAULT_UNIT, message.make_up.unit, *(each.credit.unit for each in message.rewards)}
+    units.update(each.credit.unit for each in message.caps)
+    normalise_rebate(Fields(message, "rebate."), units, zone)
     rule = parse_rule(message)
     return replace(rule, is_open=True, rewards=tuple(map(with_credit, rule.rewards)))
 
