@@ -80,7 +80,7 @@ def _show_addresses(node: Node | None, client: Client, transcript: Transcript) -
         fragment = f"user=guest&packet={player.welcome(client, 'guest')}"
         transcript.say(f"The player:  http://{node.web_address}/player/#{fragment}")
         transcript.say(f"The console: http://{node.web_address}/console/")
-        transcript.say(f"The board:   http://{node.web_address}/board?span=5m")
+        transcript.say(f"The board:   http://{node.web_address}/board?activity=spring&span=5m")
         transcript.say(f"The winners: http://{node.web_address}/winners?activity=spring")
         transcript.say(f"gRPC:        {node.address}")
     else:
