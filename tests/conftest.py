@@ -52,6 +52,7 @@ gc.disable()  # until the tests are collected, as imports make no garbage
 def pytest_collection_modifyitems(items):
     if "real" in FORMS:
         items[:] = [item for item in items if not tiers.repeats_the_real_run(item)]
+    items.sort(key=tiers.audits_often, reverse=True)
     for item in items:
         tiers.mark(item)
 

@@ -1,5 +1,7 @@
 """Which make target runs a test, and which tests share a pytest process. pyproject.toml has the markers."""
 
+from zlib import crc32
+
 import pytest
 
 SLOW_FOLDERS = ("extra", "processes", "stack")
@@ -15,6 +17,11 @@ SPREAD_SCENARIOS = {
 def repeats_the_real_run(item):
     is_scenario = item.path.parent.name == "scenario" and "spread" in _forms_of(item)
     return is_scenario and item.path.stem.removeprefix("test_") not in SPREAD_SCENARIOS
+
+
+def audits_often(item):
+    """These go first, because an audit reads all that earlier tests have left in their suite."""
+    return item.path.parent.name == "scenario" and item.path.stem.endswith("_audit")
 
 
 def mark(item):
@@ -39,6 +46,10 @@ def _group_of(item, forms, needs_servers):
     """A suite on servers is slow to start, so its tests share a process. Other modules go to any free one."""
     if "spread" in forms:
         return "spread"
+    if "real" in forms and item.get_closest_marker("extra"):
+        return (
+            f"real-{crc32(item.path.stem.encode()) % 2}"  # two suites, so that each audit reads half as much
+        )
     if "real" in forms or (needs_servers and not item.get_closest_marker("extra")):
         return "real"
     return f"{item.path.parent.name}.{item.path.stem}"
