@@ -221,7 +221,7 @@ ROWS = {
     ),
     ("activity.PutItem", "strategy.GetStock"): Row(lambda w: {"item": sharing_item(w)}, may_be_missing=True),
     ("activity.ListItems", "strategy.GetStock"): Row(
-        lambda w: {"campaign": w.campaign(partial(shared, w))}, may_be_missing=True
+        lambda w: {"campaign": w.campaign(partial(shared, w))}, may_be_missing=True, succeeds=True
     ),
     ("activity.Redeem", "strategy.GetStock"): Row(purchase(shared), may_be_missing=True),
     ("activity.Redeem", "strategy.ReserveStock"): Row(purchase(shared)),
