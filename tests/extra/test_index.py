@@ -17,7 +17,7 @@ from tests.harness.packets import grab, send
 from windfall import registry
 from windfall.api.activity.v1.events_pb2 import DrawFinished
 from windfall.cli import services
-from windfall.cli.reindex import rebuild
+from windfall.cli.maintenance.reindex import rebuild
 from windfall.errors import Unavailable
 from windfall.events.consumer import MAX_ATTEMPTS_ALONE
 from windfall.query.domain.records import Record, RecordFilter, RecordKind

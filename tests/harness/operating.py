@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from google.protobuf.json_format import MessageToDict
 
 from tests.harness.forking import windfall
-from windfall.cli.log import read_log
+from windfall.cli.commands.log import read_log
 from windfall.tokens import Keys
 
 ADDRESS = {"recipient": "张三", "street": "东路 1 号", "phone": "013800138000"}

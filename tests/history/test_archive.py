@@ -19,7 +19,7 @@ from windfall.award.tables import archives, win_blocks, wins
 from windfall.award.wins import archive as archiving
 from windfall.award.wins.messages import credit_awarded_event
 from windfall.award.wins.packed import pack_wins, unpack_wins
-from windfall.cli.reindex import rebuild
+from windfall.cli.maintenance.reindex import rebuild
 from windfall.cli.statement.build import build_statement
 from windfall.errors import NotFound, ReplayFailed, WindfallError
 from windfall.runtime.routine_audit import audit_from

@@ -16,7 +16,7 @@ from windfall.api.rebate.v1.rebate_pb2 import Rebate
 from windfall.api.redpacket.v1.events_pb2 import PacketClosed
 from windfall.api.redpacket.v1.redpacket_pb2 import Rain
 from windfall.api.strategy.v1.strategy_pb2 import Strategy
-from windfall.cli.log import read_log
+from windfall.cli.commands.log import read_log
 from windfall.errors import EtagMismatch
 from windfall.events.consumer import _store_dead_letters
 from windfall.rpc.access import roles_of

@@ -17,7 +17,7 @@ from tests.harness.forking import windfall
 from tests.harness.packets import crowd, grab, grab_all, send
 from windfall.api.activity.v1.events_pb2 import DrawFinished
 from windfall.api.query.v1 import query_pb2 as pb
-from windfall.cli.reindex import rebuild
+from windfall.cli.maintenance.reindex import rebuild
 from windfall.query.domain.records import Record, RecordKind
 from windfall.query.events import index_events
 from windfall.query.index import index_of, reindex

@@ -32,7 +32,7 @@ from windfall.api.credit.v1.credit_pb2 import Budget
 from windfall.api.redpacket.v1.redpacket_pb2 import Rain
 from windfall.audit.checkpoint import Checkpoint
 from windfall.award.tables import codes, frozen_users, grants, restocks, voids, wins
-from windfall.cli.audit import run_audit
+from windfall.cli.maintenance.audit import run_audit
 from windfall.credit.tables import accounts, entries, expired_lots, lots, shortfalls, waivers
 from windfall.errors import PermissionDenied, Unavailable, WindfallError
 from windfall.rebate.tables import rebate_users, rewards, takebacks, task_progress

@@ -9,7 +9,7 @@ import yaml
 
 from driver.command import ROOT
 from windfall.cli.campaign import CampaignError, load, messages
-from windfall.cli.schema import json_schema
+from windfall.cli.commands.schema import json_schema
 
 FULL = """\
 campaign: c

@@ -5,8 +5,8 @@ import pytest
 from pydantic import ValidationError
 
 from windfall.api.activity.v1.activity_pb2 import Activity
-from windfall.cli.campaign.parsing import parse_begin_time, parse_zone
-from windfall.cli.options import moment
+from windfall.cli.output import moment
+from windfall.cli.parsing import parse_begin_time, parse_zone
 from windfall.cli.period import read_period
 from windfall.errors import InvalidArgument
 from windfall.rpc import Fields

@@ -7,7 +7,7 @@ from typing import Any
 import typer
 from pydantic import ValidationError
 
-from windfall.cli.options import err, print_json
+from windfall.cli.output import err, print_json
 from windfall.cli.repeating import help_note, writes
 from windfall.errors import WindfallError
 from windfall.settings import CannotStart
@@ -24,41 +24,61 @@ COMMANDS = {
         "gateway": "gateway",
         "migrate": "serve",
     },
-    "Design a campaign": {"apply": "apply", "export": "export", "simulate": "simulate", "schema": "schema"},
+    "Design a campaign": {
+        "apply": "commands.apply",
+        "export": "commands.export",
+        "simulate": "simulate",
+        "schema": "commands.schema",
+    },
     "Run a campaign": {
-        "draw": "raffle",
-        "pause": "raffle",
-        "resume": "raffle",
-        "shop": "shop",
-        "redeem": "shop",
+        "draw": "commands.raffle",
+        "pause": "commands.raffle",
+        "resume": "commands.raffle",
+        "shop": "commands.shop",
+        "redeem": "commands.shop",
         "lottery": "lottery",
         "codes": "codes",
         "wins": "wins",
-        "end": "end",
+        "end": "commands.end",
     },
     "Put things right": {
         "freeze": "freezing",
         "unfreeze": "freezing",
         "frozen": "freezing",
-        "clawback": "remedies",
-        "refund": "remedies",
-        "cancel": "remedies",
-        "award": "remedies",
-        "erase": "erase",
+        "clawback": "commands.remedies",
+        "refund": "commands.remedies",
+        "cancel": "commands.remedies",
+        "award": "commands.remedies",
+        "erase": "commands.erase",
     },
-    "Look things up": {"search": "search", "totals": "search", "blacklist": "blacklist", "log": "log"},
-    "Support and finance": {"user": "user", "statement": "statement", "fund": "funds", "close": "funds"},
+    "Look things up": {
+        "search": "commands.search",
+        "totals": "commands.search",
+        "blacklist": "commands.blacklist",
+        "log": "commands.log",
+    },
+    "Support and finance": {
+        "user": "user",
+        "statement": "statement",
+        "fund": "commands.funds",
+        "close": "commands.funds",
+    },
     "Operate": {
-        "dcc": "dcc",
-        "dead-letters": "dead_letters",
-        "repair": "repair",
-        "reindex": "reindex",
-        "reshard": "reshard",
-        "archive": "archive",
-        "token": "token",
-        "health": "health",
+        "dcc": "commands.dcc",
+        "dead-letters": "commands.dead_letters",
+        "repair": "maintenance.repair",
+        "reindex": "maintenance.reindex",
+        "reshard": "maintenance.reshard",
+        "archive": "maintenance.archive",
+        "token": "commands.token",
+        "health": "commands.health",
     },
-    "Prove it": {"odds": "odds", "reveal": "odds", "verify": "verify", "audit": "audit"},
+    "Prove it": {
+        "odds": "commands.odds",
+        "reveal": "commands.odds",
+        "verify": "verify",
+        "audit": "maintenance.audit",
+    },
 }
 
 

@@ -5,8 +5,8 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from windfall.cli.campaign import parsing
-from windfall.cli.options import command_zone
+from windfall.cli import parsing
+from windfall.cli.output import command_zone
 from windfall.errors import InvalidArgument
 
 From = Annotated[str, typer.Option("--from", help="A day or a time. Default: the beginning.")]

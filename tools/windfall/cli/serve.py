@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from windfall.cli import services
-from windfall.cli.options import AsJson, out, print_json
+from windfall.cli.options import AsJson
+from windfall.cli.output import out, print_json
 from windfall.cli.process import run_until_signalled
 from windfall.runtime import Service
 from windfall.runtime.node import Node

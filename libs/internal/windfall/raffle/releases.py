@@ -3,8 +3,8 @@
 from pydantic import TypeAdapter
 
 from windfall.api.strategy.v1 import strategy_pb2 as pb
+from windfall.fields import Fields
 from windfall.raffle.domain.release import DailyRelease, EvenRelease, Release
-from windfall.rpc import Fields
 from windfall.values import MAX_AMOUNT
 
 MAX_RELEASE_DAYS = 1_000

@@ -6,7 +6,7 @@ from typing import TypeVar
 from google.protobuf.message import Message
 
 from windfall.errors import Outcome, Refusal, WindfallError
-from windfall.rpc.fields import Fields
+from windfall.fields import Fields
 from windfall.values import MAX_BATCH
 from windfall.wire import to_error_message
 

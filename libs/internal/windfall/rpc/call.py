@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple, TypeAlias
 
-from windfall.rpc.fields import Fields
+from windfall.fields import Fields
 from windfall.store import IdempotencyKey, Operator, digest
 from windfall.values import is_ours
 

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 from google.protobuf.message import Message
 
+from windfall.fields import Fields
 from windfall.rpc.call import Call
-from windfall.rpc.fields import Fields
 from windfall.rpc.paging import Page
 from windfall.store import Operator, Store
 from windfall.store.catalog import DEFINITIONS_PER_READ, Catalog, Definition, PutDefinitionCommand

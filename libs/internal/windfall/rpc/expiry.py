@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from windfall.api.credit.v1.credit_pb2 import ExpiringCredit, Expiry
-from windfall.rpc.fields import Fields, timestamp
+from windfall.fields import Fields, timestamp
 from windfall.values import DAY, SECOND
 from windfall.values.expiry import Expiring, ExpiryRule
 

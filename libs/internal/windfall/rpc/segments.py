@@ -1,7 +1,7 @@
 """Reading which segments a user is in, and which a definition is limited to."""
 
+from windfall.fields import Fields
 from windfall.rpc.call import Call
-from windfall.rpc.fields import Fields
 
 MAX_SEGMENTS = 20
 

@@ -3,13 +3,13 @@
 from fractions import Fraction
 
 from windfall.api.strategy.v1 import strategy_pb2 as pb
+from windfall.fields import Fields
 from windfall.raffle.domain.draws import MAX_COUNT
 from windfall.raffle.domain.guarantees import Milestone, When
 from windfall.raffle.domain.rates import REST, Chance, format_rate
 from windfall.raffle.domain.rules import RULES_BY_NODE_FIELD
 from windfall.raffle.domain.versions import Plan
 from windfall.raffle.releases import normalise_release, parse_release
-from windfall.rpc import Fields
 from windfall.strategy.domain.planning import NodeSpec, PitySpec, PrizeSpec, StrategySpec
 from windfall.strategy.domain.planning.specs import (
     MAX_MILESTONES,

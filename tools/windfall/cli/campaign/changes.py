@@ -15,7 +15,7 @@ from windfall.cli.campaign.model.campaign import Award
 from windfall.cli.campaign.model.strategies import Node
 from windfall.cli.campaign.prices import PRICE_FIELDS, price_keys
 from windfall.cli.campaign.problems import KeyPath, format_path
-from windfall.cli.options import NOT_IN_JSON
+from windfall.cli.output import NOT_IN_JSON
 
 # Where a message's field has another name in the file. Any other field has the same name in both.
 _FILE_KEYS: dict[str | int, KeyPath] = {

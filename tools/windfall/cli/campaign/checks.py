@@ -11,11 +11,11 @@ from windfall.cli.campaign.model.expiry import Expiry
 from windfall.cli.campaign.model.lotteries import Lottery
 from windfall.cli.campaign.model.shop import Item
 from windfall.cli.campaign.model.strategies import Release, Strategy
-from windfall.cli.campaign.parsing import to_utc
 from windfall.cli.campaign.problems import KeyPath, Violation, did_you_mean, parse_path
+from windfall.cli.parsing import to_utc
 from windfall.errors import InvalidArgument
+from windfall.fields import Fields
 from windfall.raffle.domain.rates import to_weights
-from windfall.rpc import Fields
 from windfall.strategy.admin.messages import parse_strategy
 from windfall.strategy.domain.planning import build_plan
 

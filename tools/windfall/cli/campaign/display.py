@@ -7,7 +7,7 @@ from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from windfall.cli.campaign.model.prices import by_unit
-from windfall.cli.options import counted, moment, money
+from windfall.cli.output import counted, moment, money
 from windfall.values import DEFAULT_UNIT
 
 # The fields that hold amounts, by message. A rebate's min_amount and per are absent: they measure what the

@@ -8,8 +8,8 @@ from windfall.cli.campaign.checks import expiries, windows
 from windfall.cli.campaign.model.campaign import Activity, Campaign
 from windfall.cli.campaign.model.prices import by_unit
 from windfall.cli.campaign.model.strategies import Release, Strategy
-from windfall.cli.campaign.parsing import to_utc
-from windfall.cli.options import moment, money
+from windfall.cli.output import moment, money
+from windfall.cli.parsing import to_utc
 from windfall.values import DEFAULT_UNIT
 from windfall.values.zones import zone_warning
 

@@ -13,7 +13,7 @@ from windfall.cli.campaign.model import lotteries, money, shop, strategies
 from windfall.cli.campaign.model.base import Named, Scheduled, Timed
 from windfall.cli.campaign.model.expiry import Expiry
 from windfall.cli.campaign.model.prices import by_unit
-from windfall.cli.campaign.parsing import to_utc
+from windfall.cli.parsing import to_utc
 
 
 def unit_message(unit: money.Unit, campaign: str, zone: str) -> credit_pb2.Unit:

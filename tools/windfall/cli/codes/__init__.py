@@ -11,7 +11,8 @@ from windfall.cli.codes import show
 from windfall.cli.codes.file import read_codes
 from windfall.cli.codes.pool import add_codes, withdraw_codes
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Reason, Target, print_json
+from windfall.cli.options import AsJson, Reason, Target
+from windfall.cli.output import print_json
 from windfall.cli.spreadsheet.options import (
     ColumnName,
     DryRun,

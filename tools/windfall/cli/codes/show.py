@@ -1,7 +1,7 @@
 """What `windfall codes` says about a change and a pool."""
 
 from windfall.api.award.v1 import award_pb2 as pb
-from windfall.cli.options import out, print_table
+from windfall.cli.output import out, print_table
 from windfall.cli.spreadsheet.sheet import quoted
 from windfall.cli.spreadsheet.showing import some
 

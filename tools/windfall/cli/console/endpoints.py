@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from windfall.api.access.v1.access_pb2 import Role
 from windfall.api.admin.v1.admin_pb2 import GetCallerResponse
-from windfall.cli.options import enum_word, to_json
+from windfall.cli.output import enum_word, to_json
 from windfall.client import Client, Tls
 from windfall.client.transport import SyncTransport
 from windfall.errors import InvalidArgument, Overloaded, PermissionDenied, Transient, Unavailable

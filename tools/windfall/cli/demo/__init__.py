@@ -11,14 +11,16 @@ from typing import Annotated
 
 import typer
 
-from windfall.cli import audit, services
+from windfall.cli import services
 from windfall.cli.background import Background
 from windfall.cli.connecting import connect
 from windfall.cli.demo import player
 from windfall.cli.demo.journey import journey
 from windfall.cli.demo.traffic import play_until
 from windfall.cli.demo.transcript import Transcript
-from windfall.cli.options import AsJson, print_json
+from windfall.cli.maintenance import audit
+from windfall.cli.options import AsJson
+from windfall.cli.output import print_json
 from windfall.client import Client
 from windfall.runtime.auditor import Auditor
 from windfall.runtime.node import Node

@@ -11,7 +11,7 @@ from windfall.api.award.v1.award_pb2 import WinState
 from windfall.api.redpacket.v1.redpacket_pb2 import OUTCOME_WON, SPLIT_EQUAL, GrabResponse
 from windfall.cli import campaign
 from windfall.cli.demo.transcript import Transcript
-from windfall.cli.options import money
+from windfall.cli.output import money
 from windfall.client import Client
 
 CROWD = 40

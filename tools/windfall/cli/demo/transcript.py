@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import typer
 
-from windfall.cli.options import err, out
+from windfall.cli.output import err, out
 
 TIMEOUT_SECONDS = 30
 

@@ -10,7 +10,8 @@ import typer
 
 from windfall.cli.connecting import connect
 from windfall.cli.freezing.file import read_users
-from windfall.cli.options import AsJson, Reason, RequestId, Target, counted, out, print_json, printable
+from windfall.cli.options import AsJson, Reason, RequestId, Target
+from windfall.cli.output import counted, out, print_json, printable
 from windfall.cli.spreadsheet.options import (
     ColumnName,
     DryRun,

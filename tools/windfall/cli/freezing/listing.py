@@ -9,19 +9,8 @@ import typer
 from windfall.api.credit.v1 import credit_pb2 as pb
 from windfall.cli.connecting import connect
 from windfall.cli.freezing.file import FROZEN_COLUMNS
-from windfall.cli.options import (
-    AsCsv,
-    AsJson,
-    Target,
-    command_zone,
-    counted,
-    err,
-    moment,
-    out,
-    print_json,
-    print_table,
-    printable,
-)
+from windfall.cli.options import AsCsv, AsJson, Target
+from windfall.cli.output import command_zone, counted, err, moment, out, print_json, print_table, printable
 from windfall.cli.spreadsheet import XlsxFile, print_csv, save_xlsx
 from windfall.values import MAX_BATCH
 

@@ -6,21 +6,8 @@ import typer
 
 from windfall.cli.connecting import connect
 from windfall.cli.lottery.showing import LotteryId, print_result, print_status, read_result
-from windfall.cli.options import (
-    AsJson,
-    Reason,
-    RequestId,
-    Segments,
-    Target,
-    User,
-    Yes,
-    all_money,
-    confirm,
-    counted,
-    out,
-    print_json,
-    printable,
-)
+from windfall.cli.options import AsJson, Reason, RequestId, Segments, Target, User, Yes
+from windfall.cli.output import all_money, confirm, counted, out, print_json, printable
 
 TIMEOUT_SECONDS = 600  # each of these may read every entrant
 

@@ -11,7 +11,8 @@ from windfall.cli.connecting import connect
 from windfall.cli.freezing.file import read_user_column
 from windfall.cli.lottery.file import read_tickets
 from windfall.cli.lottery.showing import LotteryId
-from windfall.cli.options import AsJson, Reason, Target, counted, out, print_json, printable
+from windfall.cli.options import AsJson, Reason, Target
+from windfall.cli.output import counted, out, print_json, printable
 from windfall.cli.spreadsheet.options import (
     ColumnName,
     DryRun,

@@ -8,9 +8,8 @@ import typer
 
 from windfall.api.activity.v1 import lottery_pb2 as pb
 from windfall.cli.connecting import connect
-from windfall.cli.options import (
-    AsJson,
-    Target,
+from windfall.cli.options import AsJson, Target
+from windfall.cli.output import (
     all_money,
     counted,
     enum_word,

@@ -7,7 +7,8 @@ import typer
 from rich.progress import Progress
 
 from windfall.cli import campaign
-from windfall.cli.options import AsJson, CampaignFile, err, out, print_json
+from windfall.cli.options import AsJson, CampaignFile
+from windfall.cli.output import err, out, print_json
 from windfall.cli.simulate.engine import Workload, run_simulation
 from windfall.cli.simulate.lotteries import print_lotteries, report_lotteries
 from windfall.cli.simulate.rebates import DEFAULT_DAYS, print_rebates, report_rebates

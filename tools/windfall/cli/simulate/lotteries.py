@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from windfall.cli.campaign.model.campaign import Award, Campaign
 from windfall.cli.campaign.model.lotteries import Lottery
 from windfall.cli.campaign.model.prices import by_unit
-from windfall.cli.options import counted, money, out, percent, print_table
+from windfall.cli.output import counted, money, out, percent, print_table
 from windfall.cli.simulate.spec import not_in_file
 from windfall.values import DEFAULT_UNIT
 

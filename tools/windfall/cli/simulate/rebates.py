@@ -8,14 +8,14 @@ from zoneinfo import ZoneInfo
 from windfall.cli.campaign import messages
 from windfall.cli.campaign.model.campaign import Award, Campaign
 from windfall.cli.campaign.model.money import Rebate
-from windfall.cli.options import counted, money, out, print_table
+from windfall.cli.output import counted, money, out, print_table
 from windfall.cli.simulate.spec import not_in_file
+from windfall.fields import Fields
 from windfall.rebate.admin.checks import normalise_rebate
 from windfall.rebate.domain.attendance import Attendance, NewCheckIn
 from windfall.rebate.domain.days import day_of, start_of
 from windfall.rebate.domain.rules import Behavior, RebateRule, RewardSpec
 from windfall.rebate.rewards.parsing import parse_rule
-from windfall.rpc import Fields
 from windfall.settings import Settings
 from windfall.values import DEFAULT_UNIT, system_clock
 

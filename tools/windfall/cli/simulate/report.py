@@ -7,7 +7,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from windfall.cli.campaign.model.prices import by_unit
-from windfall.cli.options import average, moment, money, out, percent, print_table
+from windfall.cli.output import average, moment, money, out, percent, print_table
 from windfall.cli.simulate.engine import SimulationResult, Workload
 from windfall.cli.simulate.spec import SimulationSpec
 from windfall.raffle.domain.draws import NOTHING, Prize

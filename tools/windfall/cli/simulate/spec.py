@@ -8,13 +8,13 @@ from zoneinfo import ZoneInfo
 from windfall.cli.campaign import messages
 from windfall.cli.campaign.model.base import NoTerms
 from windfall.cli.campaign.model.campaign import Activity, Award, Campaign
-from windfall.cli.campaign.parsing import to_utc
+from windfall.cli.parsing import to_utc
 from windfall.errors import InvalidArgument
+from windfall.fields import Fields
 from windfall.raffle.domain.draws import NOTHING, PayoutRange
 from windfall.raffle.domain.odds import SEED_BYTES
 from windfall.raffle.domain.release import Supply
 from windfall.raffle.domain.versions import Version
-from windfall.rpc import Fields
 from windfall.settings import Settings
 from windfall.strategy.admin.messages import parse_strategy
 from windfall.strategy.domain.planning import build_plan

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from windfall.cli.options import printable
+from windfall.cli.output import printable
 from windfall.errors import InvalidArgument
 
 MAX_BYTES = 500_000_000  # a workbook of a million frozen users unpacks to over 300 MB

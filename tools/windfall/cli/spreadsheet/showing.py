@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rich.progress import track
 
-from windfall.cli.options import counted, err, out
+from windfall.cli.output import counted, err, out
 from windfall.cli.spreadsheet.lists import ListFile
 from windfall.cli.spreadsheet.sheet import quoted
 

@@ -13,7 +13,7 @@ from typing import Annotated, Any, TextIO
 import typer
 from rich.cells import cell_len
 
-from windfall.cli.options import err
+from windfall.cli.output import err
 from windfall.cli.spreadsheet.sheet import EXCEL_DIGITS, EXCEL_ROWS
 
 Rows = Iterable[Mapping[str, object]]

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsCsv, AsJson, Target, err, print_json
+from windfall.cli.options import AsCsv, AsJson, Target
+from windfall.cli.output import err, print_json
 from windfall.cli.period import From, Timezone, To, read_period
 from windfall.cli.spreadsheet import XlsxFile, print_csv, save_xlsx
 from windfall.cli.statement.build import build_statement

@@ -8,7 +8,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from windfall.api.award.v1.award_pb2 import WIN_STATE_CLAIMED, Win
-from windfall.cli.options import money
+from windfall.cli.output import money
 from windfall.client import Client
 from windfall.errors import InvalidArgument
 from windfall.registry import REPORTING

@@ -2,7 +2,7 @@
 
 from dataclasses import astuple
 
-from windfall.cli.options import money, out, print_table
+from windfall.cli.output import money, out, print_table
 from windfall.cli.statement.build import Statement
 from windfall.cli.statement.sheet import AMOUNTS, HOLDINGS, address_of
 

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Target, print_json
+from windfall.cli.options import AsJson, Target
+from windfall.cli.output import print_json
 from windfall.cli.user.everything import everything_held
 from windfall.cli.user.history import recent_history, request_history
 from windfall.cli.user.show import show

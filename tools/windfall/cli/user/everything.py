@@ -3,7 +3,7 @@
 from typing import Any
 
 from windfall.api.query.v1.query_pb2 import RECORD_KIND_SEND
-from windfall.cli.log import read_log
+from windfall.cli.commands.log import read_log
 from windfall.cli.user.history import begun_tasks, hide_code
 from windfall.client import Client
 from windfall.values import MAX_BATCH

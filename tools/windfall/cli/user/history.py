@@ -11,7 +11,7 @@ from windfall.api.award.v1.award_pb2 import Win, WinState
 from windfall.api.credit.v1.credit_pb2 import Balance, Entry, FrozenUser
 from windfall.api.rebate.v1.rebate_pb2 import RebateOrder, TaskProgress
 from windfall.api.strategy.v1.strategy_pb2 import BlacklistEntry
-from windfall.cli.options import warn
+from windfall.cli.output import warn
 from windfall.client import Client
 from windfall.errors import NotFound, WindfallError
 from windfall.registry import REPORTING

@@ -10,7 +10,7 @@ from windfall.api.credit.v1.credit_pb2 import OPERATION_EXPIRE, Entry
 from windfall.api.errors.v1.errors_pb2 import REASON_INSUFFICIENT_CREDIT
 from windfall.api.rebate.v1.rebate_pb2 import RebateOrder, Reward, RewardState, TaskProgress
 from windfall.api.strategy.v1 import strategy_pb2
-from windfall.cli.options import all_money, counted, enum_word, moment, money, out, print_table, printable
+from windfall.cli.output import all_money, counted, enum_word, moment, money, out, print_table, printable
 from windfall.cli.user.history import DrawDetails, UserHistory
 from windfall.values.win_ids import REWARDED
 

@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Target, out, print_json, printable
+from windfall.cli.options import AsJson, Target
+from windfall.cli.output import out, print_json, printable
 from windfall.cli.verify.lottery import LotteryProof, Noted, print_verdict, repeat_draw
 from windfall.cli.verify.proof import Proof
 from windfall.cli.verify.recompute import VerifyResult, recompute

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from google.protobuf.json_format import ParseDict
 
 from windfall.api.activity.v1 import lottery_pb2 as pb
-from windfall.cli.options import counted, enum_word, moment, out, printable, to_json
+from windfall.cli.output import counted, enum_word, moment, out, printable, to_json
 from windfall.client import Client
 from windfall.raffle.domain import lottery as rule
 from windfall.values import MAX_BATCH

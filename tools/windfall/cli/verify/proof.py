@@ -9,7 +9,7 @@ from google.protobuf.json_format import ParseDict, ParseError
 
 from windfall.api.activity.v1.activity_pb2 import DrawRecord
 from windfall.api.strategy.v1.strategy_pb2 import Version
-from windfall.cli.options import to_json
+from windfall.cli.output import to_json
 from windfall.cli.verify.lottery import LotteryProof
 from windfall.client import Client
 from windfall.errors import InvalidArgument

@@ -6,7 +6,8 @@ import typer
 
 from windfall.api.award.v1 import award_pb2 as pb
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Reason, RequestId, Target, enum_word, out, print_json, printable
+from windfall.cli.options import AsJson, Reason, RequestId, Target
+from windfall.cli.output import enum_word, out, print_json, printable
 from windfall.values import DEFAULT_UNIT, MAX_AMOUNT
 
 User = Annotated[str, typer.Argument(help="The winner.")]

@@ -7,17 +7,8 @@ import typer
 
 from windfall.api.award.v1 import award_pb2 as pb
 from windfall.cli.connecting import connect
-from windfall.cli.options import (
-    AsCsv,
-    AsJson,
-    Target,
-    command_zone,
-    enum_word,
-    err,
-    moment,
-    print_json,
-    print_table,
-)
+from windfall.cli.options import AsCsv, AsJson, Target
+from windfall.cli.output import command_zone, enum_word, err, moment, print_json, print_table
 from windfall.cli.spreadsheet import XlsxFile, print_csv, save_xlsx
 from windfall.cli.wins.parcels import ADDRESS, TO_FILL_IN
 from windfall.values import MAX_BATCH

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from windfall.api.award.v1 import award_pb2 as pb
-from windfall.cli.options import printable
+from windfall.cli.output import printable
 from windfall.cli.spreadsheet.damage import doubtful_numbers
 from windfall.cli.spreadsheet.lookalikes import TOTAL
 from windfall.cli.spreadsheet.reading import File, read_sheet

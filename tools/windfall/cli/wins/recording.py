@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from windfall.api.award.v1 import award_pb2 as pb
-from windfall.cli.options import enum_word
+from windfall.cli.output import enum_word
 from windfall.cli.spreadsheet.sheet import quoted
 from windfall.cli.wins.parcels import Parcel
 from windfall.cli.wins.requests import IdFor

@@ -10,7 +10,7 @@ from windfall.api.rebate.v1.rebate_pb2 import REBATE_STATE_UNSPECIFIED, Rebate
 from windfall.api.redpacket.v1 import redpacket_pb2
 from windfall.cli.campaign.exporting.definitions import Definitions, Name
 from windfall.cli.campaign.exporting.renaming import new_id
-from windfall.cli.options import counted, enum_word, money
+from windfall.cli.output import counted, enum_word, money
 from windfall.client import Client
 from windfall.errors import NotFound, PermissionDenied
 from windfall.values import DAY, DEFAULT_UNIT, MAX_INT64, to_micros

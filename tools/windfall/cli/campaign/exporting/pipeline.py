@@ -12,7 +12,7 @@ from windfall.cli.campaign.exporting.definitions import Definitions, Name, read_
 from windfall.cli.campaign.exporting.document import Document, to_document
 from windfall.cli.campaign.exporting.shifting import Shift, shift_dates
 from windfall.cli.campaign.exporting.writing import json_text, yaml_text
-from windfall.cli.options import command_zone
+from windfall.cli.output import command_zone
 from windfall.client import Client
 from windfall.errors import InvalidArgument
 from windfall.values import id_problem

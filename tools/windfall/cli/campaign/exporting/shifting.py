@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from windfall.cli.campaign.exporting.definitions import Definitions, walk
-from windfall.cli.campaign.parsing import normalise_text
+from windfall.cli.parsing import normalise_text
 from windfall.errors import InvalidArgument
 
 _SHIFT = re.compile(r"([+-]?\d{1,6}) ?(\D+)", re.ASCII)

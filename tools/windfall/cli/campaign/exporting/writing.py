@@ -9,7 +9,7 @@ import yaml
 
 from windfall.cli.campaign.exporting.document import Document
 from windfall.cli.campaign.source import WIDE_PUNCTUATION
-from windfall.cli.options import to_json
+from windfall.cli.output import to_json
 
 WIDTH = 110
 

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from windfall.cli.campaign import parsing
+from windfall.cli import parsing
 from windfall.cli.campaign.model.base import FileModel
 from windfall.cli.campaign.model.scalars import WHOLE_NUMBER, Duration, Zone
 

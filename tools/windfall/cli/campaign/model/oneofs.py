@@ -17,7 +17,7 @@ from pydantic.alias_generators import to_snake
 
 from windfall.cli.campaign.model.base import FileModel
 from windfall.cli.campaign.model.scalars import BeginTime, Boolean, Duration, ListOf, Text, whole_number_type
-from windfall.cli.campaign.parsing import normalise_text
+from windfall.cli.parsing import normalise_text
 
 M = TypeVar("M", bound=type[FileModel])
 

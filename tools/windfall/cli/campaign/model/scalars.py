@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
-from windfall.cli.campaign import parsing
+from windfall.cli import parsing
 from windfall.values import MAX_AMOUNT, MAX_DESCRIPTION_LENGTH, MAX_METADATA_ENTRIES, MAX_NOTE_LENGTH
 
 T = TypeVar("T")

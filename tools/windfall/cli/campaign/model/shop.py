@@ -8,7 +8,7 @@ from windfall.cli.campaign.model.base import ForSegments, Timed
 from windfall.cli.campaign.model.prices import PositivePrice
 from windfall.cli.campaign.model.scalars import Amount, Id, PositiveDraws
 from windfall.cli.campaign.model.strategies import Release
-from windfall.cli.campaign.parsing import normalise_text
+from windfall.cli.parsing import normalise_text
 
 
 class Item(ForSegments, Timed):

@@ -12,7 +12,7 @@ from windfall.cli.console.campaigns.conflicts import find_conflicts
 from windfall.cli.console.campaigns.form import path_by_ids
 from windfall.cli.console.campaigns.wording import for_console
 from windfall.cli.console.endpoints import Input, endpoint
-from windfall.cli.options import to_json
+from windfall.cli.output import to_json
 from windfall.cli.simulate.spec import activities_to_simulate
 from windfall.client import Client
 from windfall.errors import EtagMismatch

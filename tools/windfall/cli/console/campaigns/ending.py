@@ -1,6 +1,6 @@
 """Ending a campaign."""
 
-from windfall.cli import end
+from windfall.cli.commands import end
 from windfall.cli.console.campaigns.files import Opening
 from windfall.cli.console.endpoints import endpoint
 from windfall.client import Client

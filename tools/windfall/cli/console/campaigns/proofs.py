@@ -1,7 +1,7 @@
 """A lottery's proof, as `windfall verify` reads it."""
 
 from windfall.cli.console.endpoints import Download, Input, endpoint
-from windfall.cli.options import to_json
+from windfall.cli.output import to_json
 from windfall.cli.verify.lottery import LotteryProof
 from windfall.client import Client
 

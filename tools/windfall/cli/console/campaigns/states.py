@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from windfall.api.activity.v1.lottery_pb2 import LotteryState
 from windfall.api.redpacket.v1.redpacket_pb2 import PacketState
 from windfall.cli.console.campaigns.holdings import Holdings, Reader
-from windfall.cli.options import enum_word
+from windfall.cli.output import enum_word
 from windfall.errors import NotFound
 from windfall.values import system_clock
 

@@ -1,9 +1,9 @@
 """The operators' log and the dead letters, which each service keeps a part of."""
 
 from windfall.api.admin.v1 import admin_pb2 as pb
+from windfall.cli.commands.dead_letters import with_event
 from windfall.cli.console.endpoints import READ_SECONDS, Input, endpoint
 from windfall.cli.console.staff.merging import Source, merged_page
-from windfall.cli.dead_letters import with_event
 from windfall.cli.period import period_in
 from windfall.client import Client
 from windfall.registry import CONSUMERS, NAMES

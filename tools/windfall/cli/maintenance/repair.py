@@ -12,7 +12,8 @@ import typer
 from windfall.cli import services
 from windfall.cli.background import Background
 from windfall.cli.connecting import operator
-from windfall.cli.options import AsJson, err, moment, out, print_json, print_table, printable
+from windfall.cli.options import AsJson
+from windfall.cli.output import err, moment, out, print_json, print_table, printable
 from windfall.runtime import Service
 from windfall.runtime.node import Node
 from windfall.runtime.repair import EffectState, Repairer, RepairReport

@@ -1,18 +1,8 @@
 """`windfall erase`."""
 
 from windfall.cli.connecting import connect
-from windfall.cli.options import (
-    AsJson,
-    Reason,
-    RequestId,
-    Target,
-    User,
-    Yes,
-    confirm,
-    moment,
-    out,
-    print_json,
-)
+from windfall.cli.options import AsJson, Reason, RequestId, Target, User, Yes
+from windfall.cli.output import confirm, moment, out, print_json
 
 
 def erase(

@@ -8,7 +8,8 @@ import typer
 
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Reason, Target, enum_word, err, moment, out, print_json, print_table
+from windfall.cli.options import AsJson, Reason, Target
+from windfall.cli.output import enum_word, err, moment, out, print_json, print_table
 from windfall.cli.repeating import writes
 from windfall.client import Client
 from windfall.errors import VersionInUse

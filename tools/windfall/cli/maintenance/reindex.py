@@ -10,7 +10,8 @@ import typer
 from google.protobuf.message import Message
 
 from windfall.cli import services
-from windfall.cli.options import AsJson, err, out, print_json
+from windfall.cli.options import AsJson
+from windfall.cli.output import err, out, print_json
 from windfall.query.events import SUBSCRIPTIONS
 from windfall.query.index import open_index
 from windfall.query.index.reindex import rebuild_index

@@ -5,14 +5,8 @@ from typing import Annotated
 import typer
 
 from windfall.cli.connecting import connect
-from windfall.cli.options import (
-    AsJson,
-    Target,
-    moment,
-    out,
-    print_json,
-    print_table,
-)
+from windfall.cli.options import AsJson, Target
+from windfall.cli.output import moment, out, print_json, print_table
 from windfall.values import MAX_BATCH
 
 

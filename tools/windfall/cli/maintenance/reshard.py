@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from windfall.cli import services
-from windfall.cli.options import AsJson, err, out, print_json
+from windfall.cli.options import AsJson
+from windfall.cli.output import err, out, print_json
 from windfall.settings import Settings
 from windfall.sharding import SLOTS
 from windfall.store import Store, resharding

@@ -10,7 +10,8 @@ import typer
 from windfall import registry
 from windfall.audit.totals import Mismatch
 from windfall.cli import services
-from windfall.cli.options import AsJson, err, out, print_json, printable
+from windfall.cli.options import AsJson
+from windfall.cli.output import err, out, print_json, printable
 from windfall.runtime.auditor import STUCK_SECONDS, Auditor, AuditReport
 from windfall.runtime.routine_audit import audit_from
 from windfall.settings import CannotStart, Settings

@@ -12,15 +12,8 @@ from google.protobuf.json_format import MessageToDict
 
 from windfall.api.admin.v1.admin_pb2 import LogEntry
 from windfall.cli.connecting import connect
-from windfall.cli.options import (
-    AsJson,
-    Target,
-    err,
-    moment,
-    out,
-    print_json,
-    print_table,
-)
+from windfall.cli.options import AsJson, Target
+from windfall.cli.output import err, moment, out, print_json, print_table
 from windfall.cli.period import From, Timezone, To, read_period
 from windfall.client import Client
 from windfall.registry import NAMES

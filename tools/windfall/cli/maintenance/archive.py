@@ -12,9 +12,10 @@ from windfall.activity.lookups import parse_activity
 from windfall.activity.tables import activities
 from windfall.award.wins.archive import archive_wins
 from windfall.cli import services
-from windfall.cli.audit import EXIT_BREACH, EXIT_UNPROVEN, run_audit
 from windfall.cli.connecting import operator
-from windfall.cli.options import AsJson, Yes, confirm, err, out, print_json
+from windfall.cli.maintenance.audit import EXIT_BREACH, EXIT_UNPROVEN, run_audit
+from windfall.cli.options import AsJson, Yes
+from windfall.cli.output import confirm, err, out, print_json
 from windfall.errors import InvalidArgument
 from windfall.query.index.archive import archive_records
 from windfall.query.tables import schema as query_schema

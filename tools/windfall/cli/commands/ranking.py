@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from windfall.api.query.v1 import query_pb2 as pb
-from windfall.cli.options import money, out, print_json, print_table
+from windfall.cli.output import money, out, print_json, print_table
 from windfall.cli.period import Period
 from windfall.cli.spreadsheet import amount_cell, print_csv, save_xlsx
 from windfall.client import Client

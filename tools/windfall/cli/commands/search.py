@@ -11,21 +11,11 @@ import typer
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from windfall.api.query.v1 import query_pb2 as pb
+from windfall.cli.commands.ranking import Ranking, rank_users, show_ranking
 from windfall.cli.connecting import connect
-from windfall.cli.options import (
-    AsCsv,
-    AsJson,
-    Target,
-    enum_word,
-    err,
-    moment,
-    money,
-    out,
-    print_json,
-    print_table,
-)
+from windfall.cli.options import AsCsv, AsJson, Target
+from windfall.cli.output import enum_word, err, moment, money, out, print_json, print_table
 from windfall.cli.period import From, Timezone, To, read_period
-from windfall.cli.ranking import Ranking, rank_users, show_ranking
 from windfall.cli.spreadsheet import XlsxFile, amount_cell, print_csv, save_xlsx
 from windfall.query.domain.records import RecordKind
 from windfall.rpc import timestamp

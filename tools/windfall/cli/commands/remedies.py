@@ -6,21 +6,8 @@ import typer
 
 from windfall.api.award.v1.award_pb2 import WIN_STATE_DELIVERED, WinState
 from windfall.cli.connecting import connect
-from windfall.cli.options import (
-    AsJson,
-    Reason,
-    RequestId,
-    Target,
-    Unit,
-    User,
-    all_money,
-    counted,
-    enum_word,
-    money,
-    out,
-    print_json,
-    warn,
-)
+from windfall.cli.options import AsJson, Reason, RequestId, Target, Unit, User
+from windfall.cli.output import all_money, counted, enum_word, money, out, print_json, warn
 from windfall.cli.user.history import hide_code
 from windfall.values import DEFAULT_UNIT, MAX_AMOUNT
 

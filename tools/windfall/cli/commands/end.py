@@ -8,19 +8,8 @@ import typer
 
 from windfall.api.activity.v1.activity_pb2 import DrawsTotal
 from windfall.cli.connecting import connect
-from windfall.cli.options import (
-    AsJson,
-    Reason,
-    Target,
-    Yes,
-    confirm,
-    counted,
-    err,
-    money,
-    out,
-    print_json,
-    print_table,
-)
+from windfall.cli.options import AsJson, Reason, Target, Yes
+from windfall.cli.output import confirm, counted, err, money, out, print_json, print_table
 from windfall.cli.statement import TIMEOUT_SECONDS
 from windfall.cli.statement.build import PrizeLine, StatementNote, still_owed
 from windfall.client import Client

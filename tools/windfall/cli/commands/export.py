@@ -6,7 +6,8 @@ import typer
 
 from windfall.cli.campaign import exporting
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Target, err, warn
+from windfall.cli.options import AsJson, Target
+from windfall.cli.output import err, warn
 
 EXIT_INEXACT = 1
 

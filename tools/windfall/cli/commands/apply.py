@@ -6,7 +6,8 @@ import typer
 
 from windfall.cli import campaign
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, CampaignFile, Reason, Target, err, out, print_json, warn
+from windfall.cli.options import AsJson, CampaignFile, Reason, Target
+from windfall.cli.output import err, out, print_json, warn
 from windfall.errors import EtagMismatch
 
 EXIT_REFUSED = 2

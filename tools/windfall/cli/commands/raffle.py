@@ -5,18 +5,8 @@ from typing import Annotated
 import typer
 
 from windfall.cli.connecting import connect
-from windfall.cli.options import (
-    AsJson,
-    Reason,
-    RequestId,
-    Segments,
-    Target,
-    moment,
-    money,
-    out,
-    print_json,
-    print_table,
-)
+from windfall.cli.options import AsJson, Reason, RequestId, Segments, Target
+from windfall.cli.output import moment, money, out, print_json, print_table
 
 ActivityId = Annotated[str, typer.Argument(metavar="ACTIVITY", help="The activity's id.")]
 

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Reason, RequestId, Target, Unit, money, out, print_json
+from windfall.cli.options import AsJson, Reason, RequestId, Target, Unit
+from windfall.cli.output import money, out, print_json
 from windfall.values import DEFAULT_UNIT, MAX_AMOUNT
 
 

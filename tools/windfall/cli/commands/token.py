@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from windfall.cli.campaign import parsing
+from windfall.cli import parsing
 from windfall.cli.options import Segments
 from windfall.errors import InvalidArgument
 from windfall.settings import Settings

@@ -15,17 +15,8 @@ from windfall.api.credit.v1 import events_pb2 as _credit  # noqa: F401
 from windfall.api.rebate.v1 import events_pb2 as _rebate  # noqa: F401
 from windfall.api.redpacket.v1 import events_pb2 as _redpacket  # noqa: F401
 from windfall.cli.connecting import connect
-from windfall.cli.options import (
-    AsJson,
-    Reason,
-    Target,
-    enum_word,
-    moment,
-    out,
-    print_json,
-    print_table,
-    printable,
-)
+from windfall.cli.options import AsJson, Reason, Target
+from windfall.cli.output import enum_word, moment, out, print_json, print_table, printable
 from windfall.registry import CONSUMERS
 
 Service = Annotated[str, typer.Argument(help=f"The consumer: {', '.join(CONSUMERS)}.")]

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Reason, Target, moment, out, print_json, print_table, printable
+from windfall.cli.options import AsJson, Reason, Target
+from windfall.cli.output import moment, out, print_json, print_table, printable
 
 Key = Annotated[str, typer.Argument(help="Such as degrade.draw; `list` shows them all.")]
 

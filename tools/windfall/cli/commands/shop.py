@@ -6,7 +6,8 @@ import typer
 
 from windfall.api.activity.v1.activity_pb2 import ItemListing
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, RequestId, Segments, Target, all_money, out, print_json, print_table
+from windfall.cli.options import AsJson, RequestId, Segments, Target
+from windfall.cli.output import all_money, out, print_json, print_table
 from windfall.values import MAX_BATCH
 from windfall.values.win_ids import MAX_QUANTITY
 

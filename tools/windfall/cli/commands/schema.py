@@ -4,7 +4,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from windfall.cli.campaign import Campaign
-from windfall.cli.options import print_json
+from windfall.cli.output import print_json
 
 
 class _EditorSchema(GenerateJsonSchema):

@@ -1,0 +1,1 @@
+"""The commands that open the services' databases themselves, and so need their settings."""
