@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from windfall.credit.domain.ledger import Account, Purpose
 from windfall.credit.ledger.posting import TransferCommand, grant_credit
 from windfall.credit.tables import accounts, schema
-from windfall.errors import InsufficientCredit, Internal, Overloaded
+from windfall.errors import InsufficientCredit, Internal, Overloaded, Unavailable
 from windfall.store import Store, migrating
 from windfall.store.schema import OutboxRow, outbox
 
@@ -66,6 +66,18 @@ async def test_waiting_requests_share_a_transaction_and_see_those_before_them(da
     outcomes = await asyncio.gather(*(database.write(deposit, "ada") for _ in range(20)))
     assert outcomes == [(n, 20) for n in range(1, 21)]
     assert await balance(database, "ada") == 20
+
+
+async def test_work_that_is_still_queued_when_the_database_closes_meets_an_outage(database, caplog):
+    release, running = await occupy(database)
+    write = await queued(database, "ada", critical=True)
+    release.set()
+    database.close()
+    await running
+    for late in (write, balance(database, "ada"), database.poll("1"), database.read_snapshot(id)):
+        with pytest.raises(Unavailable):
+            await late
+    assert not caplog.text
 
 
 async def test_two_copies_of_a_request_in_one_batch_have_one_effect(database):

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
@@ -13,6 +12,7 @@ from confluent_kafka.admin import AdminClient
 
 from windfall.api.events.v1.events_pb2 import Envelope
 from windfall.concurrency import Batcher
+from windfall.concurrency.threads import Threads
 from windfall.errors import Unavailable
 from windfall.events import cloudevents
 from windfall.events.acknowledgements import Acknowledgements
@@ -76,7 +76,7 @@ class Publisher:
             }
         )
         self._producer: kafka.Producer | None = None
-        self._thread = ThreadPoolExecutor(1, f"{service}-publish")
+        self._thread = Threads(1, f"{service}-publish")
         # Each send costs a request for every partition, so the service's databases share one.
         self._sends: Batcher[list[Envelope], list[Envelope]] = Batcher(self._send_all)
 

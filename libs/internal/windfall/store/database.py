@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
 from functools import partial
@@ -14,6 +13,7 @@ from prometheus_client import Histogram
 from sqlalchemy.exc import DBAPIError
 
 from windfall.concurrency import Batcher, FairSemaphore
+from windfall.concurrency.threads import Threads
 from windfall.errors import Outcome, Unavailable, unwrap
 from windfall.settings import Settings
 from windfall.store import engines, failures
@@ -66,11 +66,11 @@ class Database:
         self.sent_outbox_ids = self._committer.sent_ids
         self._reader = engines.reader(self.url)
         self._snapshot_engine = engines.maintainer(self.url)
-        self._write_thread = ThreadPoolExecutor(1, f"{self.name}-write")
-        self._read_threads = ThreadPoolExecutor(engines.READERS, f"{self.name}-read")
+        self._write_thread = Threads(1, f"{self.name}-write")
+        self._read_threads = Threads(engines.READERS, f"{self.name}-read")
         # Reads wait here, where callers take turns. A second read for each thread keeps the threads busy.
         self._read_turns = FairSemaphore(2 * engines.READERS)
-        self._snapshot_threads = ThreadPoolExecutor(SNAPSHOT_THREADS, f"{self.name}-snapshot")
+        self._snapshot_threads = Threads(SNAPSHOT_THREADS, f"{self.name}-snapshot")
         self._writer_probe = WriterProbe(self._committer, self._write_thread)
         self.poller = Poller(self._read_for_server)  # the store shares one for each server
         self._write_lock = asyncio.Lock()
