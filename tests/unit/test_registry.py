@@ -103,3 +103,20 @@ def test_a_registration_describes_its_service(registered):
         holds_personal_data=bool(service.erase_user),
     )
     assert registered.has_reports == (service.find_request is not Service.find_request)
+
+
+@pytest.mark.parametrize(
+    ("name", "peers"),
+    [
+        ("activity", "credit strategy"),
+        ("award", ""),
+        ("credit", ""),
+        ("query", "activity award credit strategy"),
+        ("rebate", "activity credit"),
+        ("redpacket", "credit"),
+        ("strategy", "activity award credit"),
+    ],
+)
+def test_a_service_needs_only_the_peers_that_it_needed_in_the_first_release(name, peers):
+    [service] = services.load([name])
+    assert sorted(service.calls) == peers.split()

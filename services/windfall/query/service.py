@@ -36,7 +36,7 @@ SERVICE = Service(
     are_applied=are_applied,
     workers=[remove_from_feeds, Summarizer(*SUMMARIES)],
     broadcasts=BROADCASTS,
-    calls=("activity", "strategy", "credit", "award", "redpacket"),
+    calls=("activity", "strategy", "credit", "award"),
     lifespan=lifespan,
     erase_user=erase_records,
 )

@@ -36,7 +36,7 @@ SERVICE = Service(
         history_worker(rebates.versions),
         Summarizer(*SUMMARIES),
     ],
-    calls=("activity", "award", "credit"),
+    calls=("activity", "credit"),
     figures=figures,
     find_request=find_request,
     describe_sources=describe_sources,

@@ -84,7 +84,9 @@ class Service:
     audit: Callable[[View], Iterable[Fact]]
     subscriptions: Sequence[Subscription[App, Any]] = ()
     workers: Sequence[Callable[[App], Awaitable[bool]]] = ()
-    calls: Sequence[str] = ()  # the services that it needs to reach
+    # The services that it can't start without. One that only a later feature calls is left out, as adding it
+    # would stop a deployment whose WINDFALL_PEERS was enough before.
+    calls: Sequence[str] = ()
     figures: Callable[[View, ReportScope], Iterable[Figure]] = lambda view, scope: ()
     find_request: Callable[[View, str, str], Iterable[RequestRecord]] = lambda view, user_id, request_id: ()
     readings: Callable[[Database], Awaitable[Iterable[Reading]]] = no_readings
