@@ -18,14 +18,9 @@ from windfall.credit.domain.shortfalls import ShortfallSpec
 from windfall.credit.ledger import lot_reader
 from windfall.credit.ledger.balances import _read_with_lots
 from windfall.credit.ledger.expiring import _expire_or_remind
-from windfall.credit.ledger.posting import (
-    RefundCommand,
-    TransferCommand,
-    grant_credit,
-    refund_credit,
-    spend_credit,
-)
+from windfall.credit.ledger.posting import TransferCommand, grant_credit, spend_credit
 from windfall.credit.ledger.reclaiming import ReclaimCommand, reclaim_credit
+from windfall.credit.ledger.refunding import RefundCommand, refund_credit
 from windfall.credit.tables import accounts, entries, lots, schema
 from windfall.settings import Settings
 from windfall.store import IdempotencyKey, Store, migrating

@@ -11,7 +11,7 @@ from windfall.audit.totals import FactTotals
 from windfall.credit.audit import audit
 from windfall.credit.domain.ledger import Purpose
 from windfall.credit.domain.shortfalls import ShortfallSpec
-from windfall.credit.ledger import posting
+from windfall.credit.ledger import posting, refunding
 from windfall.credit.ledger.reclaiming import ReclaimCommand, reclaim_credit
 from windfall.credit.tables import accounts, schema, shortfalls
 from windfall.settings import Settings
@@ -75,7 +75,7 @@ def part_return(id, amount, spend_id):
 
 
 def refund(spend_id):
-    return posting.RefundCommand(IdempotencyKey("tests", spend_id, 0), "ada", spend_id, "")
+    return refunding.RefundCommand(IdempotencyKey("tests", spend_id, 0), "ada", spend_id, "")
 
 
 def model(history, from_earnings):
@@ -104,7 +104,7 @@ def test_credit_that_comes_back_leaves_the_account_as_if_it_had_never_left(ledge
             spend = random.choice(away)
             left = history[spend][1]
             if spend in whole:
-                ledger.run(posting.refund_credit, refund(spend), refund(spend))
+                ledger.run(refunding.refund_credit, refund(spend), refund(spend))
                 history[spend] = "spend", 0
             else:  # in two parts and a repeat, as one batch
                 parts = {f"{id}-a": 1, f"{id}-b": random.randrange(left)}

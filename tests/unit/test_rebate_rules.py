@@ -29,7 +29,7 @@ RULE = RebateRule("pay", "spring", "payment", (RewardSpec("draw"),), begins=100,
     ],
 )
 def test_a_rule_needs_its_behavior_its_window_and_its_min_amount(behavior, met):
-    assert RULE.is_met_by(behavior) is met
+    assert bool(RULE.earnings(behavior)) is met
 
 
 def test_a_rule_that_is_not_open_pays_nothing():
@@ -38,7 +38,7 @@ def test_a_rule_that_is_not_open_pays_nothing():
 
 def test_a_rule_with_no_limits_is_met_by_an_amount_of_zero_at_any_time():
     rule = RebateRule("daily", "", "check_in", (RewardSpec(unit="points", amount=10),))
-    assert all(rule.is_met_by(Behavior("check_in", 0, time)) for time in (0, 2**62))
+    assert all(rule.earnings(Behavior("check_in", 0, time)) for time in (0, 2**62))
 
 
 def test_every_rule_that_is_met_pays_all_its_rewards_in_a_fixed_order():

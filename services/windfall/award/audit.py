@@ -50,9 +50,8 @@ def _audit_void(void: Void, row: str) -> Iterator[Fact]:
     yield VOIDS.expects((*key, void.unit, void.due), row)
     if void.tried_at is None:
         yield TAKEBACKS.expects(key, row, void.recovered)
-        yield TAKEBACKS.expects(
-            (*key, void.unit, void.due), row, int(void.recovered + void.expired < void.due)
-        )  # its shortfall
+        has_shortfall = void.recovered + void.expired < void.due
+        yield TAKEBACKS.expects((*key, void.unit, void.due), row, int(has_shortfall))
     else:
         yield TAKEBACKS.allows(key, row, void.due)
         yield TAKEBACKS.allows((*key, void.unit, void.due), row)

@@ -17,7 +17,7 @@ from windfall.store import Key
 WinEvent: TypeAlias = DrawFinished | ItemRedeemed | AwardRewarded | LotteryWon
 
 
-async def handle_finished_draws(app: App, events: Sequence[WinEvent]) -> Sequence[object]:
+async def handle_new_wins(app: App, events: Sequence[WinEvent]) -> Sequence[object]:
     commands = [RecordWinCommand(win, KINDS[win.kind]) for win in map(_parse_win, events)]
     outcomes = await app.store.write_all(record_wins, commands, critical=True)
     await deliver_pending(app, [win for win in outcomes if isinstance(win, Win)])
@@ -45,8 +45,8 @@ async def _is_archived(app: App, event: DrawFinished) -> bool:
 
 
 SUBSCRIPTIONS = (
-    Subscription(DrawFinished, handle_finished_draws, _expected_win, is_archived=_is_archived),
-    Subscription(ItemRedeemed, handle_finished_draws, _expected_win),
-    Subscription(AwardRewarded, handle_finished_draws, _expected_win),
-    Subscription(LotteryWon, handle_finished_draws, _expected_win),
+    Subscription(DrawFinished, handle_new_wins, _expected_win, is_archived=_is_archived),
+    Subscription(ItemRedeemed, handle_new_wins, _expected_win),
+    Subscription(AwardRewarded, handle_new_wins, _expected_win),
+    Subscription(LotteryWon, handle_new_wins, _expected_win),
 )

@@ -41,9 +41,8 @@ def audit(view: View) -> Iterator[Fact]:
         expiring = total_of(entry.expiring) if entry.portions else 0
         if entry.portions or entry.operation == "expire":
             yield from portion_facts(entry, row)
-        if (
-            entry.spend_number
-        ):  # what expires is counted apart, so that it can't come back as credit that lasts
+        if entry.spend_number:
+            # What expires is counted apart, so that it can't come back as credit that lasts.
             yield REFUNDS.finds((*owner, entry.spend_number, entry.source_id), row, entry.amount - expiring)
         if entry.shortfall_paid:
             yield SHORTFALLS.expects((entry.user_id, entry.id), row, entry.shortfall_paid)

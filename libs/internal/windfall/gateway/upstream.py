@@ -52,9 +52,8 @@ class Upstream(AsyncTransport):
             try:
                 return service, await self._get_caller(service, metadata, CHECK_SECONDS)
             except Transient:
-                self._admin_choices = sorted(
-                    self._admin_choices, key=service.__eq__
-                )  # ask it last from now on
+                # Ask it last from now on.
+                self._admin_choices = sorted(self._admin_choices, key=service.__eq__)
         return last, await self._get_caller(last, metadata, self._timeout)
 
     async def check_token(self, method: MethodDescriptor, metadata: Metadata) -> None:

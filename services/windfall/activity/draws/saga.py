@@ -16,7 +16,7 @@ from windfall.activity.draws.messages import results_of
 from windfall.activity.draws.orders import DrawOrderCommand, DrawOrderResult, record_orders
 from windfall.activity.draws.results import record_results
 from windfall.activity.draws.rolls import OrderGroup, next_group, roll_groups
-from windfall.activity.draws.specs import Drawer, read_specs
+from windfall.activity.draws.specs import SpecRequest, read_specs
 from windfall.activity.tables import draw_orders, quotas
 from windfall.concurrency import Batcher, FairLimit, after_first_write, current_caller, shielded
 from windfall.errors import Outcome, Overloaded, WindfallError, unwrap
@@ -61,7 +61,7 @@ class DrawSaga:
         """Step 1. If a database's allowance of the draw cap runs out, it is refilled and the write rerun."""
         store = self._app.store
         specs = await self._spec_reader.submit_all(
-            [Drawer(each.activity_id, each.segments, each.user_id) for each in commands]
+            [SpecRequest(each.activity_id, each.segments, each.user_id) for each in commands]
         )
         return await self._app.singleton(cap_refiller).run(
             list(zip(commands, specs, strict=True)),

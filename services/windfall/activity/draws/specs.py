@@ -31,18 +31,18 @@ class DrawOrderSpec(NamedTuple):
     blacklisted: bool = False
 
 
-class Drawer(NamedTuple):
+class SpecRequest(NamedTuple):
     activity_id: str
     segments: frozenset[str]
     user_id: str
 
 
-async def read_specs(app: App, wanted: list[Drawer]) -> list[Outcome[DrawOrderSpec]]:
+async def read_specs(app: App, wanted: list[SpecRequest]) -> list[Outcome[DrawOrderSpec]]:
     """A spec for each activity and user. Callers share a read that starts after they arrive, so each sees
     every change that was made before its call."""
     began_at = app.clock()
 
-    async def read(activity_id: str, own: list[Drawer]) -> list[Outcome[DrawOrderSpec]]:
+    async def read(activity_id: str, own: list[SpecRequest]) -> list[Outcome[DrawOrderSpec]]:
         try:
             activity = await find_activity(app, activity_id)
             blank = DrawOrderSpec(activity, 0, False, await cap_revision(app, activity), began_at)
@@ -63,7 +63,9 @@ async def read_specs(app: App, wanted: list[Drawer]) -> list[Outcome[DrawOrderSp
     return await scatter(wanted, attrgetter("activity_id"), read)
 
 
-async def _with_version(app: App, blank: DrawOrderSpec, own: list[Drawer]) -> list[Outcome[DrawOrderSpec]]:
+async def _with_version(
+    app: App, blank: DrawOrderSpec, own: list[SpecRequest]
+) -> list[Outcome[DrawOrderSpec]]:
     activity = blank.activity
     current = await app.peers.strategy.get_current_version(
         strategy_id=activity.strategy_id, campaign=activity.campaign, user_ids=[each.user_id for each in own]

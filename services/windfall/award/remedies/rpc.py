@@ -33,11 +33,8 @@ async def cancel_redemption(
     app: App, call: Call, request: pb.CancelRedemptionRequest
 ) -> pb.CancelRedemptionResponse:
     fields = Fields(request)
-    user_id, order_id, operator = (
-        fields.id("user_id"),
-        fields.id("order_id"),
-        call.operator(fields, needs_reason=True),
-    )
+    user_id, order_id = fields.id("user_id"), fields.id("order_id")
+    operator = call.operator(fields, needs_reason=True)
     found = app.peers.activity.list_redemptions(user_id=user_id, order_id=order_id)
     draw_ids = [draw_id async for redemption in found for draw_id in redemption.draw_ids]
     if not draw_ids:
@@ -60,12 +57,8 @@ async def cancel_redemption(
 
 async def grant_award(app: App, call: Call, request: pb.GrantAwardRequest) -> pb.GrantAwardResponse:
     fields = Fields(request)
-    user_id, award_id, amount = (
-        fields.id("user_id"),
-        fields.id("award_id"),
-        fields.number("amount", 0, MAX_AMOUNT),
-    )
-    operator = call.operator(fields, needs_reason=True)
+    user_id, award_id = fields.id("user_id"), fields.id("award_id")
+    amount, operator = fields.number("amount", 0, MAX_AMOUNT), call.operator(fields, needs_reason=True)
     idempotency_key = call.idempotency_key(fields, award_id, amount, operator.reason)
     award, shard = (await awards.get(app.store, award_id)).message, app.store.of(user_id)
     win, replayed = await shard.write(

@@ -9,14 +9,9 @@ from windfall.credit.domain.shortfalls import ShortfallSpec
 from windfall.credit.ledger.balances import read_balance
 from windfall.credit.ledger.history import explain_entries, read_language
 from windfall.credit.ledger.messages import entry_message
-from windfall.credit.ledger.posting import (
-    RefundCommand,
-    TransferCommand,
-    grant_credit,
-    refund_credit,
-    spend_credit,
-)
+from windfall.credit.ledger.posting import TransferCommand, grant_credit, spend_credit
 from windfall.credit.ledger.reclaiming import ReclaimCommand, reclaim_credit
+from windfall.credit.ledger.refunding import RefundCommand, refund_credit
 from windfall.credit.tables import accounts, entries
 from windfall.credit.units.rules import current_rules, find_unit
 from windfall.rpc import Call, Fields, Page
@@ -86,11 +81,8 @@ async def reclaim(app: App, call: Call, request: pb.ReclaimRequest) -> pb.Reclai
 
 async def claw_back(app: App, call: Call, request: pb.ClawBackRequest) -> pb.ClawBackResponse:
     fields = Fields(request)
-    request_id, user_id, unit = (
-        fields.id("request_id"),
-        fields.id("user_id"),
-        await read_unit(app, fields, find_unit),
-    )
+    request_id, user_id = fields.id("request_id"), fields.id("user_id")
+    unit = await read_unit(app, fields, find_unit)
     operator = call.operator(fields, needs_reason=True)
     purpose = Purpose("clawback", request_id, fields.optional_id("campaign"), operator.reason)
     transfer = TransferCommand.of(call.origin, request_id, user_id, unit, fields.amount(), purpose)

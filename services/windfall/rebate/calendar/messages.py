@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date
 
 from windfall.api.rebate.v1 import rebate_pb2 as pb
-from windfall.rebate.domain.calendar import Calendar, Outlook
+from windfall.rebate.domain.calendar import Calendar, DayPreview
 from windfall.rebate.domain.orders import RebateOrder, Reward
 from windfall.rebate.domain.rules import RebateRule
 from windfall.rebate.rewards.messages import reward_message
@@ -14,7 +14,7 @@ def day_message(
     day: date,
     order: RebateOrder | None,
     rewards: list[Reward],
-    outlook: Outlook | None,
+    preview: DayPreview | None,
     rebates: Mapping[str, pb.Rebate],
 ) -> pb.CalendarDay:
     if order:
@@ -25,7 +25,7 @@ def day_message(
             streak=order.streak_days,
             rewards=map(reward_message, rewards),
         )
-    expected, offer = outlook or Outlook([])
+    expected, offer = preview or DayPreview([])
     return pb.CalendarDay(
         day=day.isoformat(),
         expected=[

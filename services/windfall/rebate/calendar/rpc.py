@@ -44,11 +44,11 @@ async def get_check_in_calendar(
         calendar = Calendar(behavior, rules, attendance, applicant_of(view, user_id, segments, now, zone))
         found = {day: view.get(orders, key_of(day)) for day in days_from(first, min(last, today))}
         load_rewards(view, found.values())
-        outlooks = dict(calendar.outlooks(first, last))
+        previews = dict(calendar.previews(first, last))
 
         def message(day: date) -> pb.CalendarDay:
             order = found.get(day)
-            return day_message(day, order, rewards_of(view, order) if order else [], outlooks.get(day), shown)
+            return day_message(day, order, rewards_of(view, order) if order else [], previews.get(day), shown)
 
         reply = pb.GetCheckInCalendarResponse(
             today=today.isoformat(),

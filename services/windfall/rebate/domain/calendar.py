@@ -8,16 +8,16 @@ from typing import NamedTuple
 from windfall.errors import Refusal
 from windfall.rebate.domain.attendance import Attendance, NewCheckIn
 from windfall.rebate.domain.days import ONE_DAY, day_of, days_from, start_of
-from windfall.rebate.domain.make_up_offers import Applicant, Offer, find_offer
+from windfall.rebate.domain.make_up_offers import Applicant, MakeUpOffer, find_offer
 from windfall.rebate.domain.rules import Behavior, RebateRule
 from windfall.values import Micros
 
 
-class Outlook(NamedTuple):
+class DayPreview(NamedTuple):
     """What a day that is not checked in would earn: each reward's rule and place."""
 
     expected: list[tuple[str, int]]
-    offer: Offer | None = None
+    offer: MakeUpOffer | None = None
 
 
 class Calendar(NamedTuple):
@@ -43,13 +43,13 @@ class Calendar(NamedTuple):
     def days_in_month(self, rule: RebateRule) -> int:
         return self.attendance.days_in_month(self.today, rule.counts_from(self.applicant.zone))
 
-    def outlooks(self, first: date, last: date) -> Iterator[tuple[date, Outlook]]:
+    def previews(self, first: date, last: date) -> Iterator[tuple[date, DayPreview]]:
         for day in days_from(first, min(last, self.today - ONE_DAY)):
             if day not in self.attendance.days:
                 with suppress(Refusal):
                     offer = find_offer(self.rules, day, self.applicant)
                     check_in = NewCheckIn.on(day, offer.occurred_at, self.attendance)
-                    yield day, Outlook(self._expected(check_in, offer.occurred_at), offer)
+                    yield day, DayPreview(self._expected(check_in, offer.occurred_at), offer)
         attendance = self.attendance
         for day in days_from(self.today, last):
             if day not in attendance.days:
@@ -57,7 +57,7 @@ class Calendar(NamedTuple):
                 check_in = NewCheckIn.on(day, moment, attendance)
                 attendance = check_in.after
                 if day >= first:
-                    yield day, Outlook(self._expected(check_in, moment))
+                    yield day, DayPreview(self._expected(check_in, moment))
 
     def _expected(self, check_in: NewCheckIn, moment: Micros) -> list[tuple[str, int]]:
         behavior = Behavior(self.behavior, 0, moment, check_in, self.applicant.zone)

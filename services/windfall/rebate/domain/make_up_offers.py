@@ -12,7 +12,7 @@ from windfall.values import Micros
 from windfall.values.segments import require_segment
 
 
-class Offer(NamedTuple):
+class MakeUpOffer(NamedTuple):
     rule: RebateRule
     terms: MakeUpTerms
     occurred_at: Micros  # the check-in's time: the day's first moment inside the rule's window
@@ -25,7 +25,7 @@ class Applicant(NamedTuple):
     used: Callable[[RebateRule, MakeUpTerms], int]  # their make-ups in the present period
 
 
-def find_offer(rules: Iterable[RebateRule], day: date, applicant: Applicant) -> Offer:
+def find_offer(rules: Iterable[RebateRule], day: date, applicant: Applicant) -> MakeUpOffer:
     """From the first rule that allows it. If none does, the first one's refusal is raised."""
     if day >= day_of(applicant.now, applicant.zone):
         raise _refusal(day, "not_past", "it is not over yet")
@@ -41,9 +41,9 @@ def find_offer(rules: Iterable[RebateRule], day: date, applicant: Applicant) -> 
     raise refusals[0] if refusals else _refusal(day, "not_offered", "no open rebate offers make-ups")
 
 
-def _offer_of(rule: RebateRule, terms: MakeUpTerms, day: date, applicant: Applicant) -> Offer:
+def _offer_of(rule: RebateRule, terms: MakeUpTerms, day: date, applicant: Applicant) -> MakeUpOffer:
     segments, now, zone, used = applicant
-    require_segment("rebate", rule.id, rule.segments, segments)
+    require_segment("rebate", rule.id, rule.audience, segments)
     if (day_of(now, zone) - day).days > terms.within_days:
         raise _refusal(day, "too_old", f"only the last {terms.within_days} days can be")
     occurred_at = max(start_of(day, zone), rule.begins or 0)
@@ -51,7 +51,7 @@ def _offer_of(rule: RebateRule, terms: MakeUpTerms, day: date, applicant: Applic
         raise _refusal(day, "too_old", f"it is before the rebate {rule.id!r} began")
     if used(rule, terms) >= terms.cap.limit:
         raise _refusal(day, "limit", f"the limit of {terms.cap.limit:,} make-ups has been reached")
-    return Offer(rule, terms, occurred_at)
+    return MakeUpOffer(rule, terms, occurred_at)
 
 
 def _refusal(day: date, why: str, cause: str) -> MakeUpNotAllowed:

@@ -35,9 +35,8 @@ class MakeUp(NamedTuple):
     span: str  # the period of the limit that it counts against
     number: int  # its place among the make-ups of that period, from 1
     allowed: int  # the limit then
-    rule_ids: (
-        str  # the rules that were open to its user, one on each line. Closing one doesn't cheat the payer.
-    )
+    # The rules that were open to its user, one on each line. Closing one doesn't cheat the payer.
+    rule_ids: str
     created_at: Micros
     updated_at: Micros
     tried_at: Micros | None  # None once it is finished

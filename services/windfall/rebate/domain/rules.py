@@ -29,9 +29,8 @@ class Behavior:
     occurred_at: Micros
     check_in: NewCheckIn | None = None
     zone: tzinfo = UTC
-    seed: int = (
-        0  # of its random amounts. It outlasts a transaction, so one that needs more budget keeps them.
-    )
+    # Of its random amounts. It outlasts a transaction, so one that needs more budget keeps them.
+    seed: int = 0
 
     @property
     def streak(self) -> int:
@@ -86,7 +85,7 @@ class RebateRule:
     streaks: StreakCounting = field(default_factory=StreakCounting)
     make_up: MakeUpTerms | None = None
     task: Goal | None = None
-    segments: tuple[str, ...] = ()
+    audience: tuple[str, ...] = ()
 
     @cached_property
     def counts_months(self) -> bool:
@@ -102,10 +101,6 @@ class RebateRule:
 
     def covers(self, moment: Micros) -> bool:
         return (self.begins is None or self.begins <= moment) and (self.ends is None or moment < self.ends)
-
-    def is_met_by(self, behavior: Behavior) -> bool:
-        # The window is about when the user acted, so a report that arrives late still earns.
-        return self._matches(behavior) and self.covers(behavior.occurred_at)
 
     def counts_from(self, zone: tzinfo) -> date:
         return day_of(self.begins, zone) if self.streaks.within_dates and self.begins else date.min
@@ -128,6 +123,7 @@ class RebateRule:
 
     def _is_due(self, spec: RewardSpec, behavior: Behavior) -> bool:
         if not (spec.streak or spec.days_in_month):
+            # The window is about when the user acted, so a report that arrives late still earns.
             return self.covers(behavior.occurred_at)
         if not behavior.check_in:
             return False

@@ -19,7 +19,7 @@ async def find_open_rules(app: App, behavior: str) -> list[RebateRule]:
 
 
 def rules_for(segments: frozenset[str], rules: Iterable[RebateRule]) -> list[RebateRule]:
-    return [rule for rule in rules if is_in(rule.segments, segments)]
+    return [rule for rule in rules if is_in(rule.audience, segments)]
 
 
 def seed_for(app: App, rules: Iterable[RebateRule]) -> int:
@@ -42,16 +42,12 @@ def read_rules(ids: list[str], view: View) -> list[RebateRule]:
 
 def _with_awards(view: View, rule: RebateRule) -> RebateRule:
     """A rebate that was closed may name an award that it never copied. It then lacks that reward."""
-    copies = {
-        each.award_id: view.get(award_copies, (rule.id, each.award_id))
-        for each in rule.rewards
-        if each.award_id
-    }
-    specs = (
-        with_award(spec, copy.body) if (copy := copies.get(spec.award_id)) else spec
-        for spec in rule.rewards
-        if not spec.award_id or copies[spec.award_id]
-    )
+    specs = []
+    for spec in rule.rewards:
+        if not spec.award_id:
+            specs.append(spec)
+        elif copy := view.get(award_copies, (rule.id, spec.award_id)):
+            specs.append(with_award(spec, copy.body))
     return replace(rule, rewards=tuple(specs))
 
 

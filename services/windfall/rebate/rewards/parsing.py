@@ -37,7 +37,7 @@ def parse_rule(rebate: pb.Rebate) -> RebateRule:
         streaks=StreakCounting(streaks.cycle, streaks.within_dates, streaks.within_month),
         make_up=_parse_make_up(rebate.make_up) if stored.has("make_up") else None,
         task=parse_goal(rebate.task) if stored.has("task") else None,
-        segments=tuple(rebate.segments),
+        audience=tuple(rebate.segments),
     )
 
 

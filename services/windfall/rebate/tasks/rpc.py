@@ -29,7 +29,7 @@ async def list_tasks(app: App, call: Call, request: pb.ListTasksRequest) -> pb.L
     def is_shown(row: Definition) -> bool:
         rule = parse_stored_rule(row.body)
         is_running = rule.task is not None and rule.is_open and rule.covers(now)
-        return is_running and (request.all_segments or is_in(rule.segments, segments))
+        return is_running and (request.all_segments or is_in(rule.audience, segments))
 
     shown, token = await page_of_definitions(
         app.store, rebates, request, keep=is_shown, more_bytes=TASK_BYTES

@@ -87,9 +87,8 @@ def _record_rain(tx: Tx, command: PutRainCommand) -> tuple[StoredDefinition[pb.R
     )
     if not put.validate_only:
         tx.put(fundings, funding)
-        if (
-            stored.change == CHANGE_UNCHANGED
-        ):  # its last funding was refused, and the catalog logs only changes
+        # If its last funding was refused, the catalog has logged nothing, as it logs only changes.
+        if stored.change == CHANGE_UNCHANGED:
             rain = put.message
             after = {"total": rain.total, "unit": rain.unit}
             log_action(tx, put.operator, "put rain", rain.id, campaign=rain.campaign, after=after)

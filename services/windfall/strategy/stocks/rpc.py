@@ -33,10 +33,8 @@ async def list_stocks(app: App, call: Call, request: pb.ListStocksRequest) -> pb
 
 async def reserve_stock(app: App, call: Call, request: pb.ReserveStockRequest) -> pb.ReserveStockResponse:
     fields = Fields(request)
-    ids, units = (
-        (fields.id("reservation_id"), fields.id("stock_id")),
-        fields.number("units", -1, MAX_QUANTITY),
-    )
+    ids = fields.id("reservation_id"), fields.id("stock_id")
+    units = fields.number("units", -1, MAX_QUANTITY)
     wanted = Reservation(*ids, "released" if request.release else "held", units=units)
     held, row = await app.store.catalog.write(reserve_shared, wanted, critical=True)
     return pb.ReserveStockResponse(held=held, left=row.left or 0, available=row.available(app.clock()) or 0)
