@@ -45,7 +45,7 @@ lint: $(DEV)  ## style, types, layers, protos, compatibility, and that what is g
 
 api: $(DEV)  ## regenerate the code, the reference and the OpenAPI document from protos/, and the campaign file's schema
 	$(BIN)/python scripts/generate_api.py
-	$(BIN)/python scripts/generate_reference.py
+	$(BIN)/python -m scripts.generate_reference
 	$(BIN)/python -m scripts.generate_openapi
 	$(BIN)/windfall schema > docs/campaign.schema.json
 

@@ -14,8 +14,8 @@ ROOT = Path(__file__).resolve().parent.parent
 
 
 @cache
-def all_comments() -> dict[str, str]:
-    """By the full name of what each describes. An enum's value is named after its enum."""
+def proto_files() -> list[FileDescriptorProto]:
+    """With their comments, in order of name."""
     protos = ROOT / "protos"
     with TemporaryDirectory() as folder:
         out = Path(folder, "descriptors")
@@ -23,10 +23,15 @@ def all_comments() -> dict[str, str]:
         subprocess.run(
             [sys.executable, "-m", "grpc_tools.protoc", *options, *protos.rglob("*.proto")], check=True
         )
-        files = FileDescriptorSet.FromString(out.read_bytes()).file
+        return sorted(FileDescriptorSet.FromString(out.read_bytes()).file, key=lambda file: file.name)
+
+
+@cache
+def all_comments() -> dict[str, str]:
+    """By the full name of what each describes. An enum's value is named after its enum."""
     return {
         _name(file, place.path): " ".join(place.leading_comments.split())
-        for file in files
+        for file in proto_files()
         for place in file.source_code_info.location
         if place.leading_comments
     }

@@ -1,25 +1,18 @@
 """Generate docs/api, a page for each package, from the protos and their comments."""
 
 import re
-import subprocess
-import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any
 
 from google.protobuf.descriptor_pb2 import (
     DescriptorProto,
-    EnumDescriptorProto,
     FieldDescriptorProto,
     FileDescriptorProto,
-    FileDescriptorSet,
-    ServiceDescriptorProto,
 )
 
+from scripts.comments import ROOT, all_comments, proto_files
 from windfall.api.access.v1 import access_pb2
 
-ROOT = Path(__file__).resolve().parent.parent
 OUT = ROOT / "docs/api"
 NOTICE = "<!-- Generated from protos/ by `make api`. -->"
 INTRODUCTION = """# API reference
@@ -33,64 +26,46 @@ FIELD_ACCESS_NOTES = {
     access_pb2.FIELD_ACCESS_NOT_FOR_USERS: " **[Not for users](access.md#type-fieldaccess).**",
 }
 
-SourcePath = tuple[int, ...]  # a path into a file's descriptor, by which its comments are indexed
 
-
-class ProtoFile:
-    """One proto file, as Markdown."""
-
-    def __init__(self, file: FileDescriptorProto) -> None:
-        self.file = file
-        self._comments = {tuple(each.path): each.leading_comments for each in file.source_code_info.location}
-
-    def services(self) -> Iterator[str]:
-        for path, service in _with_paths((), self.file, "service"):
-            yield from self._service(path, service)
-
-    def types(self) -> Iterator[str]:
-        for path, message in _with_paths((), self.file, "message_type"):
-            yield from self._message(path, message, message.name)
-        for path, enum in _with_paths((), self.file, "enum_type"):
-            yield from self._enum(path, enum)
-
-    def _service(self, path: SourcePath, service: ServiceDescriptorProto) -> Iterator[str]:
-        yield f"## {service.name}\n\n{self._comment(path)}"
-        for child_path, method in _with_paths(path, service, "method"):
+def services(file: FileDescriptorProto) -> Iterator[str]:
+    for service in file.service:
+        yield f"## {service.name}\n\n{_comment(file, service.name)}"
+        for method in service.method:
             roles = map(access_pb2.Role.Name, method.options.Extensions[access_pb2.access].roles)
             allowed = ", ".join(role.removeprefix("ROLE_").lower() for role in roles)
             reply = "a stream of " * method.server_streaming + _link(method.output_type)
-            yield f"### {method.name}\n\n{self._comment(child_path)}"
+            yield f"### {method.name}\n\n{_comment(file, service.name, method.name)}"
             yield f"{_link(method.input_type)} → {reply}. Roles: {allowed}."
 
-    def _message(self, path: SourcePath, message: DescriptorProto, name: str) -> Iterator[str]:
-        yield _type_heading(name, self._comment(path))
-        rows = [
-            (f"`{field.name}`", _type(field, message), self._comment(child_path) + _access_note(field))
-            for child_path, field in _with_paths(path, message, "field")
-        ]
-        yield from _table(("field", "type"), rows)
-        for child_path, nested in _with_paths(path, message, "nested_type"):
-            if not nested.options.map_entry:
-                yield from self._message(child_path, nested, f"{name}.{nested.name}")
-        for child_path, oneof in _with_paths(path, message, "oneof_decl"):
-            if comment := self._comment(child_path):
-                yield f"`{oneof.name}`: {comment}"
 
-    def _enum(self, path: SourcePath, enum: EnumDescriptorProto) -> Iterator[str]:
-        yield _type_heading(enum.name, self._comment(path))
+def types(file: FileDescriptorProto) -> Iterator[str]:
+    for message in file.message_type:
+        yield from _message(file, message, message.name)
+    for enum in file.enum_type:
+        yield _type_heading(enum.name, _comment(file, enum.name))
         rows = [
-            (f"`{value.name}`", str(value.number), self._comment(child_path))
-            for child_path, value in _with_paths(path, enum, "value")
+            (f"`{each.name}`", str(each.number), _comment(file, enum.name, each.name)) for each in enum.value
         ]
         yield from _table(("value", "number"), rows)
 
-    def _comment(self, path: SourcePath) -> str:
-        return re.sub(r"[<|*]", r"\\\g<0>", " ".join(self._comments.get(path, "").split()))
+
+def _message(file: FileDescriptorProto, message: DescriptorProto, name: str) -> Iterator[str]:
+    yield _type_heading(name, _comment(file, name))
+    rows = [
+        (f"`{field.name}`", _type(field, message), _comment(file, name, field.name) + _access_note(field))
+        for field in message.field
+    ]
+    yield from _table(("field", "type"), rows)
+    for nested in message.nested_type:
+        if not nested.options.map_entry:
+            yield from _message(file, nested, f"{name}.{nested.name}")
+    for oneof in message.oneof_decl:
+        if comment := _comment(file, name, oneof.name):
+            yield f"`{oneof.name}`: {comment}"
 
 
-def _with_paths(path: SourcePath, parent: Any, field: str) -> Iterator[tuple[SourcePath, Any]]:
-    number = parent.DESCRIPTOR.fields_by_name[field].number
-    return (((*path, number, index), each) for index, each in enumerate(getattr(parent, field)))
+def _comment(file: FileDescriptorProto, *names: str) -> str:
+    return re.sub(r"[<|*]", r"\\\g<0>", all_comments().get(".".join([file.package, *names]), ""))
 
 
 def _table(headings: tuple[str, str], rows: Sequence[tuple[str, str, str]]) -> Iterator[str]:
@@ -126,32 +101,29 @@ def _link(full_name: str) -> str:
     return full_name.rpartition(".")[2]
 
 
-def page(name: str, sources: list[ProtoFile]) -> str:
+def page(name: str, files: list[FileDescriptorProto]) -> str:
     parts = [NOTICE, f"# windfall.api.{name}.v1"]
-    for source in sorted(sources, key=lambda source: not source.file.service):
-        are_events = source.file.name.endswith("/events.proto") and name != "events"
-        parts += [*source.services(), "## Events" if are_events else "## Types", *source.types()]
+    for file in sorted(files, key=lambda file: not file.service):
+        are_events = file.name.endswith("/events.proto") and name != "events"
+        parts += [*services(file), "## Events" if are_events else "## Types", *types(file)]
     return "\n\n".join(parts) + "\n"
 
 
-def index(packages: dict[str, list[ProtoFile]]) -> str:
+def index(packages: dict[str, list[FileDescriptorProto]]) -> str:
     rows = []
-    for name, sources in packages.items():
-        files = [source.file for source in sources]
+    for name, files in packages.items():
         rpcs = [each.name for file in files for service in file.service for each in service.method]
-        types = [each.name for file in files for each in file.message_type]
-        types += [each.name for file in files for each in file.enum_type]
-        rows.append(f"| [{name}]({name}.md) | {', '.join(rpcs or types)} |")
+        names = [each.name for file in files for each in file.message_type]
+        names += [each.name for file in files for each in file.enum_type]
+        rows.append(f"| [{name}]({name}.md) | {', '.join(rpcs or names)} |")
     return "\n".join([NOTICE, "", INTRODUCTION, "| package | has |", "|---|---|", *rows, ""])
 
 
 if __name__ == "__main__":
-    buf = Path(sys.executable).with_name("buf")
-    built = subprocess.check_output([buf, "build", "--exclude-imports", "-o", "-#format=binpb"], cwd=ROOT)
-    packages: dict[str, list[ProtoFile]] = defaultdict(list)
-    for file in sorted(FileDescriptorSet.FromString(built).file, key=lambda file: file.name):
-        packages[file.package.split(".")[2]].append(ProtoFile(file))
+    packages: dict[str, list[FileDescriptorProto]] = defaultdict(list)
+    for file in proto_files():
+        packages[file.package.split(".")[2]].append(file)
     OUT.mkdir(exist_ok=True)
     (OUT / "README.md").write_text(index(packages), encoding="utf-8")
-    for name, sources in packages.items():
-        (OUT / f"{name}.md").write_text(page(name, sources), encoding="utf-8")
+    for name, files in packages.items():
+        (OUT / f"{name}.md").write_text(page(name, files), encoding="utf-8")
