@@ -2,6 +2,7 @@ import json
 import sqlite3
 import subprocess
 from contextlib import closing
+from importlib.metadata import version
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -55,6 +56,7 @@ def test_what_was_acknowledged_survives_a_kill(tmp_path):
         (["verify", "no-such-file"], {}, "no-such-file: No such file"),
         (["verify"], {}, "takes a file"),
         (["audit", "--data", "no-such-folder"], {}, "holds no Windfall data"),
+        (["dev", "--player", "no-such-folder"], {}, "no-such-folder has no index.html"),
         (["demo", "--target", "nowhere"], {}, "HOST:PORT"),
     ],
 )
@@ -77,3 +79,7 @@ def test_the_demo_can_be_kept_running_with_light_traffic_and_prints_the_boards_a
         finally:
             demo.terminate()
         assert demo.wait(60) == 0
+
+
+def test_it_prints_its_version():
+    assert windfall("--version") == f"windfall {version('windfall')}\n"

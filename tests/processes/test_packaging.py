@@ -26,5 +26,8 @@ def test_an_install_outside_the_checkout_runs_the_demo(tmp_path, source):
         for path, words in {"": b"main.js", "screens/wheel.js": b"activity.Draw"}.items():
             with build_opener(ProxyHandler({})).open(urljoin(lines["The player"], path)) as reply:
                 assert words in reply.read()
+    campaign = ROOT / "examples/campaigns/five-cards.yaml"
+    windfall("player-page", campaign, "page", program=tmp_path / "env/bin/windfall", cwd=tmp_path)
+    assert '"five-cards"' in (tmp_path / "page/config.js").read_text(encoding="utf-8")
     [document] = tmp_path.glob("env/lib/*/site-packages/windfall/api/openapi.json")
     assert b"CreditService/GetBalance" in document.read_bytes()

@@ -10,7 +10,17 @@ from windfall.cli import main
 from windfall.cli.repeating import Writes
 
 # Other commands that don't call a suite may write to its databases, and need a note too.
-NEITHER_CALL_NOR_WRITE = {"audit", "dev", "gateway", "health", "schema", "serve", "simulate", "token"}
+NEITHER_CALL_NOR_WRITE = {
+    "audit",
+    "dev",
+    "gateway",
+    "health",
+    "player-page",
+    "schema",
+    "serve",
+    "simulate",
+    "token",
+}
 ONLY_VALIDATE = {"export"}  # each write that they send has `validate_only`
 
 

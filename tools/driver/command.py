@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -41,10 +41,10 @@ class DevProcess(subprocess.Popen[str]):
 
 
 @contextmanager
-def dev(data: Path | str, program: Path = WINDFALL) -> Iterator[DevProcess]:
+def dev(data: Path | str, program: Path = WINDFALL, options: Sequence[str] = ()) -> Iterator[DevProcess]:
     """Run `windfall dev` on a free port until the block ends."""
     with DevProcess(
-        [program, "dev", "--data", data, "--port", "0"], stdout=subprocess.PIPE, text=True
+        [program, "dev", "--data", data, "--port", "0", *options], stdout=subprocess.PIPE, text=True
     ) as process:
         try:
             assert process.stdout

@@ -2,7 +2,7 @@ import gc
 import signal
 import sys
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from pydantic import ValidationError
@@ -29,6 +29,7 @@ COMMANDS = {
         "export": "commands.export",
         "simulate": "simulate",
         "schema": "commands.schema",
+        "player-page": "player_page",
     },
     "Run a campaign": {
         "draw": "commands.raffle",
@@ -112,7 +113,7 @@ def main() -> None:
 def _app(asked_for: str) -> typer.Typer:
     """Importing every command would take longer than running most, so only help and a typo do that."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-    app.callback(help="Red packets, raffles, points and check-in rebates.")(lambda: None)
+    app.callback()(_windfall)
     listed = [(name, module, heading) for heading in COMMANDS for name, module in COMMANDS[heading].items()]
     for name, module, heading in [each for each in listed if each[0] == asked_for] or listed:
         command = getattr(import_module(f"windfall.cli.{module}"), name.replace("-", "_"))
@@ -125,6 +126,22 @@ def _app(asked_for: str) -> typer.Typer:
         else:
             app.command(name, rich_help_panel=heading, epilog=help_note(name, command))(command)
     return app
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version  # slow to import
+
+        print(f"windfall {version('windfall')}")
+        raise typer.Exit
+
+
+def _windfall(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Red packets, raffles, points and check-in rebates. To see it work, run `windfall demo --keep`."""
 
 
 def _terminate(number: int, _: Any) -> None:

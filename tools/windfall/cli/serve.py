@@ -32,14 +32,19 @@ def dev(
             help=f"For the pages and the HTTP API. Default: {WEB_PORT}, or with --port a free one.",
         ),
     ] = None,
+    player: Annotated[
+        Path | None, typer.Option(help="A folder that `windfall player-page` wrote, to serve at /player/.")
+    ] = None,
 ) -> None:
     """Run every service in one process, on SQLite. It needs no other server, and is durable."""
+    if player and not (player / "index.html").is_file():
+        raise CannotStart(f"{player} has no index.html: `windfall player-page` writes a page")
     if web_port is None:
         web_port = WEB_PORT if port == PORT else 0
     settings, suite = services.embedded_settings(data, port, web_port), services.load()
     with services.locked(data):
         services.prepare(settings, suite)
-        _run(settings, suite)
+        _run(settings, suite, player)
 
 
 def serve(
@@ -65,10 +70,12 @@ def migrate(as_json: AsJson = False) -> None:
         out.print(f"Migrated {', '.join(changed)}." if changed else "Everything is up to date.")
 
 
-def _run(settings: Settings, suite: list[Service]) -> None:
+def _run(settings: Settings, suite: list[Service], player: Path | None = None) -> None:
     async def run_node(signalled: Callable[[], Awaitable[None]]) -> None:
         async with (
-            services.embedded_node(settings, suite) if settings.data else Node(settings, suite) as node
+            services.embedded_node(settings, suite, player)
+            if settings.data
+            else Node(settings, suite) as node
         ):
             announce = out.print if settings.data else logging.getLogger(__name__).info
             announce(f"Serving {', '.join(node.apps)} on {node.address}")
@@ -76,6 +83,8 @@ def _run(settings: Settings, suite: list[Service]) -> None:
                 announce(f"The board is at http://{node.web_address}/board")
             if settings.data:
                 announce(f"The console is at http://{node.web_address}/console")
+            if player:
+                announce(f"The player's page is at http://{node.web_address}/player/#user=ann")
             await signalled()
 
     send_logs(as_json=not settings.data)

@@ -1,6 +1,6 @@
 """Loading the registered services, and preparing their storage."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -55,15 +55,16 @@ def embedded_settings(data: Path, port: int = 0, web_port: int = 0) -> Settings:
     return Settings(data=data, listen=f"127.0.0.1:{port}", web_listen=f"127.0.0.1:{web_port}", **defaults)
 
 
-def embedded_node(
-    settings: Settings, services: Sequence[Service], add_pages: Callable[[Any], None] = lambda site: None
-) -> Node:
+def embedded_node(settings: Settings, services: Sequence[Service], player: Path | None = None) -> Node:
     """Its web port also has the HTTP API and the console. In production only `windfall gateway` does."""
-    from windfall.cli.gateway import add_routes  # no other process needs all that it imports
+    # No other process needs all that these import.
+    from windfall.cli.gateway import add_routes
+    from windfall.cli.player_page import add_page
 
     def extend_site(site: Any, target: str) -> None:
         add_routes(settings, site, target)
-        add_pages(site)
+        if player:
+            add_page(site, player)
 
     return Node(settings, services, extend_site=extend_site)
 

@@ -21,6 +21,7 @@ from windfall.cli.demo.transcript import Transcript
 from windfall.cli.maintenance import audit
 from windfall.cli.options import AsJson
 from windfall.cli.output import print_json
+from windfall.cli.player_page import PAGE
 from windfall.client import Client
 from windfall.runtime.auditor import Auditor
 from windfall.runtime.node import Node
@@ -59,7 +60,7 @@ def _throwaway_suite() -> Iterator[Node]:
     with TemporaryDirectory(prefix="windfall-") as data, Background() as background:
         settings, suite = services.embedded_settings(Path(data)), services.load()
         services.prepare(settings, suite)
-        yield background.start(services.embedded_node(settings, suite, player.add_page))
+        yield background.start(services.embedded_node(settings, suite, PAGE))
 
 
 def _audit(settings: Settings, transcript: Transcript) -> None:
