@@ -11,7 +11,8 @@ from windfall.award.wins.record import save_win
 from windfall.runtime import App
 from windfall.runtime.rewriting import rewrite_rows
 from windfall.sharding import slot_of
-from windfall.store import Database, Key, Tx, View, metric_label
+from windfall.store import Database, Key, Tx, View
+from windfall.store.saving import save_values
 from windfall.store.schema import SavedValue, saved_values
 from windfall.values import DAY, MINUTE, Micros
 
@@ -41,7 +42,7 @@ async def lapse_addresses(app: App) -> bool:
     if until >= since + ROUND:
         for shard in app.store.shards:
             await _lapse_on(shard, since, until)
-        await app.store.catalog.write(_save_progress, until, critical=True)
+        await app.store.catalog.write(save_values, SavedValue(_PROGRESS, str(until)), critical=True)
     return False
 
 
@@ -60,8 +61,3 @@ def _lapse_address(until: Micros, tx: Tx, win: Win) -> None:
     # A win that has changed since has a later action. The minute allows for clocks that differ.
     if win.address and win.state not in ON_ITS_WAY and win.updated_at < until + MINUTE:
         tx.put(wins, win._replace(address=b""))
-
-
-@metric_label("lapse")
-def _save_progress(tx: Tx, moments: list[Micros]) -> list[SavedValue]:
-    return [tx.put(saved_values, SavedValue(_PROGRESS, str(until))) for until in moments]

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import sqlalchemy as sa
 
 from windfall.allowances.local import Allowance, AllowanceUpdate
+from windfall.concurrency import finish_all
 from windfall.errors import Transient
 from windfall.store import Database, Key, Schema, Tx, View, metric_label
 from windfall.store.polls import parts_of
@@ -152,9 +153,7 @@ class AllowancePool:
             await self.catalog.write(_record_reports, (self, key, holder, report), critical=True)
 
         # The holders that are up have their update before another's failure is raised.
-        for outcome in await asyncio.gather(*map(sync_holder, holders), return_exceptions=True):
-            if isinstance(outcome, BaseException):
-                raise outcome
+        await finish_all(map(sync_holder, holders))
         return pool
 
 

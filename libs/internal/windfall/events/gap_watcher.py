@@ -15,7 +15,8 @@ from windfall.errors import Transient, unwrap
 from windfall.events.gaps import Gap, Partition, record_gaps
 from windfall.events.kafka import TIMEOUT_SECONDS, administrator, errors_as_outage
 from windfall.settings import Settings
-from windfall.store import Database, Tx
+from windfall.store import Database
+from windfall.store.saving import save_values
 from windfall.store.schema import SavedValue, saved_values
 from windfall.values import system_clock
 
@@ -78,7 +79,7 @@ class GapWatcher:
         if reasons := self._stopped | replaced:
             await self._pass_gaps(source, reasons)
             self._stopped = {}
-        for outcome in await self._catalog.write_all(_save_topic_ids, rows, critical=True):
+        for outcome in await self._catalog.write_all(save_values, rows, critical=True):
             unwrap(outcome)
         self._stored_ids |= new_ids
 
@@ -127,7 +128,3 @@ def _rebalances_incrementally(options: Mapping[str, str]) -> bool:
         options.get("partition.assignment.strategy") == "cooperative-sticky"
         or options.get("group.protocol") == "consumer"
     )
-
-
-def _save_topic_ids(tx: Tx, rows: list[SavedValue]) -> list[SavedValue]:
-    return [tx.put(saved_values, row) for row in rows]

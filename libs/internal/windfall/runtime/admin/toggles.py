@@ -9,7 +9,8 @@ from windfall.api.admin.v1 import admin_pb2 as pb
 from windfall.errors import NotFound, Unavailable
 from windfall.rpc import Call, Fields, Page, timestamp
 from windfall.settings import Settings
-from windfall.store import Database, Tx, metric_label
+from windfall.store import Database
+from windfall.store.saving import save_values
 from windfall.store.schema import SavedValue, saved_values
 from windfall.toggles import ToggleChange, Toggles, ToggleSource
 from windfall.toggles.declared import DECLARED, find, normalize
@@ -39,7 +40,7 @@ class ToggleAdmin:
 
     async def save(self) -> bool:
         if self._saved is not None and self._saved != (texts := self.toggles.texts):
-            await self._catalog.write(_save_values, SavedValue("toggles", json.dumps(texts)), critical=True)
+            await self._catalog.write(save_values, SavedValue("toggles", json.dumps(texts)), critical=True)
             self._saved = texts
         return False
 
@@ -99,8 +100,3 @@ class ToggleAdmin:
 
 def _key(fields: Fields) -> str:
     return fields.text("key", MAX_NOTE_LENGTH) or fields.id("key")
-
-
-@metric_label("save")
-def _save_values(tx: Tx, latest: list[SavedValue]) -> list[SavedValue]:
-    return [tx.put(saved_values, saved) for saved in latest]
