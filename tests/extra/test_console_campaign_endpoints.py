@@ -8,7 +8,9 @@ from http.client import HTTPConnection
 
 import pytest
 
+from tests.harness import eventually
 from tests.harness.console_campaigns import apply_text, console_suite, festival_text, lamp_of, new_festival
+from windfall.cli.console.calling import CallersClient
 from windfall.cli.console.campaigns import ENDPOINTS, overview
 from windfall.errors import (
     EtagMismatch,
@@ -27,13 +29,18 @@ def suite(tmp_path_factory):
         yield suite
 
 
+def send(suite, name, role="admin", **fields):
+    token = Keys(suite.settings).sign("ops", [role], 600)
+    headers = {"authorization": f"Bearer {token}", "content-type": "application/json"}
+    connection = HTTPConnection(suite.nodes[0].web_address)
+    connection.request("POST", f"/console/api/{name}", json.dumps(fields), headers)
+    return closing(connection)
+
+
 @pytest.fixture
 def ask(suite):
     def ask(name, role="admin", **fields):
-        token = Keys(suite.settings).sign("ops", [role], 600)
-        headers = {"authorization": f"Bearer {token}", "content-type": "application/json"}
-        with closing(HTTPConnection(suite.nodes[0].web_address)) as connection:
-            connection.request("POST", f"/console/api/{name}", json.dumps(fields), headers)
+        with send(suite, name, role, **fields) as connection:
             reply = connection.getresponse()
             body = json.load(reply)
         if reply.status != 200:
@@ -119,6 +126,37 @@ def test_a_new_campaign_does_not_overwrite_one_of_its_name(ask, suite):
         apply_around(ask, suite, mine, lambda: apply_text(suite, theirs))
     assert ask("apply_campaign", **mine)["conflicts"] == [{"kind": "award", "id": f"{name}-lamp"}]
     assert suite.client.award.get_award(award_id=f"{name}-lamp").award.title == "Theirs"
+
+
+def noting(monkeypatch, method):
+    """Gives a list, which gets each endpoint's client once this method of it has returned."""
+    clients, original = [], getattr(CallersClient, method)
+    monkeypatch.setattr(CallersClient, method, lambda client: (original(client), clients.append(client)))
+    return clients
+
+
+def test_a_read_whose_caller_has_left_gives_its_thread_back(suite, name, monkeypatch):
+    finished = noting(monkeypatch, "close")
+    with suite.faults.holding("ListStrategies", only_first=False) as slow:
+        with send(suite, "open_campaign", campaign=name):
+            slow.wait_until_hit()
+        eventually(lambda: finished)
+
+
+def test_a_file_that_is_being_applied_is_finished_though_its_caller_has_left(ask, suite, name, monkeypatch):
+    mine = edited(ask, name, ("stock: 100}", "stock: 150}"), ("Pay and earn", "Earn"))
+    left, finished = noting(monkeypatch, "abandon"), noting(monkeypatch, "close")
+    with ExitStack() as later:
+        with suite.faults.holding("PutRebate") as last_check:
+            connection = later.enter_context(send(suite, "apply_campaign", **mine))
+            last_check.wait_until_hit()
+            writing = later.enter_context(suite.faults.holding("PutStrategy"))
+        writing.wait_until_hit()
+        connection.close()
+        eventually(lambda: left)
+    eventually(lambda: finished)
+    assert lamp_of(suite, name).stock == 150
+    assert suite.client.rebate.get_rebate(rebate_id=f"{name}-pay").rebate.title == "Earn"
 
 
 def test_only_what_was_previewed_is_applied(ask, suite, name):

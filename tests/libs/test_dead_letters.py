@@ -69,7 +69,8 @@ def test_it_is_stuck_until_it_is_replayed_and_then_pays_once(suite, poisoned, mo
 
 def test_a_discarded_one_is_a_write_off_and_stays_so_if_its_event_comes_again(suite, poisoned, monkeypatch):
     victim, letter = poisoned
-    command(suite, "discard", "credit", letter.id, "--reason", "paid by hand")
+    said = command(suite, "discard", "credit", letter.id, "--reason", "paid by hand", "--json")
+    assert json.loads(said)["state"] == "DEAD_LETTER_STATE_DISCARDED"
     monkeypatch.undo()
     suite.run(suite.nodes[0].consumers["credit"].deliver([letter.envelope]))
     assert suite.balance(victim) == 0

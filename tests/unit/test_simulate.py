@@ -8,6 +8,7 @@ from driver.command import windfall
 from windfall.cli.campaign import load
 from windfall.cli.simulate import simulate as simulate_command
 from windfall.cli.simulate.engine import Workload, run_simulation
+from windfall.cli.simulate.rebates import report_rebates
 from windfall.cli.simulate.report import build_report
 from windfall.cli.simulate.spec import build_spec
 
@@ -131,3 +132,34 @@ def test_prizes_are_counted_in_the_files_own_units(tmp_path, price, warnings):
     )
     report = simulate(path, users=5, draws=2)
     assert (report.credit_paid, len(report.warnings)) == ({"stars": 100}, warnings)
+
+
+@pytest.mark.parametrize(
+    ("terms", "earned"),
+    [
+        ("rewards: [{credit: 10}]", [(14, 140)]),
+        ("rewards: [{credit: 10}], caps: [{per: week, credit: 25}]", [(6, 50)]),
+        ("rewards: [{credit: 10}, {credit: 7}], caps: [{per: day, credit: 12}]", [(14, 140), (14, 28)]),
+        ("rewards: [{credit: 10}, {award: mug}], caps: [{per: week, times: 2}]", [(4, 40), (4, 12)]),
+        ("rewards: [{credit: 10}], caps: [{per: week, credit: 10}, {per: ever, times: 2}]", [(2, 20)]),
+        ("rewards: [{credit: 10}], task: {total: 250, per: week}", [(2, 20)]),
+        ("rewards: [{credit: 10}], task: {times: 8, per: week}", [(0, 0)]),
+    ],
+)
+def test_a_rebate_pays_what_its_caps_and_its_task_allow(tmp_path, terms, earned):
+    (path := tmp_path / "c.yaml").write_text(
+        "campaign: c\nawards: [{id: mug, physical: {}, cost: 3}]\n"
+        f"rebates: [{{id: r, behavior: payment, begins: 2026-02-02, {terms}}}]"  # a Monday
+    )
+    [report] = report_rebates(load(path), users=1, days=14, amount=100)
+    assert [(each.times, each.cost) for each in report.rewards] == earned
+
+
+@pytest.mark.parametrize("flags", ["--amount=5", "--rebates --activity=a", "--rebates --segment=vip"])
+def test_a_flag_that_would_be_ignored_is_refused(file, flags):
+    path = file(LAMPS)
+    path.write_text(path.read_text() + "rebates: [{id: r, behavior: payment, rewards: [{credit: 1}]}]")
+    app = Typer()
+    app.command()(simulate_command)
+    refusal = CliRunner().invoke(app, [str(path), *flags.split()]).exception
+    assert refusal.metadata["field"] == flags.split()[-1].partition("=")[0]

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.harness.workbooks import save_workbook
-from windfall.cli.freezing.file import FROZEN_COLUMNS, read_users
 from windfall.cli.spreadsheet import print_csv, save_xlsx
+from windfall.cli.spreadsheet.users import FROZEN_COLUMNS, read_users
 from windfall.errors import InvalidArgument
 
 LONG = "123456789012345678"

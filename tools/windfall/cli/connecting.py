@@ -25,7 +25,7 @@ class _RecordingTransport(SyncTransport):
         return options
 
     def send(self, method: MethodDescriptor, request: Any) -> Any:
-        if not has_side_effects(method) or getattr(request, "validate_only", False):
+        if not is_write(method, request):
             return super().send(method, request)
         with writes.sending(request):
             return super().send(method, request)
@@ -40,6 +40,10 @@ def connect(target: str, timeout: float = DEFAULT_TIMEOUT_SECONDS, origin: str =
     return _RecordingClient(
         target, origin=origin, timeout=timeout, token=credentials.token, tls=Tls.of(credentials)
     )
+
+
+def is_write(method: MethodDescriptor, request: Any) -> bool:
+    return has_side_effects(method) and not getattr(request, "validate_only", False)
 
 
 def operator() -> str:

@@ -100,6 +100,11 @@ def parse_end_time(value: object) -> datetime:
     return moment
 
 
+def parse_last_time(value: object) -> datetime:
+    """A day alone counts to its end, as on a voucher."""
+    return parse_begin_time(value) + timedelta(days=":" not in normalise_text(value))
+
+
 def to_utc(moment: datetime, zone: str) -> datetime:
     return (moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(zone))).astimezone(UTC)
 

@@ -1,7 +1,7 @@
 """The options that name a period."""
 
-from datetime import datetime, timedelta
-from typing import Annotated, NamedTuple
+from datetime import datetime
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
@@ -18,6 +18,11 @@ class Period(NamedTuple):
     begins: datetime | None
     ends: datetime | None
     zone: str
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """As a request takes them."""
+        return {"begin_time": self.begins, "end_time": self.ends}
 
 
 def read_period(begins: str, ends: str, timezone: str) -> Period:
@@ -39,7 +44,7 @@ def _moment(option: str, text: str, zone: str) -> datetime | None:
     if not text:
         return None
     try:
-        whole_day = option == "--to" and ":" not in parsing.normalise_text(text)
-        return parsing.to_utc(parsing.parse_begin_time(text) + timedelta(days=whole_day), zone)
+        parse = parsing.parse_last_time if option == "--to" else parsing.parse_begin_time
+        return parsing.to_utc(parse(text), zone)
     except ValueError as error:
         raise InvalidArgument(field=option, problem=str(error)) from None

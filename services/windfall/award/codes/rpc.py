@@ -7,8 +7,8 @@ from windfall.api.award.v1 import award_pb2 as pb
 from windfall.award.codes import changes
 from windfall.award.codes.spellings import find_spellings
 from windfall.award.delivery.code import IS_WAITING_FOR_CODE
-from windfall.award.delivery.code_pool import MAX_CODES_PER_CALL, FutureWin, allot_codes, free_codes
-from windfall.award.domain.codes import visible_code
+from windfall.award.delivery.code_pool import FutureWin, allot_codes, free_codes
+from windfall.award.domain.codes import MAX_CODES_PER_CALL, visible_code
 from windfall.award.domain.wins import CALLED_OFF, WinState
 from windfall.award.tables import WITHDRAWN, Code, awards, codes, wins
 from windfall.concurrency import Batcher

@@ -8,8 +8,6 @@ from windfall.award.domain.wins import Win
 from windfall.award.tables import Allotment, Code, allotments, awards, codes
 from windfall.store import Tx, View, metric_label
 
-MAX_CODES_PER_CALL = 10_000
-
 
 class FutureWin(NamedTuple):
     """A win that a redemption is about to make. Its code is set aside before the buyer pays."""

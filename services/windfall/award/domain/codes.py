@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+MAX_CODES_PER_CALL = 10_000
+
 # Besides the format characters, these show nothing: separators, fillers, variation selectors and the like.
 _BLANK = re.compile(
     r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2028\u2029\u2800\u3164\ufe00-\ufe0f\uffa0"

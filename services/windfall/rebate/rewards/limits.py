@@ -1,5 +1,6 @@
 """Applies the user's caps and the campaign's budget to the rewards that a behaviour earns."""
 
+from collections import Counter
 from datetime import date
 from functools import partial
 from typing import TypeVar
@@ -7,12 +8,12 @@ from typing import TypeVar
 from windfall.allowances import LocalAllowance
 from windfall.allowances.budgets import budget_refiller, catch_up_with_budgets, rebate_holder
 from windfall.errors import unwrap
-from windfall.rebate.domain.caps import Usage, periods_capped
+from windfall.rebate.domain.caps import Usage, apply_caps, limits_on, periods_capped
 from windfall.rebate.domain.orders import Reward, RewardState
 from windfall.rebate.domain.rules import RebateRule
 from windfall.rebate.tables import allowances, task_progress, usages
 from windfall.runtime import App
-from windfall.store import Key, Tx, UseCase
+from windfall.store import Tx, UseCase
 
 C = TypeVar("C")
 T = TypeVar("T")
@@ -50,13 +51,20 @@ def apply_limits(
     """One rule's rewards for one behaviour, each reduced or withheld as the limits require."""
     if not earned:
         return []
-    caps_in = partial(_UserCaps, tx, rule, earned[0].user_id, day)
-    times = caps_in("")
-    if not times.amount_allowed(1):
-        return [reward.mark_withheld(RewardState.CAPPED) for reward in earned]
-    limited = [_limit_credit(budgets, caps_in(each.unit), each) if each.unit else each for each in earned]
-    if any(reward.is_owed for reward in limited):
-        times.add_usage(1)
+    limits = limits_on(rule.caps, earned[0].user_id, rule.id, day)
+    stored = {key: tx.get(usages, key) or Usage(*key) for key in limits}
+    used = Counter({key: usage.used for key, usage in stored.items()})
+    given: dict[int, Reward] = {}
+
+    def give(index: int, amount: int) -> bool:
+        given[index] = _charge_budget(budgets, earned[index]._replace(amount=amount))
+        return given[index].is_owed
+
+    apply_caps(limits, used, ((each.unit, each.amount) for each in earned), give)
+    for key, usage in stored.items():
+        if used[key] != usage.used:
+            tx.put(usages, usage._replace(used=used[key]))
+    limited = [given.get(n) or each.mark_withheld(RewardState.CAPPED) for n, each in enumerate(earned)]
     if rule.restore_caps:
         return [_note_caps(rule, each) if each.is_owed else each for each in limited]
     return limited
@@ -67,34 +75,11 @@ def _note_caps(rule: RebateRule, reward: Reward) -> Reward:
     return reward._replace(times_periods=periods_capped(rule.caps, ""), credit_periods=credit_periods)
 
 
-class _UserCaps:
-    """A user's caps in one unit."""
-
-    def __init__(self, tx: Tx, rule: RebateRule, user_id: str, day: date, unit: str) -> None:
-        self._tx = tx
-        self._caps = [
-            (cap.usage_key(user_id, rule.id, day), cap.limit) for cap in rule.caps if cap.unit == unit
-        ]
-
-    def amount_allowed(self, amount: int) -> int:
-        return min([amount, *(max(limit - self._usage(key).used, 0) for key, limit in self._caps)])
-
-    def add_usage(self, amount: int) -> None:
-        for usage in map(self._usage, {key for key, _ in self._caps}):
-            self._tx.put(usages, usage._replace(used=usage.used + amount))
-
-    def _usage(self, key: Key) -> Usage:
-        return self._tx.get(usages, key) or Usage(*key)
-
-
-def _limit_credit(budgets: LocalAllowance, caps: _UserCaps, reward: Reward) -> Reward:
-    if not (amount := caps.amount_allowed(reward.amount)):
-        return reward.mark_withheld(RewardState.CAPPED)
-    reward, key = reward._replace(amount=amount), (reward.campaign, reward.unit)
-    if reward.campaign and budgets.has_limit(key):
-        if not budgets.affords(key, amount):
-            return reward.mark_withheld(RewardState.UNPAID)
-        budgets.spend(key, amount)
-        reward = reward._replace(budgeted=True)
-    caps.add_usage(amount)
-    return reward
+def _charge_budget(budgets: LocalAllowance, reward: Reward) -> Reward:
+    key = reward.campaign, reward.unit
+    if not (all(key) and budgets.has_limit(key)):
+        return reward
+    if not budgets.affords(key, reward.amount):
+        return reward.mark_withheld(RewardState.UNPAID)
+    budgets.spend(key, reward.amount)
+    return reward._replace(budgeted=True)

@@ -2,8 +2,8 @@
 
 1. `source` and `yaml_tree` read the YAML, and keep the line of every value.
 2. `loading` validates it against `model`, whose values `cli.parsing` reads, and then runs `checks`.
-3. `applying` turns it into `steps`, with `messages` and `prices`. It validates them, checks `references`, and
-   runs them.
+3. `applying` turns it into `steps`, with `sections`, `messages` and `prices`. It validates them, checks
+   `references`, and runs them.
 4. `changes` and `display` describe what changed, `problems` what was wrong, and `lint` what looks wrong.
 
 `exporting` goes the other way, from a suite to a file.

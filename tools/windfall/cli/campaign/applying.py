@@ -8,18 +8,20 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from windfall.api.activity.v1.activity_pb2 import Activity
-from windfall.api.credit.v1.credit_pb2 import Budget
-from windfall.cli.campaign import checks, lint, messages, references
+from windfall.cli.campaign import checks, lint, references
 from windfall.cli.campaign.changes import Change
 from windfall.cli.campaign.display import amount_text
 from windfall.cli.campaign.model.campaign import Campaign
 from windfall.cli.campaign.prices import locate_price
 from windfall.cli.campaign.problems import KeyPath, Violation
+from windfall.cli.campaign.sections import messages_in
 from windfall.cli.campaign.steps import NEWER_AWARDS, AddToBlacklist, PutBudget, PutDefinition
 from windfall.client import Client
 from windfall.errors import InvalidArgument, OwnedByAnotherCampaign, Refusal
 
 Step = PutDefinition | AddToBlacklist | PutBudget
+
+_NAME_NO_UNIT = "unit", "stock", "strategy"  # so their Put takes no `assumed_units`
 
 
 @dataclass(frozen=True)
@@ -66,34 +68,15 @@ def plan(client: Client, campaign: Campaign, reason: str = "") -> Plan:
 
 
 def _steps(client: Client, campaign: Campaign, zone: str) -> Iterator[tuple[KeyPath, Step]]:
-    """The steps in order: each refers only to earlier ones, and budgets are set before anything pays."""
-    name, units = campaign.campaign, [unit.id for unit in campaign.units]
-
-    def put(kind: str, message: object) -> PutDefinition:
-        return PutDefinition(client, kind, message, units)
-
-    for index, unit in enumerate(campaign.units):
-        yield ("units", index), PutDefinition(client, "unit", messages.unit_message(unit, name, zone))
-    for index, budget in enumerate(campaign.budgets):
-        yield ("budgets", index), PutBudget(client, Budget(campaign=name, **budget.model_dump()), units)
-    for index, award in enumerate(campaign.awards):
-        yield ("awards", index), put("award", messages.award_message(award, name, zone))
-    for index, stock in enumerate(campaign.stocks):
-        yield ("stocks", index), PutDefinition(client, "stock", messages.stock_message(stock, name, zone))
-    for index, strategy in enumerate(campaign.strategies):
-        step = PutDefinition(client, "strategy", messages.strategy_message(strategy, campaign, zone))
-        yield ("strategies", index), step
-        yield ("strategies", index, "blacklist"), AddToBlacklist(client, strategy, step)
-    for index, activity in enumerate(campaign.activities):
-        yield ("activities", index), put("activity", messages.activity_message(activity, name, zone))
-    for index, item in enumerate(campaign.shop):
-        yield ("shop", index), put("item", messages.item_message(item, name, zone))
-    for index, lottery in enumerate(campaign.lotteries):
-        yield ("lotteries", index), put("lottery", messages.lottery_message(lottery, name, zone))
-    for index, rebate in enumerate(campaign.rebates):
-        yield ("rebates", index), put("rebate", messages.rebate_message(rebate, name, zone))
-    for index, rain in enumerate(campaign.rains):
-        yield ("rains", index), put("rain", messages.rain_message(rain, name, zone))
+    units = [unit.id for unit in campaign.units]
+    for path, kind, message in messages_in(campaign, zone):
+        if kind == "budget":
+            yield path, PutBudget(client, message, units)
+            continue
+        step = PutDefinition(client, kind, message, () if kind in _NAME_NO_UNIT else units)
+        yield path, step
+        if kind == "strategy":
+            yield (*path, "blacklist"), AddToBlacklist(client, campaign.strategies[int(path[1])], step)
 
 
 def _check_rain_funds(

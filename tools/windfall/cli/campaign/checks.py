@@ -17,7 +17,7 @@ from windfall.errors import InvalidArgument
 from windfall.fields import Fields
 from windfall.raffle.domain.rates import to_weights
 from windfall.strategy.admin.messages import parse_strategy
-from windfall.strategy.domain.planning import build_plan
+from windfall.strategy.domain.planning import StrategySpec, build_plan
 
 
 def check_consistency(campaign: Campaign) -> Iterator[Violation]:
@@ -64,10 +64,15 @@ def check_plans(campaign: Campaign) -> Iterator[Violation]:
     """Plan each strategy with the strategy service's own code, to find what it would refuse."""
     for index, strategy in enumerate(campaign.strategies):
         try:
-            message = messages.strategy_message(strategy, campaign, "UTC")
-            build_plan(parse_strategy(Fields(message, "strategy."), "UTC"))
+            build_plan(strategy_spec_of(strategy, campaign, "UTC"))
         except InvalidArgument as refusal:
             yield to_violation(("strategies", index), refusal)
+
+
+def strategy_spec_of(strategy: Strategy, campaign: Campaign, suite_zone: str) -> StrategySpec:
+    """As the strategy service reads it. Raises InvalidArgument where the service would."""
+    message = messages.strategy_message(strategy, campaign, suite_zone)
+    return parse_strategy(Fields(message, "strategy."), suite_zone)
 
 
 def to_violation(path: KeyPath, refusal: InvalidArgument) -> Violation:

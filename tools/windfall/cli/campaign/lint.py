@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from windfall.cli.campaign.changes import Change
-from windfall.cli.campaign.checks import expiries, windows
+from windfall.cli.campaign.checks import expiries, strategy_spec_of, windows
 from windfall.cli.campaign.model.campaign import Activity, Campaign
 from windfall.cli.campaign.model.prices import by_unit
 from windfall.cli.campaign.model.strategies import Release, Strategy
 from windfall.cli.output import moment, money
 from windfall.cli.parsing import to_utc
+from windfall.strategy.domain.planning import build_plan
 from windfall.values import DEFAULT_UNIT
 from windfall.values.zones import zone_warning
 
@@ -26,7 +27,7 @@ def warnings(campaign: Campaign) -> Iterator[str]:
         if not (activity.free_per_day or activity.skus):
             yield f"nobody can get a draw in {activity.id}: it has no SKU and no free_per_day"
         used = [strategies[id] for id in dict.fromkeys(activity.strategies) if id in strategies]
-        yield from dict.fromkeys(_strategy_warnings(activity, used))
+        yield from dict.fromkeys(_strategy_warnings(campaign, activity, used))
     credits = {award.id: award.credit for award in campaign.awards}
     for item in campaign.shop:
         if credit := credits.get(item.award):
@@ -42,9 +43,9 @@ def warnings(campaign: Campaign) -> Iterator[str]:
     yield from filter(None, map(zone_warning, zones))
 
 
-def _strategy_warnings(activity: Activity, strategies: list[Strategy]) -> Iterator[str]:
+def _strategy_warnings(campaign: Campaign, activity: Activity, strategies: list[Strategy]) -> Iterator[str]:
     blacklisted = {user for each in strategies for user in each.blacklist.users}
-    counted = {count for each in strategies for count in _counted_wins(each)}
+    counted = {each.id: _counted_wins(campaign, each) if strategies[1:] else set() for each in strategies}
     for each in strategies:
         guaranteed = set().union(*(m.awards for m in each.milestones), *(p.awards for p in each.pity))
         for prize in each.prizes:
@@ -53,7 +54,7 @@ def _strategy_warnings(activity: Activity, strategies: list[Strategy]) -> Iterat
         if missing := blacklisted.difference(each.blacklist.users):
             yield f"{min(missing)} is blacklisted in {activity.id}, but not under its strategy {each.id}"
         given = {prize.award for prize in each.prizes}
-        for award, period in sorted(counted - _counted_wins(each)):
+        for award, period in sorted(set().union(*counted.values()) - counted[each.id]):
             if award in given:
                 yield (
                     f"{activity.id} limits the wins of {award} (per: {period}), "
@@ -61,15 +62,9 @@ def _strategy_warnings(activity: Activity, strategies: list[Strategy]) -> Iterat
                 )
 
 
-def _counted_wins(strategy: Strategy) -> set[tuple[str, str]]:
-    nodes = {tree.id: tree.nodes for tree in strategy.trees}
-    return {
-        (award, node.per)
-        for prize in strategy.prizes
-        for node in nodes.get(prize.tree or "", ())
-        if node.max_wins
-        for award in node.among or [prize.award]
-    }
+def _counted_wins(campaign: Campaign, strategy: Strategy) -> set[tuple[str, str]]:
+    plan = build_plan(strategy_spec_of(strategy, campaign, "UTC"))
+    return {(award, period) for award, periods in plan.counted_wins.items() for period in periods}
 
 
 def date_warnings(

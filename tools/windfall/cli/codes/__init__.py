@@ -6,21 +6,21 @@ from typing import Annotated
 import typer
 
 from windfall.api.award.v1 import award_pb2 as pb
-from windfall.award.delivery.code_pool import MAX_CODES_PER_CALL
+from windfall.award.domain.codes import MAX_CODES_PER_CALL
 from windfall.cli.codes import show
 from windfall.cli.codes.file import read_codes
 from windfall.cli.codes.pool import add_codes, withdraw_codes
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Reason, Target
+from windfall.cli.options import AsJson, DryRun, Reason, Target
 from windfall.cli.output import print_json
 from windfall.cli.spreadsheet.options import (
     ColumnName,
-    DryRun,
     Encoding,
     KeepAll,
     KeepRows,
     SheetName,
     SkipRows,
+    list_choices,
 )
 from windfall.cli.spreadsheet.showing import batches, file_summary, print_file
 
@@ -47,22 +47,14 @@ def codes(
 ) -> None:
     """Count an award's pool of codes, add to it, or withdraw from it. It is safe to run twice."""
     path = add or withdraw
+    choices = list_choices(column, sheet, encoding, skip_row, keep_row, keep_all)
     if add and withdraw:
         raise typer.BadParameter("give --add or --withdraw, and not both")
     if restore and not add:
         raise typer.BadParameter("--restore needs --add")
-    if not path and (column or sheet or encoding or skip_row or keep_row or keep_all or reason or dry_run):
+    if not path and (any(choices.values()) or reason or dry_run):
         raise typer.BadParameter("give a file with --add or --withdraw")
-    file = path and read_codes(
-        path,
-        column_name=column,
-        sheet_name=sheet,
-        encoding=encoding,
-        skip_rows=set(skip_row or ()),
-        keep_rows=set(keep_row or ()),
-        keep_all=keep_all,
-        to_withdraw=bool(withdraw),
-    )
+    file = path and read_codes(path, **choices, to_withdraw=bool(withdraw))
     if file and not as_json:
         print_file(file, "code")
     added, withdrawn = pb.AddCodesResponse(), pb.WithdrawCodesResponse()

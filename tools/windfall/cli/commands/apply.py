@@ -1,12 +1,10 @@
 """`windfall apply`."""
 
-from typing import Annotated
-
 import typer
 
 from windfall.cli import campaign
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, CampaignFile, Reason, Target
+from windfall.cli.options import AsJson, CampaignFile, DryRun, Reason, Target
 from windfall.cli.output import err, out, print_json, warn
 from windfall.errors import EtagMismatch
 
@@ -17,9 +15,7 @@ TIMEOUT_SECONDS = 600  # a rain may have ten million shares to cut
 def apply(
     file: CampaignFile,
     target: Target,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show the difference, and change nothing.")
-    ] = False,
+    dry_run: DryRun = False,
     reason: Reason = "",
     as_json: AsJson = False,
 ) -> None:

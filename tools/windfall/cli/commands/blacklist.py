@@ -1,17 +1,13 @@
 """`windfall blacklist`."""
 
-from typing import Annotated
-
-import typer
-
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Target
+from windfall.cli.options import AsJson, StrategyId, Target
 from windfall.cli.output import moment, out, print_json, print_table
 from windfall.values import MAX_BATCH
 
 
 def blacklist(
-    strategy_id: Annotated[str, typer.Argument(metavar="STRATEGY", help="The strategy's id.")],
+    strategy_id: StrategyId,
     target: Target,
     as_json: AsJson = False,
 ) -> None:

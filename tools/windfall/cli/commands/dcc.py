@@ -42,16 +42,22 @@ def get(key: Key, target: Target, as_json: AsJson = False) -> None:
 
 
 @dcc.command("set")
-def set_toggle(key: Key, value: str, target: Target, reason: Reason = "") -> None:
+def set_toggle(key: Key, value: str, target: Target, reason: Reason = "", as_json: AsJson = False) -> None:
     """Change a toggle on every replica."""
     with connect(target) as client:
-        client.admin.set_toggle(key=key, value=value, reason=reason)
-    out.print(printable(f"{key} is {value}."))
+        reply = client.admin.set_toggle(key=key, value=value, reason=reason)
+    if as_json:
+        print_json(reply)
+    else:
+        out.print(printable(f"{key} is {value}."))
 
 
 @dcc.command()
-def unset(key: Key, target: Target, reason: Reason = "") -> None:
+def unset(key: Key, target: Target, reason: Reason = "", as_json: AsJson = False) -> None:
     """Return a toggle to its default."""
     with connect(target) as client:
-        client.admin.unset_toggle(key=key, reason=reason)
-    out.print(printable(f"{key} has its default."))
+        reply = client.admin.unset_toggle(key=key, reason=reason)
+    if as_json:
+        print_json(reply)
+    else:
+        out.print(printable(f"{key} has its default."))

@@ -66,19 +66,19 @@ def show(service: Service, id: Id, target: Target) -> None:
 
 
 @dead_letters.command()
-def replay(service: Service, id: Id, reason: Reason, target: Target) -> None:
+def replay(service: Service, id: Id, reason: Reason, target: Target, as_json: AsJson = False) -> None:
     """Apply its event again, once the cause is mended. It can never pay twice."""
     with connect(target) as client:
         reply = client.admin.replay_dead_letter(service=service, dead_letter_id=id, reason=reason)
-    out.print(printable(f"{id} is {_state(reply.dead_letter)}."))
+    _print_resolved(reply.dead_letter, as_json)
 
 
 @dead_letters.command()
-def discard(service: Service, id: Id, reason: Reason, target: Target) -> None:
+def discard(service: Service, id: Id, reason: Reason, target: Target, as_json: AsJson = False) -> None:
     """Write its event off. The audit lists it from then on."""
     with connect(target) as client:
         reply = client.admin.discard_dead_letter(service=service, dead_letter_id=id, reason=reason)
-    out.print(printable(f"{id} is {_state(reply.dead_letter)}."))
+    _print_resolved(reply.dead_letter, as_json)
 
 
 def with_event(letter: pb.DeadLetter) -> dict[str, object]:
@@ -87,6 +87,13 @@ def with_event(letter: pb.DeadLetter) -> dict[str, object]:
         kind = GetMessageClass(descriptor_pool.Default().FindMessageTypeByName(letter.envelope.type))
         event = kind.FromString(letter.envelope.data)
     return {"dead_letter": letter, "event": event}
+
+
+def _print_resolved(letter: pb.DeadLetter, as_json: bool) -> None:
+    if as_json:
+        print_json(letter)
+    else:
+        out.print(printable(f"{letter.id} is {_state(letter)}."))
 
 
 def _state(letter: pb.DeadLetter) -> str:

@@ -8,7 +8,7 @@ import typer
 
 from windfall.api.activity.v1.activity_pb2 import DrawsTotal
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Reason, Target, Yes
+from windfall.cli.options import AsJson, CampaignId, DryRun, Reason, Target, Yes
 from windfall.cli.output import confirm, counted, err, money, out, print_json, print_table
 from windfall.cli.statement import TIMEOUT_SECONDS
 from windfall.cli.statement.build import PrizeLine, StatementNote, still_owed
@@ -32,14 +32,12 @@ class Ended:
 
 
 def end(
-    campaign: Annotated[str, typer.Argument(metavar="CAMPAIGN", help="The campaign's id.")],
+    campaign: CampaignId,
     target: Target,
     refund_draws: Annotated[
         bool, typer.Option("--refund-draws", help="Also refund unused draws, and cancel undrawn lotteries.")
     ] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Say what it would do, and change nothing.")
-    ] = False,
+    dry_run: DryRun = False,
     reason: Reason = "",
     yes: Yes = False,
     as_json: AsJson = False,

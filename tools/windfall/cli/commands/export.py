@@ -6,14 +6,14 @@ import typer
 
 from windfall.cli.campaign import exporting
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Target
+from windfall.cli.options import AsJson, CampaignId, Target
 from windfall.cli.output import err, warn
 
 EXIT_INEXACT = 1
 
 
 def export(
-    campaign: Annotated[str, typer.Argument(metavar="CAMPAIGN", help="The campaign's id.")],
+    campaign: CampaignId,
     target: Target,
     rename: Annotated[
         str | None,

@@ -12,7 +12,7 @@ from google.protobuf.json_format import MessageToDict
 
 from windfall.api.admin.v1.admin_pb2 import LogEntry
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Target
+from windfall.cli.options import AsJson, OnlyCampaign, Target
 from windfall.cli.output import err, moment, out, print_json, print_table
 from windfall.cli.period import From, Timezone, To, read_period
 from windfall.client import Client
@@ -26,7 +26,7 @@ MAX_CHANGE_LENGTH = 100  # on a screen; JSON has it whole
 def log(
     target: Target,
     actor: Annotated[str, typer.Option(help="Only this operator's.")] = "",
-    campaign: Annotated[str, typer.Option(help="Only this campaign's.")] = "",
+    campaign: OnlyCampaign = "",
     user: Annotated[str, typer.Option(help="Only those that concern this user.")] = "",
     action: Annotated[str, typer.Option(help='Only this action, such as "void win".')] = "",
     begins: From = "",
@@ -45,9 +45,8 @@ def log(
             campaign=campaign,
             user_id=user,
             action=action,
-            begin_time=period.begins,
-            end_time=period.ends,
             page_size=min(limit + 1, MAX_BATCH) if limit else MAX_BATCH,
+            **period.fields,
         )
         entries, has_more = list(islice(found, limit)), next(found, None) is not None
     if as_json:

@@ -8,13 +8,11 @@ import typer
 
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Reason, Target
+from windfall.cli.options import AsJson, Reason, StrategyId, Target
 from windfall.cli.output import enum_word, err, moment, out, print_json, print_table
 from windfall.cli.repeating import writes
 from windfall.client import Client
 from windfall.errors import VersionInUse
-
-StrategyId = Annotated[str, typer.Argument(metavar="STRATEGY", help="The strategy's id.")]
 
 DRAIN_SECONDS = 60
 

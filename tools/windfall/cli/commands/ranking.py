@@ -23,9 +23,10 @@ def rank_users(
     client: Client, activity_id: str, ranking: Ranking, unit: str, period: Period, limit: int
 ) -> pb.RankUsersResponse:
     client.activity.get_activity(activity_id=activity_id)  # otherwise a mistyped id would find nobody
-    times: dict[str, Any] = {"begin_time": period.begins, "end_time": period.ends}
     by = pb.Ranking.Value(f"RANKING_{ranking.name}")
-    return client.query.rank_users(activity_id=activity_id, ranking=by, unit=unit, limit=limit, **times)
+    return client.query.rank_users(
+        activity_id=activity_id, ranking=by, unit=unit, limit=limit, **period.fields
+    )
 
 
 def show_ranking(ranked: pb.RankUsersResponse, *, as_csv: bool, xlsx: Path | None, as_json: bool) -> None:

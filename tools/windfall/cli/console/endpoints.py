@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import partial
 from inspect import signature
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -13,13 +13,13 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from windfall.api.access.v1.access_pb2 import Role
 from windfall.api.admin.v1.admin_pb2 import GetCallerResponse
+from windfall.cli.console.calling import CallersClient
 from windfall.cli.output import enum_word, to_json
-from windfall.client import Client, Tls
-from windfall.client.transport import SyncTransport
+from windfall.client import Tls
 from windfall.errors import InvalidArgument, Overloaded, PermissionDenied, Transient, Unavailable
 from windfall.gateway.bodies import read_body
 from windfall.gateway.origins import Origins
-from windfall.gateway.upstream import Metadata, Upstream, metadata_of
+from windfall.gateway.upstream import Upstream, metadata_of
 from windfall.values.sizes import MIB
 
 MAX_BODY_BYTES = 32 * MIB  # a sheet is sent in base64
@@ -40,35 +40,19 @@ class Download(NamedTuple):
 
 
 class Endpoint(NamedTuple):
-    function: Callable[[Client, Any], object]
+    function: Callable[[CallersClient, Any], object]
     roles: frozenset[str]
     timeout_seconds: float
 
 
 def endpoint(
     *roles: str, timeout_seconds: float = TIMEOUT_SECONDS
-) -> Callable[[Callable[[Client, Any], object]], Endpoint]:
+) -> Callable[[Callable[[CallersClient, Any], object]], Endpoint]:
     """The services check each of its calls. `roles` only keeps others from making the gateway work for them.
 
     The function returns a Download, or whatever `--json` can print. The timeout is for each of its calls.
     """
     return lambda function: Endpoint(function, frozenset(roles), timeout_seconds)
-
-
-class _CallersTransport(SyncTransport):
-    metadata: Metadata = ()
-
-    def act_for(self, metadata: Metadata, admin_service: str) -> None:
-        address_of = self._target.address
-        self.metadata = metadata
-        self._address = cache(lambda service: address_of(admin_service if service == "admin" else service))
-
-    def _options(self) -> dict[str, Any]:
-        return super()._options() | {"metadata": self.metadata}
-
-
-class _CallersClient(Client):
-    _transport_class = _CallersTransport
 
 
 def add_endpoints(
@@ -78,9 +62,8 @@ def add_endpoints(
     # Long work has its own threads, so that statements can't keep staff from signing in or finding a user.
     reads, long_work = (ThreadPoolExecutor(THREADS, name) for name in ("console-read", "console-work"))
 
-    def run(served: Endpoint, metadata: Metadata, admin_service: str, body: bytes) -> web.Response:
-        with _CallersClient(target, timeout=served.timeout_seconds, attempts=2, tls=tls) as client:
-            client._transport.act_for(metadata, admin_service)  # type: ignore[attr-defined]
+    def run(served: Endpoint, client: CallersClient, body: bytes) -> web.Response:
+        with client:
             try:
                 return _respond(served.function(client, _parse_input(served.function, body)))
             except Overloaded:
@@ -95,9 +78,14 @@ def add_endpoints(
             raise PermissionDenied(why=f"this is for the roles: {', '.join(sorted(served.roles))}")
         if request.content_type != "application/json":
             raise web.HTTPUnsupportedMediaType
-        work = partial(run, served, metadata, admin_service, await read_body(request, MAX_BODY_BYTES))
+        body = await read_body(request, MAX_BODY_BYTES)
+        client = CallersClient(target, tls, served.timeout_seconds, metadata, admin_service)
         threads = reads if served.timeout_seconds <= READ_SECONDS else long_work
-        return await asyncio.get_running_loop().run_in_executor(threads, work)
+        try:
+            return await asyncio.get_running_loop().run_in_executor(threads, run, served, client, body)
+        except asyncio.CancelledError:  # the connection has closed
+            client.abandon()
+            raise
 
     async def close(_: web.Application) -> None:
         for threads in (reads, long_work):

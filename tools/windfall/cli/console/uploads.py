@@ -1,12 +1,10 @@
 """A sheet that someone has chosen in a page, with their choices of how to read it."""
 
-from collections.abc import Collection
-
 from pydantic import Field, PositiveInt
 
 from windfall.cli.console.endpoints import Input
-from windfall.cli.spreadsheet.reading import File, read_sheet
-from windfall.cli.spreadsheet.sheet import Sheet
+from windfall.cli.spreadsheet.options import ListChoices, list_choices
+from windfall.cli.spreadsheet.reading import File
 
 
 class Upload(Input):
@@ -26,6 +24,8 @@ class Upload(Input):
         """For the functions that take a path or a file, and read it themselves."""
         return File(self.name, self.content)
 
-    def read(self, headings: Collection[str] = ()) -> Sheet:
-        """Of several sheets, it takes the one that has the chosen column, or else one of the `headings`."""
-        return read_sheet(self.file, self.sheet, [self.column] if self.column else headings, self.encoding)
+    @property
+    def choices(self) -> ListChoices:
+        return list_choices(
+            self.column, self.sheet, self.encoding, self.skip_rows, self.keep_rows, self.keep_all
+        )

@@ -11,7 +11,7 @@ from windfall.api.award.v1.award_pb2 import WinState
 from windfall.api.redpacket.v1.redpacket_pb2 import OUTCOME_WON, SPLIT_EQUAL, GrabResponse
 from windfall.cli import campaign
 from windfall.cli.demo.transcript import Transcript
-from windfall.cli.output import money
+from windfall.cli.output import enum_word, money
 from windfall.client import Client
 
 CROWD = 40
@@ -113,11 +113,9 @@ def win_prizes(client: Client, transcript: Transcript, player: str) -> None:
         "Each one is recorded as a win:",
     )
     for result in results:
-        state = WinState.Name(client.award.get_win(user_id=player, draw_id=result.draw_id).win.state)
+        state = enum_word(WinState, client.award.get_win(user_id=player, draw_id=result.draw_id).win.state)
         amount = f", {money(result.amount, result.unit)}" if result.amount else ""
-        transcript.say(
-            f"  {result.draw_number:2}. {result.title}{amount} ({state.removeprefix('WIN_STATE_').lower()})"
-        )
+        transcript.say(f"  {result.draw_number:2}. {result.title}{amount} ({state})")
     paid = sum(result.amount for result in results)
     transcript.check_eventually(
         lambda: _balance(client, player) == before + paid,

@@ -9,19 +9,19 @@ from typing import Annotated
 import typer
 
 from windfall.cli.connecting import connect
-from windfall.cli.freezing.file import read_users
-from windfall.cli.options import AsJson, Reason, RequestId, Target
+from windfall.cli.options import AsJson, DryRun, Reason, RequestId, Target
 from windfall.cli.output import counted, out, print_json, printable
 from windfall.cli.spreadsheet.options import (
     ColumnName,
-    DryRun,
     Encoding,
     KeepAll,
     KeepRows,
     SheetName,
     SkipRows,
+    list_choices,
 )
 from windfall.cli.spreadsheet.showing import batches, file_summary, print_file
+from windfall.cli.spreadsheet.users import read_users
 from windfall.client import Client
 from windfall.values import MAX_BATCH
 
@@ -59,17 +59,10 @@ def _command(freezes: bool, summary: str) -> Callable[..., None]:
     ) -> None:
         if bool(user) == bool(path):
             raise typer.BadParameter("give either a USER or --from FILE")
-        if not path and (column or sheet or encoding or skip_row or keep_row or keep_all):
+        choices = list_choices(column, sheet, encoding, skip_row, keep_row, keep_all)
+        if not path and any(choices.values()):
             raise typer.BadParameter("the options for reading a file need --from FILE")
-        file = path and read_users(
-            path,
-            column_name=column,
-            sheet_name=sheet,
-            encoding=encoding,
-            skip_rows=set(skip_row or ()),
-            keep_rows=set(keep_row or ()),
-            keep_all=keep_all,
-        )
+        file = path and read_users(path, **choices)
         if file and not as_json:
             print_file(file, "user")
         users = file.values if file else [user]

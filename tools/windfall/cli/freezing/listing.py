@@ -8,10 +8,10 @@ import typer
 
 from windfall.api.credit.v1 import credit_pb2 as pb
 from windfall.cli.connecting import connect
-from windfall.cli.freezing.file import FROZEN_COLUMNS
 from windfall.cli.options import AsCsv, AsJson, Target
 from windfall.cli.output import command_zone, counted, err, moment, out, print_json, print_table, printable
-from windfall.cli.spreadsheet import XlsxFile, print_csv, save_xlsx
+from windfall.cli.spreadsheet import XlsxFile, print_csv, require_one_format, save_xlsx, time_cell
+from windfall.cli.spreadsheet.users import FROZEN_COLUMNS
 from windfall.values import MAX_BATCH
 
 _ROWS_SHOWN = 1000  # a table is laid out in memory, and nobody reads more
@@ -25,8 +25,7 @@ def frozen(
     as_json: AsJson = False,
 ) -> None:
     """List the users who are frozen, with who froze them and why."""
-    if as_csv + as_json + bool(xlsx) > 1:
-        raise typer.BadParameter("give only one of --csv, --xlsx and --json")
+    require_one_format(as_csv, xlsx, as_json)
     with connect(target) as client:
         users = client.credit.list_frozen_users(user_id=user, page_size=MAX_BATCH)
         # Read before anything is printed, so that a refusal leaves no list that looks empty.
@@ -54,5 +53,5 @@ def _print_users(users: list[pb.FrozenUser]) -> None:
 
 
 def _sheet_row(user: pb.FrozenUser, zone: ZoneInfo) -> dict[str, object]:
-    time = user.freeze_time.ToDatetime(zone).replace(tzinfo=None, microsecond=0)
+    time = time_cell(user.freeze_time, zone)
     return dict(zip(FROZEN_COLUMNS, (user.user_id, user.actor, user.reason, time, zone.key), strict=True))

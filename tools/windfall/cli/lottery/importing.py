@@ -8,22 +8,22 @@ import typer
 
 from windfall.api.activity.v1.lottery_pb2 import ImportedEntrant, ImportEntrantsResponse
 from windfall.cli.connecting import connect
-from windfall.cli.freezing.file import read_user_column
 from windfall.cli.lottery.file import read_tickets
 from windfall.cli.lottery.showing import LotteryId
-from windfall.cli.options import AsJson, Reason, Target
+from windfall.cli.options import AsJson, DryRun, Reason, Target
 from windfall.cli.output import counted, out, print_json, printable
 from windfall.cli.spreadsheet.options import (
     ColumnName,
-    DryRun,
     Encoding,
     KeepAll,
     KeepRows,
     SheetName,
     SkipRows,
+    list_choices,
 )
 from windfall.cli.spreadsheet.sheet import trim
 from windfall.cli.spreadsheet.showing import batches, file_summary, print_file, some
+from windfall.cli.spreadsheet.users import read_user_column
 from windfall.client import Client
 from windfall.values import MAX_BATCH
 
@@ -53,19 +53,13 @@ def import_entrants(
     """Give tickets to the users in a file, free of charge."""
     if remove and tickets_column:
         raise typer.BadParameter("--remove can't be combined with --tickets-column")
-    skip_rows = set(skip_row or ())
-    file, rows, users = read_user_column(
-        path,
-        column_name=column,
-        sheet_name=sheet,
-        encoding=encoding,
-        skip_rows=skip_rows,
-        keep_rows=set(keep_row or ()),
-        keep_all=keep_all,
-    )
+    choices = list_choices(column, sheet, encoding, skip_row, keep_row, keep_all)
+    file, rows, users = read_user_column(path, **choices)
     with connect(target, timeout=TIMEOUT_SECONDS) as client:
         most = client.activity.get_lottery(lottery_id=lottery_id).lottery.max_tickets
-        tickets = read_tickets(rows, users, tickets_column, skip_rows, most) if tickets_column else {}
+        tickets = (
+            read_tickets(rows, users, tickets_column, choices["skip_rows"], most) if tickets_column else {}
+        )
         if not as_json:
             print_file(file, "user")
         parts = batches(file.values, MAX_BATCH, "Importing")

@@ -14,7 +14,7 @@ from windfall.award.wins.archive import archive_wins
 from windfall.cli import services
 from windfall.cli.connecting import operator
 from windfall.cli.maintenance.audit import EXIT_BREACH, EXIT_UNPROVEN, run_audit
-from windfall.cli.options import AsJson, Yes
+from windfall.cli.options import AsJson, Data, Yes
 from windfall.cli.output import confirm, err, out, print_json
 from windfall.errors import InvalidArgument
 from windfall.query.index.archive import archive_records
@@ -36,7 +36,7 @@ class Archived(NamedTuple):
 
 def archive(
     campaign: Annotated[str, typer.Argument(help="A campaign whose activities are all closed or over.")],
-    data: Annotated[Path | None, typer.Option(help="An embedded suite's folder. Default: MySQL.")] = None,
+    data: Data = None,
     checkpoint: Annotated[
         Path | None, typer.Option(help="Make the audit that comes first a routine one, from this file.")
     ] = None,

@@ -10,7 +10,7 @@ import typer
 from windfall import registry
 from windfall.audit.totals import Mismatch
 from windfall.cli import services
-from windfall.cli.options import AsJson
+from windfall.cli.options import AsJson, Data
 from windfall.cli.output import err, out, print_json, printable
 from windfall.runtime.auditor import STUCK_SECONDS, Auditor, AuditReport
 from windfall.runtime.routine_audit import audit_from
@@ -22,7 +22,7 @@ EXIT_BREACH, EXIT_UNPROVEN = 1, 3
 
 
 def audit(
-    data: Annotated[Path | None, typer.Option(help="An embedded suite's folder. Default: MySQL.")] = None,
+    data: Data = None,
     wait: Annotated[float, typer.Option(min=0, help="Seconds to give events in flight.")] = 10,
     stuck_after: Annotated[
         float, typer.Option(min=0, help="Seconds until what is in flight is stuck.")

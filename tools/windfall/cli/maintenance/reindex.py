@@ -3,14 +3,11 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from pathlib import Path
-from typing import Annotated
 
-import typer
 from google.protobuf.message import Message
 
 from windfall.cli import services
-from windfall.cli.options import AsJson
+from windfall.cli.options import AsJson, Data
 from windfall.cli.output import err, out, print_json
 from windfall.query.events import SUBSCRIPTIONS
 from windfall.query.index import open_index
@@ -21,7 +18,7 @@ from windfall.store import Store, migrating
 
 
 def reindex(
-    data: Annotated[Path | None, typer.Option(help="An embedded suite's folder. Default: MySQL.")] = None,
+    data: Data = None,
     as_json: AsJson = False,
 ) -> None:
     """Rebuild the query service's index from the other services' records, while the suite runs."""

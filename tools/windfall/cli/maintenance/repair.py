@@ -12,7 +12,7 @@ import typer
 from windfall.cli import services
 from windfall.cli.background import Background
 from windfall.cli.connecting import operator
-from windfall.cli.options import AsJson
+from windfall.cli.options import AsJson, Data
 from windfall.cli.output import err, moment, out, print_json, print_table, printable
 from windfall.runtime import Service
 from windfall.runtime.node import Node
@@ -33,7 +33,7 @@ _HEADINGS = {
 
 def repair(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count what is missing.")] = False,
-    data: Annotated[Path | None, typer.Option(help="An embedded suite's folder. Default: MySQL.")] = None,
+    data: Data = None,
     wait: Annotated[float, typer.Option(min=0, help="Seconds to give a consumer that is behind.")] = 60,
     as_json: AsJson = False,
 ) -> None:

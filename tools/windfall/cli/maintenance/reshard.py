@@ -1,13 +1,12 @@
 """`windfall reshard`."""
 
 from contextlib import ExitStack, closing
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from windfall.cli import services
-from windfall.cli.options import AsJson
+from windfall.cli.options import AsJson, Data
 from windfall.cli.output import err, out, print_json
 from windfall.settings import Settings
 from windfall.sharding import SLOTS
@@ -18,7 +17,7 @@ def reshard(
     databases: Annotated[
         int, typer.Option(min=2, max=SLOTS, help="How many user databases there are to be.")
     ],
-    data: Annotated[Path | None, typer.Option(help="An embedded suite's folder. Default: MySQL.")] = None,
+    data: Data = None,
     as_json: AsJson = False,
 ) -> None:
     """Spread the users over more databases. Stop every service first. If interrupted, run it again."""

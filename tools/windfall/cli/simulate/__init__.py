@@ -25,19 +25,24 @@ def simulate(
     users: Annotated[int, typer.Option(min=1, max=MAX_USERS, help="How many users draw, or enter.")] = 10_000,
     draws: Annotated[int, typer.Option(min=1, help="How many draws each user makes in all.")] = 10,
     days: Annotated[
-        int | None, typer.Option(min=1, max=36_500, help="Default: as many as paced stock takes, or 1.")
+        int | None,
+        typer.Option(
+            min=1,
+            max=36_500,
+            help=f"Default: as many as paced stock takes, or 1. For rebates, {DEFAULT_DAYS}.",
+        ),
     ] = None,
     activity: Annotated[str, typer.Option(help="Which activity, if the file has several.")] = "",
     segment: Annotated[str, typer.Option(help="The users are in this segment, and get its odds.")] = "",
     seed: Annotated[int, typer.Option(help="The same seed gives the same result.")] = 0,
     plot: Annotated[Path | None, typer.Option(help="Write a chart to this .png, .svg or .pdf file.")] = None,
-    as_json: AsJson = False,
     rebates: Annotated[
         bool, typer.Option("--rebates", help="Simulate its rebates, and not its draws.")
     ] = False,
     amount: Annotated[
-        int, typer.Option(min=0, help="Each behaviour's amount. Default: the least that earns.")
+        int, typer.Option(min=0, help="For rebates, each behaviour's amount. Default: the least that earns.")
     ] = 0,
+    as_json: AsJson = False,
 ) -> None:
     """Run a campaign file's real rules offline: its overall odds, when prizes run out, and its cost."""
     if users * draws > MAX_DRAWS:
@@ -48,14 +53,17 @@ def simulate(
     if rebates or (loaded.rebates and not (loaded.strategies or loaded.activities or loaded.lotteries)):
         if not loaded.rebates:
             raise InvalidArgument(field="file", problem="has no rebate to simulate")
-        if plot:
-            raise InvalidArgument(field="--plot", problem="is for draws, and not for rebates")
+        for flag, value in (("--plot", plot), ("--activity", activity), ("--segment", segment)):
+            if value:
+                raise InvalidArgument(field=flag, problem="is for draws, and not for rebates")
         reports = report_rebates(loaded, users, days or DEFAULT_DAYS, amount)
         if as_json:
             print_json({"rebates": reports})
         else:
             print_rebates(reports)
         return
+    if amount:
+        raise InvalidArgument(field="--amount", problem="needs --rebates")
     lotteries = report_lotteries(loaded, users)
     if lotteries and not (loaded.strategies or loaded.activities or activity or plot):
         if as_json:

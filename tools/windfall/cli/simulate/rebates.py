@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
 from windfall.cli.campaign import messages
@@ -13,8 +13,10 @@ from windfall.cli.simulate.spec import not_in_file
 from windfall.fields import Fields
 from windfall.rebate.admin.checks import normalise_rebate
 from windfall.rebate.domain.attendance import Attendance, NewCheckIn
+from windfall.rebate.domain.caps import UsageKey, apply_caps, limits_on
 from windfall.rebate.domain.days import day_of, start_of
-from windfall.rebate.domain.rules import Behavior, RebateRule, RewardSpec
+from windfall.rebate.domain.rules import Behavior, Earning, RebateRule, RewardSpec
+from windfall.rebate.domain.tasks import Goal, Progress
 from windfall.rebate.rewards.parsing import parse_rule
 from windfall.settings import Settings
 from windfall.values import DEFAULT_UNIT, system_clock
@@ -40,10 +42,8 @@ class RebateReport:
 
 
 def report_rebates(campaign: Campaign, users: int, days: int, amount: int) -> list[RebateReport]:
-    awards, zone = (
-        {award.id: award for award in campaign.awards},
-        campaign.timezone or Settings().timezone.key,
-    )
+    awards = {award.id: award for award in campaign.awards}
+    zone = campaign.timezone or Settings().timezone.key
     reports = []
     for rebate in campaign.rebates:
         rule = _rule_of(rebate, campaign, awards, zone)
@@ -88,31 +88,35 @@ def _with_fixed_amounts(rule: RebateRule, *, top: bool) -> RebateRule:
 def _earn(rule: RebateRule, days: int, amount: int, zone: ZoneInfo) -> tuple[Counter[int], Counter[int]]:
     """How often one user earns each reward, and how much of it in all, by its place in the rule."""
     begins, amount = rule.begins or system_clock(), amount or max(rule.min_amount, 1)
-    times, paid, used, steps = Counter[int](), Counter[int](), Counter[object](), Counter[object]()
+    times, paid, used = Counter[int](), Counter[int](), Counter[UsageKey]()
+    tasks: dict[tuple[str, str, str], Progress] = {}
+    earned: list[tuple[int, Earning]] = []
+
+    def give(index: int, given: int) -> bool:
+        place = earned[index][0]
+        times[place] += 1
+        paid[place] += given
+        return True
+
+    def completes(goal: Goal, day: date) -> bool:
+        before = tasks.get(key := goal.progress_key("", rule.id, day)) or Progress(*key)
+        tasks[key] = before._replace(times=before.times + 1, total=before.total + amount)
+        return tasks[key].reaches(goal) and not before.reaches(goal)
+
     attendance = Attendance({})
     for day in (day_of(begins, zone) + timedelta(days=number) for number in range(days)):
         moment = max(start_of(day, zone), begins)
         check_in = NewCheckIn.on(day, moment, attendance)
         attendance = Attendance.of(check_in.after.since(day.replace(day=1)))
-        places = rule.due_places(behavior := Behavior(rule.behavior, amount, moment, check_in, zone))
-        if goal := rule.task:
-            steps[period := goal.progress_key("", rule.id, day)] += 1
-            if steps[period] != (goal.times or -(-goal.total // amount)):
-                continue
-        caps = [(cap.unit, cap.usage_key("", rule.id, day), cap.limit) for cap in rule.caps]
-        if any(used[key] >= limit for unit, key, limit in caps if not unit):
-            continue
-        before = times.total()
-        for place in places:
-            spec = rule.rewards[place]
-            own = [(key, limit) for unit, key, limit in caps if unit and unit == spec.unit]
-            for earning in spec.earnings(behavior, rule.min_amount, (rule.id, place)):
-                if given := min([earning.amount, *(limit - used[key] for key, limit in own)]):
-                    times[place] += 1
-                    paid[place] += given
-                    used.update({key: given for key, _ in own})
-        if times.total() > before:
-            used.update({key for unit, key, _ in caps if not unit})
+        behavior = Behavior(rule.behavior, amount, moment, check_in, zone)
+        earned[:] = (
+            (place, each)
+            for place in rule.due_places(behavior)
+            for each in rule.rewards[place].earnings(behavior, rule.min_amount, (rule.id, place))
+        )
+        if earned and (not rule.task or completes(rule.task, day)):
+            amounts = ((each.spec.unit, each.amount) for _, each in earned)
+            apply_caps(limits_on(rule.caps, "", rule.id, day), used, amounts, give)
     return times, paid
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from windfall.cli.campaign.model.prices import by_unit
-from windfall.cli.output import average, moment, money, out, percent, print_table
+from windfall.cli.output import average, counted, moment, money, out, percent, print_table
 from windfall.cli.simulate.engine import SimulationResult, Workload
 from windfall.cli.simulate.spec import SimulationSpec
 from windfall.raffle.domain.draws import NOTHING, Prize
@@ -64,7 +64,7 @@ def build_report(spec: SimulationSpec, workload: Workload, result: SimulationRes
 
 
 def print_report(report: SimulationReport, zone: ZoneInfo) -> None:
-    days = "1 day" if report.days == 1 else f"{report.days:,} days"
+    days = counted(report.days, "day")
     out.print(
         f"{report.activity_id}: {report.draws:,} draws by {report.users:,} users in {days}\n", style="bold"
     )

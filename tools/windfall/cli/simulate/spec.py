@@ -6,6 +6,7 @@ from random import Random
 from zoneinfo import ZoneInfo
 
 from windfall.cli.campaign import messages
+from windfall.cli.campaign.checks import strategy_spec_of
 from windfall.cli.campaign.model.base import NoTerms
 from windfall.cli.campaign.model.campaign import Activity, Award, Campaign
 from windfall.cli.parsing import to_utc
@@ -16,7 +17,6 @@ from windfall.raffle.domain.odds import SEED_BYTES
 from windfall.raffle.domain.release import Supply
 from windfall.raffle.domain.versions import Version
 from windfall.settings import Settings
-from windfall.strategy.admin.messages import parse_strategy
 from windfall.strategy.domain.planning import build_plan
 from windfall.strategy.stocks.put_stock import normalise_stock
 from windfall.values import DEFAULT_UNIT, Micros, system_clock, to_datetime, to_micros
@@ -63,8 +63,7 @@ def build_spec(
     strategy = next((each for each in campaign.strategies if each.id == strategy_id), None)
     if strategy is None:
         raise not_in_file("strategy", strategy_id)
-    message = messages.strategy_message(strategy, campaign, suite_zone)
-    strategy_spec = parse_strategy(Fields(message, "strategy."), suite_zone)
+    strategy_spec = strategy_spec_of(strategy, campaign, suite_zone)
     plan, awards = build_plan(strategy_spec), {award.id: award for award in campaign.awards}
     if missing := [award_id for award_id in plan.award_ids if award_id not in awards]:
         raise not_in_file("award", missing[0])

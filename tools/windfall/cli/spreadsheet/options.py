@@ -1,6 +1,7 @@
 """The options of the commands that read a file."""
 
-from typing import Annotated
+from collections.abc import Iterable
+from typing import Annotated, TypedDict
 
 import typer
 
@@ -23,4 +24,32 @@ KeepRows = Annotated[
 KeepAll = Annotated[
     bool, typer.Option("--keep-all", help="Take every row, despite its look.", rich_help_panel=_PANEL)
 ]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and stop.")]
+
+
+class ListChoices(TypedDict):
+    """How to read a list of ids, as `read_codes` and `read_users` take it."""
+
+    column_name: str
+    sheet_name: str
+    encoding: str
+    skip_rows: set[int]
+    keep_rows: set[int]
+    keep_all: bool
+
+
+def list_choices(
+    column: str,
+    sheet: str,
+    encoding: str,
+    skip_rows: Iterable[int] | None,
+    keep_rows: Iterable[int] | None,
+    keep_all: bool,
+) -> ListChoices:
+    return ListChoices(
+        column_name=column,
+        sheet_name=sheet,
+        encoding=encoding,
+        skip_rows=set(skip_rows or ()),
+        keep_rows=set(keep_rows or ()),
+        keep_all=keep_all,
+    )

@@ -47,8 +47,8 @@ def some(items: Sequence[object]) -> str:
     return ", ".join(map(str, items[:_EXAMPLES])) + more
 
 
-def batches(values: list[str], size: int, doing: str) -> Iterator[list[str]]:
-    """A terminal shows a progress bar meanwhile."""
+def batches(values: list[str], size: int, doing: str = "") -> Iterator[list[str]]:
+    """With a word for what it is `doing`, a terminal shows a progress bar meanwhile."""
     starts = range(0, len(values), size)
-    for start in track(starts, doing, console=err, transient=True, disable=not err.is_terminal):
+    for start in track(starts, doing, console=err, transient=True) if doing and err.is_terminal else starts:
         yield values[start : start + size]

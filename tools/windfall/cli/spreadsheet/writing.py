@@ -9,11 +9,13 @@ from io import BytesIO
 from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any, TextIO
+from zoneinfo import ZoneInfo
 
 import typer
+from google.protobuf.timestamp_pb2 import Timestamp
 from rich.cells import cell_len
 
-from windfall.cli.output import err
+from windfall.cli.output import counted, err
 from windfall.cli.spreadsheet.sheet import EXCEL_DIGITS, EXCEL_ROWS
 
 Rows = Iterable[Mapping[str, object]]
@@ -40,12 +42,22 @@ XlsxFile = Annotated[
 ]
 
 
+def require_one_format(as_csv: bool, xlsx: Path | None, as_json: bool) -> None:
+    if as_csv + bool(xlsx) + as_json > 1:
+        raise typer.BadParameter("give only one of --csv, --xlsx and --json")
+
+
 class _Fen(int):
     """A workbook shows it with its name, so that nobody takes it for yuan."""
 
 
 def amount_cell(amount: int, unit: str) -> int:
     return _Fen(amount) if unit == "CNY" else amount
+
+
+def time_cell(time: Timestamp, zone: ZoneInfo) -> datetime:
+    """A spreadsheet's times have no zone."""
+    return time.ToDatetime(zone).replace(tzinfo=None, microsecond=0)
 
 
 def print_csv(columns: Sequence[str], rows: Rows) -> None:
@@ -64,7 +76,7 @@ def save_xlsx(path: Path, columns: Sequence[str], rows: Rows, to_fill_in: Collec
     """The file is untouched until the last row comes."""
     count = write_xlsx(content := BytesIO(), columns, rows, to_fill_in)
     path.write_bytes(content.getvalue())
-    err.print(f"Saved {count:,} {'row' if count == 1 else 'rows'} in {path}.")
+    err.print(f"Saved {counted(count, 'row')} in {path}.")
 
 
 def write_xlsx(file: BytesIO, columns: Sequence[str], rows: Rows, to_fill_in: Collection[str] = ()) -> int:

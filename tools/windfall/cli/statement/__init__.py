@@ -8,7 +8,7 @@ from windfall.cli.connecting import connect
 from windfall.cli.options import AsCsv, AsJson, Target
 from windfall.cli.output import err, print_json
 from windfall.cli.period import From, Timezone, To, read_period
-from windfall.cli.spreadsheet import XlsxFile, print_csv, save_xlsx
+from windfall.cli.spreadsheet import XlsxFile, print_csv, require_one_format, save_xlsx
 from windfall.cli.statement.build import build_statement
 from windfall.cli.statement.sheet import COLUMNS, sheet_rows
 from windfall.cli.statement.show import show
@@ -33,16 +33,17 @@ def statement(
 
     With no campaign, it covers all credit, and ends with what users hold.
     """
+    require_one_format(as_csv and not as_json, xlsx, as_json)  # as released, --json overrides --csv
     period = read_period(begins, ends, timezone)
     with connect(target, timeout=TIMEOUT_SECONDS) as client, err.status("Adding up the records"):
         result = build_statement(client, campaign, *period)
     if xlsx:
         save_xlsx(xlsx, COLUMNS, sheet_rows(result))
-    if as_json:
+    elif as_json:
         print_json(result)
     elif as_csv:
         print_csv(COLUMNS, sheet_rows(result))
-    elif not xlsx:
+    else:
         show(result)
     for fault in result.faults:
         err.print(f"It does not balance: {fault}. `windfall audit` names the rows.", style="red")

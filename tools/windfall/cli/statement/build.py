@@ -12,6 +12,7 @@ from windfall.cli.output import money
 from windfall.client import Client
 from windfall.errors import InvalidArgument
 from windfall.registry import REPORTING
+from windfall.values import MAX_BATCH
 
 _ADDING = ("grant", "refund")  # the ledger's other operations take credit away
 
@@ -141,7 +142,7 @@ def build_statement(
         notes=[note for unit in units for note in _notes(unit, to_date, during) if note.amount],
         prizes=_prizes(within),
         to_ship=list(
-            client.award.list_deliveries(state=WIN_STATE_CLAIMED, campaign=campaign, page_size=1000)
+            client.award.list_deliveries(state=WIN_STATE_CLAIMED, campaign=campaign, page_size=MAX_BATCH)
             if campaign and with_parcels
             else ()
         ),

@@ -13,6 +13,7 @@ from windfall.cli.output import to_json
 from windfall.cli.verify.lottery import LotteryProof
 from windfall.client import Client
 from windfall.errors import InvalidArgument
+from windfall.values import MAX_BATCH
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,9 @@ class Proof:
 
     @classmethod
     def fetch(cls, client: Client, user_id: str, activity_id: str) -> Self:
-        draws = list(client.activity.list_draws(user_id=user_id, activity_id=activity_id, page_size=1000))
+        draws = list(
+            client.activity.list_draws(user_id=user_id, activity_id=activity_id, page_size=MAX_BATCH)
+        )
         keys = sorted({(draw.strategy_id, draw.strategy_version) for draw in draws})
         versions = [client.strategy.get_version(strategy_id=id, version=n).version for id, n in keys]
         return cls(versions, draws[::-1])

@@ -7,9 +7,9 @@ import typer
 
 from windfall.api.award.v1 import award_pb2 as pb
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsCsv, AsJson, Target
+from windfall.cli.options import AsCsv, AsJson, OnlyCampaign, Target
 from windfall.cli.output import command_zone, enum_word, err, moment, print_json, print_table
-from windfall.cli.spreadsheet import XlsxFile, print_csv, save_xlsx
+from windfall.cli.spreadsheet import XlsxFile, print_csv, require_one_format, save_xlsx, time_cell
 from windfall.cli.wins.parcels import ADDRESS, TO_FILL_IN
 from windfall.values import MAX_BATCH
 
@@ -21,7 +21,7 @@ _MAY_BE_HELD = "pending", "unclaimed", "claimed"
 def list_wins(
     state: Literal["pending", "failed", "unclaimed", "claimed", "expired", "compensated", "voided"],
     target: Target,
-    campaign: Annotated[str, typer.Option(help="Only this campaign's.")] = "",
+    campaign: OnlyCampaign = "",
     held: Annotated[
         bool,
         typer.Option("--held", help="Also list the wins that are held because their winners are frozen."),
@@ -31,8 +31,7 @@ def list_wins(
     as_json: AsJson = False,
 ) -> None:
     """List every user's wins in one state, the oldest first. The claimed ones make a sheet for shipping."""
-    if as_csv and as_json:
-        raise typer.BadParameter("give --csv or --json, and not both")
+    require_one_format(as_csv, xlsx, as_json)
     with connect(target) as client:
         number = pb.WinState.Value(f"WIN_STATE_{state.upper()}")
         found = list(
@@ -44,11 +43,11 @@ def list_wins(
     columns = [*COLUMNS, *(["held"] if held else []), *to_fill_in]
     if xlsx:
         save_xlsx(xlsx, columns, (sheet_row(win, command_zone()) for win in found), to_fill_in)
-    if as_json:
+    elif as_json:
         print_json(found)
     elif as_csv:
         print_csv(columns, (sheet_row(win, command_zone()) for win in found))
-    elif not xlsx:
+    else:
         _print_wins(found, held)
     if state in _MAY_BE_HELD and not held:
         err.print("Frozen users' wins, if there are any, are held and left out. --held lists them too.")
@@ -66,12 +65,11 @@ def _print_wins(found: list[pb.Win], held: bool) -> None:
 
 
 def sheet_row(win: pb.Win, zone: ZoneInfo) -> dict[str, object]:
-    drawn = win.draw_time.ToDatetime(zone)
     return {
         **{name: getattr(win, name) for name in (*_IDS, "last_error")},
         **{name: getattr(win.address, name) for name in ADDRESS},
         "state": enum_word(pb.WinState, win.state),
-        "drawn": drawn.replace(tzinfo=None, microsecond=0),  # a workbook's times have no zone
+        "drawn": time_cell(win.draw_time, zone),
         "timezone": zone.key,
         **({"held": "held"} if win.held else {}),
     }

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Reason, RequestId, Target
+from windfall.cli.options import AsJson, DryRun, Reason, RequestId, Target
 from windfall.cli.output import counted, out, print_json, printable, warn
-from windfall.cli.spreadsheet.options import DryRun, Encoding, SheetName, SkipRows
+from windfall.cli.spreadsheet.options import Encoding, SheetName, SkipRows
 from windfall.cli.spreadsheet.sheet import quoted
 from windfall.cli.spreadsheet.showing import print_skipped, skipped_summary, some
 from windfall.cli.wins.actions import print_win

@@ -8,9 +8,8 @@ import typer
 
 from windfall.api.award.v1 import award_pb2 as pb
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Reason, RequestId, Target, User, Yes
+from windfall.cli.options import AsJson, DryRun, Reason, RequestId, Target, User, Yes
 from windfall.cli.output import confirm, counted, enum_word, err, money, out, print_json, printable
-from windfall.cli.spreadsheet.options import DryRun
 from windfall.cli.wins.requests import request_ids
 from windfall.client import Client
 from windfall.errors import NotFound

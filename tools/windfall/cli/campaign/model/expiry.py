@@ -1,7 +1,7 @@
 """A campaign file's `expires`: a few words, or a mapping."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -15,11 +15,6 @@ _CALENDAR_SPAN = re.compile(r"(\d{1,4}) ?(?:(?P<months>months?|mo|个?月)|years
 _FORMS = "30 days, 2027-03-31, end of month, end of next year, or {months: 3}"
 
 
-def _parse_last_time(value: object) -> datetime:
-    """A day alone counts to its end, as on a voucher."""
-    return parsing.parse_begin_time(value) + timedelta(days=":" not in parsing.normalise_text(value))
-
-
 class Expiry(FileModel):
     """When credit expires, counted from when it is earned."""
 
@@ -27,7 +22,9 @@ class Expiry(FileModel):
 
     after: Duration | None = None
     """After this long, such as 30 days."""
-    at: Annotated[datetime, BeforeValidator(_parse_last_time, json_schema_input_type=str)] | None = None
+    at: Annotated[datetime, BeforeValidator(parsing.parse_last_time, json_schema_input_type=str)] | None = (
+        None
+    )
     """At this time, or at the end of this day."""
     months: Annotated[int, Field(ge=0, le=1200), WHOLE_NUMBER] | None = None
     """At the end of the month that is this many months later. 0 is the same month."""
@@ -57,7 +54,9 @@ def _expand_words(value: object) -> object:
     if words := _END_OF.fullmatch(text):
         return {f"{words['period']}s": int(words["which"] == "next ")}
     if re.match(r"\d+ ?[-/.年] ?\d+ ?[-/.月]", text):
-        _parse_last_time(value)  # so that a mistake is reported at `expires`, which is what was written
+        parsing.parse_last_time(
+            value
+        )  # so that a mistake is reported at `expires`, which is what was written
         return {"at": value}
     try:
         parsing.parse_duration(value)

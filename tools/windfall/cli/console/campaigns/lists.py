@@ -1,17 +1,14 @@
 """The lists that an operator uploads: codes, and a lottery's entrants."""
 
-from collections.abc import Iterator
-from typing import Any
-
-from windfall.award.delivery.code_pool import MAX_CODES_PER_CALL
+from windfall.award.domain.codes import MAX_CODES_PER_CALL
 from windfall.cli.codes.file import read_codes
 from windfall.cli.codes.pool import add_codes, withdraw_codes
 from windfall.cli.console.endpoints import Input, endpoint
 from windfall.cli.console.uploads import Upload
-from windfall.cli.freezing.file import read_user_column
 from windfall.cli.lottery.file import read_tickets
 from windfall.cli.lottery.importing import give_tickets
-from windfall.cli.spreadsheet.showing import file_summary
+from windfall.cli.spreadsheet.showing import batches, file_summary
+from windfall.cli.spreadsheet.users import read_user_column
 from windfall.client import Client
 from windfall.errors import InvalidArgument
 from windfall.settings import CannotStart
@@ -37,8 +34,8 @@ class Entrants(ListUpload):
 
 @endpoint("admin")
 def upload_codes(client: Client, asked: Codes) -> object:
-    file = read_codes(asked.file.file, to_withdraw=asked.remove, **_choices(asked.file))
-    call = client, asked.award_id, _batches(file.values, MAX_CODES_PER_CALL), asked.reason
+    file = read_codes(asked.file.file, to_withdraw=asked.remove, **asked.file.choices)
+    call = client, asked.award_id, batches(file.values, MAX_CODES_PER_CALL), asked.reason
     if asked.remove:
         return {"file": file_summary(file), "done": withdraw_codes(*call, asked.dry_run)}
     try:
@@ -49,20 +46,11 @@ def upload_codes(client: Client, asked: Codes) -> object:
 
 @endpoint("admin")
 def upload_entrants(client: Client, asked: Entrants) -> object:
-    file, sheet, users = read_user_column(asked.file.file, **_choices(asked.file))
+    file, sheet, users = read_user_column(asked.file.file, **asked.file.choices)
     tickets = {}
     if asked.tickets_column and not asked.remove:
         most = client.activity.get_lottery(lottery_id=asked.lottery_id).lottery.max_tickets
         tickets = read_tickets(sheet, users, asked.tickets_column, asked.file.skip_rows, most)
-    batches = _batches(file.values, MAX_BATCH)
-    done = give_tickets(client, asked.lottery_id, batches, tickets, asked.remove, asked.dry_run, asked.reason)
+    parts = batches(file.values, MAX_BATCH)
+    done = give_tickets(client, asked.lottery_id, parts, tickets, asked.remove, asked.dry_run, asked.reason)
     return {"file": file_summary(file), "done": done}
-
-
-def _choices(upload: Upload) -> dict[str, Any]:
-    same = upload.model_dump(include={"encoding", "skip_rows", "keep_rows", "keep_all"})
-    return {"column_name": upload.column, "sheet_name": upload.sheet, **same}
-
-
-def _batches(values: list[str], size: int) -> Iterator[list[str]]:
-    return (values[start : start + size] for start in range(0, len(values), size))

@@ -13,6 +13,7 @@ from windfall.cli.campaign.exporting.writing import yaml_text
 from windfall.cli.campaign.loading import load_source
 from windfall.cli.campaign.references import references_in
 from windfall.cli.campaign.source import parse_source
+from windfall.cli.console.calling import CallersClient
 from windfall.cli.console.endpoints import Input, endpoint
 from windfall.cli.simulate.engine import Workload, run_simulation
 from windfall.cli.simulate.lotteries import report_lotteries
@@ -35,22 +36,23 @@ class Trial(Input):
 
 
 @endpoint("admin")
-def simulate_campaign(client: Client, trial: Trial) -> object:
+def simulate_campaign(client: CallersClient, trial: Trial) -> object:
     if trial.users * trial.draws > MAX_DRAWS:
         raise InvalidArgument(field="users", problem=f"times the draws of each must be at most {MAX_DRAWS:,}")
     zone = client.admin.get_caller().timezone
     loaded = _with_borrowed(client, _load(trial.text), zone)
     spec = build_spec(loaded, trial.activity, 0, trial.segment, zone) if trial.activity else None
-    return {"raffle": spec and _run(spec, trial), "lotteries": report_lotteries(loaded, trial.users)}
+    return {"raffle": spec and _run(client, spec, trial), "lotteries": report_lotteries(loaded, trial.users)}
 
 
-def _run(spec: SimulationSpec, trial: Trial) -> SimulationReport:
+def _run(client: CallersClient, spec: SimulationSpec, trial: Trial) -> SimulationReport:
     workload, deadline = Workload(trial.users, trial.draws, spec.paced_days), time.monotonic() + MAX_SECONDS
     if trial.users > (most := MAX_USER_DAYS // workload.days):
         problem = f"must be at most {most:,}, because the stock is released over {workload.days:,} days"
         raise InvalidArgument(field="users", problem=problem)
 
     def stop_if_late(_: int) -> None:
+        client.require_caller()
         if time.monotonic() > deadline:
             raise InvalidArgument(field="users", problem=f"are too many to simulate in {MAX_SECONDS} seconds")
 

@@ -32,8 +32,7 @@ class Letter(Input):
 @endpoint("admin", "support", timeout_seconds=READ_SECONDS)
 def log(client: Client, query: LogQuery) -> object:
     period = period_in(client.admin.get_caller().timezone, query.begins, query.ends)
-    filters = query.model_dump(exclude={"begins", "ends", "page"})
-    filters |= {"begin_time": period.begins, "end_time": period.ends}
+    filters = query.model_dump(exclude={"begins", "ends", "page"}) | period.fields
     sources = {
         name: Source(pb.ListLogEntriesRequest(service=name, **filters), identify=_identify) for name in NAMES
     }
