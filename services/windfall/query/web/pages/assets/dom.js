@@ -11,6 +11,10 @@ export function element(tag, className, ...children) {
 
 export const row = (tag, cells) => element("tr", "", ...cells.map((cell) => element(tag, "", cell)));
 
+// One entry of a list of what has been published, or nothing if it has no value yet.
+export const published = (name, value) =>
+  value ? [element("dt", "", name), element("dd", "", element("code", "", value))] : [];
+
 // Changes only the nodes that differ, so that a refresh keeps the reader's selection and an open list.
 export function update(parent, ...children) {
   const old = [...parent.childNodes];
@@ -38,3 +42,5 @@ export async function get(path, query, timeoutMs, headers = {}) {
     return [0, {}];
   }
 }
+
+export const stateAfter = (status) => ({ 200: "live", 400: "missing", 404: "missing" })[status] ?? "lost";

@@ -1,16 +1,15 @@
-import { byId, element, get, row, showStatus, update } from "./dom.js";
+import { byId, element, get, published, row, showStatus, stateAfter, update } from "./dom.js";
 import { LOTTERY_WORDS } from "./lottery-words.js";
-import { count, money } from "./numbers.js";
+import { count, moment, money } from "./numbers.js";
+import { firstLanguage } from "./words.js";
 
 const READ_EVERY_MS = 3000;
 const READ_TIMEOUT_MS = 10_000;
 
 const asked = new URLSearchParams(location.search);
-let words = /^zh/i.test(asked.get("lang") ?? navigator.language) ? LOTTERY_WORDS.zh : LOTTERY_WORDS.en;
+let words = LOTTERY_WORDS[firstLanguage()];
 let lottery = null;
 let link = "connecting"; // or "live", "missing" or "lost"
-
-const moment = (time) => new Date(time).toLocaleString(words.tag, { dateStyle: "long", timeStyle: "long" });
 
 function show() {
   document.documentElement.lang = words.tag;
@@ -30,10 +29,10 @@ function news() {
   const { state, begin_time: begins, end_time: ends, draw_time: draws } = lottery;
   if (state.startsWith("cancel")) return [words.refunded];
   return [
-    state === "not_begun" && words.opens(moment(begins)),
-    ["not_begun", "open"].includes(state) && ends && words.closes(moment(ends)),
+    state === "not_begun" && words.opens(moment(begins, words)),
+    ["not_begun", "open"].includes(state) && ends && words.closes(moment(ends, words)),
     lottery.entrants_digest && words.entrants(count(lottery.entrant_count), count(lottery.ticket_count)),
-    !state.startsWith("draw") && draws && words.draws(moment(draws)),
+    !state.startsWith("draw") && draws && words.draws(moment(draws, words)),
   ];
 }
 
@@ -50,7 +49,7 @@ function tierCard(tier) {
 }
 
 function winnerRow(winner, unit) {
-  const credit = unit ? money(winner.amount, unit, unit === "points" ? words.points : unit) : "";
+  const credit = unit ? money(winner.amount, unit, words) : "";
   const name = winner.replaced ? words.absent : winner.user || "***";
   const who = element("span", "", name, element("small", "", element("code", "", winner.alias)));
   return row("td", [who, winner.replaced ? "" : credit]);
@@ -58,8 +57,8 @@ function winnerRow(winner, unit) {
 
 function proofCard() {
   const facts = Object.entries(words.published).flatMap(([field, name]) => {
-    const value = field === "close_time" ? lottery[field] && moment(lottery[field]) : lottery[field];
-    return value ? [element("dt", "", name), element("dd", "", element("code", "", value))] : [];
+    const value = field === "close_time" ? lottery[field] && moment(lottery[field], words) : lottery[field];
+    return published(name, value);
   });
   const [heading, how] = [element("h2", "", words.checking), element("p", "quiet", words.how)];
   return element("section", "card", heading, element("dl", "", ...facts), how);
@@ -68,7 +67,7 @@ function proofCard() {
 async function read() {
   if (!document.hidden || !lottery) {
     const [status, body] = await get("api/lottery", { id: asked.get("id") ?? "" }, READ_TIMEOUT_MS);
-    link = { 200: "live", 400: "missing", 404: "missing" }[status] ?? "lost";
+    link = stateAfter(status);
     if (link !== "lost") lottery = status === 200 ? body : null;
     show();
   }

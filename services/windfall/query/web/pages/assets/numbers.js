@@ -1,13 +1,13 @@
-// Numbers as the pages print them.
+// Numbers and times as the pages print them.
 
 const MAX_DECIMALS = 6; // of a percentage, so that two fit beside a prize's title on a phone
 
 export const count = (number) => number.toLocaleString("en");
 
 // Sums come as text, since they can pass what a Number holds. CNY is counted in fen.
-export function money(amount, unit, unitName = unit) {
+export function money(amount, unit, { points } = { points: "points" }) {
   const whole = BigInt(amount);
-  if (unit !== "CNY") return `${count(whole)} ${unitName}`;
+  if (unit !== "CNY") return `${count(whole)} ${unit === "points" ? points : unit}`;
   return `¥${count(whole / 100n)}.${String(whole % 100n).padStart(2, "0")}`;
 }
 
@@ -25,4 +25,9 @@ export function rate(exact) {
   if (/^\d+(\.\d{1,6})?%$/.test(exact)) return exact;
   const [part, whole = 100] = exact.split("/").map(parseFloat);
   return percent(Math.min(part / whole, 1 - Number.EPSILON)); // a Number would round 18 nines up to 1
+}
+
+export function moment(time, words) {
+  const parts = { year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" };
+  return new Date(time).toLocaleString(words.tag, { ...parts, hourCycle: "h23", timeZoneName: "short" });
 }

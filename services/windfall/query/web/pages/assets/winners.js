@@ -1,15 +1,16 @@
-import { byId, element, get, row, showStatus, update } from "./dom.js";
+import { byId, element, get, published, row, showStatus, stateAfter, update } from "./dom.js";
 import { watchWins } from "./feed.js";
+import { moment } from "./numbers.js";
 import { prizeCell, promises, rateCell } from "./odds.js";
 import { addWins, hasWins, removeWins, translateWins } from "./wins.js";
-import { WORDS } from "./words.js";
+import { firstLanguage, WORDS } from "./words.js";
 
 const FACTS_EVERY_MS = 10_000;
 const FACTS_TIMEOUT_MS = 10_000;
 
 const asked = new URLSearchParams(location.search);
 const activity = asked.get("activity") ?? "";
-let words = /^zh/i.test(asked.get("lang") ?? navigator.language) ? WORDS.zh : WORDS.en;
+let words = WORDS[firstLanguage()];
 let segment = asked.get("segment") ?? "";
 let facts = null;
 let factsState = "connecting"; // or "live", "missing" or "lost"
@@ -45,13 +46,8 @@ function showState(isMissing) {
   const status = isLost ? words.reconnecting : isConnecting ? words.connecting : name;
   showStatus(status === words.live, status);
   update(byId("outage"), !isLost ? "" : facts || hasWins() ? words.stale : words.lost);
-  const begins = facts?.why_no_draws === "not_begun" ? words.begins(moment(facts.begin_time)) : "";
+  const begins = facts?.why_no_draws === "not_begun" ? words.begins(moment(facts.begin_time, words)) : "";
   update(byId("state"), sentence + begins);
-}
-
-function moment(time) {
-  const parts = { year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" };
-  return new Date(time).toLocaleString(words.tag, { ...parts, hourCycle: "h23", timeZoneName: "short" });
 }
 
 function showSegments() {
@@ -68,21 +64,17 @@ function showFacts() {
   update(byId("promises"), ...promises(facts, words));
   update(byId("commitment"), facts.commitment);
   update(byId("proof"), words.proof(facts.version));
-  update(byId("rules"), ...hexadecimal(words.rules, facts.rules_commitment));
+  update(byId("rules"), ...published(words.rules, facts.rules_commitment));
   const seeds = facts.revealed.map((each) =>
     element(
       "dl",
       "",
-      ...hexadecimal(words.seed(each.version), each.seed),
-      ...hexadecimal(words.commitment, each.commitment),
-      ...hexadecimal(words.rules, each.rules_commitment),
+      ...published(words.seed(each.version), each.seed),
+      ...published(words.commitment, each.commitment),
+      ...published(words.rules, each.rules_commitment),
     ),
   );
   update(byId("seeds"), ...(seeds.length ? [element("h3", "", words.seeds), ...seeds] : []));
-}
-
-function hexadecimal(name, digits) {
-  return digits ? [element("dt", "", name), element("dd", "", element("code", "", digits))] : [];
 }
 
 async function readFacts() {
@@ -90,7 +82,7 @@ async function readFacts() {
   const own = ++round;
   const [status, body] = await get("api/raffle", { activity, segment }, FACTS_TIMEOUT_MS);
   if (own !== round) return; // a later reading has begun
-  factsState = { 200: "live", 400: "missing", 404: "missing" }[status] ?? "lost";
+  factsState = stateAfter(status);
   if (factsState !== "lost") facts = status === 200 ? body : null;
   timer = setTimeout(readFacts, FACTS_EVERY_MS);
   show();

@@ -14,7 +14,7 @@ function cells(win, words) {
   const drawn = new Date(win.draw_time);
   const isToday = drawn.toDateString() === new Date().toDateString();
   const when = isToday ? { timeStyle: "medium", hourCycle: "h23" } : { month: "short", day: "numeric" };
-  const amount = win.amount ? money(win.amount, win.unit, win.unit === "points" ? words.points : win.unit) : "";
+  const amount = win.amount ? money(win.amount, win.unit, words) : "";
   return [
     element("bdi", "user", win.masked_user_id),
     element("span", "prize", element("bdi", "", win.title ?? win.prize_id), element("span", "amount", amount)),

@@ -1,3 +1,6 @@
+export const firstLanguage = () =>
+  /^zh/i.test(new URLSearchParams(location.search).get("lang") ?? navigator.language) ? "zh" : "en";
+
 export const WORDS = {
   en: {
     tag: "en",
