@@ -23,6 +23,8 @@ export function explain({ reason, metadata = {}, isUnknown }) {
     ACTIVITY_NOT_OPEN: t("The wheel is not open now.", "抽奖暂未开放。"),
     SKU_SOLD_OUT: t("Sold out.", "已兑完。"),
     SKU_NOT_FOR_SALE: t("Not on sale now.", "暂未开放兑换。"),
+    ITEM_SOLD_OUT: t("Sold out.", "已兑完。"),
+    ITEM_NOT_FOR_SALE: t("Not on sale now.", "暂未开放兑换。"),
     PRICE_CHANGED: t("The price has changed. You were not charged.", "价格已变动，本次未扣款。"),
     REQUEST_CANCELLED: t("The order was cancelled, and cost you nothing.", "订单已取消，未产生费用。"),
     WRONG_DAY: t("A new day has begun. Check in again.", "已是新的一天，请重新签到。"),

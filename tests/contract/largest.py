@@ -373,7 +373,8 @@ def _exchange_in_every_unit(w):
         "extra_prices": others,
     }
     w.must("activity.PutActivity", activity={"id": w.new("activity"), "strategy_id": w.odds, "skus": [sku]})
-    return {"request_id": w.new("id"), "user_id": w.rich(units=w.large_units), "sku_id": sku["id"]}
+    buyer = {"request_id": w.new("id"), "user_id": w.rich(units=w.large_units)}
+    return buyer | {"sku_id": sku["id"], "expected_prices": w.prices()}
 
 
 def _purchase_of_codes(w):
@@ -481,7 +482,7 @@ LARGEST = {rpc: [CASES[rpc].fields] for rpc in _USUAL} | {
     "activity.EnterLottery": [
         lambda w: (
             {"request_id": w.new("id"), "user_id": w.rich(units=w.large_units)}
-            | {"lottery_id": w.put_large_lottery().id, "tickets": 100}
+            | {"lottery_id": w.put_large_lottery().id, "tickets": 100, "expected_prices": w.prices()}
         )
     ],
     "activity.ImportEntrants": [lambda w: w.large_import(w.put_large_lottery().id)],

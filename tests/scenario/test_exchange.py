@@ -8,7 +8,14 @@ from tests.harness import at_once, invalid
 from tests.harness.activities import Fair
 from windfall.activity.tables import sku_orders
 from windfall.api.rebate.v1.events_pb2 import SkuRewarded
-from windfall.errors import InsufficientCredit, NotFound, RequestIdReused, SkuNotForSale, SkuSoldOut
+from windfall.errors import (
+    InsufficientCredit,
+    NotFound,
+    PriceChanged,
+    RequestIdReused,
+    SkuNotForSale,
+    SkuSoldOut,
+)
 
 pytestmark = pytest.mark.core
 
@@ -104,6 +111,20 @@ def test_each_rpc_has_its_own_request_ids(suite):
     fair.grant(user, request_id="K")
     assert fair.exchange(user, request_id="K").quota.total_left == 2
     assert not fair.draw(user, request_id="K").replayed
+
+
+def test_a_buyer_pays_only_the_price_that_they_expect(suite):
+    fair, user = Fair(suite, price=5), suite.user_with(10)
+    for wrong in ([{"amount": 4}], [{"amount": 0}], [{"amount": 5}, {"amount": 1, "unit": "CNY"}]):
+        with pytest.raises(PriceChanged) as refusal:
+            fair.exchange(user, request_id="K", expected_prices=wrong)
+        assert refusal.value.metadata == {"kind": "sku", "id": fair.sku, "price": "5 points"}
+    assert not fair.exchange(user, request_id="K", expected_prices=[{"amount": 5}]).replayed
+    fair.put(skus=[{"id": fair.sku, "draws": 1, "price": 6}])
+    assert fair.exchange(user, request_id="K", expected_prices=[{"amount": 5, "unit": "points"}]).replayed
+    with pytest.raises(RequestIdReused):
+        fair.exchange(user, request_id="K", expected_prices=[{"amount": 6}])
+    assert suite.balance(user) == 5
 
 
 def test_only_a_listed_sku_with_a_price_is_sold(suite):

@@ -19,6 +19,7 @@ from windfall.errors import (
     LimitExceeded,
     NotFound,
     NotInSegment,
+    PriceChanged,
     Unavailable,
     UserFrozen,
     WrongLotteryState,
@@ -180,6 +181,8 @@ def test_a_public_value_is_taken_only_if_it_was_named_and_only_after_closing(sui
 
 def test_an_entry_is_paid_once_and_stays_within_the_limit(suite):
     lottery, user = Tombola(suite, **PRICE, max_tickets=3), suite.user_with(25)
+    with pytest.raises(PriceChanged, match="now asks 10 points"):
+        lottery.enter(user, request_id="once", tickets=2, expected_prices=[{"amount": 0}])
     first = lottery.enter(user, request_id="once", tickets=2)
     with pytest.raises(InsufficientCredit):
         lottery.enter(user)
@@ -199,7 +202,7 @@ def test_a_price_in_two_units_is_paid_and_refunded_whole(suite):
     with pytest.raises(InsufficientCredit):
         lottery.enter(user)
     suite.client.credit.grant(user_id=user, unit="CNY", amount=6)
-    lottery.enter(user, tickets=2)
+    lottery.enter(user, tickets=2, expected_prices=[{"unit": "CNY", "amount": 3}, {"amount": 10}])
     assert (suite.balance(user), suite.balance(user, "CNY")) == (0, 0)
     lottery.cancel()
     assert (suite.balance(user), suite.balance(user, "CNY")) == (20, 6)
@@ -245,6 +248,9 @@ def test_a_cancellation_refunds_each_entry_once_even_if_it_is_interrupted(suite,
     suite.wait_for_events()
     refunds = {"campaign": lottery.id, "kinds": [RECORD_KIND_REFUND]}
     suite.work_until(lambda: sum(each.amount for each in client.query.search_records(**refunds)) == 180)
+    assert {(each.lottery_id, each.sku_id) for each in client.query.search_records(**refunds)} == {
+        (lottery.id, "")
+    }
 
 
 def test_a_lottery_that_has_drawn_a_tier_cannot_be_cancelled(suite):

@@ -14,6 +14,7 @@ from windfall.errors import (
     InsufficientCredit,
     MakeUpNotAllowed,
     NotInSegment,
+    PriceChanged,
     RequestIdReused,
     Unavailable,
     UserFrozen,
@@ -132,7 +133,10 @@ def test_which_days_can_be_made_up(suite, daily):
     user = suite.new()
     daily.put(credit(1), make_up={"limit": 1, "within_days": 3})
     assert [why_not(daily, user, days) for days in (-1, 0, 4)] == ["not_past", "not_past", "too_old"]
-    assert (daily.make_up(user, 3).price, why_not(daily, user, 2)) == (0, "limit")
+    with pytest.raises(PriceChanged, match="now asks nothing"):
+        daily.make_up(user, 3, expected_prices=[{"amount": 10}])
+    free = daily.make_up(user, 3, expected_prices=[{"amount": 0}])
+    assert (free.price, why_not(daily, user, 2)) == (0, "limit")
     skip_to_next_month(suite)
     daily.put(credit(1), make_up={"limit": 1}, begin_time=suite.clock.now())
     suite.clock.advance(days=1)

@@ -22,7 +22,7 @@ LOST = {
     "query AwardGranted": 1,
     "query AwardRewarded": 1,
     "query DrawFinished": 1,
-    "query ExchangeRefunded": 2,  # of draws, and of an item
+    "query OrderRefunded": 2,  # of draws, and of an item
     "query ItemRedeemed": 1,
     "query LotteryEntered": 1,
     "query LotteryWon": 1,

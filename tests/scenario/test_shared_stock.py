@@ -13,7 +13,7 @@ from tests.harness.activities import Fair
 from tests.harness.shop import Stall
 from windfall.api.errors.v1.errors_pb2 import REASON_UNAVAILABLE
 from windfall.api.strategy.v1.strategy_pb2 import AVAILABILITY_SOLD_OUT, Prize, Stock
-from windfall.errors import InsufficientCredit, NotFound, SkuSoldOut, StockBelowTaken, Unavailable
+from windfall.errors import InsufficientCredit, ItemSoldOut, NotFound, StockBelowTaken, Unavailable
 from windfall.strategy.tables import reservations, stock
 
 
@@ -42,7 +42,7 @@ def test_two_wheels_and_a_shop_in_a_rush_give_out_exactly_the_stock(suite):
     fairs, stall = [shared.fair(), shared.fair()], shared.stall()
 
     def buy(user):
-        with suppress(SkuSoldOut):
+        with suppress(ItemSoldOut):
             return ["lamp"] * len(stall.redeem(user).draw_ids)
         return []
 
@@ -95,7 +95,7 @@ def test_its_release_paces_both_the_wheel_and_the_shop(suite):
     shared = Shared(suite, 5, release={"begin_time": suite.clock.now() - timedelta(hours=1), "daily": [1]})
     fair, stall = shared.fair(), shared.stall()
     assert fair.won(fair.player(), 2) == ["lamp", "points"]
-    with pytest.raises(SkuSoldOut, match="until more is released"):
+    with pytest.raises(ItemSoldOut, match="until more is released"):
         stall.redeem(suite.user_with(50))
     suite.clock.advance(days=1)
     stall.bought()

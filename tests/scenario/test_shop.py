@@ -15,6 +15,7 @@ from windfall.activity.tables import purchases, refunds, reservations, sku_order
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.award.v1 import award_pb2 as award
 from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED, CHANGE_UPDATED
+from windfall.api.credit.v1.credit_pb2 import Price
 from windfall.api.query.v1.query_pb2 import RECORD_KIND_REDEMPTION, RECORD_KIND_REFUND
 from windfall.award.delivery.holding import lock_wins
 from windfall.award.delivery.webhook import begin_attempts, end_attempts
@@ -26,13 +27,13 @@ from windfall.credit.tables import accounts
 from windfall.errors import (
     Degraded,
     InsufficientCredit,
+    ItemNotForSale,
+    ItemSoldOut,
     LimitExceeded,
     NotFound,
     PriceChanged,
     RequestCancelled,
     RequestIdReused,
-    SkuNotForSale,
-    SkuSoldOut,
     StockBelowTaken,
     Unavailable,
     UserFrozen,
@@ -61,7 +62,7 @@ def test_a_redemption_takes_the_price_and_the_stock_once_and_makes_a_win_of_each
     stall, user = Stall(suite, stock=2), suite.user_with(120)
     replies = at_once(lambda _: stall.redeem(user, request_id="R", quantity=2), range(4))
     assert sum(not each.replayed for each in replies) == 1 and len({each.order_id for each in replies}) == 1
-    assert list(replies[0].paid) == [pb.Price(unit="points", amount=100)]
+    assert list(replies[0].paid) == [Price(unit="points", amount=100)]
     suite.wait_for_events()
     assert (suite.balance(user), stall.listing().stock_left) == (20, 0)
     won = list(client.award.list_wins(user_id=user))
@@ -71,7 +72,7 @@ def test_a_redemption_takes_the_price_and_the_stock_once_and_makes_a_win_of_each
     with pytest.raises(RequestIdReused):
         stall.redeem(user, request_id="R")
     records = client.query.search_records(user_id=user, kinds=[RECORD_KIND_REDEMPTION])
-    assert [(each.sku_id, each.amount) for each in records] == [(stall.id, 50)] * 2
+    assert [(each.item_id, each.sku_id, each.amount) for each in records] == [(stall.id, "", 50)] * 2
     assert notes_of(suite, stall.id) == {"items sold": 100}
     assert not list(stall.api.list_sku_orders(user_id=user)) and not list(stall.api.list_quotas(user_id=user))
 
@@ -92,7 +93,7 @@ def test_two_thousand_buyers_for_a_hundred_units_make_a_hundred_wins_and_charges
             return await asyncio.gather(*map(buy, users), return_exceptions=True)
 
     outcomes = asyncio.run(rush())
-    assert Counter(type(each) for each in outcomes) == {pb.RedeemResponse: 100, SkuSoldOut: 1900}
+    assert Counter(type(each) for each in outcomes) == {pb.RedeemResponse: 100, ItemSoldOut: 1900}
     suite.wait_for_events()
     charged = {row.user_id for row in suite.rows(accounts, unit="points", balance=0)} & set(users)
     assert len(charged) == 100 and sorted(
@@ -108,8 +109,8 @@ def test_each_refusal_names_its_cause_and_costs_nothing(suite):
     assert refusal_of(stall, suite.new(), InsufficientCredit)["unit"] == "points"
     assert refusal_of(stall, user, PriceChanged, expected_prices=[{"amount": 49}])["price"] == "50 points"
     assert refusal_of(stall, suite.user_with(150), LimitExceeded, quantity=3)["limit"] == "2"
-    assert refusal_of(stall, user, SkuSoldOut, quantity=4) == {
-        "sku_id": stall.id,
+    assert refusal_of(stall, user, ItemSoldOut, quantity=4) == {
+        "item_id": stall.id,
         "why": "sold_out",
         "left": "3",
     }
@@ -123,7 +124,7 @@ def test_each_refusal_names_its_cause_and_costs_nothing(suite):
         "closed": {"end_time": None, "state": pb.ITEM_STATE_CLOSED},
     }.items():
         stall.put(**changes)
-        assert refusal_of(stall, user, SkuNotForSale)["why"] == why
+        assert refusal_of(stall, user, ItemNotForSale)["why"] == why
     stall.put(state=pb.ITEM_STATE_OPEN)
     listing = stall.listing(user)
     assert (listing.stock_left, listing.purchases_left, listing.affordable) == (3, 2, 1)
@@ -166,17 +167,17 @@ def test_paced_stock_goes_on_sale_by_its_schedule(suite):
     begins = suite.clock.now().replace(microsecond=0)
     stall, user = Stall(suite, stock=3, release={"begin_time": begins, "daily": [1, 2]}), suite.user_with(500)
     stall.redeem(user)
-    assert refusal_of(stall, user, SkuSoldOut)["why"] == "not_released"
+    assert refusal_of(stall, user, ItemSoldOut)["why"] == "not_released"
     listing = stall.listing()
     assert (listing.stock_left, listing.available) == (2, 0)
     suite.clock.jump_to(listing.next_release_time.ToDatetime(begins.tzinfo))
     stall.redeem(user, quantity=2)
-    assert refusal_of(stall, user, SkuSoldOut)["why"] == "sold_out"
+    assert refusal_of(stall, user, ItemSoldOut)["why"] == "sold_out"
 
 
 def test_nobody_pays_for_a_code_that_is_not_there(suite, client):
     stall, users = Stall(suite, {"code": {}}), [suite.user_with(50) for _ in range(8)]
-    assert refusal_of(stall, users[0], SkuSoldOut)["why"] == "no_codes"
+    assert refusal_of(stall, users[0], ItemSoldOut)["why"] == "no_codes"
     client.award.add_codes(award_id=stall.id, codes=["A", "B", "C"])
     refusal_of(stall, suite.new(), InsufficientCredit)  # whose code goes back
     assert stall.listing().available == 3
@@ -222,7 +223,8 @@ def test_a_cancelled_order_gives_back_its_price_its_units_and_its_limit_once(sui
     listing = stall.listing(order["user_id"])
     assert (suite.balance(order["user_id"]), listing.stock_left, listing.purchases_left) == (100, 2, 2)
     suite.wait_for_events()
-    assert len(list(client.query.search_records(user_id=order["user_id"], kinds=[RECORD_KIND_REFUND]))) == 2
+    records = client.query.search_records(user_id=order["user_id"], kinds=[RECORD_KIND_REFUND])
+    assert [(each.item_id, each.sku_id, each.lottery_id) for each in records] == [(stall.id, "", "")] * 2
     assert len(logged(suite, user_id=order["user_id"], action="void win")) == 2
     assert "2 given back" in command(suite, "user", order["user_id"]) and notes_of(suite, stall.id) == {}
     assert suite.caught(refunds, suite.rows(refunds, **order)[0]) == {
@@ -339,7 +341,7 @@ def test_ending_a_campaign_closes_its_items(suite, client):
     )
     assert stall.id in command(suite, "user", user, "--request-id", "R")
     assert client.activity.end_campaign(campaign=stall.id).closed_item_ids == [stall.id]
-    assert refusal_of(stall, user, SkuNotForSale)["why"] == "closed"
+    assert refusal_of(stall, user, ItemNotForSale)["why"] == "closed"
 
 
 def test_the_audit_catches_a_redemption_that_is_changed(suite):

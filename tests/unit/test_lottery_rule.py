@@ -68,7 +68,7 @@ def proof():
             alias=alias,
             tier_id="second" if place else "first",
             amount=place and 5 + int(h(key, "amount", place), 16) % 5,
-            replacement=int(place == 1),
+            replaced_number=int(place == 1),
         )
         for place, alias in enumerate(islice(by_the_manual(key, tickets), 4))
     ]

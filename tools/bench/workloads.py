@@ -8,11 +8,11 @@ from grpc import StatusCode
 from bench.testbed import Load, Testbed
 from windfall.api.activity.v1 import activity_pb2 as activity
 from windfall.api.award.v1.award_pb2 import Award, CreditTerms, NothingTerms, PhysicalTerms
-from windfall.api.credit.v1.credit_pb2 import Budget, GrantRequest, SpendRequest
+from windfall.api.credit.v1.credit_pb2 import Budget, GrantRequest, Price, SpendRequest
 from windfall.api.rebate.v1 import rebate_pb2 as rebate
 from windfall.api.redpacket.v1 import redpacket_pb2 as redpacket
 from windfall.api.strategy.v1.strategy_pb2 import Prize, Strategy
-from windfall.errors import SkuSoldOut
+from windfall.errors import ItemSoldOut
 
 PER_CALL, BATCH_CALLERS = 100, 8
 
@@ -173,9 +173,7 @@ def exchanges(testbed: Testbed, size: int) -> Load:
 
 def _put_item(testbed: Testbed, stock: int) -> str:
     testbed.client.award.put_award(award=Award(id="mug", title="mug", physical=PhysicalTerms()))
-    item = activity.Item(
-        id=testbed.new_id("item"), award_id="mug", prices=[activity.Price(amount=1)], stock=stock
-    )
+    item = activity.Item(id=testbed.new_id("item"), award_id="mug", prices=[Price(amount=1)], stock=stock)
     return testbed.client.activity.put_item(item=item).item.id
 
 
@@ -198,7 +196,7 @@ def late_redemptions(testbed: Testbed, size: int) -> Load:
     testbed.client.activity.redeem(user_id=first, item_id=item_id)
     try:
         testbed.client.activity.redeem(user_id=late, item_id=item_id)
-    except SkuSoldOut:
+    except ItemSoldOut:
         load = _redemptions_by(testbed, item_id, (testbed.new_id() for _ in range(size)))
         return load._replace(count_operations=lambda _: 1, status=StatusCode.FAILED_PRECONDITION.value[0])
     raise AssertionError(f"{item_id} sold more than its stock")

@@ -74,7 +74,7 @@ def find_wrong_totals(client: Client, auditor: Auditor, history: History) -> lis
             sorted(f"{id}-refund" for id in history.refunded_orders | returned),
         ),
         "redemptions": (
-            sorted((each.id, each.user_id, each.sku_id) for each in search(kinds=[RECORD_KIND_REDEMPTION])),
+            sorted((each.id, each.user_id, each.item_id) for each in search(kinds=[RECORD_KIND_REDEMPTION])),
             sorted((id, user, item_id) for id, (user, item_id, _) in history.bought.items()),
         ),
     }

@@ -88,10 +88,9 @@ function offerMakeUp(entry, awards) {
     reward && h("p.hint", t("It earns: ", "可得："), reward),
   ];
   ask(t(`Make up ${dayName(day)}?`, `补签 ${dayName(day)}？`), terms, t("Make up", "补签"), async () => {
-    const answer = await write("rebate.MakeUpCheckIn", { behavior, day });
-    const paid = answer.price && answer.price !== makeUp.price && money(answer.price, answer.unit);
-    const change = paid && h("p.hint", t(`The price had changed to ${paid}.`, `价格已调整为 ${paid}。`));
-    return [t("Day made up", "补签成功"), [earned(answer), change]];
+    const expectedPrices = [{ amount: makeUp.price, unit: makeUp.unit }];
+    const answer = await write("rebate.MakeUpCheckIn", { behavior, day, expectedPrices });
+    return [t("Day made up", "补签成功"), earned(answer)];
   });
 }
 

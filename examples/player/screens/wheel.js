@@ -107,15 +107,13 @@ function odds({ award, rateNow, availability, drawsToUnlock }) {
   return h("li", h("span", titleOf(award), why && h("small", why)), h("b", rateNow));
 }
 
-const priceIn = ({ price, unit, extraPrices = [] }) => priceOf([{ amount: price, unit }, ...extraPrices]);
-
 function offer({ sku, refusal }) {
   const spins = t(counted(sku.draws, "spin"), `${sku.draws} 次抽奖`);
-  const price = priceIn(sku);
+  const expectedPrices = [{ amount: sku.price, unit: sku.unit }, ...(sku.extraPrices ?? [])];
+  const price = priceOf(expectedPrices);
   const buy = async () => {
-    const paid = priceIn(await write("activity.Exchange", { skuId: sku.id }));
-    const change = paid !== price && h("p.hint", t(`The price had changed to ${paid}.`, `价格已调整为 ${paid}。`));
-    return [t("Spins added", "兑换成功"), [h("p.amount", spins), change]];
+    await write("activity.Exchange", { skuId: sku.id, expectedPrices });
+    return [t("Spins added", "兑换成功"), h("p.amount", spins)];
   };
   const onclick = () => ask(t(`Get ${spins}?`, `兑换 ${spins}？`), h("p.amount", price), t("Pay", "确认兑换"), buy);
   const label = t(`Get ${spins} for ${price}`, `${price}兑换 ${spins}`);

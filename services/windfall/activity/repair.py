@@ -9,7 +9,7 @@ from windfall.activity.draws.messages import draw_finished_events, results_of
 from windfall.activity.events import parse_reward
 from windfall.activity.lottery.messages import lottery_entered_event, lottery_won_event
 from windfall.activity.shop.messages import item_redeemed_events
-from windfall.activity.skus.messages import exchange_refunded_event, sku_issued_event
+from windfall.activity.skus.messages import order_refunded_event, sku_issued_event
 from windfall.activity.tables import draw_orders, lottery_runs, lottery_winners, refunds, sku_orders
 from windfall.api.rebate.v1.events_pb2 import SkuRewarded
 from windfall.rpc import Fields
@@ -26,7 +26,7 @@ def past_events(view: View) -> Iterator[PastEvent]:
     for order in view.scan(sku_orders, sku_orders.c.state == "completed"):
         yield from (PastEvent(order.user_id, each, order.created_at) for each in _events_of(order))
     for refund in view.scan(refunds):
-        yield PastEvent(refund.user_id, exchange_refunded_event(refund), refund.created_at)
+        yield PastEvent(refund.user_id, order_refunded_event(refund), refund.created_at)
     for run in view.select(lottery_runs):
         for winner in view.select(lottery_winners, lottery_winners.c.lottery_id == run.lottery_id):
             yield PastEvent(winner.user_id, lottery_won_event(view, winner), winner.created_at)

@@ -8,10 +8,10 @@ from google.protobuf.message import Message
 
 from windfall.api.activity.v1.events_pb2 import (
     DrawFinished,
-    ExchangeRefunded,
     ItemRedeemed,
     LotteryEntered,
     LotteryWon,
+    OrderRefunded,
     SkuIssued,
 )
 from windfall.api.award.v1.award_pb2 import WIN_STATE_COMPENSATED, WIN_STATE_VOIDED
@@ -65,7 +65,7 @@ def _exchange_record(event: SkuIssued) -> Record | None:
     )
 
 
-def _refund_record(event: ExchangeRefunded) -> Record:
+def _refund_record(event: OrderRefunded) -> Record:
     return Record(
         event.user_id,
         f"{event.draw_id or event.order_id}-refund",
@@ -73,10 +73,10 @@ def _refund_record(event: ExchangeRefunded) -> Record:
         event.refund_time.ToMicroseconds(),
         campaign=event.campaign,
         activity_id=event.activity_id,
-        sku_id=event.sku_id,
-        unit=event.unit,
-        amount=event.amount,
-        quantity=event.draws,
+        sku_id=event.sku_id or event.item_id or event.lottery_id,
+        unit=event.amounts[0].unit,
+        amount=event.amounts[0].amount,
+        quantity=event.count,
     )
 
 
@@ -215,7 +215,7 @@ _RECORD_MAKERS: dict[type[Message], Callable[[Any], Record | None]] = {
     ItemRedeemed: _redemption_record,
     LotteryEntered: _entry_record,
     LotteryWon: _lottery_record,
-    ExchangeRefunded: _refund_record,
+    OrderRefunded: _refund_record,
     WinChanged: _changed_win_record,
     AwardGranted: _grant_record,
     AwardRewarded: _reward_record,

@@ -11,10 +11,10 @@ from google.protobuf.message import Message
 # For each event that a service consumes, the fields that no two share. Changing them would change the ids.
 _IDENTITIES = {
     "windfall.api.activity.v1.DrawFinished": attrgetter("draw_id"),
-    "windfall.api.activity.v1.ExchangeRefunded": attrgetter("order_id", "draw_id"),
     "windfall.api.activity.v1.ItemRedeemed": attrgetter("draw_id"),
     "windfall.api.activity.v1.LotteryEntered": attrgetter("order_id"),
     "windfall.api.activity.v1.LotteryWon": attrgetter("draw_id"),
+    "windfall.api.activity.v1.OrderRefunded": attrgetter("order_id", "draw_id"),
     "windfall.api.activity.v1.SkuIssued": attrgetter("order_id"),
     "windfall.api.award.v1.AwardGranted": attrgetter("draw_id"),
     "windfall.api.award.v1.CreditAwarded": attrgetter("draw_id"),

@@ -193,7 +193,7 @@ class RefundTooLarge(Refusal):
 
 
 class PriceChanged(Refusal):
-    template = "item {item_id!r} now costs {price}"
+    template = "the price has changed: {kind} {id!r} now asks {price}"
 
 
 class NotInSegment(Refusal):
@@ -206,6 +206,14 @@ class MakeUpNotAllowed(Refusal):
 
 class WrongLotteryState(Refusal):
     template = "can't {action} lottery {lottery_id!r}: it is {state}"
+
+
+class ItemSoldOut(Refusal):
+    template = "item {item_id!r} is sold out"
+
+
+class ItemNotForSale(Refusal):
+    template = "item {item_id!r} is not on sale: {why}"
 
 
 ATTEMPT_ERRORS = Overloaded, RateLimited, Degraded, InvalidArgument, Unauthenticated, PermissionDenied

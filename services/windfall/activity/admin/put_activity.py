@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from windfall.activity.domain.stock import SkuStock
 from windfall.activity.draws.cap import cap_key, cap_pool
-from windfall.activity.skus.prices import MAX_PRICES, parse_prices
+from windfall.activity.skus.prices import parse_prices
 from windfall.activity.tables import activities, draw_caps, stock
 from windfall.allowances import publish_total
 from windfall.api.activity.v1 import activity_pb2 as pb
@@ -18,6 +18,7 @@ from windfall.store import Tx, metric_label
 from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
 from windfall.store.history import mark_answered
 from windfall.values import MAX_AMOUNT
+from windfall.values.prices import MAX_PRICES
 
 MAX_SKUS = 100
 MAX_CHANNELS = 20

@@ -5,10 +5,10 @@ from enum import StrEnum
 from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
 
-from windfall.activity.domain.prices import Price
 from windfall.activity.domain.quota import DailySpec
 from windfall.errors import ActivityNotOpen
 from windfall.values import Micros, to_datetime, to_micros
+from windfall.values.prices import Price
 from windfall.values.segments import is_in, require_segment
 
 
@@ -29,6 +29,10 @@ class SkuSpec(NamedTuple):
     purchase_limit: int | None = None
     extra_prices: tuple[Price, ...] = ()
     audience: tuple[str, ...] = ()
+
+    @property
+    def prices(self) -> tuple[Price, ...]:
+        return Price(self.unit, self.price), *self.extra_prices
 
 
 class Pause(NamedTuple):

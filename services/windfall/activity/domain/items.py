@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from windfall.activity.domain.prices import Price, describe
 from windfall.activity.domain.sku_orders import Purchases
-from windfall.errors import LimitExceeded, PriceChanged, SkuNotForSale
+from windfall.errors import ItemNotForSale, LimitExceeded
 from windfall.values import Micros
 from windfall.values.periods import CapPeriod
+from windfall.values.prices import Price, require_price
 from windfall.values.segments import require_segment
 
 
@@ -41,14 +41,13 @@ class ItemSpec(NamedTuple):
 
     def require_on_sale(self, now: Micros) -> None:
         if why := self.why_not_on_sale(now):
-            raise SkuNotForSale(f"item {self.id!r} is not on sale: {why}", sku_id=self.id, why=why)
+            raise ItemNotForSale(item_id=self.id, why=why)
 
     def require_for(self, segments: Collection[str]) -> None:
         require_segment("item", self.id, self.audience, segments)
 
     def require_price(self, expected: Sequence[Price]) -> None:
-        if expected and sorted(expected) != sorted(self.prices):
-            raise PriceChanged(item_id=self.id, price=describe(self.prices))
+        require_price("item", self.id, self.prices, expected)
 
     def purchases_left(self, bought: Purchases) -> int | None:
         return min(

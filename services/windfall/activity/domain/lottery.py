@@ -8,11 +8,11 @@ import hashlib
 import hmac
 from typing import Literal, NamedTuple, Self
 
-from windfall.activity.domain.prices import Price
 from windfall.errors import InvalidArgument, WrongLotteryState
 from windfall.raffle.domain.lottery import CommittedTier, draw_key, rules_commitment, seed_commitment
 from windfall.values import Micros
 from windfall.values.lists import from_text
+from windfall.values.prices import Price
 
 ALIAS_DIGITS = 20
 

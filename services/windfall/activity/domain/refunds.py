@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from windfall.activity.domain.lottery import is_ticket_key
-from windfall.activity.domain.prices import Price
 from windfall.activity.domain.quota import Quota
 from windfall.activity.domain.sku_orders import SkuOperation, SkuOrder
 from windfall.activity.domain.stock import is_item_key
 from windfall.values import Micros
 from windfall.values.lists import from_text, to_text
+from windfall.values.prices import Price
 from windfall.values.win_ids import redeemed_win_id
 
 

@@ -10,10 +10,10 @@ needs a state. An order leaves `recorded` only once, so a user never keeps both 
 from datetime import date
 from typing import Any, Literal, NamedTuple, Self
 
-from windfall.activity.domain.prices import Price, share_of
 from windfall.values import Micros
 from windfall.values.lists import from_text
 from windfall.values.periods import CapPeriod
+from windfall.values.prices import Price, share_of
 from windfall.values.win_ids import redeemed_win_id
 
 SkuOperation = Literal["grant", "exchange", "redeem", "enter"]

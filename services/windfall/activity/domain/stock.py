@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Self
 
-from windfall.errors import SkuSoldOut, StockBelowTaken
+from windfall.errors import ItemSoldOut, SkuSoldOut, StockBelowTaken
 
 
 def item_key(item_id: str) -> str:
@@ -14,13 +14,13 @@ def is_item_key(sku_id: str) -> bool:
     return sku_id.startswith(" ")
 
 
-def too_few(key: str, available: int, why: str) -> SkuSoldOut:
+def too_few(key: str, available: int, why: str) -> ItemSoldOut:
     item_id = key.strip()
     what = {"sold_out": "left", "not_released": "on sale until more is released", "no_codes": "codes left"}[
         why
     ]
     message = f"item {item_id!r} has {available} {what}"
-    return SkuSoldOut(message, sku_id=item_id, why=why, left=available)
+    return ItemSoldOut(message, item_id=item_id, why=why, left=available)
 
 
 class SkuStock(NamedTuple):

@@ -8,7 +8,6 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 
 from windfall.activity.domain.activity import day_in
-from windfall.activity.domain.prices import Price
 from windfall.activity.domain.quota import Quota
 from windfall.activity.domain.refunds import unused_draws
 from windfall.activity.domain.sku_orders import SkuOrder
@@ -16,6 +15,7 @@ from windfall.activity.tables import quotas, refunds, sku_orders
 from windfall.api.activity.v1.activity_pb2 import DrawsTotal
 from windfall.store import View
 from windfall.values import Micros
+from windfall.values.prices import Price
 
 
 class DrawsTotals:

@@ -8,7 +8,7 @@ from windfall.activity.domain.refunds import Refund
 from windfall.activity.domain.sku_orders import SkuOrder
 from windfall.activity.lottery.catalog import StoredLottery, lock_lottery
 from windfall.activity.lottery.closing import shut_fences
-from windfall.activity.skus.messages import exchange_refunded_event
+from windfall.activity.skus.messages import order_refunded_event
 from windfall.activity.skus.refund import REFUNDS_AT_ONCE, return_price
 from windfall.activity.skus.steps import lock_orders
 from windfall.activity.tables import entrants, lottery_runs, refunds, sku_orders
@@ -84,5 +84,5 @@ def _record_refund(tx: Tx, order: SkuOrder) -> Refund:
         return refund
     tx.put(sku_orders, order._replace(revoked=order.quantity, revoked_at=tx.now))
     refund = tx.add(refunds, Refund.of(order, 0, order.quantity, tx.now))
-    tx.emit(order.user_id, exchange_refunded_event(refund))
+    tx.emit(order.user_id, order_refunded_event(refund))
     return refund

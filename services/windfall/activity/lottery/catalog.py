@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from windfall.activity.domain.lottery import LotteryRun, LotterySpec
-from windfall.activity.domain.prices import Price
+from windfall.activity.skus.prices import stored_prices
 from windfall.activity.tables import lotteries, lottery_runs
 from windfall.api.activity.v1 import lottery_pb2 as pb
 from windfall.errors import NotFound
@@ -59,7 +59,7 @@ def spec_of(lottery: pb.Lottery) -> LotterySpec:
     return LotterySpec(
         lottery.id,
         lottery.campaign,
-        tuple(Price(each.unit, each.amount) for each in lottery.prices),
+        stored_prices(lottery.prices),
         lottery.max_tickets,
         begins=stored.time("begin_time"),
         closes=stored.time("end_time" if stored.has("end_time") else "draw_time"),

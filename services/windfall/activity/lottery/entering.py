@@ -4,7 +4,6 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from windfall.activity.domain.lottery import Entrant, ticket_key
-from windfall.activity.domain.prices import Price, share_of
 from windfall.activity.domain.sku_orders import SkuOrder
 from windfall.activity.lottery.catalog import StoredLottery, find_lottery, with_fixed_terms
 from windfall.activity.lottery.tickets import add_tickets, lock_fences, require_open_fence
@@ -17,6 +16,7 @@ from windfall.errors import LimitExceeded, Outcome, PermissionDenied, WindfallEr
 from windfall.runtime import App
 from windfall.store import IdempotencyKey, Key, Tx, metric_label, previous_result
 from windfall.values.lists import to_text
+from windfall.values.prices import Price, require_price, share_of
 from windfall.values.segments import require_segment
 
 
@@ -25,6 +25,7 @@ class EnterCommand(NamedTuple):
     user_id: str
     lottery_id: str
     tickets: int
+    expected_prices: list[Price]
     segments: Collection[str]
     is_invited: bool  # a trusted caller enters the user
 
@@ -84,6 +85,7 @@ def _record_entry(tx: Tx, command: EnterCommand, lottery: Outcome[StoredLottery]
     run.require_state(spec, tx.now, "enter", "open")
     require_open_fence(tx, spec.id)
     frozen_users.refuse_if_frozen(tx, command.user_id)
+    require_price("lottery", spec.id, spec.prices, command.expected_prices)
     entrant = tx.one(entrants, (spec.id, command.user_id))
     if entrant.tickets + entrant.unpaid + command.tickets > spec.max_tickets:
         raise LimitExceeded(what=f"tickets in {spec.id!r}", limit=spec.max_tickets)

@@ -70,7 +70,7 @@ def winner_message(winner: Winner, viewer: str = "") -> pb.LotteryWinner:
         draw_id=winner.draw_id if is_named else "",
         amount=winner.amount,
         win_time=timestamp(winner.created_at),
-        replacement=winner.replacement,
+        replaced_number=winner.replacement,
     )
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from windfall.activity.domain.lottery import LotteryRun, TierAward, wrong_state
 from windfall.activity.lottery.catalog import spec_of
-from windfall.activity.skus.prices import MAX_PRICES, parse_prices
+from windfall.activity.skus.prices import parse_prices
 from windfall.activity.tables import lotteries, lottery_runs, tier_awards
 from windfall.api.activity.v1 import lottery_pb2 as pb
 from windfall.api.award.v1.award_pb2 import Award
@@ -19,6 +19,7 @@ from windfall.store import Tx, log_action
 from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
 from windfall.values import MAX_AMOUNT, MAX_ID_LENGTH
 from windfall.values.lists import to_text
+from windfall.values.prices import MAX_PRICES
 
 MAX_TIERS = 20
 MAX_PRIZES = 10_000  # all of which one transaction may store

@@ -27,6 +27,7 @@ class ReplaceCommand(NamedTuple):
 class ReplaceResult(NamedTuple):
     replaced: Winner
     replacement: Winner | None
+    replayed: bool
 
 
 def find_winners(user_id: str, lottery_ids: list[str], view: View) -> list[Winner]:
@@ -60,7 +61,7 @@ def _record_replacement(tx: Tx, command: ReplaceCommand) -> Outcome[ReplaceResul
     number = absent.replacement or run.replacements + 1
     place = replacement_place(tiers, number)
     if absent.replacement:
-        return ReplaceResult(absent, tx.get(lottery_winners, (spec.id, place)))
+        return ReplaceResult(absent, tx.get(lottery_winners, (spec.id, place)), replayed=True)
     pick = next((each for each in command.picks if each.place == place), None)
     if pick is None and place < run.entrant_count:
         return Unavailable("many winners are being replaced at once; send the same request again")
@@ -79,7 +80,9 @@ def _record_replacement(tx: Tx, command: ReplaceCommand) -> Outcome[ReplaceResul
     )
     taken = tier.id, absent.user_id, absent.draw_id, command.operator.reason
     tx.add(replacements, Replacement(spec.id, number, *taken, created_at=tx.now, tried_at=tx.now))
-    return ReplaceResult(tx.put(lottery_winners, absent._replace(replacement=number)), replacement)
+    return ReplaceResult(
+        tx.put(lottery_winners, absent._replace(replacement=number)), replacement, replayed=False
+    )
 
 
 async def void_win(app: App, absent: Replacement) -> None:

@@ -18,6 +18,7 @@ from windfall.activity.lottery.put_lottery import (
 )
 from windfall.activity.lottery.reading import read_status
 from windfall.activity.lottery.replacing import replace_absent
+from windfall.activity.skus.prices import price_messages
 from windfall.activity.skus.saga import require_completed
 from windfall.activity.tables import sku_orders
 from windfall.api.activity.v1 import lottery_pb2 as pb
@@ -25,6 +26,7 @@ from windfall.concurrency import shielded
 from windfall.errors import NotFound
 from windfall.rpc import Call, Fields
 from windfall.rpc.definitions import parse_put
+from windfall.rpc.prices import expected_prices
 from windfall.rpc.segments import user_segments
 from windfall.runtime import App
 from windfall.runtime.admission import admit, is_restricted
@@ -46,9 +48,9 @@ async def put_lottery(app: App, call: Call, request: pb.PutLotteryRequest) -> pb
 async def enter_lottery(app: App, call: Call, request: pb.EnterLotteryRequest) -> pb.EnterLotteryResponse:
     fields = Fields(request)
     user_id, lottery_id = fields.id("user_id"), fields.id("lottery_id")
-    tickets = fields.number("tickets", 1, MAX_TICKETS, default=1)
-    key, segments = call.idempotency_key(fields, lottery_id, tickets), user_segments(call, fields)
-    command = EnterCommand(key, user_id, lottery_id, tickets, segments, is_invited=not call.user_id)
+    tickets, expected = fields.number("tickets", 1, MAX_TICKETS, default=1), expected_prices(fields)
+    key, segments = call.idempotency_key(fields, lottery_id, tickets, expected), user_segments(call, fields)
+    command = EnterCommand(key, user_id, lottery_id, tickets, expected, segments, is_invited=not call.user_id)
     if is_restricted(app, "exchange"):
         shard = app.store.of(user_id)
         await admit(app, "exchange", command, lambda: shard.get(sku_orders, command.order_key))
@@ -57,7 +59,7 @@ async def enter_lottery(app: App, call: Call, request: pb.EnterLotteryRequest) -
     return pb.EnterLotteryResponse(
         order_id=order.id,
         entrant=pb.Entrant.FromString(order.answer),
-        paid=[pb.TicketPrice(unit=unit, amount=amount) for unit, amount in order.prices],
+        paid=price_messages(order.prices),
         replayed=replayed,
     )
 
@@ -108,11 +110,13 @@ async def draw_lottery(app: App, call: Call, request: pb.DrawLotteryRequest) -> 
 
 async def replace_winner(app: App, call: Call, request: pb.ReplaceWinnerRequest) -> pb.ReplaceWinnerResponse:
     fields = Fields(request)
-    replaced, replacement = await replace_absent(
+    replaced, replacement, replayed = await replace_absent(
         app, fields.id("lottery_id"), fields.id("user_id"), call.operator(fields, needs_reason=True)
     )
     return pb.ReplaceWinnerResponse(
-        replaced=winner_message(replaced), replacement=winner_message(replacement) if replacement else None
+        replaced=winner_message(replaced),
+        replacement=winner_message(replacement) if replacement else None,
+        replayed=replayed,
     )
 
 

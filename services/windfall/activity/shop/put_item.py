@@ -6,7 +6,7 @@ from typing import NamedTuple
 from windfall.activity.domain.items import ItemAward
 from windfall.activity.domain.stock import SkuStock, item_key
 from windfall.activity.shop.catalog import LIMIT_FIELDS, read_item_id
-from windfall.activity.skus.prices import MAX_PRICES, parse_prices
+from windfall.activity.skus.prices import parse_prices
 from windfall.activity.tables import item_awards, items, stock
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED, CHANGE_UPDATED
@@ -18,6 +18,7 @@ from windfall.rpc.segments import read_audience
 from windfall.store import Tx, log_action
 from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
 from windfall.values import MAX_AMOUNT
+from windfall.values.prices import MAX_PRICES
 from windfall.values.win_ids import MAX_QUANTITY
 
 MAX_LIMIT = 1_000_000

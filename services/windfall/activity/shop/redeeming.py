@@ -1,6 +1,5 @@
 """The start of a redemption. Whatever reads alone can refuse is refused before anything is written."""
 
-from windfall.activity.domain.prices import share_of
 from windfall.activity.domain.stock import SkuStock, too_few
 from windfall.activity.shop.catalog import Offer, find_offer
 from windfall.activity.shop.steps import RedeemCommand, record_redemptions
@@ -14,6 +13,7 @@ from windfall.concurrency import shielded
 from windfall.errors import RequestIdReused, WindfallError
 from windfall.runtime import App
 from windfall.values import Micros
+from windfall.values.prices import share_of
 
 
 async def redeem_item(app: App, command: RedeemCommand) -> SkuOrderResult:

@@ -2,14 +2,13 @@
 
 from contextlib import nullcontext, suppress
 
-from windfall.activity.domain.prices import Price
 from windfall.activity.shop.catalog import parse_item, read_item_id
 from windfall.activity.shop.listings import read_listings
 from windfall.activity.shop.messages import award_of, redemption_message
 from windfall.activity.shop.put_item import PutItemCommand, normalise_item, put_items
 from windfall.activity.shop.redeeming import redeem_item
 from windfall.activity.shop.steps import RedeemCommand, record_returns
-from windfall.activity.skus.prices import MAX_PRICES, price_messages
+from windfall.activity.skus.prices import price_messages
 from windfall.activity.skus.refund import find_completed, return_price
 from windfall.activity.skus.saga import require_completed
 from windfall.activity.tables import items, sku_orders
@@ -19,6 +18,7 @@ from windfall.concurrency import shielded
 from windfall.errors import NotFound
 from windfall.rpc import Call, Fields, Page
 from windfall.rpc.definitions import page_of_definitions, parse_put
+from windfall.rpc.prices import expected_prices
 from windfall.rpc.segments import user_segments
 from windfall.runtime import App
 from windfall.runtime.admission import admit, is_restricted
@@ -26,7 +26,6 @@ from windfall.runtime.units import declared_units
 from windfall.sharding import slot_of
 from windfall.store.catalog import Definition
 from windfall.store.history import mark_answered
-from windfall.values import DEFAULT_UNIT
 from windfall.values.sizes import KIB
 from windfall.values.win_ids import MAX_QUANTITY, REDEEMED
 
@@ -36,9 +35,7 @@ MAX_SHOWN_AWARD_BYTES = 20 * KIB  # its title, description and image
 async def redeem(app: App, call: Call, request: pb.RedeemRequest) -> pb.RedeemResponse:
     fields = Fields(request)
     item_id, quantity = read_item_id(fields, "item_id"), fields.number("quantity", 1, MAX_QUANTITY, default=1)
-    listed = fields.each("expected_prices", max_items=MAX_PRICES)
-    expected = sorted(Price(each.optional_id("unit", DEFAULT_UNIT), each.amount()) for each in listed)
-    user_id = fields.id("user_id")
+    user_id, expected = fields.id("user_id"), expected_prices(fields)
     command = RedeemCommand(
         call.idempotency_key(fields, item_id, quantity, expected),
         user_id,

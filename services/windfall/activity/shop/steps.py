@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 from windfall.activity.domain.activity import day_in
-from windfall.activity.domain.prices import Price, share_of
 from windfall.activity.domain.refunds import Refund
 from windfall.activity.domain.sku_orders import Purchases, SkuOrder
 from windfall.activity.domain.stock import item_key, too_few
 from windfall.activity.shop.catalog import Offer
 from windfall.activity.shop.messages import item_redeemed_events
-from windfall.activity.skus.messages import exchange_refunded_event
+from windfall.activity.skus.messages import order_refunded_event
 from windfall.activity.skus.steps import SkuOrderResult, lock_orders
 from windfall.activity.tables import frozen_users, purchases, refunds, sku_orders
 from windfall.api.award.v1.award_pb2 import Award
@@ -17,6 +16,7 @@ from windfall.errors import Outcome
 from windfall.runtime import App
 from windfall.store import IdempotencyKey, Key, Tx, metric_label, previous_result
 from windfall.values.lists import to_text
+from windfall.values.prices import Price, share_of
 
 
 class RedeemCommand(NamedTuple):
@@ -121,5 +121,5 @@ def _record_return(tx: Tx, order: SkuOrder, number: int) -> Refund:
     tx.put(sku_orders, order._replace(revoked=(order.revoked or 0) + 1, revoked_at=tx.now))
     tx.put(purchases, tx.one(purchases, order.purchases_key).add(-1, order.day))
     refund = tx.add(refunds, Refund.of(order, number, 1, tx.now))
-    tx.emit(order.user_id, exchange_refunded_event(refund))
+    tx.emit(order.user_id, order_refunded_event(refund))
     return refund

@@ -4,10 +4,12 @@ from windfall.activity.domain.refunds import Refund
 from windfall.activity.domain.sku_orders import SkuOrder
 from windfall.activity.skus.prices import price_messages
 from windfall.api.activity.v1 import activity_pb2 as pb
-from windfall.api.activity.v1.events_pb2 import ExchangeRefunded, SkuIssued
+from windfall.api.activity.v1.events_pb2 import OrderRefunded, SkuIssued
 from windfall.api.errors.v1.errors_pb2 import Error
 from windfall.rpc import timestamp
 from windfall.values import Micros
+
+_BOUGHT_FIELDS = {"exchange": "sku_id", "redeem": "item_id", "enter": "lottery_id"}
 
 
 def sku_order_message(order: SkuOrder) -> pb.SkuOrder:
@@ -48,17 +50,16 @@ def sku_issued_event(order: SkuOrder, now: Micros) -> SkuIssued:
     )
 
 
-def exchange_refunded_event(refund: Refund) -> ExchangeRefunded:
-    return ExchangeRefunded(
+def order_refunded_event(refund: Refund) -> OrderRefunded:
+    event = OrderRefunded(
         order_id=refund.order_id,
         user_id=refund.user_id,
-        activity_id=refund.activity_id,
         campaign=refund.campaign,
-        sku_id=refund.sku_id.strip(),
+        activity_id=refund.activity_id,
         draw_id=refund.win_id,
-        extra_amounts=price_messages(refund.amounts[1:]),
-        draws=refund.draws,
-        amount=refund.amount,
-        unit=refund.unit,
+        count=refund.draws,
+        amounts=price_messages(refund.amounts),
         refund_time=timestamp(refund.created_at),
     )
+    setattr(event, _BOUGHT_FIELDS[refund.operation], refund.sku_id.strip())
+    return event

@@ -2,14 +2,12 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from windfall.activity.domain.prices import Price
-from windfall.api.activity.v1 import activity_pb2 as pb
+from windfall.api.credit.v1 import credit_pb2 as pb
 from windfall.errors import InsufficientCredit
 from windfall.rpc import Fields
 from windfall.runtime import App
 from windfall.values import MAX_BATCH
-
-MAX_PRICES = 10
+from windfall.values.prices import Price
 
 
 def parse_prices(

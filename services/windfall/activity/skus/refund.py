@@ -5,10 +5,9 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from windfall.activity.domain.activity import day_in
-from windfall.activity.domain.prices import describe
 from windfall.activity.domain.refunds import Refund, unused_draws
 from windfall.activity.domain.sku_orders import SkuOperation, SkuOrder, payment_id
-from windfall.activity.skus.messages import exchange_refunded_event
+from windfall.activity.skus.messages import order_refunded_event
 from windfall.activity.skus.revoke import revoke_order
 from windfall.activity.skus.steps import lock_orders
 from windfall.activity.skus.stock import restock_units
@@ -18,6 +17,7 @@ from windfall.runtime import App
 from windfall.runtime.sweep import mark_finished, resume_unfinished
 from windfall.sharding import slot_of
 from windfall.store import Key, Operator, Tx, log_action, metric_label
+from windfall.values.prices import describe
 
 REFUNDS_AT_ONCE = 200
 
@@ -78,7 +78,7 @@ def _record_refund(siblings: dict[Key, list[Key]], tx: Tx, command: RefundComman
         raise QuotaExhausted(message, limit="unused", left=0, needed=1)
     revoke_order(tx, order, draws)
     refund = Refund.of(order, 0, draws, tx.now)
-    tx.emit(order.user_id, exchange_refunded_event(refund))
+    tx.emit(order.user_id, order_refunded_event(refund))
     log_action(
         tx,
         command.operator,

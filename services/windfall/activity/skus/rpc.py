@@ -15,6 +15,7 @@ from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.concurrency import shielded
 from windfall.errors import NotFound, Refusal
 from windfall.rpc import Call, Fields, Page
+from windfall.rpc.prices import expected_prices
 from windfall.rpc.segments import user_segments
 from windfall.runtime import App
 from windfall.runtime.admission import admit
@@ -55,7 +56,8 @@ async def grant_draws(app: App, call: Call, request: pb.GrantDrawsRequest) -> pb
 async def _admit_and_order(app: App, call: Call, operation: SkuOperation, fields: Fields) -> SkuOrderResult:
     """Returns a completed order, or raises the refusal that cancelled it."""
     request_id, user_id, sku_id = fields.id("request_id"), fields.id("user_id"), fields.id("sku_id")
-    command = SkuOrderCommand.of(call.origin, request_id, operation, user_id, sku_id)
+    expected = expected_prices(fields) if operation == "exchange" else ()
+    command = SkuOrderCommand.of(call.origin, request_id, operation, user_id, sku_id, expected)
     if operation == "exchange":
         command = command._replace(segments=user_segments(call, fields))
         await admit(app, operation, command, lambda: app.store.of(user_id).get(sku_orders, command.order_key))

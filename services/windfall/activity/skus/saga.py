@@ -7,7 +7,6 @@ Every step is idempotent, so a retry or the recovery worker can resume an order,
 import logging
 from functools import partial
 
-from windfall.activity.domain.prices import Price
 from windfall.activity.domain.sku_orders import SkuOrder, payment_id
 from windfall.activity.lookups import find_activity, find_stock
 from windfall.activity.lottery.tickets import complete_entries
@@ -73,8 +72,7 @@ async def _read_spec(app: App, command: SkuOrderCommand) -> Outcome[SkuOrderSpec
         sku = activity.skus.get(stock.sku_id)
         if is_sale and sku and sku.extra_prices and not (sold_out or activity.why_shut(app.clock())):
             # Or a buyer who lacks the last part would pay the others, only to be refunded.
-            prices = Price(sku.unit, sku.price), *sku.extra_prices
-            require_affordable(prices, await read_balances(app, command.user_id))
+            require_affordable(sku.prices, await read_balances(app, command.user_id))
     except WindfallError as error:
         return error
     return SkuOrderSpec(activity, sku, stock.total is not None, sold_out, supply)

@@ -43,7 +43,7 @@ def require_for_sale(
 ) -> None:
     activity.require_open(now)
     if activity.user_segments is not None:
-        require_segment("SKU", sku.id, sku.audience, activity.user_segments)
+        require_segment("sku", sku.id, sku.audience, activity.user_segments)
     if not sku.price:
         raise SkuNotForSale(sku_id=sku.id)
     if sold_out:

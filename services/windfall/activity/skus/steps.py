@@ -1,5 +1,6 @@
 """The transactions of an exchange or a grant, in the order that they run, and then those that compensate."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
 
@@ -13,6 +14,7 @@ from windfall.activity.tables import entrants, frozen_users, purchases, quotas, 
 from windfall.errors import NotFound, Outcome, Refusal, SkuSoldOut, WindfallError
 from windfall.store import IdempotencyKey, Key, Tx, digest, metric_label, previous_result
 from windfall.values.lists import to_text
+from windfall.values.prices import Price, require_price
 from windfall.values.segments import NO_SEGMENTS
 from windfall.wire import to_error_message
 
@@ -22,11 +24,21 @@ class SkuOrderCommand(NamedTuple):
     operation: SkuOperation
     user_id: str
     sku_id: str
+    expected_prices: Sequence[Price] = ()
     segments: frozenset[str] = NO_SEGMENTS
 
     @classmethod
-    def of(cls, origin: str, request_id: str, operation: SkuOperation, user_id: str, sku_id: str) -> Self:
-        return cls(IdempotencyKey(origin, request_id, digest(sku_id)), operation, user_id, sku_id)
+    def of(
+        cls,
+        origin: str,
+        request_id: str,
+        operation: SkuOperation,
+        user_id: str,
+        sku_id: str,
+        expected: Sequence[Price] = (),
+    ) -> Self:
+        key = IdempotencyKey(origin, request_id, digest(sku_id, *expected))
+        return cls(key, operation, user_id, sku_id, expected)
 
     @property
     def order_key(self) -> Key:
@@ -88,6 +100,7 @@ def _record_exchange(tx: Tx, command: SkuOrderCommand, spec: SkuOrderSpec) -> Sk
     require_for_sale(
         spec.activity, spec.sku, spec.supply, sold_out=spec.sold_out, bought=before.bought, now=tx.now
     )
+    require_price("sku", sku_id, spec.sku.prices, command.expected_prices)
     tx.put(purchases, before._replace(bought=before.bought + 1))
     return _insert_order(tx, command, spec, spec.sku)
 

@@ -35,7 +35,7 @@ class Record(NamedTuple):
     award_id: str = ""
     title: str = ""
     is_win: bool = False  # a draw that won something
-    sku_id: str = ""
+    sku_id: str = ""  # or the item, or the lottery
     packet_id: str = ""
     sender_id: str = ""
     unit: str = ""

@@ -61,10 +61,10 @@ def _as_record(winner: LotteryWinner) -> Record:
 
 def _winner(winner: LotteryWinner, unnamed: set[str]) -> dict[str, Any]:
     """One who was erased, or whose win was voided, keeps only their alias, which the proof needs."""
-    is_named = not (winner.replacement or winner.draw_id in unnamed)
+    is_named = not (winner.replaced_number or winner.draw_id in unnamed)
     return {
         "user": mask_user_id(winner.user_id) if is_named else "",
         "alias": winner.alias,
         "amount": str(winner.amount),
-        "replaced": bool(winner.replacement),
+        "replaced": bool(winner.replaced_number),
     }

@@ -15,6 +15,7 @@ from windfall.rebate.rewards.lookup import rules_for
 from windfall.rebate.tables import day_claims, frozen_users, make_ups, orders, rebate_users, usages
 from windfall.store import IdempotencyKey, Key, Tx, View, metric_label, previous_result
 from windfall.values import Micros
+from windfall.values.prices import Price, require_price
 
 
 class MakeUpCommand(NamedTuple):
@@ -22,6 +23,7 @@ class MakeUpCommand(NamedTuple):
     user_id: str
     behavior: str
     day: date
+    expected_prices: list[Price]
     segments: frozenset[str]
     zone: tzinfo
     rules: list[RebateRule]
@@ -62,7 +64,7 @@ def record_make_ups(tx: Tx, commands: list[MakeUpCommand]) -> list[Outcome[MakeU
 
 
 def _record_make_up(tx: Tx, command: MakeUpCommand) -> MakeUpResult:
-    idempotency_key, user_id, behavior, day, segments, zone, rules = command
+    idempotency_key, user_id, behavior, day, expected, segments, zone, rules = command
     if previous := previous_result(tx, make_ups, command.key, idempotency_key):
         return MakeUpResult(previous, replayed=True)
     if tx.get(orders, check_in_key(user_id, behavior, day)):
@@ -76,6 +78,7 @@ def _record_make_up(tx: Tx, command: MakeUpCommand) -> MakeUpResult:
     now = tx.put(rebate_users, user._replace(updated_at=max(tx.now, user.updated_at))).updated_at
     applicant = applicant_of(tx, user_id, segments, now, zone)
     rule, terms, occurred_at = find_offer(rules, day, applicant)
+    require_price("rebate", rule.id, [Price(terms.unit, terms.price)], expected)
     usage = Usage(*terms.cap.usage_key(user_id, rule.id, day_of(now, zone)), applicant.used(rule, terms) + 1)
     tx.put(usages, usage)
     tx.add(day_claims, DayClaim(*command.claim_key, idempotency_key.origin, idempotency_key.id))

@@ -17,6 +17,7 @@ from windfall.rebate.rewards.orders import rewards_of
 from windfall.rebate.rewards.requests import read_check_in_behavior
 from windfall.rebate.tables import make_ups, orders
 from windfall.rpc import Call, Fields
+from windfall.rpc.prices import expected_prices
 from windfall.rpc.segments import user_segments
 from windfall.runtime import App
 from windfall.runtime.admission import run_admitted
@@ -32,10 +33,11 @@ async def make_up_check_in(
     fields, zone = Fields(request), app.settings.timezone
     user_id, behavior = fields.id("user_id"), read_check_in_behavior(call, fields)
     day, segments = parse_day("day", request.day), user_segments(call, fields)
-    idempotency_key = call.idempotency_key(fields, behavior, request.day)
+    expected = expected_prices(fields)
+    idempotency_key = call.idempotency_key(fields, behavior, request.day, expected)
     rules = await find_open_rules(app, behavior)
     own, replayed = await _fill_day(
-        app, MakeUpCommand(idempotency_key, user_id, behavior, day, segments, zone, rules)
+        app, MakeUpCommand(idempotency_key, user_id, behavior, day, expected, segments, zone, rules)
     )
 
     def read(view: View) -> tuple[RebateOrder, list[Reward], int]:

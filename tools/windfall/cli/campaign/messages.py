@@ -94,7 +94,7 @@ def lottery_message(lottery: lotteries.Lottery, campaign: str, suite_zone: str) 
             lottery_pb2.Tier(award_id=tier.award, **tier.model_dump(exclude={"award"}, exclude_none=True))
             for tier in lottery.tiers
         ],
-        prices=[lottery_pb2.TicketPrice(unit=unit, amount=amount) for unit, amount in prices.items()],
+        prices=[credit_pb2.Price(unit=unit, amount=amount) for unit, amount in prices.items()],
         timezone=lottery.timezone or "",
     )
 
@@ -137,8 +137,8 @@ def _sku_message(sku: model.Sku) -> activity_pb2.Sku:
     return activity_pb2.Sku(price=first.amount, unit=first.unit, extra_prices=others, **fields)
 
 
-def _price_messages(sold: model.Sku | shop.Item) -> list[activity_pb2.Price]:
-    return [activity_pb2.Price(unit=unit, amount=n) for unit, n in by_unit(sold.price, sold.unit).items()]
+def _price_messages(sold: model.Sku | shop.Item) -> list[credit_pb2.Price]:
+    return [credit_pb2.Price(unit=unit, amount=n) for unit, n in by_unit(sold.price, sold.unit).items()]
 
 
 def _expiry_message(expiry: Expiry | None, default_zone: str) -> credit_pb2.Expiry | None:

@@ -25,7 +25,7 @@ TIMEOUT_SECONDS = 300
 ROWS_ON_SCREEN = 50
 
 _TEXT_COLUMNS = "id user_id campaign activity_id prize_id award_id title sku_id packet_id sender_id unit"
-_COLUMNS = ["time", "kind", *_TEXT_COLUMNS.split(), "amount", "count"]
+_COLUMNS = ["time", "kind", *_TEXT_COLUMNS.split(), "amount", "count", "item_id", "lottery_id"]
 
 
 class Interval(StrEnum):
@@ -159,8 +159,8 @@ def _print_records(records: Iterable[pb.Record], zone: ZoneInfo) -> None:
             moment(each.create_time, zone),
             enum_word(pb.RecordKind, each.kind),
             each.user_id,
-            each.activity_id or each.packet_id or each.sku_id,
-            each.title or each.sku_id,
+            each.activity_id or each.packet_id or each.item_id or each.lottery_id,
+            each.title or each.sku_id or each.item_id or each.lottery_id,
             money(each.amount, each.unit) if each.amount else "",
         )
         for each in records

@@ -108,4 +108,10 @@ def _tier_row(tier: pb.TierStatus) -> Sequence[object]:
 
 def _winner_row(winner: pb.LotteryWinner, tier: pb.TierStatus) -> Sequence[object]:
     credit = money(winner.amount, tier.unit) if winner.amount else ""
-    return tier.id, winner.user_id, winner.alias, credit, "absent, and replaced" if winner.replacement else ""
+    return (
+        tier.id,
+        winner.user_id,
+        winner.alias,
+        credit,
+        "absent, and replaced" if winner.replaced_number else "",
+    )

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from windfall.api.activity.v1.activity_pb2 import ActivityQuota, Price, Redemption, SkuOrder, SkuOrderState
+from windfall.api.activity.v1.activity_pb2 import ActivityQuota, Redemption, SkuOrder, SkuOrderState
 from windfall.api.activity.v1.lottery_pb2 import LotteryEntry, LotteryState
 from windfall.api.admin.v1.admin_pb2 import Footprint
 from windfall.api.award.v1 import award_pb2
-from windfall.api.credit.v1.credit_pb2 import OPERATION_EXPIRE, Entry
+from windfall.api.credit.v1.credit_pb2 import OPERATION_EXPIRE, Entry, Price
 from windfall.api.errors.v1.errors_pb2 import REASON_INSUFFICIENT_CREDIT
 from windfall.api.rebate.v1.rebate_pb2 import RebateOrder, Reward, RewardState, TaskProgress
 from windfall.api.strategy.v1 import strategy_pb2
@@ -123,7 +123,7 @@ def _redemption_row(each: Redemption) -> Row:
 
 def _lottery_row(each: LotteryEntry) -> Row:
     entrant, winner, state = each.entrant, each.winner, enum_word(LotteryState, each.state)
-    won = f"{winner.tier_id}, but was replaced" if winner.replacement else winner.tier_id
+    won = f"{winner.tier_id}, but was replaced" if winner.replaced_number else winner.tier_id
     return entrant.lottery_id, entrant.tickets, entrant.alias, state, won, winner.draw_id
 
 

@@ -127,7 +127,7 @@ def _winner_faults(
     status, count = proof.lottery, len(entrants.lines)
     places = rule.places_by_tier(tiers)
     tier_at = {place: tier for tier in tiers for place in places[tier.id][:count] if place < count}
-    absent = sorted((each.replacement, each.place) for each in proof.winners if each.replacement)
+    absent = sorted((each.replaced_number, each.place) for each in proof.winners if each.replaced_number)
     if [number for number, _ in absent] != list(range(1, len(absent) + 1)) or (
         len(absent) != status.replaced_count
     ):

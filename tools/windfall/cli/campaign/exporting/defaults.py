@@ -28,7 +28,6 @@ _DEFAULTS: dict[str, Callable[[Any], dict[str, object]]] = {
     "Price": lambda _: {"unit": DEFAULT_UNIT},
     "Lottery": lambda _: {"max_tickets": 1},
     "Tier": lambda tier: {"id": tier.award_id, "winners": 1},
-    "TicketPrice": lambda _: {"unit": DEFAULT_UNIT},
     "Rebate": lambda _: {"state": REBATE_STATE_OPEN},
     "RewardTerms": lambda reward: {"max": 10} if reward.HasField("sku") else {},
     "MakeUpTerms": lambda _: {"unit": DEFAULT_UNIT, "period": PERIOD_MONTH, "within_days": 7},

@@ -11,6 +11,7 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from windfall.api.award.v1 import award_pb2 as _award_pb2
 from windfall.api.catalog.v1 import catalog_pb2 as _catalog_pb2
+from windfall.api.credit.v1 import credit_pb2 as _credit_pb2
 from windfall.api.errors.v1 import errors_pb2 as _errors_pb2
 from windfall.api.strategy.v1 import strategy_pb2 as _strategy_pb2
 import builtins as _builtins
@@ -63,21 +64,21 @@ class _SkuOrderStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SkuOrde
     SKU_ORDER_STATE_RECORDED: _SkuOrderState.ValueType  # 1
     """It is under way."""
     SKU_ORDER_STATE_COMPLETED: _SkuOrderState.ValueType  # 2
-    """Its draws were added. Final."""
+    """Its draws were added, or its wins were made. Final."""
     SKU_ORDER_STATE_CANCELLING: _SkuOrderState.ValueType  # 3
     """It has failed, and its credit and stock are being returned."""
     SKU_ORDER_STATE_CANCELLED: _SkuOrderState.ValueType  # 4
     """It has failed, and cost nothing. Final."""
 
 class SkuOrderState(_SkuOrderState, metaclass=_SkuOrderStateEnumTypeWrapper):
-    """The state of a grant or an exchange."""
+    """The state of a grant, an exchange or a redemption."""
 
 SKU_ORDER_STATE_UNSPECIFIED: SkuOrderState.ValueType  # 0
 """Never sent."""
 SKU_ORDER_STATE_RECORDED: SkuOrderState.ValueType  # 1
 """It is under way."""
 SKU_ORDER_STATE_COMPLETED: SkuOrderState.ValueType  # 2
-"""Its draws were added. Final."""
+"""Its draws were added, or its wins were made. Final."""
 SKU_ORDER_STATE_CANCELLING: SkuOrderState.ValueType  # 3
 """It has failed, and its credit and stock are being returned."""
 SKU_ORDER_STATE_CANCELLED: SkuOrderState.ValueType  # 4
@@ -350,7 +351,7 @@ class Sku(_message.Message):
         """The caller's own data: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
 
     @_builtins.property
-    def extra_prices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
+    def extra_prices(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
         """What Exchange charges as well, in up to 9 other units. It takes all of them or none."""
 
     @_builtins.property
@@ -375,7 +376,7 @@ class Sku(_message.Message):
         stock: _builtins.int | None = ...,
         today_only: _builtins.bool = ...,
         purchase_limit: _builtins.int | None = ...,
-        extra_prices: _abc.Iterable[Global___Price] | None = ...,
+        extra_prices: _abc.Iterable[_credit_pb2.Price] | None = ...,
         segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_per_day", b"_per_day", "_per_month", b"_per_month", "_purchase_limit", b"_purchase_limit", "_stock", b"_stock", "per_day", b"per_day", "per_month", b"per_month", "purchase_limit", b"purchase_limit", "stock", b"stock"]  # noqa: Y015
@@ -856,6 +857,7 @@ class ExchangeRequest(_message.Message):
     USER_ID_FIELD_NUMBER: _builtins.int
     SKU_ID_FIELD_NUMBER: _builtins.int
     SEGMENTS_FIELD_NUMBER: _builtins.int
+    EXPECTED_PRICES_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. Send the same id to retry: the user pays once. 1 to 128 characters."""
     user_id: _builtins.str
@@ -866,6 +868,12 @@ class ExchangeRequest(_message.Message):
     def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The segments that the user is in, up to 20. Default: those in a user's token, or else none."""
 
+    @_builtins.property
+    def expected_prices(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
+        """What the user was told that the SKU costs, in any order. If it costs anything else, they are refused.
+        Default: pay whatever it costs.
+        """
+
     def __init__(
         self,
         *,
@@ -873,10 +881,11 @@ class ExchangeRequest(_message.Message):
         user_id: _builtins.str = ...,
         sku_id: _builtins.str = ...,
         segments: _abc.Iterable[_builtins.str] | None = ...,
+        expected_prices: _abc.Iterable[_credit_pb2.Price] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "segments", b"segments", "sku_id", b"sku_id", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expected_prices", b"expected_prices", "request_id", b"request_id", "segments", b"segments", "sku_id", b"sku_id", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -910,7 +919,7 @@ class ExchangeResponse(_message.Message):
         """The quota just after the exchange, also in a replay."""
 
     @_builtins.property
-    def extra_prices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
+    def extra_prices(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
         """What the user paid as well, in other units."""
 
     def __init__(
@@ -922,7 +931,7 @@ class ExchangeResponse(_message.Message):
         activity_id: _builtins.str = ...,
         price: _builtins.int = ...,
         unit: _builtins.str = ...,
-        extra_prices: _abc.Iterable[Global___Price] | None = ...,
+        extra_prices: _abc.Iterable[_credit_pb2.Price] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["quota", b"quota"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -2260,7 +2269,7 @@ class SkuOrder(_message.Message):
         """When it was recorded."""
 
     @_builtins.property
-    def extra_prices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
+    def extra_prices(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
         """What it charges as well, in other units."""
 
     def __init__(
@@ -2279,7 +2288,7 @@ class SkuOrder(_message.Message):
         request_id: _builtins.str = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         revoked_draws: _builtins.int = ...,
-        extra_prices: _abc.Iterable[Global___Price] | None = ...,
+        extra_prices: _abc.Iterable[_credit_pb2.Price] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "failure", b"failure"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -2531,7 +2540,7 @@ class RefundExchangeResponse(_message.Message):
     replayed: _builtins.bool
     """True if the exchange had been refunded before."""
     @_builtins.property
-    def extra_amounts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
+    def extra_amounts(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
         """What was refunded as well, in other units."""
 
     def __init__(
@@ -2541,7 +2550,7 @@ class RefundExchangeResponse(_message.Message):
         amount: _builtins.int = ...,
         unit: _builtins.str = ...,
         replayed: _builtins.bool = ...,
-        extra_amounts: _abc.Iterable[Global___Price] | None = ...,
+        extra_amounts: _abc.Iterable[_credit_pb2.Price] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -2550,32 +2559,6 @@ class RefundExchangeResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RefundExchangeResponse: _TypeAlias = RefundExchangeResponse  # noqa: Y015
-
-@_typing.final
-class Price(_message.Message):
-    """An amount in one unit."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    UNIT_FIELD_NUMBER: _builtins.int
-    AMOUNT_FIELD_NUMBER: _builtins.int
-    unit: _builtins.str
-    """A declared unit. Default: "points"."""
-    amount: _builtins.int
-    """Required. 1 to 10^15, or to 10^13 for an item, in the unit's smallest part."""
-    def __init__(
-        self,
-        *,
-        unit: _builtins.str = ...,
-        amount: _builtins.int = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "unit", b"unit"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Price: _TypeAlias = Price  # noqa: Y015
 
 @_typing.final
 class Item(_message.Message):
@@ -2660,7 +2643,7 @@ class Item(_message.Message):
         """The caller's own data: up to 32 pairs, with keys of up to 128 characters and values of up to 2,048."""
 
     @_builtins.property
-    def prices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
+    def prices(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
         """Required. What one costs, in 1 to 10 different units. The buyer pays all of them."""
 
     @_builtins.property
@@ -2691,7 +2674,7 @@ class Item(_message.Message):
         image: _builtins.str = ...,
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         award_id: _builtins.str = ...,
-        prices: _abc.Iterable[Global___Price] | None = ...,
+        prices: _abc.Iterable[_credit_pb2.Price] | None = ...,
         state: Global___ItemState.ValueType = ...,
         begin_time: _timestamp_pb2.Timestamp | None = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
@@ -2877,8 +2860,8 @@ class RedeemRequest(_message.Message):
     quantity: _builtins.int
     """How many, 1 to 100. Default: 1."""
     @_builtins.property
-    def expected_prices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
-        """What the buyer was told that one costs, in any order. If it costs anything else, they are refused.
+    def expected_prices(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
+        """What the user was told that one costs, in any order. If it costs anything else, they are refused.
         Default: pay whatever it costs.
         """
 
@@ -2893,7 +2876,7 @@ class RedeemRequest(_message.Message):
         user_id: _builtins.str = ...,
         item_id: _builtins.str = ...,
         quantity: _builtins.int = ...,
-        expected_prices: _abc.Iterable[Global___Price] | None = ...,
+        expected_prices: _abc.Iterable[_credit_pb2.Price] | None = ...,
         segments: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -2926,7 +2909,7 @@ class RedeemResponse(_message.Message):
         """The id of each unit's win, for AwardService.GetWin."""
 
     @_builtins.property
-    def paid(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
+    def paid(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
         """What the user paid in all."""
 
     def __init__(
@@ -2935,7 +2918,7 @@ class RedeemResponse(_message.Message):
         order_id: _builtins.str = ...,
         draw_ids: _abc.Iterable[_builtins.str] | None = ...,
         award_id: _builtins.str = ...,
-        paid: _abc.Iterable[Global___Price] | None = ...,
+        paid: _abc.Iterable[_credit_pb2.Price] | None = ...,
         replayed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -3127,7 +3110,7 @@ class Redemption(_message.Message):
     request_id: _builtins.str
     """The id that the origin gave the request."""
     @_builtins.property
-    def prices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Price]:
+    def prices(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
         """What it charges in all."""
 
     @_builtins.property
@@ -3150,7 +3133,7 @@ class Redemption(_message.Message):
         award_id: _builtins.str = ...,
         campaign: _builtins.str = ...,
         quantity: _builtins.int = ...,
-        prices: _abc.Iterable[Global___Price] | None = ...,
+        prices: _abc.Iterable[_credit_pb2.Price] | None = ...,
         state: Global___SkuOrderState.ValueType = ...,
         failure: _errors_pb2.Error | None = ...,
         draw_ids: _abc.Iterable[_builtins.str] | None = ...,

@@ -27,8 +27,8 @@ if _version_not_supported:
 
 
 class ActivityServiceStub:
-    """Runs raffles: when each is open, how users earn or buy draws, and the draws themselves. To a user's
-    token, a draft and its SKUs are NOT_FOUND.
+    """Runs raffles: when each is open, how users earn or buy draws, and the draws themselves. It also runs the
+    shop and the lotteries. To a user's token, a draft and its SKUs are NOT_FOUND.
     """
 
     def __init__(self, channel):
@@ -245,8 +245,8 @@ class ActivityServiceStub:
 
 
 class ActivityServiceServicer:
-    """Runs raffles: when each is open, how users earn or buy draws, and the draws themselves. To a user's
-    token, a draft and its SKUs are NOT_FOUND.
+    """Runs raffles: when each is open, how users earn or buy draws, and the draws themselves. It also runs the
+    shop and the lotteries. To a user's token, a draft and its SKUs are NOT_FOUND.
     """
 
     def Draw(self, request, context):
@@ -284,10 +284,10 @@ class ActivityServiceServicer:
     def Exchange(self, request, context):
         """Sells a user one SKU for credit. The draws are in the user's quota when the call returns. An exchange
         that fails costs the user nothing.
-        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, NOT_IN_SEGMENT, SKU_NOT_FOR_SALE, LIMIT_EXCEEDED (purchase_limit),
-        QUOTA_EXHAUSTED (the draw_cap or the daily_limit would not let the user make its draws), USER_FROZEN,
-        DEGRADED, RATE_LIMITED, SKU_SOLD_OUT (also when the user can win no prize any more) or
-        INSUFFICIENT_CREDIT. The last two can be final for the request id: use a new one to try again. An
+        Fails with NOT_FOUND, ACTIVITY_NOT_OPEN, NOT_IN_SEGMENT, SKU_NOT_FOR_SALE, PRICE_CHANGED, LIMIT_EXCEEDED
+        (purchase_limit), QUOTA_EXHAUSTED (the draw_cap or the daily_limit would not let the user make its
+        draws), USER_FROZEN, DEGRADED, RATE_LIMITED, SKU_SOLD_OUT (also when the user can win no prize any more)
+        or INSUFFICIENT_CREDIT. The last two can be final for the request id: use a new one to try again. An
         exchange that can't be finished in 15 minutes is cancelled and refunded, and fails with
         REQUEST_CANCELLED.
         """
@@ -299,11 +299,10 @@ class ActivityServiceServicer:
         """Sells a user an item of the shop. It takes the price and the stock and makes a win for each unit, or it
         does none of these. The wins are recorded by event, shortly after the reply. If one can't be delivered,
         its price and its unit go back.
-        Fails with NOT_FOUND, SKU_NOT_FOR_SALE (whose why is "closed", "not_begun" or "ended"), PRICE_CHANGED,
-        NOT_IN_SEGMENT, LIMIT_EXCEEDED (a limit for each user), USER_FROZEN, DEGRADED and RATE_LIMITED (by the
-        toggles of Exchange), SKU_SOLD_OUT (whose why is "sold_out", "not_released" or "no_codes") or INSUFFICIENT_CREDIT.
-        The last two can be final for the request id: use a new one to try again. In these errors, sku_id is the
-        item's id. A redemption that can't be finished in 15 minutes is cancelled and refunded, and fails with
+        Fails with NOT_FOUND, NOT_IN_SEGMENT, ITEM_NOT_FOR_SALE, PRICE_CHANGED, LIMIT_EXCEEDED (a limit for each
+        user), USER_FROZEN, DEGRADED and RATE_LIMITED (by the toggles of Exchange), ITEM_SOLD_OUT or
+        INSUFFICIENT_CREDIT. The last two can be final for the request id: use a new one to try again. A
+        redemption that can't be finished in 15 minutes is cancelled and refunded, and fails with
         REQUEST_CANCELLED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -383,7 +382,8 @@ class ActivityServiceServicer:
     def PutItem(self, request, context):
         """Creates an item of the shop, or replaces it. It copies the item's award, so a change to that reaches
         buyers only once the item is put again.
-        Fails with NOT_FOUND, STOCK_BELOW_TAKEN, ETAG_MISMATCH or OWNED_BY_ANOTHER_CAMPAIGN.
+        Fails with NOT_FOUND (the award or a shared stock), STOCK_BELOW_TAKEN, ETAG_MISMATCH or
+        OWNED_BY_ANOTHER_CAMPAIGN.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -530,12 +530,13 @@ class ActivityServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def EnterLottery(self, request, context):
-        """Gives a user tickets in a lottery, for their price if it has one. An entry that is still being paid for when
-        entries close is refunded, and refused.
-        Fails with NOT_FOUND, WRONG_LOTTERY_STATE, NOT_IN_SEGMENT, LIMIT_EXCEEDED (max_tickets), USER_FROZEN, DEGRADED
-        and RATE_LIMITED (by the toggles of Exchange), PERMISSION_DENIED (a user's token, if it is invited_only) or
-        INSUFFICIENT_CREDIT, which can be final for the request id: use a new one to try again. An entry that can't
-        be finished in 15 minutes is cancelled and refunded, and fails with REQUEST_CANCELLED.
+        """Gives a user tickets in a lottery, for their price if it has one. An entry that is still being paid for
+        when entries close is refunded, and refused.
+        Fails with NOT_FOUND, WRONG_LOTTERY_STATE, NOT_IN_SEGMENT, PRICE_CHANGED, LIMIT_EXCEEDED (max_tickets),
+        USER_FROZEN, DEGRADED and RATE_LIMITED (by the toggles of Exchange), PERMISSION_DENIED (a user's token,
+        if it is invited_only) or INSUFFICIENT_CREDIT, which can be final for the request id: use a new one to
+        try again. An entry that can't be finished in 15 minutes is cancelled and refunded, and fails with
+        REQUEST_CANCELLED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -591,22 +592,22 @@ class ActivityServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListLotteryEntrants(self, request, context):
-        """Lists those who hold a ticket in a lottery. Once it has closed, this is the list that its digest covers.
-        Fails with NOT_FOUND.
+        """Lists those who hold a ticket in a lottery, by alias. Once it has closed, this is the list that its digest
+        covers. Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListLotteryWinners(self, request, context):
-        """Lists a lottery's winners so far, with those who were replaced. Fails with NOT_FOUND.
+        """Lists a lottery's winners so far, by place, with those who were replaced. Fails with NOT_FOUND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListLotteryEntries(self, request, context):
-        """Lists the lotteries in which a user holds a ticket, with what they won.
+        """Lists the lotteries in which a user holds a ticket, by id, with what they won.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -829,8 +830,8 @@ def add_ActivityServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ActivityService:
-    """Runs raffles: when each is open, how users earn or buy draws, and the draws themselves. To a user's
-    token, a draft and its SKUs are NOT_FOUND.
+    """Runs raffles: when each is open, how users earn or buy draws, and the draws themselves. It also runs the
+    shop and the lotteries. To a user's token, a draft and its SKUs are NOT_FOUND.
     """
 
     @staticmethod

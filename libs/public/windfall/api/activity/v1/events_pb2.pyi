@@ -8,8 +8,8 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
-from windfall.api.activity.v1 import activity_pb2 as _activity_pb2
 from windfall.api.award.v1 import award_pb2 as _award_pb2
+from windfall.api.credit.v1 import credit_pb2 as _credit_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -152,7 +152,7 @@ class SkuIssued(_message.Message):
         """When the order was placed."""
 
     @_builtins.property
-    def extra_prices(self) -> _containers.RepeatedCompositeFieldContainer[_activity_pb2.Price]:
+    def extra_prices(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
         """What the user paid as well, in other units."""
 
     def __init__(
@@ -171,7 +171,7 @@ class SkuIssued(_message.Message):
         issue_time: _timestamp_pb2.Timestamp | None = ...,
         only_on_day: _builtins.str = ...,
         order_time: _timestamp_pb2.Timestamp | None = ...,
-        extra_prices: _abc.Iterable[_activity_pb2.Price] | None = ...,
+        extra_prices: _abc.Iterable[_credit_pb2.Price] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["issue_time", b"issue_time", "order_time", b"order_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -182,73 +182,75 @@ class SkuIssued(_message.Message):
 Global___SkuIssued: _TypeAlias = SkuIssued  # noqa: Y015
 
 @_typing.final
-class ExchangeRefunded(_message.Message):
-    """An operator took back the unused draws of an exchange, one win of a redemption was given back, or the lottery
-    of a paid entry was cancelled. Its buyer is being refunded. It happens at most once to each. For an entry,
-    sku_id is the lottery, draws is the tickets, and activity_id is empty. Topic: windfall.activity.
+class OrderRefunded(_message.Message):
+    """A buyer is being refunded: an operator took back the unused draws of an exchange, one win of a redemption was
+    given back, or the lottery of a paid entry was cancelled. It happens at most once to each.
+    Topic: windfall.activity.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
 
     ORDER_ID_FIELD_NUMBER: _builtins.int
     USER_ID_FIELD_NUMBER: _builtins.int
-    ACTIVITY_ID_FIELD_NUMBER: _builtins.int
     CAMPAIGN_FIELD_NUMBER: _builtins.int
     SKU_ID_FIELD_NUMBER: _builtins.int
-    DRAWS_FIELD_NUMBER: _builtins.int
-    AMOUNT_FIELD_NUMBER: _builtins.int
-    UNIT_FIELD_NUMBER: _builtins.int
-    REFUND_TIME_FIELD_NUMBER: _builtins.int
+    ITEM_ID_FIELD_NUMBER: _builtins.int
+    LOTTERY_ID_FIELD_NUMBER: _builtins.int
+    ACTIVITY_ID_FIELD_NUMBER: _builtins.int
     DRAW_ID_FIELD_NUMBER: _builtins.int
-    EXTRA_AMOUNTS_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    AMOUNTS_FIELD_NUMBER: _builtins.int
+    REFUND_TIME_FIELD_NUMBER: _builtins.int
     order_id: _builtins.str
-    """The exchange."""
+    """The exchange, the redemption or the entry."""
     user_id: _builtins.str
     """The buyer."""
-    activity_id: _builtins.str
-    """Where the draws could be used."""
     campaign: _builtins.str
-    """The activity's campaign, or empty."""
+    """The order's campaign, or empty."""
     sku_id: _builtins.str
-    """The SKU."""
-    draws: _builtins.int
-    """The draws that were taken back."""
-    amount: _builtins.int
-    """The credit that is refunded for them."""
-    unit: _builtins.str
-    """The unit of amount."""
+    """The SKU of an exchange."""
+    item_id: _builtins.str
+    """The item of a redemption."""
+    lottery_id: _builtins.str
+    """The lottery of an entry."""
+    activity_id: _builtins.str
+    """For an exchange, where its draws could be used."""
     draw_id: _builtins.str
-    """For a redemption, the win. Then sku_id is the item, draws is 1, and activity_id is empty."""
+    """For a redemption, the win that was given back."""
+    count: _builtins.int
+    """The draws or the tickets that were taken back, or 1 for a redemption."""
     @_builtins.property
-    def refund_time(self) -> _timestamp_pb2.Timestamp:
-        """When the draws were taken back."""
+    def amounts(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
+        """The credit that is refunded for them, in each unit of the price."""
 
     @_builtins.property
-    def extra_amounts(self) -> _containers.RepeatedCompositeFieldContainer[_activity_pb2.Price]:
-        """What is refunded as well, in other units."""
+    def refund_time(self) -> _timestamp_pb2.Timestamp:
+        """When they were taken back."""
 
     def __init__(
         self,
         *,
         order_id: _builtins.str = ...,
         user_id: _builtins.str = ...,
-        activity_id: _builtins.str = ...,
         campaign: _builtins.str = ...,
         sku_id: _builtins.str = ...,
-        draws: _builtins.int = ...,
-        amount: _builtins.int = ...,
-        unit: _builtins.str = ...,
-        refund_time: _timestamp_pb2.Timestamp | None = ...,
+        item_id: _builtins.str = ...,
+        lottery_id: _builtins.str = ...,
+        activity_id: _builtins.str = ...,
         draw_id: _builtins.str = ...,
-        extra_amounts: _abc.Iterable[_activity_pb2.Price] | None = ...,
+        count: _builtins.int = ...,
+        amounts: _abc.Iterable[_credit_pb2.Price] | None = ...,
+        refund_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["refund_time", b"refund_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bought", b"bought", "item_id", b"item_id", "lottery_id", b"lottery_id", "refund_time", b"refund_time", "sku_id", b"sku_id"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "amount", b"amount", "campaign", b"campaign", "draw_id", b"draw_id", "draws", b"draws", "extra_amounts", b"extra_amounts", "order_id", b"order_id", "refund_time", b"refund_time", "sku_id", b"sku_id", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "amounts", b"amounts", "bought", b"bought", "campaign", b"campaign", "count", b"count", "draw_id", b"draw_id", "item_id", b"item_id", "lottery_id", b"lottery_id", "order_id", b"order_id", "refund_time", b"refund_time", "sku_id", b"sku_id", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType_bought: _TypeAlias = _typing.Literal["sku_id", "item_id", "lottery_id"]  # noqa: Y015
+    _WhichOneofArgType_bought: _TypeAlias = _typing.Literal["bought", b"bought"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_bought) -> _WhichOneofReturnType_bought | None: ...
 
-Global___ExchangeRefunded: _TypeAlias = ExchangeRefunded  # noqa: Y015
+Global___OrderRefunded: _TypeAlias = OrderRefunded  # noqa: Y015
 
 @_typing.final
 class ItemRedeemed(_message.Message):
@@ -285,7 +287,7 @@ class ItemRedeemed(_message.Message):
         """What is owed, without description, image or metadata."""
 
     @_builtins.property
-    def prices(self) -> _containers.RepeatedCompositeFieldContainer[_activity_pb2.Price]:
+    def prices(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
         """What this one cost."""
 
     @_builtins.property
@@ -303,7 +305,7 @@ class ItemRedeemed(_message.Message):
         award: _award_pb2.Award | None = ...,
         unit: _builtins.str = ...,
         amount: _builtins.int = ...,
-        prices: _abc.Iterable[_activity_pb2.Price] | None = ...,
+        prices: _abc.Iterable[_credit_pb2.Price] | None = ...,
         redeem_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["award", b"award", "redeem_time", b"redeem_time"]  # noqa: Y015
@@ -338,7 +340,7 @@ class LotteryEntered(_message.Message):
     tickets: _builtins.int
     """How many tickets it added."""
     @_builtins.property
-    def prices(self) -> _containers.RepeatedCompositeFieldContainer[_activity_pb2.Price]:
+    def prices(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
         """What they cost in all. Empty if they were free."""
 
     @_builtins.property
@@ -353,7 +355,7 @@ class LotteryEntered(_message.Message):
         lottery_id: _builtins.str = ...,
         campaign: _builtins.str = ...,
         tickets: _builtins.int = ...,
-        prices: _abc.Iterable[_activity_pb2.Price] | None = ...,
+        prices: _abc.Iterable[_credit_pb2.Price] | None = ...,
         enter_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["enter_time", b"enter_time"]  # noqa: Y015

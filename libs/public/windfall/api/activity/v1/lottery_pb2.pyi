@@ -10,6 +10,7 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from windfall.api.catalog.v1 import catalog_pb2 as _catalog_pb2
+from windfall.api.credit.v1 import credit_pb2 as _credit_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -145,7 +146,7 @@ class Lottery(_message.Message):
         """
 
     @_builtins.property
-    def prices(self) -> _containers.RepeatedCompositeFieldContainer[Global___TicketPrice]:
+    def prices(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
         """What one ticket costs, in up to 10 different units. The user pays all of them. Default: nothing."""
 
     @_builtins.property
@@ -164,7 +165,9 @@ class Lottery(_message.Message):
 
     @_builtins.property
     def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Only users in one of these segments can enter. An import is not checked. Default: everyone."""
+        """Only users in one of these may enter. An import ignores them. Up to 20 names of 1 to 128 characters.
+        Returned sorted. Default: everyone.
+        """
 
     def __init__(
         self,
@@ -176,7 +179,7 @@ class Lottery(_message.Message):
         image: _builtins.str = ...,
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         tiers: _abc.Iterable[Global___Tier] | None = ...,
-        prices: _abc.Iterable[Global___TicketPrice] | None = ...,
+        prices: _abc.Iterable[_credit_pb2.Price] | None = ...,
         max_tickets: _builtins.int = ...,
         begin_time: _timestamp_pb2.Timestamp | None = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
@@ -227,32 +230,6 @@ class Tier(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Tier: _TypeAlias = Tier  # noqa: Y015
-
-@_typing.final
-class TicketPrice(_message.Message):
-    """One part of what a lottery's tickets cost."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    UNIT_FIELD_NUMBER: _builtins.int
-    AMOUNT_FIELD_NUMBER: _builtins.int
-    unit: _builtins.str
-    """A declared unit. Default: "points"."""
-    amount: _builtins.int
-    """Required. 1 to 10^11 for one ticket, in the unit's smallest part."""
-    def __init__(
-        self,
-        *,
-        unit: _builtins.str = ...,
-        amount: _builtins.int = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "unit", b"unit"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___TicketPrice: _TypeAlias = TicketPrice  # noqa: Y015
 
 @_typing.final
 class LotteryStatus(_message.Message):
@@ -355,7 +332,7 @@ class TierStatus(_message.Message):
     award_id: _builtins.str
     """The award."""
     award_kind: _builtins.str
-    """The kind of the award, such as "physical"."""
+    """The award's AwardKind as the word that rules_commitment hashes, such as "physical"."""
     award_title: _builtins.str
     """The title of the award."""
     unit: _builtins.str
@@ -437,7 +414,7 @@ class LotteryWinner(_message.Message):
     DRAW_ID_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
     WIN_TIME_FIELD_NUMBER: _builtins.int
-    REPLACEMENT_FIELD_NUMBER: _builtins.int
+    REPLACED_NUMBER_FIELD_NUMBER: _builtins.int
     place: _builtins.int
     """Their place in the order of the draw, from 0. The tiers take the first places, and replacements the next."""
     tier_id: _builtins.str
@@ -450,9 +427,9 @@ class LotteryWinner(_message.Message):
     """The id of their win, in the award service. It is shown where user_id is."""
     amount: _builtins.int
     """The amount of a credit award, or 0."""
-    replacement: _builtins.int
-    """0 for a winner who keeps their prize. Otherwise they were absent, and this says which of the lottery's
-    replacements that was, from 1.
+    replaced_number: _builtins.int
+    """0 for a winner who keeps their prize. Otherwise they were absent: 1 for the lottery's first winner to be
+    replaced, 2 for the second, and so on.
     """
     @_builtins.property
     def win_time(self) -> _timestamp_pb2.Timestamp:
@@ -468,11 +445,11 @@ class LotteryWinner(_message.Message):
         draw_id: _builtins.str = ...,
         amount: _builtins.int = ...,
         win_time: _timestamp_pb2.Timestamp | None = ...,
-        replacement: _builtins.int = ...,
+        replaced_number: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["win_time", b"win_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alias", b"alias", "amount", b"amount", "draw_id", b"draw_id", "place", b"place", "replacement", b"replacement", "tier_id", b"tier_id", "user_id", b"user_id", "win_time", b"win_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alias", b"alias", "amount", b"amount", "draw_id", b"draw_id", "place", b"place", "replaced_number", b"replaced_number", "tier_id", b"tier_id", "user_id", b"user_id", "win_time", b"win_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -749,6 +726,7 @@ class EnterLotteryRequest(_message.Message):
     LOTTERY_ID_FIELD_NUMBER: _builtins.int
     TICKETS_FIELD_NUMBER: _builtins.int
     SEGMENTS_FIELD_NUMBER: _builtins.int
+    EXPECTED_PRICES_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. Send the same id to retry: the user pays once. 1 to 128 characters."""
     user_id: _builtins.str
@@ -759,7 +737,13 @@ class EnterLotteryRequest(_message.Message):
     """How many tickets to add to those that they hold, 1 to 10,000. Default: 1."""
     @_builtins.property
     def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The segments that the user is in. A user's token has them as a claim."""
+        """The segments that the user is in, up to 20. Default: those in a user's token, or else none."""
+
+    @_builtins.property
+    def expected_prices(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
+        """What the user was told that one ticket costs, in any order. If it costs anything else, they are refused.
+        One price of 0 stands for free. Default: pay whatever it costs.
+        """
 
     def __init__(
         self,
@@ -769,10 +753,11 @@ class EnterLotteryRequest(_message.Message):
         lottery_id: _builtins.str = ...,
         tickets: _builtins.int = ...,
         segments: _abc.Iterable[_builtins.str] | None = ...,
+        expected_prices: _abc.Iterable[_credit_pb2.Price] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lottery_id", b"lottery_id", "request_id", b"request_id", "segments", b"segments", "tickets", b"tickets", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expected_prices", b"expected_prices", "lottery_id", b"lottery_id", "request_id", b"request_id", "segments", b"segments", "tickets", b"tickets", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -791,13 +776,13 @@ class EnterLotteryResponse(_message.Message):
     order_id: _builtins.str
     """The order. The source of its ledger entries is ("enter", order_id)."""
     replayed: _builtins.bool
-    """Whether this is the stored answer to an earlier request with this id."""
+    """True if the request is a retry, and this is its previous result."""
     @_builtins.property
     def entrant(self) -> Global___Entrant:
         """The user's alias, and all the tickets that they held after it."""
 
     @_builtins.property
-    def paid(self) -> _containers.RepeatedCompositeFieldContainer[Global___TicketPrice]:
+    def paid(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
         """What they paid for these tickets."""
 
     def __init__(
@@ -805,7 +790,7 @@ class EnterLotteryResponse(_message.Message):
         *,
         order_id: _builtins.str = ...,
         entrant: Global___Entrant | None = ...,
-        paid: _abc.Iterable[Global___TicketPrice] | None = ...,
+        paid: _abc.Iterable[_credit_pb2.Price] | None = ...,
         replayed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["entrant", b"entrant"]  # noqa: Y015
@@ -1065,6 +1050,9 @@ class ReplaceWinnerResponse(_message.Message):
 
     REPLACED_FIELD_NUMBER: _builtins.int
     REPLACEMENT_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    replayed: _builtins.bool
+    """True if the winner had been replaced before."""
     @_builtins.property
     def replaced(self) -> Global___LotteryWinner:
         """The absent winner."""
@@ -1078,10 +1066,11 @@ class ReplaceWinnerResponse(_message.Message):
         *,
         replaced: Global___LotteryWinner | None = ...,
         replacement: Global___LotteryWinner | None = ...,
+        replayed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["replaced", b"replaced", "replacement", b"replacement"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["replaced", b"replaced", "replacement", b"replacement"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["replaced", b"replaced", "replacement", b"replacement", "replayed", b"replayed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -495,7 +495,9 @@ Global___Award: _TypeAlias = Award  # noqa: Y015
 
 @_typing.final
 class Win(_message.Message):
-    """One user's result of one draw. Its terms are those that were in force at the draw."""
+    """One user's result of one draw, or an award that they got in another way. Its terms are those that were in
+    force then.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -529,13 +531,13 @@ class Win(_message.Message):
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     IMAGE_FIELD_NUMBER: _builtins.int
     draw_id: _builtins.str
-    """The draw. It is also the win's id. That of a win which GrantAward made starts with "grant-",
-    and that of one which was bought in the shop with "redeem-".
+    """The win's id, which is the draw's if a draw made it. Otherwise it starts with "grant-" (GrantAward),
+    "redeem-" (the shop), "lottery-" or "rebate-".
     """
     user_id: _builtins.str
     """The winner."""
     activity_id: _builtins.str
-    """The activity that was drawn in. Empty if the win was granted or bought."""
+    """The activity that was drawn in. Empty if no draw made the win."""
     campaign: _builtins.str
     """The activity's campaign, or empty."""
     draw_number: _builtins.int
@@ -866,7 +868,7 @@ class GetWinRequest(_message.Message):
     user_id: _builtins.str
     """Required. The user who drew."""
     draw_id: _builtins.str
-    """Required. The draw_id that Draw gave."""
+    """Required. The win's id, such as a draw_id that Draw or Redeem gave."""
     def __init__(
         self,
         *,

@@ -246,6 +246,7 @@ class AwardServiceServicer:
         again. The win leaves the live feed, and its draw stays as it was. Voiding a voided win changes nothing,
         unless it adds restock. If a service is down, the call is unavailable, but the void is stored and is
         finished with no further call.
+        Windfall's own services call it for a rebate that is reversed, and for a lottery's absent winner.
         Fails with NOT_FOUND, also for a win that has been archived.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -263,7 +264,7 @@ class AwardServiceServicer:
 
     def GrantAward(self, request, context):
         """Gives a user an award by hand. It is delivered like any win, and takes nothing from a stock or a budget.
-        Fails with NOT_FOUND.
+        Fails with NOT_FOUND (the award).
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

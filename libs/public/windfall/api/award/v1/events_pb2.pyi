@@ -20,7 +20,9 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class WinRecorded(_message.Message):
-    """A finished draw was recorded, whatever it won, or an award was granted. Topic: windfall.award."""
+    """A win was recorded: a finished draw, whatever it won, or an award that a user got in another way.
+    Topic: windfall.award.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -299,7 +299,7 @@ class GrantResponse(_message.Message):
     replayed: _builtins.bool
     """True if the request is a retry, and this is its previous result."""
     shortfall_paid: _builtins.int
-    """How much of the amount paid the shortfalls of rebates that have collect_shortfall."""
+    """How much of the amount paid the shortfalls of rebates and voids that have collect_shortfall."""
     def __init__(
         self,
         *,
@@ -1722,6 +1722,34 @@ class ListBudgetsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListBudgetsResponse: _TypeAlias = ListBudgetsResponse  # noqa: Y015
+
+@_typing.final
+class Price(_message.Message):
+    """What something costs in one unit. A price in several units is a list of these."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UNIT_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    unit: _builtins.str
+    """A declared unit. Default: "points"."""
+    amount: _builtins.int
+    """In the unit's smallest part. A definition needs 1 to 10^15 for a SKU, to 10^13 for an item, and to 10^11
+    for a lottery's ticket.
+    """
+    def __init__(
+        self,
+        *,
+        unit: _builtins.str = ...,
+        amount: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Price: _TypeAlias = Price  # noqa: Y015
 
 @_typing.final
 class ExpiringCredit(_message.Message):

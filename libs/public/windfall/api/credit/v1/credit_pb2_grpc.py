@@ -239,7 +239,7 @@ class CreditServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetUnit(self, request, context):
-        """Reads a unit that has been put. Fails with NOT_FOUND.
+        """Reads a unit. Fails with NOT_FOUND unless it has been put, even if it is one of WINDFALL_UNITS.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -278,9 +278,10 @@ class CreditServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def FreezeUsers(self, request, context):
-        """Freezes users in every service. When it succeeds, their new grabs, sends, draws, exchanges, check-ins,
-        spends and claims are refused, and their undelivered wins are held. A retry of an earlier request still
-        gets its first answer, and what they are owed is still credited.
+        """Freezes users in every service. When it succeeds, their new grabs, sends, draws, exchanges, redemptions,
+        entries in lotteries, check-ins, make-ups, spends and claims are refused, and their undelivered wins are
+        held. A retry of an earlier request still gets its first answer, and what they are owed is still
+        credited.
         If a service is down, the call is unavailable, but the change is stored and reaches that service with no
         further call.
         """

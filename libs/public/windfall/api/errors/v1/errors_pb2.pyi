@@ -50,7 +50,9 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     Metadata: kind, id, campaign.
     """
     REASON_INSUFFICIENT_CREDIT: _Reason.ValueType  # 10
-    """FAILED_PRECONDITION. The balance is less than the amount. Metadata: balance, needed."""
+    """FAILED_PRECONDITION. The balance is less than the amount. For an item, a ticket or a price in several units,
+    the metadata also has the unit. Metadata: balance, needed.
+    """
     REASON_LIMIT_EXCEEDED: _Reason.ValueType  # 11
     """FAILED_PRECONDITION. A running total would pass its limit. Metadata: what, limit."""
     REASON_REQUEST_CANCELLED: _Reason.ValueType  # 12
@@ -72,9 +74,7 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     the second case why, which is "no_prize_left".
     """
     REASON_SKU_NOT_FOR_SALE: _Reason.ValueType  # 17
-    """FAILED_PRECONDITION. The SKU has no price: it is granted, never sold. Or the shop's item is not on sale
-    now. Metadata: sku_id.
-    """
+    """FAILED_PRECONDITION. The SKU has no price: it is granted, never sold. Metadata: sku_id."""
     REASON_STOCK_BELOW_TAKEN: _Reason.ValueType  # 18
     """FAILED_PRECONDITION. A stock can't be set below what has been taken. Metadata: id, stock, taken."""
     REASON_WRONG_DAY: _Reason.ValueType  # 19
@@ -114,18 +114,28 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     Metadata: spend_request_id, left, amount.
     """
     REASON_PRICE_CHANGED: _Reason.ValueType  # 31
-    """FAILED_PRECONDITION. The item's price is not the one that the buyer expected. Metadata: item_id, price."""
+    """FAILED_PRECONDITION. The price is not the expected one. Nothing was written, so the request id can be used
+    again. Metadata: kind (sku, item, lottery or rebate), id, price (in words, such as "50 points and 3 CNY").
+    """
     REASON_NOT_IN_SEGMENT: _Reason.ValueType  # 32
     """FAILED_PRECONDITION. It is only for some segments, and the user is in none of them. Nothing was written.
-    Metadata: kind, id, segments.
+    Metadata: kind (activity, sku, item, lottery or rebate), id, segments.
     """
     REASON_MAKE_UP_NOT_ALLOWED: _Reason.ValueType  # 33
     """FAILED_PRECONDITION. The day can't be made up. Nothing was written, so the request id can be used again.
     Metadata: day, why (not_past, not_offered, too_old or limit).
     """
     REASON_WRONG_LOTTERY_STATE: _Reason.ValueType  # 34
-    """FAILED_PRECONDITION. The lottery has not got far enough for this, or has got too far. The state is a
-    LotteryState, written as "not_begun" is. Metadata: lottery_id, action, state.
+    """FAILED_PRECONDITION. The lottery has not got far enough for this, or has got too far.
+    Metadata: lottery_id, action, state (a LotteryState in lower case, such as not_begun).
+    """
+    REASON_ITEM_SOLD_OUT: _Reason.ValueType  # 35
+    """FAILED_PRECONDITION. Fewer of the shop's item can be sold now than were asked for.
+    Metadata: item_id, left, why (sold_out, not_released or no_codes).
+    """
+    REASON_ITEM_NOT_FOR_SALE: _Reason.ValueType  # 36
+    """FAILED_PRECONDITION. The shop's item is closed, or now is outside its window.
+    Metadata: item_id, why (closed, not_begun or ended).
     """
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
@@ -166,7 +176,9 @@ REASON_OWNED_BY_ANOTHER_CAMPAIGN: Reason.ValueType  # 9
 Metadata: kind, id, campaign.
 """
 REASON_INSUFFICIENT_CREDIT: Reason.ValueType  # 10
-"""FAILED_PRECONDITION. The balance is less than the amount. Metadata: balance, needed."""
+"""FAILED_PRECONDITION. The balance is less than the amount. For an item, a ticket or a price in several units,
+the metadata also has the unit. Metadata: balance, needed.
+"""
 REASON_LIMIT_EXCEEDED: Reason.ValueType  # 11
 """FAILED_PRECONDITION. A running total would pass its limit. Metadata: what, limit."""
 REASON_REQUEST_CANCELLED: Reason.ValueType  # 12
@@ -188,9 +200,7 @@ REASON_SKU_SOLD_OUT: Reason.ValueType  # 16
 the second case why, which is "no_prize_left".
 """
 REASON_SKU_NOT_FOR_SALE: Reason.ValueType  # 17
-"""FAILED_PRECONDITION. The SKU has no price: it is granted, never sold. Or the shop's item is not on sale
-now. Metadata: sku_id.
-"""
+"""FAILED_PRECONDITION. The SKU has no price: it is granted, never sold. Metadata: sku_id."""
 REASON_STOCK_BELOW_TAKEN: Reason.ValueType  # 18
 """FAILED_PRECONDITION. A stock can't be set below what has been taken. Metadata: id, stock, taken."""
 REASON_WRONG_DAY: Reason.ValueType  # 19
@@ -230,18 +240,28 @@ REASON_REFUND_TOO_LARGE: Reason.ValueType  # 30
 Metadata: spend_request_id, left, amount.
 """
 REASON_PRICE_CHANGED: Reason.ValueType  # 31
-"""FAILED_PRECONDITION. The item's price is not the one that the buyer expected. Metadata: item_id, price."""
+"""FAILED_PRECONDITION. The price is not the expected one. Nothing was written, so the request id can be used
+again. Metadata: kind (sku, item, lottery or rebate), id, price (in words, such as "50 points and 3 CNY").
+"""
 REASON_NOT_IN_SEGMENT: Reason.ValueType  # 32
 """FAILED_PRECONDITION. It is only for some segments, and the user is in none of them. Nothing was written.
-Metadata: kind, id, segments.
+Metadata: kind (activity, sku, item, lottery or rebate), id, segments.
 """
 REASON_MAKE_UP_NOT_ALLOWED: Reason.ValueType  # 33
 """FAILED_PRECONDITION. The day can't be made up. Nothing was written, so the request id can be used again.
 Metadata: day, why (not_past, not_offered, too_old or limit).
 """
 REASON_WRONG_LOTTERY_STATE: Reason.ValueType  # 34
-"""FAILED_PRECONDITION. The lottery has not got far enough for this, or has got too far. The state is a
-LotteryState, written as "not_begun" is. Metadata: lottery_id, action, state.
+"""FAILED_PRECONDITION. The lottery has not got far enough for this, or has got too far.
+Metadata: lottery_id, action, state (a LotteryState in lower case, such as not_begun).
+"""
+REASON_ITEM_SOLD_OUT: Reason.ValueType  # 35
+"""FAILED_PRECONDITION. Fewer of the shop's item can be sold now than were asked for.
+Metadata: item_id, left, why (sold_out, not_released or no_codes).
+"""
+REASON_ITEM_NOT_FOR_SALE: Reason.ValueType  # 36
+"""FAILED_PRECONDITION. The shop's item is closed, or now is outside its window.
+Metadata: item_id, why (closed, not_begun or ended).
 """
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 

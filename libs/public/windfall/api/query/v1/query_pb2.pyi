@@ -45,15 +45,11 @@ class _RecordKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RecordKind
     RECORD_KIND_REFUND: _RecordKind.ValueType  # 8
     """The unused draws of an exchange, one unit of a redemption, or a lottery's entry, whose price went back."""
     RECORD_KIND_REDEMPTION: _RecordKind.ValueType  # 9
-    """One unit of an item that was bought. Its sku_id is the item, and its amount is the first part of the
-    price.
-    """
+    """One unit of an item that was bought. Its id is the win's."""
     RECORD_KIND_ENTRY: _RecordKind.ValueType  # 10
-    """Tickets that a user got by entering a lottery. Its sku_id is the lottery, its count is the tickets, and
-    its amount is the first part of their price.
-    """
+    """Tickets that a user got by entering a lottery."""
     RECORD_KIND_LOTTERY: _RecordKind.ValueType  # 11
-    """A lottery's prize. Its id is the win's, its sku_id is the lottery, and its prize_id is the tier."""
+    """A lottery's prize. Its id is the win's, and its prize_id is the tier."""
     RECORD_KIND_REWARD: _RecordKind.ValueType  # 12
     """An award that a rebate gave. Its prize_id is the rebate."""
 
@@ -79,15 +75,11 @@ RECORD_KIND_GRANT: RecordKind.ValueType  # 7
 RECORD_KIND_REFUND: RecordKind.ValueType  # 8
 """The unused draws of an exchange, one unit of a redemption, or a lottery's entry, whose price went back."""
 RECORD_KIND_REDEMPTION: RecordKind.ValueType  # 9
-"""One unit of an item that was bought. Its sku_id is the item, and its amount is the first part of the
-price.
-"""
+"""One unit of an item that was bought. Its id is the win's."""
 RECORD_KIND_ENTRY: RecordKind.ValueType  # 10
-"""Tickets that a user got by entering a lottery. Its sku_id is the lottery, its count is the tickets, and
-its amount is the first part of their price.
-"""
+"""Tickets that a user got by entering a lottery."""
 RECORD_KIND_LOTTERY: RecordKind.ValueType  # 11
-"""A lottery's prize. Its id is the win's, its sku_id is the lottery, and its prize_id is the tier."""
+"""A lottery's prize. Its id is the win's, and its prize_id is the tier."""
 RECORD_KIND_REWARD: RecordKind.ValueType  # 12
 """An award that a rebate gave. Its prize_id is the rebate."""
 Global___RecordKind: _TypeAlias = RecordKind  # noqa: Y015
@@ -186,6 +178,8 @@ class Record(_message.Message):
     AMOUNT_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
     RAIN_FIELD_NUMBER: _builtins.int
+    ITEM_ID_FIELD_NUMBER: _builtins.int
+    LOTTERY_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique among records. For a draw, a grant, an exchange or a send, the id of the win, the order or the
     packet.
@@ -213,11 +207,17 @@ class Record(_message.Message):
     unit: _builtins.str
     """The unit of amount."""
     amount: _builtins.int
-    """The credit that was won, the price that was paid, or the packet's total."""
+    """The credit that was won, the price that was paid or refunded, or the packet's total. Of a price in several
+    units, it is the first part.
+    """
     count: _builtins.int
-    """The draws that were bought, or the packet's shares."""
+    """The draws, items or tickets that were bought or refunded, or the packet's shares."""
     rain: _builtins.bool
     """True for a send that is a rain. Its time is when it was put, and its user is the one who paid, if any."""
+    item_id: _builtins.str
+    """The shop's item that was bought."""
+    lottery_id: _builtins.str
+    """The lottery that was entered or won."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was asked for. A compensation or a void has the time of its draw."""
@@ -241,10 +241,12 @@ class Record(_message.Message):
         amount: _builtins.int = ...,
         count: _builtins.int = ...,
         rain: _builtins.bool = ...,
+        item_id: _builtins.str = ...,
+        lottery_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "amount", b"amount", "award_id", b"award_id", "campaign", b"campaign", "count", b"count", "create_time", b"create_time", "id", b"id", "kind", b"kind", "packet_id", b"packet_id", "prize_id", b"prize_id", "rain", b"rain", "sender_id", b"sender_id", "sku_id", b"sku_id", "title", b"title", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity_id", b"activity_id", "amount", b"amount", "award_id", b"award_id", "campaign", b"campaign", "count", b"count", "create_time", b"create_time", "id", b"id", "item_id", b"item_id", "kind", b"kind", "lottery_id", b"lottery_id", "packet_id", b"packet_id", "prize_id", b"prize_id", "rain", b"rain", "sender_id", b"sender_id", "sku_id", b"sku_id", "title", b"title", "unit", b"unit", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -282,7 +284,7 @@ class SearchRecordsRequest(_message.Message):
     """The next_page_token of the page before, with the other fields unchanged."""
     @_builtins.property
     def kinds(self) -> _containers.RepeatedScalarFieldContainer[Global___RecordKind.ValueType]:
-        """Only these kinds, at most 9. Default: every kind."""
+        """Only these kinds, each at most once. Default: every kind."""
 
     @_builtins.property
     def begin_time(self) -> _timestamp_pb2.Timestamp:

@@ -71,7 +71,7 @@ class QueryServiceServicer:
     """
 
     def SearchRecords(self, request, context):
-        """Finds draws, grabs, exchanges, redemptions and packets, and what was done about them, newest first.
+        """Finds records of every RecordKind, such as draws, grabs, purchases and refunds, newest first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -764,7 +764,7 @@ class CheckInRequest(_message.Message):
     """
     @_builtins.property
     def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The segments that the user is in, up to 20. A user's token brings its own. Default: none."""
+        """The segments that the user is in, up to 20. Default: those in a user's token, or else none."""
 
     def __init__(
         self,
@@ -899,6 +899,7 @@ class MakeUpCheckInRequest(_message.Message):
     BEHAVIOR_FIELD_NUMBER: _builtins.int
     DAY_FIELD_NUMBER: _builtins.int
     SEGMENTS_FIELD_NUMBER: _builtins.int
+    EXPECTED_PRICES_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required. Send the same id to retry: it is charged once. 1 to 128 characters."""
     user_id: _builtins.str
@@ -909,7 +910,13 @@ class MakeUpCheckInRequest(_message.Message):
     """Required. A day before today, as YYYY-MM-DD."""
     @_builtins.property
     def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The segments that the user is in, up to 20. A user's token brings its own. Default: none."""
+        """The segments that the user is in, up to 20. Default: those in a user's token, or else none."""
+
+    @_builtins.property
+    def expected_prices(self) -> _containers.RepeatedCompositeFieldContainer[_credit_pb2.Price]:
+        """What the user was told that the day costs, in any order. If it costs anything else, they are refused.
+        One price of 0 stands for free. Default: pay whatever it costs.
+        """
 
     def __init__(
         self,
@@ -919,10 +926,11 @@ class MakeUpCheckInRequest(_message.Message):
         behavior: _builtins.str = ...,
         day: _builtins.str = ...,
         segments: _abc.Iterable[_builtins.str] | None = ...,
+        expected_prices: _abc.Iterable[_credit_pb2.Price] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["behavior", b"behavior", "day", b"day", "request_id", b"request_id", "segments", b"segments", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["behavior", b"behavior", "day", b"day", "expected_prices", b"expected_prices", "request_id", b"request_id", "segments", b"segments", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -999,7 +1007,7 @@ class GetCheckInCalendarRequest(_message.Message):
     """How many days: 1 to 42. Default: the rest of that day's month."""
     @_builtins.property
     def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The segments that the user is in, up to 20. A user's token brings its own. Default: none."""
+        """The segments that the user is in, up to 20. Default: those in a user's token, or else none."""
 
     def __init__(
         self,
@@ -1286,7 +1294,7 @@ class ListTasksRequest(_message.Message):
     """True to list the tasks of every segment, as for support."""
     @_builtins.property
     def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The segments that the user is in, up to 20. A user's token brings its own. Default: none."""
+        """The segments that the user is in, up to 20. Default: those in a user's token, or else none."""
 
     def __init__(
         self,
@@ -1416,7 +1424,7 @@ class ReportBehaviorRequest(_message.Message):
 
     @_builtins.property
     def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The segments that the user is in, up to 20. A user's token brings its own. Default: none."""
+        """The segments that the user is in, up to 20. Default: none."""
 
     def __init__(
         self,

@@ -134,7 +134,8 @@ class RebateServiceServicer:
         either side of it. A day is charged once: if it is already checked in or made up, under any request id,
         the call takes nothing and returns that check-in.
         Fails with INSUFFICIENT_CREDIT, and that refusal is final for the request id.
-        Fails with MAKE_UP_NOT_ALLOWED, NOT_IN_SEGMENT, USER_FROZEN, DEGRADED or RATE_LIMITED.
+        Fails with MAKE_UP_NOT_ALLOWED, NOT_IN_SEGMENT, PRICE_CHANGED, USER_FROZEN, or DEGRADED and RATE_LIMITED
+        (by the toggles of CheckIn).
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -412,7 +412,9 @@ class GrabRequest(_message.Message):
     """
     @_builtins.property
     def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Up to 20 segments that the user is in. Default: those of the user's token. Only a rain can ask for one."""
+        """The segments that the user is in, up to 20. Default: those in a user's token, or else none.
+        Only a rain can ask for one.
+        """
 
     def __init__(
         self,
@@ -672,7 +674,7 @@ class BatchGetPacketsRequest(_message.Message):
 
     @_builtins.property
     def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Up to 20 segments that the viewer is in. Default: those of the user's token."""
+        """The segments that the viewer is in, up to 20. Default: those in a user's token, or else none."""
 
     def __init__(
         self,

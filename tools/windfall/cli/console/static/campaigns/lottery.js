@@ -104,7 +104,7 @@ async function winners({ lottery, status }, pageToken) {
     );
   const prize = (winner) => (winner.amount ? money(winner.amount, tierOf(winner).unit) : tierOf(winner).awardTitle);
   const absence = (winner) =>
-    winner.replacement
+    winner.replacedNumber
       ? badge(t("Absent, and replaced", "缺席，已递补"), "warn")
       : can("activity.ReplaceWinner") && replaceButton(lottery, winner, tierOf(winner));
   const columns = [

@@ -110,7 +110,7 @@ async function lotteries(userId) {
 }
 
 function luck(state, winner) {
-  if (winner?.replacement) return t(`won ${winner.tierId}, but was replaced`, `曾中 ${winner.tierId}，后被替换`);
+  if (winner?.replacedNumber) return t(`won ${winner.tierId}, but was replaced`, `曾中 ${winner.tierId}，后被替换`);
   if (winner) return t(`won ${winner.tierId}`, `中得 ${winner.tierId}`);
   if (stateOf(state).startsWith("cancel")) return t("it was cancelled", "已取消");
   return stateOf(state) === "drawn" ? t("did not win", "未中奖") : t("yet to be drawn", "等待开奖");
