@@ -12,19 +12,32 @@ from driver.command import ROOT, dev, windfall
 from tests.harness.examples import run_examples
 
 PYTEST = Path(sys.executable).with_name("pytest")
+# What the examples print. Pages that are named together share one suite, in that order.
 SHOWN = {
-    "README.md": ("windfall.api.award.v1.AwardService", "OUTCOME_WON", "INSUFFICIENT_CREDIT", "guest won"),
-    "README.zh-CN.md": ("抢到",),
+    "README.md README.zh-CN.md": (
+        "guest won",
+        "抢到",
+        "windfall.api.award.v1.AwardService",
+        '"balance":"900"',
+    ),
+    "docs/tutorial.md": (
+        "Cost: ",
+        "Wrote the page",
+        "Added 200 of",
+        "&packet=",
+        "The books balance",
+        "come out the same: 3.",
+        "Closed the activity tea-wheel",
+    ),
     "docs/callers.md": ("only 0 left", "100 request", "async 100"),
     "docs/campaigns.md": (
         "Cost: ",
         "to create",
         "already matches",
-        "Added 3 of",
-        "come out the same: 5.",
+        "Paper lantern",
         "Applied moon",
     ),
-    "docs/money.md": (
+    "docs/money.md docs/packets.md docs/reversals.md docs/statement.md": (
         "OUTCOME_WON",
         "goes back",
         '"recovered": "80"',
@@ -32,7 +45,7 @@ SHOWN = {
         "\nmoney,CNY,total,",
         "held by users",
     ),
-    "docs/operations.md": ("wrong odds", "has its default", "none"),
+    "docs/toggles.md docs/repair.md": ("wrong odds", "has its default", "none"),
     "docs/operators.md": (
         "void win",
         "29 of 30",
@@ -67,21 +80,22 @@ WRITTEN = {
 }
 
 
-@pytest.mark.parametrize("page", SHOWN)
-def test_a_pages_examples_work_as_pasted(page, tmp_path):
+@pytest.mark.parametrize("pages", SHOWN)
+def test_a_pages_examples_work_as_pasted(pages, tmp_path):
     with dev(tmp_path / "windfall-data") as suite:
-        output = run_examples(page, suite.address, tmp_path, suite.web_address)
-    assert [expected for expected in SHOWN[page] if expected not in output] == []
-    if page in WRITTEN:
-        name, content = WRITTEN[page]
+        output = "".join(
+            run_examples(page, suite.address, tmp_path, suite.web_address) for page in pages.split()
+        )
+    assert [expected for expected in SHOWN[pages] if expected not in output] == []
+    if pages in WRITTEN:
+        name, content = WRITTEN[pages]
         assert content in (tmp_path / name).read_bytes()
 
 
 def test_every_page_with_examples_is_run():
     pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
-    assert {str(page.relative_to(ROOT)) for page in pages if "<!-- tested -->" in page.read_text()} == set(
-        SHOWN
-    )
+    tested = {str(page.relative_to(ROOT)) for page in pages if "<!-- tested -->" in page.read_text()}
+    assert tested == set(" ".join(SHOWN).split())
 
 
 def test_the_fixture_serves_a_callers_own_tests(tmp_path):

@@ -1,6 +1,7 @@
 """What the docs name must exist, in the examples that can't be run too."""
 
 import re
+from functools import cache
 
 import pytest
 import typer
@@ -8,12 +9,26 @@ import typer
 from driver.command import ROOT
 from windfall.cli.main import _app
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*.md")])
+PAGES = sorted(
+    page
+    for pattern in ("*.md", "docs/**/*.md", "examples/*.md", "examples/*/*.md", "libs/*.md")
+    for page in ROOT.glob(pattern)
+)
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
+def prose(page):
+    """Without its blocks of code, in which a comment looks like a heading."""
+    return re.sub(r"^ *```.*?^ *```", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+
+
+def links(page):
+    return re.findall(r'(?:\]\(|<img src=")(?!https?:)([^)"#]*)#?([^)"]*)[)"]', prose(page))
+
+
+@cache
 def anchors(page):
-    text = page.read_text()
+    text = prose(page)
     headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
     slugs = {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
     return slugs | set(re.findall(r'<a name="(.*?)"', text))
@@ -21,15 +36,25 @@ def anchors(page):
 
 @each_page
 def test_its_links_lead_somewhere(page):
-    for path, anchor in set(re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())):
+    for path, anchor in set(links(page)):
         target = page.parent / path if path else page
         assert target.exists() and (not anchor or anchor in anchors(target)), (path, anchor)
 
 
-@pytest.mark.parametrize("readme", ["README.md", "README.zh-CN.md"])
+@pytest.mark.parametrize("readme", ["README.md", "README.zh-CN.md", "docs/README.md"])
 def test_a_readme_links_every_page(readme):
-    text = (ROOT / readme).read_text()
-    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in text] == []
+    index = ROOT / readme
+    linked = {index.parent / path for path, _ in links(index)}
+    assert set(ROOT.glob("docs/*.md")) - linked - {index} == set()
+
+
+def test_the_two_readmes_have_the_same_sections_links_and_figures():
+    def outline(page):
+        shape = re.findall(r"^(?:#+|-|\|)", prose(page), re.MULTILINE)
+        figures = re.findall(r"(?<=\| )[\d,.]+(?= \|)", prose(page))
+        return shape, set(links(page)[1:]), figures  # the first link leads to the other
+
+    assert outline(ROOT / "README.md") == outline(ROOT / "README.zh-CN.md")
 
 
 def test_the_commands_and_flags_that_it_shows_exist():

@@ -1,4 +1,4 @@
-# Each Job fails unless the books are proven. See "The audit" in docs/operations.md.
+# Each Job fails unless the books are proven. See docs/audit.md.
 apiVersion: batch/v1
 kind: CronJob
 metadata:

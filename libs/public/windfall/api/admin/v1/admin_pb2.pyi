@@ -112,7 +112,7 @@ class Figure(_message.Message):
     COUNT_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """What they are, such as "grabbed". docs/money.md lists the names."""
+    """What they are, such as "grabbed". docs/statement.md lists the names."""
     unit: _builtins.str
     """The unit of amount, or empty."""
     count: _builtins.int
