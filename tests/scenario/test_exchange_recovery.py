@@ -7,9 +7,9 @@ import pytest
 from tests.harness import at_once, eventually
 from tests.harness.activities import Fair
 from tests.harness.forking import windfall
-from windfall.activity.skus.gate import counter_key
-from windfall.activity.skus.steps import start_cancelling
-from windfall.activity.skus.stock import reserve_stock
+from windfall.activity.sku_orders.gate import counter_key
+from windfall.activity.sku_orders.steps import start_cancelling
+from windfall.activity.sku_orders.stock import hold_stock
 from windfall.activity.tables import sku_orders, stock
 from windfall.api.activity.v1.activity_pb2 import SKU_ORDER_STATE_CANCELLED
 from windfall.errors import InsufficientCredit, RequestCancelled, SkuSoldOut, Transient, Unavailable
@@ -87,7 +87,7 @@ def test_a_spend_that_arrives_after_its_order_is_cancelled_is_refused_or_refunde
     order = order_of(suite, user)
     assert (order.state, order.refunded) == ("cancelled", refunded)
     with pytest.raises(SkuSoldOut):
-        suite.run(suite.app("activity").store.catalog.write(reserve_stock, order))
+        suite.run(hold_stock(suite.app("activity"), order))
     assert balance_quota_and_stock(fair, user) == (5, 0, 3)
 
 
@@ -109,7 +109,7 @@ def test_a_wrong_counter_in_redis_changes_no_answer(real_suite, counter):
 
 
 def test_a_buyer_whom_the_counter_holds_back_writes_nothing_once_sql_agrees(real_suite, monkeypatch):
-    monkeypatch.setattr("windfall.activity.skus.gate.PAUSES_SECONDS", [0.01] * 3000)
+    monkeypatch.setattr("windfall.activity.sku_orders.gate.PAUSES_SECONDS", [0.01] * 3000)
     fair, app = Fair(real_suite, price=5, stock=1), real_suite.app("activity")
     key = counter_key(app, *real_suite.rows(stock, sku_id=fair.sku))
     late = real_suite.user_with(5)

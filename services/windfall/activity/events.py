@@ -7,7 +7,7 @@ the call grant once between them.
 import asyncio
 from collections.abc import Sequence
 
-from windfall.activity.skus.saga import place_order
+from windfall.activity.skus.ordering import place_order
 from windfall.activity.skus.steps import SkuOrderCommand
 from windfall.api.rebate.v1.events_pb2 import SkuRewarded
 from windfall.events import Subscription

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from windfall.activity.domain.activity import ActivitySpec, ActivityState, SkuSpec
 from windfall.activity.domain.quota import DailySpec, Quota
 from windfall.activity.domain.stock import SkuStock
-from windfall.activity.skus.prices import stored_prices
+from windfall.activity.sku_orders.prices import stored_prices
 from windfall.activity.tables import activities, pauses, quotas, stock
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.errors import NotFound

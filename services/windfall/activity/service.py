@@ -18,9 +18,9 @@ from windfall.activity.quota import rpc as quota_rpc
 from windfall.activity.repair import are_applied, past_events
 from windfall.activity.reports import figures, find_request, readings
 from windfall.activity.shop import rpc as shop_rpc
+from windfall.activity.sku_orders.recovery import resume_sku_orders
+from windfall.activity.sku_orders.refunds import resume_refunds
 from windfall.activity.skus import rpc as skus_rpc
-from windfall.activity.skus.recovery import resume_sku_orders
-from windfall.activity.skus.refund import resume_refunds
 from windfall.activity.sources import describe_sources
 from windfall.activity.summaries import SUMMARIES
 from windfall.activity.tables import activities, frozen_users, schema

@@ -74,6 +74,8 @@ async def _run_checking_overloads(
 
 async def admit(app: App, action: str, command: object, is_retry: Callable[[], Awaitable[object]]) -> None:
     """Raise if the toggles refuse this command."""
+    if not is_restricted(app, action):
+        return
     [refusal] = await _refusals(app, action, [command], lambda _: is_retry())
     if refusal:
         raise refusal

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from windfall.activity.domain.stock import SkuStock
 from windfall.activity.draws.cap import cap_key, cap_pool
-from windfall.activity.skus.prices import parse_prices
+from windfall.activity.sku_orders.prices import parse_prices
 from windfall.activity.tables import activities, draw_caps, stock
 from windfall.allowances import publish_total
 from windfall.api.activity.v1 import activity_pb2 as pb

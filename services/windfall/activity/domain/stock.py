@@ -14,12 +14,12 @@ def is_item_key(sku_id: str) -> bool:
     return sku_id.startswith(" ")
 
 
+_SHORTAGES = {"sold_out": "left", "not_released": "on sale until more is released", "no_codes": "codes left"}
+
+
 def too_few(key: str, available: int, why: str) -> ItemSoldOut:
     item_id = key.strip()
-    what = {"sold_out": "left", "not_released": "on sale until more is released", "no_codes": "codes left"}[
-        why
-    ]
-    message = f"item {item_id!r} has {available} {what}"
+    message = f"item {item_id!r} has {available} {_SHORTAGES[why]}"
     return ItemSoldOut(message, item_id=item_id, why=why, left=available)
 
 
@@ -42,6 +42,7 @@ class SkuStock(NamedTuple):
         return self._replace(total=total)
 
     def take(self, units: int, available: int | None) -> Self:
+        """A negative number puts units back."""
         self.require(units, available)
         return self._replace(taken=self.taken + units)
 
@@ -52,6 +53,3 @@ class SkuStock(NamedTuple):
         if not is_item_key(self.sku_id):
             raise SkuSoldOut(sku_id=self.sku_id)
         raise too_few(self.sku_id, available, "not_released" if (self.left or 0) >= units else "sold_out")
-
-    def put_back(self, units: int) -> Self:
-        return self._replace(taken=self.taken - units)

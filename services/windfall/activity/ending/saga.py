@@ -11,7 +11,8 @@ from windfall.activity.ending.unused import unused_exchanges
 from windfall.activity.lookups import parse_activity
 from windfall.activity.lottery.catalog import StoredLottery
 from windfall.activity.lottery.ending import stop_lotteries
-from windfall.activity.skus.refund import REFUNDS_AT_ONCE, RefundCommand, record_refunds, return_price
+from windfall.activity.sku_orders.refunds import REFUNDS_AT_ONCE, return_price
+from windfall.activity.skus.refund import RefundCommand, record_refunds
 from windfall.activity.tables import activities, endings, items, sku_orders
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.admin.v1 import admin_pb2

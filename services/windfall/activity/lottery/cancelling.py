@@ -4,14 +4,11 @@ from functools import partial
 from typing import NamedTuple
 
 from windfall.activity.domain.lottery import ticket_key, wrong_state
-from windfall.activity.domain.refunds import Refund
 from windfall.activity.domain.sku_orders import SkuOrder
 from windfall.activity.lottery.catalog import StoredLottery, lock_lottery
 from windfall.activity.lottery.closing import shut_fences
-from windfall.activity.skus.messages import order_refunded_event
-from windfall.activity.skus.refund import REFUNDS_AT_ONCE, return_price
-from windfall.activity.skus.steps import lock_orders
-from windfall.activity.tables import entrants, lottery_runs, refunds, sku_orders
+from windfall.activity.sku_orders.refunds import REFUNDS_AT_ONCE, record_returns, return_price
+from windfall.activity.tables import entrants, lottery_runs, sku_orders
 from windfall.concurrency import finish_all
 from windfall.errors import Outcome, unwrap
 from windfall.runtime import App
@@ -55,7 +52,7 @@ async def _refund_entries(app: App, shard: Database, lottery_id: str) -> None:
     after = ""
     while user_ids := await shard.read(partial(_next_buyers, lottery_id, after)):
         orders, after = await shard.read(partial(_paid_entries, lottery_id, user_ids)), user_ids[-1]
-        recorded = await shard.write_all(record_ticket_refunds, orders, critical=True)
+        recorded = await shard.write_all(record_returns, [(order, 0) for order in orders], critical=True)
         await finish_all(return_price(app, unwrap(refund)) for refund in recorded)
 
 
@@ -70,19 +67,3 @@ def _paid_entries(lottery_id: str, user_ids: list[str], view: View) -> list[SkuO
     order = sku_orders.c
     where = order.user_id.in_(user_ids), order.sku_id == ticket_key(lottery_id), order.state == "completed"
     return view.select(sku_orders, *where)
-
-
-@metric_label("refund_tickets")
-def record_ticket_refunds(tx: Tx, orders: list[SkuOrder]) -> list[Refund]:
-    keys = lock_orders(tx, orders)
-    tx.load(refunds, ((order.user_id, order.id, 0) for order in orders))
-    return [_record_refund(tx, tx.one(sku_orders, key)) for key in keys]
-
-
-def _record_refund(tx: Tx, order: SkuOrder) -> Refund:
-    if refund := tx.get(refunds, (order.user_id, order.id, 0)):
-        return refund
-    tx.put(sku_orders, order._replace(revoked=order.quantity, revoked_at=tx.now))
-    refund = tx.add(refunds, Refund.of(order, 0, order.quantity, tx.now))
-    tx.emit(order.user_id, order_refunded_event(refund))
-    return refund

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from windfall.activity.domain.lottery import LotteryRun, LotterySpec
-from windfall.activity.skus.prices import stored_prices
+from windfall.activity.sku_orders.prices import stored_prices
 from windfall.activity.tables import lotteries, lottery_runs
 from windfall.api.activity.v1 import lottery_pb2 as pb
 from windfall.errors import NotFound

@@ -4,18 +4,15 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from windfall.activity.domain.lottery import Entrant, ticket_key
-from windfall.activity.domain.sku_orders import SkuOrder
 from windfall.activity.lottery.catalog import StoredLottery, find_lottery, with_fixed_terms
 from windfall.activity.lottery.tickets import add_tickets, lock_fences, require_open_fence
-from windfall.activity.skus.prices import read_balances, require_affordable
-from windfall.activity.skus.saga import resume_order
-from windfall.activity.skus.steps import SkuOrderResult
+from windfall.activity.sku_orders.prices import read_balances, require_affordable
+from windfall.activity.sku_orders.saga import run_order
+from windfall.activity.sku_orders.steps import SkuOrderResult, new_order
 from windfall.activity.tables import entrants, frozen_users, sku_orders
-from windfall.concurrency import shielded
 from windfall.errors import LimitExceeded, Outcome, PermissionDenied, WindfallError
 from windfall.runtime import App
 from windfall.store import IdempotencyKey, Key, Tx, metric_label, previous_result
-from windfall.values.lists import to_text
 from windfall.values.prices import Price, require_price, share_of
 from windfall.values.segments import require_segment
 
@@ -41,10 +38,7 @@ async def place_entry(app: App, command: EnterCommand) -> SkuOrderResult:
         lottery = await _read_lottery(app, command)
     except WindfallError as error:  # a retry still gets its first answer
         lottery = error
-    order, replayed = await app.store.of(command.user_id).write(record_entries, (command, lottery))
-    if order.tried_at is not None:
-        order = await shielded(resume_order(app, order))
-    return SkuOrderResult(order, replayed)
+    return await run_order(app, await app.store.of(command.user_id).write(record_entries, (command, lottery)))
 
 
 async def _read_lottery(app: App, command: EnterCommand) -> StoredLottery:
@@ -90,34 +84,7 @@ def _record_entry(tx: Tx, command: EnterCommand, lottery: Outcome[StoredLottery]
     if entrant.tickets + entrant.unpaid + command.tickets > spec.max_tickets:
         raise LimitExceeded(what=f"tickets in {spec.id!r}", limit=spec.max_tickets)
     tx.put(entrants, entrant._replace(unpaid=entrant.unpaid + command.tickets, updated_at=tx.now))
-    order = tx.add(sku_orders, _new_order(tx, command, lottery))
+    prices, digest = share_of(spec.prices, command.tickets, 1), command.idempotency_key.digest
+    order = new_order(tx, command.order_key, digest, ticket_key(spec.id), spec.campaign, prices)
+    order = tx.add(sku_orders, order._replace(quantity=command.tickets))
     return SkuOrderResult(order if order.price else add_tickets(tx, order), replayed=False)
-
-
-def _new_order(tx: Tx, command: EnterCommand, lottery: StoredLottery) -> SkuOrder:
-    (unit, price), *extras = share_of(lottery.spec.prices, command.tickets, 1) or [Price("", 0)]
-    origin, request_id, digest = command.idempotency_key
-    return SkuOrder(
-        command.user_id,
-        origin,
-        "enter",
-        request_id,
-        digest,
-        id=tx.new_id(),
-        sku_id=ticket_key(command.lottery_id),
-        activity_id="",
-        campaign=lottery.spec.campaign,
-        draws=0,
-        per_day=0,
-        per_month=0,
-        price=price,
-        unit=unit,
-        limited=False,
-        today_only=False,
-        zone="UTC",
-        day="",
-        created_at=tx.now,
-        tried_at=tx.now,
-        quantity=command.tickets,
-        extra_prices=to_text(extras),
-    )

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from windfall.activity.domain.lottery import Entrant, Winner
 from windfall.activity.domain.sku_orders import SkuOrder
 from windfall.activity.lottery.catalog import StoredLottery
-from windfall.activity.skus.prices import price_messages
+from windfall.activity.sku_orders.prices import price_messages
 from windfall.activity.tables import lotteries, tier_awards
 from windfall.api.activity.v1 import lottery_pb2 as pb
 from windfall.api.activity.v1.events_pb2 import LotteryEntered, LotteryWon

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from windfall.activity.domain.lottery import LotteryRun, TierAward, wrong_state
 from windfall.activity.lottery.catalog import spec_of
-from windfall.activity.skus.prices import parse_prices
+from windfall.activity.sku_orders.prices import parse_prices
 from windfall.activity.tables import lotteries, lottery_runs, tier_awards
 from windfall.api.activity.v1 import lottery_pb2 as pb
 from windfall.api.award.v1.award_pb2 import Award

@@ -18,8 +18,8 @@ from windfall.activity.lottery.put_lottery import (
 )
 from windfall.activity.lottery.reading import read_status
 from windfall.activity.lottery.replacing import replace_absent
-from windfall.activity.skus.prices import price_messages
-from windfall.activity.skus.saga import require_completed
+from windfall.activity.sku_orders.prices import price_messages
+from windfall.activity.sku_orders.saga import require_completed
 from windfall.activity.tables import sku_orders
 from windfall.api.activity.v1 import lottery_pb2 as pb
 from windfall.concurrency import shielded
@@ -29,7 +29,7 @@ from windfall.rpc.definitions import parse_put
 from windfall.rpc.prices import expected_prices
 from windfall.rpc.segments import user_segments
 from windfall.runtime import App
-from windfall.runtime.admission import admit, is_restricted
+from windfall.runtime.admission import admit
 from windfall.runtime.units import declared_units
 from windfall.values import MAX_BATCH
 
@@ -51,9 +51,7 @@ async def enter_lottery(app: App, call: Call, request: pb.EnterLotteryRequest) -
     tickets, expected = fields.number("tickets", 1, MAX_TICKETS, default=1), expected_prices(fields)
     key, segments = call.idempotency_key(fields, lottery_id, tickets, expected), user_segments(call, fields)
     command = EnterCommand(key, user_id, lottery_id, tickets, expected, segments, is_invited=not call.user_id)
-    if is_restricted(app, "exchange"):
-        shard = app.store.of(user_id)
-        await admit(app, "exchange", command, lambda: shard.get(sku_orders, command.order_key))
+    await admit(app, "exchange", command, lambda: app.store.of(user_id).get(sku_orders, command.order_key))
     order, replayed = await place_entry(app, command)
     require_completed(order)
     return pb.EnterLotteryResponse(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from windfall.activity.domain.lottery import EntryFence, wrong_state
 from windfall.activity.domain.sku_orders import SkuOrder
 from windfall.activity.lottery.messages import entrant_message, lottery_entered_event
-from windfall.activity.skus.steps import cancel_order, lock_orders
+from windfall.activity.sku_orders.steps import cancel_order, lock_orders
 from windfall.activity.tables import entrants, entry_fences, sku_orders
 from windfall.errors import WrongLotteryState
 from windfall.store import Tx, metric_label
@@ -25,7 +25,7 @@ def require_open_fence(tx: Tx, lottery_id: str) -> None:
 def complete_entries(tx: Tx, orders: list[SkuOrder]) -> list[SkuOrder]:
     """An order that was paid for too late starts to cancel here, so it is either in the draw or refunded."""
     lock_fences(tx, (order.sku_id.strip() for order in orders))
-    return [_complete(tx, tx.one(sku_orders, key)) for key in lock_orders(tx, orders)]
+    return [_complete(tx, order) for order in lock_orders(tx, orders)]
 
 
 def _complete(tx: Tx, order: SkuOrder) -> SkuOrder:

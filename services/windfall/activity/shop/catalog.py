@@ -6,13 +6,13 @@ from zoneinfo import ZoneInfo
 
 from windfall.activity.domain.items import ItemSpec
 from windfall.activity.domain.stock import SkuStock, item_key
-from windfall.activity.shop.shared_stock import read_shared_stock
-from windfall.activity.skus.prices import stored_prices
+from windfall.activity.sku_orders.prices import stored_prices
 from windfall.activity.tables import item_awards, items, stock
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.award.v1.award_pb2 import Award
 from windfall.errors import NotFound
 from windfall.raffle.published import without_display
+from windfall.raffle.releases import RELEASE_JSON, parse_release
 from windfall.rpc import Fields
 from windfall.runtime import App
 from windfall.values import MAX_ID_LENGTH
@@ -52,7 +52,15 @@ async def find_offer(app: App, item_id: str) -> Offer:
 async def with_shared_stock(app: App, offer: Offer) -> Offer:
     if not offer.item.stock_id:
         return offer
-    return offer._replace(stock=await read_shared_stock(app, offer.stock.sku_id, offer.item.stock_id))
+    return offer._replace(stock=await _read_shared_stock(app, offer.stock.sku_id, offer.item.stock_id))
+
+
+async def _read_shared_stock(app: App, key: str, stock_id: str) -> SkuStock:
+    """The strategy service keeps it. It comes in the form of the item's own stock, whose key this is."""
+    found = await app.peers.strategy.get_stock(stock_id=stock_id)
+    fields = Fields(found.stock)
+    release = parse_release(fields.nested("release"), "UTC") if fields.has("release") else None
+    return SkuStock(key, "", found.stock.total, found.taken, RELEASE_JSON.dump_json(release).decode())
 
 
 async def read_stored_offer(app: App, item_id: str) -> Offer:

@@ -8,8 +8,8 @@ from windfall.activity.domain.activity import day_in
 from windfall.activity.domain.sku_orders import Purchases
 from windfall.activity.shop.catalog import Offer, read_stored_offer, with_shared_stock
 from windfall.activity.shop.redeeming import count_codes, require_supply
-from windfall.activity.skus.prices import read_balances, require_affordable
-from windfall.activity.skus.stock import available, supply_of
+from windfall.activity.sku_orders.prices import read_balances, require_affordable
+from windfall.activity.sku_orders.stock import available, supply_of
 from windfall.activity.tables import frozen_users, purchases
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.errors import Transient, Unavailable, UserFrozen, WindfallError, unwrap

@@ -2,8 +2,8 @@
 
 from windfall.activity.domain.items import amount_of
 from windfall.activity.domain.sku_orders import SkuOrder
+from windfall.activity.sku_orders.prices import price_messages
 from windfall.activity.skus.messages import sku_order_message
-from windfall.activity.skus.prices import price_messages
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.activity.v1.events_pb2 import ItemRedeemed
 from windfall.api.award.v1.award_pb2 import Award

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from windfall.activity.domain.items import ItemAward
 from windfall.activity.domain.stock import SkuStock, item_key
 from windfall.activity.shop.catalog import LIMIT_FIELDS, read_item_id
-from windfall.activity.skus.prices import parse_prices
+from windfall.activity.sku_orders.prices import parse_prices
 from windfall.activity.tables import item_awards, items, stock
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED, CHANGE_UPDATED

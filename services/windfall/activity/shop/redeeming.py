@@ -3,13 +3,12 @@
 from windfall.activity.domain.stock import SkuStock, too_few
 from windfall.activity.shop.catalog import Offer, find_offer
 from windfall.activity.shop.steps import RedeemCommand, record_redemptions
-from windfall.activity.skus.gate import is_sold_out
-from windfall.activity.skus.prices import read_balances, require_affordable
-from windfall.activity.skus.saga import resume_order
-from windfall.activity.skus.steps import SkuOrderResult
-from windfall.activity.skus.stock import available
+from windfall.activity.sku_orders.gate import is_sold_out
+from windfall.activity.sku_orders.prices import read_balances, require_affordable
+from windfall.activity.sku_orders.saga import run_order
+from windfall.activity.sku_orders.steps import SkuOrderResult
+from windfall.activity.sku_orders.stock import available
 from windfall.activity.tables import sku_orders
-from windfall.concurrency import shielded
 from windfall.errors import RequestIdReused, WindfallError
 from windfall.runtime import App
 from windfall.values import Micros
@@ -29,9 +28,7 @@ async def redeem_item(app: App, command: RedeemCommand) -> SkuOrderResult:
             raise RequestIdReused(request_id=order.request_id) from None
     else:
         order, replayed = await shard.write(record_redemptions, (command, offer))
-    if order.tried_at is not None:
-        order = await shielded(resume_order(app, order))
-    return SkuOrderResult(order, replayed)
+    return await run_order(app, SkuOrderResult(order, replayed))
 
 
 async def _read_offer(app: App, command: RedeemCommand) -> Offer:
@@ -49,9 +46,7 @@ async def _read_offer(app: App, command: RedeemCommand) -> Offer:
     async def read_stock() -> SkuStock:
         return (await find_offer(app, command.item_id)).stock
 
-    if await is_sold_out(
-        app, offer.stock, read_stock
-    ):  # it waited while the buyers ahead took the last units
+    if await is_sold_out(app, offer.stock, read_stock):  # the buyers ahead have taken the last units
         offer = await find_offer(app, command.item_id)
         require_supply(offer, quantity, app.clock(), {})
         offer.item.require_price(command.expected_prices)

@@ -7,10 +7,10 @@ from windfall.activity.shop.listings import read_listings
 from windfall.activity.shop.messages import award_of, redemption_message
 from windfall.activity.shop.put_item import PutItemCommand, normalise_item, put_items
 from windfall.activity.shop.redeeming import redeem_item
-from windfall.activity.shop.steps import RedeemCommand, record_returns
-from windfall.activity.skus.prices import price_messages
-from windfall.activity.skus.refund import find_completed, return_price
-from windfall.activity.skus.saga import require_completed
+from windfall.activity.shop.steps import RedeemCommand
+from windfall.activity.sku_orders.prices import price_messages
+from windfall.activity.sku_orders.refunds import find_completed, record_returns, return_price
+from windfall.activity.sku_orders.saga import require_completed
 from windfall.activity.tables import items, sku_orders
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UPDATED
@@ -21,7 +21,7 @@ from windfall.rpc.definitions import page_of_definitions, parse_put
 from windfall.rpc.prices import expected_prices
 from windfall.rpc.segments import user_segments
 from windfall.runtime import App
-from windfall.runtime.admission import admit, is_restricted
+from windfall.runtime.admission import admit
 from windfall.runtime.units import declared_units
 from windfall.sharding import slot_of
 from windfall.store.catalog import Definition
@@ -44,10 +44,7 @@ async def redeem(app: App, call: Call, request: pb.RedeemRequest) -> pb.RedeemRe
         expected,
         user_segments(call, fields),
     )
-    if is_restricted(app, "exchange"):
-        await admit(
-            app, "exchange", command, lambda: app.store.of(user_id).get(sku_orders, command.order_key)
-        )
+    await admit(app, "exchange", command, lambda: app.store.of(user_id).get(sku_orders, command.order_key))
     order, replayed = await redeem_item(app, command)
     require_completed(order)
     return pb.RedeemResponse(

@@ -3,19 +3,16 @@
 from typing import NamedTuple
 
 from windfall.activity.domain.activity import day_in
-from windfall.activity.domain.refunds import Refund
 from windfall.activity.domain.sku_orders import Purchases, SkuOrder
 from windfall.activity.domain.stock import item_key, too_few
 from windfall.activity.shop.catalog import Offer
 from windfall.activity.shop.messages import item_redeemed_events
-from windfall.activity.skus.messages import order_refunded_event
-from windfall.activity.skus.steps import SkuOrderResult, lock_orders
-from windfall.activity.tables import frozen_users, purchases, refunds, sku_orders
+from windfall.activity.sku_orders.steps import SkuOrderResult, lock_orders, new_order
+from windfall.activity.tables import frozen_users, purchases, sku_orders
 from windfall.api.award.v1.award_pb2 import Award
 from windfall.errors import Outcome
 from windfall.runtime import App
 from windfall.store import IdempotencyKey, Key, Tx, metric_label, previous_result
-from windfall.values.lists import to_text
 from windfall.values.prices import Price, share_of
 
 
@@ -44,37 +41,19 @@ def record_redemptions(tx: Tx, batch: list[tuple[RedeemCommand, Offer]]) -> list
 def _record_redemption(tx: Tx, command: RedeemCommand, offer: Offer) -> SkuOrderResult:
     if order := previous_result(tx, sku_orders, command.order_key, command.idempotency_key):
         return SkuOrderResult(order, replayed=True)
-    (origin, request_id, digest), user_id, _, quantity, *_ = command
+    user_id, quantity = command.user_id, command.quantity
     item, key = offer.item, offer.stock.sku_id
     item.require_on_sale(tx.now)
     frozen_users.refuse_if_frozen(tx, user_id)
     bought = tx.one(purchases, (user_id, key)).as_of(day_in(item.zone, tx.now))
     item.require_within_limits(bought, quantity)
     tx.put(purchases, bought.add(quantity, bought.day))
-    (unit, price), *extras = share_of(item.prices, quantity, 1)
-    order = SkuOrder(
-        user_id,
-        origin,
-        "redeem",
-        request_id,
-        digest,
-        id=tx.new_id(),
-        sku_id=key,
-        activity_id="",
-        campaign=item.campaign,
-        draws=0,
-        per_day=0,
-        per_month=0,
-        price=price,
-        unit=unit,
+    prices, digest = share_of(item.prices, quantity, 1), command.idempotency_key.digest
+    order = new_order(tx, command.order_key, digest, key, item.campaign, prices)._replace(
         limited=offer.stock.total is not None and not item.stock_id,
-        today_only=False,
         zone=item.zone.key,
         day=bought.day,
-        created_at=tx.now,
-        tried_at=tx.now,
         quantity=quantity,
-        extra_prices=to_text(extras),
         award=offer.award.owed,
         stock_id=item.stock_id,
     )
@@ -93,7 +72,7 @@ async def reserve_codes(app: App, order: SkuOrder, *, release: bool = False) -> 
 
 @metric_label("complete_redemption")
 def complete_redemptions(tx: Tx, orders: list[SkuOrder]) -> list[SkuOrder]:
-    return [_complete(tx, tx.one(sku_orders, key)) for key in lock_orders(tx, orders)]
+    return [_complete(tx, order) for order in lock_orders(tx, orders)]
 
 
 def _complete(tx: Tx, order: SkuOrder) -> SkuOrder:
@@ -102,24 +81,3 @@ def _complete(tx: Tx, order: SkuOrder) -> SkuOrder:
     for event in item_redeemed_events(order):
         tx.emit(order.user_id, event)
     return tx.put(sku_orders, order.mark_completed(order.day, b""))
-
-
-@metric_label("return")
-def record_returns(tx: Tx, batch: list[tuple[SkuOrder, int]]) -> list[Refund]:
-    """Each command is a completed order, and the number of the unit that is given back."""
-    keys = lock_orders(tx, [order for order, _ in batch])
-    tx.load(refunds, ((order.user_id, order.id, number) for order, number in batch))
-    return [
-        _record_return(tx, tx.one(sku_orders, key), number)
-        for key, (_, number) in zip(keys, batch, strict=True)
-    ]
-
-
-def _record_return(tx: Tx, order: SkuOrder, number: int) -> Refund:
-    if refund := tx.get(refunds, (order.user_id, order.id, number)):
-        return refund
-    tx.put(sku_orders, order._replace(revoked=(order.revoked or 0) + 1, revoked_at=tx.now))
-    tx.put(purchases, tx.one(purchases, order.purchases_key).add(-1, order.day))
-    refund = tx.add(refunds, Refund.of(order, number, 1, tx.now))
-    tx.emit(order.user_id, order_refunded_event(refund))
-    return refund

@@ -2,7 +2,7 @@
 
 from windfall.activity.domain.refunds import Refund
 from windfall.activity.domain.sku_orders import SkuOrder
-from windfall.activity.skus.prices import price_messages
+from windfall.activity.sku_orders.prices import price_messages
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.api.activity.v1.events_pb2 import OrderRefunded, SkuIssued
 from windfall.api.errors.v1.errors_pb2 import Error

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 from windfall.activity.domain.activity import day_in
 from windfall.activity.domain.sku_orders import SkuOrder
-from windfall.activity.skus.steps import lock_orders
+from windfall.activity.sku_orders.steps import lock_orders
 from windfall.activity.tables import quotas, sku_orders
 from windfall.errors import NotFound
 from windfall.runtime import App
@@ -21,8 +21,7 @@ async def revoke_grant(app: App, user_id: str, origin: str, request_id: str) -> 
 
 @metric_label("revoke")
 def _revoke_orders(tx: Tx, orders: list[SkuOrder]) -> list[SkuOrder]:
-    current = (tx.one(sku_orders, key) for key in lock_orders(tx, orders))
-    return [revoke_order(tx, order, order.draws) for order in current]
+    return [revoke_order(tx, order, order.draws) for order in lock_orders(tx, orders)]
 
 
 def revoke_order(tx: Tx, order: SkuOrder, draws: int) -> SkuOrder:

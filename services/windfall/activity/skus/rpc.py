@@ -3,13 +3,16 @@
 from windfall.activity.availability import for_caller, hide_draft, is_hidden, require_visible
 from windfall.activity.domain.sku_orders import SkuOperation
 from windfall.activity.lookups import find_definition, find_stock
+from windfall.activity.sku_orders.prices import price_messages
+from windfall.activity.sku_orders.refunds import find_completed, return_price
+from windfall.activity.sku_orders.saga import require_completed
+from windfall.activity.sku_orders.steps import SkuOrderResult
 from windfall.activity.skus.listings import read_listings
 from windfall.activity.skus.messages import sku_order_message
-from windfall.activity.skus.prices import price_messages
-from windfall.activity.skus.refund import RefundCommand, find_completed, record_refunds, return_price
+from windfall.activity.skus.ordering import place_order
+from windfall.activity.skus.refund import RefundCommand, record_refunds
 from windfall.activity.skus.revoke import revoke_grant
-from windfall.activity.skus.saga import place_order, require_completed
-from windfall.activity.skus.steps import SkuOrderCommand, SkuOrderResult
+from windfall.activity.skus.steps import SkuOrderCommand
 from windfall.activity.tables import sku_orders
 from windfall.api.activity.v1 import activity_pb2 as pb
 from windfall.concurrency import shielded

@@ -1,4 +1,4 @@
-"""The transactions of an exchange or a grant, in the order that they run, and then those that compensate."""
+"""The transactions of an exchange or a grant, in the order that they run."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -8,12 +8,12 @@ from windfall.activity.domain.activity import ActivitySpec, SkuSpec, day_in
 from windfall.activity.domain.quota import DailySpec, Quota
 from windfall.activity.domain.sku_orders import Purchases, SkuOperation, SkuOrder
 from windfall.activity.quota.messages import quota_message
+from windfall.activity.sku_orders.steps import SkuOrderResult, lock_orders, new_order
 from windfall.activity.skus.messages import sku_issued_event
 from windfall.activity.skus.sale import DrawSupply, require_for_sale
-from windfall.activity.tables import entrants, frozen_users, purchases, quotas, sku_orders
+from windfall.activity.tables import frozen_users, purchases, quotas, sku_orders
 from windfall.errors import NotFound, Outcome, Refusal, SkuSoldOut, WindfallError
 from windfall.store import IdempotencyKey, Key, Tx, digest, metric_label, previous_result
-from windfall.values.lists import to_text
 from windfall.values.prices import Price, require_price
 from windfall.values.segments import NO_SEGMENTS
 from windfall.wire import to_error_message
@@ -53,11 +53,6 @@ class SkuOrderSpec(NamedTuple):
     limited: bool
     sold_out: bool
     supply: DrawSupply
-
-
-class SkuOrderResult(NamedTuple):
-    order: SkuOrder
-    replayed: bool
 
 
 # Step 1: record the order.
@@ -102,13 +97,13 @@ def _record_exchange(tx: Tx, command: SkuOrderCommand, spec: SkuOrderSpec) -> Sk
     )
     require_price("sku", sku_id, spec.sku.prices, command.expected_prices)
     tx.put(purchases, before._replace(bought=before.bought + 1))
-    return _insert_order(tx, command, spec, spec.sku)
+    return _insert_order(tx, command, spec, spec.sku, spec.sku.prices)
 
 
 def _record_grant(tx: Tx, command: SkuOrderCommand, spec: SkuOrderSpec) -> SkuOrder:
     """A grant that needs no stock has no other step to wait for, so it is completed here."""
     sku = spec.sku or SkuSpec(command.sku_id, draws=0, per_day=0, per_month=0)
-    order = _insert_order(tx, command, spec, sku._replace(price=0, unit="", extra_prices=()))
+    order = _insert_order(tx, command, spec, sku, prices=())
     if spec.sku is None:
         return _refuse_grant(tx, order, NotFound(kind="sku", id=command.sku_id))
     if spec.sold_out:
@@ -122,29 +117,19 @@ def _refuse_grant(tx: Tx, order: SkuOrder, refusal: Refusal) -> SkuOrder:
     return tx.put(sku_orders, order.mark_cancelling(error).mark_cancelled(refunded=0))
 
 
-def _insert_order(tx: Tx, command: SkuOrderCommand, spec: SkuOrderSpec, sku: SkuSpec) -> SkuOrder:
-    order = SkuOrder(
-        user_id=command.user_id,
-        origin=command.idempotency_key.origin,
-        operation=command.operation,
-        request_id=command.idempotency_key.id,
-        digest=command.idempotency_key.digest,
-        id=tx.new_id(),
-        sku_id=sku.id,
-        activity_id=spec.activity.id,
-        campaign=spec.activity.campaign,
+def _insert_order(
+    tx: Tx, command: SkuOrderCommand, spec: SkuOrderSpec, sku: SkuSpec, prices: Sequence[Price]
+) -> SkuOrder:
+    activity, key = spec.activity, command.idempotency_key
+    order = new_order(tx, command.order_key, key.digest, sku.id, activity.campaign, prices)._replace(
+        activity_id=activity.id,
         draws=sku.draws,
         per_day=sku.per_day,
         per_month=sku.per_month,
-        price=sku.price,
-        unit=sku.unit,
         limited=spec.limited,
         today_only=sku.today_only,
-        zone=spec.activity.zone.key,
-        day=spec.activity.day(tx.now),
-        created_at=tx.now,
-        tried_at=tx.now,
-        extra_prices=to_text(sku.extra_prices),
+        zone=activity.zone.key,
+        day=activity.day(tx.now),
     )
     return tx.add(sku_orders, order)
 
@@ -154,11 +139,10 @@ def _insert_order(tx: Tx, command: SkuOrderCommand, spec: SkuOrderSpec, sku: Sku
 
 @metric_label("complete")
 def add_quota(tx: Tx, batch: list[tuple[SkuOrder, DailySpec]]) -> list[SkuOrder]:
-    keys = lock_orders(tx, [order for order, _ in batch])
-    current = ((tx.one(sku_orders, key), daily) for key, (_, daily) in zip(keys, batch, strict=True))
+    orders = lock_orders(tx, [order for order, _ in batch])
     return [
         _add_order_to_quota(tx, order, daily) if order.state == "recorded" else order
-        for order, daily in current
+        for order, (_, daily) in zip(orders, batch, strict=True)
     ]
 
 
@@ -172,45 +156,3 @@ def _add_order_to_quota(tx: Tx, order: SkuOrder, daily: DailySpec) -> SkuOrder:
     order = order.mark_completed(quota.day, quota_message(quota, daily).SerializeToString())
     tx.emit(order.user_id, sku_issued_event(order, tx.now))
     return tx.put(sku_orders, order)
-
-
-def lock_orders(tx: Tx, orders: list[SkuOrder]) -> list[Key]:
-    """Take the locks that guard the orders, load the orders as they now are, and return their keys."""
-    keys = list(map(sku_orders.key_of, orders))
-    tx.lock(quotas, [order.quota_key for order in orders if order.activity_id])
-    tx.lock(purchases, [order.purchases_key for order in orders if order.operation == "redeem"])
-    tx.lock(entrants, [order.entrant_key for order in orders if order.operation == "enter"])
-    tx.load(sku_orders, keys)
-    return keys
-
-
-# Compensation: mark the order, and mark it again once its stock and its credit have gone back.
-
-
-def start_cancelling(tx: Tx, batch: list[tuple[SkuOrder, Refusal]]) -> list[SkuOrder]:
-    keys = lock_orders(tx, [order for order, _ in batch])
-    return [
-        cancel_order(tx, tx.one(sku_orders, key), refusal)
-        for key, (_, refusal) in zip(keys, batch, strict=True)
-    ]
-
-
-def cancel_order(tx: Tx, order: SkuOrder, refusal: Refusal) -> SkuOrder:
-    if order.state == "recorded" and order.operation == "enter":
-        entrant = tx.one(entrants, order.entrant_key)
-        tx.put(entrants, entrant._replace(unpaid=entrant.unpaid - order.quantity, updated_at=tx.now))
-    elif order.state == "recorded" and order.operation != "grant":
-        tx.put(purchases, tx.one(purchases, order.purchases_key).add(-order.quantity, order.day))
-    return tx.put(sku_orders, order.mark_cancelling(to_error_message(refusal).SerializeToString()))
-
-
-def finish_cancelling(tx: Tx, batch: list[tuple[SkuOrder, list[int]]]) -> list[SkuOrder]:
-    """Each order comes with what was refunded of each part of its price."""
-    keys = lock_orders(tx, [order for order, _ in batch])
-    return [
-        tx.put(
-            sku_orders,
-            tx.one(sku_orders, key).mark_cancelled(sum(refunded[:1]), sum(map(bool, refunded[1:]))),
-        )
-        for key, (_, refunded) in zip(keys, batch, strict=True)
-    ]

@@ -17,10 +17,9 @@ def _reserve(tx: Tx, wanted: Reservation) -> tuple[bool, StockRow]:
     row, before = tx.get(stock, shared_key(wanted.sku_id)), tx.get(reservations, (wanted.order_id,))
     if row is None:
         raise NotFound(kind="stock", id=wanted.sku_id)
-    if before and before.state in ("released", wanted.state):
+    if before and not wanted.replaces(before):
         return before.state == "held", row
     if wanted.held > (row.available(tx.now) or 0):
         return False, row
     tx.put(reservations, wanted._replace(updated_at=tx.now))
-    taken = row.taken + wanted.held - (before.held if before else 0)
-    return wanted.state == "held", tx.put(stock, row._replace(taken=taken))
+    return wanted.state == "held", tx.put(stock, row._replace(taken=row.taken + wanted.units_beyond(before)))

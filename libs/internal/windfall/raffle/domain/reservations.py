@@ -20,3 +20,11 @@ class Reservation(NamedTuple):
     @property
     def held(self) -> int:
         return self.units if self.state == "held" else 0
+
+    def replaces(self, stored: "Reservation | None") -> bool:
+        """Not if it repeats the stored one, or comes after its release."""
+        return stored is None or stored.state not in ("released", self.state)
+
+    def units_beyond(self, stored: "Reservation | None") -> int:
+        """What storing it takes from the stock. That is negative if it gives units back."""
+        return self.held - (stored.held if stored else 0)

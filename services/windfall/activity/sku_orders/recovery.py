@@ -1,11 +1,11 @@
-"""The recovery worker for grants, exchanges and redemptions that a crash or an outage left unfinished."""
+"""The recovery worker for the SKU orders that a crash or an outage left unfinished."""
 
 import logging
 from functools import partial
 
 from windfall.activity.domain.sku_orders import SkuOrder
-from windfall.activity.skus.saga import resume_order
-from windfall.activity.skus.steps import start_cancelling
+from windfall.activity.sku_orders.saga import resume_order
+from windfall.activity.sku_orders.steps import start_cancelling
 from windfall.activity.tables import sku_orders
 from windfall.errors import RequestCancelled, WindfallError
 from windfall.runtime import App

@@ -9,7 +9,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from windfall.activity.domain.stock import SkuStock
-from windfall.activity.skus.stock import available
+from windfall.activity.sku_orders.stock import available
 from windfall.runtime import App
 from windfall.toggles.declared import GATE_EXCHANGE
 

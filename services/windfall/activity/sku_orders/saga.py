@@ -5,37 +5,23 @@ Every step is idempotent, so a retry or the recovery worker can resume an order,
 """
 
 import logging
-from functools import partial
 
 from windfall.activity.domain.sku_orders import SkuOrder, payment_id
-from windfall.activity.lookups import find_activity, find_stock
+from windfall.activity.lookups import find_activity
 from windfall.activity.lottery.tickets import complete_entries
-from windfall.activity.shop.shared_stock import reserve_shared_stock
 from windfall.activity.shop.steps import complete_redemptions, reserve_codes
-from windfall.activity.skus.gate import is_sold_out
-from windfall.activity.skus.prices import (
+from windfall.activity.sku_orders.prices import (
     lack_of,
-    read_balances,
-    require_affordable,
 )
-from windfall.activity.skus.sale import DrawSupply, read_supply
-from windfall.activity.skus.steps import (
-    SkuOrderCommand,
-    SkuOrderResult,
-    SkuOrderSpec,
-    add_quota,
-    finish_cancelling,
-    record_orders,
-    start_cancelling,
-)
-from windfall.activity.skus.stock import release_stock, reserve_stock
+from windfall.activity.sku_orders.steps import SkuOrderResult, finish_cancelling, start_cancelling
+from windfall.activity.sku_orders.stock import hold_stock, release_stock
+from windfall.activity.skus.steps import add_quota
 from windfall.api.credit.v1.credit_pb2 import Source
 from windfall.api.errors.v1.errors_pb2 import Error
 from windfall.concurrency import shielded
 from windfall.errors import (
     ATTEMPT_ERRORS,
     InsufficientCredit,
-    Outcome,
     Refusal,
     RequestCancelled,
     WindfallError,
@@ -46,36 +32,12 @@ from windfall.wire import from_error_message
 log = logging.getLogger(__name__)
 
 
-async def place_order(app: App, command: SkuOrderCommand, *, critical: bool = False) -> SkuOrderResult:
-    """Returns the order, whether it was completed or refused. A refusal that records no order is raised."""
-    spec = await _read_spec(app, command)
-    shard = app.store.of(command.user_id)
-    order, replayed = await shard.write(record_orders, (command, spec), critical=critical)
+async def run_order(app: App, recorded: SkuOrderResult) -> SkuOrderResult:
+    """For the request that has just recorded the order, or found it."""
+    order, replayed = recorded
     if order.tried_at is not None:  # it is unfinished
         order = await shielded(resume_order(app, order))
     return SkuOrderResult(order, replayed)
-
-
-async def _read_spec(app: App, command: SkuOrderCommand) -> Outcome[SkuOrderSpec]:
-    try:
-        stock = await find_stock(app, command.sku_id)
-        activity = (await find_activity(app, stock.activity_id)).as_seen_by(command.segments)
-        is_sale = command.operation == "exchange"
-        sold_out = (
-            await is_sold_out(app, stock, partial(find_stock, app, stock.sku_id))
-            if is_sale
-            else stock.left == 0
-        )
-        supply = (
-            await read_supply(app, activity, command.user_id) if is_sale and not sold_out else DrawSupply()
-        )
-        sku = activity.skus.get(stock.sku_id)
-        if is_sale and sku and sku.extra_prices and not (sold_out or activity.why_shut(app.clock())):
-            # Or a buyer who lacks the last part would pay the others, only to be refunded.
-            require_affordable(sku.prices, await read_balances(app, command.user_id))
-    except WindfallError as error:
-        return error
-    return SkuOrderSpec(activity, sku, stock.total is not None, sold_out, supply)
 
 
 def require_completed(order: SkuOrder) -> None:
@@ -104,9 +66,7 @@ async def _pay_and_complete(app: App, order: SkuOrder) -> SkuOrder:
     """Only a refusal cancels the order. After an unknown outcome it stays recorded, to be tried again."""
     shard = app.store.of(order.user_id)
     try:
-        if order.limited:
-            await app.store.catalog.write(reserve_stock, order, critical=True)
-        await reserve_shared_stock(app, order)
+        await hold_stock(app, order)
         await reserve_codes(app, order)
         await _pay(app, order)
     except Refusal as refusal:
@@ -139,9 +99,7 @@ async def _pay(app: App, order: SkuOrder) -> None:
 
 async def _compensate(app: App, order: SkuOrder) -> SkuOrder:
     """Release and refund even if nothing seems taken, because a slow retry may be about to take it."""
-    if order.limited:
-        await app.store.catalog.write(release_stock, order, critical=True)
-    await reserve_shared_stock(app, order, release=True)
+    await release_stock(app, order)
     await reserve_codes(app, order, release=True)
     refunded = []
     for position in range(len(order.prices)):
