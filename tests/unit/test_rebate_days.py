@@ -7,9 +7,11 @@ import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
 
+from windfall.api.rebate.v1.rebate_pb2 import CheckInRequest
 from windfall.errors import InvalidArgument
+from windfall.fields import Fields
 from windfall.rebate.domain.attendance import Attendance
-from windfall.rebate.domain.days import Streak, current_length, day_of, parse_day
+from windfall.rebate.domain.days import Streak, current_length, day_of
 
 
 def micros(text):
@@ -33,13 +35,13 @@ def test_days_follow_the_zone(zone, time, day):
 
 
 def test_a_day_is_read_from_its_one_spelling():
-    assert parse_day("day", "2028-02-29") == date(2028, 2, 29)
+    assert Fields(CheckInRequest(expected_day="2028-02-29")).day("expected_day") == date(2028, 2, 29)
 
 
 @pytest.mark.parametrize("text", ["20260101", "2026-W01-4", "2026-1-1", "2026-02-29", " 2026-01-01", "today"])
 def test_other_spellings_are_refused(text):
     with pytest.raises(InvalidArgument) as refusal:
-        parse_day("expected_day", text)
+        Fields(CheckInRequest(expected_day=text)).day("expected_day")
     assert refusal.value.metadata["field"] == "expected_day"
 
 

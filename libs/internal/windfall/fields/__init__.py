@@ -1,6 +1,8 @@
 """Reading and validating a request's fields. An error names the field by its full path."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
+from datetime import date
 from typing import Any, TypeVar
 
 from google.protobuf.message import Message
@@ -54,14 +56,18 @@ class Fields:
     def optional_id(self, name: str, default: str = "") -> str:
         return self.id(name) if getattr(self.message, name) else default
 
+    def short_id(self, name: str) -> str:
+        """An id that is stored with one more character, which sets it apart from the ids of another kind."""
+        self.text(name, MAX_ID_LENGTH - 1)
+        return self.id(name)
+
     def account(self, user: str = "user_id", company: str = "company_id", default: str = "") -> str:
         """The account of a user or of a company, depending on which of the two fields is set."""
         if not getattr(self.message, company):
             return self.optional_id(user, default) or self.id(user)
         if getattr(self.message, user):
             raise self.invalid(company, f"can't be set together with {user}")
-        self.text(company, MAX_ID_LENGTH - 1)
-        return company_account(self.id(company))
+        return company_account(self.short_id(company))
 
     def ids(self, name: str, *, max_items: int, min_items: int = 0) -> list[str]:
         values: list[str] = list(self._repeated(name, min_items, max_items))
@@ -124,6 +130,21 @@ class Fields:
             raise self.invalid("end_time", "is before begin_time")
         return begins, MAX_INT64 if ends is None else ends
 
+    def window(self) -> tuple[Micros | None, Micros | None]:
+        """A definition's `begin_time` and `end_time`. Unlike a period, it can't be empty."""
+        begins, ends = self.time("begin_time"), self.time("end_time")
+        if begins is not None and ends is not None and ends <= begins:
+            raise self.invalid("end_time", "must be later than begin_time")
+        return begins, ends
+
+    def day(self, name: str) -> date:
+        text = getattr(self.message, name)
+        with suppress(ValueError):
+            day = date.fromisoformat(text)
+            if day.isoformat() == text:  # fromisoformat also takes 20260101 and 2026-W01-4
+                return day
+        raise self.invalid(name, "must be a day, as YYYY-MM-DD")
+
     def zone(self, name: str, default: str) -> str:
         value = self.optional_id(name, default)
         if problem := zone_problem(value):
@@ -149,6 +170,12 @@ class Fields:
     def each(self, name: str, *, max_items: int, min_items: int = 0) -> list["Fields"]:
         items = self._repeated(name, min_items, max_items)
         return [Fields(item, f"{self._path}{name}[{index}].") for index, item in enumerate(items)]
+
+    def check_definition(self) -> None:
+        """Check what every definition has: its id, its campaign, and the fields that show it."""
+        self.id("id")
+        self.optional_id("campaign")
+        self.check_display_fields()
 
     def check_display_fields(self) -> None:
         """Check whichever of title, description, image and metadata the message has."""

@@ -4,7 +4,7 @@ from pydantic import TypeAdapter
 
 from windfall.api.strategy.v1 import strategy_pb2 as pb
 from windfall.fields import Fields
-from windfall.raffle.domain.release import DailyRelease, EvenRelease, Release
+from windfall.raffle.domain.release import DailyRelease, EvenRelease, Release, pace_problem
 from windfall.values import MAX_AMOUNT
 
 MAX_RELEASE_DAYS = 1_000
@@ -30,3 +30,14 @@ def parse_release(fields: Fields, default_zone: str) -> Release:
 
 def normalise_release(release: pb.Release, default_zone: str) -> None:
     release.timezone = (release.timezone or default_zone) if release.daily else ""
+
+
+def read_pace(owner: Fields, total: int | None, default_zone: str) -> Release | None:
+    """Checks the `release` of an item or a shared stock, if it has one, and fills in its defaults."""
+    if not owner.has("release"):
+        return None
+    release = parse_release(owner.nested("release"), default_zone)
+    if problem := pace_problem(total, release):
+        raise owner.invalid(*problem)
+    normalise_release(owner.message.release, default_zone)
+    return release

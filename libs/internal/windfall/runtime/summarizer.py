@@ -27,9 +27,8 @@ LONGEST_REST = 15 * MINUTE
 @dataclass
 class _Replica:
     holder: str
-    done_in: dict[tuple[Database, Summary], Micros] = field(
-        default_factory=dict
-    )  # the minute of the last look
+    # The minute of the last look.
+    done_in: dict[tuple[Database, Summary], Micros] = field(default_factory=dict)
 
 
 class Summarizer:

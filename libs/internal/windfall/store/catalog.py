@@ -1,7 +1,7 @@
 """Definitions that a campaign puts in a service's catalog: awards, strategies, activities and rebates."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from copy import copy
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -110,6 +110,17 @@ class Catalog(Generic[M]):
                 record_version(tx, self.versions.version_of(row), replaced=before.etag if before else "")
             self._log_put(tx, put.operator, before, row)
         return StoredDefinition(message, row.etag, pb.CHANGE_UPDATED if before else pb.CHANGE_CREATED)
+
+    def with_new_awards(
+        self, tx: Tx, put: PutDefinitionCommand[M], stored: StoredDefinition[M], award_ids: Collection[str]
+    ) -> StoredDefinition[M]:
+        """For a put that has renewed its copies of these awards. That alone counts as an update."""
+        if not award_ids or stored.change != pb.CHANGE_UNCHANGED:
+            return stored
+        message: Any = put.message
+        after = {"award_ids": sorted(award_ids)}
+        log_action(tx, put.operator, f"put {self.kind}", message.id, campaign=message.campaign, after=after)
+        return stored._replace(change=pb.CHANGE_UPDATED)
 
     def lock_campaign(self, tx: Tx, campaign: str) -> list[M]:
         """Lock a campaign's definitions, and return copies of them in order of id."""

@@ -29,15 +29,11 @@ _STATES = {state: state or pb.ACTIVITY_STATE_OPEN for state in pb.ActivityState.
 
 def normalise_activity(fields: Fields, settings: Settings, units: Collection[str]) -> pb.Activity:
     activity: pb.Activity = fields.message
-    fields.id("id")
-    fields.optional_id("campaign")
+    fields.check_definition()
     fields.id("strategy_id")
-    fields.check_display_fields()
     activity.state = fields.choice("state", _STATES)
     activity.timezone = fields.zone("timezone", settings.timezone.key)
-    begins, ends = fields.time("begin_time"), fields.time("end_time")
-    if begins is not None and ends is not None and ends <= begins:
-        raise fields.invalid("end_time", "must be later than begin_time")
+    fields.window()
     fields.number("daily_limit", int(fields.has("daily_limit")), MAX_DRAWS_PER_SKU)
     fields.number("free_per_day", 0, MAX_DRAWS_PER_SKU)
     fields.number("draw_cap", 0, MAX_AMOUNT)

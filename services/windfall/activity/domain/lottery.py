@@ -36,7 +36,7 @@ class LotterySpec(NamedTuple):
     draws_at: Micros | None
     public_value_source: str
     invited_only: bool
-    segments: tuple[str, ...]
+    audience: tuple[str, ...]
 
     @property
     def draws_by_itself(self) -> bool:

@@ -66,7 +66,7 @@ def spec_of(lottery: pb.Lottery) -> LotterySpec:
         draws_at=stored.time("draw_time"),
         public_value_source=lottery.public_value_source,
         invited_only=lottery.invited_only,
-        segments=tuple(lottery.segments),
+        audience=tuple(lottery.segments),
     )
 
 

@@ -46,7 +46,7 @@ async def _read_lottery(app: App, command: EnterCommand) -> StoredLottery:
     run.require_state(spec, app.clock(), "enter", "open")
     if spec.invited_only and not command.is_invited:
         raise PermissionDenied(why=f"users can't enter lottery {spec.id!r} by themselves")
-    require_segment("lottery", spec.id, spec.segments, command.segments)
+    require_segment("lottery", spec.id, spec.audience, command.segments)
     if spec.prices[1:]:  # or a user who lacks the last part would pay the others, only to be refunded
         prices = share_of(spec.prices, command.tickets, 1)
         require_affordable(prices, await read_balances(app, command.user_id))

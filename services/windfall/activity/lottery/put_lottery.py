@@ -9,15 +9,14 @@ from windfall.activity.sku_orders.prices import parse_prices
 from windfall.activity.tables import lotteries, lottery_runs, tier_awards
 from windfall.api.activity.v1 import lottery_pb2 as pb
 from windfall.api.award.v1.award_pb2 import Award
-from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED, CHANGE_UPDATED
 from windfall.errors import Outcome
 from windfall.raffle.domain.lottery import CommittedTier
 from windfall.raffle.published import without_display
 from windfall.rpc import Fields
 from windfall.rpc.segments import read_audience
-from windfall.store import Tx, log_action
+from windfall.store import Tx
 from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
-from windfall.values import MAX_AMOUNT, MAX_ID_LENGTH
+from windfall.values import MAX_AMOUNT
 from windfall.values.lists import to_text
 from windfall.values.prices import MAX_PRICES
 
@@ -34,20 +33,17 @@ class PutLotteryCommand(NamedTuple):
 
 def normalise_lottery(fields: Fields, units: Collection[str], default_zone: str) -> None:
     lottery: pb.Lottery = fields.message
-    fields.text("id", MAX_ID_LENGTH - 1)  # its key is one longer
-    fields.id("id")
-    fields.optional_id("campaign")
-    fields.check_display_fields()
+    fields.short_id("id")
+    fields.check_definition()
     _normalise_tiers(fields)
     parse_prices(fields.each("prices", max_items=MAX_PRICES), units, MAX_AMOUNT // MAX_TICKETS)
     lottery.max_tickets = fields.number("max_tickets", 1, MAX_TICKETS, default=1)
     lottery.timezone = fields.zone("timezone", default_zone)
     lottery.public_value_source = fields.text("public_value_source").strip()
     read_audience(fields)
-    begins, ends, draws_at = map(fields.time, ("begin_time", "end_time", "draw_time"))
-    for name, moment in (("end_time", ends), ("draw_time", draws_at)):
-        if begins is not None and moment is not None and moment <= begins:
-            raise fields.invalid(name, "must be later than begin_time")
+    (begins, ends), draws_at = fields.window(), fields.time("draw_time")
+    if begins is not None and draws_at is not None and draws_at <= begins:
+        raise fields.invalid("draw_time", "must be later than begin_time")
     if ends is not None and draws_at is not None and draws_at < ends:
         raise fields.invalid("draw_time", "can't be before entries close")
 
@@ -86,10 +82,7 @@ def _put_lottery(tx: Tx, command: PutLotteryCommand) -> StoredDefinition[pb.Lott
         if not run.terms_fixed:
             run = run._replace(tiers=to_text(tiers))
         copied = [_copy_award(tx, run, tier, command.awards.get(tier.award_id)) for tier in tiers]
-        if any(copied) and stored.change == CHANGE_UNCHANGED:
-            after = {"award_ids": sorted(set(filter(None, copied)))}
-            log_action(tx, put.operator, "put lottery", lottery.id, campaign=lottery.campaign, after=after)
-            stored = stored._replace(change=CHANGE_UPDATED)
+        stored = lotteries.with_new_awards(tx, put, stored, set(filter(None, copied)))
         tx.put(lottery_runs, run.scheduled(spec_of(lottery)))
     return stored
 

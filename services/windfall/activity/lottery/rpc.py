@@ -1,7 +1,5 @@
 """The RPCs that define, enter, close, draw and cancel lotteries."""
 
-from contextlib import nullcontext, suppress
-
 from windfall.activity.lottery.cancelling import CancelCommand, finish_cancellation, start_cancellations
 from windfall.activity.lottery.catalog import find_lottery, with_fixed_terms
 from windfall.activity.lottery.closing import CloseCommand, close_entries
@@ -23,13 +21,13 @@ from windfall.activity.sku_orders.saga import require_completed
 from windfall.activity.tables import sku_orders
 from windfall.api.activity.v1 import lottery_pb2 as pb
 from windfall.concurrency import shielded
-from windfall.errors import NotFound
 from windfall.rpc import Call, Fields
 from windfall.rpc.definitions import parse_put
 from windfall.rpc.prices import expected_prices
 from windfall.rpc.segments import user_segments
 from windfall.runtime import App
 from windfall.runtime.admission import admit
+from windfall.runtime.awards import fetch_award
 from windfall.runtime.units import declared_units
 from windfall.values import MAX_BATCH
 
@@ -39,8 +37,8 @@ async def put_lottery(app: App, call: Call, request: pb.PutLotteryRequest) -> pb
     normalise_lottery(fields.nested("lottery"), await declared_units(app, fields), app.settings.timezone.key)
     put, awards = parse_put(call, fields, request.lottery), {}
     for award_id in dict.fromkeys(tier.award_id for tier in request.lottery.tiers):
-        with suppress(NotFound) if put.validate_only else nullcontext():
-            awards[award_id] = (await app.peers.award.get_award(award_id=award_id)).award
+        if award := await fetch_award(app, award_id, missing_ok=put.validate_only):
+            awards[award_id] = award
     lottery, etag, change = await app.store.catalog.write(put_lotteries, PutLotteryCommand(put, awards))
     return pb.PutLotteryResponse(lottery=lottery, etag=etag, change=change)
 

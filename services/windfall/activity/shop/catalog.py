@@ -15,7 +15,6 @@ from windfall.raffle.published import without_display
 from windfall.raffle.releases import RELEASE_JSON, parse_release
 from windfall.rpc import Fields
 from windfall.runtime import App
-from windfall.values import MAX_ID_LENGTH
 from windfall.values.periods import CapPeriod
 from windfall.values.sizes import cache_by_size
 
@@ -38,11 +37,6 @@ class Offer(NamedTuple):
     item: ItemSpec
     award: ItemAwardCopy
     stock: SkuStock
-
-
-def read_item_id(fields: Fields, name: str) -> str:
-    fields.text(name, MAX_ID_LENGTH - 1)  # its key is one longer
-    return fields.id(name)
 
 
 async def find_offer(app: App, item_id: str) -> Offer:

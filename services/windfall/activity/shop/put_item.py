@@ -5,17 +5,16 @@ from typing import NamedTuple
 
 from windfall.activity.domain.items import ItemAward
 from windfall.activity.domain.stock import SkuStock, item_key
-from windfall.activity.shop.catalog import LIMIT_FIELDS, read_item_id
+from windfall.activity.shop.catalog import LIMIT_FIELDS
 from windfall.activity.sku_orders.prices import parse_prices
 from windfall.activity.tables import item_awards, items, stock
 from windfall.api.activity.v1 import activity_pb2 as pb
-from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED, CHANGE_UPDATED
 from windfall.errors import Outcome
-from windfall.raffle.domain.release import Release, pace_problem
-from windfall.raffle.releases import RELEASE_JSON, normalise_release, parse_release
+from windfall.raffle.domain.release import Release
+from windfall.raffle.releases import RELEASE_JSON, read_pace
 from windfall.rpc import Fields
 from windfall.rpc.segments import read_audience
-from windfall.store import Tx, log_action
+from windfall.store import Tx
 from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
 from windfall.values import MAX_AMOUNT
 from windfall.values.prices import MAX_PRICES
@@ -34,29 +33,20 @@ class PutItemCommand(NamedTuple):
 def normalise_item(fields: Fields, units: Collection[str], default_zone: str) -> Release | None:
     """Returns the pace of its stock."""
     item: pb.Item = fields.message
-    read_item_id(fields, "id")
-    fields.optional_id("campaign")
-    fields.check_display_fields()
+    fields.short_id("id")
+    fields.check_definition()
     fields.id("award_id")
     parse_prices(fields.each("prices", min_items=1, max_items=MAX_PRICES), units, MAX_AMOUNT // MAX_QUANTITY)
     item.state = fields.choice("state", _STATES)
     item.timezone = fields.zone("timezone", default_zone)
-    begins, ends = fields.time("begin_time"), fields.time("end_time")
-    if begins is not None and ends is not None and ends <= begins:
-        raise fields.invalid("end_time", "must be later than begin_time")
+    fields.window()
     for name in LIMIT_FIELDS.values():
         fields.number(name, int(fields.has(name)), MAX_LIMIT)
     fields.number("stock", 0, MAX_AMOUNT)
     read_audience(fields)
     if fields.optional_id("stock_id") and (fields.has("stock") or fields.has("release")):
         raise fields.invalid("stock_id", "takes the place of the item's own stock and release")
-    if not fields.has("release"):
-        return None
-    release = parse_release(fields.nested("release"), item.timezone)
-    if problem := pace_problem(item.stock if fields.has("stock") else None, release):
-        raise fields.invalid(*problem)
-    normalise_release(item.release, item.timezone)
-    return release
+    return read_pace(fields, item.stock if fields.has("stock") else None, item.timezone)
 
 
 def put_items(tx: Tx, commands: list[PutItemCommand]) -> list[Outcome[StoredDefinition[pb.Item]]]:
@@ -75,14 +65,5 @@ def _put_item(tx: Tx, command: PutItemCommand) -> StoredDefinition[pb.Item]:
         tx.put(stock, before.with_total(item.stock if item.HasField("stock") else None)._replace(pace=pace))
         if award is not None and tx.get(item_awards, (item.id,)) != (item.id, award):
             tx.put(item_awards, ItemAward(item.id, award))
-            if stored.change == CHANGE_UNCHANGED:  # only its award has changed
-                log_action(
-                    tx,
-                    put.operator,
-                    "put item",
-                    item.id,
-                    campaign=item.campaign,
-                    after={"award_id": item.award_id},
-                )
-                stored = stored._replace(change=CHANGE_UPDATED)
+            stored = items.with_new_awards(tx, put, stored, [item.award_id])
     return stored

@@ -1,8 +1,6 @@
 """The RPCs that define, list and sell the shop's items, and those that read and give back redemptions."""
 
-from contextlib import nullcontext, suppress
-
-from windfall.activity.shop.catalog import parse_item, read_item_id
+from windfall.activity.shop.catalog import parse_item
 from windfall.activity.shop.listings import read_listings
 from windfall.activity.shop.messages import award_of, redemption_message
 from windfall.activity.shop.put_item import PutItemCommand, normalise_item, put_items
@@ -22,6 +20,7 @@ from windfall.rpc.prices import expected_prices
 from windfall.rpc.segments import user_segments
 from windfall.runtime import App
 from windfall.runtime.admission import admit
+from windfall.runtime.awards import fetch_award
 from windfall.runtime.units import declared_units
 from windfall.sharding import slot_of
 from windfall.store.catalog import Definition
@@ -34,7 +33,7 @@ MAX_SHOWN_AWARD_BYTES = 20 * KIB  # its title, description and image
 
 async def redeem(app: App, call: Call, request: pb.RedeemRequest) -> pb.RedeemResponse:
     fields = Fields(request)
-    item_id, quantity = read_item_id(fields, "item_id"), fields.number("quantity", 1, MAX_QUANTITY, default=1)
+    item_id, quantity = fields.short_id("item_id"), fields.number("quantity", 1, MAX_QUANTITY, default=1)
     user_id, expected = fields.id("user_id"), expected_prices(fields)
     command = RedeemCommand(
         call.idempotency_key(fields, item_id, quantity, expected),
@@ -108,10 +107,9 @@ async def put_item(app: App, call: Call, request: pb.PutItemRequest) -> pb.PutIt
     release = normalise_item(
         fields.nested("item"), await declared_units(app, fields), app.settings.timezone.key
     )
-    put, award = parse_put(call, fields, request.item), None
-    with suppress(NotFound) if put.validate_only else nullcontext():
-        found = await app.peers.award.get_award(award_id=request.item.award_id)
-        award = found.award.SerializeToString(deterministic=True)
+    put = parse_put(call, fields, request.item)
+    found = await fetch_award(app, request.item.award_id, missing_ok=put.validate_only)
+    award = found.SerializeToString(deterministic=True) if found else None
     if request.item.stock_id and not put.validate_only:
         await app.peers.strategy.get_stock(stock_id=request.item.stock_id)
     item, etag, change = await app.store.catalog.write(put_items, PutItemCommand(put, release, award))
@@ -121,5 +119,5 @@ async def put_item(app: App, call: Call, request: pb.PutItemRequest) -> pb.PutIt
 
 
 async def get_item(app: App, call: Call, request: pb.GetItemRequest) -> pb.GetItemResponse:
-    stored = await items.get(app.store, read_item_id(Fields(request), "item_id"))
+    stored = await items.get(app.store, Fields(request).short_id("item_id"))
     return pb.GetItemResponse(item=stored.message, etag=stored.etag)

@@ -10,22 +10,14 @@ from windfall.activity.domain.sku_orders import SkuOrder, payment_id
 from windfall.activity.lookups import find_activity
 from windfall.activity.lottery.tickets import complete_entries
 from windfall.activity.shop.steps import complete_redemptions, reserve_codes
-from windfall.activity.sku_orders.prices import (
-    lack_of,
-)
+from windfall.activity.sku_orders.prices import lack_of
 from windfall.activity.sku_orders.steps import SkuOrderResult, finish_cancelling, start_cancelling
 from windfall.activity.sku_orders.stock import hold_stock, release_stock
 from windfall.activity.skus.steps import add_quota
 from windfall.api.credit.v1.credit_pb2 import Source
 from windfall.api.errors.v1.errors_pb2 import Error
 from windfall.concurrency import shielded
-from windfall.errors import (
-    ATTEMPT_ERRORS,
-    InsufficientCredit,
-    Refusal,
-    RequestCancelled,
-    WindfallError,
-)
+from windfall.errors import ATTEMPT_ERRORS, InsufficientCredit, Refusal, RequestCancelled, WindfallError
 from windfall.runtime import App
 from windfall.wire import from_error_message
 

@@ -4,18 +4,12 @@ from functools import partial
 
 from windfall.activity.lookups import find_activity, find_stock
 from windfall.activity.sku_orders.gate import is_sold_out
-from windfall.activity.sku_orders.prices import (
-    read_balances,
-    require_affordable,
-)
+from windfall.activity.sku_orders.prices import read_balances, require_affordable
 from windfall.activity.sku_orders.saga import run_order
 from windfall.activity.sku_orders.steps import SkuOrderResult
 from windfall.activity.skus.sale import DrawSupply, read_supply
 from windfall.activity.skus.steps import SkuOrderCommand, SkuOrderSpec, record_orders
-from windfall.errors import (
-    Outcome,
-    WindfallError,
-)
+from windfall.errors import Outcome, WindfallError
 from windfall.runtime import App
 
 

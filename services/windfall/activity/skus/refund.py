@@ -20,10 +20,6 @@ class RefundCommand(NamedTuple):
     order: SkuOrder
     operator: Operator
 
-    @property
-    def user_id(self) -> str:
-        return self.order.user_id
-
 
 class RefundResult(NamedTuple):
     refund: Refund

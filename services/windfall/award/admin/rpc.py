@@ -23,9 +23,7 @@ async def put_award(app: App, call: Call, request: pb.PutAwardRequest) -> pb.Put
 
 def _normalise_award(award: Fields, settings: Settings, units: Collection[str]) -> None:
     """Checks an award and fills in its defaults. Its kind does the same for its terms."""
-    award.id("id")
-    award.optional_id("campaign")
-    award.check_display_fields()
+    award.check_definition()
     unit = award.unit(units, "cost_unit")
     award.message.cost_unit = unit if award.number("cost", 0, MAX_AMOUNT) else ""
     if (name := award.message.WhichOneof("terms")) is None:

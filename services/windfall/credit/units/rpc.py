@@ -21,9 +21,7 @@ MAX_SPAN = 3650 * DAY
 async def put_unit(app: App, call: Call, request: pb.PutUnitRequest) -> pb.PutUnitResponse:
     fields = Fields(request)
     unit = fields.nested("unit")
-    unit.id("id")
-    unit.optional_id("campaign")
-    unit.check_display_fields()
+    unit.check_definition()
     normalise_expiry(unit, app.settings.timezone.key)
     for name in ("grace_period", "remind_before"):
         unit.duration(name, SECOND, MAX_SPAN)

@@ -21,15 +21,11 @@ DEFAULT_DAYS_BACK = 7
 
 
 def normalise_rebate(rebate: Fields, units: Collection[str], zone: str) -> None:
-    rebate.id("id")
-    rebate.optional_id("campaign")
-    rebate.check_display_fields()
+    rebate.check_definition()
     rebate.id("behavior")
     rebate.message.state = rebate.choice("state", _STATES)
     rebate.number("min_amount", 0, MAX_AMOUNT)
-    begins, ends = rebate.time("begin_time"), rebate.time("end_time")
-    if begins is not None and ends is not None and ends <= begins:
-        raise rebate.invalid("end_time", "must be after begin_time")
+    rebate.window()
     rewards = rebate.each("rewards", min_items=1, max_items=MAX_REWARDS_PER_RULE)
     if sum(_normalise_reward(reward, units, zone) for reward in rewards) > MAX_REWARDS_PER_RULE:
         raise rebate.invalid("rewards", f"can come to more than {MAX_REWARDS_PER_RULE}; lower a SKU's max")

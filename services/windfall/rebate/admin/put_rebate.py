@@ -1,17 +1,16 @@
 """PutRebate: stores the definition with copies of its awards, and updates the index of open rules."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
-from windfall.api.catalog.v1.catalog_pb2 import CHANGE_UNCHANGED, CHANGE_UPDATED
 from windfall.api.rebate.v1 import rebate_pb2 as pb
-from windfall.errors import NotFound, Outcome
+from windfall.errors import Outcome
 from windfall.rebate.domain.rules import AwardCopy, OpenRuleIndex
 from windfall.rebate.listings import award_ids
 from windfall.rebate.tables import award_copies, open_rule_indexes, rebates
 from windfall.runtime import App
-from windfall.store import Tx, log_action
+from windfall.runtime.awards import fetch_award
+from windfall.store import Tx
 from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
 
 
@@ -30,8 +29,7 @@ async def require_skus(app: App, rebate: pb.Rebate) -> None:
 async def copy_awards(app: App, put: PutDefinitionCommand[pb.Rebate]) -> list[AwardCopy]:
     rebate, copies = put.message, []
     for award_id in award_ids(rebate) if rebate.state != pb.REBATE_STATE_CLOSED else ():
-        with suppress(NotFound) if put.validate_only else nullcontext():  # a dry run has put no award
-            award = (await app.peers.award.get_award(award_id=award_id)).award
+        if award := await fetch_award(app, award_id, missing_ok=put.validate_only):
             award.ClearField("metadata")
             copies.append(AwardCopy(rebate.id, award_id, award.SerializeToString(deterministic=True)))
     return copies
@@ -58,11 +56,7 @@ def _put_rebate(tx: Tx, command: PutRebateCommand) -> StoredDefinition[pb.Rebate
         newer = [each for each in command.awards if tx.get(award_copies, award_copies.key_of(each)) != each]
         for copy in newer:
             tx.put(award_copies, copy)
-        if newer and stored.change == CHANGE_UNCHANGED:  # only its awards have changed
-            after = {"award_ids": [each.award_id for each in newer]}
-            log_action(tx, put.operator, "put rebate", rebate.id, campaign=rebate.campaign, after=after)
-            stored = stored._replace(change=CHANGE_UPDATED)
-    return stored
+        return rebates.with_new_awards(tx, put, stored, [each.award_id for each in newer])
 
 
 def _lock_index(tx: Tx, behavior: str) -> OpenRuleIndex:

@@ -6,7 +6,7 @@ from functools import partial
 from windfall.api.rebate.v1 import rebate_pb2 as pb
 from windfall.rebate.calendar.messages import day_message, progress_message
 from windfall.rebate.domain.calendar import Calendar
-from windfall.rebate.domain.days import ONE_DAY, day_of, days_from, next_month, parse_day
+from windfall.rebate.domain.days import ONE_DAY, day_of, days_from, next_month
 from windfall.rebate.domain.make_ups import MAX_DAYS_BACK
 from windfall.rebate.domain.rules import RebateRule
 from windfall.rebate.listings import read_listings
@@ -68,8 +68,7 @@ async def get_check_in_calendar(
 
 
 def _parse_days(fields: Fields, today: date) -> tuple[date, date]:
-    text = fields.message.first_day
-    first = parse_day("first_day", text) if text else today.replace(day=1)
+    first = fields.day("first_day") if fields.message.first_day else today.replace(day=1)
     if not FIRST_DAY <= first <= today + MAX_AHEAD:
         raise fields.invalid("first_day", "must be from 1970 to a year from now")
     count = fields.number("day_count", 1, MAX_DAYS, default=(next_month(first) - first).days)

@@ -1,11 +1,9 @@
 """Calendar days and streaks of them."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
-from windfall.errors import InvalidArgument
 from windfall.values import Micros, to_datetime, to_micros
 
 ONE_DAY = timedelta(days=1)
@@ -31,14 +29,6 @@ def days_from(first: date, last: date) -> Iterator[date]:
 def next_month(day: date) -> date:
     """Its first day."""
     return (day.replace(day=1) + timedelta(days=31)).replace(day=1)
-
-
-def parse_day(field: str, text: str) -> date:
-    with suppress(ValueError):
-        day = date.fromisoformat(text)
-        if day.isoformat() == text:  # fromisoformat also takes 20260101 and 2026-W01-4
-            return day
-    raise InvalidArgument(field=field, problem="must be a day, as YYYY-MM-DD")
 
 
 def current_length(streak: Streak | None, today: date) -> int:

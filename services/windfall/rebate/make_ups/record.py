@@ -38,9 +38,8 @@ class MakeUpCommand(NamedTuple):
 
 
 class MakeUpResult(NamedTuple):
-    make_up: (
-        MakeUp | None
-    )  # the request's own, or another that has claimed the day. None if the day is filled.
+    # The request's own, or another that has claimed the day. None if the day is filled.
+    make_up: MakeUp | None
     replayed: bool
 
 

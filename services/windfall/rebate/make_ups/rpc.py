@@ -4,7 +4,7 @@ from windfall.api.errors.v1.errors_pb2 import Error
 from windfall.api.rebate.v1 import rebate_pb2 as pb
 from windfall.concurrency import shielded
 from windfall.errors import Unavailable, unwrap
-from windfall.rebate.domain.days import day_of, parse_day
+from windfall.rebate.domain.days import day_of
 from windfall.rebate.domain.make_ups import MakeUp
 from windfall.rebate.domain.orders import RebateOrder, Reward
 from windfall.rebate.make_ups.record import MakeUpCommand, MakeUpResult, record_make_ups
@@ -32,7 +32,7 @@ async def make_up_check_in(
 ) -> pb.MakeUpCheckInResponse:
     fields, zone = Fields(request), app.settings.timezone
     user_id, behavior = fields.id("user_id"), read_check_in_behavior(call, fields)
-    day, segments = parse_day("day", request.day), user_segments(call, fields)
+    day, segments = fields.day("day"), user_segments(call, fields)
     expected = expected_prices(fields)
     idempotency_key = call.idempotency_key(fields, behavior, request.day, expected)
     rules = await find_open_rules(app, behavior)

@@ -2,7 +2,7 @@
 
 from windfall.allowances.budgets import apply_budget_update
 from windfall.api.rebate.v1 import rebate_pb2 as pb
-from windfall.rebate.domain.days import current_length, day_of, parse_day
+from windfall.rebate.domain.days import current_length, day_of
 from windfall.rebate.domain.orders import DEFAULT_CHECK_IN
 from windfall.rebate.domain.reversals import Takeback
 from windfall.rebate.reversals.messages import takeback_message
@@ -30,7 +30,7 @@ REWARD_BYTES = 1000  # a generous guess, as a page is cut before its rewards are
 async def check_in(app: App, call: Call, request: pb.CheckInRequest) -> pb.CheckInResponse:
     fields = Fields(request)
     user_id, behavior = fields.id("user_id"), read_check_in_behavior(call, fields)
-    expected_day = parse_day("expected_day", request.expected_day) if request.expected_day else None
+    expected_day = fields.day("expected_day") if request.expected_day else None
     rules = rules_for(user_segments(call, fields), await find_open_rules(app, behavior))
     command = CheckInCommand(
         call.origin, user_id, behavior, expected_day, app.settings.timezone, rules, seed_for(app, rules)

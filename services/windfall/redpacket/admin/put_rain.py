@@ -32,8 +32,7 @@ def normalise_rain(fields: Fields, units: Collection[str]) -> None:
     """Checks the rain, and fills in its defaults."""
     if could_be_packet_id(fields.id("id")):
         raise fields.invalid("id", "is shaped like a packet's id")
-    fields.optional_id("campaign")
-    fields.check_display_fields()
+    fields.check_definition()
     fields.text("greeting")
     read_audience(fields)
     for name in ("begin_time", "end_time"):  # before it is put, as the log can't hold a malformed time

@@ -21,9 +21,7 @@ from windfall.strategy.domain.planning.specs import (
 
 
 def parse_strategy(fields: Fields, default_zone: str) -> StrategySpec:
-    fields.id("id")
-    fields.optional_id("campaign")
-    fields.check_display_fields()
+    fields.check_definition()
     trees: dict[str, list[NodeSpec]] = {}
     for tree in fields.each("trees", max_items=MAX_TREES):
         if tree.id("id") in trees:

@@ -12,6 +12,7 @@ from windfall.raffle.domain.release import Supply
 from windfall.raffle.domain.versions import Plan
 from windfall.rpc import Fields
 from windfall.runtime import App
+from windfall.runtime.awards import fetch_award
 from windfall.store import Tx
 from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
 from windfall.strategy.domain.planning.specs import MAX_PITY
@@ -53,14 +54,12 @@ async def fetch_awards(app: App, plan: Plan, *, missing_ok: bool) -> dict[str, A
 
     async def fetch(award_id: str) -> None:
         nonlocal total_bytes
-        try:
-            async with semaphore:
-                if total_bytes <= MAX_AWARDS_BYTES:
-                    awards[award_id] = (await app.peers.award.get_award(award_id=award_id)).award
-                    total_bytes += awards[award_id].ByteSize()
-        except NotFound:
-            if not missing_ok:
-                raise
+        async with semaphore:
+            if total_bytes > MAX_AWARDS_BYTES:
+                return
+            if award := await fetch_award(app, award_id, missing_ok=missing_ok):
+                awards[award_id] = award
+                total_bytes += award.ByteSize()
 
     # An award whose wins a rule only counts must exist too, or a slip would silently weaken the limit.
     await asyncio.gather(*map(fetch, sorted({*plan.award_ids, *plan.counted_wins})))

@@ -1,7 +1,6 @@
 """Parsing BatchRoll's requests, and bounding its responses."""
 
 from collections.abc import Iterable
-from datetime import date
 
 from pydantic import ValidationError
 
@@ -52,10 +51,7 @@ def parse_rule_state(fields: Fields) -> RuleState:
 
 def parse_day(fields: Fields, name: str = "day") -> str:
     """Empty if there is none."""
-    try:
-        return fields.text(name) and date.fromisoformat(fields.text(name)).isoformat()
-    except ValueError:
-        raise fields.invalid(name, "must be a date, as YYYY-MM-DD") from None
+    return fields.text(name) and fields.day(name).isoformat()
 
 
 def has_room_for_large_terms(outcomes: Iterable[Outcome[RollResult]]) -> bool:

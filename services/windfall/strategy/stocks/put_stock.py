@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from windfall.api.strategy.v1.strategy_pb2 import Stock
 from windfall.errors import Outcome
-from windfall.raffle.domain.release import Supply, pace_problem
-from windfall.raffle.releases import normalise_release, parse_release
+from windfall.raffle.domain.release import Supply
+from windfall.raffle.releases import read_pace
 from windfall.rpc import Fields
 from windfall.store import Tx
 from windfall.store.catalog import PutDefinitionCommand, StoredDefinition
@@ -19,17 +19,9 @@ class PutStockCommand(NamedTuple):
 
 
 def normalise_stock(fields: Fields, default_zone: str) -> Supply:
-    fields.id("id")
-    fields.optional_id("campaign")
-    fields.check_display_fields()
+    fields.check_definition()
     total = fields.number("total", 0, MAX_STOCK)
-    if not fields.has("release"):
-        return Supply(total)
-    release = parse_release(fields.nested("release"), default_zone)
-    if problem := pace_problem(total, release):
-        raise fields.invalid(*problem)
-    normalise_release(fields.message.release, default_zone)
-    return Supply(total, release)
+    return Supply(total, read_pace(fields, total, default_zone))
 
 
 def put_stocks(tx: Tx, commands: list[PutStockCommand]) -> list[Outcome[StoredDefinition[Stock]]]:
