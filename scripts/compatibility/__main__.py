@@ -1,4 +1,4 @@
-"""`python -m scripts.compatibility` compares this checkout with the last release."""
+"""`python -m scripts.compatibility` compares this checkout with every release."""
 
 import argparse
 import sys
@@ -7,9 +7,13 @@ from importlib.metadata import version
 from scripts.compatibility import baseline
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--renew", action="store_true", help="record this checkout as the release")
+parser.add_argument("--renew", action="store_true", help="then record this checkout as a new release")
+arguments, checkout = parser.parse_args(), baseline.describe_checkout()
 
-if parser.parse_args().renew:
-    baseline.save(baseline.describe_checkout(), version("windfall"))
-elif breaks := list(baseline.find_breaks(baseline.load(), baseline.describe_checkout())):
-    sys.exit("\n  ".join([f"These break the release that {baseline.FILE.name} describes:", *breaks]))
+for release in baseline.list_releases():
+    if breaks := list(baseline.find_breaks(baseline.load(release), checkout)):
+        sys.exit("\n  ".join([f"These break release {release}:", *breaks]))
+if arguments.renew:
+    if (release := version("windfall")) in baseline.list_releases():
+        sys.exit(f"{release} is recorded already: raise the version with scripts/set_version.py")
+    baseline.save(checkout, release)

@@ -1,4 +1,4 @@
-"""The description of the last release, and the comparison with it.
+"""The descriptions of the releases, and the comparison with one.
 
 A description is a tree. A mapping may gain keys and a list may gain items, but neither may lose any. Any
 other value must stay the same, except that a function's signature may change in ways that no caller notices,
@@ -14,13 +14,14 @@ import yaml
 
 from scripts.compatibility import operations, python_api, use_cases
 
-FILE = Path(__file__).with_name("released.yaml")
+FOLDER = Path(__file__).with_name("released")
 
 SECTIONS: dict[str, Callable[[], Any]] = {
     "python": python_api.describe_modules,
     "generated modules": python_api.list_generated_modules,
     "commands": operations.describe_commands,
     "settings": operations.describe_settings,
+    "required peers": operations.describe_required_peers,
     "toggles": operations.describe_toggles,
     "metrics": operations.describe_metrics,
     "use_case labels": use_cases.list_labels,
@@ -31,13 +32,18 @@ def describe_checkout() -> dict[str, Any]:
     return {name: describe() for name, describe in SECTIONS.items()}
 
 
-def load() -> dict[str, Any]:
-    return dict(yaml.safe_load(FILE.read_bytes()))
+def list_releases() -> list[str]:
+    return sorted(file.stem for file in FOLDER.glob("*.yaml"))
+
+
+def load(version: str) -> dict[str, Any]:
+    return dict(yaml.safe_load((FOLDER / f"{version}.yaml").read_bytes()))
 
 
 def save(description: dict[str, Any], version: str) -> None:
     header = f"# What release {version} promises. `make release` writes this file; `make lint` checks it.\n"
-    FILE.write_text(header + yaml.dump(description, Dumper=_Dumper, width=1000), encoding="utf-8")
+    text = header + yaml.dump(description, Dumper=_Dumper, width=1000)
+    (FOLDER / f"{version}.yaml").write_text(text, encoding="utf-8")
 
 
 def find_breaks(released: Any, current: Any, path: tuple[str, ...] = ()) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import typer
 from prometheus_client.metrics import MetricWrapperBase
 
-from windfall.cli import main
+from windfall.cli import main, services
 from windfall.settings import Settings
 from windfall.telemetry import metrics
 from windfall.toggles.declared import DECLARED
@@ -20,6 +20,11 @@ def describe_commands() -> dict[str, Any]:
 def describe_settings() -> dict[str, Any]:
     prefix = Settings.model_config["env_prefix"]
     return {f"{prefix}{name}".upper(): _plain(field.default) for name, field in Settings.model_fields.items()}
+
+
+def describe_required_peers() -> dict[str, str]:
+    """One value and not a list, because a service refuses to start if WINDFALL_PEERS lacks a new one."""
+    return {each.name: " ".join(sorted(each.calls)) or "nothing" for each in services.load()}
 
 
 def describe_toggles() -> dict[str, str]:

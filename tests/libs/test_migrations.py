@@ -194,7 +194,8 @@ def test_a_releases_tables_are_only_added_to_however_often_their_migration_is_cu
             assert_tables_match(store)
             for database, tables in zip(store.databases, before, strict=True):
                 assert_only_added_to(database, tables)
-    assert sum("ADD COLUMN" in each and "entries_00" in each for each in statements) >= 4
+    if release == "0.1.0":  # so sharded tables were altered. A later release may need no migration yet.
+        assert sum("ADD COLUMN" in each and "entries_00" in each for each in statements) >= 4
 
 
 def describe(database):

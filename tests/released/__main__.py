@@ -1,6 +1,7 @@
-"""`make release` writes this version's data set."""
+"""`make release` writes this version's data set, and the keys that its commands print."""
 
 import json
+import shutil
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -9,29 +10,38 @@ from tempfile import TemporaryDirectory
 from driver.settings import settings_from
 from localstack import Stack
 from tests.conftest import TEST_SETTINGS
-from tests.harness import Suite
-from tests.released import FOLDER, TOPOLOGY, archives
-from tests.released.story import Story
+from tests.released import FOLDER, TOPOLOGY, archives, outputs, story
 from windfall.settings import Settings
 
 
-def play(settings):
-    """Gives the story's record, and the suite's databases."""
-    with Suite(settings) as suite, suite.clock.stopped():
-        story = Story(suite)
-        record = json.dumps(story.tell(), indent=1, ensure_ascii=False)
-        assert story.empty_tables() == []
-    return record, [database for store in suite.auditor.stores.values() for database in store.databases]
+def save(record, path):
+    path.write_text(json.dumps(record, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-out = FOLDER / version("windfall")
-if out.exists():
-    sys.exit(f"{out.name} has its data set already: raise the version in pyproject.toml")
-with TemporaryDirectory() as folder, TemporaryDirectory() as data, Stack(folder) as stack:
-    on_sqlite, _ = play(Settings(data=Path(data), **TEST_SETTINGS, **TOPOLOGY))
-    on_mysql, databases = play(settings_from(stack.env, **TEST_SETTINGS, **TOPOLOGY))
-    out.mkdir()
-    archives.save_sqlite(Path(data), out / "sqlite.zip")
-    archives.save_mysql(databases, out / "mysql.json.xz")
-(out / "sqlite-calls.json").write_text(on_sqlite, encoding="utf-8")
-(out / "mysql-calls.json").write_text(on_mysql, encoding="utf-8")
+def write_data_set(folder, scratch):
+    data = scratch / "data"
+    data.mkdir()
+    record, _ = story.play(Settings(data=data, **TEST_SETTINGS, **TOPOLOGY))
+    save(record, folder / "sqlite-calls.json")
+    archives.save_sqlite(data, folder / "sqlite.zip")
+    with Stack(scratch / "stack") as stack:
+        record, databases = story.play(settings_from(stack.env, **TEST_SETTINGS, **TOPOLOGY))
+        save(record, folder / "mysql-calls.json")
+        archives.save_mysql(databases, folder / "mysql.json.xz")
+
+
+def main():
+    release = version("windfall")
+    if (FOLDER / release).exists():
+        sys.exit(f"{release} has its data set already: raise the version with scripts/set_version.py")
+    with TemporaryDirectory() as name:  # so that a run which fails leaves nothing
+        scratch = Path(name)
+        keys = outputs.read_keys(scratch)
+        (scratch / release).mkdir()
+        write_data_set(scratch / release, scratch)
+        shutil.move(scratch / release, FOLDER)
+    save({line: outputs.flatten(each) for line, each in keys.items()}, outputs.FOLDER / f"{release}.json")
+
+
+if __name__ == "__main__":  # the processes that run the commands import this module too
+    main()

@@ -1,6 +1,6 @@
 import json
 from datetime import timedelta
-from functools import cache
+from functools import cache, partial
 
 import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
@@ -10,10 +10,12 @@ from google.protobuf.message_factory import GetMessageClass
 
 from driver.descriptors import METHODS
 from tests.conftest import TEST_SETTINGS
-from tests.harness import Suite
+from tests.contract.shapes import takes_request_id
+from tests.harness import Suite, eventually
 from tests.harness.clock import Clock
 from tests.harness.losses import repair
-from tests.released import FOLDER, TOPOLOGY, archives
+from tests.released import FOLDER, TOPOLOGY, archives, story
+from windfall.api.access.v1.access_pb2 import ROLE_INTERNAL, access
 from windfall.api.award.v1.award_pb2 import WIN_STATE_VOIDED
 from windfall.cli.verify.proof import Proof
 from windfall.cli.verify.recompute import recompute
@@ -36,6 +38,25 @@ def as_read_by(release, answer):
     """What a caller with that release's protos sees, which leaves out the fields added since."""
     kind = GetMessageClass(protos_of(release).FindMessageTypeByName(answer.DESCRIPTOR.full_name))
     return MessageToDict(kind.FromString(answer.SerializeToString()))
+
+
+def repeat(suite, recorded):
+    method = METHODS[recorded["rpc"]]
+    request = ParseDict(recorded["request"], GetMessageClass(method.input_type)())
+    return suite.client.credit.transport.send(method, request)
+
+
+def assert_its_work_is_finished(suite, record):
+    """By the workers alone. A retry that comes later changes nothing."""
+    interrupted, owed = record.get("interrupted", []), record.get("owed", {})  # 0.1.0 recorded neither
+    owed = owed | {user: amount for each in interrupted for user, amount in each["balances"].items()}
+    eventually(lambda: suite.clock.advance(seconds=1) or not suite._has_unfinished_work())
+    suite.wait_for_events()
+    assert {user: suite.balance(user) for user in owed} == owed
+    for each in interrupted:
+        assert getattr(repeat(suite, each), "replayed", True), each["rpc"]
+    suite.wait_for_events()
+    assert {user: suite.balance(user) for user in owed} == owed
 
 
 def assert_its_records_can_be_remedied(suite, user):
@@ -72,6 +93,32 @@ def assert_only_later_credit_expires(suite, user):
     assert suite.balance(user) == balance
 
 
+def assert_it_opens(settings, record, read, is_first=False):
+    """`read` gives an answer as the release that made the record would read it."""
+    settings = settings.model_copy(update={"completer_delay_seconds": 1})
+    with Suite(settings, clock=Clock(still=record["moment"]), seed=1) as suite:  # which migrates it
+        suite.wait_for_events()
+        report = suite.auditor.audit(60)
+        assert report.is_proven and len(report.write_offs) == 1
+        # The events that are rebuilt from its records lead to the keys under which it stored their effects.
+        repaired = repair(suite)
+        assert repaired.checked and (repaired.resent, repaired.effects) == (0, {})
+        suite.client.credit.put_unit(unit={"id": "points", "expiry": {"after": timedelta(hours=1)}})
+        for each in record["calls"]:
+            assert read(repeat(suite, each)) == each["answer"], each["rpc"]
+        checked = recompute(Proof.fetch(suite.client, "张三", ""), [])
+        assert (checked.verified, checked.faults, bool(checked.seed_only)) == (4, [], is_first)
+        finished = suite.client.activity.draw(**record["unfinished"])
+        assert finished.replayed and finished.results[0].draw_number == 5
+        assert_its_work_is_finished(suite, record)
+        assert suite.client.redpacket.grab(packet_id="midnight", user_id="latecomer").amount
+        assert_its_entries_are_named(suite, "张三")
+        assert_its_records_can_be_remedied(suite, "张三")
+        assert recompute(Proof.fetch(suite.client, "张三", ""), []) == checked
+        assert_only_later_credit_expires(suite, "张三")  # whose refund, of an old Spend, lasts too
+        assert suite.breaches() == []
+
+
 def test_the_first_release_is_among_them():
     assert "0.1.0" in RELEASES
 
@@ -86,26 +133,18 @@ def test_what_a_release_stored_migrates_balances_and_gives_the_same_answers(rele
     else:
         settings = request.getfixturevalue("real_settings")(f"v{release.replace('.', '_')}", **TOPOLOGY)
         archives.restore_mysql(FOLDER / release / "mysql.json.xz", settings)
+    assert_it_opens(settings, record, partial(as_read_by, release), is_first=release == "0.1.0")
 
-    with Suite(settings, clock=Clock(still=record["moment"]), seed=1) as suite:  # which migrates it
-        report = suite.auditor.audit(60)
-        assert report.is_proven and len(report.write_offs) == 1
-        # The events that are rebuilt from its records lead to the keys under which it stored their effects.
-        repaired = repair(suite)
-        assert repaired.checked and (repaired.resent, repaired.effects) == (0, {})
-        suite.client.credit.put_unit(unit={"id": "points", "expiry": {"after": timedelta(hours=1)}})
-        for each in record["calls"]:
-            method = METHODS[each["rpc"]]
-            asked = ParseDict(each["request"], GetMessageClass(method.input_type)())
-            answer = suite.client.credit.transport.send(method, asked)
-            assert as_read_by(release, answer) == each["answer"], each["rpc"]
-        checked = recompute(Proof.fetch(suite.client, "张三", ""), [])
-        assert (checked.verified, checked.faults, bool(checked.seed_only)) == (4, [], release == "0.1.0")
-        finished = suite.client.activity.draw(**record["unfinished"])
-        assert finished.replayed and finished.results[0].draw_number == 5
-        assert suite.client.redpacket.grab(packet_id="midnight", user_id="latecomer").amount
-        assert_its_entries_are_named(suite, "张三")
-        assert_its_records_can_be_remedied(suite, "张三")
-        assert recompute(Proof.fetch(suite.client, "张三", ""), []) == checked
-        assert_only_later_credit_expires(suite, "张三")  # whose refund, of an old Spend, lasts too
-        assert suite.breaches() == []
+
+@pytest.mark.extra
+def test_the_next_releases_data_set_is_whole_and_opens(tmp_path):
+    settings = Settings(data=tmp_path, **TEST_SETTINGS, **TOPOLOGY)
+    record, _ = story.play(settings)
+    unrecorded = [
+        rpc
+        for rpc in METHODS.keys() - {each["rpc"] for each in record["calls"]}
+        if takes_request_id(METHODS[rpc])
+        and METHODS[rpc].GetOptions().Extensions[access].roles != [ROLE_INTERNAL]
+    ]
+    assert unrecorded == []
+    assert_it_opens(settings, record, MessageToDict)

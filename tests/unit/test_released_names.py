@@ -12,13 +12,13 @@ from prometheus_client import Histogram
 from pydantic import create_model
 
 from scripts.compatibility import baseline, operations, python_api, use_cases
-from windfall.cli import main
+from windfall.cli import main, services
 from windfall.settings import Settings
 from windfall.store import Tx
 from windfall.telemetry import metrics
 from windfall.toggles.declared import DECLARED
 
-RELEASED = baseline.load()
+RELEASED = baseline.load("0.1.0")
 
 
 def breaks_in(section):
@@ -130,6 +130,12 @@ def test_breaks_in_settings_are_named(monkeypatch):
     del changed.model_fields["kafka"]
     monkeypatch.setattr(operations, "Settings", changed)
     assert breaks_in("settings") == ["WINDFALL_DATABASES changed from 2 to 3", "WINDFALL_KAFKA was removed"]
+
+
+def test_a_peer_that_a_service_newly_needs_in_order_to_start_is_named(monkeypatch):
+    [redpacket] = services.load(["redpacket"])
+    monkeypatch.setattr("windfall.redpacket.service.SERVICE", replace(redpacket, calls=("credit", "query")))
+    assert breaks_in("required peers") == ["redpacket changed from 'credit' to 'credit query'"]
 
 
 def test_breaks_in_toggles_are_named(monkeypatch):

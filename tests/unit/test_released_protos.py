@@ -7,8 +7,15 @@ from pathlib import Path
 import pytest
 
 from driver.command import ROOT, windfall
+from tests.released import FOLDER
 
 BUF, EXIT_BREAKING_CHANGE = Path(sys.executable).with_name("buf"), 100
+
+
+@pytest.mark.parametrize("image", sorted(FOLDER.glob("*.binpb")), ids=lambda image: image.stem)
+def test_no_releases_protos_are_broken(image):
+    """`make lint` compares with the latest release alone."""
+    assert windfall("breaking", "--against", image, program=BUF, cwd=ROOT) == ""
 
 
 @pytest.mark.parametrize("file", ["credit/v1/credit.proto", "award/v1/events.proto"])

@@ -58,7 +58,9 @@ def stored_layout(database: Database, schema: Schema) -> Layout:
     with _connect(database, create=False) as connection:
         is_current = all(_is_current(connection, database, each) for each in (base, schema))
         if not (is_current and (found := _read_layout(connection))):
-            raise CannotStart(f"{database.name} is not up to date: run `windfall migrate`")
+            raise CannotStart(
+                f"{database.name} is not up to date: run `windfall migrate`, or for a folder `windfall dev`"
+            )
         return found
 
 

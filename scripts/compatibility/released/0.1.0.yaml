@@ -691,6 +691,14 @@ python:
     hide_private_terms: def (award)
     to_error_message: def (error)
     to_status: def (error)
+required peers:
+  activity: credit strategy
+  award: nothing
+  credit: nothing
+  query: activity award credit strategy
+  rebate: activity credit
+  redpacket: credit
+  strategy: activity award credit
 settings:
   WINDFALL_CALL_ROOM: 1500
   WINDFALL_COMPLETER_DELAY_SECONDS: 5
