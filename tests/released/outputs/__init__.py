@@ -1,7 +1,7 @@
 """The keys that each command prints with `--json`, and its columns with `--csv`.
 
-VERSION.json has what that release's own commands printed. Add a new command at the end of `_run_commands`.
-Never change a line that a release has recorded, as it stands for somebody's script.
+VERSION.json has what that release's own commands printed. It must stay, and so must each line that it
+names, which stands for somebody's script. Add new commands after those.
 """
 
 import json
