@@ -20,8 +20,10 @@ def parse_period(fields: Fields) -> RecordFilter:
 
 
 def record_message(record: Record, *, is_rain: bool = False) -> pb.Record:
+    copied = {name: getattr(record, name) for name in _COPIED_FIELDS}
+    copied[_bought_field(record)] = record.sku_id
     return pb.Record(
-        **{name: getattr(record, name) for name in _COPIED_FIELDS} | {_bought_field(record): record.sku_id},
+        **copied,
         kind=KIND_NUMBERS[record.kind],
         create_time=timestamp(record.created_at),
         count=record.quantity,
