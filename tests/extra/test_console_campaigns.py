@@ -104,7 +104,7 @@ def test_an_activity_is_paused_on_a_phone_while_another_service_is_down(browser,
         suite.faults.failing("ListAwards"),
         in_console(browser, suite, "campaigns", size="phone", search=name, lang="zh") as page,
     ):
-        expect(page.locator("main")).to_contain_text("以下服务没有响应，内容不完整：award")
+        expect(page.locator("main")).to_contain_text("内容不完整，以下部分暂时无法读取：award。")
         page.get_by_role("link", name="Spring wheel").click()
         press(page, "暂停")
         agree(page, "暂停", MARKUP)

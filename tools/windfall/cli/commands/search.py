@@ -1,25 +1,29 @@
 """`windfall search` and `windfall totals`, which read the query service."""
 
 from collections.abc import Iterable
-from datetime import datetime
 from enum import StrEnum
 from itertools import chain, islice
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
 import typer
-from google.protobuf.timestamp_pb2 import Timestamp
 
 from windfall.api.query.v1 import query_pb2 as pb
 from windfall.cli.commands.ranking import Ranking, rank_users, show_ranking
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsCsv, AsJson, Target
+from windfall.cli.options import AsCsv, AsJson, OnlyCampaign, Target
 from windfall.cli.output import enum_word, err, moment, money, out, print_json, print_table
 from windfall.cli.period import From, Timezone, To, read_period
-from windfall.cli.spreadsheet import XlsxFile, amount_cell, print_csv, save_xlsx
+from windfall.cli.spreadsheet import (
+    XlsxFile,
+    amount_cell,
+    print_csv,
+    require_one_format,
+    save_xlsx,
+    time_cell,
+)
 from windfall.query.domain.records import RecordKind
-from windfall.rpc import timestamp
-from windfall.values import DEFAULT_UNIT, to_micros
+from windfall.values import DEFAULT_UNIT, MAX_BATCH
 
 TIMEOUT_SECONDS = 300
 ROWS_ON_SCREEN = 50
@@ -41,7 +45,7 @@ def search(
     activity: Annotated[str, typer.Option(help="Only this activity's.")] = "",
     user: Annotated[str, typer.Option(help="Only this user's.")] = "",
     award: Annotated[str, typer.Option(help="Only those that won this award.")] = "",
-    campaign: Annotated[str, typer.Option(help="Only this campaign's.")] = "",
+    campaign: OnlyCampaign = "",
     packet: Annotated[str, typer.Option(help="Only this packet's or rain's.")] = "",
     rank: Annotated[
         Ranking | None, typer.Option(help="List the --activity's users instead, the top first.")
@@ -57,8 +61,7 @@ def search(
 ) -> None:
     """Find draws, grabs, exchanges, redemptions, sends and remedies across all shards, the newest first."""
     period = read_period(begins, ends, timezone)
-    if xlsx and (as_csv or as_json):
-        raise typer.BadParameter("--xlsx can't be combined with --csv or --json")
+    require_one_format(as_csv and not as_json, xlsx, as_json)  # as released, --json overrides --csv
     if rank:
         if not activity or any([kind, user, award, campaign, packet]):
             raise typer.BadParameter("--rank needs --activity, and takes no other filter but the period")
@@ -75,9 +78,8 @@ def search(
             award_id=award,
             campaign=campaign,
             packet_id=packet,
-            begin_time=_timestamp(period.begins),
-            end_time=_timestamp(period.ends),
-            page_size=min(limit + 1, 1000) if limit else 1000,
+            page_size=min(limit + 1, MAX_BATCH) if limit else MAX_BATCH,
+            **period.fields,
         )
         first = list(islice(found, 1))  # so that a refusal comes before any output
         records, zone = islice(chain(first, found), limit), ZoneInfo(period.zone)
@@ -111,10 +113,9 @@ def totals(
         client.activity.get_activity(activity_id=activity)  # otherwise a mistyped id would give zeros
         counted = client.query.get_totals(
             activity_id=activity,
-            begin_time=_timestamp(period.begins),
-            end_time=_timestamp(period.ends),
             interval=pb.Interval.Value(f"INTERVAL_{by.name}") if by else pb.INTERVAL_UNSPECIFIED,
             timezone=period.zone,
+            **period.fields,
         )
     if as_json:
         print_json(counted)
@@ -169,9 +170,12 @@ def _print_records(records: Iterable[pb.Record], zone: ZoneInfo) -> None:
 
 
 def _csv_row(record: pb.Record, zone: ZoneInfo) -> dict[str, object]:
-    local = record.create_time.ToDatetime(zone).replace(tzinfo=None, microsecond=0)  # as spreadsheets read it
     fields = {name: getattr(record, name) for name in _COLUMNS[2:]}
-    return {"time": local, "kind": enum_word(pb.RecordKind, record.kind), **fields}
+    return {
+        "time": time_cell(record.create_time, zone),
+        "kind": enum_word(pb.RecordKind, record.kind),
+        **fields,
+    }
 
 
 def _xlsx_row(record: pb.Record, zone: ZoneInfo) -> dict[str, object]:
@@ -180,7 +184,3 @@ def _xlsx_row(record: pb.Record, zone: ZoneInfo) -> dict[str, object]:
 
 def _format_amounts(amounts: Iterable[pb.CreditTotal]) -> str:
     return ", ".join(money(int(each.amount), each.unit) for each in amounts)
-
-
-def _timestamp(moment: datetime | None) -> Timestamp | None:
-    return timestamp(to_micros(moment) if moment else None)

@@ -8,7 +8,7 @@ import typer
 
 from windfall.api.activity.v1 import lottery_pb2 as pb
 from windfall.cli.connecting import connect
-from windfall.cli.options import AsJson, Target
+from windfall.cli.options import AsJson, OnlyCampaign, Target
 from windfall.cli.output import (
     all_money,
     counted,
@@ -34,7 +34,7 @@ class LotteryResult:
 
 def list_lotteries(
     target: Target,
-    campaign: Annotated[str, typer.Option(help="Only this campaign's.")] = "",
+    campaign: OnlyCampaign = "",
     as_json: AsJson = False,
 ) -> None:
     """List the lotteries, with their prices and how far each has got."""

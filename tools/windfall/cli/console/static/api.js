@@ -29,7 +29,11 @@ export async function rpc(name, request = {}, timeoutMs = TIMEOUT_MS) {
 }
 
 // One of the console's own endpoints. Its answer is what the command prints with --json, in snake_case.
-export const ask = async (name, input = {}) => readJson(await post(`api/${name}`, input));
+export const ask = async (name, input = {}, signal = undefined) =>
+  readJson(await post(`api/${name}`, input, {}, signal));
+
+// rpc(…).catch(ifNotFound(null))
+export const ifNotFound = (value) => (error) => (error.reason === "NOT_FOUND" ? value : Promise.reject(error));
 
 export async function download(name, input = {}) {
   const reply = await post(`api/${name}`, input);

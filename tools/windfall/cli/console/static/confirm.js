@@ -5,7 +5,7 @@ import { fill, h } from "./dom.js";
 import { failureNotice } from "./failures.js";
 import { t } from "./language.js";
 import { refresh } from "./router.js";
-import { field } from "./ui.js";
+import { field, toast } from "./ui.js";
 
 // Shows what will happen, and runs `act({reason, requestId, values})` if the reader agrees. `values` are those
 // of the named controls in `body`. It gives what `act` gave, or null if they left. A retry has the same request
@@ -22,7 +22,7 @@ export function confirmAction({ title, body, verb, act, reason = "required", isD
     autocomplete: "off",
   });
   const hint = t("It goes in the operators' log.", "将记入操作日志。");
-  const controls = h("fieldset", body, reason !== "none" && field(t("Reason", "原因"), why, hint));
+  const controls = h("fieldset", body, field(t("Reason", "原因"), why, hint));
   const [status, agree] = [h(""), h(`button.${isDangerous ? "danger" : "primary"}`, verb)];
   const cancel = h("button", { type: "button", onclick: () => isBusy || dialog.close() }, t("Cancel", "取消"));
   const form = h("form", h("h2", title), controls, status, h(".actions", cancel, agree));
@@ -38,7 +38,7 @@ export function confirmAction({ title, body, verb, act, reason = "required", isD
     if (!isInDoubt) sent = Object.fromEntries(new FormData(form));
     [isBusy, agree.ariaBusy] = [true, "true"];
     try {
-      result = (await act({ reason: sent.reason?.trim() ?? "", requestId, values: sent })) ?? true;
+      result = (await act({ reason: sent.reason.trim(), requestId, values: sent })) ?? true;
       dialog.close();
     } catch (error) {
       controls.disabled = isInDoubt ||= Boolean(error.mayHaveHappened);
@@ -75,4 +75,12 @@ export function confirmAction({ title, body, verb, act, reason = "required", isD
       if (isInDoubt && !result && !hasLeft) refresh(); // what the view shows may no longer be true
     };
   });
+}
+
+// For an `act` that gives a sentence. If it acted, the view is shown afresh, with that sentence.
+export async function confirmAndReport(options) {
+  const sentence = await confirmAction(options);
+  if (!sentence) return;
+  refresh();
+  toast(sentence);
 }

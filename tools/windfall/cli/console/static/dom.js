@@ -8,7 +8,7 @@ export function h(selector, ...rest) {
   const properties = rest[0]?.constructor === Object ? rest.shift() : {};
   for (const [name, value] of Object.entries(properties)) {
     if (value === undefined || value === null) continue;
-    if (name.includes("-") || name === "list") made.setAttribute(name, value);
+    if (name.includes("-")) made.setAttribute(name, value);
     else made[name] = value;
   }
   return fill(made, ...rest);

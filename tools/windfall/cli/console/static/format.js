@@ -3,6 +3,8 @@
 import { session } from "./api.js";
 import { t } from "./language.js";
 
+const EXAMPLES = 5;
+
 export const count = (number = 0) => BigInt(number).toLocaleString("en");
 // A 64-bit integer arrives as text, and "0" is truthy.
 export const isSome = (number = 0) => BigInt(number) !== 0n;
@@ -18,6 +20,14 @@ export function money(amount = 0, unit = "points") {
   const size = whole < 0n ? -whole : whole;
   return `${whole < 0n ? "-" : ""}¥${count(size / 100n)}.${String(size % 100n).padStart(2, "0")}`;
 }
+
+export const allMoney = (parts) => parts.map(({ amount, unit }) => money(amount, unit)).join(" + ");
+
+export const percent = (share) => `${Number((share * 100).toPrecision(4))}%`;
+
+// The first few, and how many there are if that is more.
+export const some = (items) =>
+  items.slice(0, EXAMPLES).join(", ") + (items.length > EXAMPLES ? ` … (${count(items.length)})` : "");
 
 // What someone typed, in the unit's smallest part, or null if it is not an amount. CNY is typed in yuan.
 export function parseAmount(text, unit = "points") {

@@ -12,26 +12,23 @@ export function here() {
   };
 }
 
-let [mayLeave, shownAddress] = [() => true, location.href];
-
-// For a view with unsaved work. `ask` says whether to leave it, and is forgotten when another view is shown.
-export const beforeLeaving = (ask) => (mayLeave = ask);
-
 export function go(address, { replace = false } = {}) {
-  if (!mayLeave()) return;
   history[replace ? "replaceState" : "pushState"](null, "", address);
   if (!replace) scrollTo(0, 0);
   refresh();
 }
 
 // Shows the present address again, from fresh data.
-export function refresh() {
-  [mayLeave, shownAddress] = [() => true, location.href];
-  dispatchEvent(new Event("navigated"));
+export const refresh = () => dispatchEvent(new Event("navigated"));
+
+// A signal that aborts a slow read when its view is left, so that the gateway stops working on it.
+export function untilLeft() {
+  const controller = new AbortController();
+  addEventListener("navigated", () => controller.abort(), { once: true });
+  return controller.signal;
 }
 
-// Back can't be refused, so staying puts the address back.
-addEventListener("popstate", () => (mayLeave() ? refresh() : history.pushState(null, "", shownAddress)));
+addEventListener("popstate", refresh);
 addEventListener("click", (event) => {
   const link = event.target.closest("a[href]");
   const isPlain = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey || link?.target || link?.hash);

@@ -2,15 +2,16 @@
 
 import { Failure } from "./api.js";
 import { h } from "./dom.js";
-import { optionLabels } from "./flags.js";
+import { optionLabels, withoutFlags } from "./flags.js";
+import { some } from "./format.js";
 import { t } from "./language.js";
 import { checkbox, field, select } from "./ui.js";
 
 const MAX_MEGABYTES = 20; // in base64, it must fit an endpoint's body
 
-// Gives {element, read}. `read()` resolves to an endpoint's `Upload`, and `onchange` is called when the file or a
-// choice changes. Without `canKeepRows`, it doesn't offer to keep rows that look odd.
-export function sheetChooser({ label = t("File", "文件"), columnHint, canKeepRows = true, onchange } = {}) {
+// Gives {element, read}. `read()` resolves to an endpoint's `Upload`. Without `canKeepRows`, it doesn't offer to keep
+// rows that look odd.
+export function sheetChooser({ label = t("File", "文件"), columnHint, canKeepRows = true } = {}) {
   const labels = optionLabels();
   const file = h("input", { type: "file", required: true, accept: ".txt,.csv,.tsv,.xlsx" });
   const [sheet, column, skipRows, keepRows] = Array.from({ length: 4 }, () => h("input", { autocomplete: "off" }));
@@ -47,7 +48,7 @@ export function sheetChooser({ label = t("File", "文件"), columnHint, canKeepR
       keep_all: keepAll.checked,
     };
   }
-  return { element: h(".chooser", { oninput: onchange }, field(label, file, hint), more), read };
+  return { element: h(".chooser", field(label, file, hint), more), read };
 }
 
 const refusal = (message) => new Failure("INVALID_ARGUMENT", message);
@@ -73,4 +74,15 @@ function inBase64(file) {
     reader.onerror = () => reject(refusal(stale));
     reader.readAsDataURL(file);
   });
+}
+
+// A line for each reason why rows or sheets of a file were not read.
+export function leftOut(file) {
+  const repeats = { reason: t("the same as an earlier row", "与前面的行重复"), rows: file.duplicate_rows ?? [] };
+  const line = ({ reason, rows }) =>
+    t(`${rows.length > 1 ? "Rows" : "Row"} ${some(rows)}: `, `第 ${some(rows)} 行：`) + withoutFlags(reason);
+  return [
+    ...[...file.skipped_rows, repeats].filter(({ rows }) => rows.length).map(line),
+    ...file.skipped_sheets.map((name) => t(`The sheet “${name}”`, `工作表“${name}”`)),
+  ];
 }

@@ -1,22 +1,27 @@
 // The parts that views are made of.
 
+import { rpc } from "./api.js";
 import { fill, h } from "./dom.js";
 import { failureNotice } from "./failures.js";
 import { count } from "./format.js";
 import { t } from "./language.js";
-import { go, here, href } from "./router.js";
+import { go, here, href, refresh } from "./router.js";
 
-export const PAGE_SIZE = 25;
+const PAGE_SIZE = 25;
 
 export const heading = (title, ...actions) =>
   h("header.heading", h("h1", { tabIndex: -1 }, title), h(".actions", actions));
 export const card = (title, ...content) => h("section.card", title && h("h2", title), content);
 export const empty = (text) => h("p.empty", text);
 export const link = (text, view, parameters) => h("a", { href: href(view, parameters) }, text);
+export const goButton = (text, view, parameters, kind = "") =>
+  h(`a.button${kind && `.${kind}`}`, { href: href(view, parameters) }, text);
+
 // The tone is "good", "warn", "bad" or "plain".
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
 export const notice = (tone, ...content) => h(`.notice.${tone}`, content);
 export const field = (label, control, hint) => h("label.field", h("span", label), control, hint && h("small", hint));
+export const textField = (label, name, more = {}) => field(label, h("input", { name, autocomplete: "off", ...more }));
 export const checkbox = (label, control) => h("label.check", control, h("span", label));
 // select({name}, {value: text})
 export const select = (properties, choices) =>
@@ -68,10 +73,24 @@ export function loading(load, ...more) {
   return holder;
 }
 
-// Each column is {title, cell: (row) => content, isNumber}. On a phone, each row becomes a block.
-export function table(columns, rows, whenEmpty = t("There is nothing here.", "暂无内容。")) {
+// For what is put together from several services, when some did not answer.
+export function missingNotice(names) {
+  if (!names.length) return null;
+  const text = t(
+    `This is incomplete. These could not be read: ${names.join(", ")}.`,
+    `内容不完整，以下部分暂时无法读取：${names.join("、")}。`,
+  );
+  return notice("warn", text, button(t("Try again", "重试"), refresh));
+}
+
+// `cell(row)` gives a cell's content.
+export const column = (title, cell, isNumber = false) => ({ title, cell, isNumber });
+
+// A column that is false is left out. On a phone, each row becomes a block.
+export function table(offered, rows, whenEmpty = t("There is nothing here.", "暂无内容。")) {
   if (!rows?.length) return empty(whenEmpty);
-  const kind = (column) => (column.isNumber ? ".number" : "");
+  const columns = offered.filter(Boolean);
+  const kind = (each) => (each.isNumber ? ".number" : "");
   const cells = (row) => columns.map((each) => h(`td${kind(each)}`, { "data-title": each.title }, each.cell(row)));
   const titles = columns.map((each) => h(`th${kind(each)}`, { scope: "col" }, each.title));
   return h(
@@ -103,7 +122,7 @@ export function pagedTable(columns, rows) {
 // One page of a list, whose token is in the address. `load(token)` gives [content, the next token].
 export function paged(load, parameter = "page") {
   const { view, parameters } = here();
-  const to = (text, token) => h("a.button", { href: href(view, { ...parameters, [parameter]: token }) }, text);
+  const to = (text, token) => goButton(text, view, { ...parameters, [parameter]: token });
   const first = parameters[parameter] && to(t("First page", "第一页"), "");
   return loading(async () => {
     const [content, next] = await load(parameters[parameter] ?? "");
@@ -111,6 +130,13 @@ export function paged(load, parameter = "page") {
     return [content, links.some(Boolean) && h("nav.actions.pages", { ariaLabel: t("Pages", "分页") }, links)];
   }, first);
 }
+
+// The same for a List RPC, whose answer has its rows under `key`.
+export const listTable = (name, request, key, columns, whenEmpty) =>
+  paged(async (pageToken) => {
+    const reply = await rpc(name, { pageSize: PAGE_SIZE, ...request, pageToken });
+    return [table(columns, reply[key], whenEmpty), reply.nextPageToken];
+  });
 
 // Links that choose one parameter of the address, from {value: text}. They keep only the `kept` parameters.
 export function tabs(label, parameter, choices, kept = {}, chosen = here().parameters[parameter] ?? "") {

@@ -1,12 +1,11 @@
 // A campaign's activities, with pause and resume.
 
 import { can, rpc } from "../api.js";
-import { confirmAction } from "../confirm.js";
+import { confirmAndReport } from "../confirm.js";
 import { h } from "../dom.js";
 import { count, moment } from "../format.js";
 import { t } from "../language.js";
-import { refresh } from "../router.js";
-import { button, notice, toast } from "../ui.js";
+import { button, notice } from "../ui.js";
 import { dates, pageLink } from "./parts.js";
 import { stateBadge } from "./words.js";
 
@@ -66,9 +65,7 @@ const resume = ({ id, title = id }) =>
     verb: t("Resume", "恢复"),
   });
 
-async function change(method, activityId, done, question) {
-  const act = ({ reason }) => rpc(method, { activityId, reason });
-  if (!(await confirmAction({ ...question, reason: "optional", setsState: true, act }))) return;
-  refresh();
-  toast(done);
+function change(method, activityId, done, question) {
+  const act = ({ reason }) => rpc(method, { activityId, reason }).then(() => done);
+  return confirmAndReport({ ...question, reason: "optional", setsState: true, act });
 }

@@ -3,8 +3,8 @@
 import { h } from "../dom.js";
 import { moment } from "../format.js";
 import { t } from "../language.js";
-import { badge, notice, table } from "../ui.js";
-import { column, inYuan } from "./parts.js";
+import { badge, column, notice, table } from "../ui.js";
+import { inYuan } from "./parts.js";
 import { kindName } from "./words.js";
 
 export const changeList = (changes) => h(".changes", changes.map(change));
@@ -26,7 +26,7 @@ function change({ kind, id, action, differences }) {
     { open },
     h("summary", mark, ` ${kindName(kind)} `, h("b", id)),
     isNew && kind === "rain" && notice("warn", paid),
-    table(columns.filter(Boolean), differences),
+    table(columns, differences),
   );
 }
 

@@ -2,11 +2,11 @@
 
 import { rpc } from "../api.js";
 import { fill, h } from "../dom.js";
-import { count } from "../format.js";
+import { count, some } from "../format.js";
 import { t } from "../language.js";
 import { card, field, heading, loading, select } from "../ui.js";
 import { terms, trail } from "./parts.js";
-import { listUploader, some } from "./uploading.js";
+import { listUploader } from "./uploading.js";
 
 export function showCodes({ award: awardId = "" }) {
   const place = h("", trail());

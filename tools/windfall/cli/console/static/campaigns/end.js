@@ -6,8 +6,8 @@ import { fill, h } from "../dom.js";
 import { count, money } from "../format.js";
 import { t } from "../language.js";
 import { go, href } from "../router.js";
-import { button, card, checkbox, heading, loading, notice, table } from "../ui.js";
-import { column, terms, trail } from "./parts.js";
+import { button, card, checkbox, column, heading, loading, notice, table } from "../ui.js";
+import { terms, trail } from "./parts.js";
 import { kindName } from "./words.js";
 
 export function showEnding({ id = "", refund }) {

@@ -3,10 +3,10 @@
 import { ask, can } from "../api.js";
 import { fill, h } from "../dom.js";
 import { t } from "../language.js";
-import { button, card, field, filters, heading, loading, notice, select } from "../ui.js";
+import { button, card, field, filters, goButton, heading, loading, notice, select } from "../ui.js";
 import { draftStore } from "./drafts.js";
 import { textEditor } from "./editor.js";
-import { bullets, goButton, trail } from "./parts.js";
+import { bullets, trail } from "./parts.js";
 import { reviewer } from "./review.js";
 
 const NOTHING_LOADED = { text: "", revisions: {} };

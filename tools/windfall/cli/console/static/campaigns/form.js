@@ -5,9 +5,9 @@ import { fill, h } from "../dom.js";
 import { money, parseAmount } from "../format.js";
 import { t } from "../language.js";
 import { refresh } from "../router.js";
-import { button, card, empty, heading, loading, table } from "../ui.js";
+import { button, card, column, empty, goButton, heading, loading, table } from "../ui.js";
 import { draftStore } from "./drafts.js";
-import { bullets, column, goButton, named, trail } from "./parts.js";
+import { bullets, named, trail } from "./parts.js";
 import { reviewer } from "./review.js";
 import { formSections } from "./sections.js";
 

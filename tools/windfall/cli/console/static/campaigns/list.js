@@ -5,8 +5,7 @@ import { fill, h } from "../dom.js";
 import { count } from "../format.js";
 import { t } from "../language.js";
 import { href } from "../router.js";
-import { field, filters, heading, link, loading, paged, table } from "../ui.js";
-import { column, goButton, silence } from "./parts.js";
+import { column, field, filters, goButton, heading, link, loading, missingNotice, paged, table } from "../ui.js";
 import { meter, shareLeft } from "./supplies.js";
 import { stateBadge } from "./words.js";
 
@@ -48,7 +47,7 @@ function lowSupplies(showsAll) {
     const goesOn = found.next && (holder.isConnected || !after);
     fill(
       holder,
-      silence([...silent]),
+      missingNotice([...silent]),
       tiles(supplies, showsAll),
       isWell && h("p.quiet", none),
       goesOn && loading(() => check(found.next).then(() => null)),
@@ -82,7 +81,7 @@ async function campaigns(search, after) {
     : t("There are no campaigns yet.", "还没有活动。");
   const total =
     found.count > 0 && h("small", t(`Campaigns in all: ${count(found.count)}`, `共 ${count(found.count)} 个活动`));
-  return [[silence(found.silent), table(columns, found.campaigns, none), total], found.next];
+  return [[missingNotice(found.silent), table(columns, found.campaigns, none), total], found.next];
 }
 
 function emptiest(campaign, isBudget) {

@@ -1,14 +1,13 @@
 // What an operator does to a lottery. Each of these calls can be repeated, and acts once.
 
 import { rpc } from "../api.js";
-import { confirmAction } from "../confirm.js";
+import { confirmAndReport } from "../confirm.js";
 import { h } from "../dom.js";
-import { count } from "../format.js";
+import { count, some } from "../format.js";
 import { t } from "../language.js";
-import { refresh } from "../router.js";
-import { button, checkbox, field, toast } from "../ui.js";
+import { button, checkbox, field } from "../ui.js";
 import { terms } from "./parts.js";
-import { listUploader, some } from "./uploading.js";
+import { listUploader } from "./uploading.js";
 
 const TIMEOUT_MS = 600_000; // each of them may read every entrant
 const nameOf = ({ id, title }) => title || id;
@@ -17,14 +16,11 @@ const nameOf = ({ id, title }) => title || id;
 function asking(text, kind, method, lottery, question, describe) {
   return button(
     text,
-    async () => {
+    () => {
       const { request = () => ({}), ...options } = question();
       const act = ({ reason, values }) =>
-        rpc(method, { lotteryId: lottery.id, reason, ...request(values) }, TIMEOUT_MS);
-      const done = await confirmAction({ isDangerous: kind === "danger", ...options, act });
-      if (!done) return;
-      refresh();
-      toast(describe(done));
+        rpc(method, { lotteryId: lottery.id, reason, ...request(values) }, TIMEOUT_MS).then(describe);
+      return confirmAndReport({ isDangerous: kind === "danger", ...options, act });
     },
     kind,
   );

@@ -4,9 +4,9 @@ import { can, download, rpc } from "../api.js";
 import { fill, h } from "../dom.js";
 import { count, moment, money } from "../format.js";
 import { t } from "../language.js";
-import { badge, button, card, heading, loading, paged, table } from "../ui.js";
+import { badge, button, card, column, heading, loading, paged, table } from "../ui.js";
 import { cancelButton, closeButton, drawButton, entrantUploader, replaceButton } from "./lottery-actions.js";
-import { column, dates, named, pageLink, prices, terms, trail } from "./parts.js";
+import { dates, named, pageLink, prices, terms, trail } from "./parts.js";
 import { stateBadge } from "./words.js";
 
 export function showLottery({ id = "" }) {
@@ -121,7 +121,7 @@ async function entrants(lotteryId, pageToken) {
   const page = await rpc("activity.ListLotteryEntrants", { lotteryId, pageSize: 20, pageToken });
   const columns = [
     column(t("User", "用户"), (each) => each.userId),
-    column(t("Alias", "化名"), (each) => h("code", each.alias)),
+    column(t("Alias", "代号"), (each) => h("code", each.alias)),
     column(t("Tickets", "奖券数"), (each) => count(each.tickets), true),
   ];
   return [table(columns, page.entrants, t("Nobody has entered.", "还没有人参与。")), page.nextPageToken];

@@ -2,10 +2,10 @@
 
 import { rpc } from "../api.js";
 import { h } from "../dom.js";
-import { count, moment } from "../format.js";
+import { count, moment, percent } from "../format.js";
 import { t } from "../language.js";
-import { table } from "../ui.js";
-import { column, named } from "./parts.js";
+import { column, table } from "../ui.js";
+import { named } from "./parts.js";
 import { stateBadge } from "./words.js";
 
 export const oddsTables = (strategies) => Promise.all(strategies.map(oddsTable));
@@ -26,7 +26,7 @@ function now({ availability, rateNow }) {
   if (availability !== "AVAILABILITY_AVAILABLE") return stateBadge(availability);
   // An exact fraction can have 18 digits on each side.
   const [above, below] = rateNow.split("/");
-  return below ? h("span", { title: rateNow }, `≈ ${Number(((above / below) * 100).toPrecision(4))}%`) : rateNow;
+  return below ? h("span", { title: rateNow }, `≈ ${percent(above / below)}`) : rateNow;
 }
 
 function stock({ stock: total, stockLeft, stockId, nextReleaseTime }) {

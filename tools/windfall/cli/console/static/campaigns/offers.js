@@ -1,13 +1,13 @@
 // The tables of a campaign's lotteries, shop, rebates, rains and pools of codes.
 
-import { can, rpc } from "../api.js";
+import { can, ifNotFound, rpc } from "../api.js";
 import { confirmAction } from "../confirm.js";
 import { h } from "../dom.js";
 import { count, moment, money } from "../format.js";
 import { t } from "../language.js";
 import { refresh } from "../router.js";
-import { button, link, table } from "../ui.js";
-import { column, dates, goButton, named, prices } from "./parts.js";
+import { button, column, goButton, link, table } from "../ui.js";
+import { dates, named, prices } from "./parts.js";
 import { kindName, stateBadge } from "./words.js";
 
 const schedule = (state, definition) => [
@@ -63,8 +63,10 @@ function reward({ credit, sku, awardId, upTo, perAmount, streak = {}, daysInMont
 }
 
 export async function rainTable(rains) {
-  const unfunded = (error) => (error.reason === "NOT_FOUND" ? {} : Promise.reject(error));
-  const read = async (rain) => ({ rain, ...(await rpc("redpacket.GetPacket", { packetId: rain.id }).catch(unfunded)) });
+  const read = async (rain) => ({
+    rain,
+    ...(await rpc("redpacket.GetPacket", { packetId: rain.id }).catch(ifNotFound({}))),
+  });
   const left = ({ rain, packet = {} }) => [
     `${money(packet.remainingAmount, rain.unit)} / ${money(rain.total, rain.unit)}`,
     h(
@@ -85,7 +87,7 @@ export async function rainTable(rains) {
     can("redpacket.ClosePacket") &&
       column("", (each) => isLive(each) && button(t("Close", "关闭"), () => closeRain(each), "danger"), true),
   ];
-  return table(columns.filter(Boolean), await Promise.all(rains.map(read)));
+  return table(columns, await Promise.all(rains.map(read)));
 }
 
 async function closeRain({ rain: { id, title = id, unit, funderCompanyId, funderId }, packet }) {
@@ -117,5 +119,5 @@ export async function codeTable(awards) {
     can("award.AddCodes") &&
       column("", ({ award }) => goButton(t("Upload codes", "上传兑换码"), "codes", { award: award.id }), true),
   ];
-  return pools.length > 0 && table(columns.filter(Boolean), pools);
+  return pools.length > 0 && table(columns, pools);
 }

@@ -4,11 +4,11 @@ import { ask, can, rpc } from "../api.js";
 import { fill, h } from "../dom.js";
 import { failureNotice } from "../failures.js";
 import { t } from "../language.js";
-import { card, heading, loading, paged } from "../ui.js";
+import { card, goButton, heading, loading, missingNotice, paged } from "../ui.js";
 import { activityRows } from "./activities.js";
 import { oddsTables } from "./odds.js";
 import { codeTable, itemTable, lotteryTable, rainTable, rebateTable } from "./offers.js";
-import { goButton, silence, trail } from "./parts.js";
+import { trail } from "./parts.js";
 import { meter } from "./supplies.js";
 import { stateBadge } from "./words.js";
 
@@ -29,7 +29,7 @@ export function showCampaign({ id = "" }) {
     fill(about, stateBadge(found.state), found.title);
     const none = !found.silent.length && h("p.quiet", t("Nothing has a limit.", "没有设置任何上限。"));
     const meters = found.supplies.map((each) => meter(each, found.state === "ended"));
-    return [silence(found.silent), meters.length ? meters : none];
+    return [missingNotice(found.silent), meters.length ? meters : none];
   }
 
   async function withStates(kind, show, listed) {

@@ -1,16 +1,13 @@
 // The small parts that these views share.
 
 import { h } from "../dom.js";
-import { moment, money } from "../format.js";
+import { allMoney, moment } from "../format.js";
 import { t } from "../language.js";
 import { href } from "../router.js";
 import { link, notice } from "../ui.js";
 
-export const column = (title, cell, isNumber = false) => ({ title, cell, isNumber });
 export const named = (title, id) => [h("span.name", title || id), title && h("small", id)];
-export const goButton = (text, view, parameters, kind = "") =>
-  h(`a.button${kind && `.${kind}`}`, { href: href(view, parameters) }, text);
-export const prices = (parts) => parts?.map((each) => money(each.amount, each.unit)).join(" + ") || t("Free", "免费");
+export const prices = (parts = []) => allMoney(parts) || t("Free", "免费");
 export const bullets = (tone, title, lines) =>
   lines.length > 0 &&
   notice(
@@ -43,15 +40,6 @@ export function dates({ beginTime, endTime }) {
   const from = beginTime && h("span.when", t(`From ${moment(beginTime)}`, `${moment(beginTime)} 起`));
   const until = endTime && h("span.when", t(`Until ${moment(endTime)}`, `${moment(endTime)} 止`));
   return h("span.dates", from || until ? [from, until] : t("No dates", "不限时间"));
-}
-
-export function silence(services) {
-  const names = services.join(", ");
-  const text = t(
-    `This is incomplete, because these services did not answer: ${names}.`,
-    `以下服务没有响应，内容不完整：${names}。`,
-  );
-  return services.length > 0 && notice("warn", text);
 }
 
 // The board and the public pages are the query service's, which a gateway that runs alone doesn't serve.

@@ -1,6 +1,6 @@
 // The preview of a draft, with its difference and its cost, and applying exactly that.
 
-import { ask } from "../api.js";
+import { ask, ifNotFound } from "../api.js";
 import { confirmAction } from "../confirm.js";
 import { fill, h } from "../dom.js";
 import { failureNotice } from "../failures.js";
@@ -34,8 +34,8 @@ export function reviewer({ store, draft, readText, showProblems, afterCatchingUp
   }
 
   async function show(sent, review, myTurn, warning) {
-    const isNew = (error) => (error.reason === "NOT_FOUND" ? null : Promise.reject(error));
-    const now = review.changes.length && (await ask("open_campaign", { campaign: review.campaign }).catch(isNew));
+    const now =
+      review.changes.length && (await ask("open_campaign", { campaign: review.campaign }).catch(ifNotFound(null)));
     if (myTurn !== turn) return;
     fill(conflict);
     showProblems(review.problems);

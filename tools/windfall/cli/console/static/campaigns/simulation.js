@@ -2,18 +2,15 @@
 
 import { ask } from "../api.js";
 import { fill, h } from "../dom.js";
-import { count, money } from "../format.js";
+import { allMoney, count, money, percent } from "../format.js";
 import { t } from "../language.js";
-import { card, empty, field, loading, select, table } from "../ui.js";
-import { bullets, column, terms } from "./parts.js";
+import { untilLeft } from "../router.js";
+import { card, column, empty, field, loading, select, table } from "../ui.js";
+import { bullets, terms } from "./parts.js";
 import { kindName } from "./words.js";
 
-const percent = (share) => `${Number((share * 100).toPrecision(4))}%`;
 const byName = (names) => Object.fromEntries(names.map((name) => [name, name]));
-const amounts = (byUnit) =>
-  Object.entries(byUnit)
-    .map(([unit, amount]) => money(amount, unit))
-    .join(" + ") || "0";
+const amounts = (byUnit) => allMoney(Object.entries(byUnit).map(([unit, amount]) => ({ unit, amount }))) || "0";
 
 export function simulationCard({ activities, changes }, text, presentText) {
   const isChanged = (strategy) => changes.some(({ kind, id }) => kind === "strategy" && id === strategy);
@@ -34,12 +31,13 @@ export function simulationCard({ activities, changes }, text, presentText) {
   async function simulate() {
     const segment = segments.querySelector("select")?.value ?? "";
     const trial = { activity: activity.value, segment, users: users.valueAsNumber, draws: draws.valueAsNumber };
-    const after = await ask("simulate_campaign", { ...trial, text });
+    const signal = untilLeft();
+    const after = await ask("simulate_campaign", { ...trial, text }, signal);
     // The campaign as it is may lack this activity, and then there is nothing to compare with.
     const before =
       presentText &&
       after.raffle &&
-      (await ask("simulate_campaign", { ...trial, text: presentText }).catch(() => null));
+      (await ask("simulate_campaign", { ...trial, text: presentText }, signal).catch(() => null));
     if (!after.raffle && !after.lotteries.length)
       return empty(t("The file has no draws to simulate.", "文件中没有可模拟的抽奖。"));
     return [after.raffle && raffle(after.raffle, before?.raffle), after.lotteries.map(lottery)];

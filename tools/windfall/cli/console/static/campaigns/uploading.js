@@ -1,21 +1,14 @@
 // Uploading a list: choose a file, see a dry run, and then send the same bytes for real.
 
 import { ask } from "../api.js";
-import { confirmAction } from "../confirm.js";
+import { confirmAndReport } from "../confirm.js";
 import { fill, h } from "../dom.js";
 import { failureNotice } from "../failures.js";
-import { withoutFlags } from "../flags.js";
 import { count } from "../format.js";
 import { t } from "../language.js";
-import { refresh } from "../router.js";
-import { sheetChooser } from "../sheets.js";
-import { button, toast } from "../ui.js";
+import { leftOut, sheetChooser } from "../sheets.js";
+import { button } from "../ui.js";
 import { bullets, terms } from "./parts.js";
-
-const EXAMPLES = 5;
-
-export const some = (items) =>
-  items.slice(0, EXAMPLES).join(", ") + (items.length > EXAMPLES ? ` … (${count(items.length)})` : "");
 
 // `readRequest()` gives the endpoint's other fields, from `controls`. `explain(done, request, file)` gives
 // {facts, changes, verb, effect}: the pairs to show, how many would change, and what the question says.
@@ -56,32 +49,19 @@ export function listUploader({ endpoint, controls, readRequest, explain }) {
     if (myTurn === turn) fill(result, shown);
   }
 
-  async function send(request, { verb, effect }, facts) {
-    const act = ({ reason }) => ask(endpoint, { ...request, dry_run: false, reason });
-    if (
-      !(await confirmAction({
-        title: verb + t("?", "？"),
-        body: [facts(), h("p", effect)],
-        verb,
-        reason: "optional",
-        act,
-      }))
-    )
-      return;
-    refresh();
-    toast(t(`${request.file.name} has been applied.`, `${request.file.name} 已处理完成。`));
+  function send(request, { verb, effect }, facts) {
+    return confirmAndReport({
+      title: verb + t("?", "？"),
+      body: [facts(), h("p", effect)],
+      verb,
+      reason: "optional",
+      async act({ reason }) {
+        await ask(endpoint, { ...request, dry_run: false, reason });
+        return t(`${request.file.name} has been applied.`, `${request.file.name} 已处理完成。`);
+      },
+    });
   }
 
   const actions = h(".actions", button(t("Check the file", "检查文件"), check));
   return h(".uploader", h("fieldset", { oninput: withdraw }, chooser.element, controls), actions, result);
-}
-
-function leftOut(file) {
-  const repeats = { reason: t("the same as an earlier row", "与前面的行重复"), rows: file.duplicate_rows };
-  const line = ({ reason, rows }) =>
-    t(`${rows.length > 1 ? "Rows" : "Row"} ${some(rows)}: `, `第 ${some(rows)} 行：`) + withoutFlags(reason);
-  return [
-    ...[...file.skipped_rows, repeats].filter(({ rows }) => rows.length).map(line),
-    ...file.skipped_sheets.map((name) => t(`The sheet “${name}”`, `工作表“${name}”`)),
-  ];
 }

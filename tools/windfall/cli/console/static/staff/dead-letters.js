@@ -1,12 +1,12 @@
 // The events that a service could not apply.
 
 import { ask, can, rpc } from "../api.js";
-import { confirmAction } from "../confirm.js";
+import { confirmAndReport } from "../confirm.js";
 import { h } from "../dom.js";
 import { stateOf } from "../format.js";
 import { t } from "../language.js";
-import { badge, button, card, empty, facts, heading, link, loading, notice, paged, table, tabs } from "../ui.js";
-import { missingNotice, report, time, userLink } from "./parts.js";
+import { badge, button, card, column, empty, facts, heading, link, loading, notice, tabs } from "../ui.js";
+import { mergedTable, time, userLink } from "./parts.js";
 
 const ERROR_SHOWN = 160;
 
@@ -18,31 +18,17 @@ export const deadLettersView = {
     const address = ({ service, id }) => ({ service, id });
     const shortened = (error) => error.slice(0, ERROR_SHOWN) + (error.length > ERROR_SHOWN ? "…" : "");
     const columns = [
-      {
-        title: t("Event", "事件"),
-        cell: (each) => [link(eventName(each), "dead-letter", address(each)), h("small", each.service)],
-      },
-      { title: t("User", "用户"), cell: (each) => userLink(each.envelope?.key) },
-      { title: t("Failed", "失败时间"), cell: (each) => time(each.create_time) },
-      { title: t("Error", "错误"), cell: (each) => shortened(each.error) },
-      { title: t("State", "状态"), cell: stateBadge },
+      column(t("Event", "事件"), (each) => [
+        link(eventName(each), "dead-letter", address(each)),
+        h("small", each.service),
+      ]),
+      column(t("User", "用户"), (each) => userLink(each.envelope?.key)),
+      column(t("Failed", "失败时间"), (each) => time(each.create_time)),
+      column(t("Error", "错误"), (each) => shortened(each.error)),
+      column(t("State", "状态"), stateBadge),
     ];
     const none = state ? t("There are none.", "没有死信。") : t("No dead letter is waiting.", "没有待处理的死信。");
-    const list = paged(async (page) => {
-      const {
-        items,
-        missing,
-        next_page: next,
-      } = await ask("dead_letters", { include_resolved: state === "all", page });
-      const rows =
-        (items.length > 0 || !missing.length) &&
-        table(
-          columns,
-          items.map(([, letter]) => letter),
-          none,
-        );
-      return [[missingNotice(missing), rows], next];
-    });
+    const list = mergedTable("dead_letters", { include_resolved: state === "all" }, columns, none);
     const states = { "": t("Waiting", "待处理"), all: t("All", "全部") };
     return [heading(deadLettersView.title()), card("", tabs(t("State", "状态"), "state", states), list)];
   },
@@ -111,7 +97,7 @@ function resolve(letter, name, { effect, ...dialog }) {
       ? t("The event has been applied.", "事件已成功处理。")
       : t("The event is written off.", "事件已丢弃。");
   }
-  return report(confirmAction({ ...dialog, body: [facts(which(letter)), effect], act }));
+  return confirmAndReport({ ...dialog, body: [facts(which(letter)), effect], act });
 }
 
 const replay = (letter) =>

@@ -4,7 +4,8 @@ import { ask } from "../api.js";
 import { h } from "../dom.js";
 import { count, isSome, moment, money, unitName } from "../format.js";
 import { t } from "../language.js";
-import { card, empty, filters, heading, loading, notice, pagedTable, table } from "../ui.js";
+import { untilLeft } from "../router.js";
+import { card, column, empty, filters, heading, loading, notice, pagedTable, table } from "../ui.js";
 import { term } from "./finance-words.js";
 import { campaignField, dayField, downloadButtons, zoneNote } from "./parts.js";
 
@@ -35,7 +36,7 @@ function frame(view, query, firstField, show) {
     heading(view.title(), downloadButtons("statement_file", query)),
     card("", filters([firstField, dayField("from"), dayField("to")]), h("p.quiet.under", zoneNote(), note)),
     loading(async () => {
-      const statement = await ask("statement", query);
+      const statement = await ask("statement", query, untilLeft());
       return [verdict(statement), show(statement)];
     }),
   ];
@@ -57,7 +58,7 @@ function verdict({ campaign, begins, ends, faults, money: lines, prizes }) {
   return notice("bad", h("strong", t("It does not balance. ", "账目不平。")), period, details);
 }
 
-const amount = (name, title = term(name)) => ({ title, isNumber: true, cell: (row) => money(row[name], row.unit) });
+const amount = (name, title = term(name)) => column(title, (row) => money(row[name], row.unit), true);
 const section = (title, columns, rows, note) =>
   rows.length > 0 && card(title, h(".wide", { tabIndex: 0 }, table(columns, rows)), note && h("p.quiet.under", note));
 
@@ -66,14 +67,11 @@ function flows({ campaign, money: lines, notes, prizes }) {
     const hint = campaign && t(" Is that the campaign's id?", "请核对活动 ID。");
     return card("", empty(t("There are no records in this period.", "此期间没有记录。") + hint));
   }
-  const boldIfTotal = ({ cell, ...column }) => ({
-    ...column,
+  const boldIfTotal = ({ cell, ...rest }) => ({
+    ...rest,
     cell: (row) => (row.flow === "total" ? h("strong", cell(row)) : cell(row)),
   });
-  const flowColumns = [
-    { title: t("Flow", "项目"), cell: (row) => term(row.flow) },
-    ...FLOWS.map((name) => amount(name)),
-  ];
+  const flowColumns = [column(t("Flow", "项目"), (row) => term(row.flow)), ...FLOWS.map((name) => amount(name))];
   const equation = t(
     "Brought forward + funded = paid + returned + in flight.",
     "期初在途 + 本期应付 = 已支付 + 已退回 + 期末在途。",
@@ -87,12 +85,12 @@ function flows({ campaign, money: lines, notes, prizes }) {
       equation,
     );
   };
-  const noteColumns = [{ title: t("Item", "项目"), cell: (row) => term(row.item) }, amount("amount")];
+  const noteColumns = [column(t("Item", "项目"), (row) => term(row.item)), amount("amount")];
   const prizeColumns = [
-    { title: t("Award", "奖品"), cell: (row) => row.award_id },
-    { title: t("State now", "当前状态"), cell: (row) => term(row.state) },
-    { title: t("Wins", "数量"), isNumber: true, cell: (row) => count(row.count) },
-    { title: t("Cost", "成本"), isNumber: true, cell: (row) => isSome(row.cost) && money(row.cost, row.unit) },
+    column(t("Award", "奖品"), (row) => row.award_id),
+    column(t("State now", "当前状态"), (row) => term(row.state)),
+    column(t("Wins", "数量"), (row) => count(row.count), true),
+    column(t("Cost", "成本"), (row) => isSome(row.cost) && money(row.cost, row.unit), true),
   ];
   return [
     [...new Set(lines.map((row) => row.unit))].map(ofUnit),
@@ -105,14 +103,14 @@ function liability({ holdings, expiring, sources }) {
   if (!holdings.length) return card("", empty(t("Nobody holds any credit.", "没有任何余额。")));
   const figure = (row) =>
     h(".card.total", h("small", term("held_by_users")), h("strong", money(row.held_by_users, row.unit)));
-  const unit = { title: t("Unit", "单位"), cell: (row) => unitName(row.unit) };
+  const unit = column(t("Unit", "单位"), (row) => unitName(row.unit));
   const opening = { brought_forward: t("Brought forward", "期初余额") };
   const equation = t(
     "Brought forward + added − taken − expired = held by users, which is the liability. Credit in flight is not in it.",
     "期初余额 + 增加 − 减少 − 已过期 = 用户持有，即负债。在途金额不计入。",
   );
-  const source = { title: t("Source", "来源"), cell: (row) => term(row.source) };
-  const month = { title: t("Last valid in", "到期月份"), cell: (row) => row.month };
+  const source = column(t("Source", "来源"), (row) => term(row.source));
+  const month = column(t("Last valid in", "到期月份"), (row) => row.month);
   return [
     h(".totals", holdings.map(figure)),
     section(

@@ -1,11 +1,11 @@
 // Freezing and unfreezing a user, and the list of those who are frozen.
 
 import { can, rpc } from "../api.js";
-import { confirmAction } from "../confirm.js";
+import { confirmAndReport } from "../confirm.js";
 import { h } from "../dom.js";
 import { t } from "../language.js";
-import { badge, button, card, filters, heading, PAGE_SIZE, paged, table } from "../ui.js";
-import { report, textField, time, userLink } from "./parts.js";
+import { badge, button, card, column, filters, heading, listTable, textField } from "../ui.js";
+import { time, userLink } from "./parts.js";
 
 export const frozenView = {
   name: "frozen",
@@ -14,19 +14,16 @@ export const frozenView = {
   render({ user = "" }) {
     const spreading = () => badge(t("A service has yet to hear of it", "尚未同步到所有服务"), "warn");
     const columns = [
-      { title: t("User", "用户"), cell: (each) => userLink(each.userId) },
-      { title: t("Since", "冻结时间"), cell: (each) => [time(each.freezeTime), !each.settled && h("", spreading())] },
-      { title: t("By", "操作人"), cell: (each) => each.actor },
-      { title: t("Reason", "原因"), cell: (each) => each.reason },
-      can("credit.UnfreezeUsers") && { title: "", isNumber: true, cell: (each) => unfreezeButton(each.userId) },
-    ].filter(Boolean);
+      column(t("User", "用户"), (each) => userLink(each.userId)),
+      column(t("Since", "冻结时间"), (each) => [time(each.freezeTime), !each.settled && h("", spreading())]),
+      column(t("By", "操作人"), (each) => each.actor),
+      column(t("Reason", "原因"), (each) => each.reason),
+      can("credit.UnfreezeUsers") && column("", (each) => unfreezeButton(each.userId), true),
+    ];
     const none = user
       ? t(`${user} is not frozen.`, `${user} 未被冻结。`)
       : t("Nobody is frozen.", "没有被冻结的用户。");
-    const list = paged(async (pageToken) => {
-      const reply = await rpc("credit.ListFrozenUsers", { userId: user, pageSize: PAGE_SIZE, pageToken });
-      return [table(columns, reply.users, none), reply.nextPageToken];
-    });
+    const list = listTable("credit.ListFrozenUsers", { userId: user }, "users", columns, none);
     const search = filters(textField(t("User ID", "用户 ID"), "user", { autocapitalize: "none" }));
     return [heading(frozenView.title(), freezeButton()), card("", search), card("", list)];
   },
@@ -40,7 +37,7 @@ export function freezeButton(userId = "") {
   );
   const who = () => textField(t("User ID", "用户 ID"), "user", { required: true, autocapitalize: "none" });
   const ask = () =>
-    confirmAction({
+    confirmAndReport({
       title: userId ? t(`Freeze ${userId}?`, `冻结 ${userId}？`) : t("Freeze a user", "冻结用户"),
       body: [h("p", effect), !userId && who()],
       verb: t("Freeze", "冻结"),
@@ -54,7 +51,7 @@ export function freezeButton(userId = "") {
       },
     });
   const text = userId ? t("Freeze", "冻结") : t("Freeze a user", "冻结用户");
-  return can("credit.FreezeUsers") && button(text, () => report(ask()), "danger");
+  return can("credit.FreezeUsers") && button(text, ask, "danger");
 }
 
 export function unfreezeButton(userId) {
@@ -63,7 +60,7 @@ export function unfreezeButton(userId) {
     "解冻后，该用户可以继续参与和消费，暂扣的奖品将恢复发放。",
   );
   const ask = () =>
-    confirmAction({
+    confirmAndReport({
       title: t(`Unfreeze ${userId}?`, `解冻 ${userId}？`),
       body: h("p", effect),
       verb: t("Unfreeze", "解冻"),
@@ -72,5 +69,5 @@ export function unfreezeButton(userId) {
         return t(`${userId} is no longer frozen.`, `已解冻 ${userId}。`);
       },
     });
-  return can("credit.UnfreezeUsers") && button(t("Unfreeze", "解冻"), () => report(ask()));
+  return can("credit.UnfreezeUsers") && button(t("Unfreeze", "解冻"), ask);
 }

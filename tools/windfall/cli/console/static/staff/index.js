@@ -1,9 +1,9 @@
-import { deadLetterView, deadLettersView } from "./dead-letters.js";
+import { deadLettersView, deadLetterView } from "./dead-letters.js";
 import { liabilityView, statementView } from "./finance.js";
 import { frozenView } from "./freezing.js";
 import { logView } from "./log.js";
 import { shippingView } from "./shipping.js";
-import { toggleView, togglesView } from "./toggles.js";
+import { togglesView, toggleView } from "./toggles.js";
 import { userView } from "./user.js";
 import { usersView } from "./users.js";
 

@@ -1,12 +1,11 @@
 // What operators have done, in all the services.
 
-import { ask } from "../api.js";
 import { h } from "../dom.js";
 import { money } from "../format.js";
 import { t } from "../language.js";
-import { card, field, filters, heading, paged, select, table } from "../ui.js";
-import { ACTIONS, actionName } from "./log-words.js";
-import { campaignField, dayField, missingNotice, textField, time, userLink, zoneNote } from "./parts.js";
+import { card, column, field, filters, heading, select, textField } from "../ui.js";
+import { actionName, ACTIONS } from "./log-words.js";
+import { campaignField, dayField, mergedTable, time, userLink, zoneNote } from "./parts.js";
 
 const SHORT_CHANGE = 120; // a longer one is folded
 
@@ -27,27 +26,19 @@ export const logView = {
     ]);
     const subject = (entry) => [entry.campaign, entry.subject !== entry.campaign && entry.subject];
     const columns = [
-      { title: t("When", "时间"), cell: (entry) => [time(entry.create_time), h("small", entry.actor)] },
-      {
-        title: t("Action", "操作"),
-        cell: (entry) => [h("strong.action", actionName(entry.action)), entry.reason && h("", entry.reason)],
-      },
-      {
-        title: t("About", "对象"),
-        cell: (entry) => [userLink(entry.user_id), subject(entry).map((each) => each && h("small", each))],
-      },
-      { title: t("Change", "变更"), cell: changes },
+      column(t("When", "时间"), (entry) => [time(entry.create_time), h("small", entry.actor)]),
+      column(t("Action", "操作"), (entry) => [
+        h("strong.action", actionName(entry.action)),
+        entry.reason && h("", entry.reason),
+      ]),
+      column(t("About", "对象"), (entry) => [
+        userLink(entry.user_id),
+        subject(entry).map((each) => each && h("small", each)),
+      ]),
+      column(t("Change", "变更"), changes),
     ];
-    const list = paged(async (page) => {
-      const query = { actor, action, campaign, user_id: user, begins: from, ends: to, page };
-      const { items, missing, next_page: next } = await ask("log", query);
-      const rows = table(
-        columns,
-        items.map(([, entry]) => entry),
-        t("No entry was found.", "没有找到记录。"),
-      );
-      return [[missingNotice(missing), rows], next];
-    });
+    const query = { actor, action, campaign, user_id: user, begins: from, ends: to };
+    const list = mergedTable("log", query, columns, t("No entry was found.", "没有找到记录。"));
     return [
       heading(logView.title()),
       card("", h(".narrow", form), h("p.quiet.under", zoneNote())),

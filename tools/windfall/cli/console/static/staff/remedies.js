@@ -1,12 +1,11 @@
 // What an operator can do about one win. This chooses the buttons to offer, and the award service decides.
 
 import { can, Failure, rpc } from "../api.js";
-import { confirmAction } from "../confirm.js";
+import { confirmAndReport } from "../confirm.js";
 import { fill, h } from "../dom.js";
 import { isSome, money, parseAmount, stateOf, unitName } from "../format.js";
 import { t } from "../language.js";
 import { button, checkbox, facts, field, notice, select } from "../ui.js";
-import { report } from "./parts.js";
 import { kindOf, prizeName } from "./prizes.js";
 
 export function remedyButtons(win) {
@@ -38,17 +37,15 @@ function retry(win, resend) {
   const parcel = resend
     ? t("The parcel counts as lost, and a second one is to be shipped.", "原包裹视为丢失，奖品将重新发货。")
     : t("They get a new deadline to give their address.", "用户将获得新的期限来填写地址。");
-  return report(
-    confirmAction({
-      title: resend ? t("Send this prize again?", "重新发放此奖品？") : t("Retry this prize?", "重试发放此奖品？"),
-      body: [which(win), h("p", kindOf(win) === "physical" ? parcel : again)],
-      verb: resend ? t("Send again", "重新发放") : t("Retry", "重试发放"),
-      async act({ reason, requestId }) {
-        await rpc("award.RetryDelivery", { ...idsOf(win), resend, reason, requestId });
-        return t("Its delivery has started again.", "已重新开始发放。");
-      },
-    }),
-  );
+  return confirmAndReport({
+    title: resend ? t("Send this prize again?", "重新发放此奖品？") : t("Retry this prize?", "重试发放此奖品？"),
+    body: [which(win), h("p", kindOf(win) === "physical" ? parcel : again)],
+    verb: resend ? t("Send again", "重新发放") : t("Retry", "重试发放"),
+    async act({ reason, requestId }) {
+      await rpc("award.RetryDelivery", { ...idsOf(win), resend, reason, requestId });
+      return t("Its delivery has started again.", "已重新开始发放。");
+    },
+  });
 }
 
 async function compensate(win) {
@@ -66,19 +63,17 @@ async function compensate(win) {
     h("input", { type: "checkbox", name: "notDelivered" }),
   );
   const inputs = h(".pair", { oninput: preview }, field(t("Amount", "金额"), amount), field(t("Unit", "单位"), unit));
-  return report(
-    confirmAction({
-      title: t("Pay credit in place of this prize?", "以余额补偿此奖品？"),
-      body: [which(win), inputs, effect, kindOf(win) !== "code" && notDelivered],
-      verb: t("Compensate", "补偿"),
-      async act({ reason, requestId, values }) {
-        const paid = { amount: readAmount(values), unit: values.unit };
-        const confirmNotDelivered = Boolean(values.notDelivered);
-        await rpc("award.CompensateWin", { ...idsOf(win), ...paid, confirmNotDelivered, reason, requestId });
-        return t(`Paid ${money(paid.amount, paid.unit)}.`, `已补偿 ${money(paid.amount, paid.unit)}。`);
-      },
-    }),
-  );
+  return confirmAndReport({
+    title: t("Pay credit in place of this prize?", "以余额补偿此奖品？"),
+    body: [which(win), inputs, effect, kindOf(win) !== "code" && notDelivered],
+    verb: t("Compensate", "补偿"),
+    async act({ reason, requestId, values }) {
+      const paid = { amount: readAmount(values), unit: values.unit };
+      const confirmNotDelivered = Boolean(values.notDelivered);
+      await rpc("award.CompensateWin", { ...idsOf(win), ...paid, confirmNotDelivered, reason, requestId });
+      return t(`Paid ${money(paid.amount, paid.unit)}.`, `已补偿 ${money(paid.amount, paid.unit)}。`);
+    },
+  });
 }
 
 function readAmount({ amount, unit }) {
@@ -103,30 +98,31 @@ function voidWin(win) {
   const restock = win.draw_id.startsWith("redeem-")
     ? t("Return it to stock, and give them its price back", "退回库存，并退还用户支付的价款")
     : t("Return it to stock, so that it can be won again", "退回库存，可再次被抽中");
-  return report(
-    confirmAction({
-      title: t("Void this prize?", "作废此奖品？"),
-      body: [
-        which(win),
-        notice("warn", voidingEffect(win), " ", t("This can't be undone.", "此操作不可撤销。")),
-        checkbox(restock, h("input", { type: "checkbox", name: "restock" })),
-      ],
-      verb: t("Void", "作废"),
-      isDangerous: true,
-      async act({ reason, requestId, values }) {
-        await requireUnchanged(win);
-        await rpc("award.VoidWin", { ...idsOf(win), restock: Boolean(values.restock), reason, requestId });
-        return t("The prize is voided.", "奖品已作废。");
-      },
-    }),
-  );
+  return confirmAndReport({
+    title: t("Void this prize?", "作废此奖品？"),
+    body: [
+      which(win),
+      notice("warn", voidingEffect(win), " ", t("This can't be undone.", "此操作不可撤销。")),
+      checkbox(restock, h("input", { type: "checkbox", name: "restock" })),
+    ],
+    verb: t("Void", "作废"),
+    isDangerous: true,
+    async act({ reason, requestId, values }) {
+      await requireUnchanged(win);
+      await rpc("award.VoidWin", { ...idsOf(win), restock: Boolean(values.restock), reason, requestId });
+      return t("The prize is voided.", "奖品已作废。");
+    },
+  });
 }
 
 // The dialog's warning was about the state that the page showed. A voided win may be this dialog's own retry.
 async function requireUnchanged(shown) {
   const { win } = await rpc("award.GetWin", idsOf(shown));
   if ([stateOf(shown.state), "voided"].includes(stateOf(win.state))) return;
-  const stale = t("This prize has changed. Reload the page, and look again.", "此奖品的状态已变化，请刷新页面后再确认。");
+  const stale = t(
+    "This prize has changed. Reload the page, and look again.",
+    "此奖品的状态已变化，请刷新页面后再确认。",
+  );
   throw new Failure("INVALID_ARGUMENT", stale);
 }
 

@@ -1,9 +1,9 @@
 // What is to be shipped.
 
-import { can, rpc } from "../api.js";
+import { can } from "../api.js";
 import { fill, h } from "../dom.js";
 import { t } from "../language.js";
-import { card, filters, heading, PAGE_SIZE, paged, table } from "../ui.js";
+import { card, column, filters, heading, listTable } from "../ui.js";
 import { campaignField, downloadButtons, time, userLink } from "./parts.js";
 import { addressLine } from "./prizes.js";
 import { trackingCard } from "./tracking.js";
@@ -33,14 +33,11 @@ export const shippingView = {
 
 function parcels(campaign) {
   const columns = [
-    { title: t("Prize", "奖品"), cell: (win) => [win.title || win.awardId, win.campaign && h("small", win.campaign)] },
-    { title: t("User", "用户"), cell: (win) => (can("award.ListWins") ? userLink(win.userId) : win.userId) },
-    { title: t("Address", "收货地址"), cell: (win) => addressLine(win.address ?? {}) },
-    { title: t("Won", "中奖时间"), cell: (win) => time(win.drawTime) },
+    column(t("Prize", "奖品"), (win) => [win.title || win.awardId, win.campaign && h("small", win.campaign)]),
+    column(t("User", "用户"), (win) => (can("award.ListWins") ? userLink(win.userId) : win.userId)),
+    column(t("Address", "收货地址"), (win) => addressLine(win.address ?? {})),
+    column(t("Won", "中奖时间"), (win) => time(win.drawTime)),
   ];
-  return paged(async (pageToken) => {
-    const request = { state: "WIN_STATE_CLAIMED", campaign, pageSize: PAGE_SIZE, pageToken };
-    const { wins, nextPageToken } = await rpc("award.ListDeliveries", request);
-    return [table(columns, wins, t("Nothing is waiting to be shipped.", "没有待发货的奖品。")), nextPageToken];
-  });
+  const none = t("Nothing is waiting to be shipped.", "没有待发货的奖品。");
+  return listTable("award.ListDeliveries", { state: "WIN_STATE_CLAIMED", campaign }, "wins", columns, none);
 }

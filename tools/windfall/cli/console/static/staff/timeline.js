@@ -2,11 +2,10 @@
 
 import { ask } from "../api.js";
 import { h } from "../dom.js";
-import { count, isSome, moment, money, stateOf } from "../format.js";
+import { allMoney, count, isSome, moment, money, stateOf } from "../format.js";
 import { t } from "../language.js";
-import { badge, card, empty, paged, tabs } from "../ui.js";
+import { badge, card, empty, missingNotice, paged, tabs } from "../ui.js";
 import { timelineEvent } from "./event.js";
-import { missingNotice } from "./parts.js";
 import { drawEvent, unrecordedEvent, winEvent } from "./wins.js";
 
 const EVENTS = {
@@ -60,8 +59,6 @@ function entryEvent(entry) {
     source: [t(`Balance ${balance}`, `余额 ${balance}`), entry.campaign],
   });
 }
-
-const allMoney = (prices) => prices.map(({ amount, unit }) => money(amount, unit)).join(" + ");
 
 function purchaseEvent(order, title, prices, notes, source) {
   const states = {

@@ -1,11 +1,25 @@
 // The settings that can change while the suite runs.
 
 import { can, rpc } from "../api.js";
-import { confirmAction } from "../confirm.js";
+import { confirmAndReport } from "../confirm.js";
 import { h } from "../dom.js";
 import { t } from "../language.js";
-import { badge, button, card, facts, field, heading, link, loading, paged, select, table } from "../ui.js";
-import { report, textField, time } from "./parts.js";
+import {
+  badge,
+  button,
+  card,
+  column,
+  facts,
+  field,
+  heading,
+  link,
+  listTable,
+  loading,
+  select,
+  table,
+  textField,
+} from "../ui.js";
+import { time } from "./parts.js";
 
 const OF_ONE_ACTIVITY = "degrade.draw.";
 const PATTERN = `${OF_ONE_ACTIVITY}ACTIVITY`; // it is listed only to describe those toggles
@@ -17,14 +31,11 @@ export const togglesView = {
   render() {
     const name = (toggle) => [h("code", link(toggle.key, "toggle", { key: toggle.key })), h("small", meaning(toggle))];
     const columns = [
-      { title: t("Toggle", "开关"), cell: name },
-      { title: t("Value", "当前值"), cell: valueOf },
-      can("admin.SetToggle") && { title: "", cell: (toggle) => h(".actions.end", buttons(toggle)) },
-    ].filter(Boolean);
-    const list = paged(async (pageToken) => {
-      const { toggles, nextPageToken } = await rpc("admin.ListToggles", { pageToken });
-      return [table(columns, toggles), nextPageToken];
-    });
+      column(t("Toggle", "开关"), name),
+      column(t("Value", "当前值"), valueOf),
+      can("admin.SetToggle") && column("", (toggle) => h(".actions.end", buttons(toggle))),
+    ];
+    const list = listTable("admin.ListToggles", { pageSize: 50 }, "toggles", columns);
     const stop = can("admin.SetToggle") && button(t("Stop one activity's draws", "停止某个抽奖活动"), stopActivity);
     return [heading(togglesView.title(), stop), card("", list)];
   },
@@ -46,10 +57,10 @@ async function details(key) {
     [t("Default", "默认值"), toggle.defaultValue],
   ]);
   const columns = [
-    { title: t("When", "时间"), cell: (change) => time(change.changeTime) },
-    { title: t("By", "操作人"), cell: (change) => change.actor },
-    { title: t("To", "改为"), cell: (change) => change.value ?? t("its default", "默认值") },
-    { title: t("Reason", "原因"), cell: (change) => change.reason },
+    column(t("When", "时间"), (change) => time(change.changeTime)),
+    column(t("By", "操作人"), (change) => change.actor),
+    column(t("To", "改为"), (change) => change.value ?? t("its default", "默认值")),
+    column(t("Reason", "原因"), (change) => change.reason),
   ];
   const history = table(columns, changes, t("No change is on record.", "没有变更记录。"));
   const actions = can("admin.SetToggle") && h(".actions", buttons(toggle));
@@ -99,43 +110,39 @@ function change(toggle) {
   const control = /^(degrade|gate)\./.test(key)
     ? field(t("New value", "新的值"), select({ name: "value" }, choices))
     : textField(t("New value", "新的值"), "value", { required: true, autocapitalize: "none" });
-  return report(
-    confirmAction({
-      title: t(`Change ${key}?`, `修改 ${key}？`),
-      body: [
-        facts([
-          [t("Meaning", "含义"), meaning(toggle)],
-          [t("Now", "当前值"), value],
-        ]),
-        control,
-        everywhere(),
-      ],
-      verb: t("Change", "修改"),
-      setsState: true,
-      act: ({ reason, values }) => set(key, values.value.trim(), reason),
-    }),
-  );
+  return confirmAndReport({
+    title: t(`Change ${key}?`, `修改 ${key}？`),
+    body: [
+      facts([
+        [t("Meaning", "含义"), meaning(toggle)],
+        [t("Now", "当前值"), value],
+      ]),
+      control,
+      everywhere(),
+    ],
+    verb: t("Change", "修改"),
+    setsState: true,
+    act: ({ reason, values }) => set(key, values.value.trim(), reason),
+  });
 }
 
 function reset({ key, value, defaultValue }) {
-  return report(
-    confirmAction({
-      title: t(`Reset ${key}?`, `将 ${key} 恢复为默认值？`),
-      body: [
-        facts([
-          [t("Now", "当前值"), value],
-          [t("Default", "默认值"), defaultValue],
-        ]),
-        everywhere(),
-      ],
-      verb: t("Reset", "恢复默认"),
-      setsState: true,
-      async act({ reason }) {
-        await rpc("admin.UnsetToggle", { key, reason });
-        return t(`${key} has its default.`, `${key} 已恢复为默认值。`);
-      },
-    }),
-  );
+  return confirmAndReport({
+    title: t(`Reset ${key}?`, `将 ${key} 恢复为默认值？`),
+    body: [
+      facts([
+        [t("Now", "当前值"), value],
+        [t("Default", "默认值"), defaultValue],
+      ]),
+      everywhere(),
+    ],
+    verb: t("Reset", "恢复默认"),
+    setsState: true,
+    async act({ reason }) {
+      await rpc("admin.UnsetToggle", { key, reason });
+      return t(`${key} has its default.`, `${key} 已恢复为默认值。`);
+    },
+  });
 }
 
 function stopActivity() {
@@ -143,24 +150,22 @@ function stopActivity() {
     "Its new draws are refused until you reset the toggle that this adds.",
     "将新增一个开关。在恢复默认之前，该活动新的抽奖请求都会被拒绝。",
   );
-  return report(
-    confirmAction({
-      title: t("Stop one activity's draws", "停止某个抽奖活动"),
-      body: [
-        h("p", effect),
-        textField(t("Activity ID", "抽奖活动 ID"), "activity", { required: true, autocapitalize: "none" }),
-      ],
-      verb: t("Stop its draws", "停止抽奖"),
-      setsState: true,
-      isDangerous: true,
-      async act({ reason, values }) {
-        const activityId = values.activity.trim();
-        // A mistyped id would stop nothing. But a toggle must still work while the activity service is down.
-        await rpc("activity.GetActivity", { activityId }, 3000).catch((error) => {
-          if (error.reason === "NOT_FOUND") throw error;
-        });
-        return set(OF_ONE_ACTIVITY + activityId, "on", reason);
-      },
-    }),
-  );
+  return confirmAndReport({
+    title: t("Stop one activity's draws", "停止某个抽奖活动"),
+    body: [
+      h("p", effect),
+      textField(t("Activity ID", "抽奖活动 ID"), "activity", { required: true, autocapitalize: "none" }),
+    ],
+    verb: t("Stop its draws", "停止抽奖"),
+    setsState: true,
+    isDangerous: true,
+    async act({ reason, values }) {
+      const activityId = values.activity.trim();
+      // A mistyped id would stop nothing. But a toggle must still work while the activity service is down.
+      await rpc("activity.GetActivity", { activityId }, 3000).catch((error) => {
+        if (error.reason === "NOT_FOUND") throw error;
+      });
+      return set(OF_ONE_ACTIVITY + activityId, "on", reason);
+    },
+  });
 }

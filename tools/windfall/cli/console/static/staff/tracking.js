@@ -4,13 +4,13 @@ import { ask, newId } from "../api.js";
 import { confirmAction } from "../confirm.js";
 import { fill, h } from "../dom.js";
 import { optionLabels, withoutFlags } from "../flags.js";
-import { count } from "../format.js";
+import { count, some } from "../format.js";
 import { t } from "../language.js";
-import { sheetChooser } from "../sheets.js";
-import { badge, button, card, checkbox, field, loading, notice, pagedTable } from "../ui.js";
+import { leftOut, sheetChooser } from "../sheets.js";
+import { badge, button, card, checkbox, column, field, loading, notice, pagedTable } from "../ui.js";
 
 const CHANGES = ["shipped", "corrected"];
-const EXAMPLES = 10;
+const WARNINGS_SHOWN = 10;
 
 export function trackingCard(onRecorded) {
   const results = h(".stack");
@@ -68,7 +68,6 @@ export function trackingCard(onRecorded) {
 }
 
 const parcels = (number) => t(`${count(number)} parcel${number === 1 ? "" : "s"}`, `${count(number)} 个包裹`);
-const some = (numbers) => numbers.slice(0, EXAMPLES).join(", ") + (numbers.length > EXAMPLES ? "…" : "");
 
 function outcomeName(outcome, isDryRun) {
   const names = {
@@ -90,7 +89,8 @@ function outcomeName(outcome, isDryRun) {
   return names[outcome] ?? outcome;
 }
 
-function rowResults({ rows, shared_numbers: shared, skipped_rows: skipped, skipped_sheets: sheets }, isDryRun) {
+function rowResults(sheet, isDryRun) {
+  const { rows, shared_numbers: shared } = sheet;
   const tone = (row) => (row.failed ? "bad" : CHANGES.includes(row.outcome) ? "good" : "plain");
   const sorted = rows.toSorted((a, b) => b.failed - a.failed);
   const totals = [...new Set(sorted.map((row) => row.outcome))].map((outcome) => {
@@ -98,7 +98,7 @@ function rowResults({ rows, shared_numbers: shared, skipped_rows: skipped, skipp
     return badge(`${outcomeName(outcome, isDryRun)} × ${count(alike.length)}`, tone(alike[0]));
   });
   const warnings = shared
-    .slice(0, EXAMPLES)
+    .slice(0, WARNINGS_SHOWN)
     .map(([number, where]) =>
       notice(
         "warn",
@@ -108,18 +108,17 @@ function rowResults({ rows, shared_numbers: shared, skipped_rows: skipped, skipp
         ),
       ),
     );
-  const notes = [
-    ...skipped.map(
-      ({ reason, rows: where }) => t("Skipped rows: ", "跳过的行：") + `${some(where)} (${withoutFlags(reason)})`,
-    ),
-    ...sheets.map((name) => t("Skipped sheet: ", "跳过的工作表：") + name),
-  ];
   const detail = (row) => row.outcome !== "shipped" && h("small", withoutFlags(row.message));
   const columns = [
-    { title: t("Row", "行"), cell: (row) => row.row },
-    { title: t("User", "用户"), cell: (row) => [row.user_id, h("small.id", row.draw_id)] },
-    { title: t("Tracking", "快递单号"), cell: (row) => row.tracking },
-    { title: t("Result", "结果"), cell: (row) => [badge(outcomeName(row.outcome, isDryRun), tone(row)), detail(row)] },
+    column(t("Row", "行"), (row) => row.row),
+    column(t("User", "用户"), (row) => [row.user_id, h("small.id", row.draw_id)]),
+    column(t("Tracking", "快递单号"), (row) => row.tracking),
+    column(t("Result", "结果"), (row) => [badge(outcomeName(row.outcome, isDryRun), tone(row)), detail(row)]),
   ];
-  return [h(".actions", totals), warnings, pagedTable(columns, sorted), notes.map((note) => h("small", note))];
+  return [
+    h(".actions", totals),
+    warnings,
+    pagedTable(columns, sorted),
+    leftOut(sheet).map((line) => h("small", t("Left out · ", "已跳过 · ") + line)),
+  ];
 }

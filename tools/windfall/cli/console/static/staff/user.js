@@ -4,7 +4,7 @@ import { ask, rpc } from "../api.js";
 import { fill, h } from "../dom.js";
 import { count, isSome, moment, money, stateOf } from "../format.js";
 import { t } from "../language.js";
-import { card, empty, heading, link, loading, notice } from "../ui.js";
+import { card, empty, goButton, heading, link, loading, notice } from "../ui.js";
 import { freezeButton, unfreezeButton } from "./freezing.js";
 import { timeline } from "./timeline.js";
 import { userSearch } from "./users.js";
@@ -20,8 +20,7 @@ export const userView = {
   render({ id, ...parameters }) {
     if (!id) return [heading(userView.title()), card("", userSearch())];
     const freezing = h("span");
-    const log = link(t("Operators' log", "操作日志"), "log", { user: id });
-    log.className = "button";
+    const log = goButton(t("Operators' log", "操作日志"), "log", { user: id });
     // Each part loads by itself, so one service that is down hides only its own.
     const owed = card(
       t("Not delivered yet", "尚未发放"),
@@ -37,7 +36,7 @@ export const userView = {
         loading(() => quotas(id)),
       ),
       card(
-        t("Lotteries", "开奖活动"),
+        t("Lotteries", "定时开奖"),
         loading(() => lotteries(id)),
       ),
     ];

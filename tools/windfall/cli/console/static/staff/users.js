@@ -1,10 +1,9 @@
 // Finding a user: by their id, or among those whose prizes are stuck.
 
-import { rpc } from "../api.js";
 import { h } from "../dom.js";
 import { t } from "../language.js";
 import { go, href } from "../router.js";
-import { card, field, heading, PAGE_SIZE, paged, table, tabs } from "../ui.js";
+import { card, column, field, heading, listTable, tabs } from "../ui.js";
 import { time, userLink } from "./parts.js";
 
 export const usersView = {
@@ -33,17 +32,15 @@ function stuckPrizes(state) {
   };
   const chosen = Object.hasOwn(states, state) ? state : "failed";
   const columns = [
-    { title: t("User", "用户"), cell: (win) => userLink(win.userId) },
-    { title: t("Prize", "奖品"), cell: (win) => win.title || win.awardId },
-    { title: t("Campaign", "活动"), cell: (win) => win.campaign },
-    { title: t("Won", "中奖时间"), cell: (win) => time(win.drawTime) },
-    { title: t("Last error", "最近的错误"), cell: (win) => win.lastError },
+    column(t("User", "用户"), (win) => userLink(win.userId)),
+    column(t("Prize", "奖品"), (win) => win.title || win.awardId),
+    column(t("Campaign", "活动"), (win) => win.campaign),
+    column(t("Won", "中奖时间"), (win) => time(win.drawTime)),
+    column(t("Last error", "最近的错误"), (win) => win.lastError),
   ];
-  const list = paged(async (pageToken) => {
-    const request = { state: `WIN_STATE_${chosen.toUpperCase()}`, includeHeld: true, pageSize: PAGE_SIZE, pageToken };
-    const { wins, nextPageToken } = await rpc("award.ListDeliveries", request);
-    return [table(columns, wins, t("No prize is in this state.", "没有处于此状态的奖品。")), nextPageToken];
-  });
+  const request = { state: `WIN_STATE_${chosen.toUpperCase()}`, includeHeld: true };
+  const none = t("No prize is in this state.", "没有处于此状态的奖品。");
+  const list = listTable("award.ListDeliveries", request, "wins", columns, none);
   const title = t("Prizes that have not been delivered", "尚未发放的奖品");
   return card(title, tabs(t("State", "状态"), "state", states, {}, chosen), list);
 }
