@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from windfall.store import Key, Table, View
 from windfall.store.table import Names
+from windfall.store.view import Query
 from windfall.values import Micros
 
 KEYS_AT_ONCE = 200
@@ -71,11 +72,16 @@ class Excerpt(View):
         self.whole = whole
         self._chosen = {rows.table: rows for rows in chosen}
 
-    def parts(self, table: Table[Any], slot: int | None = None, *, index: Names = ()) -> list[Any]:
+    def queries(
+        self, table: Table[Any], slot: int | None = None, *, index: Names = (), in_key_order: bool = False
+    ) -> list[Query]:
         if not (rows := self._chosen.get(table)):
             return []
-        parts = self.whole.parts(table, slot, index=rows.through)
-        return [part.select().where(*rows.where).subquery() for part in parts]
+        queries = self.whole.queries(table, slot, index=rows.through, in_key_order=in_key_order)
+        return [query.where(*rows.where) for query in queries] if rows.where else queries
+
+    def parts(self, table: Table[Any], slot: int | None = None, *, index: Names = ()) -> list[Any]:
+        return [query.subquery() for query in self.queries(table, slot)]
 
 
 def whole_of(view: View) -> View:

@@ -165,10 +165,11 @@ class Auditor:
 
     def _unfinished(self, before: Micros) -> Iterator[AuditNote]:
         for store in self.stores.values():
-            for table in (table for table in store.schema.tables if "tried_at" in table.fields):
-                for database in store.databases:
-                    with database.snapshot() as view:
-                        rows = Excerpt(view, [unfinished(table)])
+            sagas = [table for table in store.schema.tables if "tried_at" in table.fields]
+            for database in store.databases if sagas else ():
+                with database.snapshot() as view:
+                    rows = Excerpt(view, map(unfinished, sagas))
+                    for table in sagas:
                         for row in rows.select(table, table.c.created_at < before, limit=MAX_FINDINGS):
                             yield AuditNote(f"{database.name}.{row_name(table, row)}", "it is unfinished")
 

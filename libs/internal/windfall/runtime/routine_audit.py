@@ -76,6 +76,5 @@ def _latest_stamps(view: View, schema: Schema) -> Iterator[Micros]:
 def _unfinished_stamps(view: View, schema: Schema) -> Iterator[Micros]:
     """A saga's later steps don't stamp its row, so the row is read until it is finished."""
     for table in (table for table in schema.tables if "tried_at" in table.fields):
-        for part in Excerpt(view, [unfinished(table)]).parts(table):
-            if (stamp := view.connection.scalar(sa.select(sa.func.min(part.c.created_at)))) is not None:
-                yield stamp
+        oldest = Excerpt(view, [unfinished(table)]).select(table, order_by=[table.c.created_at], limit=1)
+        yield from (row.created_at for row in oldest)

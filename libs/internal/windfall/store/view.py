@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import sqlalchemy as sa
 
@@ -15,6 +15,8 @@ from windfall.store.table import Key, Names, Place, R, Table, clause
 from windfall.values import Micros
 
 KEYS_PER_STATEMENT = 1000
+
+Query: TypeAlias = sa.Select[*tuple[Any, ...]]
 
 
 class View:
@@ -75,10 +77,8 @@ class View:
         """Committed rows that match. With no slot, order and limit apply to each part of a split table."""
         return [
             table.to_row(values)
-            for part in self.parts(table, slot, index=index)
-            for values in self.connection.execute(
-                part.select().where(*where).order_by(*order_by).limit(limit)
-            )
+            for query in self.queries(table, slot, index=index)
+            for values in self.connection.execute(query.where(*where).order_by(*order_by).limit(limit))
         ]
 
     def any_due(self, table: Table[Any], moment: str, cutoff: Micros, **equal: str) -> bool:
@@ -95,13 +95,19 @@ class View:
 
     def scan(self, table: Table[R], *where: sa.ColumnElement[bool]) -> Iterator[R]:
         """Stream a table in key order, part by part. Nothing else can be read until the stream ends."""
-        for part in self.parts(table):
-            query = part.select().where(*where).order_by(*(part.c[field] for field in table.key))
-            yield from map(table.to_row, self.stream(query))
+        for query in self.queries(table, in_key_order=True):
+            yield from map(table.to_row, self.stream(query.where(*where) if where else query))
 
     def stream(self, query: sa.Executable) -> Iterator[sa.Row[*tuple[Any, ...]]]:
         with self.connection.execute(query, execution_options={"yield_per": 1000}) as rows:
             yield from rows
+
+    def queries(
+        self, table: Table[Any], slot: int | None = None, *, index: Names = (), in_key_order: bool = False
+    ) -> list[Query]:
+        """A SELECT of the rows of each part."""
+        order = table.key if in_key_order else ()
+        return [_select_rows(part, order) for part in self.parts(table, slot, index=index)]
 
     def parts(self, table: Table[Any], slot: int | None = None, *, index: Names = ()) -> list[sa.TableClause]:
         """The table's physical tables here, for statements of your own on `connection`. With `index`, they
@@ -140,6 +146,12 @@ class View:
             name = split_name(table.name, index) if split else table.name
             for start in range(0, len(part_keys), KEYS_PER_STATEMENT):
                 yield name, part_keys[start : start + KEYS_PER_STATEMENT]
+
+
+@cache
+def _select_rows(part: sa.TableClause, order: Names) -> Query:
+    """Building a statement takes longer than running it on a small table, and an audit runs hundreds."""
+    return sa.select(*part.c).order_by(*(part.c[field] for field in order))
 
 
 @cache
