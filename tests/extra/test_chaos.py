@@ -28,8 +28,7 @@ MUTANTS = str(Path(run.__file__).with_name("mutant"))
 
 @pytest.mark.timeout(1500)
 def test_each_fault_once_loses_nothing(stack):
-    kinds = tuple(dict.fromkeys(faults.FAULTS))
-    report = run.run(stack, "brief", seed=1, operations=10_000, faults=len(kinds), kinds=kinds)
+    report = run.run(stack, "brief", seed=1, operations=10_000, faults=faults.FAULTS)
     print(json.dumps(report, indent=2))
     assert report["failures"] == []
 
@@ -37,9 +36,7 @@ def test_each_fault_once_loses_nothing(stack):
 @pytest.mark.timeout(900)
 def test_a_rolling_upgrade_from_the_first_release_loses_nothing(stack):
     first = install("0.1.0")
-    report = run.run(
-        stack, "rolling", seed=3, operations=3000, faults=1, kinds=[upgrades.upgrade], installation=first
-    )
+    report = run.run(stack, "rolling", seed=3, operations=3000, faults=[upgrades.upgrade], installation=first)
     print(json.dumps(report, indent=2))
     assert (report["failures"], report["tracebacks"]) == ([], [])
 
@@ -55,8 +52,7 @@ def test_it_catches_a_mutant(stack, mutant, fault, finding):
         mutant,
         seed=2,
         operations=1000,
-        faults=2,
-        kinds=(outages.flush_redis, fault),
+        faults=(outages.flush_redis, fault),
         replicas=1,
         env=env,
     )

@@ -9,6 +9,7 @@ import pytest
 from driver.concurrency import eventually
 from tests.harness.clock import Clock
 from tests.harness.faults import Faults
+from tests.harness.migrated import start_from_migrated_copy
 from windfall.cli import services
 from windfall.cli.background import Background
 from windfall.cli.gateway import add_routes
@@ -47,6 +48,8 @@ class Suite(ExitStack):
         self.services = services.load(names)
         self._ids = itertools.count(1)
         self._web = {"extend_site": partial(add_routes, settings)} if gateway else {}
+        if settings.data:
+            start_from_migrated_copy(settings, self.services)
         services.prepare(settings, self.services)
         self._background = self.enter_context(Background())
         self.run, self.stop = self._background.run, self._background.stop

@@ -22,8 +22,8 @@ Fields: TypeAlias = dict[str, Any]  # of a request
 
 
 class Caller:
-    def __init__(self, client: AsyncClient, history: History) -> None:
-        self._client, self.history = client, history
+    def __init__(self, client: AsyncClient, history: History, *, is_crowd: bool = False) -> None:
+        self._client, self.history, self._is_crowd = client, history, is_crowd
         self._reasons = (f"case {number}" for number in itertools.count())
         self._doubts: list[tuple[str, Callable[[Any], None], Fields]] = []
 
@@ -110,6 +110,7 @@ class Caller:
 
     def _count(self, response: object, counted: bool = True) -> None:
         self.history.answered += counted
+        self.history.answered_to_crowd += counted and self._is_crowd
         self.history.succeeded += counted and response is not None
 
 

@@ -33,6 +33,7 @@ class History:
         self.is_upgraded = True  # no replica of release 0.1.0 will run again
         self.limits: dict[str, int] = {}  # of a prize's stock, a SKU's stock and the budget
         self.answered = self.succeeded = 0  # operations
+        self.answered_to_crowd = 0  # a part of those
         self.calls: Counter[str] = Counter()  # by RPC
         self.successes: Counter[str] = Counter()  # by RPC
         self.retries: Counter[str] = Counter()  # by reason

@@ -90,8 +90,13 @@ class FaultInjector:
         return Client(self.deployment.target, origin="probe")
 
     def wait_for_operations(self, operations: int) -> None:
-        goal = self.history.answered + operations
-        eventually(lambda: self.history.answered >= goal, 300)
+        """The crowd's don't count, as one of its calls would end the wait."""
+
+        def count() -> int:
+            return self.history.answered - self.history.answered_to_crowd
+
+        goal = count() + operations
+        eventually(lambda: count() >= goal, 300)
 
 
 def retry_until_true(attempt: Callable[[], T]) -> T:

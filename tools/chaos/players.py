@@ -53,11 +53,19 @@ class Players:
             self.history.contradictions.append((ids, spent, asked, given))
 
     async def send_packet(self, random: Random, user: str = "") -> None:
-        ids, shares = new_ids(random, user), random.choice([3, 20, 300])
+        is_rain = random.random() < 0.2 or not self.history.calls["redpacket.PutRain"]
+        if packet_id := await self.open_packet(random, user, random.choice([3, 20, 300]), is_rain=is_rain):
+            self._open_packets.append(packet_id)
+        if len(self._open_packets) > 12:
+            await self._call("redpacket.ClosePacket", packet_id=self._open_packets.pop(0))
+
+    async def open_packet(self, random: Random, user: str, shares: int, *, is_rain: bool) -> str:
+        """Returns its id, unless it was refused."""
+        ids = new_ids(random, user)
         user = ids["user_id"]
         size: Fields = {"total": 5 * shares, "count": shares}
         await self.grant(ids, size["total"])
-        if random.random() < 0.2 or not self.history.calls["redpacket.PutRain"]:
+        if is_rain:
             packet_id = f"rain-{ids['request_id']}"
             sent = await self._call("redpacket.PutRain", rain={"id": packet_id, "funder_id": user, **size})
         else:
@@ -66,11 +74,10 @@ class Players:
                 "redpacket.Send", request_id=ids["request_id"], sender_id=user, ttl=ttl, **size
             )
             packet_id = sent and sent.packet.id
-        if sent:
-            self.history.record_packet(packet_id, user, size["total"], shares)
-            self._open_packets.append(packet_id)
-        if len(self._open_packets) > 12:
-            await self._call("redpacket.ClosePacket", packet_id=self._open_packets.pop(0))
+        if not sent:
+            return ""
+        self.history.record_packet(packet_id, user, size["total"], shares)
+        return packet_id
 
     async def close_packets(self) -> None:
         await asyncio.gather(
@@ -86,6 +93,9 @@ class Players:
             for _ in range(PER_BATCH)
         ]
         await self.grab_one(**requests[0])
+        await self.grab_all(requests)
+
+    async def grab_all(self, requests: list[Fields]) -> None:
         for request, answer in await self._caller.batch("redpacket.BatchGrab", requests):
             self.history.record_grab(request["packet_id"], request["user_id"], answer.amount)
 
@@ -107,17 +117,23 @@ class Players:
         others: list[Fields] = [
             new_ids(random, user) | {"activity_id": "wheel"} for user in dict.fromkeys(eligible[:PER_BATCH])
         ]
-        for request, answer in await self._caller.batch("activity.BatchDraw", [single, *others]):
+        await self.draw_all([single, *others])
+
+    async def draw_all(self, requests: list[Fields]) -> None:
+        for request, answer in await self._caller.batch("activity.BatchDraw", requests):
             self._record_draws(request["user_id"], answer)
 
     async def draw_one(self, random: Random, user: str = "") -> Fields:
         """Gives the user draws, and uses some. Returns the Draw's request."""
         ids = new_ids(random, user)
-        if await self._call("activity.GrantDraws", **ids, sku_id="given"):
-            self.history.draws_left[ids["user_id"]] += SKU_DRAWS
+        await self.grant_draws(ids)
         request = ids | {"activity_id": "wheel", "count": random.randint(1, 3)}
         await self.use_draws(request)
         return request
+
+    async def grant_draws(self, ids: Fields) -> None:
+        if await self._call("activity.GrantDraws", **ids, sku_id="given"):
+            self.history.draws_left[ids["user_id"]] += SKU_DRAWS
 
     async def use_draws(self, request: Fields) -> int:
         """Returns how many it used."""

@@ -4,16 +4,16 @@ import asyncio
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext, suppress
-from itertools import cycle, islice
 from random import Random
 from typing import Any
 
 from chaos.campaign import open_campaign
 from chaos.comparison import compare, has_work_to_come
-from chaos.faults import FAULTS, failovers, upgrades
+from chaos.crowd import PER_BATCH
+from chaos.faults import Fault, failovers, upgrades
 from chaos.history import History
 from chaos.injector import FaultInjector
 from chaos.proxy import proxied
@@ -53,17 +53,15 @@ def run(
     *,
     seed: int,
     operations: int,
-    faults: int,
-    kinds: Sequence[Callable[[FaultInjector], None]] = FAULTS,
+    faults: Sequence[Fault],
     replicas: int = 2,
     env: Mapping[str, str] | None = None,
     installation: Installation = CHECKOUT,
 ) -> dict[str, Any]:
     """Returns the report. The run has passed if the report's "failures" is empty."""
     history, started = History(), time.monotonic()
-    planned = list(islice(cycle(kinds), faults))
-    with_old_release = [kind for kind in planned if kind in upgrades.WITH_OLD_RELEASE]
-    planned = with_old_release + [kind for kind in planned if kind not in with_old_release]
+    with_old_release = [kind for kind in faults if kind in upgrades.WITH_OLD_RELEASE]
+    planned = with_old_release + [kind for kind in faults if kind not in with_old_release]
     history.is_upgraded = not with_old_release
     fails_over = any(kind in failovers.ALL for kind in planned)
     with (
@@ -88,11 +86,17 @@ def run(
                 running = thread.submit(asyncio.run, workload.run())
                 try:
                     for number, kind in enumerate(planned, 1):
+                        # The faults are spread over the operations, so each begins with a crowd on its way.
+                        eventually(
+                            lambda: workload.goal - history.answered < PER_BATCH or running.done(), 600
+                        )
+                        workload.goal = operations * number // len(planned)
                         injector.inject(kind)
                         history.is_upgraded = number >= len(with_old_release)
                         progress = f"{history.answered:,} operations in {time.monotonic() - started:.0f} s"
                         print(f"  {number} {injector.injected[-1]}: {progress}", file=sys.stderr)
                         assert not running.done() and time.monotonic() - started < MAX_RUN_SECONDS
+                    workload.goal = operations
                     eventually(lambda: workload.has_done(operations) or running.done(), MAX_RUN_SECONDS)
                 finally:
                     workload.stop()
@@ -125,6 +129,7 @@ def run(
         "seed": seed,
         "minutes": round((time.monotonic() - started) / 60, 1),
         "operations": history.answered,
+        "operations_of_the_crowd": history.answered_to_crowd,
         "succeeded": history.succeeded,
         "grabs_and_draws_won": history.count_wins(),
         "refused_as_frozen": history.freezes.refusals,

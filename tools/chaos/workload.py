@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from chaos.caller import Caller
 from chaos.check_ins import CheckIns
+from chaos.crowd import PER_BATCH, stampede
 from chaos.history import History
 from chaos.lotteries import Lotteries
 from chaos.players import Players
@@ -26,6 +27,7 @@ class Workload:
     """Caller 0 does an operator's routine work. The others are players, who pick each scenario at random.
 
     Once `history.is_upgraded` is set, callers 1 to 4 stop playing, and do what release 0.1.0 could not.
+    A crowd comes whenever the others leave the run well short of its `goal`.
     """
 
     def __init__(
@@ -34,6 +36,7 @@ class Workload:
         self._target, self.history, self._seed, self._callers = target, history, seed, callers
         self._definitions = definitions
         self._stopped = False
+        self.goal = 0  # operations
         self._has_had_a_turn = dict.fromkeys((1, 2, 3, 4), False)  # by caller
         history.limits = definitions["limits"]
 
@@ -75,9 +78,18 @@ class Workload:
                         await asyncio.sleep(REMEDY_PAUSE_SECONDS)
                     self._has_had_a_turn[number] = True
 
-            await asyncio.gather(*map(act, range(self._callers)))
+            crowd = self._send_crowds(Caller(client, self.history, is_crowd=True))
+            await asyncio.gather(crowd, *map(act, range(self._callers)))
             await caller.settle_doubts()
             await players.close_packets()
+
+    async def _send_crowds(self, caller: Caller) -> None:
+        random = Random(f"{self._seed}-crowd")
+        while not self._stopped:
+            if (shortfall := self.goal - self.history.answered) >= PER_BATCH:
+                await stampede(caller, random, shortfall)
+            else:
+                await asyncio.sleep(REMEDY_PAUSE_SECONDS)
 
     async def _play(self, players: Players, number: int, random: Random) -> None:
         """Until the run stops, or this caller has other work."""

@@ -33,7 +33,7 @@ class Deployment:
         gateway: bool = False,
     ) -> None:
         self._installation = installation
-        self._nice = ["nice", "-n", str(niceness)] if niceness else []
+        self._niceness = niceness
         self._monitored = monitored
         #: Each process's /metrics, if they are monitored.
         self.metrics: dict[str, str] = {}
@@ -74,7 +74,7 @@ class Deployment:
     def _command(self, service: str, installation: Installation) -> list[str | Path]:
         # Keys in the settings still count.
         arguments = ["gateway"] if service == "gateway" else ["serve", service, "--insecure"]
-        return [*self._nice, installation.windfall, *arguments]
+        return [installation.windfall, *arguments]
 
     def _program(self, service: str, name: str, port: int) -> Program:
         ports, probe = {"WINDFALL_LISTEN": port}, probes.service
@@ -93,6 +93,7 @@ class Deployment:
             partial(probe, ports.get("WINDFALL_PROBE_LISTEN", port)),
             env=self.env | {setting: f"{HOST}:{number}" for setting, number in ports.items()},
             priority=2,  # they drain while their servers are still up
+            niceness=self._niceness,
         )
 
     def close(self) -> None:

@@ -1,5 +1,6 @@
 """Starting, stopping and signalling the programs of a stack, by name."""
 
+import os
 import shlex
 import signal
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -25,6 +26,7 @@ class Program:
     is_ready: Callable[[], bool]
     env: Mapping[str, str] = field(default_factory=dict)
     priority: int = 1  # at shutdown, higher ones stop first
+    niceness: int = 0  # from when it is ready, so that a restart doesn't queue behind the running programs
 
 
 class Processes:
@@ -51,6 +53,8 @@ class Processes:
             require_free(dict.fromkeys(program.ports, name))
             self._supervisord.rpc.startProcess(name, False)
         self._supervisord.wait(name, program.is_ready, alive=lambda: bool(self.pid(name)))
+        if program.niceness and (pid := self.pid(name)):
+            os.setpriority(os.PRIO_PGRP, pid, program.niceness)  # its group holds all its threads
 
     def stop(self, name: str) -> None:
         if self.pid(name):

@@ -24,6 +24,8 @@ PAUSE_SECONDS = 7  # outlasts every lease; the longest is Kafka's session, at 6 
 def kill_service(injector: FaultInjector, service: str | None = None) -> None:
     name = injector.next_replica(service)
     injector.stack.signal(name, signal.SIGKILL)
+    if all(len(names) > 1 for names in injector.deployment.names.values()):  # or every caller would wait
+        injector.wait_for_operations(100)
     injector.stack.start(name)
 
 
