@@ -69,6 +69,9 @@ func unanswered(err error) bool {
 	return false
 }
 
+// refusal has the reason and the metadata of a call that failed. It is nil for one that succeeded.
+func refusal(_ any, err error) *errdetails.ErrorInfo { return detail[*errdetails.ErrorInfo](err) }
+
 // detail is the error's ErrorInfo or RetryInfo, or nil, on which getters are safe.
 func detail[T any](err error) (none T) {
 	for _, each := range status.Convert(err).Details() {

@@ -1,4 +1,4 @@
-// The journey, from Go: red packets, a check-in, ten draws and a refusal.
+// The journey, from Go: red packets, a check-in, ten draws and a refusal. loyalty.go has the rest.
 package main
 
 import (
@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	activityv1 "example.com/journey/gen/windfall/api/activity/v1"
@@ -38,6 +37,7 @@ func main() {
 	earnDraws(ctx)
 	winPrizes(ctx)
 	beRefused(ctx)
+	joinTheProgramme(ctx)
 }
 
 func shareAPacket(ctx context.Context) {
@@ -116,8 +116,7 @@ func winPrizes(ctx context.Context) {
 }
 
 func beRefused(ctx context.Context) {
-	_, err := credit.Spend(ctx, &creditv1.SpendRequest{RequestId: "too-much", UserId: mei, Amount: 1_000_000})
-	info := detail[*errdetails.ErrorInfo](err)
+	info := refusal(credit.Spend(ctx, &creditv1.SpendRequest{RequestId: "too-much", UserId: mei, Amount: 1_000_000}))
 	confirm(info.GetReason() == "INSUFFICIENT_CREDIT", "Spending a million is refused: %s, with a balance of %s.",
 		info.GetReason(), info.GetMetadata()["balance"])
 }

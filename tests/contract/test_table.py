@@ -11,6 +11,7 @@ from tests.contract.deployment import Failure, check
 from tests.contract.fence import fence
 from tests.contract.shapes import pages, request_of
 from windfall.client import AsyncClient, Client
+from windfall.client.stub import Listing, Rpc, Stream
 
 
 def test_every_rpc_has_a_whole_case():
@@ -55,7 +56,13 @@ async def test_the_client_has_a_method_for_every_rpc(kind):
     client = kind()  # it connects only when it is called
     for rpc, method in METHODS.items():
         stub, name = getattr(client, rpc.partition(".")[0]), re.sub(r"\B([A-Z])", r"_\1", method.name).lower()
-        assert callable(getattr(stub, name)) and vars(type(stub))[name].method is method
+        declared = vars(type(stub))[name]
+        assert callable(getattr(stub, name)) and declared.method is method
+        # A listing gives only the items, so it would hide any other field of a page.
+        is_listing = pages(method) and len(method.output_type.fields) == 2
+        assert type(declared) is (Listing if is_listing else Stream if method.server_streaming else Rpc), rpc
+        gives = method.output_type.fields[0].message_type if is_listing else method.output_type
+        assert declared.gives.DESCRIPTOR is gives, rpc
 
 
 @pytest.mark.parametrize(

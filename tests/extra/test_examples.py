@@ -19,12 +19,36 @@ pytestmark = pytest.mark.timeout(900)
 
 TOOLS = {"grpcurl": ["grpcurl", "jq"], "Go": ["go"], "Java": ["java", "mvn"]}
 WRITES = ("Grant", "Send", "Grab", "CheckIn", "Exchange", "Draw")
+LOYALTY_WRITES = ("Refund", "EnterLottery", "MakeUpCheckIn")
 SETTINGS = {"jwt_secrets": ["k" * 32], "worker_interval_seconds": 0.5}  # a worker expires the packet
+# An example's sources, how its imports change in the module of docs/callers.md, and what starts it there.
+OWN_MODULES = {
+    "Go": ("*.go", ("example.com/journey", "example.com/acme/rewards"), "go run ."),
+    "Java": (
+        "src/**/*.java",
+        ("import windfall.", "import com.acme.windfall."),
+        "java -cp 'target/classes:target/dependency/*' example.Journey",
+    ),
+}
 
 
 def commands_under(heading):
     page = (ROOT / "examples/README.md").read_text()
     return script_in(page.split(f"\n## {heading}\n")[1].split("\n## ")[0])
+
+
+def steps_under(heading):
+    """The first commands under a heading of docs/callers.md."""
+    page = (ROOT / "docs/callers.md").read_text()
+    return re.search(rf"# {heading}\n.*?```sh\n(.*?)```", page, re.DOTALL)[1]
+
+
+def run_script(example, script, folder, env, exits=0):
+    if example == "Java":
+        java_home = str(tool("java").resolve().parents[1])
+        # Maven's run is too short to repay the optimizing compiler.
+        env = env | {"JAVA_HOME": java_home, "MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+    return shell(script, folder, TOOLS[example], env | {"CGO_ENABLED": "0"}, exits)
 
 
 @pytest.fixture(scope="module")
@@ -33,15 +57,17 @@ def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("caller")
     for name in ("protos", "examples"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("gen", "target"))
+    return lambda example, env, exits=0: run_script(example, commands_under(example), folder, env, exits)
 
-    def run(example, env, exits=0):
-        if example == "Java":
-            java_home = str(tool("java").resolve().parents[1])
-            # Maven's run is too short to repay the optimizing compiler.
-            env = env | {"JAVA_HOME": java_home, "MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
-        return shell(commands_under(example), folder, TOOLS[example], env | {"CGO_ENABLED": "0"}, exits)
 
-    return run
+def run_in_own_module(example, folder, env):
+    """Runs an example's sources on the stubs that the steps of docs/callers.md make."""
+    sources, (theirs, ours), start = OWN_MODULES[example]
+    for source in (top := ROOT / "examples" / example.lower()).glob(sources):
+        (copy := folder / source.relative_to(top)).parent.mkdir(parents=True, exist_ok=True)
+        copy.write_text(source.read_text().replace(theirs, ours))
+    script = steps_under("Stubs in your own module") + steps_under(example) + start
+    return run_script(example, script, folder, env | {"WINDFALL": str(ROOT)})
 
 
 @pytest.fixture(scope="module")
@@ -100,22 +126,43 @@ def assert_journey(client, story):
     return shared
 
 
+def assert_loyalty(client, story):
+    [lin] = re.findall(r"(lin-\w+) has 500 points", story)
+    account = client.credit.get_balance(user_id=lin)
+    assert (account.balance, account.HasField("next_expiry")) == (500 - 50 - 200 - 20 - 10 + 2 * 5, False)
+    [redemption] = client.activity.list_redemptions(user_id=lin)
+    assert f"Win {redemption.draw_ids[0]} waits for an address." in story
+    [entry] = client.activity.list_lottery_entries(user_id=lin)
+    assert f"20 points buy two tickets, under the alias {entry.entrant.alias}." in story
+    assert client.rebate.get_check_in(user_id=lin, behavior="check_in_loyalty").streak == 2
+    for said in ("as 50 are left.", "but for 200 points.", "A frozen user is refused: USER_FROZEN."):
+        assert said in story
+
+
 @pytest.mark.parametrize("example", ["grpcurl", "Go"])
 def test_an_example_needs_only_windfall_dev_and_can_run_twice(run, example, tmp_path):
     with dev(tmp_path) as suite, Client(suite.address, origin="tests", timeout=30) as client:
         env = {"WINDFALL_TARGET": suite.address}
         shell(commands_under("Set up"), ROOT, env=env)
         for _ in range(2):
-            assert_journey(client, run(example, env))
+            assert_journey(client, story := run(example, env))
+            if example == "Go":
+                assert_loyalty(client, story)
 
 
 @pytest.mark.parametrize("example", TOOLS)
-def test_an_example_completes_the_journey_with_a_token_though_replies_are_lost(run, secured, example):
+def test_an_example_completes_the_journey_with_a_token_though_replies_are_lost(
+    run, secured, example, tmp_path
+):
+    env, is_compiled = env_for(secured, "service"), example in OWN_MODULES
+    writes = WRITES + LOYALTY_WRITES * is_compiled
     with ExitStack() as faults:
-        lost = [faults.enter_context(secured.faults.losing_replies(rpc, only_first=True)) for rpc in WRITES]
-        story = run(example, env_for(secured, "service"))
+        lost = [faults.enter_context(secured.faults.losing_replies(rpc, only_first=True)) for rpc in writes]
+        story = run_in_own_module(example, tmp_path, env) if is_compiled else run(example, env)
     assert all(fault.hits for fault in lost)
     packet = assert_journey(secured.client, story)
+    if is_compiled:
+        assert_loyalty(secured.client, story)
 
     if example == "Java":
         [events] = re.findall(r"Kafka has a PacketGrabbed for each winner: \{(.*)\}", story)

@@ -19,7 +19,7 @@ class Stub(Generic[Mode]):
 
 class Rpc(Generic[P, T]):
     def __init__(self, request: Callable[P, Any], response: type[T]) -> None:
-        self._request = request
+        self._request, self.gives = request, response
         self.method = _method_taking(request)
 
     @overload
@@ -37,7 +37,7 @@ class Listing(Generic[P, T]):
     """A List call, as an iterator over the items of all its pages."""
 
     def __init__(self, request: Callable[P, Any], item: type[T]) -> None:
-        self._request = request
+        self._request, self.gives = request, item
         self.method = _method_taking(request)
 
     @overload
@@ -56,7 +56,7 @@ class Stream(Generic[P, T]):
     """A streaming call, as an iterator over its responses. It has no deadline: close it when you are done."""
 
     def __init__(self, request: Callable[P, Any], response: type[T]) -> None:
-        self._request = request
+        self._request, self.gives = request, response
         self.method = _method_taking(request)
 
     @overload

@@ -10,6 +10,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
+import com.google.rpc.ErrorInfo;
 import com.google.rpc.RetryInfo;
 import io.grpc.*;
 import io.grpc.protobuf.StatusProto;
@@ -51,6 +52,16 @@ final class Calls {
         long backoff = (long) ((100L << attempt) * (1 - Math.random() / 4)); // so that callers spread out
         pause(Math.max(backoff, asked.getSeconds() * 1000 + asked.getNanos() / 1_000_000));
       }
+    }
+  }
+
+  /** The reason and the metadata of a call that fails. They are empty if it succeeds. */
+  static <Q, R> ErrorInfo refusal(Function<Q, R> rpc, Q request) {
+    try {
+      call(rpc, request);
+      return ErrorInfo.getDefaultInstance();
+    } catch (StatusRuntimeException failure) {
+      return detail(failure, ErrorInfo.class).orElseThrow(() -> failure);
     }
   }
 

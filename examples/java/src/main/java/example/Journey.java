@@ -2,14 +2,12 @@ package example;
 
 import static example.Calls.call;
 import static example.Calls.connect;
-import static example.Calls.detail;
+import static example.Calls.refusal;
 import static example.Checks.await;
 import static example.Checks.confirm;
 import static java.util.stream.Collectors.toMap;
 
 import com.google.protobuf.Duration;
-import com.google.rpc.ErrorInfo;
-import io.grpc.StatusRuntimeException;
 import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
@@ -47,6 +45,8 @@ public final class Journey {
     journey.earnDraws();
     journey.winPrizes();
     journey.beRefused();
+    new Loyalty(journey.credit, journey.activity, journey.award, journey.rebate, "lin-" + journey.run)
+        .joinTheProgramme();
   }
 
   void shareAPacket(Events events) throws Exception {
@@ -127,15 +127,10 @@ public final class Journey {
 
   void beRefused() {
     var spend = SpendRequest.newBuilder().setRequestId("too-much").setUserId(mei).setAmount(1_000_000);
-    try {
-      call(credit::spend, spend.build());
-      throw new AssertionError("Spending a million was not refused.");
-    } catch (StatusRuntimeException refusal) {
-      var info = detail(refusal, ErrorInfo.class).orElseThrow(() -> refusal);
-      confirm(info.getReason().equals("INSUFFICIENT_CREDIT"),
-          "Spending a million is refused: %s, with a balance of %s.",
-          info.getReason(), info.getMetadataMap().get("balance"));
-    }
+    var info = refusal(credit::spend, spend.build());
+    confirm(info.getReason().equals("INSUFFICIENT_CREDIT"),
+        "Spending a million is refused: %s, with a balance of %s.",
+        info.getReason(), info.getMetadataMap().get("balance"));
   }
 
   GrabResponse grab(String packetId, String user) {
