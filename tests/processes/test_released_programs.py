@@ -1,4 +1,4 @@
-"""What was written for release 0.1.0 runs unchanged. `test_upgrades` has what it stored."""
+"""What was written for release 0.1.0 runs unchanged. `test_unfinished_upgrade` has what it stored."""
 
 import json
 import re

@@ -1,5 +1,6 @@
 """The code of release 0.1.0, beside this one's and after it. `test_chaos` upgrades under load."""
 
+import json
 from contextlib import contextmanager
 from functools import partial
 from types import SimpleNamespace
@@ -136,6 +137,7 @@ def test_a_dry_run_adds_no_codes_to_an_old_award_service(crossed, tmp_path):
 
 def test_the_first_release_finds_nothing_to_migrate(crossed, first):
     assert "up to date" in windfall("migrate", env=crossed.env, program=first)
+    assert json.loads(windfall("migrate", "--json", env=crossed.env))["migrated"] == []
 
 
 def test_a_rollback_keeps_what_this_release_stored_and_can_be_rolled_forward(first, tmp_path, monkeypatch):

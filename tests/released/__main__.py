@@ -1,6 +1,7 @@
 """`make release` writes this version's data set, and the keys that its commands print."""
 
 import json
+import logging
 import shutil
 import sys
 from importlib.metadata import version
@@ -31,6 +32,7 @@ def write_data_set(folder, scratch):
 
 
 def main():
+    logging.getLogger("windfall.events.consumer").disabled = True  # the story makes a dead letter on purpose
     release = version("windfall")
     if (FOLDER / release).exists():
         sys.exit(f"{release} has its data set already: raise the version with scripts/set_version.py")

@@ -1,7 +1,7 @@
 """Release 0.1.0 runs this file, so it uses that release's names. It dies with all kinds of work unfinished.
 
 It takes its settings from the environment, and prints as JSON the requests that it was given, and what its
-own audit finds undone. tests/processes/test_upgrades.py then has this release take over.
+own audit finds undone. tests/processes/test_unfinished_upgrade.py runs it.
 """
 
 import asyncio
@@ -45,7 +45,7 @@ class Commits:
     @staticmethod
     def run_if_any_is_left(committer, use_case, commands, sent):
         if use_case.__module__ != Relay.__module__:
-            if not Commits.left:
+            if Commits.left <= 0:
                 Commits.ran_out = True
                 return [Unavailable()] * len(commands)
             Commits.left -= 1
