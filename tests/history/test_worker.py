@@ -6,7 +6,8 @@ from driver.history import NOW, summarizer_of
 from tests.conftest import TEST_SETTINGS
 from tests.harness import Suite, eventually
 from tests.harness.clock import Clock
-from tests.released.story import Story
+from tests.released.story import play_today
+from tests.released.story.recorder import Recorder
 from windfall.cli.statement.build import build_statement
 from windfall.credit.service import SERVICE
 from windfall.runtime import summarizer
@@ -19,10 +20,7 @@ from windfall.values import MAX_INT64, MINUTE, to_micros
 def test_the_statement_and_the_totals_are_the_same_once_the_workers_have_summarized(tmp_path):
     settings = Settings(data=tmp_path, databases=2, tables=2, **TEST_SETTINGS)
     with Suite(settings, clock=Clock(still=to_micros(NOW))) as suite:
-        story = Story(suite)
-        unfinished = story.tell()["unfinished"]
-        assert story.empty_tables() == []  # or the next release's data set would lack them
-        suite.client.activity.draw(**unfinished)
+        play_today(Recorder(suite))
         suite.clock.advance(seconds=1)
         suite.wait_for_events()
         ends = suite.clock.now()
@@ -32,7 +30,7 @@ def test_the_statement_and_the_totals_are_the_same_once_the_workers_have_summari
             return build_statement(suite.client, "eve", None, ends, "UTC"), totals
 
         statement, totals = answers()
-        assert statement.money and statement.prizes and totals.totals.players == 3
+        assert statement.money and statement.prizes and totals.totals.players == 4
         suite.clock.advance(minutes=4)
         suite.work_until(
             lambda: all(pending_of(each)[0].begins > to_micros(ends) for each in suite.rows(summary_progress))

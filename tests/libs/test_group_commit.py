@@ -74,7 +74,7 @@ async def test_work_that_is_still_queued_when_the_database_closes_meets_an_outag
     release.set()
     database.close()
     await running
-    for late in (write, balance(database, "ada"), database.poll("1"), database.read_snapshot(id)):
+    for late in (write, balance(database, "ada"), database.read(id), database.read_snapshot(id)):
         with pytest.raises(Unavailable):
             await late
     assert not caplog.text

@@ -20,7 +20,7 @@ def play(settings):
     with Suite(settings, clock=Clock(still=to_micros(today - timedelta(days=10)))) as suite:
         story = Recorder(suite)
         _play_the_past(story, today)
-        _play_today(story)
+        play_today(story)
         record = _stop_half_way(story)
         stores = suite.auditor.stores.values()
         tables = {*base.tables, *(table for store in stores for table in store.schema.tables)}
@@ -45,7 +45,7 @@ def _play_the_past(story, today):
     past.archive(story, campaign)
 
 
-def _play_today(story):
+def play_today(story):
     raffle.design(story)
     for user in raffle.USERS:
         raffle.play(story, user)
