@@ -12,6 +12,7 @@ from tests import tiers
 from tests.harness import Suite
 from tests.harness.memory_folder import MEMORY_FOLDER, has_room_in_memory
 from tests.harness.receiver import Receiver
+from tests.harness.resting import RestingSuites
 from tests.harness.spread import spread
 from windfall.award.delivery import webhook
 from windfall.cli.process import GC_THRESHOLD
@@ -45,6 +46,8 @@ SHELL = {name: os.environ.pop(name) for name in list(os.environ) if name.startsw
 if has_room_in_memory():
     os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", MEMORY_FOLDER)
 
+RESTING = RestingSuites()
+
 gc.disable()  # until the tests are collected, as imports make no garbage
 
 
@@ -55,6 +58,12 @@ def pytest_collection_modifyitems(items):
     items.sort(key=tiers.audits_often, reverse=True)
     for item in items:
         tiers.mark(item)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    if "PYTEST_XDIST_WORKER" in os.environ:  # only there do a suite's tests come one after another
+        RESTING.prepare_for(item.path, tiers.suites_of(item))
 
 
 def pytest_collection_finish():
@@ -116,7 +125,7 @@ def embedded_suite(tmp_path_factory, receiver):
 @pytest.fixture(scope="session")
 def real_suite(real_settings, receiver):
     with Suite(real_settings("scenario", **SELDOM_POLLING, **receiver.settings), replicas=2) as suite:
-        yield suite
+        yield RESTING.add("real", suite)
 
 
 @pytest.fixture(scope="session")
@@ -124,7 +133,7 @@ def spread_suite(stack, real_settings, receiver):
     """Redis is a Cluster, one user database is on a MySQL server of its own, and the index is OpenSearch."""
     settings = real_settings("spread", **spread(stack), **SELDOM_POLLING, **receiver.settings)
     with Suite(settings, replicas=2) as suite:
-        yield suite
+        yield RESTING.add("spread", suite)
 
 
 @pytest.fixture(scope="module", params=FORMS)

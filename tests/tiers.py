@@ -35,6 +35,11 @@ def mark(item):
     item.add_marker(pytest.mark.xdist_group(_group_of(item, forms, needs_servers)))
 
 
+def suites_of(item):
+    """The names of the shared suites that it may use."""
+    return _forms_of(item) | {item.get_closest_marker("xdist_group").args[0]}
+
+
 def _forms_of(item):
     """The suites that a test asks for by name, and those that its parameters will ask for."""
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
@@ -47,9 +52,10 @@ def _group_of(item, forms, needs_servers):
     if "spread" in forms:
         return "spread"
     if "real" in forms and item.get_closest_marker("extra"):
-        return (
-            f"real-{crc32(item.path.stem.encode()) % 2}"  # two suites, so that each audit reads half as much
-        )
+        half = crc32(item.path.stem.encode()) % 2  # two suites, so that each audit reads half as much
+        return f"real-{half}"
+    if "mysql" in forms and item.path.parent.name == "history":
+        return "history"
     if "real" in forms or (needs_servers and not item.get_closest_marker("extra")):
         return "real"
     return f"{item.path.parent.name}.{item.path.stem}"

@@ -54,11 +54,11 @@ class Suite(ExitStack):
         self._background = self.enter_context(Background())
         self.run, self.stop = self._background.run, self._background.stop
         self._randoms = [Random(seed + replica) for replica in range(replicas)]
-        self._start_nodes()
+        self.start_nodes()
         self.clock.on_jump = self.wake_workers
         self.auditor = self.enter_context(closing(Auditor(settings, self.services, self.clock)))
 
-    def _start_nodes(self):
+    def start_nodes(self):
         self.nodes = [
             self._background.start(
                 Node(
@@ -185,11 +185,14 @@ class Suite(ExitStack):
     @contextmanager
     def stopped(self):
         """The services stop for the length of the block, and return with a new `client`."""
+        self.stop_nodes()
+        yield
+        self.start_nodes()
+
+    def stop_nodes(self):
         self.client.close()
         for node in self.nodes:
             self.stop(node)
-        yield
-        self._start_nodes()
 
     def _empty(self):
         with self.stopped():

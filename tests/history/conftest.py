@@ -1,7 +1,7 @@
 import pytest
 
 from driver.history import NOW
-from tests.conftest import TEST_SETTINGS
+from tests.conftest import RESTING, TEST_SETTINGS
 from tests.harness import Suite
 from tests.harness.clock import Clock
 from windfall.settings import Settings
@@ -23,7 +23,7 @@ def quiet(form, request, tmp_path_factory):
     else:
         settings = request.getfixturevalue("real_settings")("history", **QUIET)
     with Suite(settings, clock=Clock(still=to_micros(NOW))) as suite:
-        yield suite
+        yield suite if form == "sqlite" else RESTING.add("history", suite)
 
 
 @pytest.fixture
