@@ -75,3 +75,15 @@ async def test_steady_small_calls_hold_a_large_one_back_only_briefly():
 async def test_a_lone_write_starts_at_once_and_those_that_come_behind_it_start_together():
     await (process := Process(max_calls=1500)).take_up([("writer", SMALL)] * 60 + [("reader", SMALL)])
     assert process.started == [("writer", 1), ("reader", 61)] + [("writer", 61)] * 59
+
+
+async def test_a_stream_of_writes_is_awaited_without_a_round_trip_for_each():
+    trips = []
+
+    async def counted_round_trip():
+        trips.append(await round_trip())
+
+    process = Process(max_calls=1500)
+    process.limiter = ConcurrencyLimiter(1500, Intake(counted_round_trip))
+    await process.take_up([("writer", SMALL)] * 200)
+    assert process.started[1:] == [("writer", 200)] * 199 and len(trips) < 100

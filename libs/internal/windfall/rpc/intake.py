@@ -5,7 +5,9 @@ would lengthen those turns until calls were taken up only as fast as they finish
 inside gRPC, where it can join no batch, and where the concurrency limiter can't see it.
 """
 
+import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from windfall.concurrency import Batcher
 from windfall.rpc.sizes import Size
@@ -14,6 +16,7 @@ from windfall.values import MAX_BATCH
 LARGE_CALL_OPERATIONS = 20
 # gRPC can't be asked what it holds. If no call comes during this many round trips, it seems empty.
 LULL_ROUND_TRIPS = 5
+STREAM_SECONDS = 0.002  # a stream of calls brings several in this time
 # Heavy traffic has no lull, so work also begins after this many calls, or this many light ones in a row.
 MAX_ARRIVALS, MAX_LIGHT_ARRIVALS = 300, 10
 
@@ -28,19 +31,41 @@ class Intake:
     def __init__(self, round_trip: Callable[[], Awaitable[None]]) -> None:
         self._round_trip = round_trip
         self._arrivals = self._light_in_a_row = 0
+        self._last_was_light = asyncio.Event()
         self._starts = Batcher(self._wait_for_lull, max_batch=MAX_BATCH)
 
     def count_arrival(self, *, is_light: bool) -> None:
         self._arrivals += 1
         self._light_in_a_row = self._light_in_a_row + 1 if is_light else 0
+        (self._last_was_light.set if is_light else self._last_was_light.clear)()
 
     async def wait_to_start(self, size: Size) -> None:
         await self._starts.submit_all([None] * (size.operations // size.per_item), critical=True)
 
     async def _wait_for_lull(self, items: list[None]) -> list[None]:
-        last, seen = self._arrivals + MAX_ARRIVALS, -1
-        while seen < self._arrivals < last and self._light_in_a_row < MAX_LIGHT_ARRIVALS:
-            seen = self._arrivals
-            for _ in range(LULL_ROUND_TRIPS):
-                await self._round_trip()
+        last = self._arrivals + MAX_ARRIVALS
+
+        def may_wait() -> bool:
+            return self._arrivals < last and self._light_in_a_row < MAX_LIGHT_ARRIVALS
+
+        while may_wait() and not await self._is_lull():
+            while may_wait() and await self._are_heavy_calls_coming():
+                pass
         return items
+
+    async def _is_lull(self) -> bool:
+        seen = self._arrivals
+        for _ in range(LULL_ROUND_TRIPS):
+            await self._round_trip()
+            if self._arrivals > seen:
+                return False
+        return True
+
+    async def _are_heavy_calls_coming(self) -> bool:
+        """Round trips would slow a stream of calls by a tenth, so a timer waits for it to end."""
+        seen = self._arrivals
+        with suppress(TimeoutError):
+            async with asyncio.timeout(STREAM_SECONDS):
+                await self._last_was_light.wait()
+                return False
+        return self._arrivals > seen
