@@ -117,23 +117,17 @@ class Players:
         others: list[Fields] = [
             new_ids(random, user) | {"activity_id": "wheel"} for user in dict.fromkeys(eligible[:PER_BATCH])
         ]
-        await self.draw_all([single, *others])
-
-    async def draw_all(self, requests: list[Fields]) -> None:
-        for request, answer in await self._caller.batch("activity.BatchDraw", requests):
+        for request, answer in await self._caller.batch("activity.BatchDraw", [single, *others]):
             self._record_draws(request["user_id"], answer)
 
     async def draw_one(self, random: Random, user: str = "") -> Fields:
         """Gives the user draws, and uses some. Returns the Draw's request."""
         ids = new_ids(random, user)
-        await self.grant_draws(ids)
+        if await self._call("activity.GrantDraws", **ids, sku_id="given"):
+            self.history.draws_left[ids["user_id"]] += SKU_DRAWS
         request = ids | {"activity_id": "wheel", "count": random.randint(1, 3)}
         await self.use_draws(request)
         return request
-
-    async def grant_draws(self, ids: Fields) -> None:
-        if await self._call("activity.GrantDraws", **ids, sku_id="given"):
-            self.history.draws_left[ids["user_id"]] += SKU_DRAWS
 
     async def use_draws(self, request: Fields) -> int:
         """Returns how many it used."""

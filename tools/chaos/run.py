@@ -35,6 +35,7 @@ MAX_RETURN_SECONDS = 15
 # In production the servers have cores of their own. Here a restarting one would queue behind 14 services.
 NICENESS = 8
 MAX_RUN_SECONDS = 3600
+MAX_CAMPAIGN_OPERATIONS = 50_000  # the crowd makes most of any more, and uses no stock or budget
 WRITING_RPCS = {
     name
     for name, method in METHODS.items()
@@ -79,7 +80,7 @@ def run(
             ) as deployment,
             Client(deployment.target) as client,
         ):
-            definitions = open_campaign(client, operations)
+            definitions = open_campaign(client, min(operations, MAX_CAMPAIGN_OPERATIONS))
             injector = FaultInjector(stack, deployment, proxy, history, Random(seed), mysql)
             workload = Workload(deployment.target, definitions, history, seed, CALLERS)
             with ThreadPoolExecutor(1) as thread:
@@ -114,7 +115,11 @@ def run(
     ]
     failures += [f"the index is wrong about {name}" for name in wrong_totals]
     failures += injector.failures + history.internal_errors[:5]
-    if history.succeeded < history.answered / 2 or min(history.count_wins()) < history.answered / 20:
+    without_crowd = history.answered - history.answered_to_crowd
+    if (
+        history.succeeded - history.answered_to_crowd < without_crowd / 2
+        or min(history.count_wins()) < without_crowd / 20
+    ):
         failures.append("too little succeeded to mean anything")
     if not history.freezes.refusals:
         failures.append("no call met a freeze")
