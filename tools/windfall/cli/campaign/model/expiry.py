@@ -54,9 +54,8 @@ def _expand_words(value: object) -> object:
     if words := _END_OF.fullmatch(text):
         return {f"{words['period']}s": int(words["which"] == "next ")}
     if re.match(r"\d+ ?[-/.年] ?\d+ ?[-/.月]", text):
-        parsing.parse_last_time(
-            value
-        )  # so that a mistake is reported at `expires`, which is what was written
+        # A mistake must be reported at `expires`, which is what was written.
+        parsing.parse_last_time(value)
         return {"at": value}
     try:
         parsing.parse_duration(value)
