@@ -66,6 +66,10 @@ class History:
         self.contradictions: list[object] = []  # requests that got two answers which can't both be true
         self.internal_errors: list[str] = []
 
+    @property
+    def answered_without_crowd(self) -> int:
+        return self.answered - self.answered_to_crowd
+
     def record_retry(self, rpc: str, error: WindfallError) -> None:
         self.retries[error.reason] += 1
         if error.reason == "INTERNAL":

@@ -91,12 +91,8 @@ class FaultInjector:
 
     def wait_for_operations(self, operations: int) -> None:
         """The crowd's don't count, as one of its calls would end the wait."""
-
-        def count() -> int:
-            return self.history.answered - self.history.answered_to_crowd
-
-        goal = count() + operations
-        eventually(lambda: count() >= goal, 300)
+        goal = self.history.answered_without_crowd + operations
+        eventually(lambda: self.history.answered_without_crowd >= goal, 300)
 
 
 def retry_until_true(attempt: Callable[[], T]) -> T:

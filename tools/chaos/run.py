@@ -62,9 +62,9 @@ def run(
     """Returns the report. The run has passed if the report's "failures" is empty."""
     history, started = History(), time.monotonic()
     with_old_release = [kind for kind in faults if kind in upgrades.WITH_OLD_RELEASE]
-    planned = with_old_release + [kind for kind in faults if kind not in with_old_release]
+    assert with_old_release == list(faults[: len(with_old_release)]), "release 0.1.0 must go first"
     history.is_upgraded = not with_old_release
-    fails_over = any(kind in failovers.ALL for kind in planned)
+    fails_over = any(kind in failovers.ALL for kind in faults)
     with (
         ReplicatedMySql(stack, f"mysql-{name}") if fails_over else nullcontext() as mysql,
         proxied(stack, name, mysql.port if mysql else None) as proxy,
@@ -86,12 +86,12 @@ def run(
             with ThreadPoolExecutor(1) as thread:
                 running = thread.submit(asyncio.run, workload.run())
                 try:
-                    for number, kind in enumerate(planned, 1):
+                    for number, kind in enumerate(faults, 1):
                         # The faults are spread over the operations, so each begins with a crowd on its way.
                         eventually(
                             lambda: workload.goal - history.answered < PER_BATCH or running.done(), 600
                         )
-                        workload.goal = operations * number // len(planned)
+                        workload.goal = operations * number // len(faults)
                         injector.inject(kind)
                         history.is_upgraded = number >= len(with_old_release)
                         progress = f"{history.answered:,} operations in {time.monotonic() - started:.0f} s"
@@ -115,10 +115,9 @@ def run(
     ]
     failures += [f"the index is wrong about {name}" for name in wrong_totals]
     failures += injector.failures + history.internal_errors[:5]
-    without_crowd = history.answered - history.answered_to_crowd
     if (
-        history.succeeded - history.answered_to_crowd < without_crowd / 2
-        or min(history.count_wins()) < without_crowd / 20
+        history.succeeded - history.answered_to_crowd < history.answered_without_crowd / 2
+        or min(history.count_wins()) < history.answered / 20
     ):
         failures.append("too little succeeded to mean anything")
     if not history.freezes.refusals:
