@@ -1,6 +1,6 @@
 """What a stalled process meets on MySQL is retried or answered as UNAVAILABLE, and not taken for a bug."""
 
-import select
+import selectors
 from contextlib import closing, suppress
 
 import pymysql
@@ -108,7 +108,9 @@ def test_a_handshake_that_mysql_gave_up_on_is_an_outage(database, monkeypatch):
 
     def too_late(connection):
         if connection.db in (database.url.database, database.url.database.encode()):
-            assert select.select([connection._sock], [], [], 60)[0], "MySQL should end a silent handshake"
+            with selectors.DefaultSelector() as selector:  # select() refuses a descriptor above 1,023
+                selector.register(connection._sock, selectors.EVENT_READ)
+                assert selector.select(60), "MySQL should end a silent handshake"
         authenticate(connection)
 
     def lose_the_connection(tx, commands):
