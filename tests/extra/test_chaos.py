@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -76,3 +77,13 @@ def test_it_catches_an_ignored_freeze_a_missing_log_entry_and_an_address_that_st
             _, findings, _ = run.examine(history, auditor, process.address)
     found = {kind for kind, examples in findings.items() if examples}
     assert found == {"against_a_freeze", "mislogged", "not_erased"}, findings
+
+
+def test_a_stopped_workload_gives_up_on_a_suite_that_never_answers(monkeypatch):
+    monkeypatch.setattr("chaos.workload.MAX_STOP_SECONDS", 0.1)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        workload = Workload(f"127.0.0.1:{deaf.getsockname()[1]}", {"limits": {}}, History(), 1, callers=2)
+        workload.stop()
+        with pytest.raises(TimeoutError):
+            asyncio.run(workload.run())

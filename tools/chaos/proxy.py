@@ -15,7 +15,8 @@ ROUTES = ("mysql", "shard")
 
 
 class MySqlProxy:
-    def __init__(self) -> None:
+    def __init__(self, upstream: str) -> None:
+        self._upstream = upstream
         self.api_port = free_port()
         self.ports = {route: free_port() for route in ROUTES}
         main, shard = (f"mysql://windfall:windfall@127.0.0.1:{port}" for port in self.ports.values())
@@ -24,18 +25,28 @@ class MySqlProxy:
     def call(self, path: str, method: str = "POST", **body: object) -> None:
         connection = HTTPConnection("127.0.0.1", self.api_port, timeout=60)
         connection.request(method, f"/proxies{path}", json.dumps(body))
-        assert connection.getresponse().status < 300
+        response = connection.getresponse()
+        assert response.status < 300, f"Toxiproxy answered {method} {path} with {response.read()!r}"
         connection.close()
 
-    def call_each_route(self, path: str = "", method: str = "POST", **body: object) -> None:
+    def call_each_route(self, path: str = "", **body: object) -> None:
         for route in ROUTES:
-            self.call(f"/{route}{path}", method, **body)
+            self.call(f"/{route}{path}", "POST", **body)
+
+    def open(self, route: str) -> None:
+        self.call("", name=route, listen=f"127.0.0.1:{self.ports[route]}", upstream=self._upstream)
+
+    def replace(self, *routes: str) -> None:
+        """Drops their connections and their toxics. Removing a toxic from a busy route can hang Toxiproxy."""
+        for route in routes:
+            self.call(f"/{route}", "DELETE")
+        for route in routes:
+            self.open(route)
 
 
 @contextmanager
 def proxied(stack: Stack, name: str, mysql_port: int | None = None) -> Iterator[MySqlProxy]:
-    upstream = f"127.0.0.1:{mysql_port or stack.ports.mysql}"
-    proxy = MySqlProxy()
+    proxy = MySqlProxy(f"127.0.0.1:{mysql_port or stack.ports.mysql}")
     command: list[str | Path] = [tool("toxiproxy"), "-host", "127.0.0.1", "-port", str(proxy.api_port)]
     stack.processes.run(
         Program(
@@ -46,7 +57,7 @@ def proxied(stack: Stack, name: str, mysql_port: int | None = None) -> Iterator[
             {"LOG_LEVEL": "fatal"},
         )
     )
-    for route, port in proxy.ports.items():
-        proxy.call("", name=route, listen=f"127.0.0.1:{port}", upstream=upstream)
+    for route in ROUTES:
+        proxy.open(route)
     yield proxy
     stack.stop(f"toxiproxy-{name}")

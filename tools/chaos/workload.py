@@ -21,6 +21,7 @@ from windfall.client import AsyncClient
 Scenario: TypeAlias = Callable[[Random], Awaitable[object]]
 
 REMEDY_PAUSE_SECONDS = 0.2  # a remedy costs far more than a grab, and must not crowd the players out
+MAX_STOP_SECONDS = 300  # callers retry for ever, so a fault that was left unrepaired would hang the run
 
 
 class Workload:
@@ -79,9 +80,15 @@ class Workload:
                     self._has_had_a_turn[number] = True
 
             crowd = self._send_crowds(Caller(client, self.history, is_crowd=True))
-            await asyncio.gather(crowd, *map(act, range(self._callers)))
-            await caller.settle_doubts()
-            await players.close_packets()
+            async with asyncio.timeout(None) as deadline:
+                await asyncio.gather(self._set_on_stop(deadline), crowd, *map(act, range(self._callers)))
+                await caller.settle_doubts()
+                await players.close_packets()
+
+    async def _set_on_stop(self, deadline: asyncio.Timeout) -> None:
+        while not self._stopped:  # noqa: ASYNC110 (another thread stops the run)
+            await asyncio.sleep(REMEDY_PAUSE_SECONDS)
+        deadline.reschedule(asyncio.get_running_loop().time() + MAX_STOP_SECONDS)
 
     async def _send_crowds(self, caller: Caller) -> None:
         random = Random(f"{self._seed}-crowd")

@@ -8,6 +8,7 @@ from confluent_kafka.admin import AdminClient
 from redis import Redis
 
 from chaos.injector import FaultInjector
+from chaos.proxy import ROUTES
 from driver.concurrency import eventually
 from localstack.processes import in_parallel
 
@@ -84,8 +85,7 @@ def drop_commits(injector: FaultInjector) -> None:
         "/toxics", name="slow", type="latency", stream="downstream", attributes={"latency": 100}
     )
     injector.wait_for_operations(1)
-    drop_connections(injector)
-    injector.proxy.call_each_route("/toxics/slow", "DELETE")
+    injector.proxy.replace(*ROUTES)
 
 
 def rewind(injector: FaultInjector) -> None:

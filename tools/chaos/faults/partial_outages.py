@@ -114,7 +114,7 @@ def silent(proxy: MySqlProxy) -> Iterator[None]:
     try:
         yield
     finally:
-        proxy.call("/shard/toxics/silent", "DELETE")
+        proxy.replace("shard")
 
 
 @contextmanager
