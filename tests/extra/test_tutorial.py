@@ -11,8 +11,10 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 from driver.command import ROOT, dev
+from driver.concurrency import eventually
 from tests.harness.browser import SIZES, opened
 from tests.harness.examples import script_in, shell
+from windfall.client import Client
 
 STEPS = re.split(r"^## \d\. ", (ROOT / "docs/tutorial.md").read_text(), flags=re.MULTILINE)
 PICTURE_HEIGHT = SIZES["phone"]["height"]
@@ -47,7 +49,7 @@ def test_it_leads_from_nothing_to_a_shipped_prize(browser, tmp_path):
             opened(browser, None, "console", "desktop", origin) as console,
         ):
             player.emulate_media(reduced_motion="reduce")
-            play(player)
+            play(player, suite.address)
             change_the_odds(console, player)
             take_the_picture(player, console)
             ship_the_mug(console, player)
@@ -64,7 +66,7 @@ def test_it_leads_from_nothing_to_a_shipped_prize(browser, tmp_path):
             assert run(STEPS[6]) == address
 
 
-def play(player):
+def play(player, address):
     expect(player.locator("h1")).to_have_text("Tea Week")
     press(player, "Check in")
     told(player, "50 points")
@@ -72,6 +74,8 @@ def play(player):
     press(player, "Redeem")
     press(player, "Pay")
     told(player, "It's yours")
+    with Client(address) as client:  # the win comes by an event, and the page looks for it only a few times
+        eventually(lambda: client.award.list_wins(user_id="ann").wins)
     follow(player, "Prizes")
     press(player, "Claim")
     for label, text in {"Name": "Ann", "Phone": "13800000000", "Street address": "1 East Road"}.items():

@@ -14,12 +14,8 @@ from tests.harness.examples import run_examples
 PYTEST = Path(sys.executable).with_name("pytest")
 # What the examples print. Pages that are named together share one suite, in that order.
 SHOWN = {
-    "README.md README.zh-CN.md": (
-        "guest won",
-        "抢到",
-        "windfall.api.award.v1.AwardService",
-        '"balance":"900"',
-    ),
+    "README.md": ("guest won", "windfall.api.award.v1.AwardService", '"balance":"900"'),
+    "README.zh-CN.md": ("抢到", "windfall.api.award.v1.AwardService", '"balance":"900"'),
     "docs/tutorial.md": (
         "Cost: ",
         "Wrote the page",

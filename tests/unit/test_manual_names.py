@@ -48,11 +48,19 @@ def test_a_readme_links_every_page(readme):
     assert set(ROOT.glob("docs/*.md")) - linked - {index} == set()
 
 
+def figures_in_tables(page):
+    return re.findall(r"(?<=\| )[\d,.]+(?= [|(])", prose(page))
+
+
+def test_the_readmes_figures_are_those_that_were_measured():
+    headlines = set(figures_in_tables(ROOT / "README.md"))
+    assert headlines and headlines <= set(figures_in_tables(ROOT / "docs/performance.md"))
+
+
 def test_the_two_readmes_have_the_same_sections_links_and_figures():
     def outline(page):
         shape = re.findall(r"^(?:#+|-|\|)", prose(page), re.MULTILINE)
-        figures = re.findall(r"(?<=\| )[\d,.]+(?= \|)", prose(page))
-        return shape, set(links(page)[1:]), figures  # the first link leads to the other
+        return shape, set(links(page)[1:]), figures_in_tables(page)  # the first link leads to the other
 
     assert outline(ROOT / "README.md") == outline(ROOT / "README.zh-CN.md")
 
