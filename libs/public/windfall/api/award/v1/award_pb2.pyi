@@ -539,7 +539,7 @@ class Win(_message.Message):
     activity_id: _builtins.str
     """The activity that was drawn in. Empty if no draw made the win."""
     campaign: _builtins.str
-    """The activity's campaign, or empty."""
+    """Its campaign, or empty."""
     draw_number: _builtins.int
     """Which of the user's draws in the activity it was, from 1."""
     prize_id: _builtins.str
@@ -866,7 +866,7 @@ class GetWinRequest(_message.Message):
     USER_ID_FIELD_NUMBER: _builtins.int
     DRAW_ID_FIELD_NUMBER: _builtins.int
     user_id: _builtins.str
-    """Required. The user who drew."""
+    """Required. The winner."""
     draw_id: _builtins.str
     """Required. The win's id, such as a draw_id that Draw or Redeem gave."""
     def __init__(

@@ -115,7 +115,8 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """
     REASON_PRICE_CHANGED: _Reason.ValueType  # 31
     """FAILED_PRECONDITION. The price is not the expected one. Nothing was written, so the request id can be used
-    again. Metadata: kind (sku, item, lottery or rebate), id, price (in words, such as "50 points and 3 CNY").
+    again. Metadata: kind (sku, item, lottery or rebate), id, price. The price is for logs: its amounts as
+    stored, in order of unit, such as "300 CNY and 50 points", or "nothing".
     """
     REASON_NOT_IN_SEGMENT: _Reason.ValueType  # 32
     """FAILED_PRECONDITION. It is only for some segments, and the user is in none of them. Nothing was written.
@@ -241,7 +242,8 @@ Metadata: spend_request_id, left, amount.
 """
 REASON_PRICE_CHANGED: Reason.ValueType  # 31
 """FAILED_PRECONDITION. The price is not the expected one. Nothing was written, so the request id can be used
-again. Metadata: kind (sku, item, lottery or rebate), id, price (in words, such as "50 points and 3 CNY").
+again. Metadata: kind (sku, item, lottery or rebate), id, price. The price is for logs: its amounts as
+stored, in order of unit, such as "300 CNY and 50 points", or "nothing".
 """
 REASON_NOT_IN_SEGMENT: Reason.ValueType  # 32
 """FAILED_PRECONDITION. It is only for some segments, and the user is in none of them. Nothing was written.

@@ -215,9 +215,9 @@ class Record(_message.Message):
     rain: _builtins.bool
     """True for a send that is a rain. Its time is when it was put, and its user is the one who paid, if any."""
     item_id: _builtins.str
-    """The shop's item that was bought."""
+    """The shop's item that was bought or refunded."""
     lottery_id: _builtins.str
-    """The lottery that was entered or won."""
+    """The lottery that was entered, won or refunded."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was asked for. A compensation or a void has the time of its draw."""
@@ -284,7 +284,7 @@ class SearchRecordsRequest(_message.Message):
     """The next_page_token of the page before, with the other fields unchanged."""
     @_builtins.property
     def kinds(self) -> _containers.RepeatedScalarFieldContainer[Global___RecordKind.ValueType]:
-        """Only these kinds, each at most once. Default: every kind."""
+        """Only these kinds. Default: every kind."""
 
     @_builtins.property
     def begin_time(self) -> _timestamp_pb2.Timestamp:
