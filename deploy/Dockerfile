@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f deploy/Dockerfile -t windfall:0.1.0 .
+# From the repository's root: docker build -f deploy/Dockerfile -t windfall:0.2.0 .
 FROM python:3.11-slim AS base
 # The image is read-only when it runs, so all bytecode is compiled now. This one comes without Python's own.
 RUN python -m compileall -q -x '/(tests?|site-packages)/' "$(python -c 'import os; print(os.path.dirname(os.__file__))')"

@@ -20,7 +20,7 @@ x-settings: &settings
 x-check: &check {interval: 5s, timeout: 5s, retries: 6, start_period: 2m}
 
 x-windfall: &windfall
-  image: windfall:0.1.0
+  image: windfall:0.2.0
   pull_policy: never # `migrate` builds it
   environment: *settings
   read_only: true

@@ -16,7 +16,7 @@ spec:
             seccompProfile: {type: RuntimeDefault}
           containers:
             - name: windfall
-              image: windfall:0.1.0
+              image: windfall:0.2.0
               envFrom:
                 - configMapRef: {name: windfall}
                 - secretRef: {name: windfall}

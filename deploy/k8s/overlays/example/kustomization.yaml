@@ -10,7 +10,7 @@ resources:
   # - ../../gateway
 
 images:
-  - {name: windfall, newName: registry.example.com/windfall, newTag: 0.1.0}
+  - {name: windfall, newName: registry.example.com/windfall, newTag: 0.2.0}
 
 configMapGenerator:
   - name: windfall
