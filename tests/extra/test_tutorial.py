@@ -75,7 +75,7 @@ def play(player, address):
     press(player, "Pay")
     told(player, "It's yours")
     with Client(address) as client:  # the win comes by an event, and the page looks for it only a few times
-        eventually(lambda: client.award.list_wins(user_id="ann").wins)
+        eventually(lambda: list(client.award.list_wins(user_id="ann")))
     follow(player, "Prizes")
     press(player, "Claim")
     for label, text in {"Name": "Ann", "Phone": "13800000000", "Street address": "1 East Road"}.items():
