@@ -39,7 +39,7 @@ def code_of(reason):
 
 def metadata_of(reason):
     listed = re.sub(r"\(.*?\)", "", _about(reason).partition("Metadata:")[2])
-    return set(re.findall(r"\w+", listed))
+    return set(re.findall(r"\w[\w ]*\b", listed))
 
 
 def requires_a_field(message):

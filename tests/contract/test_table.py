@@ -46,6 +46,11 @@ def test_so_is_a_case_with_a_part_missing(rpc, part):
     assert gaps(METHODS, CASES | {rpc: CASES[rpc]._replace(**{part: None})}) == [f"{rpc} needs `{part}`"]
 
 
+def test_each_reason_ends_with_a_plain_list_of_its_metadata():
+    keys = {key for reason in comments.REASONS for key in comments.metadata_of(reason)}
+    assert "price" in keys and [key for key in keys if not key.isidentifier()] == []
+
+
 def test_every_list_and_search_has_pages():
     lists = [method for method in METHODS.values() if method.name.startswith(("List", "Search"))]
     assert lists and [method.name for method in lists if not pages(method)] == []

@@ -70,8 +70,8 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     one stopped the draw), left, needed.
     """
     REASON_SKU_SOLD_OUT: _Reason.ValueType  # 16
-    """FAILED_PRECONDITION. The SKU has no stock left, or its draws could win nothing. Metadata: sku_id, and in
-    the second case why, which is "no_prize_left".
+    """FAILED_PRECONDITION. The SKU has no stock left, or its draws could win nothing. In the second case, the
+    metadata also has why, which is "no_prize_left". Metadata: sku_id.
     """
     REASON_SKU_NOT_FOR_SALE: _Reason.ValueType  # 17
     """FAILED_PRECONDITION. The SKU has no price: it is granted, never sold. Metadata: sku_id."""
@@ -115,8 +115,8 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """
     REASON_PRICE_CHANGED: _Reason.ValueType  # 31
     """FAILED_PRECONDITION. The price is not the expected one. Nothing was written, so the request id can be used
-    again. Metadata: kind (sku, item, lottery or rebate), id, price. The price is for logs: its amounts as
-    stored, in order of unit, such as "300 CNY and 50 points", or "nothing".
+    again. Metadata: kind (sku, item, lottery or rebate), id, price (for logs: the amounts as stored, in order
+    of unit, such as "300 CNY and 50 points", or "nothing").
     """
     REASON_NOT_IN_SEGMENT: _Reason.ValueType  # 32
     """FAILED_PRECONDITION. It is only for some segments, and the user is in none of them. Nothing was written.
@@ -197,8 +197,8 @@ REASON_QUOTA_EXHAUSTED: Reason.ValueType  # 15
 one stopped the draw), left, needed.
 """
 REASON_SKU_SOLD_OUT: Reason.ValueType  # 16
-"""FAILED_PRECONDITION. The SKU has no stock left, or its draws could win nothing. Metadata: sku_id, and in
-the second case why, which is "no_prize_left".
+"""FAILED_PRECONDITION. The SKU has no stock left, or its draws could win nothing. In the second case, the
+metadata also has why, which is "no_prize_left". Metadata: sku_id.
 """
 REASON_SKU_NOT_FOR_SALE: Reason.ValueType  # 17
 """FAILED_PRECONDITION. The SKU has no price: it is granted, never sold. Metadata: sku_id."""
@@ -242,8 +242,8 @@ Metadata: spend_request_id, left, amount.
 """
 REASON_PRICE_CHANGED: Reason.ValueType  # 31
 """FAILED_PRECONDITION. The price is not the expected one. Nothing was written, so the request id can be used
-again. Metadata: kind (sku, item, lottery or rebate), id, price. The price is for logs: its amounts as
-stored, in order of unit, such as "300 CNY and 50 points", or "nothing".
+again. Metadata: kind (sku, item, lottery or rebate), id, price (for logs: the amounts as stored, in order
+of unit, such as "300 CNY and 50 points", or "nothing").
 """
 REASON_NOT_IN_SEGMENT: Reason.ValueType  # 32
 """FAILED_PRECONDITION. It is only for some segments, and the user is in none of them. Nothing was written.
