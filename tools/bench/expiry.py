@@ -78,6 +78,8 @@ def _call_while_due(testbed: Testbed, users: int, scale: float) -> Figures:
     shards, midnight = testbed.stores["credit"].shards, system_clock()
     _execute(shards, f"CREATE TABLE {ASIDE} LIKE lots")
     _seed(testbed, ASIDE, (_lot(id, midnight, 100) for id in sorted(f"user-{n}" for n in range(users))))
+    # A rename reloads the saved statistics. If they date from when the table was empty, MySQL scans it.
+    _execute(shards, f"ANALYZE TABLE lots, {ASIDE}")
     swap = partial(_execute, shards, f"RENAME TABLE lots TO swapped, {ASIDE} TO lots, swapped TO {ASIDE}")
 
     def run_both(name: str) -> tuple[Measurement, Measurement]:
