@@ -87,3 +87,17 @@ async def test_a_stream_of_writes_is_awaited_without_a_round_trip_for_each():
     process.limiter = ConcurrencyLimiter(1500, Intake(counted_round_trip))
     await process.take_up([("writer", SMALL)] * 200)
     assert process.started[1:] == [("writer", 200)] * 199 and len(trips) < 100
+
+
+async def test_calls_that_come_steadily_but_leave_lulls_are_no_stream(monkeypatch):
+    monkeypatch.setattr("windfall.rpc.intake.STREAM_SECONDS", 0)  # two turns, which bring one call
+    delays = [round_trip]
+
+    async def quick_after_the_first():
+        if delays:
+            await delays.pop()()
+
+    process = Process(max_calls=1500)
+    process.limiter = ConcurrencyLimiter(1500, Intake(quick_after_the_first))
+    await process.take_up([("writer", SMALL)] * 200)
+    assert process.started[1][1] < 10

@@ -16,7 +16,8 @@ from windfall.values import MAX_BATCH
 LARGE_CALL_OPERATIONS = 20
 # gRPC can't be asked what it holds. If no call comes during this many round trips, it seems empty.
 LULL_ROUND_TRIPS = 5
-STREAM_SECONDS = 0.002  # a stream of calls brings several in this time
+# A stream brings this many calls in this time. Slower traffic has lulls, which a timer would miss.
+STREAM_CALLS, STREAM_SECONDS = 4, 0.002
 # Heavy traffic has no lull, so work also begins after this many calls, or this many light ones in a row.
 MAX_ARRIVALS, MAX_LIGHT_ARRIVALS = 300, 10
 
@@ -68,4 +69,4 @@ class Intake:
             async with asyncio.timeout(STREAM_SECONDS):
                 await self._last_was_light.wait()
                 return False
-        return self._arrivals > seen
+        return self._arrivals >= seen + STREAM_CALLS
